@@ -1,0 +1,217 @@
+"""The commands."""
+
+import io
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from balancebook import __version__
+from balancebook.cli import results, terminal
+from balancebook.core.errors import DesignError, Problem, refuse, suggest
+from balancebook.core.text import composed
+from balancebook.core.words import counted
+from balancebook.study import export, questions
+from balancebook.study.cache import Cache
+from balancebook.study.games import study_games
+from balancebook.study.overlay import read_settings
+from balancebook.study.project import Project, designs_under, shown
+from balancebook.study.runner import Progress, Runner
+from balancebook.study.workers import available_cores
+
+GOAL_MISSED, BAD_INPUT = 1, 2
+
+app = typer.Typer(
+    help="Work out a tabletop game's odds, judge its goals, and publish a balance handbook.",
+    epilog="Exit status: 0 fine, 1 a goal is missed, 2 bad input or usage.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE]...", help="Design files. By default, all in designs/."),
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=256, metavar="N", help="Cores to use. By default, all.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        terminal.say(f"balancebook {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _project_for(named: list[Path] | None) -> Project:
+    if not named:
+        return Project.around(Path.cwd())
+    return Project.holding(_files(named, None)[0])
+
+
+def _files(named: list[Path] | None, project: Project | None) -> list[Path]:
+    if not named:
+        assert project
+        return project.design_files()
+    files = [file for path in named for file in (designs_under(path) if path.is_dir() else [path])]
+    return list({file.absolute(): file for file in files}.values())
+
+
+def _runner(project: Project, jobs: int | None, progress: Progress) -> Runner:
+    return Runner(Cache.of(project), jobs or available_cores(), progress)
+
+
+def _build(named: list[Path] | None, jobs: int | None, offline: bool) -> list[Path]:
+    """Build the handbook, and return the data files that it read."""
+    from balancebook.handbook.build import build_handbook
+
+    project = _project_for(named)
+    with terminal.progress_bar() as progress:
+        runner = _runner(project, jobs, progress)
+        games = study_games(_files(named, project), runner, pages=True)
+        built = build_handbook(project, games, runner.cache, progress, offline=offline)
+    terminal.warn([*(warning for game in games for warning in game.warnings), *built.warnings])
+    missed = sum(v.status == "missed" for game in games for v in game.study.verdicts.values())
+    terminal.say(
+        f"Built {shown(built.front_page)}: {counted(len(games), 'game')}, "
+        f"{counted(missed, 'goal')} missed. "
+        f"Computed {counted(runner.computed, 'result')} and drew {counted(built.drawn, 'chart')}; "
+        f"reused {runner.reused:,} and {built.reused:,}."
+    )
+    studies = [study for game in games for study in (game.study, *game.variants)]
+    return [file for study in studies for file in study.design.data_files]
+
+
+@app.command()
+def build(
+    files: Files = None,
+    offline: Annotated[
+        bool,
+        typer.Option("--offline", help="Make a copy that works from a folder, with no server."),
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Write the handbook: Markdown to site/, then HTML to build/."""
+    _build(files, jobs, offline)
+
+
+@app.command()
+def serve(
+    files: Files = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
+    jobs: Jobs = None,
+) -> None:
+    """Show the handbook on this computer, and rebuild it at every edit."""
+    from balancebook.handbook.live import serve_live
+
+    def rebuild() -> list[Path]:
+        try:
+            return _build(files, jobs, offline=False)
+        except (DesignError, OSError) as error:
+            terminal.complain(_problems(error))
+            terminal.aside("Still showing the last good handbook.")
+            return []
+
+    def announce(address: str) -> None:
+        terminal.say(f"Serving on {address} (Ctrl+C stops it)")
+
+    data_files = _build(files, jobs, offline=False)
+    serve_live(_project_for(files), [*(files or []), *data_files], rebuild, port, announce)
+
+
+@app.command()
+def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> None:
+    """Validate the designs, analyse them and judge their goals."""
+    project = _project_for(files)
+    with terminal.progress_bar() as progress:
+        games = study_games(_files(files, project), _runner(project, jobs, progress), pages=False)
+    for game in games:
+        terminal.warn(game.warnings)
+        terminal.warn(
+            game.study.design.source.locate(
+                Problem("inconclusive: too close to call", "raise `trials`", ("goal", name))
+            )
+            for name, verdict in game.study.verdicts.items()
+            if verdict.status == "inconclusive"
+        )
+    if as_json:
+        terminal.say_json(export.check_json(games))
+    else:
+        results.print_games(games)
+    if any(game.fails for game in games):
+        raise typer.Exit(GOAL_MISSED)
+
+
+# Unknown options are let through, because an expression may start with a minus sign.
+@app.command("eval", context_settings={"ignore_unknown_options": True})
+def evaluate(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A design file.")],
+    expressions: Annotated[
+        list[str], typer.Argument(metavar="EXPR...", help='Such as "chests.tie(taken=3)".')
+    ],
+    variant: Annotated[str | None, typer.Option(metavar="ID", help="Use this variant.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a param.")
+    ] = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+) -> None:
+    """Print figures, running only the analyses that they need."""
+    for word in (str(file), *expressions):
+        if re.match(r"--[a-z]", word):
+            options = ("--variant", "--set", "--json", "--jobs", "--help")
+            raise refuse(f"there is no option `{word}`", suggest(word, options))
+    values = read_settings([composed(setting) for setting in settings or []])
+    with terminal.progress_bar() as progress:
+        design = questions.open_design(file, variant and composed(variant), values)
+        runner = _runner(design.source.project, jobs, progress)
+        answers = questions.answer(design, expressions, runner)
+    terminal.warn(questions.problems_of(design, "warnings"))
+    if as_json:
+        terminal.say_json(
+            [{"expression": a.expression, **export.value_json(a.value)} for a in answers]
+        )
+    else:
+        results.print_answers(answers)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a design file, for editors."""
+    from balancebook.study.schema import design_schema
+
+    terminal.say_json(design_schema())
+
+
+def _problems(error: DesignError | OSError) -> tuple[Problem, ...]:
+    if isinstance(error, DesignError):
+        return error.problems
+    file = shown(Path(error.filename)) if isinstance(error.filename, str | Path) else ""
+    return (Problem(error.strerror or str(error), file=file),)
+
+
+def run(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A console that lacks a game's script shows escapes in place of crashing.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="balancebook")
+    except (DesignError, OSError) as error:
+        terminal.complain(_problems(error))
+        sys.exit(BAD_INPUT)

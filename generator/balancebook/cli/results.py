@@ -1,0 +1,73 @@
+"""What `check` and `eval` print for a person to read."""
+
+from fractions import Fraction
+
+from balancebook.cli.terminal import say, styled
+from balancebook.core import words
+from balancebook.core.text import one_line
+from balancebook.study import verdict_words
+from balancebook.study.games import Game
+from balancebook.study.questions import Answer
+from balancebook.study.verdicts import Verdict
+
+_COLOURS = {"met": "green", "missed": "red", "inconclusive": "yellow"}
+_LONGEST_FRACTION = 60
+
+
+def print_games(games: list[Game]) -> None:
+    for game in games:
+        study = game.study
+        title = styled(one_line(study.design.title), bold=True)
+        tally = verdict_words.tally(study.verdicts.values())
+        say(f"{title} ({one_line(study.design.source.name)}): {tally}")
+        for verdict in study.verdicts.values():
+            say(_goal_line(verdict))
+        for _, finding in study.findings():
+            if finding.tone == "warning":
+                say(f"  {styled('notice'.ljust(12), 'yellow')} {one_line(finding.text)}")
+        for variant in game.variants:
+            missed = [name for name, v in variant.verdicts.items() if v.status == "missed"]
+            tally = verdict_words.tally(variant.verdicts.values())
+            names = f" ({', '.join(missed)})" if missed else ""
+            say(f"  {'variant':12} {one_line(f'{variant.design.variant}: {tally}{names}')}")
+        say()
+    failed = sum(verdict.fails for game in games for verdict in game.study.verdicts.values())
+    if failed:
+        say(styled(f"Failed: {words.counted(failed, 'goal')} missed.", "red", bold=True))
+    else:
+        say(styled(f"Passed: {words.counted(len(games), 'game')} checked.", "green", bold=True))
+
+
+def _goal_line(verdict: Verdict) -> str:
+    watched = verdict.status == "missed" and not verdict.fails
+    status = "watch missed" if watched else verdict.status
+    colour = "yellow" if watched else _COLOURS[verdict.status]
+    found = " ".join(filter(None, (verdict_words.result(verdict), verdict_words.where(verdict))))
+    target = verdict_words.target(verdict)
+    text = f"{verdict.goal.text}: {found}" + (f" (goal: {target})" if target else "")
+    return f"  {styled(status.ljust(12), colour)} {one_line(text)}"
+
+
+def print_answers(answers: list[Answer]) -> None:
+    for answer in answers:
+        say(one_line(f"{answer.expression} = {_in_words(answer)}"))
+
+
+def _in_words(answer: Answer) -> str:
+    value, unit = answer.value, answer.unit
+    if isinstance(value, str):
+        return value
+    if value.number is None:
+        return f"undefined ({value.reason})"
+    shown = words.say(value, unit, extra_places=0 if value.interval else 2)
+    if value.interval:
+        low, high = (words.number_in(end, unit, 1) for end in value.interval)
+        return f"{shown} (simulated: {low} to {high}, {value.trials:,} trials, seed {value.seed})"
+    fraction = str(value.number)
+    if (
+        isinstance(value.number, Fraction)
+        and "/" in fraction
+        and len(fraction) <= _LONGEST_FRACTION
+    ):
+        return f"{shown} (exact: {fraction})"
+    return f"{shown} ({value.method})"

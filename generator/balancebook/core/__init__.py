@@ -1,0 +1,1 @@
+"""Numbers, expressions, figures, reports and errors: what every other layer shares."""

@@ -1,0 +1,55 @@
+"""Reports to JSON and back, with nothing lost. Only the report's own classes can be rebuilt."""
+
+import json
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from typing import Any
+
+from balancebook.core import distribution, figure, report, value
+
+_CLASSES: dict[str, Any] = {
+    name: member
+    for module in (value, distribution, figure, report)
+    for name, member in vars(module).items()
+    if is_dataclass(member)
+}
+
+
+def encode(thing: Any) -> Any:
+    """Plain JSON data for any nest of dataclasses, tuples, dicts, numbers and text."""
+    if thing is None or type(thing) in (str, int, float, bool):
+        return thing
+    if isinstance(thing, Fraction):
+        return {"/": [thing.numerator, thing.denominator]}
+    if isinstance(thing, tuple | list):
+        return [encode(item) for item in thing]
+    if isinstance(thing, dict):
+        return {"dict": [[encode(key), encode(item)] for key, item in thing.items()]}
+    if is_dataclass(thing):
+        compared = (field.name for field in fields(thing) if field.compare)
+        return {type(thing).__name__: [encode(getattr(thing, name)) for name in compared]}
+    raise TypeError(f"a {type(thing).__name__} does not survive JSON")
+
+
+def _decode(data: Any) -> Any:
+    if isinstance(data, list):
+        return tuple([_decode(item) for item in data])
+    if not isinstance(data, dict):
+        return data
+    ((tag, parts),) = data.items()
+    if tag == "/":
+        return Fraction(*parts)
+    if tag == "dict":
+        return dict(_decode(parts))
+    return _CLASSES[tag](*_decode(parts))
+
+
+def dumps(thing: Any) -> str:
+    return json.dumps(encode(thing), separators=(",", ":"), allow_nan=False)
+
+
+def load_report(text: str) -> report.Report:
+    loaded = _decode(json.loads(text))
+    if not isinstance(loaded, report.Report):
+        raise ValueError("not a report")
+    return loaded

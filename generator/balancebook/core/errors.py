@@ -1,0 +1,117 @@
+"""Problems in a designer's input: what is wrong, where, and how to mend it."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+Key = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    hint: str = ""
+    key: Key = ()
+    # Once the file is known the key is complete, and outer callers leave it alone.
+    file: str = ""
+    line: int | None = None
+    quote: str = ""  # text that marks the line, within a string of many lines
+
+    def under(self, *key: str | int, file: str = "") -> "Problem":
+        return self if self.file else replace(self, key=(*key, *self.key), file=file)
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        text = ": ".join(part for part in (place, spell_key(self.key), self.message) if part)
+        return f"{text}; {self.hint}" if self.hint else text
+
+
+class DesignError(ValueError):
+    """Bad input. It holds no problems when they have been reported elsewhere."""
+
+    def __init__(self, problems: Iterable[Problem] = ()) -> None:
+        self.problems = tuple(dict.fromkeys(problems))
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+def refuse(message: str, hint: str = "", key: Key = ()) -> DesignError:
+    return DesignError([Problem(message, hint, key)])
+
+
+@contextmanager
+def under(*key: str | int, file: str = "") -> Iterator[None]:
+    """Place any problem raised inside at this key."""
+    try:
+        yield
+    except DesignError as error:
+        raise DesignError(p.under(*key, file=file) for p in error.problems) from None
+
+
+class Problems:
+    """Gathers problems, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+        self.failed = False
+
+    def add(self, message: str, hint: str = "", key: Key = ()) -> None:
+        self.extend([Problem(message, hint, key)])
+
+    def extend(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.found.append(problem)
+            self.failed = True
+
+    @contextmanager
+    def at(self, *key: str | int, file: str = "") -> Iterator[None]:
+        """Note any problem raised inside, and carry on after the block."""
+        try:
+            yield
+        except DesignError as error:
+            self.extend(p.under(*key, file=file) for p in error.problems)
+            self.failed = True
+
+    def stop_if_any(self) -> None:
+        if self.failed:
+            raise DesignError(self.found)
+
+
+def spell_key(key: Key) -> str:
+    """Spell a key as in TOML. List positions count from 1, as `nth` does."""
+    text = ""
+    for part in key:
+        if isinstance(part, int):
+            text += f"[{part + 1}]"
+        else:
+            bare = part.replace("-", "").replace("_", "").isalnum()
+            text += ("." if text else "") + (part if bare else f'"{part}"')
+    return text
+
+
+def closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    folded = {choice.casefold(): choice for choice in choices}
+    matches = difflib.get_close_matches(word.casefold()[:100], folded, n=1, cutoff=cutoff)
+    return folded[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A hint that names the nearest choice, or else lists them."""
+    choices = list(choices)
+    if match := closest(word, choices):
+        return f"did you mean `{match}`?"
+    return f"choose from {listing(choices)}" if choices else ""
+
+
+def listing(choices: Iterable[object], most: int = 12) -> str:
+    names = [f"`{choice}`" for choice in choices]
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def excerpt(text: str, most: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,143 @@
+"""Work out what a parsed expression stands for."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from fractions import Fraction
+from functools import partial
+
+from balancebook.core import limits
+from balancebook.core.errors import DesignError, Problems, refuse, suggest
+from balancebook.core.expressions import arithmetic, pools, syntax
+from balancebook.core.expressions.functions import FUNCTIONS, function_for
+from balancebook.core.expressions.syntax import Node
+from balancebook.core.expressions.things import Pool, Thing, die, exact, quantity
+from balancebook.core.words import plain
+
+_DIE = re.compile(r"d([1-9][0-9]{0,11})")
+
+
+def unknown_name(name: str, known: Iterable[str]) -> DesignError:
+    if name in FUNCTIONS and name != "d":
+        return refuse(f"`{name}` is a function", f"write `{FUNCTIONS[name].usage}`")
+    hint = suggest(name, known) or "define it under `[params]`"
+    return refuse(f"unknown name `{name}`", hint)
+
+
+def standard_die(name: str) -> Pool | None:
+    """`d6`, `d20` and so on."""
+    return die(int(match[1])) if (match := _DIE.fullmatch(name)) else None
+
+
+def check(tree: Node, known: Collection[str]) -> None:
+    """Find unknown names and bad calls, also in branches that this run would not reach."""
+    problems = Problems()
+    for node in syntax.walk(tree):
+        with problems.at():
+            check_node(node, known)
+    problems.stop_if_any()
+
+
+def check_node(node: Node, known: Collection[str]) -> None:
+    if isinstance(node, syntax.Call):
+        function_for(node)
+    elif isinstance(node, syntax.Name) and node.name not in known and not _DIE.fullmatch(node.name):
+        raise unknown_name(node.name, known)
+
+
+class Evaluator:
+    """Evaluates checked trees, asking `look_up` for each name."""
+
+    def __init__(self, look_up: Callable[[str], Thing]) -> None:
+        self.look_up = look_up
+
+    def evaluate(self, node: Node) -> Thing:
+        match node:
+            case syntax.Constant(value):
+                return value
+            case syntax.Name(name):
+                return self.look_up(name)
+            case syntax.Binary("and" | "or"):
+                return self._logic(node)
+            case syntax.Binary(operator, left, right):
+                return _calculate(operator, self.evaluate(left), self.evaluate(right))
+            case syntax.Call(_, arguments, _):
+                return function_for(node).run(*map(self.evaluate, arguments))
+            case syntax.Comparison():
+                return self._chain(node)
+            case syntax.Field(owner, name):
+                return pools.field_of(self.evaluate(owner), name)
+            case syntax.Unary("not", operand):
+                return pools.each(arithmetic.negate, self.evaluate(operand))
+            case syntax.Unary(operator, operand):
+                return _calculate(operator, arithmetic.FALSE, self.evaluate(operand))
+            case syntax.Conditional():
+                return self._conditional(node)
+            case syntax.Items(items):
+                return Pool.listing(map(self.evaluate, items))
+            case syntax.Span():
+                return self._span(node)
+
+    def _logic(self, node: syntax.Binary) -> Thing:
+        left = self.evaluate(node.left)
+        settled = arithmetic.FALSE if node.operator == "and" else arithmetic.TRUE
+        if _certain_truth(left) == settled:
+            return settled
+        combine = arithmetic.both if node.operator == "and" else arithmetic.either
+        return pools.each(combine, left, self.evaluate(node.right))
+
+    def _chain(self, node: syntax.Comparison) -> Thing:
+        result: Thing = arithmetic.TRUE
+        left = self.evaluate(node.operands[0])
+        for sign, operand in zip(node.operators, node.operands[1:], strict=True):
+            right = self.evaluate(operand)
+            if sign in ("in", "not in"):
+                link = pools.each(partial(pools.contains, right), left)
+                link = link if sign == "in" else pools.each(arithmetic.negate, link)
+            else:
+                link = pools.each(partial(arithmetic.compare, sign), left, right)
+            result = (
+                link if result is arithmetic.TRUE else pools.each(arithmetic.both, result, link)
+            )
+            if result == arithmetic.FALSE:
+                break
+            left = right
+        return result
+
+    def _conditional(self, node: syntax.Conditional) -> Thing:
+        test = self.evaluate(node.test)
+        if (verdict := _certain_truth(test)) is not None:
+            return self.evaluate(node.then if verdict else node.otherwise)
+        branches = self.evaluate(node.then), self.evaluate(node.otherwise)
+        return pools.each(arithmetic.choose, test, *branches)
+
+    def _span(self, node: syntax.Span) -> Pool:
+        first, last, step = (exact(self.evaluate(part)) for part in syntax.children(node))
+        if step == 1 and (first.denominator, last.denominator) != (1, 1):
+            raise refuse(
+                f"the range {plain(first)}..{plain(last)} must run between whole numbers",
+                "for fractions give the step: `0..1 by 0.25`",
+            )
+        if last < first:
+            raise refuse(
+                f"the range {plain(first)}..{plain(last)} is reversed", "put the smaller end first"
+            )
+        if step <= 0:
+            raise refuse(f"a range cannot go by {plain(step)}", "use a step above 0")
+        length = (last - first) // step + 1
+        limits.check(length, limits.LIST_LENGTH, "values in a range", "narrow it, or add `by`")
+        return Pool.listing(first + step * index for index in range(length))
+
+
+def _calculate(sign: str, left: Thing, right: Thing) -> Thing:
+    operate = arithmetic.OPERATORS[sign]
+    if isinstance(left, Fraction) and isinstance(right, Fraction):
+        return operate(left, right)
+    return pools.each(lambda a, b: operate(quantity(a), quantity(b)), left, right)
+
+
+def _certain_truth(thing: Thing) -> Fraction | None:
+    """1 or 0 when that settles which branch to take. A pool or a close estimate does not."""
+    if isinstance(thing, Pool):
+        return None
+    low, high = arithmetic.ends(arithmetic.truth(thing))
+    return Fraction(low) if low == high else None

@@ -1,0 +1,196 @@
+"""Working on pools: piece by piece, and as a whole."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from functools import reduce
+
+from balancebook.core import limits
+from balancebook.core.errors import refuse
+from balancebook.core.expressions import arithmetic
+from balancebook.core.expressions.arithmetic import FALSE, TRUE
+from balancebook.core.expressions.things import (
+    Lookup,
+    Missing,
+    NoValue,
+    Piece,
+    Pool,
+    Quantity,
+    Thing,
+    definite,
+    describe,
+    quantity,
+    single,
+    whole,
+)
+
+
+def as_pool(thing: Thing) -> Pool:
+    """One piece or number is a pool of one."""
+    if isinstance(thing, Lookup):
+        raise refuse("expected a pool or a list, but this is a look-up table")
+    return thing if isinstance(thing, Pool) else Pool.listing([thing])
+
+
+def each(function: Callable[..., Thing], *things: Thing) -> Thing:
+    """Apply a function, piece by piece to any pools among the things."""
+    pools = [thing for thing in things if isinstance(thing, Pool)]
+    if not pools:
+        return function(*things)
+    first = pools[0]
+    if all(pool.origin is first.origin for pool in pools):
+        copies = [count for _, count in first.runs]
+        columns = [[item for item, _ in pool.runs] for pool in pools]
+        origin = first.origin
+    else:
+        _check_pairing(pools)
+        columns = [pool.items() for pool in pools]
+        copies, origin = [1] * first.size, object()
+    runs = []
+    for count, items in zip(copies, zip(*columns, strict=True), strict=True):
+        parts = iter(items)
+        arguments = [next(parts) if isinstance(thing, Pool) else thing for thing in things]
+        try:
+            # A piece with no copies is not there, so it cannot cause an error.
+            runs.append((function(*arguments) if count else FALSE, count))
+        except NoValue as failure:
+            runs.append((Missing(failure.reason), count))
+    return Pool(tuple(runs), first.ordered, origin)
+
+
+def _check_pairing(pools: list[Pool]) -> None:
+    if not all(pool.ordered for pool in pools):
+        raise refuse(
+            "two pools pair up only when both are sorted or both are fields of one pool",
+            "sort them with `highest` or `lowest`, or `sum` each one first",
+        )
+    if len(sizes := sorted({pool.size for pool in pools})) > 1:
+        raise refuse(
+            f"a pool of {sizes[0]:,} cannot pair up with a pool of {sizes[-1]:,}",
+            "take the same number from each",
+        )
+
+
+def field_of(thing: Thing, name: str) -> Thing:
+    if isinstance(thing, Pool):
+        runs = tuple(
+            (field_of(item, name) if n or isinstance(item, Piece) else item, n)
+            for item, n in thing.runs
+        )
+        return Pool(runs, thing.ordered, thing.origin)
+    if isinstance(thing, Piece):
+        return thing.get(name)
+    hint = f"write `get(table, '{name}')`" if isinstance(thing, Lookup) else "only pieces do"
+    raise refuse(f"{describe(thing)} has no field `{name}`", hint)
+
+
+def contains(pool: Thing, thing: Thing) -> Quantity:
+    members: list[Thing]
+    if isinstance(pool, Lookup):
+        members = list(pool.entries)
+    elif isinstance(pool, Pool):
+        members = [item for item, _ in pool.present()]
+    else:
+        raise refuse(f"`in` needs a list, but this is {describe(pool)}", "write `x in [1, 2]`")
+    matches = (arithmetic.compare("==", thing, member) for member in members)
+    return reduce(arithmetic.either, matches, quantity(FALSE))
+
+
+def _faces(pool: Thing) -> Iterator[tuple[Quantity | str, int]]:
+    """Each piece's value, or its name where the component has no values."""
+    for item, copies in as_pool(pool).present():
+        if isinstance(item, Piece) and "value" not in item.fields:
+            yield item.label, copies
+        else:
+            yield single(item), copies
+
+
+def _add_up(runs: Iterator[tuple[Quantity, int]]) -> Quantity:
+    parts = (item if n == 1 else arithmetic.multiply(item, Fraction(n)) for item, n in runs)
+    return reduce(arithmetic.add, parts, quantity(FALSE))
+
+
+def total(pool: Thing) -> Quantity:
+    return _add_up((quantity(item), copies) for item, copies in as_pool(pool).present())
+
+
+def count(pool: Thing) -> Quantity:
+    return _add_up((arithmetic.truth(face), copies) for face, copies in _faces(pool))
+
+
+def mean(pool: Thing) -> Quantity:
+    return arithmetic.divide(total(pool), Fraction(as_pool(pool).size) or TRUE)
+
+
+def _extreme(pick: Callable[..., Fraction | float], things: tuple[Thing, ...]) -> Thing:
+    def of(*items: Thing) -> Quantity:
+        return reduce(lambda a, b: arithmetic.monotone(pick, a, b), map(quantity, items))
+
+    if len(things) > 1:
+        return each(of, *things)
+    if not as_pool(things[0]).size:
+        raise NoValue(f"`{pick.__name__}` of an empty pool")
+    return of(*(item for item, _ in as_pool(things[0]).present()))
+
+
+def least(*things: Thing) -> Thing:
+    return _extreme(min, things)
+
+
+def most(*things: Thing) -> Thing:
+    return _extreme(max, things)
+
+
+def _sets(pool: Thing) -> Counter[Hashable]:
+    sets: Counter[Hashable] = Counter()
+    for face, copies in _faces(pool):
+        sets[face if isinstance(face, str) else definite(face)] += copies
+    return sets
+
+
+def distinct(pool: Thing) -> Fraction:
+    return Fraction(len(_sets(pool)))
+
+
+def largest_set(pool: Thing) -> Fraction:
+    return Fraction(max(_sets(pool).values(), default=0))
+
+
+def longest_run(pool: Thing) -> Fraction:
+    ending_at: dict[Fraction | float, int] = {}
+    for number in sorted({definite(item) for item, _ in as_pool(pool).present()}):
+        ending_at[number] = ending_at.get(number - 1, 0) + 1
+    return Fraction(max(ending_at.values(), default=0))
+
+
+def _first_sorted(pool: Thing, how_many: Thing, high_first: bool) -> Pool:
+    if (wanted := whole(how_many)) < 0:
+        raise refuse(f"cannot keep {wanted} pieces", "use 0 or more")
+    runs = []
+    ranked = sorted(as_pool(pool).present(), key=lambda run: definite(run[0]), reverse=high_first)
+    for item, copies in ranked:
+        if kept := min(copies, wanted):
+            runs.append((item, kept))
+            wanted -= kept
+    return Pool(tuple(runs), ordered=True)
+
+
+def highest(pool: Thing, how_many: Thing) -> Pool:
+    return _first_sorted(pool, how_many, high_first=True)
+
+
+def lowest(pool: Thing, how_many: Thing) -> Pool:
+    return _first_sorted(pool, how_many, high_first=False)
+
+
+def join(*things: Thing) -> Pool:
+    pools = [as_pool(thing) for thing in things]
+    limits.check(sum(len(pool.runs) for pool in pools), limits.LIST_LENGTH, "items in a pool")
+    runs = [run for pool in pools for run in pool.runs]
+    blank = {name: FALSE for item, _ in runs if isinstance(item, Piece) for name in item.fields}
+    return Pool(
+        tuple(
+            (Piece(item.label, {**blank, **item.fields}) if isinstance(item, Piece) else item, n)
+            for item, n in runs
+        )
+    )

@@ -1,0 +1,64 @@
+"""A figure: one named result, with a value for each combination of its axes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from balancebook.core.distribution import Distribution
+from balancebook.core.numbers import Label
+from balancebook.core.value import Unit, Value
+from balancebook.core.words import plain
+
+Cell = Value | Distribution
+Place = tuple[Label, ...]
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    title: str
+    # A count, such as "exactly n", whose chance is zero at any whole number not listed.
+    zero_beyond: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    unit: Unit
+    axes: tuple[Axis, ...]
+    cells: dict[Place, Cell]
+
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        return tuple(axis.name for axis in self.axes)
+
+    def labels(self, axis: str) -> list[Label]:
+        position = self.axis_names.index(axis)
+        return list(dict.fromkeys(place[position] for place in self.cells))
+
+    def where(self, fixed: Mapping[str, Label]) -> dict[Place, Cell]:
+        """The cells with these labels, keyed by the remaining axes."""
+        names = self.axis_names
+        tests = [(names.index(name), label) for name, label in fixed.items()]
+        free = [position for position, name in enumerate(names) if name not in fixed]
+        return {
+            tuple(place[position] for position in free): cell
+            for place, cell in self.cells.items()
+            if all(place[position] == label for position, label in tests)
+        }
+
+
+def value_of(cell: Cell) -> Value:
+    """A distribution stands for its mean."""
+    return cell.mean() if isinstance(cell, Distribution) else cell
+
+
+def spell_label(label: Label) -> str:
+    """A label as it is typed in an expression."""
+    if not isinstance(label, str):
+        return plain(Fraction(label))
+    return "'" + label.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def spell_axes(axes: Mapping[str, Label]) -> str:
+    return ", ".join(f"{name}={spell_label(label)}" for name, label in axes.items())

@@ -1,0 +1,31 @@
+"""95% intervals for what a simulation saw."""
+
+import math
+
+from balancebook.core.value import Value
+
+Z = 1.959963984540054
+# An event seen in no trial may still be expected this many times: -ln(0.025).
+UNSEEN = 3.6888794541139363
+# Wilson's interval is too short beside a handful of sightings, so these Poisson limits widen it.
+_FEW = {1: 0.0253, 2: 0.2422, 3: 0.6186}
+
+
+def _lower_limit(seen: int, trials: int) -> float:
+    if seen == 0:
+        return 0.0
+    spread = Z * math.sqrt(seen * (trials - seen) / trials + Z * Z / 4)
+    wilson = (seen + Z * Z / 2 - spread) / (trials + Z * Z)
+    return min(wilson, _FEW.get(seen, math.inf) / trials)
+
+
+def share_seen(seen: int, trials: int, seed: int) -> Value:
+    """The chance of an event seen so many times."""
+    interval = (_lower_limit(seen, trials), 1 - _lower_limit(trials - seen, trials))
+    return Value(seen / trials, "simulated", interval, trials, seed)
+
+
+def ranks_around(share: float, trials: int) -> tuple[int, int]:
+    """The ranks, from 1, between which a percentile lies. They may fall outside the sample."""
+    spread = Z * math.sqrt(trials * share * (1 - share))
+    return math.floor(trials * share - spread), math.ceil(trials * share + spread) + 1

@@ -1,0 +1,104 @@
+"""What an analysis returns. It is plain data, and everything downstream reads only this."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from balancebook.core.figure import Figure
+from balancebook.core.numbers import Label
+from balancebook.core.value import Unit, Value
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that a designer should notice. The key stays the same while the numbers move."""
+
+    key: str
+    text: str
+    tone: Literal["note", "warning"] = "note"
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A figure with some or all of its axes fixed."""
+
+    figure: str
+    axes: dict[str, Label] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A slice worth following across a sweep and comparing between variants."""
+
+    title: str
+    shows: Slice
+
+
+@dataclass(frozen=True)
+class Point:
+    x: Label
+    y: Value
+    series: str = ""
+    panel: str = ""  # the reader picks one panel at a time
+    shows: Slice | None = None  # lets a goal on that figure draw its band here
+
+
+@dataclass(frozen=True)
+class Chart:
+    shape: Literal["bars", "histogram", "lines"]
+    alt: str  # what the picture says, for those who cannot see it
+    x_title: str
+    y_title: str
+    unit: Unit
+    points: tuple[Point, ...]
+    series: tuple[str, ...] = ()  # in legend order
+    neutral: str = ""  # a series to draw in grey
+    picker: str = ""  # what the panels are
+    first_panel: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    unit: Unit = "number"
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Value | Label | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file to download."""
+
+    name: str
+    title: str
+    text: str
+
+
+Exhibit = Chart | Table | Attachment
+
+
+@dataclass(frozen=True)
+class Section:
+    """One question on the page, answered in words and then shown."""
+
+    key: str
+    title: str
+    answer: str
+    exhibits: tuple[Exhibit, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    figures: dict[str, Figure]
+    question: str = ""  # stands in for a missing title
+    answer: str = ""
+    exhibits: tuple[Exhibit, ...] = ()
+    sections: tuple[Section, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    headlines: tuple[Headline, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    method: tuple[str, ...] = ()
+    inputs: tuple[tuple[str, str], ...] = ()

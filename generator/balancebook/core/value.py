@@ -1,0 +1,63 @@
+"""One result, and how it was found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from balancebook.core.numbers import FRACTION_BITS, Number, bit_length
+
+Method = Literal["exact", "numeric", "simulated"]
+Unit = Literal["chance", "chance gap", "number"]
+
+_BEST_FIRST: tuple[Method, ...] = ("exact", "numeric", "simulated")
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    number: Number | None
+    method: Method
+    interval: tuple[float, float] | None = None  # 95%, when simulated
+    trials: int | None = None
+    seed: int | None = None
+    reason: str = ""  # why there is no number
+
+    @staticmethod
+    def of(number: Number | int) -> "Value":
+        if isinstance(number, float):
+            return Value(float(number), "numeric")
+        exact = number if isinstance(number, Fraction) else Fraction(number)
+        if bit_length(exact) > FRACTION_BITS:
+            return Value(float(exact), "numeric")
+        return Value(exact, "exact")
+
+    @staticmethod
+    def undefined(reason: str, method: Method = "exact") -> "Value":
+        return Value(None, method, reason=reason)
+
+    @property
+    def ends(self) -> tuple[Number, Number]:
+        """The least and the most that this defined value may be."""
+        assert self.number is not None
+        return self.interval or (self.number, self.number)
+
+    def __float__(self) -> float:
+        assert self.number is not None
+        return float(self.number)
+
+
+def weakest(methods: Iterable[Method]) -> Method:
+    return max(methods, key=_BEST_FIRST.index, default="exact")
+
+
+def difference(after: Value, before: Value) -> Value:
+    """After less before. Simulated intervals add up, which holds however they are related."""
+    method = weakest([after.method, before.method])
+    if after.number is None or before.number is None:
+        return Value.undefined(after.reason or before.reason, method)
+    if method != "simulated":
+        return Value(after.number - before.number, method)
+    (low, high), (low_before, high_before) = after.ends, before.ends
+    interval = (float(low - high_before), float(high - low_before))
+    sampled = after if after.trials else before
+    return Value(float(after) - float(before), method, interval, sampled.trials, sampled.seed)

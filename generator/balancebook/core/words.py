@@ -1,0 +1,171 @@
+"""Numbers and lists as a designer would say them."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from balancebook.core.numbers import Label, Number
+from balancebook.core.value import Unit, Value
+
+MINUS = "\N{MINUS SIGN}"
+_MOST_PLACES = 12
+
+
+def _fixed(number: Number, places: int) -> str:
+    """Rounded with halves away from zero, as `round` does in expressions."""
+    scaled = math.floor(abs(Fraction(number)) * 10**places + Fraction(1, 2))
+    whole, part = divmod(scaled, 10**places)
+    digits = f"{whole:,}" + (f".{part:0{places}}" if places else "")
+    return ("-" if number < 0 and scaled else "") + digits
+
+
+def _trimmed(digits: str) -> str:
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def plain(number: Number | int) -> str:
+    """The number as it would be typed: a decimal where that is exact, else a fraction."""
+    if isinstance(number, float):
+        return f"{number:.12g}"
+    if 10**_MOST_PLACES % number.denominator:
+        return str(number)
+    return _trimmed(_fixed(Fraction(number), _MOST_PLACES)).replace(",", "")
+
+
+def label(thing: Label) -> str:
+    return thing if isinstance(thing, str) else plain(thing).replace("-", MINUS)
+
+
+def amount(number: Number | int, extra_places: int = 0) -> str:
+    """Two decimal places, or as many as it takes to show that the number is not zero."""
+    size = abs(number)
+    if size >= 10**15 or 0 < size < 1e-6:
+        return f"{float(number):.{2 + extra_places}e}".replace("-", MINUS)
+    places = max(2, 1 - math.floor(math.log10(size))) if size else 0
+    digits = _fixed(number, places + extra_places)
+    # "3.00" says that it was rounded; "3" that it was not.
+    is_rounded = abs(Fraction(digits.replace(",", "")) - number) > size * 1e-12
+    return (digits if is_rounded else _trimmed(digits)).replace("-", MINUS)
+
+
+def percent(chance: Number | int, extra_places: int = 0) -> str:
+    """Only the impossible reads 0%, and only the certain 100%."""
+    if chance in (0, 1):
+        return f"{chance * 100:.0f}%" if isinstance(chance, float) else f"{chance * 100}%"
+    most = 3 + extra_places
+    for places in range(1 + extra_places, most + 1):
+        digits = _fixed(Fraction(chance) * 100, places)
+        if _trimmed(digits) not in ("0", "100"):
+            return digits.replace("-", MINUS) + "%"
+    if 0 < chance < 1:
+        return f"<0.{'0' * (most - 1)}1%" if chance < 0.5 else f">99.{'9' * most}%"
+    return amount(chance * 100, most) + "%"
+
+
+def signed(number: Number, unit: Unit, extra_places: int = 0) -> str:
+    """A change, without its unit. Chances move in percentage points."""
+    if number == 0:
+        return "0"
+    if unit == "number":
+        size = amount(abs(number), extra_places)
+    else:
+        size = "100.0" if abs(number) == 1 else percent(abs(number), extra_places)[:-1]
+    return ("+" if number > 0 else MINUS) + size
+
+
+def number_in(number: Number, unit: Unit, extra_places: int = 0) -> str:
+    if unit == "chance gap":
+        return f"{signed(number, unit, extra_places).lstrip('+')} percentage points"
+    return percent(number, extra_places) if unit == "chance" else amount(number, extra_places)
+
+
+def bound(number: Number, unit: Unit) -> str:
+    """A goal's bound, as the designer typed it: 5%, not 5.0%."""
+    scaled = number if unit == "number" else number * 100
+    typed = plain(scaled).replace("-", MINUS)
+    digits = amount(scaled) if "/" in typed or len(typed) > 8 else typed
+    return digits + {"number": "", "chance": "%", "chance gap": " percentage points"}[unit]
+
+
+def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
+    """A value in its unit. An estimate always says that it is one."""
+    if value.number is None:
+        return "undefined"
+    if value.interval is None:
+        return number_in(value.number, unit, extra_places)
+    low, high = value.interval
+    if unit == "chance" and value.number == 0 and high > 0:
+        return f"never seen (up to {percent(high).lstrip('<')})"
+    if unit == "chance" and value.number == 1 and low < 1:
+        return f"always seen (at least {percent(low).lstrip('>')})"
+    margin = signed(max(high - value.number, value.number - low), unit).lstrip("+<")
+    return f"≈{number_in(value.number, unit, extra_places)} ±{margin}"
+
+
+def places_to_tell_apart(number: Number, others: Iterable[Number], unit: Unit) -> int:
+    """The extra decimal places at which a number looks unequal to those it does not equal."""
+    unequal = [other for other in others if other != number]
+    for extra in range(_MOST_PLACES):
+        if all(_digits(number, unit, extra) != _digits(other, unit, extra) for other in unequal):
+            return extra
+    return _MOST_PLACES
+
+
+def _digits(number: Number, unit: Unit, extra_places: int) -> str:
+    return _trimmed(number_in(number, unit, extra_places).split()[0].rstrip("%"))
+
+
+def odds(value: Value) -> str:
+    """A chance as "about 1 in 8". Empty when there is nothing useful to add."""
+    if value.number is None or not 0 < value.number < 1:
+        return ""
+    chance = Fraction(value.number)
+    rarer = min(chance, 1 - chance)
+    if rarer < Fraction(1, 10**12):
+        return ""
+    if rarer <= Fraction(3, 20):
+        one_in = round(1 / rarer)
+        near = Fraction(1, round(one_in, 2 - len(str(one_in))))
+    else:
+        simple = (rarer.limit_denominator(most) for most in range(2, 21))
+        near = next(
+            (f for f in simple if abs(f - rarer) <= rarer / 16), rarer.limit_denominator(20)
+        )
+    if chance > rarer:
+        near = 1 - near
+    about = "" if near == chance and value.method == "exact" else "about "
+    return f"{about}{near.numerator:,} in {near.denominator:,}"
+
+
+def chance_and_odds(value: Value) -> str:
+    in_words = odds(value)
+    return say(value, "chance") + (f" ({in_words})" if in_words else "")
+
+
+def plural(noun: str) -> str:
+    """The plural of a noun. An irregular one is written with both forms: `die/dice`."""
+    if "/" in noun:
+        return noun.partition("/")[2]
+    if re.search(r"(s|x|z|ch|sh)$", noun):
+        return noun + "es"
+    return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + "s"
+
+
+def singular(noun: str) -> str:
+    return noun.partition("/")[0]
+
+
+def counted(number: Number | int, noun: str) -> str:
+    return f"{amount(number)} {singular(noun) if abs(number) == 1 else plural(noun)}"
+
+
+def series(items: Sequence[str], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`, cut short when the list is long."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

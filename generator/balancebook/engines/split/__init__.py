@@ -1,0 +1,1 @@
+"""A bag dealt into containers that two sides divide."""

@@ -1,0 +1,148 @@
+"""Count the ways to take two piles from a bag, by what the piles add up to."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Sizes = tuple[int, int]
+# For each pair of pile sizes, the number of ways to reach each total.
+Ways = dict[Sizes, dict[int, float]]
+
+# Long counts are kept as several 48-bit digits. A piece at most triples a digit, so
+# nine pieces fit in an int64 between carries.
+_DIGIT_BITS = 48
+_PIECES_PER_CARRY = 9
+_MOST_CELLS = 16_000_000
+_MOST_BITS = 3_000
+_FLOAT_BITS = 1_000
+# What a step in Python costs, in steps on an array.
+PYTHON_STEP = 200
+
+
+@dataclass(frozen=True)
+class Piles:
+    """Each sort of piece adds `first` to the total in one pile, `second` in the other."""
+
+    counts: Sequence[int]
+    first: Sequence[int]
+    second: Sequence[int]
+    sizes: Sequence[Sizes]
+
+    @cached_property
+    def largest(self) -> Sizes:
+        return max(size for size, _ in self.sizes), max(size for _, size in self.sizes)
+
+    @cached_property
+    def width(self) -> int:
+        rows, columns = self.largest
+        first = top_sum(zip(self.first, self.counts, strict=True), rows)
+        return first + top_sum(zip(self.second, self.counts, strict=True), columns) + 1
+
+    @cached_property
+    def bits(self) -> int:
+        """Enough for the largest count met on the way."""
+        pieces = sum(self.counts)
+        rows, columns = self.largest
+        # The count peaks where the two piles and the rest are as even as the sizes allow.
+        small, large = sorted((rows, columns))
+        small = min(small, pieces // 3)
+        large = min(large, (pieces - small) // 2)
+        return (math.comb(pieces, small) * math.comb(pieces - small, large)).bit_length()
+
+    @property
+    def digits(self) -> int:
+        """The top digit is never carried from, so it may fill an int64."""
+        return 1 + max(0, math.ceil((self.bits - 63) / _DIGIT_BITS))
+
+    def table_cost(self, exact: bool) -> float:
+        """The operations that `by_table` needs."""
+        rows, columns = self.largest
+        cells = (rows + 1) * (columns + 1) * self.width * (self.digits if exact else 1)
+        if cells > _MOST_CELLS or self.bits > (_MOST_BITS if exact else _FLOAT_BITS):
+            return math.inf
+        reading = len(self.sizes) * self.width * PYTHON_STEP
+        return sum(self.counts) * (cells + 20 * PYTHON_STEP) + reading
+
+
+def top_sum(runs: Iterable[tuple[int, int]], how_many: int) -> int:
+    """The total of the highest few pieces, given (value, count) pairs."""
+    total = 0
+    for value, count in sorted(runs, reverse=True):
+        kept = min(count, how_many)
+        total += value * kept
+        how_many -= kept
+    return total
+
+
+def by_table(piles: Piles, exact: bool) -> Ways:
+    """One dense table over both piles' sizes and the total, with a shift-and-add for each piece."""
+    rows, columns = piles.largest
+    digits = piles.digits if exact else 1
+    table = np.zeros((digits, rows + 1, columns + 1, piles.width), np.int64 if exact else float)
+    table[0, 0, 0, 0] = 1
+    placed, reach = 0, 1
+    # Small pieces go first, which keeps the filled part of the table narrow for longest.
+    for first, second, count in sorted(zip(piles.first, piles.second, piles.counts, strict=True)):
+        for _ in range(count):
+            before = table[:, : placed + 1, : placed + 1, :reach].copy()
+            _add_shifted(table[:, 1:, :, first:], before)
+            _add_shifted(table[:, :, 1:, second:], before)
+            placed += 1
+            reach += max(first, second)
+            if digits > 1 and placed % _PIECES_PER_CARRY == 0:
+                for digit in range(digits - 1):
+                    table[digit + 1] += table[digit] >> _DIGIT_BITS
+                    table[digit] &= (1 << _DIGIT_BITS) - 1
+    return {sizes: _read_row(table[:, sizes[0], sizes[1]]) for sizes in piles.sizes}
+
+
+def _add_shifted(target: NDArray[Any], source: NDArray[Any]) -> None:
+    overlap = tuple(slice(min(pair)) for pair in zip(target.shape, source.shape, strict=True))
+    target[overlap] += source[overlap]
+
+
+def _read_row(row: NDArray[Any]) -> dict[int, float]:
+    (totals,) = row.any(axis=0).nonzero()
+    counts = row[0, totals].tolist()
+    for digit in range(1, len(row)):
+        higher = row[digit, totals].tolist()
+        counts = [a + (b << (_DIGIT_BITS * digit)) for a, b in zip(counts, higher, strict=True)]
+    return dict(zip(totals.tolist(), counts, strict=True))
+
+
+def by_sorts(piles: Piles, budget: float) -> Ways | None:
+    """Follow only the totals that occur, a sort at a time. This suits values that lie far apart.
+
+    It gives up, with None, once it has spent its budget of operations.
+    """
+    if piles.bits > _MOST_BITS:
+        return None
+    rows, columns = piles.largest
+    fewest_first, fewest_second = (min(sizes) for sizes in zip(*piles.sizes, strict=True))
+    fewest, most = min(map(sum, piles.sizes)), max(map(sum, piles.sizes))
+    left = sum(piles.counts)
+    ways: Ways = {(0, 0): {0: 1}}
+    for first, second, count in zip(piles.first, piles.second, piles.counts, strict=True):
+        left -= count
+        after: Ways = defaultdict(lambda: defaultdict(int))
+        for (row, column), totals in ways.items():
+            for i in range(max(0, fewest_first - left - row), min(count, rows - row) + 1):
+                least = max(0, fewest_second - left - column, fewest - left - row - i - column)
+                for j in range(
+                    least, min(count - i, columns - column, most - row - i - column) + 1
+                ):
+                    budget -= (len(totals) + 5) * PYTHON_STEP
+                    if budget < 0:
+                        return None
+                    picks = math.comb(count, i) * math.comb(count - i, j)
+                    shift, target = i * first + j * second, after[row + i, column + j]
+                    for total, number in totals.items():
+                        target[total + shift] += number * picks
+        ways = after
+    return {sizes: dict(ways[sizes]) for sizes in piles.sizes}

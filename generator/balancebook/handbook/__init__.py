@@ -1,0 +1,1 @@
+"""Turn studies into Markdown, and Markdown into a site."""

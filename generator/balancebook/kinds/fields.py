@@ -1,0 +1,131 @@
+"""The types of a Spec's keys. Each works its expressions out while it is validated."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Annotated, Any, Protocol, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+)
+
+from balancebook.core import limits, words
+from balancebook.core.errors import excerpt, refuse
+from balancebook.core.expressions import things
+from balancebook.core.expressions.things import Piece, Pool, Thing
+from balancebook.core.strict import wrong_type
+
+T = TypeVar("T")
+
+NUMBER_SCHEMA = {"type": ["number", "string"]}
+RANGE_SCHEMA = {"type": ["number", "string", "array"], "items": NUMBER_SCHEMA}
+
+
+class Scope(Protocol):
+    """The params and components that a Spec is read against."""
+
+    def evaluate(self, raw: Any) -> Thing:
+        """What a TOML value stands for. Text is an expression."""
+
+    def labels(self, name: str) -> list[Any]:
+        """A list param, read as names."""
+
+
+def scope_of(info: ValidationInfo) -> Scope:
+    scope: Scope = info.context  # type: ignore[assignment]  # pydantic does not type its context
+    return scope
+
+
+def _number(convert: Callable[[Thing], T]) -> PlainValidator:
+    def validate(raw: Any, info: ValidationInfo) -> T:
+        if isinstance(raw, bool | list | dict):
+            raise wrong_type(raw, "a number")
+        return convert(scope_of(info).evaluate(raw))
+
+    return PlainValidator(validate)
+
+
+def _items(raw: Any, info: ValidationInfo) -> list[Any]:
+    if isinstance(raw, list):
+        limits.check(len(raw), limits.LIST_LENGTH, "items in a list")
+        return raw
+    if isinstance(raw, bool | dict):
+        raise wrong_type(raw, "a list or a range", 'write `[1, 2, 3]` or `"1..3"`')
+    found = scope_of(info).evaluate(raw)
+    return found.items() if isinstance(found, Pool) else [found]
+
+
+def _label(raw: Any) -> str:
+    if isinstance(raw, bool) or not isinstance(raw, str | int | Fraction):
+        raise wrong_type(raw, "a name", "put it in quotes")
+    text = raw.strip() if isinstance(raw, str) else words.plain(raw)
+    if not text:
+        raise refuse("a name cannot be blank")
+    return text
+
+
+def _labels(raw: Any, info: ValidationInfo) -> Any:
+    return scope_of(info).labels(raw) if isinstance(raw, str) else raw
+
+
+def _component(raw: Any, info: ValidationInfo) -> tuple[tuple[Piece, int], ...]:
+    if not isinstance(raw, str):
+        raise wrong_type(raw, "the name of a component", "define it under `[components.NAME]`")
+    found = scope_of(info).evaluate(raw)
+    runs = found.runs if isinstance(found, Pool) else ((found, 1),)
+    pieces = tuple((item, copies) for item, copies in runs if isinstance(item, Piece))
+    if len(pieces) < len(runs):
+        raise refuse(f"`{excerpt(raw)}` is not a component", "define it under `[components.NAME]`")
+    return pieces
+
+
+def _no_repeats(items: Sequence[Any]) -> Sequence[Any]:
+    for item, times in Counter(items).items():
+        if times > 1:
+            second = [position for position, other in enumerate(items) if other == item][1]
+            raise refuse(f"`{words.label(item)}` is listed twice", "list it once", (second,))
+    return items
+
+
+def between(least: int, most: int | None = None) -> AfterValidator:
+    def validate(number: Fraction | int) -> Fraction | int:
+        if number < least:
+            raise refuse(f"{excerpt(words.plain(number))} is too small", f"use {least:,} or more")
+        if most is not None and number > most:
+            raise refuse(f"{words.amount(number)} is too large: the limit is {most:,}")
+        return number
+
+    return AfterValidator(validate)
+
+
+def how_many(fewest: int, most: int, what: str) -> AfterValidator:
+    def validate(items: Sequence[Any]) -> Sequence[Any]:
+        if len(items) < fewest or len(items) > most == fewest:
+            bound = "exactly" if fewest == most else "at least"
+            raise refuse(f"the list has {len(items):,} {what}", f"give {bound} {fewest}")
+        limits.check(len(items), most, what)
+        return items
+
+    return AfterValidator(validate)
+
+
+Whole = Annotated[int, _number(things.whole), WithJsonSchema(NUMBER_SCHEMA)]
+Exact = Annotated[Fraction, _number(things.exact), WithJsonSchema(NUMBER_SCHEMA)]
+# A list, a range, a list param or one number.
+Several = Annotated[tuple[T, ...], BeforeValidator(_items), WithJsonSchema(RANGE_SCHEMA)]
+Name = Annotated[str, PlainValidator(_label), WithJsonSchema(NUMBER_SCHEMA)]
+NO_REPEATS = AfterValidator(_no_repeats)
+Names = Annotated[
+    tuple[Name, ...],
+    BeforeValidator(_labels),
+    NO_REPEATS,
+    WithJsonSchema({"type": ["array", "string"], "items": NUMBER_SCHEMA}),
+]
+# Each sort of piece, with how many there are.
+Component = Annotated[
+    tuple[tuple[Piece, int], ...], PlainValidator(_component), WithJsonSchema({"type": "string"})
+]

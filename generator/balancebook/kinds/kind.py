@@ -1,0 +1,83 @@
+"""The one seam: a kind reads a Spec and returns a Report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from balancebook.core import limits
+from balancebook.core.report import Report
+from balancebook.core.strict import StrictTable
+from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
+
+FigureAxes = Mapping[str, tuple[str, ...]]
+
+
+class Spec(StrictTable):
+    """An analysis with every expression worked out. All that it excludes is not in its cache key."""
+
+    FIGURES: ClassVar[FigureAxes] = {}
+    # Keys of which a variant's one replaces the design's other.
+    ALTERNATIVES: ClassVar[tuple[str, ...]] = ()
+
+    kind: str = Field(description="The kind of question.")
+    title: str = Field("", exclude=True, description="The question, in plain text.")
+    notes: str = Field("", exclude=True, description="Markdown, with {{ live figures }}.")
+    sweep: Annotated[
+        dict[str, Any], WithJsonSchema({"type": "object", "additionalProperties": RANGE_SCHEMA})
+    ] = Field({}, exclude=True, description="Run for every combination of these ranges.")
+
+    @classmethod
+    def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
+        """Each figure's axes, from the table as written, so that goals can be checked at once."""
+        return cls.FIGURES
+
+
+class ChanceSpec(Spec):
+    method: Literal["auto", "exact", "simulate"] = Field(
+        "auto", description="`auto` takes the best method that fits a budget of work."
+    )
+    trials: Annotated[Whole, between(1, limits.TRIALS)] = Field(
+        100_000, description="How many times to play, when simulating."
+    )
+    seed: Annotated[Whole, between(0, 2**63 - 1)] = Field(
+        0, description="Change it to draw other random numbers."
+    )
+
+
+@dataclass(frozen=True)
+class Request:
+    """How much of a report is needed, so that nobody pays for what they will not read."""
+
+    figures: frozenset[str] | None = None  # None: all, with the answer and the findings
+    page: bool = False  # charts, tables and the rest of a page too
+
+    def wants(self, *figures: str) -> bool:
+        return self.figures is None or not self.figures.isdisjoint(figures)
+
+
+@dataclass(frozen=True)
+class Context:
+    analysis_id: str  # with the seed, it picks the random numbers
+    request: Request
+    workers: int = 1
+    on_progress: Callable[[float], None] = lambda share: None
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    Spec: type[Spec]
+    analyse: Callable[[Any, Context], Report]
+
+
+def on_demand(module: str) -> Callable[[Any, Context], Report]:
+    """A module's `analyse`, imported when first called: a cached run then never loads NumPy."""
+
+    def analyse(spec: Any, context: Context) -> Report:
+        report: Report = import_module(module).analyse(spec, context)
+        return report
+
+    return analyse

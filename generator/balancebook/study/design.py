@@ -1,0 +1,180 @@
+"""One reading of a design file: the design itself, or one of its variants."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, reduce
+from pathlib import Path
+from typing import Any
+
+from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
+from balancebook.core.strict import read_table
+from balancebook.kinds.kind import FigureAxes
+from balancebook.study import overlay
+from balancebook.study.analyses import Analysis, check_name, figure_axes, read_analysis, read_range
+from balancebook.study.components import define_component
+from balancebook.study.goals import Goal, read_goal
+from balancebook.study.notes import Notes, read_notes
+from balancebook.study.project import shown
+from balancebook.study.references import Expression, read_expression
+from balancebook.study.scope import Definition, Scope, define_param
+from balancebook.study.source import Source
+from balancebook.study.tables import Outline, TuneTable
+
+_SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
+
+
+@dataclass
+class Design:
+    """Whatever could be read, with the problems in the rest."""
+
+    source: Source
+    variant: str | None
+    tables: dict[str, Any]
+    scope: Scope
+    data_files: list[Path]
+    catalogue: dict[str, FigureAxes | None] = field(default_factory=dict)
+    analyses: dict[str, Analysis] = field(default_factory=dict)
+    goals: dict[str, Goal] = field(default_factory=dict)
+    notes: dict[Key, Notes] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        """The game's title, or the variant's."""
+        if self.variant is None:
+            return str(self.tables.get("title", "")).strip() or self.source.path.stem
+        return (
+            str(self.source.tables["variant"][self.variant].get("title", "")).strip()
+            or self.variant
+        )
+
+    @property
+    def summary(self) -> str:
+        return str(self.tables.get("summary", ""))
+
+    def expression(self, source: str, every_axis: bool = True) -> Expression:
+        return read_expression(source, self.scope.names, self.catalogue, every_axis=every_axis)
+
+    def inherits(self, *key: str) -> bool:
+        """Whether this is a variant that leaves the key as the design has it."""
+        if self.variant is None:
+            return False
+        *path, last = key
+        own, base = (reduce(section, path, t).get(last) for t in (self.tables, self.source.tables))
+        return bool(own == base)
+
+
+def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """A section of the wrong type is reported by the outline, and read here as empty."""
+    found = tables.get(name)
+    return found if isinstance(found, dict) else {}
+
+
+def read_design(
+    source: Source, variant: str | None = None, settings: Mapping[str, Any] | None = None
+) -> Design:
+    problems, warnings = Problems(), list[Problem]()
+    problems.extend(source.problems)
+    tables = source.tables
+    if variant is not None:
+        tables = overlay.with_variant(tables, variant, problems)
+    tables = overlay.with_settings(tables, settings or {}, problems)
+    with problems.at():
+        read_table(Outline, tables)
+    _check_names(tables, problems)
+    data_files: list[Path] = []
+    scope = _read_scope(source, tables, settings or {}, data_files, warnings)
+    problems.extend(scope.problems())
+    design = Design(source, variant, tables, scope, data_files, warnings=warnings)
+    _read_analyses(design, problems)
+    _read_goals_and_notes(design, problems)
+    with problems.at("tune"):
+        _check_tune(design)
+    if section(tables, "playtest"):
+        warnings.append(Problem("this version does not read playtest logs", key=("playtest",)))
+    design.problems = list(dict.fromkeys(problems.found))
+    return design
+
+
+def _check_names(tables: dict[str, Any], problems: Problems) -> None:
+    owners: dict[str, str] = {}
+    for part, what in _SECTIONS.items():
+        for name in section(tables, part):
+            with problems.at(part, name):
+                check_name(name)
+                if name in owners:
+                    raise refuse(f"`{name}` is already the name of {owners[name]}", "rename one")
+                owners[name] = what
+
+
+def _read_scope(
+    source: Source,
+    tables: dict[str, Any],
+    settings: Mapping[str, Any],
+    data_files: list[Path],
+    warnings: list[Problem],
+) -> Scope:
+    @cache
+    def read_file(written: str) -> tuple[str, bytes]:
+        path = source.project.data_path(source.path, written)
+        data_files.append(path)
+        return shown(path), source.project.read(path)
+
+    definitions: dict[str, Definition] = {
+        name: define_param(name, raw, "--set" if name in settings else source.name)
+        for name, raw in section(tables, "params").items()
+    }
+    broken = {}
+    for name, raw in section(tables, "components").items():
+        try:
+            definitions[name], noticed = define_component(name, raw, source.name, read_file)
+            warnings += noticed
+        except DesignError as error:
+            key = ("components", name)
+            broken[name] = DesignError(p.under(*key, file=source.name) for p in error.problems)
+    return Scope(definitions, section(tables, "analysis").keys(), broken, read_file)
+
+
+def _read_analyses(design: Design, problems: Problems) -> None:
+    for name, table in section(design.tables, "analysis").items():
+        design.catalogue[name] = None
+        with problems.at("analysis", name):
+            design.catalogue[name] = figure_axes(table)
+            design.analyses[name] = read_analysis(name, table, design.scope)
+
+
+def _read_goals_and_notes(design: Design, problems: Problems) -> None:
+    for name, raw in section(design.tables, "goal").items():
+        with problems.at("goal", name):
+            try:
+                design.goals[name] = read_goal(name, raw, design.expression)
+            except DesignError:
+                # A variant may drop what a goal reads. That goal is then missed, not an error.
+                if not design.inherits("goal", name):
+                    raise
+    owners: dict[tuple[str, ...], Any] = {(): design.tables}
+    owners |= {("analysis", name): t for name, t in section(design.tables, "analysis").items()}
+    for owner, table in owners.items():
+        key = (*owner, "notes")
+        text = table.get("notes") if isinstance(table, dict) else None
+        if isinstance(text, str) and text.strip() and not design.inherits(*key):
+            with problems.at(*key):
+                design.notes[key] = read_notes(text, design.expression)
+
+
+def _check_tune(design: Design) -> None:
+    if design.inherits("tune") or not section(design.tables, "tune"):
+        return
+    table = read_table(TuneTable, design.tables["tune"])
+    params = section(design.tables, "params")
+    problems = Problems()
+    for name, raw in table.vary.items():
+        with problems.at("vary", name):
+            if name not in params:
+                raise refuse("there is no such param", suggest(name, params))
+            read_range(raw, design.scope)
+    for position, condition in enumerate(table.keep):
+        with problems.at("keep", position):
+            design.scope.checked(condition)
+    problems.stop_if_any()

@@ -1,0 +1,136 @@
+"""Study games whole: every variant, every analysis, every goal, and every problem at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from balancebook.core import limits
+from balancebook.core.errors import Key, Problem, Problems
+from balancebook.core.report import Finding
+from balancebook.kinds.kind import Request
+from balancebook.study.design import Design, read_design, section
+from balancebook.study.notes import FilledNotes, fill
+from balancebook.study.outcomes import Outcome, run_analyses
+from balancebook.study.project import Project
+from balancebook.study.reader import NoSuchCase, Reader
+from balancebook.study.references import Expression
+from balancebook.study.runner import Runner
+from balancebook.study.source import read_source
+from balancebook.study.verdicts import Verdict, judge, unjudged
+
+
+@dataclass(frozen=True)
+class Study:
+    design: Design
+    outcomes: dict[str, Outcome]
+    verdicts: dict[str, Verdict]
+    notes: dict[Key, FilledNotes]
+
+    def findings(self) -> list[tuple[str, Finding]]:
+        """Each with its analysis, warnings first. Two analyses may notice the same thing."""
+        by_text: dict[str, tuple[str, Finding]] = {}
+        for name, outcome in self.outcomes.items():
+            for finding in outcome.findings:
+                by_text.setdefault(finding.text, (name, finding))
+        return sorted(by_text.values(), key=lambda found: found[1].tone != "warning")
+
+
+@dataclass(frozen=True)
+class Game:
+    id: str
+    study: Study
+    variants: tuple[Study, ...]
+    warnings: tuple[Problem, ...]
+
+    @property
+    def fails(self) -> bool:
+        """Variants are judged too, but only the design itself can fail."""
+        return any(verdict.fails for verdict in self.study.verdicts.values())
+
+
+def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[Game]:
+    problems = Problems()
+    readings: list[list[Design]] = []
+    for file in files:
+        with problems.at():
+            readings.append(_read_with_variants(file))
+    designs = [design for reading in readings for design in reading]
+    # Pages are not worth drawing for a run that is going to fail.
+    pages = pages and not problems.failed and not any(design.problems for design in designs)
+    outcomes = iter(
+        run_analyses(designs, runner, lambda d, _: Request(page=pages and _has_page(d, _.id)))
+    )
+    games = []
+    for base, *variants in readings:
+        study = _judged(base, next(outcomes), None)
+        others = tuple(_judged(variant, next(outcomes), study) for variant in variants)
+        problems.extend(located(base, variants, "problems"))
+        name = base.source.project.game_id(base.source.path)
+        games.append(Game(name, study, others, tuple(located(base, variants, "warnings"))))
+    problems.stop_if_any()
+    return games
+
+
+def _has_page(design: Design, analysis: str) -> bool:
+    """A variant's analysis is only compared with the design's, unless the design lacks it."""
+    return design.variant is None or analysis not in section(design.source.tables, "analysis")
+
+
+def _read_with_variants(file: Path) -> list[Design]:
+    source = read_source(Project.holding(file), file)
+    base = read_design(source)
+    variants = section(source.tables, "variant")
+    if len(variants) > limits.VARIANTS:
+        error = limits.over_limit(len(variants), limits.VARIANTS, "variants")
+        base.problems += [problem.under("variant") for problem in error.problems]
+        return [base]
+    return [base, *(read_design(source, variant) for variant in variants)]
+
+
+def located(base: Design, variants: Iterable[Design], which: str) -> list[Problem]:
+    """The problems or warnings, each with its line. A variant does not repeat the design's."""
+    source = base.source
+    found = [source.locate(problem) for problem in getattr(base, which)]
+    at_fault = {(p.key, p.line, p.file or source.name) for p in getattr(base, which)}
+    for variant in variants:
+        for problem in getattr(variant, which):
+            placed = source.locate(problem, variant.variant)
+            is_repeat = (problem.key, problem.line, problem.file or source.name) in at_fault
+            if not is_repeat or placed.key != problem.key:
+                found.append(placed)
+    return sorted(dict.fromkeys(found), key=lambda p: (p.file != source.name, p.file, p.line or 0))
+
+
+def reader_for(design: Design, outcomes: dict[str, Outcome]) -> Reader:
+    figures = {name: outcome.figures for name, outcome in outcomes.items()}
+    return Reader(design.scope, design.catalogue, figures)
+
+
+def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) -> Study:
+    reader = reader_for(design, outcomes)
+    problems = Problems()
+
+    def can_read(expressions: Iterable[Expression]) -> bool:
+        return all(r.analysis in outcomes for e in expressions for r in e.references)
+
+    verdicts = {}
+    for name in section(design.tables, "goal"):
+        goal, inherited = design.goals.get(name), design.inherits("goal", name)
+        if goal and can_read(goal.expressions):
+            with problems.at("goal", name):
+                try:
+                    verdicts[name] = judge(goal, reader)
+                except NoSuchCase as error:
+                    if not inherited:
+                        raise
+                    verdicts[name] = unjudged(goal, error.problems[0].message.replace("`", ""))
+        elif base and inherited and name in base.verdicts:
+            reason = "this variant lacks what the goal reads"
+            verdicts[name] = unjudged(base.verdicts[name].goal, reason)
+    notes = {}
+    for key, written in design.notes.items():
+        if can_read(written.expressions):
+            with problems.at(*key):
+                notes[key] = fill(written, reader)
+    design.problems += problems.found
+    return Study(design, outcomes, verdicts, notes)

@@ -1,0 +1,120 @@
+"""Lay a variant, or values from the command line, over a design's tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from balancebook import kinds
+from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse, suggest
+from balancebook.core.strict import wrong_type
+from balancebook.study.scope import mentions
+from balancebook.study.source import parse_toml
+from balancebook.study.tables import SOURCES
+from balancebook.study.toml_lines import split_key
+
+Tables = dict[str, Any]
+
+
+def with_variant(tables: Tables, variant: str, problems: Problems) -> Tables:
+    overlay = tables["variant"][variant]
+    design = {key: table for key, table in tables.items() if key != "variant"}
+    with problems.at("variant", variant):
+        if not isinstance(overlay, dict):
+            raise wrong_type(overlay, "a table", f"write `[variant.{variant}]`")
+    if not isinstance(overlay, dict):
+        return design
+    for key in {"variant", "format"}.intersection(overlay):
+        problems.add("a variant cannot set this", "remove it", ("variant", variant, key))
+    with problems.at("variant", variant, "title"):
+        if not isinstance(overlay.get("title", ""), str):
+            raise wrong_type(overlay["title"], "text", "put it in quotes")
+    with problems.at("variant", variant, "unset"):
+        design = _unset_all(design, overlay.get("unset", []))
+    own = ("title", "unset", "variant", "format")
+    merged = _merge(design, {key: table for key, table in overlay.items() if key not in own}, ())
+    _check_new_params(design, merged, variant, problems)
+    return merged
+
+
+def _unset_all(design: Tables, paths: Any) -> Tables:
+    if not isinstance(paths, list):
+        raise wrong_type(paths, "a list of keys", 'write `["goal.variety"]`')
+    problems = Problems()
+    for position, path in enumerate(paths):
+        with problems.at(position):
+            if not isinstance(path, str):
+                raise wrong_type(path, "a key", 'write it as `"goal.variety"`')
+            design = _without(design, split_key(path))
+    problems.stop_if_any()
+    return design
+
+
+def _without(table: Any, path: tuple[str, ...]) -> Tables:
+    first, rest = path[0], path[1:]
+    if not isinstance(table, dict) or first not in table:
+        hint = suggest(first, table) if isinstance(table, dict) else ""
+        raise refuse(f"the design has no `{first}` there to unset", hint)
+    if rest:
+        return {**table, first: _without(table[first], rest)}
+    return {key: item for key, item in table.items() if key != first}
+
+
+def _merge(base: Tables, overlay: Tables, key: Key) -> Tables:
+    rivals = _alternatives(base, key)
+    displaced = set(rivals) - set(overlay) if any(rival in overlay for rival in rivals) else set()
+    merged = {name: item for name, item in base.items() if name not in displaced}
+    for name, item in overlay.items():
+        both_tables = isinstance(item, dict) and isinstance(merged.get(name), dict)
+        merged[name] = _merge(merged[name], item, (*key, name)) if both_tables else item
+    return merged
+
+
+def _alternatives(table: Tables, key: Key) -> tuple[str, ...]:
+    match key:
+        case ("components", _):
+            return SOURCES
+        case ("goal", _):
+            return ("rising", "falling")
+        case ("analysis", _) if table.get("kind") in kinds.names():
+            return kinds.find(table["kind"]).Spec.ALTERNATIVES
+    return ()
+
+
+def _check_new_params(design: Tables, merged: Tables, variant: str, problems: Problems) -> None:
+    """A misspelt param would leave the variant silently the same as the design."""
+    before, after = design.get("params", {}), merged.get("params", {})
+    if not isinstance(before, dict) or not isinstance(after, dict):
+        return
+    for name in [name for name in after if name not in before]:
+        meant = closest(name, before, cutoff=0.75)
+        if meant and name not in mentions(merged) and f"={name}" not in str(merged):
+            message = "the design has no such param, and nothing uses it"
+            problems.add(message, f"did you mean `{meant}`?", ("variant", variant, "params", name))
+
+
+def read_settings(settings: list[str]) -> dict[str, Any]:
+    """`NAME=VALUE` pairs. A value is an expression, or a list or table as in TOML."""
+    values = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or not name:
+            raise DesignError([Problem("expected NAME=VALUE", file=f"--set {setting}")])
+        values[name] = _collection(value) if value.startswith(("[", "{")) else value
+    return values
+
+
+def _collection(typed: str) -> Any:
+    try:
+        return parse_toml(f"value = {typed}")["value"]
+    except DesignError:
+        return typed
+
+
+def with_settings(tables: Tables, settings: Mapping[str, Any], problems: Problems) -> Tables:
+    params = tables.get("params", {})
+    if not settings or not isinstance(params, dict):
+        return tables
+    for name in settings:
+        if name not in params:
+            hint = suggest(name, params) or "define it under `[params]`"
+            problems.extend([Problem("there is no such param", hint, file=f"--set {name}")])
+    return {**tables, "params": {**params, **settings}}

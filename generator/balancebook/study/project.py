@@ -1,0 +1,122 @@
+"""A designer's folder: where its games are, and the only way that a design reads a file."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from balancebook.core import limits
+from balancebook.core.errors import DesignError, Problem, closest, excerpt, refuse
+
+DESIGNS = "designs"
+WORK_FOLDER = ".balancebook"
+_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nfg")
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+
+    @staticmethod
+    def around(folder: Path) -> "Project":
+        """The nearest folder at or above this one that has `designs/`."""
+        for candidate in (folder, *folder.parents):
+            if (candidate / DESIGNS).is_dir():
+                return Project(candidate.resolve())
+        raise refuse(
+            "there is no `designs` folder here",
+            "make one and put a game's TOML file in it, or name a file",
+        )
+
+    @staticmethod
+    def holding(file: Path) -> "Project":
+        """A file outside any `designs/` folder is a project of its own folder."""
+        folder = Path(os.path.abspath(file)).parent
+        for candidate in (folder, *folder.parents):
+            if candidate.name == DESIGNS:
+                return Project(candidate.parent.resolve())
+        return Project(folder.resolve())
+
+    @property
+    def has_designs(self) -> bool:
+        return (self.root / DESIGNS).is_dir()
+
+    def design_files(self) -> list[Path]:
+        return designs_under(self.root / DESIGNS)
+
+    def game_id(self, file: Path) -> str:
+        path = file.parent.resolve() / file.name
+        top = (self.root / DESIGNS).resolve()
+        inside = path.relative_to(top) if path.is_relative_to(top) else Path(path.name)
+        return inside.with_suffix("").as_posix()
+
+    def work_folder(self) -> Path:
+        """Holds what can be made again, and keeps itself out of git."""
+        folder = self.root / WORK_FOLDER
+        folder.mkdir(exist_ok=True)
+        if not (ignore := folder / ".gitignore").exists():
+            ignore.write_text("*\n", encoding="utf-8")
+        return folder
+
+    def read(self, path: Path) -> bytes:
+        name = shown(path)
+        try:
+            # Resolving follows links, so a link cannot lead out either.
+            real = path.resolve()
+            if not real.is_relative_to(self.root):
+                raise refuse(f"`{name}` is outside the project", "move it beside the design")
+            if not real.is_file():
+                raise refuse(f"there is no file `{name}`", _similar(real))
+            limits.check(real.stat().st_size, limits.FILE_BYTES, f"bytes in `{name}`")
+            return real.read_bytes()
+        except (OSError, RuntimeError) as error:
+            reason = getattr(error, "strerror", None) or "its links form a loop"
+            raise refuse(f"`{excerpt(name)}` cannot be read: {reason}") from None
+
+    def data_path(self, design: Path, written: str) -> Path:
+        """Where a design's `file = "..."` points. It is relative to the design."""
+        relative = written.replace("\\", "/")
+        if "\0" in relative or relative.startswith("/") or ":" in relative:
+            raise refuse(
+                f"`{excerpt(written)}` is outside the project",
+                "give a path from the design's own folder",
+            )
+        path = Path(os.path.normpath(design.parent.resolve() / relative))
+        if not path.is_relative_to(self.root):
+            raise refuse(
+                f"`{excerpt(written)}` is outside the project", "move it beside the design"
+            )
+        # Errors quote a file's cells, so a design may not point at, say, `.git/config`.
+        if not os.path.realpath(path).lower().endswith(_DATA_SUFFIXES):
+            raise refuse(f"`{excerpt(written)}` is not a data file", "export it as a `.csv` file")
+        return path
+
+
+def designs_under(folder: Path) -> list[Path]:
+    """Hidden files are left out: editors keep their locks and backups in them."""
+    files = [
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() == ".toml"
+        and not path.is_dir()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if not files:
+        raise DesignError(
+            [Problem("there are no designs here", "add a TOML file", file=shown(folder))]
+        )
+    return sorted(files, key=Path.as_posix)
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it from where they are."""
+    try:
+        relative = Path(os.path.relpath(path))
+    except ValueError:
+        return str(path)
+    return (path if relative.parts[:3] == ("..",) * 3 else relative).as_posix()
+
+
+def _similar(path: Path) -> str:
+    siblings = [sibling.name for sibling in path.parent.glob("*") if sibling.is_file()]
+    match = closest(path.name, siblings, cutoff=0.75)
+    return f"did you mean `{match}`?" if match else "check its name and folder"

@@ -1,0 +1,71 @@
+"""Answer single expressions, running only the analyses that they need."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balancebook.core.errors import DesignError, Problem, Problems, excerpt, suggest
+from balancebook.core.value import Unit, Value
+from balancebook.kinds.kind import Request
+from balancebook.study.analyses import Analysis
+from balancebook.study.design import Design, read_design, section
+from balancebook.study.games import located, reader_for
+from balancebook.study.outcomes import run_analyses
+from balancebook.study.project import Project
+from balancebook.study.runner import Runner
+from balancebook.study.source import read_source
+from balancebook.study.units import unit_of
+
+
+@dataclass(frozen=True)
+class Answer:
+    expression: str
+    value: Value | str
+    unit: Unit
+
+
+def open_design(file: Path, variant: str | None, settings: Mapping[str, Any]) -> Design:
+    source = read_source(Project.holding(file), file)
+    variants = section(source.tables, "variant")
+    if variant is not None and variant not in variants:
+        hint = suggest(variant, variants) or "this design has none"
+        raise DesignError([Problem(f"there is no variant `{variant}`", hint, file=source.name)])
+    return read_design(source, variant, settings)
+
+
+def problems_of(design: Design, which: str = "problems") -> list[Problem]:
+    if design.variant is None:
+        return located(design, [], which)
+    return [design.source.locate(problem, design.variant) for problem in getattr(design, which)]
+
+
+def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answer]:
+    problems = Problems()
+    problems.extend(problems_of(design))
+    expressions = []
+    for source in sources:
+        with problems.at(file=_place(source)):
+            expressions.append(design.expression(source))
+    problems.stop_if_any()
+    references = [reference for expression in expressions for reference in expression.references]
+
+    def request_for(_: Design, analysis: Analysis) -> Request | None:
+        figures = frozenset(r.figure for r in references if r.analysis == analysis.id)
+        return Request(figures) if figures else None
+
+    (outcomes,) = run_analyses([design], runner, request_for)
+    problems.extend(problems_of(design))
+    problems.stop_if_any()
+    reader = reader_for(design, outcomes)
+    answers = []
+    for expression in expressions:
+        with problems.at(file=_place(expression.source)):
+            value = reader.value_or_text(expression)
+            answers.append(Answer(expression.source, value, unit_of(expression.tree, reader)))
+    problems.stop_if_any()
+    return answers
+
+
+def _place(source: str) -> str:
+    return f"`{excerpt(source)}`"

@@ -1,0 +1,101 @@
+"""Get the report for each task: from the cache, or by running it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel
+
+from balancebook import kinds
+from balancebook.core import codec
+from balancebook.core.errors import DesignError
+from balancebook.core.report import Report
+from balancebook.kinds.kind import Context, Request, Spec
+from balancebook.study.cache import Cache, digest
+from balancebook.study.workers import share_out
+
+# What is being worked on, how much is done, and how much there is.
+Progress = Callable[[str, float, int], None]
+
+
+@dataclass(frozen=True)
+class Task:
+    label: str
+    analysis_id: str
+    spec: Spec
+    request: Request
+
+    @cached_property
+    def _question(self) -> str:
+        return digest(self.analysis_id, codec.dumps(_resolved(self.spec)))
+
+    def keys(self) -> list[str]:
+        """Its own cache key first, then those of fuller reports that would do as well."""
+        requests = [self.request, Request(page=self.request.page), Request(page=True)]
+        return [
+            f"{self._question} {request.page} {request.figures and sorted(request.figures)}"
+            for request in dict.fromkeys(requests)
+        ]
+
+
+def _resolved(thing: Any) -> Any:
+    if isinstance(thing, BaseModel):
+        fields = type(thing).model_fields
+        return {
+            name: _resolved(getattr(thing, name)) for name in fields if not fields[name].exclude
+        }
+    if isinstance(thing, dict):
+        return {key: _resolved(item) for key, item in thing.items()}
+    return [_resolved(item) for item in thing] if isinstance(thing, tuple | list) else thing
+
+
+def _perform(task: Task, workers: int, on_progress: Callable[[float], None]) -> str | DesignError:
+    context = Context(task.analysis_id, task.request, workers, on_progress)
+    try:
+        return codec.dumps(kinds.find(task.spec.kind).analyse(task.spec, context))
+    except DesignError as error:
+        return DesignError(error.problems)
+
+
+@dataclass
+class Runner:
+    cache: Cache
+    jobs: int = 1
+    progress: Progress = field(default=lambda label, done, total: None)
+    computed: int = 0
+    reused: int = 0
+
+    def run(self, tasks: Sequence[Task]) -> list[Report | DesignError]:
+        results: dict[str, Report | DesignError] = {}
+        waiting: dict[str, Task] = {}
+        # The fullest go first, so that a variant which changes nothing shares the design's report.
+        for task in sorted(tasks, key=lambda task: len(task.keys())):
+            if any(key in results or key in waiting for key in task.keys()):
+                continue
+            for key in task.keys():
+                if (text := self.cache.get(key)) is not None:
+                    results[key] = codec.load_report(text)
+                    self.reused += 1
+                    break
+            else:
+                waiting[task.keys()[0]] = task
+        results.update(self._compute(waiting))
+        return [next(results[key] for key in task.keys() if key in results) for task in tasks]
+
+    def _compute(self, waiting: dict[str, Task]) -> dict[str, Report | DesignError]:
+        results: dict[str, Report | DesignError] = {}
+
+        def on_progress(task: Task, share: float) -> None:
+            self.progress(task.label, len(results) + share, len(waiting))
+
+        def on_done(task: Task, outcome: str | DesignError) -> None:
+            key = task.keys()[0]
+            if isinstance(outcome, str):
+                self.cache.put(key, outcome)
+            results[key] = codec.load_report(outcome) if isinstance(outcome, str) else outcome
+            on_progress(task, 0)
+
+        share_out(_perform, list(waiting.values()), self.jobs, on_progress, on_done)
+        self.computed += len(waiting)
+        return results

@@ -1,0 +1,188 @@
+"""A design's params and components, worked out in the order in which they need each other."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from balancebook.core.errors import (
+    DesignError,
+    Key,
+    Problem,
+    Problems,
+    excerpt,
+    refuse,
+    under,
+)
+from balancebook.core.expressions import evaluator, syntax
+from balancebook.core.expressions.parser import parse
+from balancebook.core.expressions.things import Lookup, Pool, Thing
+from balancebook.core.strict import Unreadable
+from balancebook.core.text import composed
+
+
+@dataclass(frozen=True)
+class Definition:
+    key: Key
+    file: str
+    needs: frozenset[str]
+    build: Callable[["Scope"], Thing]
+    raw: Any = None
+
+
+def define_param(name: str, raw: Any, file: str) -> Definition:
+    return Definition(("params", name), file, mentions(raw), lambda scope: scope.evaluate(raw), raw)
+
+
+def mentions(raw: Any) -> frozenset[str]:
+    """Every name in a TOML value's strings, taking each that parses as an expression."""
+    names: set[str] = set()
+    for text in _strings(raw):
+        with suppress(DesignError):
+            names.update(syntax.names_in(parse(text)))
+    return frozenset(names)
+
+
+def _strings(raw: Any) -> Iterator[str]:
+    if isinstance(raw, str):
+        yield raw
+    elif isinstance(raw, list | dict):
+        for item in raw.values() if isinstance(raw, dict) else raw:
+            yield from _strings(item)
+
+
+class Scope:
+    """A name whose definition failed holds its error, which is raised only if the name is used."""
+
+    def __init__(
+        self,
+        definitions: Mapping[str, Definition],
+        analyses: Collection[str] = (),
+        settled: Mapping[str, Thing | DesignError] | None = None,
+        read_file: Callable[[str], tuple[str, bytes]] | None = None,
+    ) -> None:
+        self.definitions, self.analyses, self._read_file = definitions, analyses, read_file
+        self.slots: dict[str, Thing | DesignError] = dict(settled or {})
+        self.names = {*definitions, *self.slots}
+        self._evaluator = evaluator.Evaluator(self.look_up)
+        self.order = self._ordered()
+        for name in self.order:
+            definition = definitions[name]
+            try:
+                with under(*definition.key, file=definition.file):
+                    self.slots[name] = definition.build(self)
+            except DesignError as error:
+                self.slots[name] = error
+
+    def _ordered(self) -> list[str]:
+        while True:
+            waiting = {name for name in self.definitions if name not in self.slots}
+            needs = {
+                name: sorted(definition.needs & waiting)
+                for name, definition in self.definitions.items()
+                if name in waiting
+            }
+            try:
+                return list(TopologicalSorter(needs).static_order())
+            except CycleError as error:
+                cycle = error.args[1][::-1]
+                first = self.definitions[cycle[0]]
+                message = (
+                    f"a cycle of params, each needing the next: {excerpt(' → '.join(cycle), 200)}"
+                )
+                problem = Problem(message, "give one of them a number", first.key, first.file)
+                self.slots.update(dict.fromkeys(cycle, DesignError([problem])))
+
+    def replacing(self, values: Mapping[str, Thing | DesignError]) -> "Scope":
+        """This scope with some names changed, and whatever depends on them worked out again."""
+        stale = set(values)
+        for name in self.order:
+            if not stale.isdisjoint(self.definitions[name].needs):
+                stale.add(name)
+        kept = {name: slot for name, slot in self.slots.items() if name not in stale}
+        definitions = {name: d for name, d in self.definitions.items() if name not in values}
+        scope = Scope(definitions, self.analyses, {**kept, **values}, self._read_file)
+        scope.order = [name for name in self.order if name in definitions]
+        return scope
+
+    def problems(self) -> list[Problem]:
+        errors = (slot for slot in self.slots.values() if isinstance(slot, DesignError))
+        return [problem for error in errors for problem in error.problems]
+
+    def look_up(self, name: str) -> Thing:
+        slot = self.slots[name] if name in self.slots else evaluator.standard_die(name)
+        if isinstance(slot, DesignError):
+            raise DesignError(slot.problems)
+        if slot is None:
+            raise evaluator.unknown_name(name, sorted(self.names))
+        return slot
+
+    def checked(self, source: str, own: Collection[str] = ()) -> syntax.Node:
+        """Parse an expression that may use these names, and the analysis's own."""
+        tree = parse(composed(source))
+        for name in syntax.names_in(tree):
+            if name in self.analyses and name not in self.names and name not in own:
+                raise refuse(
+                    f"`{name}` is an analysis, and only goals and notes can read figures",
+                    "use a param",
+                )
+        evaluator.check(tree, self.names.union(own) if own else self.names)
+        return tree
+
+    def evaluate(self, raw: Any) -> Thing:
+        if isinstance(raw, str):
+            return self._evaluator.evaluate(self.checked(raw))
+        if isinstance(raw, int):
+            return Fraction(raw)
+        if isinstance(raw, Unreadable):
+            raise DesignError
+        if isinstance(raw, list | dict):
+            return self._collection(raw)
+        thing: Thing = raw
+        return thing
+
+    def _collection(self, raw: list[Any] | dict[str, Any]) -> Pool | Lookup:
+        problems = Problems()
+        entries: dict[Fraction | str, Thing] = {}
+        for key, item in raw.items() if isinstance(raw, dict) else enumerate(raw):
+            with problems.at(key):
+                entry = Lookup.key(key) if isinstance(key, str) else Fraction(key)
+                if entry in entries:
+                    raise refuse("this key is the same number as an earlier one", "remove one")
+                entries[entry] = item if self._is_text(item) else self.evaluate(item)
+        problems.stop_if_any()
+        return Lookup(entries) if isinstance(raw, dict) else Pool.listing(entries.values())
+
+    def _is_text(self, item: Any) -> bool:
+        """In a list or table, a string is text unless it makes sense as an expression."""
+        if not isinstance(item, str):
+            return False
+        try:
+            names = syntax.names_in(parse(item))
+        except DesignError:
+            return True
+        return bool(names) and not any(
+            name in self.names or evaluator.standard_die(name) for name in names
+        )
+
+    def labels(self, name: str) -> list[Any]:
+        found = self.evaluate(name) if name in self.names else None
+        if not isinstance(found, Pool):
+            raise refuse(
+                f"expected a list of names, but `{excerpt(name)}` is not a list param",
+                'write them as `["First", "Second"]`',
+            )
+        typed = self.definitions[name].raw if name in self.definitions else None
+        if not isinstance(typed, list):
+            return found.items()
+        # A name that happens to be a param's too is still a name.
+        pairs = zip(typed, found.items(), strict=True)
+        return [
+            raw if isinstance(raw, str) and not isinstance(it, str) else it for raw, it in pairs
+        ]
+
+    def read_file(self, written: str) -> tuple[str, bytes]:
+        assert self._read_file, "only a design's own scope reads files"
+        return self._read_file(written)
