@@ -180,7 +180,7 @@ def evaluate(
     with terminal.progress_bar() as progress:
         design = questions.open_design(file, variant and composed(variant), values)
         runner = _runner(design.source.project, jobs, progress)
-        answers = questions.answer(design, expressions, runner)
+        answers = questions.answer(design, [composed(text) for text in expressions], runner)
     terminal.warn(questions.problems_of(design, "warnings"))
     if as_json:
         terminal.say_json(

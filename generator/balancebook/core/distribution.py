@@ -49,6 +49,11 @@ class Distribution:
         outcomes = tuple(sorted(outcome for outcome, weight in weights.items() if weight))
         return Distribution(outcomes, tuple(weights[o] for o in outcomes), method, seed, bounds)
 
+    def negated(self) -> "Distribution":
+        outcomes = tuple(-outcome for outcome in reversed(self.outcomes))
+        bounds = (-self.bounds[1], -self.bounds[0]) if self.bounds else None
+        return Distribution(outcomes, self.weights[::-1], self.method, self.seed, bounds)
+
     @property
     def total(self) -> float:
         return math.fsum(self.weights) if self.method == "numeric" else sum(self.weights)

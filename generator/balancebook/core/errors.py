@@ -48,7 +48,8 @@ def under(*key: str | int, file: str = "") -> Iterator[None]:
     try:
         yield
     except DesignError as error:
-        raise DesignError(p.under(*key, file=file) for p in error.problems) from None
+        error.problems = tuple(problem.under(*key, file=file) for problem in error.problems)
+        raise
 
 
 class Problems:

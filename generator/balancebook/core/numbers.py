@@ -31,6 +31,11 @@ def too_long() -> DesignError:
     return refuse(f"the number is too long: the limit is {limits.FRACTION_DIGITS:,} digits")
 
 
+def magnitude(number: N) -> N:
+    """`abs`, which a type checker cannot follow through a fraction or a float."""
+    return -number if number < 0 else number  # type: ignore[return-value]
+
+
 def bit_length(number: Fraction) -> int:
     return max(number.numerator.bit_length(), number.denominator.bit_length())
 

@@ -63,9 +63,21 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Compared:
+    """A value, shown with how far it lies from another."""
+
+    value: Value
+    against: Value
+
+
+Entry = Value | Compared | Label | None
+
+
+@dataclass(frozen=True)
 class Table:
     columns: tuple[Column, ...]
-    rows: tuple[tuple[Value | Label | None, ...], ...]
+    rows: tuple[tuple[Entry, ...], ...]
+    caption: str = ""
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,8 @@ def _has_mark(cell: str) -> bool:
 
 def _readings(cell: str) -> dict[str, Fraction]:
     """What the cell means with a decimal point, and with a decimal comma."""
-    cell = cell.replace("\N{MINUS SIGN}", "-")
+    # Accounting formats put a negative number in brackets, which an expression would drop.
+    cell = re.sub(r"^\((.*)\)$", r"-\1", cell.replace("\N{MINUS SIGN}", "-"))
     if _SPACED_THOUSANDS.fullmatch(cell):
         cell = re.sub(r"[^-+\d.,]", "", cell)
     spellings = {}
@@ -80,7 +81,8 @@ def _readings(cell: str) -> dict[str, Fraction]:
 
 def read_sheet(data: bytes, file: str, is_header: Callable[[Row], bool]) -> Sheet:
     """Find the delimiter and the header row. `is_header` recognises a header for certain."""
-    text = decode(data, file, or_windows=True)
+    # A table copied from a chat or a wiki may come with its code fence.
+    text = re.sub(r"(?m)^```\w*$", "", decode(data, file, or_windows=True))
     delimiters = _DELIMITERS
     if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         delimiters, text = declared[1], "\n" + text[declared.end() :]

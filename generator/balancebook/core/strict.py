@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from balancebook.core.errors import DesignError, Key, Problem, closest, excerpt, suggest
-from balancebook.core.words import plain
+from balancebook.core.words import lower_first, plain
 
 _EXPECTED = {
     "string_type": ("text", "put it in quotes"),
@@ -91,7 +91,7 @@ def _explained(detail: ErrorDetails, descriptions: Mapping[str, str]) -> list[Pr
         return [Problem("unknown key", suggest(str(key[-1]), descriptions), key)]
     if kind == "missing":
         about = descriptions.get(str(key[-1]), "").rstrip(".")
-        return [Problem("this key is missing", f"add it: {about[:1].lower()}{about[1:]}", key)]
+        return [Problem("this key is missing", f"add it: {lower_first(about)}", key)]
     if kind == "literal_error" and not isinstance(given, Unreadable):
         choices = facts["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return [Problem(f"{what_it_is(given)} is not allowed", suggest(str(given), choices), key)]

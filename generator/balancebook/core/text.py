@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 
 from balancebook.core.errors import DesignError, Problem
 
@@ -56,6 +57,10 @@ def _as_windows(data: bytes) -> str:
 
 
 def composed(text: str) -> str:
+    if not text.isascii():
+        # In an ASCII locale, the command line's UTF-8 arrives as escaped bytes.
+        with suppress(UnicodeError):
+            text = text.encode("utf-8", "surrogateescape").decode()
     return unicodedata.normalize("NFC", text)
 
 

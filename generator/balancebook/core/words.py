@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from balancebook.core.numbers import Label, Number
+from balancebook.core.numbers import Label, Number, magnitude
 from balancebook.core.value import Unit, Value
 
 MINUS = "\N{MINUS SIGN}"
@@ -39,13 +39,13 @@ def label(thing: Label) -> str:
 
 def amount(number: Number | int, extra_places: int = 0) -> str:
     """Two decimal places, or as many as it takes to show that the number is not zero."""
-    size = abs(number)
+    size = magnitude(number)
     if size >= 10**15 or 0 < size < 1e-6:
         return f"{float(number):.{2 + extra_places}e}".replace("-", MINUS)
     places = max(2, 1 - math.floor(math.log10(size))) if size else 0
     digits = _fixed(number, places + extra_places)
     # "3.00" says that it was rounded; "3" that it was not.
-    is_rounded = abs(Fraction(digits.replace(",", "")) - number) > size * 1e-12
+    is_rounded = magnitude(Fraction(digits.replace(",", "")) - number) > size * 1e-12
     return (digits if is_rounded else _trimmed(digits)).replace("-", MINUS)
 
 
@@ -68,9 +68,9 @@ def signed(number: Number, unit: Unit, extra_places: int = 0) -> str:
     if number == 0:
         return "0"
     if unit == "number":
-        size = amount(abs(number), extra_places)
+        size = amount(magnitude(number), extra_places)
     else:
-        size = "100.0" if abs(number) == 1 else percent(abs(number), extra_places)[:-1]
+        size = "100.0" if abs(number) == 1 else percent(magnitude(number), extra_places)[:-1]
     return ("+" if number > 0 else MINUS) + size
 
 
@@ -96,9 +96,9 @@ def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
         return number_in(value.number, unit, extra_places)
     low, high = value.interval
     if unit == "chance" and value.number == 0 and high > 0:
-        return f"never seen (up to {percent(high).lstrip('<')})"
+        return f"under {percent(high).lstrip('<')} (never seen)"
     if unit == "chance" and value.number == 1 and low < 1:
-        return f"always seen (at least {percent(low).lstrip('>')})"
+        return f"over {percent(low).lstrip('>')} (always seen)"
     margin = signed(max(high - value.number, value.number - low), unit).lstrip("+<")
     return f"≈{number_in(value.number, unit, extra_places)} ±{margin}"
 
@@ -165,6 +165,10 @@ def series(items: Sequence[str], last: str = "and", most: int = 8) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def lower_first(text: str) -> str:
+    return text[:1].lower() + text[1:]
 
 
 def capital(text: str) -> str:

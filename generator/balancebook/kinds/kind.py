@@ -16,7 +16,7 @@ FigureAxes = Mapping[str, tuple[str, ...]]
 
 
 class Spec(StrictTable):
-    """An analysis with every expression worked out. All that it excludes is not in its cache key."""
+    """An analysis with every expression worked out. Excluded fields are not in its cache key."""
 
     FIGURES: ClassVar[FigureAxes] = {}
     # Keys of which a variant's one replaces the design's other.

@@ -33,7 +33,7 @@ def check_name(name: str) -> None:
     if not is_name(name):
         raise refuse(
             "this name cannot be used in an expression",
-            "use letters, digits and `_`, start with a letter, and avoid words such as `if` and `in`",
+            "use letters, digits and `_`, start with a letter, and avoid words like `if` and `in`",
         )
 
 

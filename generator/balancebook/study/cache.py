@@ -28,7 +28,7 @@ def digest(*parts: str | bytes) -> str:
 
 @cache
 def source_digest() -> str:
-    """Changes whenever the package's code does, so that no result outlives the code that made it."""
+    """Changes with the package's code, so that no result outlives the code that made it."""
     files = sorted(Path(balancebook.__file__).parent.rglob("*.py"), key=Path.as_posix)
     return digest(*(file.read_bytes() for file in files))
 

@@ -58,7 +58,7 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
     # Pages are not worth drawing for a run that is going to fail.
     pages = pages and not problems.failed and not any(design.problems for design in designs)
     outcomes = iter(
-        run_analyses(designs, runner, lambda d, _: Request(page=pages and _has_page(d, _.id)))
+        run_analyses(designs, runner, lambda d, a: Request(page=pages and _has_page(d, a.id)))
     )
     games = []
     for base, *variants in readings:
@@ -67,6 +67,7 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
         problems.extend(located(base, variants, "problems"))
         name = base.source.project.game_id(base.source.path)
         games.append(Game(name, study, others, tuple(located(base, variants, "warnings"))))
+    problems.found.sort(key=lambda problem: problem.file)
     problems.stop_if_any()
     return games
 

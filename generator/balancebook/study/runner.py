@@ -30,7 +30,8 @@ class Task:
     def _question(self) -> str:
         return digest(self.analysis_id, codec.dumps(_resolved(self.spec)))
 
-    def keys(self) -> list[str]:
+    @cached_property
+    def cache_keys(self) -> list[str]:
         """Its own cache key first, then those of fuller reports that would do as well."""
         requests = [self.request, Request(page=self.request.page), Request(page=True)]
         return [
@@ -70,18 +71,18 @@ class Runner:
         results: dict[str, Report | DesignError] = {}
         waiting: dict[str, Task] = {}
         # The fullest go first, so that a variant which changes nothing shares the design's report.
-        for task in sorted(tasks, key=lambda task: len(task.keys())):
-            if any(key in results or key in waiting for key in task.keys()):
+        for task in sorted(tasks, key=lambda task: len(task.cache_keys)):
+            if any(key in results or key in waiting for key in task.cache_keys):
                 continue
-            for key in task.keys():
+            for key in task.cache_keys:
                 if (text := self.cache.get(key)) is not None:
                     results[key] = codec.load_report(text)
                     self.reused += 1
                     break
             else:
-                waiting[task.keys()[0]] = task
+                waiting[task.cache_keys[0]] = task
         results.update(self._compute(waiting))
-        return [next(results[key] for key in task.keys() if key in results) for task in tasks]
+        return [next(results[key] for key in task.cache_keys if key in results) for task in tasks]
 
     def _compute(self, waiting: dict[str, Task]) -> dict[str, Report | DesignError]:
         results: dict[str, Report | DesignError] = {}
@@ -90,7 +91,7 @@ class Runner:
             self.progress(task.label, len(results) + share, len(waiting))
 
         def on_done(task: Task, outcome: str | DesignError) -> None:
-            key = task.keys()[0]
+            key = task.cache_keys[0]
             if isinstance(outcome, str):
                 self.cache.put(key, outcome)
             results[key] = codec.load_report(outcome) if isinstance(outcome, str) else outcome

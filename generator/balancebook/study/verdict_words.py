@@ -51,12 +51,11 @@ def where(verdict: Verdict) -> str:
     if verdict.earlier:
         axis = verdict.goal.rising or verdict.goal.falling
         labels[axis] = f"{words.label(verdict.earlier[0])} → {labels[axis]}"
-    return "at worst, with " + ", ".join(f"{_title(verdict, a)}: {v}" for a, v in labels.items())
+    return f"at worst ({', '.join(f'{_title(verdict, a)}: {v}' for a, v in labels.items())})"
 
 
 def _title(verdict: Verdict, axis: str) -> str:
-    title = verdict.axis_titles.get(axis, axis)
-    return title[:1].lower() + title[1:]
+    return words.lower_first(verdict.axis_titles.get(axis, axis))
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:

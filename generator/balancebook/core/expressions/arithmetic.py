@@ -67,7 +67,7 @@ def ceil(number: Number) -> Fraction:
 
 
 def nearest(number: Number) -> Fraction:
-    rounded = floor(abs(number) + Fraction(1, 2))
+    rounded = floor(numbers.magnitude(number) + Fraction(1, 2))
     return rounded if number >= 0 else -rounded
 
 
@@ -168,7 +168,7 @@ def compare(sign: str, left: Thing, right: Thing) -> Quantity:
         if sign not in ("==", "!="):
             text = left if isinstance(left, str) else right
             raise refuse(f"{describe(text)} has no order", "compare text with `==`, `!=` or `in`")
-        return Fraction(test(_as_text(left), _as_text(right)))
+        return Fraction((_as_text(left) == _as_text(right)) == (sign == "=="))
     left, right = quantity(left), quantity(right)
     answer = TRUE if test(_sign_of_gap(centre(left), centre(right)), 0) else FALSE
     if not isinstance(left, Estimate) and not isinstance(right, Estimate):

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from balancebook.core import limits, words
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
-from balancebook.core.numbers import Number, lone_number
+from balancebook.core.numbers import Number, lone_number, magnitude
 
 
 class NoValue(DesignError):
@@ -173,7 +173,7 @@ def exact(thing: Thing) -> Fraction:
 def whole(thing: Thing) -> int:
     number = definite(thing)
     nearest = round(number)
-    if abs(number - nearest) > (1e-9 if isinstance(number, float) else 0):
+    if magnitude(number - nearest) > (1e-9 if isinstance(number, float) else 0):
         raise refuse(
             f"expected a whole number, but this is {describe(number)}",
             "use `round`, `floor` or `ceil`",

@@ -44,7 +44,14 @@ class Counting:
             return None
         for size in held - leads.keys():
             leads[size] = {-lead: ways for lead, ways in leads[dealt - size].items()}
-        return {taken: self._blend(self.holdings[taken], leads) for taken in self.deal.taken}
+        blended: dict[int, Distribution] = {}
+        for taken in self.deal.taken:
+            opposite = len(self.deal.containers) - taken
+            if opposite in blended and self.deal.weights is None:
+                blended[taken] = blended[opposite].negated()
+            else:
+                blended[taken] = self._blend(self.holdings[taken], leads)
+        return blended
 
     def _leads_by_held(self, sizes: list[int]) -> ByHeld | None:
         """Two of the three piles (either side, the box) fix the third: count the cheaper pair."""

@@ -54,4 +54,6 @@ class Deal:
 
     def in_values(self, by_steps: dict[int, float]) -> dict[int | Fraction, float]:
         step = as_label(self.step)
+        if step == 1:
+            return dict(by_steps.items())
         return {steps * step: weight for steps, weight in by_steps.items()}

@@ -15,9 +15,10 @@ Sizes = tuple[int, int]
 Ways = dict[Sizes, dict[int, float]]
 
 # Long counts are kept as several 48-bit digits. A piece at most triples a digit, so
-# nine pieces fit in an int64 between carries.
+# nine pieces fit in an int64 between carries, and the first 36 need no carry at all.
 _DIGIT_BITS = 48
 _PIECES_PER_CARRY = 9
+_PIECES_IN_ONE_DIGIT = 4 * _PIECES_PER_CARRY
 _MOST_CELLS = 16_000_000
 _MOST_BITS = 3_000
 _FLOAT_BITS = 1_000
@@ -37,6 +38,10 @@ class Piles:
     @cached_property
     def largest(self) -> Sizes:
         return max(size for size, _ in self.sizes), max(size for _, size in self.sizes)
+
+    @cached_property
+    def smallest(self) -> Sizes:
+        return min(size for size, _ in self.sizes), min(size for _, size in self.sizes)
 
     @cached_property
     def width(self) -> int:
@@ -86,16 +91,21 @@ def by_table(piles: Piles, exact: bool) -> Ways:
     digits = piles.digits if exact else 1
     table = np.zeros((digits, rows + 1, columns + 1, piles.width), np.int64 if exact else float)
     table[0, 0, 0, 0] = 1
-    placed, reach = 0, 1
+    fewest_first, fewest_second = piles.smallest
+    placed, left, reach = 0, sum(piles.counts), 1
     # Small pieces go first, which keeps the filled part of the table narrow for longest.
     for first, second, count in sorted(zip(piles.first, piles.second, piles.counts, strict=True)):
         for _ in range(count):
-            before = table[:, : placed + 1, : placed + 1, :reach].copy()
-            _add_shifted(table[:, 1:, :, first:], before)
-            _add_shifted(table[:, :, 1:, second:], before)
+            # Piles too small to reach a wanted size with the pieces left can be ignored.
+            live = table[:, max(0, fewest_first - left) :, max(0, fewest_second - left) :]
+            live = live[:1] if placed < _PIECES_IN_ONE_DIGIT else live
+            before = live[:, : placed + 1, : placed + 1, :reach].copy()
+            _add_shifted(live[:, 1:, :, first:], before)
+            _add_shifted(live[:, :, 1:, second:], before)
             placed += 1
+            left -= 1
             reach += max(first, second)
-            if digits > 1 and placed % _PIECES_PER_CARRY == 0:
+            if placed >= _PIECES_IN_ONE_DIGIT and placed % _PIECES_PER_CARRY == 0:
                 for digit in range(digits - 1):
                     table[digit + 1] += table[digit] >> _DIGIT_BITS
                     table[digit] &= (1 << _DIGIT_BITS) - 1
@@ -108,7 +118,7 @@ def _add_shifted(target: NDArray[Any], source: NDArray[Any]) -> None:
 
 
 def _read_row(row: NDArray[Any]) -> dict[int, float]:
-    (totals,) = row.any(axis=0).nonzero()
+    totals = np.flatnonzero(row.any(axis=0))
     counts = row[0, totals].tolist()
     for digit in range(1, len(row)):
         higher = row[digit, totals].tolist()
@@ -124,7 +134,7 @@ def by_sorts(piles: Piles, budget: float) -> Ways | None:
     if piles.bits > _MOST_BITS:
         return None
     rows, columns = piles.largest
-    fewest_first, fewest_second = (min(sizes) for sizes in zip(*piles.sizes, strict=True))
+    fewest_first, fewest_second = piles.smallest
     fewest, most = min(map(sum, piles.sizes)), max(map(sum, piles.sizes))
     left = sum(piles.counts)
     ways: Ways = {(0, 0): {0: 1}}

@@ -13,6 +13,7 @@ from balancebook.core.distribution import Distribution
 from balancebook.core.intervals import share_seen
 from balancebook.core.value import Value
 from balancebook.engines.batches import Trials
+from balancebook.engines.shuffling import look_up, shuffled
 from balancebook.engines.split.deal import Deal
 from balancebook.engines.split.piles import top_sum
 
@@ -31,24 +32,6 @@ def batch_size(deal: Deal) -> int:
 def work_per_trial(deal: Deal, watch_pieces: bool) -> int:
     watching = len(deal.by_name) * (len(deal.taken) + 4) // 4 if watch_pieces else 0
     return deal.dealt + deal.pieces // 50 + 4 * len(deal.containers) + watching
-
-
-def shuffled(
-    rng: np.random.Generator, items: NDArray[Any], dealt: int, trials: int
-) -> NDArray[Any]:
-    """The first few of the items, freshly shuffled in each column: a partial Fisher-Yates."""
-    deck = np.repeat(items[:, None], trials, axis=1)
-    cells = deck.reshape(-1)
-    columns = np.arange(trials)
-    picks = np.empty(trials, np.intp)
-    narrow = np.uint16 if len(items) < 2**16 else np.uint32
-    for row in range(min(dealt, len(items) - 1)):
-        np.multiply(rng.integers(row, len(items), trials, narrow), np.intp(trials), out=picks)
-        picks += columns
-        drawn = cells.take(picks)
-        cells[picks] = deck[row]
-        deck[row] = drawn
-    return deck[:dealt]
 
 
 def _running_totals(rows: NDArray[Any], dtype: Any) -> NDArray[Any]:
@@ -88,7 +71,7 @@ class _Dealer:
         dealt = shuffled(rng, self.bag, deal.dealt, trials)
         # The pieces are in random order, so the containers taken may as well hold the first ones.
         held = _running_totals(self._sizes_as_taken(rng, trials), np.intp)[list(deal.taken)]
-        totals = _running_totals(self.steps.take(dealt), self.steps.dtype)
+        totals = _running_totals(look_up(self.steps, dealt), self.steps.dtype)
         first = totals.reshape(-1).take(held * trials + np.arange(trials))
         second = totals[-1] - first
         leads = first - second

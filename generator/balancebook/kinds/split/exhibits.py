@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from balancebook.core import words
 from balancebook.core.distribution import Distribution
-from balancebook.core.numbers import as_label, common_step
+from balancebook.core.numbers import as_label, common_step, magnitude
 from balancebook.core.report import Chart, Column, Exhibit, Point, Section, Slice, Table
 from balancebook.core.value import Value
 from balancebook.core.words import capital, counted, plural
@@ -15,6 +15,7 @@ from balancebook.kinds.split.spec import DRAW
 
 _MOST_BARS = 80
 _MOST_PANELS = 13
+_MOST_COLUMNS = 6
 _MOST_SORTS_DRAWN = 16
 
 
@@ -101,7 +102,7 @@ def _sizes_of(leads: Distribution) -> Distribution:
     """The lead, whichever side has it."""
     sizes: dict[int | Fraction, float] = {}
     for outcome, weight in zip(leads.outcomes, leads.weights, strict=True):
-        sizes[abs(outcome)] = sizes.get(abs(outcome), 0) + weight
+        sizes[magnitude(outcome)] = sizes.get(magnitude(outcome), 0) + weight
     return Distribution.of(sizes, leads.method, leads.seed)
 
 
@@ -123,7 +124,7 @@ def _bars(
     bars: dict[int | Fraction, float] = {}
     for outcome, weight in zip(leads.outcomes, leads.weights, strict=True):
         if width > step:
-            outcome = math.ceil(abs(outcome) / width) * width * (1 if outcome > 0 else -1)
+            outcome = math.ceil(magnitude(outcome) / width) * width * (1 if outcome > 0 else -1)
         bars[outcome] = bars.get(outcome, 0) + weight
     grouped = Distribution.of(bars, leads.method, leads.seed)
     return [(as_label(Fraction(end)), grouped.exactly(end)) for end in grouped.outcomes]
@@ -170,13 +171,14 @@ def finds(results: Results) -> Section:
     deal = results.deal
     present = [name for name, count in deal.by_name.items() if count]
     best = max((sort for sort in deal.sorts if sort.count), key=lambda sort: sort.value)
-    counts = sorted(deal.taken)
+    counts = sorted(filter(None, deal.taken)) or [0]
     found = Table(
         (
-            Column(f"Chance that {results.first} will find one"),
+            Column("Piece"),
             *(Column(f"{n} {results.spec.words.taken}", "chance") for n in counts),
         ),
         tuple((name, *(results.found[name, n] for n in counts)) for name in present),
+        f"The chance that {results.first} will find at least one",
     )
     exhibits = [found]
     if spare := deal.pieces - deal.dealt:
@@ -187,9 +189,26 @@ def finds(results: Results) -> Section:
 
 def _in_play(results: Results, present: list[str], spare: int) -> Table:
     counts, dealt = results.deal.by_name, results.deal.dealt
+    if (most_out := min(spare, max(counts.values()))) < _MOST_COLUMNS:
+        titles = ["All in play", *(f"{out} in the box" for out in range(1, most_out + 1))]
+        return Table(
+            (Column("Piece"), *(Column(title, "chance") for title in titles)),
+            tuple(
+                (
+                    f"{counts[name]} × {name}",
+                    *(
+                        results.in_play.get((name, counts[name] - out))
+                        for out in range(len(titles))
+                    ),
+                )
+                for name in present
+            ),
+            "How many of each piece are dealt",
+        )
     rows = tuple(
         (name, n, results.in_play[name, n])
         for name in present
         for n in range(min(counts[name], dealt), max(0, counts[name] - spare) - 1, -1)
     )
-    return Table((Column("Piece"), Column("Number in play"), Column("Chance", "chance")), rows)
+    columns = (Column("Piece"), Column("Number in play"), Column("Chance", "chance"))
+    return Table(columns, rows, "How many of each piece are dealt")

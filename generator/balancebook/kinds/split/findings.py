@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from balancebook.core import words
+from balancebook.core.numbers import magnitude
 from balancebook.core.report import Finding
 from balancebook.core.value import Value
 from balancebook.core.words import amount, chance_and_odds, counted, plural, say, series
@@ -138,7 +139,7 @@ def _why_no_ties(results: Results) -> str:
     if all_dealt and 2 * largest > sum(abs(steps) * count for steps, count in counts.items()):
         name = max((s for s in deal.sorts if s.count), key=lambda sort: abs(sort.value)).name
         return f"{name} outweighs all the other pieces together"
-    closest = min(abs(lead) for leads in results.leads.values() for lead in leads.outcomes)
+    closest = min(magnitude(lead) for leads in results.leads.values() for lead in leads.outcomes)
     if closest and not results.simulated:
         return (
             f"{with_taken(results, *deal.taken)}, "

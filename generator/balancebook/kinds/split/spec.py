@@ -34,9 +34,11 @@ Weights = Several[Annotated[Exact, between(0, 10**15)]]
 
 
 class Words(StrictTable):
-    container: Name = Field("container", description="Such as `chest`, or `shelf/shelves`.")
-    taken: Name = Field("taken", description="What the first side has done to one: `opened`.")
-    score: Name = Field("point", description="What values are counted in: `doubloon`.")
+    container: Name = Field(default="container", description="Such as `chest`, or `shelf/shelves`.")
+    taken: Name = Field(
+        default="taken", description="What the first side has done to one: `opened`."
+    )
+    score: Name = Field(default="point", description="What values are counted in: `doubloon`.")
 
 
 class SplitSpec(ChanceSpec):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from balancebook.core import words
-from balancebook.core.words import counted, plural, series, singular
+from balancebook.core.words import counted, plural, series
 from balancebook.engines.split.sampling import Sampling, work_per_trial
 from balancebook.kinds.split.results import Results
 from balancebook.kinds.split.spec import DRAW
@@ -33,7 +33,7 @@ def assumptions(results: Results) -> Iterator[str]:
     containers = plural(spec.words.container)
     spare = deal.pieces - deal.dealt
     yield (
-        f"The bag is well mixed, and {deal.dealt:,} of its {counted(deal.pieces, 'piece')} are dealt"
+        f"The bag is well mixed, and {counted(deal.dealt, 'piece')} of {deal.pieces:,} are dealt"
         + (f"; the other {spare:,} stay in the box." if spare > 1 else ".")
     )
     how = "one by one, in proportion to their weights" if spec.weights else "at random"
@@ -44,7 +44,7 @@ def assumptions(results: Results) -> Iterator[str]:
     yield "The higher total wins."
     yield f"An upset is a win by the side with fewer {containers}, whatever their sizes."
     if not spec.taken_odds and len(spec.taken) > 1:
-        yield f"Each {singular(spec.words.container)} count is looked at alone, not how often it occurs."
+        yield f"Each number of {containers} is looked at alone, not how often it occurs."
 
 
 def method(results: Results) -> Iterator[str]:

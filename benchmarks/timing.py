@@ -1,0 +1,48 @@
+"""Time two ways of getting one answer, and hold their ratio to a target."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Result:
+    job: str
+    ours: str
+    peer: str
+    ratio: str
+    target: str
+    met: bool
+
+
+def best_time(work: Callable[[], T], repeats: int) -> tuple[float, T]:
+    """The quickest of several runs, since noise only ever adds time."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+    return min(times), answer
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def race(job: str, ours: float, peer_name: str, peer: float, times_faster: float) -> Result:
+    return Result(
+        job,
+        _duration(ours),
+        f"{peer_name} {_duration(peer)}",
+        f"{peer / ours:,.2f}× as fast",
+        f"{times_faster:.2g}×" if times_faster < 1 else f"{times_faster:g}×",
+        peer / ours >= times_faster,
+    )
+
+
+def require_agreement(job: str, agree: bool) -> None:
+    if not agree:
+        raise SystemExit(f"{job}: the peer's answer differs from ours, so the times mean nothing")

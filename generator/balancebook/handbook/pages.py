@@ -1,0 +1,59 @@
+"""Every generated file of the site, in memory."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from balancebook.core.errors import DesignError, Problem
+from balancebook.handbook.game_page import answer_of, game_files
+from balancebook.handbook.page import Page
+from balancebook.handbook.studio import Studio
+from balancebook.handbook.text import slug
+from balancebook.study.games import Game
+from balancebook.study.runner import Progress
+
+
+@dataclass
+class Generated:
+    files: dict[str, bytes] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def _page_name(game: Game) -> str:
+    """Folder names become titles in the navigation, so they too are kept to plain words."""
+    *folders, name = (
+        "_".join(slug(word) if word else "" for word in part.split("_"))
+        for part in game.id.split("/")
+    )
+    # MkDocs gives these names the folder's own address.
+    name += "-game" * (name.lower() in ("index", "readme"))
+    return "/".join([*folders, name]) + ".md"
+
+
+def _page_names(games: list[Game]) -> list[str]:
+    names = [_page_name(game) for game in games]
+    owners: dict[str, Game] = {}
+    for name, game in zip(names, games, strict=True):
+        if (other := owners.setdefault(name.casefold(), game)) is not game:
+            message = f"its page would have the same address as `{other.study.design.source.name}`"
+            raise DesignError([Problem(message, "rename one", file=game.study.design.source.name)])
+    return names
+
+
+def generate(
+    games: list[Game], studio: Studio, is_written: Callable[[str], bool], progress: Progress
+) -> Generated:
+    site = Generated()
+    entries = []
+    for done, (game, name) in enumerate(zip(games, _page_names(games), strict=True)):
+        progress(f"Drawing {game.id}", done, len(games))
+        page = Page(f"games/{name}", studio, is_written)
+        sheet = Page(f"playtester-sheets/{name}", studio, is_written)
+        site.files |= game_files(game, page, sheet.path)
+        site.files |= sheet.files("sheet", study=game.study, full=page.path, answer_of=answer_of)
+        site.warnings += [f"{game.study.design.source.name}: {text}" for text in page.warnings]
+        entries.append((game.study, page.path, sheet.path))
+    has_own_home = is_written("index.md") or is_written("README.md")
+    home = Page("all-games.md" if has_own_home else "index.md", studio, is_written)
+    site.files |= home.files("home", entries=entries)
+    site.files |= studio.assets()
+    return site

@@ -1,0 +1,147 @@
+"""A chart as plain numbers, with the goals' bands on it. Drawing it is left to `charts`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from balancebook.core import words
+from balancebook.core.numbers import Label
+from balancebook.core.report import Chart, Point
+from balancebook.core.text import one_line
+from balancebook.study import verdict_words
+from balancebook.study.verdicts import Verdict
+
+# After Okabe and Ito's palette for colour-blind readers, with a blue that shows on dark pages.
+COLOURS = ("#2b7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#8c6bb1")
+GREY = "#8b9099"
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Series, panels and labels go by number, so no designer's text is ever a field or a key."""
+
+    shape: str
+    x_title: str
+    y_title: str
+    is_chance: bool
+    labels: tuple[str, ...]  # empty when x is a number line
+    colours: tuple[str, ...]
+    first_panel: int
+    rows: tuple[Row, ...]
+    bands: tuple[Row, ...]
+
+
+def series_of(chart: Chart) -> list[str]:
+    return list(dict.fromkeys([*chart.series, *(point.series for point in chart.points)]))
+
+
+def panels_of(chart: Chart) -> list[str]:
+    return list(dict.fromkeys(point.panel for point in chart.points))
+
+
+def colours_of(chart: Chart) -> list[str]:
+    names = series_of(chart)
+    coloured = [name for name in names if not name or name != chart.neutral]
+    return [COLOURS[coloured.index(n) % len(COLOURS)] if n in coloured else GREY for n in names]
+
+
+def goals_on(point: Point, verdicts: Iterable[Verdict], swept: dict[str, Label]) -> list[Verdict]:
+    """The goals with a band that applies to this point."""
+    if point.shows is None:
+        return []
+    axes = {**swept, **point.shows.axes}
+    return [
+        verdict
+        for verdict in verdicts
+        if verdict.covers
+        and (verdict.min or verdict.max)
+        and verdict.covers.figure == point.shows.figure
+        and all(axes.get(axis) == label for axis, label in verdict.covers.axes.items())
+    ]
+
+
+def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
+    """`goals` has a list for each of the chart's points."""
+    xs = list(dict.fromkeys(point.x for point in chart.points))
+    by_label = chart.shape == "bars" or any(isinstance(x, str) for x in xs)
+    x_at = {x: position if by_label else float(x) for position, x in enumerate(xs)}
+    series_at = {name: position for position, name in enumerate(series_of(chart))}
+    panel_at = {name: position for position, name in enumerate(panels_of(chart))}
+    rows, bands = [], []
+    for point, verdicts in zip(chart.points, goals, strict=True):
+        place = {
+            "x": x_at[point.x],
+            "series": series_at[point.series],
+            "panel": panel_at[point.panel],
+        }
+        if point.y.number is None:
+            continue
+        row = {**place, "y": float(point.y), "tip": _tip(chart, point, verdicts)}
+        row["text"] = "≈" * bool(point.y.interval) + words.number_in(point.y.number, chart.unit)
+        if point.y.interval:
+            row["low"], row["high"] = point.y.interval
+            row["text"] *= point.y.number not in (0, 1)
+        rows.append(row)
+        bands += [{**place, **_band(verdict)} for verdict in verdicts]
+    _close_open_ends(rows, bands, chart.unit == "chance")
+    return Plot(
+        chart.shape,
+        one_line(chart.x_title),
+        one_line(chart.y_title),
+        chart.unit != "number",
+        tuple(one_line(words.label(x)) for x in xs) if by_label else (),
+        tuple(colours_of(chart)),
+        panel_at.get(chart.first_panel, 0),
+        tuple(rows),
+        tuple(_merged(bands, len(series_at))),
+    )
+
+
+def _tip(chart: Chart, point: Point, verdicts: list[Verdict]) -> str:
+    value = (
+        words.chance_and_odds(point.y) if chart.unit == "chance" else words.say(point.y, chart.unit)
+    )
+    parts = [
+        f"{chart.x_title}: {words.label(point.x)}",
+        f"{point.series or chart.y_title}: {value}",
+    ]
+    parts += [f"Goal: {verdict_words.target(verdict)}" for verdict in verdicts]
+    return one_line(" · ".join(parts))
+
+
+def _band(verdict: Verdict) -> Row:
+    return {
+        "low": float(verdict.min) if verdict.min else None,
+        "high": float(verdict.max) if verdict.max else None,
+        "tip": one_line(f"Goal: {verdict.goal.text} ({verdict_words.target(verdict)})"),
+    }
+
+
+def _merged(bands: list[Row], series: int) -> Iterator[Row]:
+    """A band that every series has at one place is drawn once, across them all."""
+    alike: dict[tuple[Any, ...], list[Row]] = {}
+    for band in bands:
+        alike.setdefault((band["x"], band["panel"], band["low"], band["high"]), []).append(band)
+    for group in alike.values():
+        is_shared = len({band["series"] for band in group}) == series
+        yield from ({**band, "shared": is_shared} for band in group[: 1 if is_shared else None])
+
+
+def _close_open_ends(rows: list[Row], bands: list[Row], is_chance: bool) -> None:
+    """A goal with one bound runs to the edge of what is drawn. Labels sit above any band."""
+    ends: list[float] = [
+        band[end] for band in bands for end in ("low", "high") if band[end] is not None
+    ]
+    heights = [0.0, *ends, *(row["y"] for row in rows)]
+    top = min(1.0, 1.1 * max(heights)) if is_chance else 1.1 * max(heights)
+    tops: dict[tuple[Any, ...], float] = {}
+    for band in bands:
+        place = (band["x"], band["series"], band["panel"])
+        tops[place] = max(tops.get(place, 0.0), band["high"] or 0.0)
+        band["low"] = min(heights) if band["low"] is None else band["low"]
+        band["high"] = top if band["high"] is None else band["high"]
+    for row in rows:
+        band_top = tops.get((row["x"], row["series"], row["panel"]), 0.0)
+        row["top"] = max(row.get("high", 0.0), row["y"], band_top)

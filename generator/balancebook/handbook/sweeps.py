@@ -1,0 +1,161 @@
+"""Sum up a sweep by following the analysis's headline figures across it."""
+
+from itertools import pairwise
+
+from balancebook.core import words
+from balancebook.core.figure import Figure, value_of
+from balancebook.core.numbers import Label
+from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Slice, Table
+from balancebook.core.value import Value, difference
+from balancebook.study.outcomes import Outcome, point_in_words
+
+Case = dict[str, Label]
+
+_MOST_SERIES = 6
+_MOST_POINTS = 3_000
+
+
+def readings(figure: Figure, shows: Slice) -> list[tuple[Case, Value]]:
+    free = [axis for axis in figure.axis_names if axis not in shows.axes]
+    cells = figure.where(shows.axes).items()
+    return [(dict(zip(free, place, strict=True)), value_of(cell)) for place, cell in cells]
+
+
+def varying(cases: list[Case]) -> list[str]:
+    axes = dict.fromkeys(axis for case in cases for axis in case)
+    return [axis for axis in axes if len({case.get(axis) for case in cases}) > 1]
+
+
+def title_of(figure: Figure, axis: str) -> str:
+    return next((known.title for known in figure.axes if known.name == axis), axis)
+
+
+def in_words(figure: Figure, case: Case, axes: list[str]) -> str:
+    pairs = (
+        f"{title_of(figure, axis)}: {words.label(case[axis])}" for axis in axes if axis in case
+    )
+    return ", ".join(pairs)
+
+
+def summary(outcome: Outcome) -> tuple[str, list[Exhibit]]:
+    """The answer in a sentence, then a chart and a table."""
+    headlines = [h for _, report in outcome.reports for h in report.headlines]
+    headlines = list({headline.title: headline for headline in headlines}.values())
+    found = [(h, readings(outcome.figures[h.shows.figure], h.shows)) for h in headlines]
+    found = [(h, values) for h, values in found if any(v.number is not None for _, v in values)]
+    if not found:
+        return f"This is worked out for {words.counted(len(outcome.reports), 'case')}.", []
+    headline, values = found[0]
+    figure = outcome.figures[headline.shows.figure]
+    axes = varying([case for case, _ in values])
+    along = next((a for a in outcome.analysis.swept if a in axes), outcome.analysis.swept[0])
+    others = [axis for axis in axes if axis != along]
+    swept = [axis for axis in others if axis in outcome.analysis.swept]
+    answer = _answer(headline, figure, _most_moved(values, outcome.analysis.swept), along, swept)
+    chart = _chart(headline, figure, values, along, others, answer)
+    return answer, [chart, _table(outcome, found, [along, *others])]
+
+
+def _most_moved(
+    values: list[tuple[Case, Value]], swept: tuple[str, ...]
+) -> list[tuple[Case, Value]]:
+    """Hold the kind's own axes still, where the sweep makes the most difference."""
+    groups: dict[tuple[Label, ...], list[tuple[Case, Value]]] = {}
+    for case, value in values:
+        if value.number is not None:
+            own = tuple(label for axis, label in case.items() if axis not in swept)
+            groups.setdefault(own, []).append((case, value))
+
+    def spread(group: list[tuple[Case, Value]]) -> float:
+        return max(float(v) for _, v in group) - min(float(v) for _, v in group)
+
+    return max(groups.values(), key=spread)
+
+
+def _answer(
+    headline: Headline,
+    figure: Figure,
+    defined: list[tuple[Case, Value]],
+    along: str,
+    others: list[str],
+) -> str:
+    subject = f"the {words.lower_first(headline.title)}"
+    constant = [a for a in defined[0][0] if a != along and a not in others]
+    if constant:
+        subject += f" ({words.lower_first(in_words(figure, defined[0][0], constant))})"
+    low, high = (pick(defined, key=lambda pair: float(pair[1])) for pick in (min, max))
+
+    def say(value: Value) -> str:
+        return words.say(value, figure.unit)
+
+    least_gap = difference(high[1], low[1]).ends[0]
+    if least_gap <= 0:
+        verb = "shows no clear change from" if high[1].interval else "stays at"
+        return f"{words.capital(subject)} {verb} {say(low[1])}, whatever the value of {along}."
+    if not others and not any(isinstance(case[along], str) for case, _ in defined):
+        ordered = sorted(defined, key=lambda pair: pair[0][along])
+        steps = [float(b) - float(a) for (_, a), (_, b) in pairwise(ordered)]
+        if min(steps) >= 0 or max(steps) <= 0:
+            (first, start), (last, end) = ordered[0], ordered[-1]
+            moves = "rises" if min(steps) >= 0 else "falls"
+            return (
+                f"As {along} goes from {words.label(first[along])} to {words.label(last[along])}, "
+                f"{subject} {moves} from {say(start)} to {say(end)}."
+            )
+    best, worst = (
+        point_in_words({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
+    )
+    return (
+        f"{words.capital(subject)} is highest when {best}, at {say(high[1])}, "
+        f"and lowest when {worst}, at {say(low[1])}."
+    )
+
+
+def _chart(
+    headline: Headline,
+    figure: Figure,
+    values: list[tuple[Case, Value]],
+    along: str,
+    others: list[str],
+    answer: str,
+) -> Chart:
+    """One other axis makes the lines, if it is short enough. The reader picks among the rest."""
+    by_line = [axis for axis in others if len(figure.labels(axis)) <= _MOST_SERIES][:1]
+    by_panel = [axis for axis in others if axis not in by_line]
+    points = [
+        Point(
+            case[along],
+            value,
+            in_words(figure, case, by_line),
+            in_words(figure, case, by_panel),
+            Slice(headline.shows.figure, {**headline.shows.axes, **case}),
+        )
+        for case, value in values
+    ]
+    panels = list(dict.fromkeys(point.panel for point in points))
+    kept = set(panels[: max(1, len(panels) * _MOST_POINTS // len(points))])
+    return Chart(
+        "bars" if any(isinstance(point.x, str) for point in points) else "lines",
+        answer,
+        title_of(figure, along),
+        headline.title,
+        figure.unit,
+        tuple(point for point in points if point.panel in kept),
+        picker="Show" if by_panel else "",
+    )
+
+
+def _table(
+    outcome: Outcome, found: list[tuple[Headline, list[tuple[Case, Value]]]], axes: list[str]
+) -> Table:
+    """A column for each headline that has the same cases as the first."""
+    cases = [case for case, _ in found[0][1]]
+    alike = [(h, values) for h, values in found if [case for case, _ in values] == cases]
+    figure = outcome.figures[found[0][0].shows.figure]
+    columns = [Column(title_of(figure, axis)) for axis in axes]
+    columns += [Column(h.title, outcome.figures[h.shows.figure].unit) for h, _ in alike]
+    rows = tuple(
+        (*(case[axis] for axis in axes), *(values[row][1] for _, values in alike))
+        for row, case in enumerate(cases)
+    )
+    return Table(tuple(columns), rows)

@@ -1,0 +1,43 @@
+"""Keep a designer's text as text, in Markdown, HTML, addresses and spreadsheets."""
+
+import posixpath
+import re
+import zlib
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from balancebook.core.text import one_line
+
+# Backslashes and `html.escape` both let some Markdown extension through; numeric entities do not.
+# The few signs that mean nothing inside a line are left, to keep the pages readable.
+_SPECIAL = re.compile(r"""[!"#$&*+:<=>@\[\\\]^_`{|}~]|^[-,.?%'();/]|-(?=-)|(?<=\d)[.)](?= |$)""")
+_FORMULA = re.compile(r"(^|;\s*)(?=[-=+@\uff0b\uff0d\uff1d\uff20])")
+_LONGEST_SLUG = 60  # in bytes, so that a file's name stays within every system's limit
+
+
+def entities(text: str) -> str:
+    return _SPECIAL.sub(lambda match: f"&#{ord(match[0])};", text)
+
+
+def escape(thing: object) -> Markup:
+    """Safe anywhere on a page. Templates apply this to everything that is not already Markup."""
+    return thing if isinstance(thing, Markup) else Markup(entities(one_line(str(thing))))
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe stops a formula, also where a semicolon would be read as a new cell."""
+    return _FORMULA.sub(r"\1'", one_line(text))
+
+
+def slug(text: str) -> str:
+    kept = "".join(c if c != "_" and ("a" + c).isidentifier() else "-" for c in text)
+    kept = re.sub("-+", "-", kept).strip("-") or "x"
+    if len(data := kept.encode()) <= _LONGEST_SLUG:
+        return kept
+    return f"{data[:_LONGEST_SLUG].decode(errors='ignore')}-{zlib.crc32(data):x}"
+
+
+def link(source_page: str, target: str) -> Markup:
+    """The address of one file of the site, as seen from another."""
+    return Markup(quote(posixpath.relpath(target, posixpath.dirname(source_page) or ".")))

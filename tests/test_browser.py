@@ -1,0 +1,120 @@
+"""The example handbook in Chromium."""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from conftest import ROOT
+from samples import ATTACK, HOSTILE, SMALL
+
+MARKS = "svg .role-mark > :is(path, line)"
+
+
+@pytest.fixture(scope="module")
+def handbook(tmp_path_factory):
+    root = tmp_path_factory.mktemp("examples")
+    shutil.copytree(ROOT / "designs", root / "designs")
+    # Estimates, and a sweep with lines to tell apart, draw marks that the examples may not.
+    estimated = SMALL + 'method = "simulate"\ntrials = 500\nsweep.top = "4..5"'
+    (root / "designs/estimated.toml").write_text(estimated)
+    subprocess.run([sys.executable, "-m", "balancebook", "build"], cwd=root, check=True)
+    return root
+
+
+@contextmanager
+def visit(browser, within, width=1280, scheme="light"):
+    """A page that must log no error, and ask for nothing that is not under `within`."""
+    context = browser.new_context(viewport={"width": width, "height": 900}, color_scheme=scheme)
+    page, trouble = context.new_page(), []
+    page.on("console", lambda m: m.type in ("error", "warning") and trouble.append(m.text))
+    page.on("pageerror", lambda error: trouble.append(str(error)))
+    context.on("request", lambda r: r.url.startswith((within, "data:")) or trouble.append(r.url))
+    context.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
+    yield page
+    context.close()
+    assert trouble == []
+
+
+def draw_every_chart(page, scheme="light"):
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    charts = page.locator(".bb-chart").all()
+    for chart in charts:
+        chart.evaluate("chart => chart.scrollIntoView()")
+        chart.and_(page.locator(f"[data-drawn={scheme}]")).wait_for()
+        sizes = chart.locator(MARKS).evaluate_all("all => all.map(m => m.getBoundingClientRect())")
+        assert any(size["width"] > 1 and size["height"] > 1 for size in sizes)
+        assert chart.locator("svg .role-axis-title").count() == 2
+        box = chart.locator("svg").bounding_box()
+        assert 250 < box["width"] <= page.viewport_size["width"] - box["x"]
+    return len(charts)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("width", [1280, 375])
+def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme):
+    # The site is served from a sub-path, as it is on GitHub Pages.
+    address = host(handbook) + "build/"
+    with visit(browser, address, width, scheme) as page:
+        for file in sorted((handbook / "build").rglob("index.html")):
+            path = file.parent.relative_to(handbook / "build").as_posix()
+            page.goto(f"{address}{path}/")
+            assert (draw_every_chart(page, scheme) > 0) == path.startswith("games/"), path
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+            assert page.locator("article :is(h1, h2, h3):not(:has(.headerlink))").count() == 0
+
+
+def test_a_reader_can_switch_theme_pick_a_count_and_see_fractions(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/blaggards/")
+        draw_every_chart(page)
+        label = page.locator(".bb-chart svg .role-axis-title text").first
+        light = label.get_attribute("fill")
+        page.get_by_title("Switch to dark mode").click()
+        draw_every_chart(page, "dark")
+        assert label.get_attribute("fill") != light
+
+        lead = page.locator(".bb-chart:has(select)").first
+        level = lead.locator("[aria-label*='Level: ']")
+        assert "4.1%" in level.get_attribute("aria-label")
+        lead.locator("select").select_option("2")
+        lead.locator("[aria-label*='Level: 1.2%']").hover()
+        assert "1.2%" in page.locator("#vg-tooltip-element.visible").inner_text()
+
+        fraction = page.get_by_text("277652407/533482950").first
+        assert not fraction.is_visible()
+        page.get_by_label("Show fractions").first.check()
+        assert fraction.is_visible()
+
+
+def test_each_playtester_sheet_prints_on_one_page(browser, host, handbook):
+    address = host(handbook / "build")
+    sheets = list((handbook / "build/playtester-sheets").iterdir())
+    assert sheets
+    with visit(browser, address) as page:
+        for sheet in sheets:
+            page.goto(f"{address}playtester-sheets/{sheet.name}/")
+            for paper in ("A4", "Letter"):
+                assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, sheet.name
+
+
+def test_the_offline_copy_works_from_a_folder_and_runs_no_text(browser, designer):
+    designer.write(HOSTILE)
+    designer.build("--offline")
+    folder = (designer.root / "build").as_uri()
+    with visit(browser, folder) as page:
+        page.goto(f"{folder}/index.html")
+        page.get_by_text("Read the analysis").click()
+        assert draw_every_chart(page) >= 3
+        assert page.title().startswith(ATTACK)
+        assert page.locator(".bb-chart svg text", has_text="__proto__").count() == 1
+        page.locator(".bb-chart").first.locator(MARKS).nth(3).hover(force=True)
+        assert "onerror" in page.locator("#vg-tooltip-element.visible").inner_text()
+        page.get_by_role("textbox", name="Search").press_sequentially("hacked")
+        page.locator(".md-search-result__item").first.wait_for()
+        assert page.evaluate("window.hacked") is None
+        assert page.locator("img, [onclick]").count() == 0

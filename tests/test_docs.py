@@ -1,0 +1,41 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+
+from balancebook import kinds
+from conftest import ROOT
+
+PAGES = {
+    page.relative_to(ROOT).as_posix(): page
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+}
+TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
+
+
+@pytest.mark.parametrize("name", sorted(name for name in TEXTS if "```toml" in TEXTS[name]))
+def test_example_designs_pass(designer, name):
+    for design in re.findall(r"```toml\n(.*?)```", TEXTS[name], re.DOTALL):
+        assert designer.checked(design)["ok"]
+
+
+def test_the_readmes_command_prints_what_it_says(designer, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    command, output = re.search(r"\$ balancebook (.*)\n(.*\n)", TEXTS["README.md"]).groups()
+    assert designer.run(*shlex.split(command)).out == output
+
+
+@pytest.mark.parametrize("kind", kinds.names())
+def test_every_key_and_figure_is_in_the_manual(kind):
+    spec, page = kinds.find(kind).Spec, TEXTS[f"docs/kinds/{kind}.md"]
+    keys = [field.alias or name for name, field in spec.model_fields.items()]
+    for name in [*keys, *spec.FIGURES]:
+        assert re.search(rf"`{name}\b", page + TEXTS["docs/designs.md"]), name
+
+
+def test_links_lead_to_files():
+    for name, text in TEXTS.items():
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (PAGES[name].parent / target).exists(), f"{name}: {target}"

@@ -1,0 +1,51 @@
+from fractions import Fraction
+
+import pytest
+
+from balancebook.core import words
+from balancebook.core.intervals import share_seen
+from balancebook.core.value import Value
+
+
+@pytest.mark.parametrize(
+    ("chance", "said"),
+    [
+        ("0", "0%"),
+        ("1", "100%"),
+        ("1/2", "50.0% (1 in 2)"),
+        ("0.5204", "52.0% (about 1 in 2)"),
+        ("0.597", "59.7% (about 3 in 5)"),
+        ("0.88", "88.0% (about 7 in 8)"),
+        ("0.0002", "0.02% (1 in 5,000)"),
+        ("0.99997", "99.997% (about 32,999 in 33,000)"),
+        ("1e-9", "<0.001% (1 in 1,000,000,000)"),
+        ("0.99999999999999999999", ">99.999%"),
+    ],
+)
+def test_the_possible_never_reads_as_impossible_or_certain(chance, said):
+    assert words.chance_and_odds(Value.of(Fraction(chance))) == said
+
+
+def test_an_estimate_reads_as_one():
+    assert words.say(share_seen(5_000, 10_000, 0), "chance") == "≈50.0% ±1.0"
+    assert words.say(share_seen(0, 10_000, 0), "chance") == "under 0.04% (never seen)"
+    assert words.say(share_seen(10_000, 10_000, 0), "chance") == "over 99.96% (always seen)"
+
+
+@pytest.mark.parametrize(
+    ("number", "said"),
+    [("1234", "1,234"), ("5/2", "2.5"), ("-1/3", "−0.33"), ("2.999", "3.00"), ("1/700", "0.0014")],
+)
+def test_amounts(number, said):
+    assert words.amount(Fraction(number)) == said
+
+
+def test_plurals():
+    nouns = ("chest", "box", "treasury", "key", "die/dice")
+    assert [words.plural(noun) for noun in nouns] == [
+        "chests",
+        "boxes",
+        "treasuries",
+        "keys",
+        "dice",
+    ]
