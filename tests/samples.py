@@ -22,7 +22,7 @@ taken = "1..3"
 """
 
 ATTACK = (
-    '<img src=x onerror="window.hacked=1"></script><script>window.hacked=1</script> '
+    "</title><img src=x onerror=window.hacked=1></script><script>window.hacked=1</script> "
     "{: onclick=x } *a* [b](c) | `d` --8<-- 'mkdocs.yml' &amp; \\ {% raw %} ${e}"
 )
 HOSTILE = f"""\

@@ -109,12 +109,13 @@ def test_the_offline_copy_works_from_a_folder_and_runs_no_text(browser, designer
     with visit(browser, folder) as page:
         page.goto(f"{folder}/index.html")
         page.get_by_text("Read the analysis").click()
+        page.wait_for_url("**/game.html")
         assert draw_every_chart(page) >= 3
         assert page.title().startswith(ATTACK)
         assert page.locator(".bb-chart svg text", has_text="__proto__").count() == 1
         page.locator(".bb-chart").first.locator(MARKS).nth(3).hover(force=True)
         assert "onerror" in page.locator("#vg-tooltip-element.visible").inner_text()
-        page.get_by_role("textbox", name="Search").press_sequentially("hacked")
+        page.get_by_role("textbox", name="Search").press_sequentially("onerror", delay=80)
         page.locator(".md-search-result__item").first.wait_for()
         assert page.evaluate("window.hacked") is None
         assert page.locator("img, [onclick]").count() == 0

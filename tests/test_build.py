@@ -158,9 +158,8 @@ def test_text_stays_text_in_pages_and_downloads(designer):
     for name, data in designer.snapshot("build").items():
         if name.suffix == ".html":
             page = data.decode()
-            assert not re.search(
-                r"<img src=x|<script>window|<[^>]* onclick=|href=.javascript", page
-            )
+            assert not re.search(r"<img src=x|<script>window|href=.javascript", page)
+            assert not re.search(r"<[^>]* onclick=", re.sub(r'="[^"]*"', "=", page))
             assert "site_name" not in page
     page = designer.read("build/games/b/a-b/index.html")
     assert html.unescape(re.search(r"<h1[^>]*>(.*?)<a", page)[1]) == ATTACK

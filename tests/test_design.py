@@ -67,7 +67,8 @@ def test_games_in_subfolders_go_by_their_path(designer):
 
 def test_notes_show_figures_in_their_units(designer):
     notes = (
-        "{{ deal.tie(taken=2) }} / {{ 1 - deal.tie(taken=2) }} / {{ deal.score(side='Us', taken=1) }}"
+        "{{ deal.tie(taken=2) }} / {{ 1 - deal.tie(taken=2) }}"
+        " / {{ deal.score(side='Us', taken=1) }}"
         " / {{ deal.win(side='Us', taken=3) - deal.tie(taken=2) }} / {{ deal.upset(taken=2) }}"
         " / {{ deal.lead(taken=2).at_least(n=4) }} / {{ top * 1000 }}"
     )

@@ -49,6 +49,7 @@ def game_files(game: Game, page: Page, sheet: str) -> dict[str, bytes]:
     compared = variants.versions(game)
     return page.files(
         "game",
+        study.design.title,
         study=study,
         sheet=page.link(sheet),
         notes=page.notes(study.notes.get(("notes",)), "notes", 2),

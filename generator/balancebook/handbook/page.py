@@ -1,5 +1,6 @@
 """One page being written: it turns exhibits into Markdown, and collects their downloads."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -53,9 +54,13 @@ class Page:
     def link(self, target: str) -> Markup:
         return link(self.path, target)
 
-    def files(self, template: str, **variables: Any) -> dict[str, bytes]:
+    def files(
+        self, template: str, title: str, settings: dict[str, Any] | None = None, **variables: Any
+    ) -> dict[str, bytes]:
         text = render(template, page=self, **variables).rstrip()
-        return {self.path: f"{text}\n\n{MARK}\n".encode(), **self.downloads}
+        # The theme unescapes a heading to make the page's title, but leaves this one alone.
+        front = json.dumps({"title": escape(title), **(settings or {})}, ensure_ascii=False)
+        return {self.path: f"---\n{front}\n---\n\n{text}\n\n{MARK}\n".encode(), **self.downloads}
 
     def notes(self, notes: FilledNotes | None, anchor: str, level: int) -> Markup:
         def exists(path: str) -> bool:

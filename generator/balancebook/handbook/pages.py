@@ -11,6 +11,8 @@ from balancebook.handbook.text import slug
 from balancebook.study.games import Game
 from balancebook.study.runner import Progress
 
+_SHEET = {"hide": ["toc"], "search": {"exclude": True}}
+
 
 @dataclass
 class Generated:
@@ -49,11 +51,18 @@ def generate(
         page = Page(f"games/{name}", studio, is_written)
         sheet = Page(f"playtester-sheets/{name}", studio, is_written)
         site.files |= game_files(game, page, sheet.path)
-        site.files |= sheet.files("sheet", study=game.study, full=page.path, answer_of=answer_of)
+        site.files |= sheet.files(
+            "sheet",
+            game.study.design.title,
+            _SHEET,
+            study=game.study,
+            full=page.path,
+            answer_of=answer_of,
+        )
         site.warnings += [f"{game.study.design.source.name}: {text}" for text in page.warnings]
         entries.append((game.study, page.path, sheet.path))
     has_own_home = is_written("index.md") or is_written("README.md")
     home = Page("all-games.md" if has_own_home else "index.md", studio, is_written)
-    site.files |= home.files("home", entries=entries)
+    site.files |= home.files("home", "All games", entries=entries)
     site.files |= studio.assets()
     return site

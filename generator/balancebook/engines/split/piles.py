@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -86,35 +87,44 @@ def top_sum(runs: Iterable[tuple[int, int]], how_many: int) -> int:
 
 
 def by_table(piles: Piles, exact: bool) -> Ways:
-    """One dense table over both piles' sizes and the total, with a shift-and-add for each piece."""
-    rows, columns = piles.largest
+    """A dense table over the total and both piles' sizes, with a shift-and-add for each piece.
+
+    The total comes first, so that a shift is one offset in contiguous memory. A spare row and
+    column catch the piles that grow too large.
+    """
+    rows, columns = (size + 1 for size in piles.largest)
     digits = piles.digits if exact else 1
-    table = np.zeros((digits, rows + 1, columns + 1, piles.width), np.int64 if exact else float)
-    table[0, 0, 0, 0] = 1
-    fewest_first, fewest_second = piles.smallest
-    placed, left, reach = 0, sum(piles.counts), 1
-    # Small pieces go first, which keeps the filled part of the table narrow for longest.
+    row_step = columns + (columns > 1)
+    total_step = (rows + 1) * row_step
+    flat = np.zeros((digits, piles.width * total_step), np.int64 if exact else float)
+    table = flat.reshape(digits, piles.width, rows + 1, row_step)
+    scratch = np.empty_like(flat[0])
+    flat[0, 0] = 1
+    placed, reach = 0, 1
+    # Small pieces go first, which keeps the filled part of the table short for longest.
     for first, second, count in sorted(zip(piles.first, piles.second, piles.counts, strict=True)):
+        shifts = [first * total_step + row_step] + [second * total_step + 1] * (columns > 1)
         for _ in range(count):
-            # Piles too small to reach a wanted size with the pieces left can be ignored.
-            live = table[:, max(0, fewest_first - left) :, max(0, fewest_second - left) :]
-            live = live[:1] if placed < _PIECES_IN_ONE_DIGIT else live
-            before = live[:, : placed + 1, : placed + 1, :reach].copy()
-            _add_shifted(live[:, 1:, :, first:], before)
-            _add_shifted(live[:, :, 1:, second:], before)
+            in_use = 1 if placed < _PIECES_IN_ONE_DIGIT else digits
+            before = scratch[: reach * total_step]
+            for digit in flat[:in_use]:
+                before[:] = digit[: len(before)]
+                for shift in shifts:
+                    target = digit[shift : shift + len(before)]
+                    target += before[: len(target)]
             placed += 1
-            left -= 1
-            reach += max(first, second)
+            reach = min(reach + max(first, second), piles.width)
+            table[:in_use, :reach, rows:] = 0
+            table[:in_use, :reach, :, columns:] = 0
             if placed >= _PIECES_IN_ONE_DIGIT and placed % _PIECES_PER_CARRY == 0:
-                for digit in range(digits - 1):
-                    table[digit + 1] += table[digit] >> _DIGIT_BITS
-                    table[digit] &= (1 << _DIGIT_BITS) - 1
-    return {sizes: _read_row(table[:, sizes[0], sizes[1]]) for sizes in piles.sizes}
+                _carry(flat[:, : reach * total_step])
+    return {sizes: _read_row(table[:, :, sizes[0], sizes[1]]) for sizes in piles.sizes}
 
 
-def _add_shifted(target: NDArray[Any], source: NDArray[Any]) -> None:
-    overlap = tuple(slice(min(pair)) for pair in zip(target.shape, source.shape, strict=True))
-    target[overlap] += source[overlap]
+def _carry(digits: NDArray[Any]) -> None:
+    for lower, higher in pairwise(digits):
+        higher += lower >> _DIGIT_BITS
+        lower &= (1 << _DIGIT_BITS) - 1
 
 
 def _read_row(row: NDArray[Any]) -> dict[int, float]:
