@@ -37,7 +37,7 @@ def install(extra: str) -> None:
     stamp = ENVIRONMENT / f"installed-{extra or 'package'}"
     if stamp.is_file() and stamp.read_text() == wanted:
         return
-    print("Installing into .venv/ (once; this takes a minute or two)", file=sys.stderr)
+    print("Installing into .venv/ (once; this takes a few minutes)", file=sys.stderr)
     if not stamp.exists() and not any(ENVIRONMENT.glob("installed-*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     package = f".[{extra}]" if extra else "."
@@ -50,7 +50,8 @@ def main(arguments: list[str]) -> None:
     if not arguments:
         sys.exit(__doc__)
     task, *rest = arguments
-    install("dev" if task in TASKS else "")
+    needs_peers = task == "bench" or os.environ.get("BALANCEBOOK_REQUIRE_ALL")
+    install(("dev,peers" if needs_peers else "dev") if task in TASKS else "")
     if task not in TASKS:
         subprocess.run([PYTHON, "-m", "balancebook", *arguments], check=True)
     for command in TASKS.get(task, []):

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("split",)
+NAMES = ("split", "matrix")
 
 
 def main(names: list[str]) -> int:

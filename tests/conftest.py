@@ -1,5 +1,6 @@
 import functools
 import http.server
+import importlib.util
 import json
 import os
 import shutil
@@ -109,6 +110,13 @@ def designer(tmp_path, monkeypatch, capsys):
     root.mkdir()
     monkeypatch.chdir(root)
     return Designer(root, capsys)
+
+
+@pytest.fixture(scope="session")
+def gambit():
+    if not importlib.util.find_spec("pygambit"):
+        unavailable("pygambit is not installed; it is in the `peers` extra, and needs a compiler")
+    return importlib.import_module("pygambit")
 
 
 @pytest.fixture(scope="session")

@@ -60,6 +60,11 @@ GOAL = '[goal.g]\nvalue = "deal.tie"\nmax = 1\n'
         ('"deal.tie"', '"deal.tie(taken=9)"', "13: goal.g.value", "it has `1`, `2`, `3`"),
         ('"deal.tie"', "\"deal.win(side='Thme')\"", "13: goal.g.value", "did you mean `Them`?"),
         ('"deal.tie"', '"deal.tie.median"', "13: goal.g.value", "not a distribution"),
+        ('"1..3"', '"1-3"', "11: analysis.deal.taken", 'write "1..3"'),
+        ('"1..3"', '1\nsweep.tpo = "1..2"', "12: analysis.deal.sweep.tpo", "did you mean `top`?"),
+        ('"deal.tie"', '"deal.win(side=Us)"', "13: goal.g.value", "`side='Us'`"),
+        ("max = 1", "max = 1\n[variant.v]\ncomponents.bags.values = [1]", "16: variant.v.components.bags", "`bag`?"),
+        ("max = 1", "max = 1\n[variant.v]\nanalysis.deals.taken = 1", "16: variant.v.analysis.deals", "`deal`?"),
         ("max = 1", "", "12: goal.g", "no target"),
         ("max = 1", "max = 1\nmin = 2", "15: goal.g.min", "above `max`"),
         ("max = 1", 'rising = "side"', "14: goal.g.rising", "no unnamed axis"),
@@ -133,6 +138,20 @@ def test_a_design_reads_nothing_outside_its_project(designer, path):
 def test_the_warning_for_a_misspelt_count(designer):
     designer.write("[components.bag]\npieces = [{ value = 1, cuont = 3 }]")
     assert "game.toml:2: components.bag.pieces[1].cuont" in designer.run("check").err
+
+
+@pytest.mark.parametrize(
+    ("extra", "warning"),
+    [
+        ("[variant.v]\nparams.jackpots = 2", "13: variant.v.params.jackpots: nothing uses this"),
+        ("sweep.players = [2, 3]", "12: analysis.deal.sweep.players: nothing uses this"),
+        (GOAL.replace("max = 1", "max = 5"), '14: goal.g.max: a chance is never above 1; for a percentage write "5%"'),
+    ],
+)  # fmt: skip
+def test_likely_slips_get_a_warning(designer, extra, warning):
+    designer.write(SMALL + extra)
+    done = designer.run("check")
+    assert (done.status, warning in done.err) == (0, True), done.err
 
 
 def test_lines_are_found_through_every_kind_of_toml():

@@ -45,6 +45,16 @@ def test_the_blaggards_page(designer):
     assert change == pytest.approx(100 * (1 / 2 - 277652407 / 533482950))
 
 
+def test_notes_keep_their_lists_and_tables(designer):
+    notes = "- a\n  - b\n\n3. c\n4. d\n\n| x |\n|--:|\n| 1 |\n\n# Same\n# Same"
+    designer.write(f"notes = '''{notes}'''")
+    designer.build()
+    page = designer.read("build/games/game/index.html")
+    assert all(
+        part in page for part in ('<ol start="3">', "text-align: right", 'id="notes--same-2"')
+    )
+
+
 def test_a_missed_goal_is_shown_and_does_not_fail_the_build(designer):
     designer.write(SMALL + '[goal.g]\ntext = "No ties"\nvalue = "deal.tie"\nmax = 0')
     assert "1 goal missed" in designer.build().out

@@ -71,10 +71,13 @@ def test_notes_show_figures_in_their_units(designer):
         " / {{ deal.score(side='Us', taken=1) }}"
         " / {{ deal.win(side='Us', taken=3) - deal.tie(taken=2) }} / {{ deal.upset(taken=2) }}"
         " / {{ deal.lead(taken=2).at_least(n=4) }} / {{ top * 1000 }}"
+        " / {{ 0.5 * deal.tie(taken=2) }} / {{ 1 - deal.tie(taken=2) - deal.tie(taken=2) }}"
     )
     designer.write(f'notes = "{notes}"\n{SMALL}')
     designer.build()
-    wanted = "33.3% / 66.7% / 2.5 / 66.7 percentage points / undefined / 16.7% / 4,000"
+    wanted = (
+        "33.3% / 66.7% / 2.5 / 66.7 percentage points / undefined / 16.7% / 4,000 / 16.7% / 33.3%"
+    )
     assert wanted in designer.read("site/games/game.md")
 
 

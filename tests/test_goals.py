@@ -27,6 +27,7 @@ def goal(value, target, design=SMALL):
         ("max(deal.win) - min(deal.tie)", "max = 0.5", "missed", "1", {}),
         ("mean(deal.tie) + sum(deal.tie)", "min = 0", "met", "4/9", {}),
         ("deal.upset", "max = 0", "met", "0", {"taken": 1}),
+        ("max(deal.upset)", "max = 0", "met", "0", {}),
         ("deal.upset(taken=2)", "min = 0", "missed", None, {}),
         ("deal.win(side='Us') / deal.tie", "min = 1", "met", "1", {"taken": 2}),
         ("deal.tie(taken=2)", "max = \"deal.win(side='Us', taken=1)\"", "missed", "1/3", {}),

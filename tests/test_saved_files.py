@@ -53,6 +53,9 @@ def test_one_column_with_decimal_commas(designer):
         ("A,1\nB,2\n", 1, "no header row"),
         ("name,count\nA,1\n\nB,many\n", 4, "count: unknown name `many`"),
         ("name,value\nA,1\nTotal,1\n", 3, "a total"),
+        ("name,value,count\nA,1,2\nB,2,2\n,3,4\n", 4, "a total"),
+        ("name,value,count\nA,1,2\nB,2,2\nTotal pieces,,4\n", 4, "a total"),
+        ("name,value\nA,2026-01-02\n", 2, "a date"),
         ("", 1, "empty"),
     ],
 )

@@ -22,9 +22,11 @@ def print_games(games: list[Game]) -> None:
         say(f"{title} ({one_line(study.design.source.name)}): {tally}")
         for verdict in study.verdicts.values():
             say(_goal_line(verdict))
-        for _, finding in study.findings():
+        for analysis, finding in study.findings():
             if finding.tone == "warning":
-                say(f"  {styled('notice'.ljust(12), 'yellow')} {one_line(finding.text)}")
+                say(
+                    f"  {styled('notice'.ljust(12), 'yellow')} {analysis}: {one_line(finding.text)}"
+                )
         for variant in game.variants:
             missed = [name for name, v in variant.verdicts.items() if v.status == "missed"]
             tally = verdict_words.tally(variant.verdicts.values())

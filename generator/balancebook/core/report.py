@@ -78,6 +78,7 @@ class Table:
     columns: tuple[Column, ...]
     rows: tuple[tuple[Entry, ...], ...]
     caption: str = ""
+    title: str = ""  # to tell it from other tables in the same section
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,58 @@ class Attachment:
     text: str
 
 
-Exhibit = Chart | Table | Attachment
+@dataclass(frozen=True)
+class Tile:
+    row: int
+    column: int
+    text: str
+    heat: float
+    is_marked: bool = False
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """Coloured from one end through zero to the other, with optional shares along two edges."""
+
+    alt: str
+    caption: str
+    row_title: str
+    column_title: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    tiles: tuple[Tile, ...]
+    ends: tuple[str, str]  # what the negative and the positive mean
+    row_shares: tuple[float, ...] = ()
+    column_shares: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Square:
+    hands: tuple[tuple[str, tuple[str, ...]], ...]  # each owner, with their pieces
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Board:
+    """A grid of pieces, as a player would see it."""
+
+    row_title: str
+    column_title: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    squares: tuple[tuple[Square, ...], ...]
+    key: tuple[tuple[str, str], ...]  # each sort of piece, and what to say of it
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """Text to copy."""
+
+    title: str
+    text: str
+
+
+Exhibit = Chart | HeatMap | Board | Table | Snippet | Attachment
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from functools import cached_property
 
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse
 from balancebook.core.numbers import lone_number
-from balancebook.core.text import decode
+from balancebook.core.text import decode, one_line
 
 _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 30
+_FORMULA = re.compile(r"(^|;\s*)(?=[-=+@\uff0b\uff0d\uff1d\uff20])")
 _SPACED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([ \u00a0\u202f'\u2019]\d{3})+([.,]\d+)?")
 _POINT_STYLE = re.compile(r"[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][+-]?\d+)?\s*%?")
 _COMMA_STYLE = re.compile(r"[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?\s*%?")
@@ -58,6 +59,11 @@ class Sheet:
         """The marks that the cells which read only one way use."""
         readings = (_readings(cell) for row in self.rows for cell in row.cells if _has_mark(cell))
         return {next(iter(reading)) for reading in readings if len(reading) == 1}
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe stops a formula, also where a semicolon would be read as a new cell."""
+    return _FORMULA.sub(r"\1'", one_line(text))
 
 
 def _has_mark(cell: str) -> bool:

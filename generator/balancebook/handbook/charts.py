@@ -90,11 +90,12 @@ def _bands_and_intervals(plot: Plot, band_size: Any, **place: Any) -> list[Any]:
 def _bars(plot: Plot) -> list[Any]:
     series = len(plot.colours)
     place: dict[str, Any] = {"x": _x(plot, paddingInner=0.2, paddingOuter=0.1)}
-    if series > 1:
+    side_by_side = len({(row["x"], row["panel"]) for row in plot.rows}) < len(plot.rows)
+    if side_by_side:
         offsets = alt.Scale(domain=list(range(series)), paddingInner=0.08)
         place["xOffset"] = alt.XOffset("series:O", scale=offsets)
     bars = _layer().mark_bar().encode(y=_y(plot), color=_colour(plot), **place, **_TIPS)
-    room = _PIXELS_FOR_A_LABEL * len(plot.labels) * series
+    room = _PIXELS_FOR_A_LABEL * len(plot.labels) * (series if side_by_side else 1)
     labels = (
         _layer()
         .mark_text(

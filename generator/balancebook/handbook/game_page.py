@@ -54,6 +54,9 @@ def game_files(game: Game, page: Page, sheet: str) -> dict[str, bytes]:
         sheet=page.link(sheet),
         notes=page.notes(study.notes.get(("notes",)), "notes", 2),
         anchor_of=anchor_of,
+        findings={
+            name: [f for own, f in study.findings() if own == name] for name in study.outcomes
+        },
         analyses=[_analysis(page, study, name, anchor_of(name)) for name in study.outcomes],
         variants=_variants(page, compared) if game.variants else None,
     )

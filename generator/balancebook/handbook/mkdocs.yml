@@ -10,6 +10,7 @@ theme:
   icon:
     logo: material/scale-balance
   features:
+    - content.code.copy
     - navigation.sections
     - navigation.top
     - toc.follow
@@ -36,6 +37,7 @@ markdown_extensions:
   - admonition
   - attr_list
   - md_in_html
+  - sane_lists
   - tables
   - toc:
       permalink: true

@@ -11,11 +11,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from balancebook.core import words
-from balancebook.core.report import Attachment, Chart, Exhibit, Point, Table
+from balancebook.core.report import (
+    Attachment,
+    Board,
+    Chart,
+    Exhibit,
+    HeatMap,
+    Point,
+    Snippet,
+    Table,
+)
 from balancebook.handbook import plots, tables
 from balancebook.handbook.prose import prose
 from balancebook.handbook.studio import ASSETS, Studio
-from balancebook.handbook.text import escape, link, slug
+from balancebook.handbook.text import code_block, escape, link, slug
 from balancebook.study import verdict_words
 from balancebook.study.notes import FilledNotes
 from balancebook.study.verdicts import Verdict
@@ -87,12 +96,22 @@ class Page:
         for exhibit in exhibits:
             if isinstance(exhibit, Chart):
                 parts.append(self.chart(exhibit, goals_on))
+            elif isinstance(exhibit, HeatMap):
+                parts.append(render("heat_map", map=exhibit, spec=self.studio.spec(exhibit)))
+            elif isinstance(exhibit, Board):
+                colours = {
+                    name: plots.piece_colour(name, n) for n, (name, _) in enumerate(exhibit.key)
+                }
+                parts.append(render("board", board=exhibit, colours=colours))
+            elif isinstance(exhibit, Snippet):
+                parts.append(render("snippet", snippet=exhibit, code=code_block(exhibit.text)))
             elif isinstance(exhibit, Table):
                 parts.append(self.table(exhibit, name))
             elif isinstance(exhibit, Attachment):
                 address = self.download(f"{name}-{exhibit.name}", exhibit.text.encode())
                 parts.append(render("attachment", attachment=exhibit, address=address))
-        return Markup("\n\n").join(parts)
+        # Downloads that follow one another share a line.
+        return Markup("\n\n".join(parts).replace(".bb-download }\n\n[", ".bb-download }\n["))
 
     def table(self, table: Table, name: str, body: Markup | None = None) -> Markup:
         body = body or tables.markdown(table)
@@ -101,6 +120,7 @@ class Page:
             table=table,
             body=body,
             address=self.download(f"{name}.csv", tables.csv_bytes(table)),
+            is_folded=len(table.rows) > tables.ROWS_UNFOLDED,
             has_fractions=tables.FRACTION_CLASS in body,
             is_cut=len(table.rows) > tables.ROWS_SHOWN or len(table.columns) > tables.COLUMNS_SHOWN,
         )

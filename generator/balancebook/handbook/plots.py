@@ -14,6 +14,22 @@ from balancebook.study.verdicts import Verdict
 # After Okabe and Ito's palette for colour-blind readers, with a blue that shows on dark pages.
 COLOURS = ("#2b7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#8c6bb1")
 GREY = "#8b9099"
+_PIECE_COLOURS = ("#9fd0f5", "#f6c667", "#8fdcc0", "#ebb3d3", "#f5a97f", "#c9b8e8", "#d4d7dc")
+_NAMED_COLOURS = {
+    "black": "#9a9fa8",
+    "blue": "#8fc3f2",
+    "brown": "#cfa983",
+    "gold": "#f2c94c",
+    "green": "#8fd69b",
+    "grey": "#d4d7dc",
+    "orange": "#f7b26b",
+    "pink": "#f5bcd9",
+    "purple": "#c9aef0",
+    "red": "#f59a93",
+    "silver": "#d4d7dc",
+    "white": "#ffffff",
+    "yellow": "#f7e463",
+}
 
 Row = dict[str, Any]
 
@@ -45,6 +61,11 @@ def colours_of(chart: Chart) -> list[str]:
     names = series_of(chart)
     coloured = [name for name in names if not name or name != chart.neutral]
     return [COLOURS[coloured.index(n) % len(COLOURS)] if n in coloured else GREY for n in names]
+
+
+def piece_colour(name: str, position: int) -> str:
+    """A piece called `green` had better be green."""
+    return _NAMED_COLOURS.get(name.lower(), _PIECE_COLOURS[position % len(_PIECE_COLOURS)])
 
 
 def goals_on(point: Point, verdicts: Iterable[Verdict], swept: dict[str, Label]) -> list[Verdict]:

@@ -13,12 +13,13 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 
-from balancebook.handbook.text import entities, escape, link, slug
+from balancebook.handbook.text import code_block, entities, escape, link, slug
 from balancebook.study.notes import FilledNotes
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 # A figure's place is held by a private character while the prose is parsed.
 _HOLDER = re.compile("\ue000([0-9]+)\ue000")
+_RULES = {"text-align:right": "--:", "text-align:center": ":-:"}
 _WEB = ("http", "https", "mailto")
 
 
@@ -43,6 +44,7 @@ class _Writer:
     ) -> None:
         self.figures, self.page, self.anchor = figures, page, anchor
         self.level, self.exists = level, exists
+        self.anchors: list[str] = []
 
     def filled(self, text: str) -> str:
         def figure(match: re.Match[str]) -> str:
@@ -58,20 +60,23 @@ class _Writer:
             case "heading":
                 words = "".join(part.content for part in node.walk() if part.type == "text")
                 anchor = f"{self.anchor}--{slug(_HOLDER.sub('', words).lower())}"
+                self.anchors.append(anchor)
+                if (repeat := self.anchors.count(anchor)) > 1:
+                    anchor += f"-{repeat}"
                 return f"{'#' * self.level} {self.inline(node)} {{ #{anchor} }}"
             case "bullet_list" | "ordered_list":
-                marker = "-   " if node.type == "bullet_list" else "1.  "
+                marker = "-   " if node.type == "bullet_list" else f"{node.attrs.get('start', 1)}. "
                 items = (self.blocks(item).replace("\n", "\n    ") for item in node.children)
                 return "\n\n".join(marker + item for item in items)
             case "blockquote":
                 return "> " + self.blocks(node).replace("\n", "\n> ")
             case "fence" | "code_block":
-                lines = (entities(self.filled(line)) for line in node.content.splitlines())
-                return f"<pre><code>{'&#10;'.join(lines)}</code></pre>"
+                return str(code_block("\n".join(map(self.filled, node.content.splitlines()))))
             case "table":
                 rows = [row.children for part in node.children for row in part.children]
                 lines = (f"| {' | '.join(map(self.inline, row))} |" for row in rows)
-                return "\n".join([next(lines), "|---" * len(rows[0]) + "|", *lines])
+                rules = (_RULES.get(str(cell.attrs.get("style")), "---") for cell in rows[0])
+                return "\n".join([next(lines), f"|{'|'.join(rules)}|", *lines])
             case "hr":
                 return "***"
         return self.inline(node).strip()

@@ -69,7 +69,9 @@ def _most_moved(
     def spread(group: list[tuple[Case, Value]]) -> float:
         return max(float(v) for _, v in group) - min(float(v) for _, v in group)
 
-    return max(groups.values(), key=spread)
+    # Where nothing moves, the middle case is likelier to be the contested one.
+    found = list(groups.values())
+    return max([found[len(found) // 2], *found], key=spread)
 
 
 def _answer(

@@ -9,12 +9,15 @@ from markupsafe import Markup
 
 from balancebook.core import words
 from balancebook.core.report import Column, Compared, Entry, Table
+from balancebook.core.sheet import spreadsheet_text
 from balancebook.core.value import Unit, Value, difference
-from balancebook.handbook.text import escape, spreadsheet_text
+from balancebook.handbook.text import escape
 
 ROWS_SHOWN = 60
 COLUMNS_SHOWN = 30
+ROWS_UNFOLDED = 14
 _LONGEST_FRACTION = 120
+_LONGEST_TYPED = 12
 FRACTION_CLASS = "bb-fraction"
 
 
@@ -43,10 +46,13 @@ def markdown(table: Table) -> Markup:
 def _shown(entry: Entry, unit: Unit) -> str:
     if isinstance(entry, Compared):
         return _shown(entry.value, unit) + _change(entry, unit)
+    if isinstance(entry, int | Fraction):
+        # A typed number reads best as it was typed, unless that is very long.
+        typed = words.label(entry)
+        is_short = entry.denominator > 1 and len(typed) <= _LONGEST_TYPED
+        return escape(typed) if is_short else _shown(Value.of(entry), "number")
     if not isinstance(entry, Value):
-        if isinstance(entry, int):
-            return escape(words.amount(entry))
-        return "" if entry is None else escape(words.label(entry))
+        return escape(entry or "")
     if entry.number is None:
         return f'<span class="bb-quiet" title="Undefined: {escape(entry.reason)}">–</span>'
     shown, margin, rest = words.say(entry, unit).partition(" ±")

@@ -12,7 +12,6 @@ from balancebook.core.text import one_line
 # Backslashes and `html.escape` both let some Markdown extension through; numeric entities do not.
 # The few signs that mean nothing inside a line are left, to keep the pages readable.
 _SPECIAL = re.compile(r"""[!"#$&*+:<=>@\[\\\]^_`{|}~]|^[-,.?%'();/]|-(?=-)|(?<=\d)[.)](?= |$)""")
-_FORMULA = re.compile(r"(^|;\s*)(?=[-=+@\uff0b\uff0d\uff1d\uff20])")
 _LONGEST_SLUG = 60  # in bytes, so that a file's name stays within every system's limit
 
 
@@ -25,9 +24,10 @@ def escape(thing: object) -> Markup:
     return thing if isinstance(thing, Markup) else Markup(entities(one_line(str(thing))))
 
 
-def spreadsheet_text(text: str) -> str:
-    """An apostrophe stops a formula, also where a semicolon would be read as a new cell."""
-    return _FORMULA.sub(r"\1'", one_line(text))
+def code_block(text: str) -> Markup:
+    """On one line, so that no Markdown extension can find a line of its own inside."""
+    lines = (entities(re.sub(r"[\x00-\x1f]", " ", line)) for line in text.splitlines())
+    return Markup(f"<pre><code>{'&#10;'.join(lines)}</code></pre>")
 
 
 def slug(text: str) -> str:

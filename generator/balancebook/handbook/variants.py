@@ -23,8 +23,8 @@ from balancebook.core.report import (
 )
 from balancebook.core.value import Value
 from balancebook.handbook.sweeps import Case, readings, title_of, varying
-from balancebook.study.design import section
 from balancebook.study.games import Game, Study
+from balancebook.study.tables import section
 
 _MOST_BARS = 48
 _MOST_DRAWN = 8
@@ -61,13 +61,18 @@ def versions(game: Game) -> list[Version]:
 def changes(base: Study, variant: Study) -> str:
     """What the variant edits, such as `skulls 5 → 3`."""
     before, after = (_flat(study.design.tables) for study in (base, variant))
+    owners = [{key[:2] for key in tables} for tables in (before, after)]
     edits = []
     for key in {**before, **after}:
         if before.get(key) == after.get(key) or key[0] == "variant" or key[-1] in _UNLISTED:
             continue
+        if key[0] != "params" and (key[:2] in owners[0]) != (key[:2] in owners[1]):
+            edits.append(f"{' '.join(key[:2])} {'removed' if key[:2] in owners[0] else 'added'}")
+            continue
         name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
         old, new = (_typed(tables.get(key)) for tables in (before, after))
         edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
+    edits = list(dict.fromkeys(edits))
     more = f"; and {len(edits) - _MOST_CHANGES} more" * (len(edits) > _MOST_CHANGES)
     return "; ".join(edits[:_MOST_CHANGES]) + more or "no changes"
 
@@ -172,6 +177,9 @@ def _compare(
     columns = (*map(Column, titles), *(Column(version.tag, figure.unit) for version in compared))
     unit = "" if figure.unit == "number" else ", in percentage points"
     caption = f"The small figures are differences from the design{unit}."
+    caption += " A blank is a case that the version does not have." * any(
+        None in row for row in rows
+    )
     chart = None
     if len(axes) <= 1 and points and not compared[0].study.outcomes[analysis].analysis.swept:
         chart = Chart(

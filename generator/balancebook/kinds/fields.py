@@ -1,7 +1,8 @@
 """The types of a Spec's keys. Each works its expressions out while it is validated."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, Protocol, TypeVar
 
@@ -14,9 +15,11 @@ from pydantic import (
 )
 
 from balancebook.core import limits, words
-from balancebook.core.errors import excerpt, refuse
+from balancebook.core.errors import DesignError, Problems, excerpt, refuse
 from balancebook.core.expressions import things
+from balancebook.core.expressions.formula import Formula
 from balancebook.core.expressions.things import Piece, Pool, Thing
+from balancebook.core.expressions.tokens import check_name
 from balancebook.core.strict import wrong_type
 
 T = TypeVar("T")
@@ -34,6 +37,12 @@ class Scope(Protocol):
     def labels(self, name: str) -> list[Any]:
         """A list param, read as names."""
 
+    def formula(self, source: str, own: Collection[str]) -> Formula:
+        """An expression that may also use the analysis's own names, which hide the outer ones."""
+
+    def read_file(self, written: str) -> tuple[str, bytes]:
+        """A data file's name, as errors should show it, and its contents."""
+
 
 def scope_of(info: ValidationInfo) -> Scope:
     scope: Scope = info.context  # type: ignore[assignment]  # pydantic does not type its context
@@ -49,12 +58,20 @@ def _number(convert: Callable[[Thing], T]) -> PlainValidator:
     return PlainValidator(validate)
 
 
+def check_not_dashed(raw: Any) -> None:
+    """Where a range belongs, `1-6` is never meant as minus five."""
+    if isinstance(raw, str) and (ends := re.fullmatch(r"(\d+) ?[-–] ?(\d+)", raw)):
+        if len(raw) < 30 and int(ends[1]) < int(ends[2]):
+            raise refuse(f"`{raw}` is a subtraction", f'for a range write "{ends[1]}..{ends[2]}"')
+
+
 def _items(raw: Any, info: ValidationInfo) -> list[Any]:
     if isinstance(raw, list):
         limits.check(len(raw), limits.LIST_LENGTH, "items in a list")
         return raw
     if isinstance(raw, bool | dict):
         raise wrong_type(raw, "a list or a range", 'write `[1, 2, 3]` or `"1..3"`')
+    check_not_dashed(raw)
     found = scope_of(info).evaluate(raw)
     return found.items() if isinstance(found, Pool) else [found]
 
@@ -91,6 +108,28 @@ def _no_repeats(items: Sequence[Any]) -> Sequence[Any]:
     return items
 
 
+def _usable_names(table: dict[str, T]) -> dict[str, T]:
+    problems = Problems()
+    for name in table:
+        with problems.at(name):
+            check_name(name)
+    problems.stop_if_any()
+    return table
+
+
+def formula_over(key: str) -> tuple[PlainValidator, WithJsonSchema]:
+    """An expression that may use the names in an earlier key's table."""
+
+    def validate(raw: Any, info: ValidationInfo) -> Formula:
+        if isinstance(raw, bool) or not isinstance(raw, str | int | Fraction):
+            raise wrong_type(raw, "a formula", "put it in quotes")
+        if key not in info.data:
+            raise DesignError
+        return scope_of(info).formula(str(raw), info.data[key])
+
+    return PlainValidator(validate), WithJsonSchema(NUMBER_SCHEMA)
+
+
 def between(least: int, most: int | None = None) -> AfterValidator:
     def validate(number: Fraction | int) -> Fraction | int:
         if number < least:
@@ -115,6 +154,10 @@ def how_many(fewest: int, most: int, what: str) -> AfterValidator:
 
 Whole = Annotated[int, _number(things.whole), WithJsonSchema(NUMBER_SCHEMA)]
 Exact = Annotated[Fraction, _number(things.exact), WithJsonSchema(NUMBER_SCHEMA)]
+Amount = Annotated[Exact, between(-limits.AMOUNT, limits.AMOUNT)]
+USABLE_NAMES = AfterValidator(_usable_names)
+# What each resource is worth.
+Resources = Annotated[dict[str, Amount], USABLE_NAMES]
 # A list, a range, a list param or one number.
 Several = Annotated[tuple[T, ...], BeforeValidator(_items), WithJsonSchema(RANGE_SCHEMA)]
 Name = Annotated[str, PlainValidator(_label), WithJsonSchema(NUMBER_SCHEMA)]

@@ -1,6 +1,6 @@
 """The one seam: a kind reads a Spec and returns a Report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, Literal
@@ -8,8 +8,10 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, WithJsonSchema
 
 from balancebook.core import limits
+from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.report import Report
 from balancebook.core.strict import StrictTable
+from balancebook.core.value import Unit
 from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
 
 FigureAxes = Mapping[str, tuple[str, ...]]
@@ -71,6 +73,22 @@ class Kind:
     name: str
     Spec: type[Spec]
     analyse: Callable[[Any, Context], Report]
+
+
+# For each figure: its title, its unit, and how to work out its cells.
+Recipes = Mapping[str, tuple[str, Unit, Callable[[], dict[Place, Cell]]]]
+
+
+def make_figures(
+    recipes: Recipes, declared: FigureAxes, axes: Iterable[Axis], request: Request
+) -> dict[str, Figure]:
+    """Work out only the figures that are wanted."""
+    named = {axis.name: axis for axis in axes}
+    return {
+        name: Figure(title, unit, tuple(named[axis] for axis in declared[name]), cells())
+        for name, (title, unit, cells) in recipes.items()
+        if request.wants(name)
+    }
 
 
 def on_demand(module: str) -> Callable[[Any, Context], Report]:

@@ -10,10 +10,11 @@ from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, Problems, listing, refuse, under
 from balancebook.core.expressions import things
 from balancebook.core.expressions.things import Pool, Thing
-from balancebook.core.expressions.tokens import is_name
+from balancebook.core.expressions.tokens import check_name
 from balancebook.core.figure import spell_axes, spell_label
 from balancebook.core.numbers import Label, as_label
 from balancebook.core.strict import read_table, wrong_type
+from balancebook.kinds.fields import check_not_dashed
 from balancebook.kinds.kind import FigureAxes, Kind, Spec
 from balancebook.study.scope import Scope
 
@@ -27,14 +28,6 @@ class Analysis:
     title: str
     swept: tuple[str, ...]
     specs: tuple[tuple[SweepPoint, Spec], ...]
-
-
-def check_name(name: str) -> None:
-    if not is_name(name):
-        raise refuse(
-            "this name cannot be used in an expression",
-            "use letters, digits and `_`, start with a letter, and avoid words like `if` and `in`",
-        )
 
 
 def kind_of(table: Any) -> Kind:
@@ -135,6 +128,7 @@ def _thing(label: Label) -> Thing:
 def read_range(raw: Any, scope: Scope) -> list[Label]:
     if isinstance(raw, dict):
         raise wrong_type(raw, "a range", 'write `"1..6"` or `[1, 2, 3]`')
+    check_not_dashed(raw)
     found = scope.evaluate(raw)
     labels: dict[Label, None] = {}
     for position, item in enumerate(found.items() if isinstance(found, Pool) else [found]):

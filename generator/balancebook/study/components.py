@@ -10,9 +10,12 @@ from balancebook.core.expressions import things
 from balancebook.core.expressions.things import Piece, Pool, fold
 from balancebook.core.numbers import Number
 from balancebook.core.strict import read_table, wrong_type
+from balancebook.kinds.fields import check_not_dashed
 from balancebook.study.piece_lists import OWN_FIELDS, Entry, read_pieces
 from balancebook.study.scope import Definition, Scope, mentions
 from balancebook.study.tables import SOURCES, ComponentTable
+
+_COUNTS = ("quantity", "qty", "copies", "amount", "anzahl", "aantal", "cantidad", "quantité")
 
 
 def define_component(
@@ -28,13 +31,15 @@ def define_component(
     if given == ["values"]:
         return Definition(key, file, mentions(table.values), lambda s: _from_values(table, s)), []
     with under(given[0]):
-        entries = read_pieces(*read_file(table.file)) if given == ["file"] else _inline(table)
+        entries, doubts = (
+            read_pieces(*read_file(table.file)) if given == ["file"] else (_inline(table), [])
+        )
         limits.check(len(entries), limits.COMPONENT_ROWS, "sorts of piece")
         if not entries:
             raise refuse("there are no pieces", "add at least one")
     formulas = [_formula(field, raw) for entry in entries for field, raw in entry.fields.items()]
     definition = Definition(key, file, mentions(formulas), lambda scope: _pool(entries, scope))
-    return definition, [warning.under(*key) for warning in _misspellings(entries)]
+    return definition, [warning.under(*key) for warning in (*doubts, *_misspellings(entries))]
 
 
 def _inline(table: ComponentTable) -> list[Entry]:
@@ -58,6 +63,7 @@ def _from_values(table: ComponentTable, scope: Scope) -> Pool:
             raise wrong_type(table.values, "a list or a range")
         listed = table.values
         if not isinstance(listed, list):
+            check_not_dashed(listed)
             found = scope.evaluate(listed)
             listed = found.items() if isinstance(found, Pool) else [found]
         if not listed:
@@ -132,7 +138,7 @@ def _misspellings(entries: list[Entry]) -> Iterator[Problem]:
         for field in [field for field in entry.fields if field not in seen]:
             seen.add(field)
             lacking = [own for own in OWN_FIELDS if own not in entry.fields]
-            is_count = fold(field) in ("quantity", "qty", "copies") and "count" in lacking
+            is_count = fold(field) in _COUNTS and "count" in lacking
             if meant := "count" if is_count else closest(field, lacking, cutoff=0.75):
                 message = f"`{field}` is read as a field of its own"
                 yield entry.place(Problem(message, f"did you mean `{meant}`?", (field,)))

@@ -6,11 +6,12 @@ from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
-from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
+from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse, suggest
+from balancebook.core.expressions.tokens import check_name
 from balancebook.core.strict import read_table
 from balancebook.kinds.kind import FigureAxes
 from balancebook.study import overlay
-from balancebook.study.analyses import Analysis, check_name, figure_axes, read_analysis, read_range
+from balancebook.study.analyses import Analysis, figure_axes, read_analysis, read_range
 from balancebook.study.components import define_component
 from balancebook.study.goals import Goal, read_goal
 from balancebook.study.notes import Notes, read_notes
@@ -18,7 +19,8 @@ from balancebook.study.project import shown
 from balancebook.study.references import Expression, read_expression
 from balancebook.study.scope import Definition, Scope, define_param
 from balancebook.study.source import Source
-from balancebook.study.tables import Outline, TuneTable
+from balancebook.study.tables import Outline, TuneTable, section
+from balancebook.study.unused import unused_names
 
 _SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
 
@@ -65,12 +67,6 @@ class Design:
         return bool(own == base)
 
 
-def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
-    """A section of the wrong type is reported by the outline, and read here as empty."""
-    found = tables.get(name)
-    return found if isinstance(found, dict) else {}
-
-
 def read_design(
     source: Source, variant: str | None = None, settings: Mapping[str, Any] | None = None
 ) -> Design:
@@ -89,6 +85,10 @@ def read_design(
     design = Design(source, variant, tables, scope, data_files, warnings=warnings)
     _read_analyses(design, problems)
     _read_goals_and_notes(design, problems)
+    for problem, is_slip in unused_names(source.tables, tables):
+        # A mistake elsewhere may hide the very use that is missing.
+        if not problems.failed or (is_slip and problem.key[0] != "analysis"):
+            (problems.found if is_slip else warnings).append(problem)
     with problems.at("tune"):
         _check_tune(design)
     if section(tables, "playtest"):
@@ -136,10 +136,19 @@ def _read_scope(
     return Scope(definitions, section(tables, "analysis").keys(), broken, read_file)
 
 
+def _check_not_misspelt(design: Design, part: str, name: str) -> None:
+    """A variant that misspells an id seems to add a new, incomplete table."""
+    known = section(design.source.tables, part)
+    if name not in known and (meant := closest(name, known, cutoff=0.75)):
+        raise refuse(f"the design has no such {part}", f"did you mean `{meant}`?")
+
+
 def _read_analyses(design: Design, problems: Problems) -> None:
     for name, table in section(design.tables, "analysis").items():
         design.catalogue[name] = None
         with problems.at("analysis", name):
+            if isinstance(table, dict) and "kind" not in table:
+                _check_not_misspelt(design, "analysis", name)
             design.catalogue[name] = figure_axes(table)
             design.analyses[name] = read_analysis(name, table, design.scope)
 
@@ -152,6 +161,7 @@ def _read_goals_and_notes(design: Design, problems: Problems) -> None:
             except DesignError:
                 # A variant may drop what a goal reads. That goal is then missed, not an error.
                 if not design.inherits("goal", name):
+                    _check_not_misspelt(design, "goal", name)
                     raise
     owners: dict[tuple[str, ...], Any] = {(): design.tables}
     owners |= {("analysis", name): t for name, t in section(design.tables, "analysis").items()}

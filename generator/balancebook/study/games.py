@@ -7,8 +7,9 @@ from pathlib import Path
 from balancebook.core import limits
 from balancebook.core.errors import Key, Problem, Problems
 from balancebook.core.report import Finding
+from balancebook.core.words import plain
 from balancebook.kinds.kind import Request
-from balancebook.study.design import Design, read_design, section
+from balancebook.study.design import Design, read_design
 from balancebook.study.notes import FilledNotes, fill
 from balancebook.study.outcomes import Outcome, run_analyses
 from balancebook.study.project import Project
@@ -16,6 +17,7 @@ from balancebook.study.reader import NoSuchCase, Reader
 from balancebook.study.references import Expression
 from balancebook.study.runner import Runner
 from balancebook.study.source import read_source
+from balancebook.study.tables import section
 from balancebook.study.verdicts import Verdict, judge, unjudged
 
 
@@ -27,12 +29,9 @@ class Study:
     notes: dict[Key, FilledNotes]
 
     def findings(self) -> list[tuple[str, Finding]]:
-        """Each with its analysis, warnings first. Two analyses may notice the same thing."""
-        by_text: dict[str, tuple[str, Finding]] = {}
-        for name, outcome in self.outcomes.items():
-            for finding in outcome.findings:
-                by_text.setdefault(finding.text, (name, finding))
-        return sorted(by_text.values(), key=lambda found: found[1].tone != "warning")
+        """Each with its analysis, warnings first."""
+        found = [(name, f) for name, outcome in self.outcomes.items() for f in outcome.findings]
+        return sorted(found, key=lambda pair: pair[1].tone != "warning")
 
 
 @dataclass(frozen=True)
@@ -128,6 +127,13 @@ def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) ->
         elif base and inherited and name in base.verdicts:
             reason = "this variant lacks what the goal reads"
             verdicts[name] = unjudged(base.verdicts[name].goal, reason)
+    for name, verdict in verdicts.items():
+        for end, bound in (("min", verdict.min), ("max", verdict.max)):
+            if verdict.covers and verdict.unit == "chance" and bound and float(bound) > 1:
+                hint = f'for a percentage write "{plain(bound.ends[0])}%"'
+                design.warnings.append(
+                    Problem("a chance is never above 1", hint, ("goal", name, end))
+                )
     notes = {}
     for key, written in design.notes.items():
         if can_read(written.expressions):

@@ -51,7 +51,7 @@ class Outcome:
             if len(others) + 1 == len(self.reports) and all(f == finding for _, f in others):
                 kept.append(finding)
             elif finding.tone == "warning":
-                also = f" The like holds in {words.counted(len(others), 'other case')}."
+                also = f" This also comes up in {words.counted(len(others), 'other case')}."
                 text = f"When {point_in_words(point)}: {finding.text}{also * bool(others)}"
                 kept.append(replace(finding, text=text))
         return kept

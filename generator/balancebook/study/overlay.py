@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from balancebook import kinds
-from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse, suggest
+from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
 from balancebook.core.strict import wrong_type
-from balancebook.study.scope import mentions
 from balancebook.study.source import parse_toml
 from balancebook.study.tables import SOURCES
 from balancebook.study.toml_lines import split_key
@@ -30,9 +29,7 @@ def with_variant(tables: Tables, variant: str, problems: Problems) -> Tables:
     with problems.at("variant", variant, "unset"):
         design = _unset_all(design, overlay.get("unset", []))
     own = ("title", "unset", "variant", "format")
-    merged = _merge(design, {key: table for key, table in overlay.items() if key not in own}, ())
-    _check_new_params(design, merged, variant, problems)
-    return merged
+    return _merge(design, {key: table for key, table in overlay.items() if key not in own}, ())
 
 
 def _unset_all(design: Tables, paths: Any) -> Tables:
@@ -77,18 +74,6 @@ def _alternatives(table: Tables, key: Key) -> tuple[str, ...]:
         case ("analysis", _) if table.get("kind") in kinds.names():
             return kinds.find(table["kind"]).Spec.ALTERNATIVES
     return ()
-
-
-def _check_new_params(design: Tables, merged: Tables, variant: str, problems: Problems) -> None:
-    """A misspelt param would leave the variant silently the same as the design."""
-    before, after = design.get("params", {}), merged.get("params", {})
-    if not isinstance(before, dict) or not isinstance(after, dict):
-        return
-    for name in [name for name in after if name not in before]:
-        meant = closest(name, before, cutoff=0.75)
-        if meant and name not in mentions(merged) and f"={name}" not in str(merged):
-            message = "the design has no such param, and nothing uses it"
-            problems.add(message, f"did you mean `{meant}`?", ("variant", variant, "params", name))
 
 
 def read_settings(settings: list[str]) -> dict[str, Any]:

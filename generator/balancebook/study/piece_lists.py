@@ -1,17 +1,20 @@
 """Read a component's pieces from a spreadsheet."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 from balancebook.core import limits
-from balancebook.core.errors import DesignError, Problem, Problems
+from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.core.expressions.things import fold
 from balancebook.core.sheet import Row, Sheet, read_sheet
 
 OWN_FIELDS = ("name", "value", "count")
 _TRUTHS = {"true": True, "false": False}
-_TOTALS = {"total", "totals", "sum", "grand_total", "subtotal"}
+_TOTALS = ("total", "totals", "sum", "grand_total", "subtotal", "summe", "gesamt", "somme", "合計")
+_DATE = re.compile(r"\d+-\d+(-\d+)?|\d+/\d+/\d+")
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class Entry:
     place: Callable[[Problem], Problem]
 
 
-def read_pieces(file: str, data: bytes) -> list[Entry]:
+def read_pieces(file: str, data: bytes) -> tuple[list[Entry], list[Problem]]:
+    """The pieces, and warnings about them."""
     sheet = read_sheet(data, file, lambda row: any(fold(cell) in OWN_FIELDS for cell in row.cells))
     limits.check(len(sheet.rows), limits.COMPONENT_ROWS, f"rows in `{file}`")
     columns = [fold(cell) for cell in sheet.header.cells]
@@ -39,20 +43,53 @@ def read_pieces(file: str, data: bytes) -> list[Entry]:
             problems.extend([sheet.problem(sheet.header, "there is no header row", hint)])
     rows = [row for row in sheet.rows if [fold(cell) for cell in row.cells] != columns]
     entries = [_row(sheet, row, columns, problems) for row in rows]
-    problems.extend(_stray_rows(sheet, rows))
+    strays = list(_stray_rows(sheet, rows, entries))
+    problems.extend(problem for problem, is_sure in strays if is_sure)
     problems.stop_if_any()
-    return entries
+    return entries, [problem for problem, _ in strays]
 
 
-def _stray_rows(sheet: Sheet, rows: list[Row]) -> Iterator[Problem]:
-    """A total or a footnote under the table would be dealt as one more piece."""
+def _stray_rows(
+    sheet: Sheet, rows: list[Row], entries: list[Entry]
+) -> Iterator[tuple[Problem, bool]]:
+    """A total or a footnote under the table would be dealt as a piece. Says whether that is sure."""
     if len(rows) < 2:
         return
-    last = rows[-1]
-    if fold(next(cell for cell in last.cells if cell)).rstrip(":") in _TOTALS:
-        yield sheet.problem(last, "this row is a total, not a piece", "delete it from the file")
+    last, name = rows[-1], fold(str(entries[-1].fields.get("name", ""))).rstrip(":")
+    adds_up = _adds_up(entries)
+    is_unnamed = not name and "name" in entries[-2].fields
+    if fold(next(filter(None, last.cells))).rstrip(":") in _TOTALS or (
+        adds_up and (is_unnamed or name.startswith(_TOTALS))
+    ):
+        yield (
+            sheet.problem(last, "this row is a total, not a piece", "delete it from the file"),
+            True,
+        )
+    elif adds_up and len(rows) > 2:
+        yield (
+            sheet.problem(last, "this row adds up those above", "delete it if it is a total"),
+            False,
+        )
     elif last.filled == 1 < rows[-2].filled and last.line > rows[-2].line + 1:
-        yield sheet.problem(last, "this row looks like a note", "delete it, or fill in its cells")
+        yield (
+            sheet.problem(last, "this row looks like a note", "delete it, or fill in its cells"),
+            True,
+        )
+
+
+def _adds_up(entries: list[Entry]) -> bool:
+    """Whether every number in the last row is its column's sum, with or without the counts."""
+    *others, last = (entry.fields for entry in entries)
+
+    def number(fields: dict[str, Any], name: str, default: int) -> Any:
+        return found if isinstance(found := fields.get(name), Fraction) else default
+
+    def sums(name: str) -> tuple[Any, Any]:
+        plain = sum(number(fields, name, 0) for fields in others)
+        return plain, sum(number(fields, name, 0) * number(fields, "count", 1) for fields in others)
+
+    numbers = {name: found for name, found in last.items() if isinstance(found, Fraction) and found}
+    return bool(numbers) and all(found in sums(name) for name, found in numbers.items())
 
 
 def _row(sheet: Sheet, row: Row, columns: list[str], problems: Problems) -> Entry:
@@ -69,6 +106,8 @@ def _row(sheet: Sheet, row: Row, columns: list[str], problems: Problems) -> Entr
         if not cell or not column:
             continue
         try:
+            if column in ("value", "count") and _DATE.fullmatch(cell):
+                raise refuse(f"`{cell}` looks like a date or a range", "give one number")
             number = None if column == "name" else sheet.number(cell)
         except DesignError as error:
             problems.extend(place(problem.under(column)) for problem in error.problems)

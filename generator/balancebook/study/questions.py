@@ -9,12 +9,13 @@ from balancebook.core.errors import DesignError, Problem, Problems, excerpt, sug
 from balancebook.core.value import Unit, Value
 from balancebook.kinds.kind import Request
 from balancebook.study.analyses import Analysis
-from balancebook.study.design import Design, read_design, section
+from balancebook.study.design import Design, read_design
 from balancebook.study.games import located, reader_for
 from balancebook.study.outcomes import run_analyses
 from balancebook.study.project import Project
 from balancebook.study.runner import Runner
 from balancebook.study.source import read_source
+from balancebook.study.tables import section
 from balancebook.study.units import unit_of
 
 

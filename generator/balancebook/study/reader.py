@@ -41,6 +41,8 @@ class Reader(Evaluator):
     def __init__(self, scope: Scope, catalogue: Catalogue, figures: Figures) -> None:
         super().__init__(scope.look_up)
         self.catalogue, self.figures = catalogue, figures
+        typed = ((name, definition.raw) for name, definition in scope.definitions.items())
+        self.percentages = {n for n, raw in typed if isinstance(raw, str) and raw.endswith("%")}
         self._case: Case = {}
         self._read: list[Value] = []
         self._reduced: dict[Node, tuple[Thing, list[Value]]] = {}
@@ -134,8 +136,14 @@ class Reader(Evaluator):
             if not cases:
                 raise NoSuchCase([Problem("the figures have no combination of axes in common")])
             for self._case in cases:
-                values.append(self.evaluate(call.arguments[0]))
+                try:
+                    values.append(self.evaluate(call.arguments[0]))
+                except Undefined as error:
+                    undefined = error
             self._case = outer
+            # As in a goal, unnamed axes cover the cases that are defined.
+            if not values:
+                raise undefined
             methods = {(value.method, value.trials): value for value in self._read[start:]}
             self._reduced[call] = function_for(call).run(Pool.listing(values)), [*methods.values()]
         result, read = self._reduced[call]

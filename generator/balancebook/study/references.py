@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from balancebook.core.distribution import STATISTICS
-from balancebook.core.errors import DesignError, Problems, listing, refuse, suggest
+from balancebook.core.errors import DesignError, Problems, closest, listing, refuse, suggest
 from balancebook.core.expressions import evaluator, syntax
 from balancebook.core.expressions.parser import parse
 from balancebook.core.expressions.syntax import Node
@@ -125,8 +125,9 @@ def read_expression(
         with problems.at():
             if reference := as_reference(node, catalogue):
                 references.append(reference)
-                waiting += reference.parts
                 _check(reference, catalogue)
+                _check_quotes(reference, names)
+                waiting += reference.parts
             else:
                 waiting += reversed(syntax.children(node))
                 if not (isinstance(node, syntax.Call) and _calls_unknown_owner(node, known)):
@@ -156,6 +157,18 @@ def _check(reference: Reference, catalogue: Catalogue) -> None:
             raise refuse(f"`{reference.name}` has no axis `{axis}`", hint)
     for part in reference.parts:
         _need_every_axis(part, catalogue)
+
+
+def _check_quotes(reference: Reference, names: Collection[str]) -> None:
+    for axis, node in reference.axes:
+        if isinstance(node, syntax.Name) and node.name not in names:
+            meant = closest(node.name, names, cutoff=0.75)
+            hint = (
+                f"did you mean `{meant}`?"
+                if meant
+                else f"text needs quotes: `{axis}='{node.name}'`"
+            )
+            raise refuse(f"unknown name `{node.name}`", hint)
 
 
 def _need_every_axis(tree: Node, catalogue: Catalogue) -> None:

@@ -17,6 +17,7 @@ from balancebook.core.errors import (
     under,
 )
 from balancebook.core.expressions import evaluator, syntax
+from balancebook.core.expressions.formula import Formula
 from balancebook.core.expressions.parser import parse
 from balancebook.core.expressions.things import Lookup, Pool, Thing
 from balancebook.core.strict import Unreadable
@@ -130,6 +131,11 @@ class Scope:
                 )
         evaluator.check(tree, self.names.union(own) if own else self.names)
         return tree
+
+    def formula(self, source: str, own: Collection[str]) -> Formula:
+        tree = self.checked(source, own)
+        outer = {name: self.look_up(name) for name in syntax.names_in(tree) if name not in own}
+        return Formula(source, tree, outer)
 
     def evaluate(self, raw: Any) -> Thing:
         if isinstance(raw, str):

@@ -1,5 +1,6 @@
 """The tables of a design file that belong to no kind."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 
@@ -10,6 +11,12 @@ from balancebook.core.strict import StrictTable, wrong_type
 from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA
 
 SOURCES = ("values", "pieces", "file")
+
+
+def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """A section of the wrong type is reported by the outline, and read here as empty."""
+    found = tables.get(name)
+    return found if isinstance(found, dict) else {}
 
 
 def _formula(raw: Any) -> str:

@@ -21,7 +21,15 @@ def unit_of(node: Node, reader: Reader) -> Unit:
     match node:
         case syntax.Binary("-", left, _) if "chance" in units:
             # One less a chance is the chance of the opposite.
+            while isinstance(left, syntax.Binary) and left.operator == "-":
+                left = left.left
             return "chance" if left == syntax.Constant(Fraction(1)) else "chance gap"
+        case syntax.Binary("*", syntax.Constant(Fraction() as share), _) | syntax.Binary(
+            "*", _, syntax.Constant(Fraction() as share)
+        ) if share <= 1:
+            return _first_special(units)
+        case syntax.Name(name) if name in reader.percentages:
+            return "chance"
         case syntax.Binary("+" | "-") | syntax.Unary("+" | "-"):
             return _first_special(units)
         case syntax.Call(syntax.Name(name)) if name in _KEEP_THE_UNIT:

@@ -44,14 +44,16 @@ def result(verdict: Verdict) -> str:
 def where(verdict: Verdict) -> str:
     """Which case the result is for, or why there is none."""
     if verdict.value.number is None:
-        return verdict.value.reason
+        return f"({verdict.value.reason})"
+    left_out = f"leaving out {words.counted(verdict.undefined_cases, 'undefined case')}"
     if verdict.cases < 2:
-        return ""
+        return left_out * bool(verdict.undefined_cases)
     labels = {axis: words.label(label) for axis, label in verdict.case.items()}
     if verdict.earlier:
         axis = verdict.goal.rising or verdict.goal.falling
         labels[axis] = f"{words.label(verdict.earlier[0])} → {labels[axis]}"
-    return f"at worst ({', '.join(f'{_title(verdict, a)}: {v}' for a, v in labels.items())})"
+    worst = ", ".join(f"{_title(verdict, axis)}: {label}" for axis, label in labels.items())
+    return f"at worst ({worst})" + f", {left_out}" * bool(verdict.undefined_cases)
 
 
 def _title(verdict: Verdict, axis: str) -> str:

@@ -30,6 +30,7 @@ class Verdict:
     # For a rising or falling goal, the earlier step that the worst case is held against.
     earlier: tuple[Label, Value] | None = None
     cases: int = 0
+    undefined_cases: int = 0
     axis_titles: dict[str, str] = field(default_factory=dict)
     # Set when the goal is on a figure as it stands, so that its band can be drawn on a chart.
     analysis: str = ""
@@ -90,7 +91,8 @@ def judge(goal: Goal, reader: Reader) -> Verdict:
         verdict = Verdict(goal, "missed", values[0][1])
     else:
         verdict = unjudged(goal, "no combination of its axes exists")
-    return _described(replace(verdict, min=low, max=high, cases=len(defined)), reader)
+    verdict = replace(verdict, cases=len(defined), undefined_cases=len(values) - len(defined))
+    return _described(replace(verdict, min=low, max=high), reader)
 
 
 def _described(verdict: Verdict, reader: Reader) -> Verdict:

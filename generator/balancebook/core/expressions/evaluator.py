@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from balancebook.core import limits
-from balancebook.core.errors import DesignError, Problems, refuse, suggest
+from balancebook.core.errors import DesignError, Problems, closest, refuse
 from balancebook.core.expressions import arithmetic, pools, syntax
 from balancebook.core.expressions.functions import FUNCTIONS, function_for
 from balancebook.core.expressions.syntax import Node
@@ -19,7 +19,10 @@ _DIE = re.compile(r"d([1-9][0-9]{0,11})")
 def unknown_name(name: str, known: Iterable[str]) -> DesignError:
     if name in FUNCTIONS and name != "d":
         return refuse(f"`{name}` is a function", f"write `{FUNCTIONS[name].usage}`")
-    hint = suggest(name, known) or "define it under `[params]`"
+    meant = closest(name, known)
+    hint = (
+        f"did you mean `{meant}`?" if meant else "check its spelling, or define it under `[params]`"
+    )
     return refuse(f"unknown name `{name}`", hint)
 
 

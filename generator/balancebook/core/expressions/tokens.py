@@ -22,8 +22,12 @@ class Token(NamedTuple):
     start: int
 
 
-def is_name(text: str) -> bool:
-    return text.isidentifier() and text not in KEYWORDS
+def check_name(name: str) -> None:
+    if not name.isidentifier() or name in KEYWORDS:
+        raise refuse(
+            "this name cannot be used in an expression",
+            "use letters, digits and `_`, start with a letter, and avoid words like `if` and `in`",
+        )
 
 
 def syntax_error(source: str, position: int, message: str, hint: str = "") -> DesignError:

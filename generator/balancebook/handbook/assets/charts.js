@@ -15,9 +15,9 @@
     return vegaLoaded;
   }
 
-  function theme() {
+  function theme(dark) {
     const style = getComputedStyle(document.body);
-    const [ink, faint, goal] = ["ink", "grid", "goal"].map((name) =>
+    const [ink, faint, goal, panel] = ["ink", "grid", "goal", "panel"].map((name) =>
       style.getPropertyValue(`--bb-${name}`).trim(),
     );
     return {
@@ -39,8 +39,11 @@
         titlePadding: 8,
       },
       axisX: { titleLimit: { expr: "width" } },
-      axisY: { titleLimit: { expr: "height" } },
+      axisY: { titleLimit: { expr: "max(height, 160)" } },
+      // Muted ends keep a cell's text readable in either theme.
+      range: { diverging: dark ? ["#9a6200", panel, "#1d639f"] : ["#f0b440", panel, "#6fb1e6"] },
       style: {
+        marked: { stroke: ink, strokeWidth: 2.5 },
         goal: { color: goal, fillOpacity: 0.16, stroke: ink, strokeWidth: 1.3, strokeDash: [3, 2] },
         interval: { stroke: ink, strokeWidth: 1.5 },
       },
@@ -57,7 +60,7 @@
     const { view } = await window.vegaEmbed(canvas, spec, {
       actions: false,
       renderer: "svg",
-      config: theme(),
+      config: theme(dark),
       tooltip: { theme: dark ? "dark" : "light" },
     });
     if (picker) {

@@ -7,14 +7,14 @@ from typing import TypeVar
 from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse, under
 from balancebook.core.expressions.things import exact
-from balancebook.core.figure import Axis, Cell, Figure, Place
-from balancebook.core.value import Unit, Value
+from balancebook.core.figure import Axis, Figure
+from balancebook.core.value import Value
 from balancebook.core.words import capital, plural
 from balancebook.engines.batches import Trials
 from balancebook.engines.split.counting import Counting, blend_chances
 from balancebook.engines.split.deal import Deal, Sort
 from balancebook.engines.split.sampling import Sampling
-from balancebook.kinds.kind import Context
+from balancebook.kinds.kind import Context, Recipes, make_figures
 from balancebook.kinds.split.spec import SplitSpec
 
 # In operations, so that every machine chooses the same method.
@@ -115,13 +115,13 @@ class Results:
 
     def figures(self) -> dict[str, Figure]:
         sides, counts = self.spec.sides, self.spec.taken
-        axes = {
-            "side": Axis("side", "Side"),
-            "taken": Axis("taken", self.taken_title),
-            "piece": Axis("piece", "Piece"),
-            "n": Axis("n", "Number dealt", zero_beyond=True),
-        }
-        recipes: dict[str, tuple[str, Unit, Callable[[], dict[Place, Cell]]]] = {
+        axes = [
+            Axis("side", "Side"),
+            Axis("taken", self.taken_title),
+            Axis("piece", "Piece"),
+            Axis("n", "Number dealt", zero_beyond=True),
+        ]
+        recipes: Recipes = {
             "win": (
                 "Chance of winning",
                 "chance",
@@ -155,8 +155,4 @@ class Results:
                 lambda: {(side,): self.overall(side) for side in sides},
             ),
         }
-        return {
-            name: Figure(title, unit, tuple(axes[a] for a in SplitSpec.FIGURES[name]), cells())
-            for name, (title, unit, cells) in recipes.items()
-            if self.context.request.wants(name)
-        }
+        return make_figures(recipes, SplitSpec.FIGURES, axes, self.context.request)

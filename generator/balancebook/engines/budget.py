@@ -1,0 +1,15 @@
+"""Work is counted in operations, never seconds, so that every machine stops at the same place."""
+
+
+class OverBudget(Exception):
+    pass
+
+
+class Budget:
+    def __init__(self, operations: float) -> None:
+        self.left = operations
+
+    def spend(self, operations: float) -> None:
+        self.left -= operations
+        if self.left < 0:
+            raise OverBudget

@@ -1,0 +1,76 @@
+"""Put a matrix game's report together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from balancebook.core.report import Headline, Report, Slice
+from balancebook.core.words import label, series
+from balancebook.kinds.kind import Context
+from balancebook.kinds.matrix import exhibits, fairness, findings
+from balancebook.kinds.matrix.realising import Realised
+from balancebook.kinds.matrix.results import SEATS, Results
+from balancebook.kinds.matrix.spec import MatrixSpec
+
+
+def analyse(spec: MatrixSpec, context: Context) -> Report:
+    results = Results(spec, context.request)
+    report = Report(results.figures())
+    if context.request.figures is not None:
+        return report
+    realised = Realised(results) if spec.realise else None
+    paid = results.players[results.paid]
+    value = Headline(f"Average gain a turn for {paid}", Slice("value", {"player": paid}))
+    if results.total is None:
+        value = Headline("Average gain a turn", Slice("value"))
+    report = replace(
+        report,
+        question="Who is ahead when both play well?",
+        answer=findings.answer(results),
+        findings=(*findings.notice(results), *(realised.findings() if realised else ())),
+        headlines=(value, Headline("Share of turns", Slice("mix"))),
+        inputs=tuple(_inputs(results)),
+    )
+    if not context.request.page:
+        return report
+    sections = (
+        exhibits.mixes(results),
+        exhibits.equilibria(results),
+        exhibits.by_hand(results),
+        fairness.section(results),
+        realised.section() if realised else None,
+    )
+    return replace(
+        report,
+        exhibits=exhibits.overview(results),
+        sections=tuple(filter(None, sections)),
+        assumptions=tuple(_assumptions(results)),
+        method=tuple(_method(results)),
+    )
+
+
+def _inputs(results: Results) -> Iterator[tuple[str, str]]:
+    for seat in SEATS:
+        yield f"Options for {results.players[seat]}", series(results.options[seat], most=20)
+    if resources := results.spec.resources:
+        yield (
+            "Resources",
+            ", ".join(f"{name} = {label(worth)}" for name, worth in resources.items()),
+        )
+
+
+def _assumptions(results: Results) -> Iterator[str]:
+    yield "Both players know the table, and choose without seeing the other's choice."
+    aim = "lead over the other" if results.spec.score == "lead" else "payoff"
+    yield f"Each wants the best average {aim}, and treats every turn as a game of its own."
+    yield "Best play is an equilibrium: neither player can gain by changing alone."
+    yield "Random play picks every option equally often."
+
+
+def _method(results: Results) -> Iterator[str]:
+    yield "The game is solved in exact fractions. Each mix shown has been proved against every option."
+    if results.solution.count == 1:
+        yield "There is no other equilibrium."
+    elif results.solution.count or results.total is not None:
+        yield f"Where equilibria differ, the figures describe {findings.CHOSEN_BY}."
+    else:
+        yield "The table is too large to list every equilibrium, so the first one found is shown."

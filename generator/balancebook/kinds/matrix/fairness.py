@@ -1,0 +1,101 @@
+"""Fair versions of a table in which one's gain is the other's loss. Each is solved again."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from balancebook.core.numbers import common_step
+from balancebook.core.report import Section, Table
+from balancebook.core.words import counted, label, series
+from balancebook.engines.budget import OverBudget
+from balancebook.engines.matrix import edits, zero_sum
+from balancebook.engines.matrix.game import expected, in_whole_numbers
+from balancebook.kinds.matrix import findings
+from balancebook.kinds.matrix.exhibits import payoff_table
+from balancebook.kinds.matrix.results import SEATS, Results
+
+MOST_CELLS = 3_600
+_LONGEST_SHIFT = 10**12
+
+Payoffs = list[list[Fraction]]
+
+
+def offers(results: Results) -> Iterator[tuple[str, str, Payoffs]]:
+    """Each fair table's name and recipe, with what `paid_to` gets beyond an even share."""
+    table, paid = results.paid_table, results.players[results.paid]
+    shift = Fraction(results.fair_shift().ends[0])
+    if shift:
+        shifted = [[cell + shift for cell in row] for row in table]
+        is_short = shift.denominator < _LONGEST_SHIFT
+        size = label(abs(shift)) if is_short else f"about {float(abs(shift)):.4g}"
+        how = f"Add {size} to" if shift > 0 else f"Take {size} from"
+        yield "Shifted by a constant", f"{how} everything that {paid} gets", shifted
+        scale = math.lcm(*(cell.denominator for row in shifted for cell in row))
+        if 1 < scale < _LONGEST_SHIFT:
+            scaled = [[cell * scale for cell in row] for row in shifted]
+            yield "Scaled to whole numbers", f"Shift it, then multiply by {scale:,}", scaled
+        yield "With a few edits", *_edited(results, table, -shift)
+    if len(table) == len(table[0]):
+        size_range = range(len(table))
+        mirrored = [[(table[i][j] - table[j][i]) / 2 for j in size_range] for i in size_range]
+        if mirrored != table:
+            yield (
+                "Symmetric across the diagonal",
+                "Average each cell with its mirror image, so that swapping seats changes nothing",
+                mirrored,
+            )
+
+
+def _edited(results: Results, table: Payoffs, value: Fraction) -> tuple[str, Payoffs]:
+    # Whole-number edits would wreck a table of win rates, so that moves in its own steps.
+    step = Fraction(1, common_step([cell for row in table for cell in row]).denominator)
+    unit = -step if results.paid else step
+    whole = [[int(cell / unit) for cell in row] for row in table]
+    found = edits.fair_edits(whole, value / unit)
+    edited = [[cell * unit for cell in row] for row in edits.edited(whole, found.edits)]
+    (rows, columns), share = results.options, (results.total or 0) / Fraction(2)
+    changes = [
+        f"{rows[i]} against {columns[j]} from {label(table[i][j] + share)} to {label(edited[i][j] + share)}"
+        for i, j, _ in found.edits
+    ]
+    claim = f"the fewest possible with changes of up to {label(found.reach * step)}"
+    if not found.is_fewest:
+        claim = "the search for a few small edits found none, so these force a saddle point"
+    return f"Edit {counted(len(changes), 'cell')} ({claim}): {series(changes)}", edited
+
+
+def _solved_again(results: Results, title: str, how: str, table: Payoffs) -> Table:
+    for_rows = [[-cell for cell in row] for row in table] if results.paid else table
+    best = zero_sum.solve(in_whole_numbers(for_rows), survey=False).chosen
+    if expected(table, best) != 0:
+        raise RuntimeError("a table offered as fair is not")
+    plays = (f"{results.players[s]}: {findings.mix_in_words(results, s, best[s])}" for s in SEATS)
+    share = (results.total or 0) / Fraction(2)
+    shown = [[cell + share for cell in row] for row in table]
+    caption = f"{how}. Solved again, it is exactly fair. {'; '.join(plays)}."
+    return replace(payoff_table(results, shown, caption), title=title)
+
+
+def section(results: Results) -> Section | None:
+    if results.total is None:
+        return None
+    title, paid = "How could it be made fair?", results.players[results.paid]
+    shift = Fraction(results.fair_shift().ends[0])
+    tables = []
+    if math.prod(map(len, results.options)) <= MOST_CELLS:
+        try:
+            tables = [_solved_again(results, *offer) for offer in offers(results)]
+        except OverBudget:
+            tables = []
+    if not shift:
+        answer = "It is fair already, but the two seats could also be made to feel alike."
+        return Section("fair", title, answer, tuple(tables)) if tables else None
+    ahead = findings.edge((paid, results.players[1 - results.paid]), -shift)
+    answer = f"As it stands {ahead}{' beyond an even share' * bool(results.total)}"
+    answer += (
+        f"; each table here removes that edge, and shows what {paid} gets."
+        if tables
+        else "; moving that much back to the other player each turn would make it fair."
+    )
+    return Section("fair", title, answer, tuple(tables))

@@ -1,0 +1,134 @@
+"""Check a written table, and work out its cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from balancebook.core import limits
+from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.core.expressions import things
+from balancebook.core.expressions.things import Pool
+from balancebook.core.strict import wrong_type
+from balancebook.core.words import counted
+from balancebook.kinds.fields import Scope
+from balancebook.kinds.matrix.written import Written
+
+OPTIONS = 300
+
+# What `paid_to` receives from the other, or what the row and column players each receive.
+Cell = Fraction | tuple[Fraction, Fraction]
+
+
+@dataclass(frozen=True)
+class Payoffs:
+    players: tuple[str, ...]
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    cells: tuple[tuple[Cell, ...], ...]
+
+
+def inline(raw: Any, scope: Scope) -> Written:
+    if isinstance(raw, str):
+        raw = _as_lists(scope.evaluate(raw))
+    if not isinstance(raw, list) or not raw:
+        raise wrong_type(raw, "a list of rows", "write `[[1, -1], [-1, 1]]`")
+    problems = Problems()
+    for position, row in enumerate(raw):
+        with problems.at(position):
+            raw_row = _as_lists(scope.evaluate(row)) if isinstance(row, str) else row
+            if not isinstance(raw_row, list):
+                raise wrong_type(row, "a row of payoffs", "put each row in its own square brackets")
+            raw = [*raw[:position], raw_row, *raw[position + 1 :]]
+    problems.stop_if_any()
+
+    def place(problem: Problem, row: int, column: int | None) -> Problem:
+        return problem.under(row) if column is None else problem.under(row, column)
+
+    return Written(raw, place)
+
+
+def _as_lists(thing: Any) -> Any:
+    return [_as_lists(item) for item in thing.items()] if isinstance(thing, Pool) else thing
+
+
+def read_payoffs(written: Written, given: Mapping[str, Any], scope: Scope) -> Payoffs:
+    """`given` holds the analysis's other keys, less those that have errors of their own."""
+    if not {"players", "rows", "columns", "resources"} <= given.keys():
+        raise DesignError
+    widths = [len(row) for row in written.cells]
+    limits.check(max(len(widths), *widths), OPTIONS, "options for one player")
+    rows = written.rows or given["rows"] or _numbered(len(widths))
+    columns = written.columns or given["columns"] or _numbered(max(widths, key=widths.count) or 1)
+    problems = Problems()
+    if len(rows) != len(widths):
+        message = f"the table has {counted(len(widths), 'row')}, but `rows` names {len(rows)}"
+        problems.add(message, "give one row of payoffs for each")
+    cells: list[list[Cell]] = []
+    for i, row in enumerate(written.cells):
+        name = f"`{rows[i]}`" if i < len(rows) else f"row {i + 1}"
+        if len(row) != len(columns):
+            what = (
+                f"no cell against `{columns[len(row)]}`"
+                if len(row) < len(columns)
+                else "too many cells"
+            )
+            hint = f"give it {len(columns)}, one for each column, where it has {len(row)}"
+            problems.extend([written.place(Problem(f"{name} has {what}", hint), i, None)])
+        cells.append([])
+        for j, (raw, column) in enumerate(zip(row, columns, strict=False)):
+            try:
+                cells[-1].append(_cell(raw, given["resources"], scope))
+            except DesignError as error:
+                problems.failed = True
+                where = f" (in {name} against `{column}`)"
+                problems.extend(
+                    p if p.file else written.place(replace(p, message=p.message + where), i, j)
+                    for p in error.problems
+                )
+    problems.stop_if_any()
+    row_order = _order(rows, given["rows"], "rows")
+    column_order = _order(columns, given["columns"], "columns")
+    if given["players"] and given["players"] == written.players[::-1]:
+        raise refuse("the file has the players the other way round", "swap them in `players`")
+    return Payoffs(
+        given["players"] or written.players or ("Row", "Column"),
+        given["rows"] or rows,
+        given["columns"] or columns,
+        tuple(tuple(cells[i][j] for j in column_order) for i in row_order),
+    )
+
+
+def _numbered(count: int) -> tuple[str, ...]:
+    return tuple(str(number + 1) for number in range(count))
+
+
+def _order(in_file: tuple[str, ...], in_design: tuple[str, ...], key: str) -> list[int]:
+    """A design may put a file's options in another order, or name those that are only numbered."""
+    if set(in_file) == set(in_design):
+        return [in_file.index(name) for name in in_design]
+    if not in_design or in_file == _numbered(len(in_design)):
+        return list(range(len(in_file)))
+    odd = next(name for name in (*in_design, *in_file) if (name in in_file) != (name in in_design))
+    raise refuse(f"`{odd}` is not in both the file and `{key}`", f"remove `{key}`, or match them")
+
+
+def _cell(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Cell:
+    if not isinstance(raw, list):
+        return _payoff(raw, resources, scope)
+    if len(raw) != 2:
+        raise refuse(
+            f"a cell has {counted(len(raw), 'payoff')}", "give one, or `[row's, column's]`"
+        )
+    return _payoff(raw[0], resources, scope), _payoff(raw[1], resources, scope)
+
+
+def _payoff(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Fraction:
+    if isinstance(raw, bool | list | dict):
+        raise wrong_type(raw, "a payoff")
+    found = (
+        scope.formula(raw, resources)(resources) if isinstance(raw, str) else scope.evaluate(raw)
+    )
+    if abs(payoff := things.exact(found)) > limits.AMOUNT:
+        raise refuse(f"the payoff is too large: the limit is {limits.AMOUNT:,}")
+    return payoff

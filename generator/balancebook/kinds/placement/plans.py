@@ -1,0 +1,85 @@
+"""For two players: the matrix in which each cell is a whole round."""
+
+from balancebook.core.report import Column, HeatMap, Section, Table, Tile
+from balancebook.core.value import Value
+from balancebook.core.words import amount, counted
+from balancebook.engines.matrix import zero_sum
+from balancebook.engines.matrix.game import expected, in_whole_numbers, shares
+from balancebook.engines.plans import plan_table
+from balancebook.kinds.placement.results import Results
+
+_MOST_DRAWN = 10
+
+
+def section(results: Results) -> Section:
+    first, second = results.players
+    table = plan_table(results.board, results.turns)
+    best = zero_sum.solve(in_whole_numbers(table.leads), survey=False).chosen
+    lead, mixes = expected(table.leads, best), [shares(oddments) for oddments in best]
+    tags = [[f"{'AB'[seat]}{n + 1}" for n in range(len(table.plans[seat]))] for seat in (0, 1)]
+    orders = [
+        [" > ".join(results.spaces[s] for s in plan) for plan in plans] for plans in table.plans
+    ]
+    # The plans in use, and a spread of the others.
+    rows, columns = (
+        sorted(
+            sorted(range(len(mix)), key=lambda n: (-mix[n], n % -(-len(mix) // _MOST_DRAWN)))[
+                :_MOST_DRAWN
+            ]
+        )
+        for mix in mixes
+    )
+    outcome = "the players are level"
+    if lead:
+        outcome = f"{results.players[lead < 0]} leads by {counted(abs(lead), 'point')}"
+    is_mixed = any(max(mix) < 1 for mix in mixes)
+    answer = (
+        f"If each secretly fixes an order of preference and plays for the lead, {outcome}"
+        f"{' on average' * is_mixed}."
+    )
+    caption = (
+        f"The lead for {first} after a whole round. The edges show how often to use each plan."
+    )
+    if (len(rows), len(columns)) != tuple(map(len, mixes)):
+        caption += (
+            f" These are some of the {len(mixes[0]):,} × {len(mixes[1]):,} plans that differ."
+        )
+    if table.reordered < len(results.spaces):
+        caption += (
+            f" There are too many plans to try all, so only the {table.reordered} richest spaces "
+            "are reordered, and the rest follow by worth."
+        )
+    tiles = tuple(
+        Tile(row, column, amount(table.leads[i][j]), float(table.leads[i][j]))
+        for row, i in enumerate(rows)
+        for column, j in enumerate(columns)
+    )
+    heat_map = HeatMap(
+        answer,
+        caption,
+        f"Plans for {first}",
+        f"Plans for {second}",
+        tuple(tags[0][i] for i in rows),
+        tuple(tags[1][j] for j in columns),
+        tiles,
+        ends=(f"{second} ahead", f"{first} ahead"),
+        row_shares=tuple(float(mixes[0][i]) for i in rows),
+        column_shares=tuple(float(mixes[1][j]) for j in columns),
+    )
+    key = Table(
+        (Column("Plan"), Column("Order of preference"), Column("Share of rounds", "chance")),
+        tuple(
+            (tags[seat][n], orders[seat][n], Value.of(mixes[seat][n]))
+            for seat, drawn in enumerate((rows, columns))
+            for n in sorted(drawn, key=lambda n: -mixes[seat][n])
+        ),
+        "The plans in the picture",
+    )
+    whole = Table(
+        tuple(map(Column, (f"{first} \\ {second}", *orders[1]))),
+        tuple((order, *row) for order, row in zip(orders[0], table.leads, strict=True)),
+        f"The lead for {first}, plan against plan",
+    )
+    return Section(
+        "plans", "What if both plan the round in advance?", answer, (heat_map, key, whole)
+    )

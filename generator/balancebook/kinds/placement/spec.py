@@ -1,0 +1,75 @@
+"""What a `placement` analysis may say."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from balancebook.core.errors import Problems, suggest
+from balancebook.core.expressions.formula import Formula
+from balancebook.core.strict import StrictTable
+from balancebook.kinds.fields import (
+    Amount,
+    Name,
+    Names,
+    Resources,
+    Whole,
+    between,
+    formula_over,
+    how_many,
+)
+from balancebook.kinds.kind import FigureAxes, Spec
+
+SPACES = 60
+WORKERS = 12
+
+
+class Space(StrictTable):
+    name: Name = Field(description="What the space is called.")
+    gives: dict[str, Amount] = Field(
+        description="How many of each resource, such as `{ gold = 2 }`."
+    )
+    slots: Annotated[Whole, between(0)] = Field(default=1, description="How many workers fit.")
+
+
+class PlacementSpec(Spec):
+    """Workers take spaces in turn."""
+
+    FIGURES: ClassVar[FigureAxes] = {
+        "points": ("player",),
+        "compensation": ("player",),
+        "spread": (),
+        "visits": ("space",),
+    }
+
+    players: Annotated[Names, how_many(2, 5, "players")] = Field(
+        description="Names, in seat order."
+    )
+    workers: Annotated[Whole, between(1, WORKERS)] = Field(description="How many each player has.")
+    order: Literal["round", "snake"] = Field(
+        "round", description="With `snake`, every second round goes in reverse."
+    )
+    resources: Resources = Field(description="What each resource is worth, such as `{ gold = 4 }`.")
+    spaces: Annotated[list[Space], how_many(1, SPACES, "spaces")] = Field(
+        description="A list of `{ name, gives, slots }`."
+    )
+    bonus: Annotated[Formula | None, *formula_over("resources")] = Field(
+        None, description="Extra points, from how many of each resource a player ends with."
+    )
+
+    @field_validator("spaces")
+    @classmethod
+    def _fit_the_resources(cls, spaces: list[Space], info: ValidationInfo) -> list[Space]:
+        problems, seen = Problems(), set()
+        for position, space in enumerate(spaces):
+            if space.name in seen:
+                hint = "rename one, or give it `slots = 2`"
+                problems.add(f"`{space.name}` is listed twice", hint, (position, "name"))
+            seen.add(space.name)
+            for name in space.gives:
+                if name not in info.data.get("resources", space.gives):
+                    hint = suggest(name, info.data["resources"])
+                    problems.add(f"unknown resource `{name}`", hint, (position, "gives", name))
+        if not any(space.slots for space in spaces):
+            problems.add("no space has room for a worker", "give one `slots = 1`")
+        problems.stop_if_any()
+        return spaces
