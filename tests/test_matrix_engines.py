@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancebook.engines.matrix import bundles, edits, general_sum, kernel, zero_sum
+from balancebook.engines.matrix import bundles, edits, general_sum, kernel, paths, zero_sum
 from balancebook.engines.matrix.game import expected, in_whole_numbers, prove, shares, transposed
 
 
@@ -123,8 +123,10 @@ def test_a_coordination_game_of_the_sure_size_has_every_equilibrium():
     assert general_sum.solve(table, table).count == 2**general_sum.SURE_SIZE - 1
 
 
+@pytest.mark.parametrize("guesses", [0, 3])
 @pytest.mark.parametrize("top", [1, 50])
-def test_past_the_size_one_equilibrium_is_proved(top):
+def test_past_the_size_one_equilibrium_is_proved(monkeypatch, top, guesses):
+    monkeypatch.setattr(paths, "_GUESSES", guesses)
     rng = random.Random(top)
     first = random_table(rng, 30, 30, top)
     second = [[rng.randint(0, 1) - 3 * cell for cell in row] for row in first]

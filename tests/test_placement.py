@@ -57,6 +57,7 @@ def test_the_line_and_points_equal_brute_force(board, table, snake, data):
     for opening in ((), (first,)):
         play = lookahead.play(opening)
         assert (play.line, play.points) == brute_force(board, players, turns, opening)
+        assert lookahead.play(opening, any_line=True).points == play.points
 
 
 @settings(max_examples=100)

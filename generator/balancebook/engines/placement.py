@@ -80,8 +80,8 @@ class Lookahead:
         self.best_first = sorted(range(len(board.slots)), key=lambda s: -board.space_worths[s])
         self._known: dict[tuple[tuple[int, ...], ...], tuple[int, tuple[Points, ...]]] = {}
 
-    def play(self, opening: Sequence[int] = ()) -> Play:
-        """Best play, after these first picks."""
+    def play(self, opening: Sequence[int] = (), any_line: bool = False) -> Play:
+        """Best play, after these first picks. `any_line` gives the same points more quickly."""
         free, held, line = list(self.board.slots), [0] * self.players, []
         for turn, player in enumerate(self.turns):
             if turn < len(opening):
@@ -91,6 +91,8 @@ class Lookahead:
                     held[p] if self.last_turn.get(p, -1) >= turn else 0 for p in range(self.players)
                 )
                 space = self._search(turn, tuple(free), tuple(playing))[0]
+            elif any_line:
+                space = next(space for space in self.best_first if free[space])
             else:
                 space = self._plain_choice(turn, free)
             line.append(space)

@@ -5,7 +5,6 @@ best reply. Options are labelled from 0: the rows, then the columns.
 """
 
 from collections.abc import Iterator
-from itertools import count
 
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.matrix.dominance import undominated
@@ -14,6 +13,7 @@ from balancebook.engines.matrix.game import (
     Oddments,
     Solution,
     WholeTable,
+    is_best_reply,
     positive,
     prove,
     ranges_over,
@@ -21,14 +21,14 @@ from balancebook.engines.matrix.game import (
     smallest,
     transposed,
 )
+from balancebook.engines.matrix.paths import candidates
 from balancebook.engines.matrix.tableau import Tableau
 
 # A 12 by 12 game has at most 24,752 corners for each player, which the budget covers.
 SURE_SIZE = 12
 MOST_CORNERS = 60_000
 MOST_EQUILIBRIA = 100_000
-WORK = 200_000_000
-_WORTH_TRYING = 16
+_LISTING_WORK = 20_000_000
 
 
 def solve(first: WholeTable, second: WholeTable) -> Solution:
@@ -49,11 +49,17 @@ def solve(first: WholeTable, second: WholeTable) -> Solution:
         by_option = dict(zip(kept, oddments, strict=True))
         return tuple(by_option.get(option, 0) for option in range(options))
 
-    every = _every_equilibrium(*origins) if min(len(rows), len(columns)) <= _WORTH_TRYING else None
-    found = [
-        (in_full(rows, x, len(first)), in_full(columns, y, len(by_column)))
-        for x, y in every or [_pure_equilibrium(tables[1], tables[0]) or _followed(*origins)]
+    def is_equilibrium(mixes: Equilibrium) -> bool:
+        return is_best_reply(tables[1], *mixes) and is_best_reply(tables[0], *mixes[::-1])
+
+    small, large = sorted((len(rows), len(columns)))
+    is_worth_trying = small <= SURE_SIZE // 2 or small + large <= 2 * SURE_SIZE + 4
+    every = _every_equilibrium(*origins) if is_worth_trying else None
+    some = every or [
+        _pure_equilibrium(tables[1], tables[0])
+        or next(filter(is_equilibrium, candidates(*origins)))
     ]
+    found = [(in_full(rows, x, len(first)), in_full(columns, y, len(by_column))) for x, y in some]
     for equilibrium in found:
         prove(first, by_column, equilibrium)
     if not every:
@@ -66,7 +72,7 @@ def solve(first: WholeTable, second: WholeTable) -> Solution:
 
 def _corners(origin: Tableau) -> list[tuple[int, Oddments]]:
     """Each corner but the origin: the labels that it lacks, and its mix."""
-    corners = origin.corners(_Pivots(min(MOST_CORNERS, WORK // 10 // origin.cost)))
+    corners = origin.corners(_Pivots(min(MOST_CORNERS, _LISTING_WORK // origin.cost)))
     points = ((lacking, corner.point(origin.free)) for lacking, corner in corners)
     return [(lacking, smallest(point)) for lacking, point in points if any(point)]
 
@@ -115,22 +121,3 @@ def _pure_equilibrium(first: WholeTable, by_column: WholeTable) -> Equilibrium |
                 rows = tuple(int(option == i) for option in range(len(first)))
                 return rows, tuple(int(option == j) for option in range(len(row)))
     return None
-
-
-def _followed(for_rows: Tableau, for_columns: Tableau) -> Equilibrium:
-    """Lemke and Howson's path. Its length depends on the label dropped, so try each briefly."""
-    budget = Budget(WORK)
-    for attempt in count(2):
-        for dropped in (*for_rows.free, *for_columns.free):
-            corners, entering = [for_rows, for_columns], dropped
-            side = int(dropped in for_columns.free)
-            for _ in range(3**attempt):
-                corner = corners[side]
-                column = corner.free.index(entering)
-                row = corner.leaving(column)
-                entering, corners[side] = corner.basic[row], corner.pivot(row, column, budget)
-                if entering == dropped:
-                    x, y = corners[0].point(for_rows.free), corners[1].point(for_columns.free)
-                    return smallest(x), smallest(y)
-                side = 1 - side
-    raise AssertionError("the budget ends the search")

@@ -21,6 +21,7 @@ from balancebook.engines.matrix.tableau import Tableau
 
 WORK = 200_000_000
 LISTING_WORK = 6_000_000
+RANGES_WORK = 40_000_000
 MOST_LISTED = 200
 # Below this many cells, loading a floating-point solver costs more than it saves.
 _SMALL = 400
@@ -41,6 +42,7 @@ def solve(table: WholeTable, survey: bool = True) -> Solution:
     listed = tuple(islice(product(row_mixes, column_mixes), MOST_LISTED))
     for equilibrium in listed[1:]:
         prove(table, by_column, equilibrium, -1)
+    budget = Budget(RANGES_WORK)
     try:
         first, second = (
             ranges_over(found) if found else _ranges(face, n, budget)

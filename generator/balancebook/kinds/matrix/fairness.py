@@ -36,15 +36,20 @@ def offers(results: Results) -> Iterator[tuple[str, str, Payoffs]]:
             scaled = [[cell * scale for cell in row] for row in shifted]
             yield "Scaled to whole numbers", f"Shift it, then multiply by {scale:,}", scaled
         yield "With a few edits", *_edited(results, table, -shift)
-    if len(table) == len(table[0]):
-        size_range = range(len(table))
-        mirrored = [[(table[i][j] - table[j][i]) / 2 for j in size_range] for i in size_range]
-        if mirrored != table:
-            yield (
-                "Symmetric across the diagonal",
-                "Average each cell with its mirror image, so that swapping seats changes nothing",
-                mirrored,
-            )
+    if len(table) == len(table[0]) and (mirrored := _mirrored(table)) != table:
+        how = "Keep one side of the diagonal and mirror it, so that swapping seats changes nothing"
+        yield "Symmetric across the diagonal", how, mirrored
+
+
+def _mirrored(table: Payoffs) -> Payoffs:
+    """Averaging the two sides would be closer, but can cancel a whole table to zeros."""
+    options = range(len(table))
+    side = 1 if any(table[i][j] for j in options for i in range(j)) else -1
+
+    def cell(i: int, j: int) -> Fraction:
+        return Fraction(0) if i == j else table[i][j] if (j - i) * side > 0 else -table[j][i]
+
+    return [[cell(i, j) for j in options] for i in options]
 
 
 def _edited(results: Results, table: Payoffs, value: Fraction) -> tuple[str, Payoffs]:

@@ -70,8 +70,11 @@ def notice(results: Results) -> Iterator[Finding]:
         yield from _saddle_points(results)
     else:
         yield from _bad_for_both(results)
-    for seat in SEATS:
-        yield from _poor_options(results, seat)
+    if results.options[0] == results.options[1] and results.own_tables[0] == results.own_tables[1]:
+        yield from _poor_options(results, 0, "both players")
+    else:
+        for seat in SEATS:
+            yield from _poor_options(results, seat, results.players[seat])
     yield from _other_equilibria(results)
 
 
@@ -84,8 +87,8 @@ def _saddle_points(results: Results) -> Iterator[Finding]:
         yield Finding("saddle point", text, "warning")
 
 
-def _poor_options(results: Results, seat: int) -> Iterator[Finding]:
-    player, names, ranges = results.players[seat], results.options[seat], results.solution.ranges
+def _poor_options(results: Results, seat: int, player: str) -> Iterator[Finding]:
+    names, ranges = results.options[seat], results.solution.ranges
     beaten = list(dominance.beaten(results.own_tables[seat]))
     for found in beaten[:_MOST_NAMED]:
         option, better = names[found.option], names[found.by]

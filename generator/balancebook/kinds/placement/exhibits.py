@@ -90,7 +90,7 @@ def openings(results: Results) -> Section | None:
     slots, (first, second) = results.board.slots, results.players[:2]
     spaces = [space for space, room in enumerate(slots) if room]
     plays: dict[tuple[int, int], Play] = {
-        (a, b): results.lookahead.play((a, b))
+        (a, b): results.lookahead.play((a, b), any_line=True)
         for a, b in product(spaces, repeat=2)
         if a != b or slots[a] > 1
     }
