@@ -21,6 +21,8 @@ def handbook(tmp_path_factory):
     # Estimates, and a sweep with lines to tell apart, draw marks that the examples may not.
     estimated = SMALL + 'method = "simulate"\ntrials = 500\nsweep.top = "4..5"'
     (root / "designs/estimated.toml").write_text(estimated)
+    for example in ROOT.glob("generator/balancebook/kinds/*/example.toml"):
+        shutil.copy(example, root / "designs" / f"{example.parent.name}.toml")
     subprocess.run([sys.executable, "-m", "balancebook", "build"], cwd=root, check=True)
     return root
 

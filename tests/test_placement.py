@@ -128,7 +128,12 @@ def test_a_level_board_has_no_findings(designer):
         ("gives.gold = 2", "give.gold = 2", "6: analysis.p.spaces[2].give", "mean `gives`?"),
         ("'A', 'B'", "'A'", "3: analysis.p.players", "at least 2"),
         ('"gold"', '"glod"', "7: analysis.p.bonus", "did you mean `gold`?"),
-        ('"gold"', '"1 / (gold - 2)"', "7: analysis.p.bonus", "division by zero (when gold=2)"),
+        (
+            '"gold"',
+            '"1 / (gold - 2)"',
+            "7: analysis.p.bonus",
+            "division by zero in `1 / (gold - 2)` (when gold=2)",
+        ),
     ],
 )
 def test_errors(designer, right, wrong, place, message):

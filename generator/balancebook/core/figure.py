@@ -17,8 +17,8 @@ Place = tuple[Label, ...]
 class Axis:
     name: str
     title: str
-    # A count, such as "exactly n", whose chance is zero at any whole number not listed.
-    zero_beyond: bool = False
+    # For a count, such as "exactly n": the value at any whole number that is not listed.
+    beyond: Value | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ Number = Fraction | float
 Label = int | Fraction | str
 
 TOLERANCE = 1e-9
+ROUNDING_ERROR = 1e-12
 DECIMAL = r"(?:[0-9]+(?:_[0-9]+)*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
 _LONE = re.compile(rf"\s*([+-]?{DECIMAL})\s*(%?)\s*")
@@ -34,6 +35,14 @@ def too_long() -> DesignError:
 def magnitude(number: N) -> N:
     """`abs`, which a type checker cannot follow through a fraction or a float."""
     return -number if number < 0 else number  # type: ignore[return-value]
+
+
+def sign_of_gap(left: Number | int, right: Number | int) -> int:
+    """1, 0 or -1. Floats that differ only by rounding count as equal."""
+    inexact = isinstance(left, float) or isinstance(right, float)
+    if left == right or (inexact and math.isclose(left, right, rel_tol=ROUNDING_ERROR)):
+        return 0
+    return 1 if left > right else -1
 
 
 def bit_length(number: Fraction) -> int:

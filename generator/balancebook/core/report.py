@@ -15,6 +15,7 @@ class Finding:
     key: str
     text: str
     tone: Literal["note", "warning"] = "note"
+    gist: str = ""  # the text without its numbers, for when it recurs across a sweep
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,13 @@ class Point:
     series: str = ""
     panel: str = ""  # the reader picks one panel at a time
     shows: Slice | None = None  # lets a goal on that figure draw its band here
+    name: str = ""  # told in the tooltip
+    is_named: bool = False  # and written beside the point
 
 
 @dataclass(frozen=True)
 class Chart:
-    shape: Literal["bars", "histogram", "lines"]
+    shape: Literal["bars", "histogram", "lines", "points"]
     alt: str  # what the picture says, for those who cannot see it
     x_title: str
     y_title: str
@@ -54,6 +57,9 @@ class Chart:
     neutral: str = ""  # a series to draw in grey
     picker: str = ""  # what the panels are
     first_panel: str = ""
+    # A line to compare against: level at `guide_at`, or else where y equals x.
+    guide: str = ""
+    guide_at: float | None = None
 
 
 @dataclass(frozen=True)
@@ -97,11 +103,16 @@ class Tile:
     text: str
     heat: float
     is_marked: bool = False
+    tip: str = ""
+    panel: int = 0
 
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Coloured from one end through zero to the other, with optional shares along two edges."""
+    """Coloured from one end through zero to the other, with optional shares along two edges.
+
+    With `categories`, a tile's heat is its category's position, and the last category is grey.
+    """
 
     alt: str
     caption: str
@@ -110,9 +121,12 @@ class HeatMap:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     tiles: tuple[Tile, ...]
-    ends: tuple[str, str]  # what the negative and the positive mean
+    ends: tuple[str, str] = ("", "")  # what the negative and the positive mean
     row_shares: tuple[float, ...] = ()
     column_shares: tuple[float, ...] = ()
+    categories: tuple[str, ...] = ()
+    picker: str = ""
+    panels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

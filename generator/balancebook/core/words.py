@@ -33,7 +33,7 @@ def plain(number: Number | int) -> str:
     return _trimmed(_fixed(Fraction(number), _MOST_PLACES)).replace(",", "")
 
 
-def label(thing: Label) -> str:
+def label(thing: Label | float) -> str:
     return thing if isinstance(thing, str) else plain(thing).replace("-", MINUS)
 
 
@@ -169,6 +169,43 @@ def series(items: Sequence[str], last: str = "and", most: int = 8) -> str:
 
 def lower_first(text: str) -> str:
     return text[:1].lower() + text[1:]
+
+
+def spans(numbers: Iterable[int], last: str = "and") -> str:
+    """`1, 3 to 6 and 9`."""
+    runs: list[list[int]] = []
+    for number in sorted(numbers):
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    parts = [[f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run) for run in runs]
+    return series([text for part in parts for text in part], last)
+
+
+def ordinal(number: int) -> str:
+    names = [
+        "first",
+        "second",
+        "third",
+        "fourth",
+        "fifth",
+        "sixth",
+        "seventh",
+        "eighth",
+        "ninth",
+        "tenth",
+    ]
+    if 1 <= number <= len(names):
+        return names[number - 1]
+    ending = (
+        "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    )
+    return f"{number}{ending}"
+
+
+def name_in_words(name: str) -> str:
+    return capital(name.replace("_", " ").strip() or name)
 
 
 def capital(text: str) -> str:

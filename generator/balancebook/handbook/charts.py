@@ -17,9 +17,9 @@ def vega_lite(plot: Plot) -> dict[str, Any]:
     rows = list(plot.rows)
     if plot.shape == "histogram":
         rows = _with_edges(rows)
-    draw = {"bars": _bars, "histogram": _histogram, "lines": _lines}[plot.shape]
+    draw = {"bars": _bars, "histogram": _histogram, "lines": _lines, "points": _points}[plot.shape]
     chart = (
-        alt.layer(*draw(plot), data=alt.NamedData("rows"))
+        alt.layer(*draw(plot), *_guide(plot), data=alt.NamedData("rows"))
         .properties(width="container", height=_HEIGHT)
         .add_params(
             alt.param(name="labels", value=list(plot.labels)),
@@ -122,15 +122,46 @@ def _histogram(plot: Plot) -> list[Any]:
     return [bars.encode(x=x, x2="right:Q", y=_y(plot), y2="zero:Q", color=_colour(plot), **_TIPS)]
 
 
+def _guide(plot: Plot) -> list[Any]:
+    if not plot.has_guide:
+        return []
+    if plot.guide_at is not None:
+        level = alt.Chart(alt.InlineData([{"y": plot.guide_at}]))
+        return [level.mark_rule(style="guide", aria=False).encode(y=_y(plot))]
+    ends = [{"x": x, "y": x} for x in (pick(row["x"] for row in plot.rows) for pick in (min, max))]
+    diagonal = alt.Chart(alt.InlineData(ends)).mark_line(style="guide", aria=False)
+    return [diagonal.encode(x=_x(plot), y=_y(plot))]
+
+
+def _points(plot: Plot) -> list[Any]:
+    place = {"x": _x(plot), "y": _y(plot)}
+    dots = _layer().mark_point(filled=True, size=60 if len(plot.rows) < 200 else 20, opacity=0.85)
+    middle = sum(pick(row["x"] for row in plot.rows) for pick in (min, max)) / 2
+    # Names point inward, so that none is cut off at an edge.
+    names = _layer(only="isValid(datum.name)").mark_text(
+        align=alt.expr(f"datum.x > {middle} ? 'right' : 'left'"),
+        dx=alt.expr(f"datum.x > {middle} ? -7 : 7"),
+        aria=False,
+    )
+    return [
+        dots.encode(color=_colour(plot), shape=_shape(plot), **place, **_TIPS),
+        names.encode(text="name:N", **place),
+    ]
+
+
+def _shape(plot: Plot) -> alt.Shape:
+    """Shapes tell the series apart where colours cannot."""
+    series = list(range(len(plot.colours)))
+    shapes = alt.Scale(domain=series, range=[_SHAPES[n % len(_SHAPES)] for n in series])
+    return alt.Shape("series:N", scale=shapes, legend=None)
+
+
 def _lines(plot: Plot) -> list[Any]:
     place = {"x": _x(plot), "y": _y(plot), "color": _colour(plot)}
-    series = list(range(len(plot.colours)))
-    # Shapes tell the lines apart where colours cannot.
-    shapes = alt.Scale(domain=series, range=[_SHAPES[n % len(_SHAPES)] for n in series])
     crowded = len({row["x"] for row in plot.rows}) > 40
     dots = _layer().mark_point(filled=True, size=14 if crowded else 70, opacity=1)
     return [
         *_bands_and_intervals(plot, 22, x=_x(plot)),
         _layer().mark_line(strokeWidth=2, aria=False).encode(**place),
-        dots.encode(shape=alt.Shape("series:N", scale=shapes, legend=None), **place, **_TIPS),
+        dots.encode(shape=_shape(plot), **place, **_TIPS),
     ]

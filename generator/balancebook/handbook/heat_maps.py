@@ -7,6 +7,7 @@ import altair as alt
 from balancebook.core.report import HeatMap
 from balancebook.core.text import one_line
 from balancebook.core.words import percent
+from balancebook.handbook.plots import category_colours
 
 _PIXELS_FOR_A_LETTER = 6.5
 
@@ -22,7 +23,10 @@ def vega_lite(heat_map: HeatMap) -> dict[str, Any]:
             "heat": tile.heat,
             "text": tile.text,
             "marked": tile.is_marked,
-            "tip": f"{rows[tile.row]} against {columns[tile.column]}: {tile.text}",
+            "panel": tile.panel,
+            "tip": one_line(
+                tile.tip or f"{rows[tile.row]} against {columns[tile.column]}: {tile.text}"
+            ),
         }
         for tile in heat_map.tiles
     ]
@@ -38,6 +42,7 @@ def vega_lite(heat_map: HeatMap) -> dict[str, Any]:
         labelAngle=alt.expr(f"{slanted} ? -45 : 0"),
         labelAlign=alt.expr(f"{slanted} ? 'left' : 'center'"),
         labelBaseline="bottom",
+        labelOverlap=len(columns) > 16,
         **bare,
     )
     side = alt.Axis(labelExpr="rows[datum.value] || ''", **bare)
@@ -47,10 +52,16 @@ def vega_lite(heat_map: HeatMap) -> dict[str, Any]:
     }
     hottest = max(abs(tile.heat) for tile in heat_map.tiles) or 1
     colours = alt.Scale(domain=[-hottest, 0, hottest], range="diverging", interpolate="rgb")
-    squares = alt.Chart(alt.NamedData("tiles")).encode(**place)
+    colour = alt.Color("heat:Q", scale=colours, legend=None)
+    if count := len(heat_map.categories):
+        colours = alt.Scale(domain=list(range(count)), range=category_colours(count))
+        colour = alt.Color("heat:N", scale=colours, legend=None)
+    squares = (
+        alt.Chart(alt.NamedData("tiles")).transform_filter("datum.panel == panel").encode(**place)
+    )
     layers = [
-        squares.mark_rect(cornerRadius=3).encode(
-            color=alt.Color("heat:Q", scale=colours, legend=None),
+        squares.mark_rect(cornerRadius=3, fillOpacity=0.55 if count else 1).encode(
+            color=colour,
             tooltip="tip:N",
             description="tip:N",
         ),
@@ -66,6 +77,7 @@ def vega_lite(heat_map: HeatMap) -> dict[str, Any]:
         alt.layer(*layers)
         .properties(width="container", height=down * (44 if down <= 7 else 26))
         .add_params(alt.param(name="rows", value=rows), alt.param(name="columns", value=columns))
+        .add_params(alt.param(name="panel", value=0))
     )
     return {**chart.to_dict(), "datasets": {"tiles": tiles, "edges": edges}}
 

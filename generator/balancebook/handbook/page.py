@@ -97,7 +97,11 @@ class Page:
             if isinstance(exhibit, Chart):
                 parts.append(self.chart(exhibit, goals_on))
             elif isinstance(exhibit, HeatMap):
-                parts.append(render("heat_map", map=exhibit, spec=self.studio.spec(exhibit)))
+                spec, keys = (
+                    self.studio.spec(exhibit),
+                    plots.category_colours(len(exhibit.categories)),
+                )
+                parts.append(render("heat_map", map=exhibit, spec=spec, colours=keys))
             elif isinstance(exhibit, Board):
                 colours = {
                     name: plots.piece_colour(name, n) for n, (name, _) in enumerate(exhibit.key)

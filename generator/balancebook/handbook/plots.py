@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from balancebook.core import words
+from balancebook.core.errors import excerpt
 from balancebook.core.numbers import Label
 from balancebook.core.report import Chart, Point
 from balancebook.core.text import one_line
@@ -47,6 +49,8 @@ class Plot:
     first_panel: int
     rows: tuple[Row, ...]
     bands: tuple[Row, ...]
+    has_guide: bool
+    guide_at: float | None
 
 
 def series_of(chart: Chart) -> list[str]:
@@ -61,6 +65,10 @@ def colours_of(chart: Chart) -> list[str]:
     names = series_of(chart)
     coloured = [name for name in names if not name or name != chart.neutral]
     return [COLOURS[coloured.index(n) % len(COLOURS)] if n in coloured else GREY for n in names]
+
+
+def category_colours(categories: int) -> list[str]:
+    return [*(COLOURS[n % len(COLOURS)] for n in range(categories - 1)), GREY]
 
 
 def piece_colour(name: str, position: int) -> str:
@@ -101,6 +109,8 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
             continue
         row = {**place, "y": float(point.y), "tip": _tip(chart, point, verdicts)}
         row["text"] = "≈" * bool(point.y.interval) + words.number_in(point.y.number, chart.unit)
+        if point.is_named:
+            row["name"] = excerpt(point.name, 24)
         if point.y.interval:
             row["low"], row["high"] = point.y.interval
             row["text"] *= point.y.number not in (0, 1)
@@ -117,19 +127,23 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
         panel_at.get(chart.first_panel, 0),
         tuple(rows),
         tuple(_merged(bands, len(series_at))),
+        bool(chart.guide),
+        chart.guide_at,
     )
 
 
 def _tip(chart: Chart, point: Point, verdicts: list[Verdict]) -> str:
+    is_measured = chart.shape == "points" and not isinstance(point.x, str)
+    x = words.amount(Fraction(point.x)) if is_measured else words.label(point.x)
     value = (
         words.chance_and_odds(point.y) if chart.unit == "chance" else words.say(point.y, chart.unit)
     )
     parts = [
-        f"{chart.x_title}: {words.label(point.x)}",
+        f"{chart.x_title}: {x}",
         f"{point.series or chart.y_title}: {value}",
     ]
     parts += [f"Goal: {verdict_words.target(verdict)}" for verdict in verdicts]
-    return one_line(" · ".join(parts))
+    return one_line(" · ".join(filter(None, [point.name, *parts])))
 
 
 def _band(verdict: Verdict) -> Row:

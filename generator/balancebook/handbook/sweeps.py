@@ -1,6 +1,7 @@
 """Sum up a sweep by following the analysis's headline figures across it."""
 
 from itertools import pairwise
+from statistics import fmean
 
 from balancebook.core import words
 from balancebook.core.figure import Figure, value_of
@@ -104,6 +105,14 @@ def _answer(
                 f"As {along} goes from {words.label(first[along])} to {words.label(last[along])}, "
                 f"{subject} {moves} from {say(start)} to {say(end)}."
             )
+    if trend := _steady_trend(defined, [along, *others]):
+        axis, first_mean, last_mean, ends = trend
+        before, after = (words.number_in(mean, figure.unit) for mean in (first_mean, last_mean))
+        rest = words.series([name for name in (along, *others) if name != axis])
+        return (
+            f"As {axis} goes from {ends}, {subject} {'rises' if last_mean > first_mean else 'falls'} "
+            f"from {before} to {after}, averaged over {rest}."
+        )
     best, worst = (
         point_in_words({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
     )
@@ -111,6 +120,29 @@ def _answer(
         f"{words.capital(subject)} is highest when {best}, at {say(high[1])}, "
         f"and lowest when {worst}, at {say(low[1])}."
     )
+
+
+def _steady_trend(
+    values: list[tuple[Case, Value]], axes: list[str]
+) -> tuple[str, float, float, str] | None:
+    """Of several swept names, one that only ever moves the figure one way, and by the most."""
+    trends = []
+    for axis in axes if len(axes) > 1 and not any(value.interval for _, value in values) else ():
+        if any(isinstance(case[axis], str) for case, _ in values):
+            continue
+        lines: dict[tuple[Label, ...], dict[Label, float]] = {}
+        for case, value in sorted(values, key=lambda pair: pair[0][axis]):
+            rest = tuple(case[name] for name in axes if name != axis)
+            lines.setdefault(rest, {})[case[axis]] = float(value)
+        steps = [b - a for line in lines.values() for a, b in pairwise(line.values())]
+        labels = list(next(iter(lines.values())))
+        is_even = all(list(line) == labels for line in lines.values())
+        if is_even and any(steps) and (min(steps) >= 0 or max(steps) <= 0):
+            first, last = (fmean(line[labels[end]] for line in lines.values()) for end in (0, -1))
+            trends.append(
+                (axis, first, last, f"{words.label(labels[0])} to {words.label(labels[-1])}")
+            )
+    return max(trends, key=lambda trend: abs(trend[2] - trend[1]), default=None)
 
 
 def _chart(

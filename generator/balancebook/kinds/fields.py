@@ -3,24 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Annotated, Any, Protocol, TypeVar
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
+    Field,
     PlainValidator,
     ValidationInfo,
     WithJsonSchema,
 )
 
 from balancebook.core import limits, words
-from balancebook.core.errors import DesignError, Problems, excerpt, refuse
+from balancebook.core.errors import DesignError, Problems, excerpt, refuse, under
 from balancebook.core.expressions import things
 from balancebook.core.expressions.formula import Formula
 from balancebook.core.expressions.things import Piece, Pool, Thing
 from balancebook.core.expressions.tokens import check_name
-from balancebook.core.strict import wrong_type
+from balancebook.core.figure import spell_label
+from balancebook.core.numbers import Label, Number, as_label, magnitude
+from balancebook.core.strict import StrictTable, wrong_type
 
 T = TypeVar("T")
 
@@ -76,6 +80,23 @@ def _items(raw: Any, info: ValidationInfo) -> list[Any]:
     return found.items() if isinstance(found, Pool) else [found]
 
 
+def read_range(raw: Any, scope: Scope) -> list[Label]:
+    if isinstance(raw, dict):
+        raise wrong_type(raw, "a range", 'write `"1..6"` or `[1, 2, 3]`')
+    check_not_dashed(raw)
+    found = scope.evaluate(raw)
+    labels: dict[Label, None] = {}
+    for position, item in enumerate(found.items() if isinstance(found, Pool) else [found]):
+        with under(position):
+            label = item if isinstance(item, str) else as_label(things.exact(item))
+            if label in labels:
+                raise refuse(f"{spell_label(label)} is listed twice", "list it once")
+        labels[label] = None
+    if not labels:
+        raise refuse("the range is empty", "give at least one value")
+    return list(labels)
+
+
 def _label(raw: Any) -> str:
     if isinstance(raw, bool) or not isinstance(raw, str | int | Fraction):
         raise wrong_type(raw, "a name", "put it in quotes")
@@ -108,6 +129,14 @@ def _no_repeats(items: Sequence[Any]) -> Sequence[Any]:
     return items
 
 
+def _different_names(tables: list[Any]) -> list[Any]:
+    try:
+        _no_repeats([table.name for table in tables])
+    except DesignError as error:
+        raise DesignError(replace(p, key=(*p.key, "name")) for p in error.problems) from None
+    return tables
+
+
 def _usable_names(table: dict[str, T]) -> dict[str, T]:
     problems = Problems()
     for name in table:
@@ -130,6 +159,13 @@ def formula_over(key: str) -> tuple[PlainValidator, WithJsonSchema]:
     return PlainValidator(validate), WithJsonSchema(NUMBER_SCHEMA)
 
 
+def payout(thing: Thing) -> Number:
+    """A formula's result, which may be irrational, and must be small enough to add up and draw."""
+    if magnitude(number := things.definite(thing)) > limits.PAYOUT:
+        raise refuse("the result is too large: the limit is 1e100")
+    return number
+
+
 def between(least: int, most: int | None = None) -> AfterValidator:
     def validate(number: Fraction | int) -> Fraction | int:
         if number < least:
@@ -145,7 +181,7 @@ def how_many(fewest: int, most: int, what: str) -> AfterValidator:
     def validate(items: Sequence[Any]) -> Sequence[Any]:
         if len(items) < fewest or len(items) > most == fewest:
             bound = "exactly" if fewest == most else "at least"
-            raise refuse(f"the list has {len(items):,} {what}", f"give {bound} {fewest}")
+            raise refuse(f"there are {len(items):,} {what}", f"give {bound} {fewest}")
         limits.check(len(items), most, what)
         return items
 
@@ -155,6 +191,13 @@ def how_many(fewest: int, most: int, what: str) -> AfterValidator:
 Whole = Annotated[int, _number(things.whole), WithJsonSchema(NUMBER_SCHEMA)]
 Exact = Annotated[Fraction, _number(things.exact), WithJsonSchema(NUMBER_SCHEMA)]
 Amount = Annotated[Exact, between(-limits.AMOUNT, limits.AMOUNT)]
+Share = Annotated[Exact, between(0, 1)]
+# A range whose values may also be text.
+Labels = Annotated[
+    tuple[Label, ...],
+    PlainValidator(lambda raw, info: tuple(read_range(raw, scope_of(info)))),
+    WithJsonSchema(RANGE_SCHEMA),
+]
 USABLE_NAMES = AfterValidator(_usable_names)
 # What each resource is worth.
 Resources = Annotated[dict[str, Amount], USABLE_NAMES]
@@ -162,13 +205,19 @@ Resources = Annotated[dict[str, Amount], USABLE_NAMES]
 Several = Annotated[tuple[T, ...], BeforeValidator(_items), WithJsonSchema(RANGE_SCHEMA)]
 Name = Annotated[str, PlainValidator(_label), WithJsonSchema(NUMBER_SCHEMA)]
 NO_REPEATS = AfterValidator(_no_repeats)
-Names = Annotated[
+DIFFERENT_NAMES = AfterValidator(_different_names)
+NameList = Annotated[
     tuple[Name, ...],
     BeforeValidator(_labels),
-    NO_REPEATS,
     WithJsonSchema({"type": ["array", "string"], "items": NUMBER_SCHEMA}),
 ]
+Names = Annotated[NameList, NO_REPEATS]
 # Each sort of piece, with how many there are.
 Component = Annotated[
     tuple[tuple[Piece, int], ...], PlainValidator(_component), WithJsonSchema({"type": "string"})
 ]
+
+
+class ItemWords(StrictTable):
+    item: Name = Field(default="item", description="What is counted: `card`, or `die/dice`.")
+    score: Name = Field(default="point", description="What it pays or costs: `carrot`.")

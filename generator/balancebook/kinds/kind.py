@@ -37,6 +37,11 @@ class Spec(StrictTable):
         return cls.FIGURES
 
 
+def names_under(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    """The names in one of an analysis's tables, which may not have been validated yet."""
+    return tuple(table[key]) if isinstance(table.get(key), dict) else ()
+
+
 class ChanceSpec(Spec):
     method: Literal["auto", "exact", "simulate"] = Field(
         "auto", description="`auto` takes the best method that fits a budget of work."

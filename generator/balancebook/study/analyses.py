@@ -8,13 +8,12 @@ from typing import Any
 from balancebook import kinds
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, Problems, listing, refuse, under
-from balancebook.core.expressions import things
-from balancebook.core.expressions.things import Pool, Thing
+from balancebook.core.expressions.things import Thing
 from balancebook.core.expressions.tokens import check_name
-from balancebook.core.figure import spell_axes, spell_label
-from balancebook.core.numbers import Label, as_label
+from balancebook.core.figure import spell_axes
+from balancebook.core.numbers import Label
 from balancebook.core.strict import read_table, wrong_type
-from balancebook.kinds.fields import check_not_dashed
+from balancebook.kinds.fields import read_range
 from balancebook.kinds.kind import FigureAxes, Kind, Spec
 from balancebook.study.scope import Scope
 
@@ -123,20 +122,3 @@ def _points(sweep: dict[str, Any], scope: Scope) -> list[tuple[SweepPoint, Scope
 
 def _thing(label: Label) -> Thing:
     return label if isinstance(label, str) else Fraction(label)
-
-
-def read_range(raw: Any, scope: Scope) -> list[Label]:
-    if isinstance(raw, dict):
-        raise wrong_type(raw, "a range", 'write `"1..6"` or `[1, 2, 3]`')
-    check_not_dashed(raw)
-    found = scope.evaluate(raw)
-    labels: dict[Label, None] = {}
-    for position, item in enumerate(found.items() if isinstance(found, Pool) else [found]):
-        with under(position):
-            label = item if isinstance(item, str) else as_label(things.exact(item))
-            if label in labels:
-                raise refuse(f"{spell_label(label)} is listed twice", "list it once")
-        labels[label] = None
-    if not labels:
-        raise refuse("the range is empty", "give at least one value")
-    return list(labels)

@@ -9,9 +9,10 @@ from typing import Any
 from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse, suggest
 from balancebook.core.expressions.tokens import check_name
 from balancebook.core.strict import read_table
+from balancebook.kinds.fields import read_range
 from balancebook.kinds.kind import FigureAxes
 from balancebook.study import overlay
-from balancebook.study.analyses import Analysis, figure_axes, read_analysis, read_range
+from balancebook.study.analyses import Analysis, figure_axes, read_analysis
 from balancebook.study.components import define_component
 from balancebook.study.goals import Goal, read_goal
 from balancebook.study.notes import Notes, read_notes

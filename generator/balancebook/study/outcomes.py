@@ -28,7 +28,7 @@ class Outcome:
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
-        swept = tuple(Axis(name, name_in_words(name)) for name in self.analysis.swept)
+        swept = tuple(Axis(name, words.name_in_words(name)) for name in self.analysis.swept)
         merged: dict[str, Figure] = {}
         for point, report in self.reports:
             for name, figure in report.figures.items():
@@ -51,14 +51,29 @@ class Outcome:
             if len(others) + 1 == len(self.reports) and all(f == finding for _, f in others):
                 kept.append(finding)
             elif finding.tone == "warning":
-                also = f" This also comes up in {words.counted(len(others), 'other case')}."
-                text = f"When {point_in_words(point)}: {finding.text}{also * bool(others)}"
-                kept.append(replace(finding, text=text))
+                points = [point, *(other for other, _ in others)]
+                kept.append(replace(finding, text=self._pooled(finding, points)))
         return kept
 
-
-def name_in_words(name: str) -> str:
-    return words.capital(name.replace("_", " ").strip() or name)
+    def _pooled(self, finding: Finding, points: list[SweepPoint]) -> str:
+        """Say how widely a warning holds, and for which swept values it always does."""
+        first = f"{point_in_words(points[0])}: {finding.text}"
+        if len(points) == 1:
+            return f"When {first}"
+        every = [point for point, _ in self.reports]
+        if len(points) == len(every):
+            spread = f"In all {len(every):,} cases"
+        else:
+            spread = f"In {len(points):,} of the {len(every):,} cases"
+            seen = {tuple(point.values()) for point in points}
+            spared = [point for point in every if tuple(point.values()) not in seen]
+            always = []
+            for name in self.analysis.swept:
+                labels = dict.fromkeys(point[name] for point in points)
+                if sure := [it for it in labels if all(point[name] != it for point in spared)]:
+                    always.append(f"{name} is {words.series(list(map(words.label, sure)), 'or')}")
+            spread += f" (always when {words.series(always, 'or')})" * bool(always)
+        return f"{spread}, {finding.gist}" if finding.gist else f"{spread}, such as when {first}"
 
 
 def point_in_words(point: SweepPoint) -> str:

@@ -1,7 +1,6 @@
 """Evaluate expressions over computed figures."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 
 from balancebook.core import limits, words
 from balancebook.core.distribution import Distribution
@@ -85,7 +84,7 @@ class Reader(Evaluator):
             if not free or not cases:
                 continue
             shared = [axis for axis in free if axis in cases[0]]
-            counts = [axis.name for axis in figure.axes if axis.zero_beyond]
+            counts = [axis.name for axis in figure.axes if axis.beyond]
             matching: dict[tuple[Label, ...], dict[tuple[Label, ...], Case]] = {}
             for place in figure.where({a: v for a, v in fixed.items() if a not in counts}):
                 loose = [axis for axis in figure.axis_names if axis in free or axis in counts]
@@ -115,10 +114,11 @@ class Reader(Evaluator):
         for spelling in (label, other if isinstance(other, str) else as_label(other)):
             if spelling in labels:
                 return spelling
-        if figure.axes[figure.axis_names.index(axis)].zero_beyond and isinstance(label, int):
+        if figure.axes[figure.axis_names.index(axis)].beyond and isinstance(label, int):
             return label
         texts = [name for name in labels if isinstance(name, str)]
         hint = suggest(str(label), texts) or f"it has {listing(map(spell_label, labels))}"
+        hint = hint if labels else "this analysis has none"
         raise NoSuchCase([Problem(f"`{reference.name}` has no {axis}={spell_label(label)}", hint)])
 
     def evaluate(self, node: Node) -> Thing:
@@ -163,9 +163,9 @@ class Reader(Evaluator):
         axes = {name: axes[name] for name in figure.axis_names}
         if (cell := figure.cells.get(tuple(axes.values()))) is not None:
             return cell
-        counts = {axis.name for axis in figure.axes if axis.zero_beyond}
+        counts = {axis.name: axis.beyond for axis in figure.axes if axis.beyond}
         if counts and figure.where({name: at for name, at in axes.items() if name not in counts}):
-            return Value.of(Fraction(0))
+            return next(iter(counts.values()))
         raise NoSuchCase([Problem(f"`{reference.name}` does not exist for {spell_axes(axes)}")])
 
     def _statistic(self, reference: Reference, cell: Cell) -> Value:

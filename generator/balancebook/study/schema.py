@@ -1,5 +1,6 @@
 """The JSON Schema of a design file, made from the same models that read it."""
 
+from fractions import Fraction
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
@@ -11,6 +12,9 @@ from balancebook.study.tables import SOURCES, ComponentTable, GoalTable, Outline
 class _ForToml(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def encode_default(self, dft: Any) -> Any:
+        return float(dft) if isinstance(dft, Fraction) else super().encode_default(dft)
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
         """An empty default only means that the key was left out."""

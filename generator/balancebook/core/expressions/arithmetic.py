@@ -18,10 +18,9 @@ from balancebook.core.expressions.things import (
     quantity,
     single,
 )
-from balancebook.core.numbers import Number
+from balancebook.core.numbers import Number, sign_of_gap
 
 TRUE, FALSE = Fraction(1), Fraction(0)
-_ROUNDING_ERROR = 1e-12
 
 
 def ends(number: Quantity) -> tuple[Number, Number]:
@@ -57,7 +56,9 @@ def _check_divisor(divisor: Quantity) -> None:
 
 def floor(number: Number) -> Fraction:
     """Round down, forgiving a float the error in its last digits."""
-    if isinstance(number, float) and math.isclose(number, round(number), rel_tol=_ROUNDING_ERROR):
+    if isinstance(number, float) and math.isclose(
+        number, round(number), rel_tol=numbers.ROUNDING_ERROR
+    ):
         return Fraction(round(number))
     return Fraction(math.floor(number))
 
@@ -154,13 +155,6 @@ _ORDERS = {
 }
 
 
-def _sign_of_gap(left: Number, right: Number) -> int:
-    inexact = isinstance(left, float) or isinstance(right, float)
-    if left == right or (inexact and math.isclose(left, right, rel_tol=_ROUNDING_ERROR)):
-        return 0
-    return 1 if left > right else -1
-
-
 def compare(sign: str, left: Thing, right: Thing) -> Quantity:
     """1 or 0. When an interval allows either, an estimate from 0 to 1."""
     test = _ORDERS[sign]
@@ -170,11 +164,11 @@ def compare(sign: str, left: Thing, right: Thing) -> Quantity:
             raise refuse(f"{describe(text)} has no order", "compare text with `==`, `!=` or `in`")
         return Fraction((_as_text(left) == _as_text(right)) == (sign == "=="))
     left, right = quantity(left), quantity(right)
-    answer = TRUE if test(_sign_of_gap(centre(left), centre(right)), 0) else FALSE
+    answer = TRUE if test(sign_of_gap(centre(left), centre(right)), 0) else FALSE
     if not isinstance(left, Estimate) and not isinstance(right, Estimate):
         return answer
     (left_low, left_high), (right_low, right_high) = ends(left), ends(right)
-    gaps = range(_sign_of_gap(left_low, right_high), _sign_of_gap(left_high, right_low) + 1)
+    gaps = range(sign_of_gap(left_low, right_high), sign_of_gap(left_high, right_low) + 1)
     possible = [Fraction(test(gap, 0)) for gap in gaps]
     return Estimate(answer, min(possible), max(possible))
 

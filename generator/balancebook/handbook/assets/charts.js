@@ -43,6 +43,7 @@
       // Muted ends keep a cell's text readable in either theme.
       range: { diverging: dark ? ["#9a6200", panel, "#1d639f"] : ["#f0b440", panel, "#6fb1e6"] },
       style: {
+        guide: { color: ink, strokeWidth: 1.5, strokeDash: [5, 4] },
         marked: { color: ink, strokeWidth: 2.5 },
         goal: { color: goal, fillOpacity: 0.16, stroke: ink, strokeWidth: 1.3, strokeDash: [3, 2] },
         interval: { stroke: ink, strokeWidth: 1.5 },

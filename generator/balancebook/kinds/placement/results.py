@@ -1,15 +1,13 @@
 """A round of worker placement under best play, and its figures."""
 
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from balancebook.core.errors import DesignError, refuse, under
+from balancebook.core.errors import refuse, under
 from balancebook.core.expressions import things
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import as_label
 from balancebook.core.value import Value
-from balancebook.core.words import plain
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.placement import MOVES, Board, Holding, Lookahead, Play, Points
 from balancebook.kinds.kind import Recipes, Request, make_figures
@@ -51,15 +49,10 @@ class Results:
 
     def _bonus(self, holding: Holding) -> Fraction:
         assert self.spec.bonus
-        held = dict(zip(self.spec.resources, map(Fraction, holding), strict=True))
         with under("bonus"):
-            try:
-                return things.exact(self.spec.bonus(held))
-            except DesignError as error:
-                when = ", ".join(f"{name}={plain(count)}" for name, count in held.items())
-                raise DesignError(
-                    replace(p, message=f"{p.message} (when {when})") for p in error.problems
-                ) from None
+            return self.spec.bonus.at(
+                dict(zip(self.spec.resources, holding, strict=True)), things.exact
+            )
 
     @cached_property
     def other_play(self) -> Play | None:

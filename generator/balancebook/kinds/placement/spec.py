@@ -8,6 +8,7 @@ from balancebook.core.errors import Problems, suggest
 from balancebook.core.expressions.formula import Formula
 from balancebook.core.strict import StrictTable
 from balancebook.kinds.fields import (
+    DIFFERENT_NAMES,
     Amount,
     Name,
     Names,
@@ -49,7 +50,7 @@ class PlacementSpec(Spec):
         "round", description="With `snake`, every second round goes in reverse."
     )
     resources: Resources = Field(description="What each resource is worth, such as `{ gold = 4 }`.")
-    spaces: Annotated[list[Space], how_many(1, SPACES, "spaces")] = Field(
+    spaces: Annotated[list[Space], DIFFERENT_NAMES, how_many(1, SPACES, "spaces")] = Field(
         description="A list of `{ name, gives, slots }`."
     )
     bonus: Annotated[Formula | None, *formula_over("resources")] = Field(
@@ -59,12 +60,8 @@ class PlacementSpec(Spec):
     @field_validator("spaces")
     @classmethod
     def _fit_the_resources(cls, spaces: list[Space], info: ValidationInfo) -> list[Space]:
-        problems, seen = Problems(), set()
+        problems = Problems()
         for position, space in enumerate(spaces):
-            if space.name in seen:
-                hint = "rename one, or give it `slots = 2`"
-                problems.add(f"`{space.name}` is listed twice", hint, (position, "name"))
-            seen.add(space.name)
             for name in space.gives:
                 if name not in info.data.get("resources", space.gives):
                     hint = suggest(name, info.data["resources"])

@@ -1,6 +1,6 @@
 """What a designer should notice about a split, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from balancebook.core import words
 from balancebook.core.numbers import magnitude
@@ -16,18 +16,7 @@ def with_taken(results: Results, *counts: int) -> str:
     """Such as `with 2 or 4 chests opened`."""
     names = results.spec.words
     noun = words.singular(names.container) if counts == (1,) else plural(names.container)
-    return f"with {_spans(counts)} {noun} {names.taken}"
-
-
-def _spans(counts: Sequence[int]) -> str:
-    runs: list[list[int]] = []
-    for count in sorted(counts):
-        if runs and runs[-1][-1] == count - 1:
-            runs[-1].append(count)
-        else:
-            runs.append([count])
-    parts = [[f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run) for run in runs]
-    return series([text for part in parts for text in part], "or")
+    return f"with {words.spans(counts, 'or')} {noun} {names.taken}"
 
 
 def closest_contest(results: Results) -> int:

@@ -119,7 +119,7 @@ class Results:
             Axis("side", "Side"),
             Axis("taken", self.taken_title),
             Axis("piece", "Piece"),
-            Axis("n", "Number dealt", zero_beyond=True),
+            Axis("n", "Number dealt", beyond=Value.of(0)),
         ]
         recipes: Recipes = {
             "win": (

@@ -1,0 +1,77 @@
+"""What a designer should notice about efficiency, in sentences."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from balancebook.core.report import Finding
+from balancebook.core.words import amount, counted, say, series, singular
+from balancebook.kinds.efficiency.results import Deal, Results
+
+
+def rate(results: Results, cost: Fraction | float) -> str:
+    units = results.spec.units
+    return f"{counted(cost, units.cost)} a {singular(units.reward)}"
+
+
+def cheapest(results: Results, deals: dict[str, Deal]) -> str:
+    if not (
+        rates := {name: deal.least / deal.reward for name, deal in deals.items() if deal.reward}
+    ):
+        return "None of these wins anything, so there is no cost for each point."
+    least = min(rates.values())
+    names = series([name for name, own in rates.items() if own == least])
+    return f"The best rate is {rate(results, least)}, from {names}."
+
+
+def answer(results: Results) -> str:
+    if (par := results.par()) is None or not results.rivals:
+        return cheapest(results, results.deals)
+    return (
+        f"{results.spec.baseline} costs {rate(results, par)}, and the other actions beat that "
+        f"in {say(results.room(), 'chance')} of their cases."
+    )
+
+
+def is_narrow(results: Results, reward: Fraction | None = None) -> bool:
+    room = results.room(reward).number
+    return room is not None and room < results.spec.thresholds.narrow
+
+
+def remedy(results: Results) -> str:
+    """The least cut in the baseline's reward that ends a narrow margin."""
+    assert results.baseline
+    spec, own = results.spec, results.baseline.reward
+    for reward in reversed(results.other_rewards()):
+        if reward < own and not is_narrow(results, reward):
+            return (
+                f"If {spec.baseline} gave {counted(reward, spec.units.reward)} and not "
+                f"{amount(own)}, the others would beat it in "
+                f"{say(results.room(reward), 'chance')} of their cases."
+            )
+    return ""
+
+
+def notice(results: Results) -> Iterator[Finding]:
+    baseline, par = results.spec.baseline, results.par()
+    if idle := [name for name, deal in results.deals.items() if not deal.reward]:
+        text = f"There is no reward for {series(idle, 'or')}, and so no cost for each point."
+        yield Finding("no reward", text, "warning" if baseline in idle else "note")
+    if par is None:
+        return
+    if is_narrow(results):
+        text = (
+            f"The margin for cleverness is narrow: an action must cost under {rate(results, par)} "
+            f"to beat {baseline}, which happens in {say(results.room(), 'chance')} of cases. "
+            + remedy(results)
+        )
+        yield Finding("narrow", text.strip(), "warning", "the margin for cleverness is narrow.")
+    if never := [name for name in results.rivals if not results.margin(name).number]:
+        yield Finding("never beats", f"{series(never)} can never beat {baseline}.", "warning")
+    losing = [
+        name
+        for name, plan in results.plans.items()
+        if plan.least >= par * plan.reward and set(results.spec.plans[name]) != {baseline}
+    ]
+    if losing:
+        text = f"Even at best, there is no beating {baseline} with the plan {series(losing, 'or')}."
+        yield Finding("plan never beats", text, "warning")
