@@ -27,7 +27,8 @@ def vega_lite(plot: Plot) -> dict[str, Any]:
         )
     )
     # The rows go in afterwards: Altair would spend far longer checking them than drawing.
-    return {**chart.to_dict(), "datasets": {"rows": rows, "bands": list(plot.bands)}}
+    datasets = {"rows": rows, "bands": list(plot.bands), "guide": _guide_rows(plot)}
+    return {**chart.to_dict(), "datasets": datasets}
 
 
 def _layer(data: str = "rows", only: str = "") -> Any:
@@ -123,14 +124,18 @@ def _histogram(plot: Plot) -> list[Any]:
 
 
 def _guide(plot: Plot) -> list[Any]:
-    if not plot.has_guide:
-        return []
+    guide = alt.Chart(alt.NamedData("guide"))
     if plot.guide_at is not None:
-        level = alt.Chart(alt.InlineData([{"y": plot.guide_at}]))
-        return [level.mark_rule(style="guide", aria=False).encode(y=_y(plot))]
-    ends = [{"x": x, "y": x} for x in (pick(row["x"] for row in plot.rows) for pick in (min, max))]
-    diagonal = alt.Chart(alt.InlineData(ends)).mark_line(style="guide", aria=False)
-    return [diagonal.encode(x=_x(plot), y=_y(plot))]
+        return [guide.mark_rule(style="guide", aria=False).encode(y=_y(plot))]
+    return [
+        guide.mark_line(style="guide", aria=False).encode(x=_x(plot), y=_y(plot))
+    ] * plot.has_guide
+
+
+def _guide_rows(plot: Plot) -> list[Row]:
+    if plot.guide_at is not None:
+        return [{"y": plot.guide_at}]
+    return [{"x": x, "y": x} for x in (pick(row["x"] for row in plot.rows) for pick in (min, max))]
 
 
 def _points(plot: Plot) -> list[Any]:
@@ -141,6 +146,7 @@ def _points(plot: Plot) -> list[Any]:
     names = _layer(only="isValid(datum.name)").mark_text(
         align=alt.expr(f"datum.x > {middle} ? 'right' : 'left'"),
         dx=alt.expr(f"datum.x > {middle} ? -7 : 7"),
+        dy=-6,
         aria=False,
     )
     return [

@@ -7,7 +7,7 @@ from balancebook.core import words
 from balancebook.core.figure import Figure, value_of
 from balancebook.core.numbers import Label
 from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Slice, Table
-from balancebook.core.value import Value, difference
+from balancebook.core.value import Unit, Value, difference
 from balancebook.study.outcomes import Outcome, point_in_words
 
 Case = dict[str, Label]
@@ -105,14 +105,8 @@ def _answer(
                 f"As {along} goes from {words.label(first[along])} to {words.label(last[along])}, "
                 f"{subject} {moves} from {say(start)} to {say(end)}."
             )
-    if trend := _steady_trend(defined, [along, *others]):
-        axis, first_mean, last_mean, ends = trend
-        before, after = (words.number_in(mean, figure.unit) for mean in (first_mean, last_mean))
-        rest = words.series([name for name in (along, *others) if name != axis])
-        return (
-            f"As {axis} goes from {ends}, {subject} {'rises' if last_mean > first_mean else 'falls'} "
-            f"from {before} to {after}, averaged over {rest}."
-        )
+    if trends := _steady_trends(defined, [along, *others], figure.unit):
+        return f"On average, {subject} {words.series(trends[:3])}."
     best, worst = (
         point_in_words({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
     )
@@ -122,10 +116,8 @@ def _answer(
     )
 
 
-def _steady_trend(
-    values: list[tuple[Case, Value]], axes: list[str]
-) -> tuple[str, float, float, str] | None:
-    """Of several swept names, one that only ever moves the figure one way, and by the most."""
+def _steady_trends(values: list[tuple[Case, Value]], axes: list[str], unit: Unit) -> list[str]:
+    """Of several swept names, each that only ever moves the figure one way."""
     trends = []
     for axis in axes if len(axes) > 1 and not any(value.interval for _, value in values) else ():
         if any(isinstance(case[axis], str) for case, _ in values):
@@ -140,9 +132,11 @@ def _steady_trend(
         if is_even and any(steps) and (min(steps) >= 0 or max(steps) <= 0):
             first, last = (fmean(line[labels[end]] for line in lines.values()) for end in (0, -1))
             trends.append(
-                (axis, first, last, f"{words.label(labels[0])} to {words.label(labels[-1])}")
+                f"{'rises' if last > first else 'falls'} from {words.number_in(first, unit)} "
+                f"to {words.number_in(last, unit)} as {axis} goes "
+                f"from {words.label(labels[0])} to {words.label(labels[-1])}"
             )
-    return max(trends, key=lambda trend: abs(trend[2] - trend[1]), default=None)
+    return trends
 
 
 def _chart(

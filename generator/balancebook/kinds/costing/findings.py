@@ -20,7 +20,7 @@ def answer(results: Results) -> str:
     )
     if count := len(results.outliers):
         verb = "is" if count == 1 else "are"
-        return f"{count:,} of {counted(len(results.names), 'piece')} {verb} well off the curve; the worst is {furthest}."
+        return f"{count:,} of {counted(len(results.names), 'piece')} {verb} far off the curve; the worst is {furthest}."
     return f"No piece is far off the curve; the furthest is {furthest}."
 
 

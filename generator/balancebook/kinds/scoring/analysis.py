@@ -15,11 +15,11 @@ def analyse(spec: ScoringSpec, context: Context) -> Report:
     report = Report(results.figures(context.request))
     if context.request.figures is not None:
         return report
-    item = singular(spec.words.item)
+    item, asked = singular(spec.words.item), exhibits.asked(results)
     report = replace(
         report,
         question=f"What does one more {item} {'cost' if spec.role == 'cost' else 'add'}?",
-        answer=findings.answer(results),
+        answer=asked[0].answer if asked else findings.answer(results),
         findings=tuple(findings.notice(results)),
         headlines=(Headline("Total", Slice("total")),),
         inputs=tuple(
@@ -31,7 +31,7 @@ def analyse(spec: ScoringSpec, context: Context) -> Report:
         return report
     return replace(
         report,
-        exhibits=exhibits.overview(results),
+        exhibits=asked[0].exhibits if asked else exhibits.overview(results),
         sections=tuple(exhibits.sections(results)),
         assumptions=(
             "Size 0 comes to 0, and a list stays at its last entry.",

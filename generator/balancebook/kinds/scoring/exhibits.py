@@ -1,6 +1,7 @@
 """The charts and tables of reward and cost curves."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from balancebook.core import words
 from balancebook.core.report import (
@@ -44,8 +45,7 @@ def overview(results: Results) -> tuple[Exhibit, ...]:
     score, item = plural(spec.words.score), singular(spec.words.item)
     step = "Price of" if spec.role == "cost" else "Gain from"
 
-    def total(name: str, n: int) -> Value:
-        return Value.of(results.total(name, n))
+    total = results.total_value
 
     def cell(name: str, n: int) -> Entry:
         gain = results.gain(name, n).number
@@ -72,14 +72,20 @@ def overview(results: Results) -> tuple[Exhibit, ...]:
     )
 
 
+def asked(results: Results) -> list[Section]:
+    """A design that gives a distance or a budget is asking about that first of all."""
+    journey = [_journey(results)] if any(results.trips.values()) else []
+    return journey + ([] if results.spec.budget is None else [_within_budget(results)])
+
+
 def sections(results: Results) -> Iterator[Section]:
     spec = results.spec
     if spec.role == "reward" and results.sizes[-1] > 1:
         yield _one_set_or_several(results)
-    if spec.budget is not None:
-        yield _within_budget(results)
-    if spec.distance and any(results.trips.values()):
-        yield _journey(results)
+    if first := asked(results):
+        yield from first[1:]
+        title = "What does each step cost?" if spec.role == "cost" else "What does each step add?"
+        yield Section("steps", title, findings.answer(results), overview(results))
 
 
 def _one_set_or_several(results: Results) -> Section:
@@ -118,7 +124,9 @@ def _one_set_or_several(results: Results) -> Section:
     chart = Chart(
         "bars", answer, "Curve", score, "number", points, picker=picker, first_panel=str(hand)
     )
-    rows = tuple((n, name, *totals(name, n)) for n in reversed(hands) for name in results.names)
+    rows: tuple[tuple[Entry, ...], ...] = tuple(
+        (n, name, *totals(name, n)) for n in reversed(hands) for name in results.names
+    )
     columns = tuple(map(Column, (results.size_title, "Curve", *ways)))
     table = Table(columns, rows, "A hand as one set, or shared as evenly as possible")
     return Section("sets", "One big set, or several small ones?", answer, (chart, table))
@@ -144,7 +152,13 @@ def _within_budget(results: Results) -> Section:
     )
     titles = ("Curve", f"Most {plural(spec.words.item)}", "Legal choices", "Their prices")
     table = Table(tuple(map(Column, titles)), rows)
-    return Section("budget", "What does the budget allow?", answer, (table,))
+    shown = [
+        n for n in results.sizes if n <= 2 + max(max(sizes, default=0) for sizes in legal.values())
+    ]
+    axes = (results.size_title, f"Total {plural(spec.words.score)}")
+    chart = _lines(results, "total", "n", shown or results.sizes, results.total_value, axes, answer)
+    chart = replace(chart, guide="The budget", guide_at=float(spec.budget))
+    return Section("budget", "What does the budget allow?", answer, (chart, table))
 
 
 def _journey(results: Results) -> Section:
@@ -153,16 +167,15 @@ def _journey(results: Results) -> Section:
     turns = sorted({count for trips in results.trips.values() for count in trips})
 
     def costs(name: str) -> str:
-        ends = dict.fromkeys((turns[0], turns[-1]))
-        each = [
-            f"{words.say(results.cheapest(name, t), 'number')} in {counted(t, 'turn')}"
-            for t in ends
-        ]
-        return f"{series(each, 'or')} with {name}"
+        quick, slow = (
+            words.say(results.cheapest(name, t), "number") for t in (turns[0], turns[-1])
+        )
+        return f"{quick} {f'or {slow} ' * (len(turns) > 1)}with {name}"
 
+    pace = series([counted(t, "turn") for t in dict.fromkeys((turns[0], turns[-1]))], "or")
     answer = (
-        f"In {plural(spec.words.score)}, {counted(spec.distance, spec.words.item)} cost "
-        f"{'; '.join(map(costs, results.names[:_MOST_NAMED]))}."
+        f"Covering {counted(spec.distance, spec.words.item)} in {pace} costs, in "
+        f"{plural(spec.words.score)}, {'; '.join(map(costs, results.names[:_MOST_NAMED]))}."
     )
     titles = ("Turns taken", f"Least cost ({plural(spec.words.score)})")
     chart = _lines(results, "cheapest", "turns", turns, results.cheapest, titles, answer)
@@ -185,6 +198,6 @@ def _journey(results: Results) -> Section:
 
 def _moves(sizes: tuple[int, ...]) -> str:
     counts = {size: sizes.count(size) for size in sizes}
-    return " + ".join(
-        f"{times}×{size}" if times > 1 else str(size) for size, times in counts.items()
+    return ", ".join(
+        f"{times} of {size}" if times > 1 else str(size) for size, times in counts.items()
     )

@@ -37,6 +37,9 @@ class Results:
             else curve.at({"n": n}, payout)
         )
 
+    def total_value(self, name: str, n: int) -> Value:
+        return Value.of(self.total(name, n))
+
     def _beyond_sizes(self, work: Callable[[], Number]) -> Value:
         """A formula need not make sense at a size that was not listed."""
         try:
@@ -104,7 +107,7 @@ class Results:
         too_dear = "`reach` needs a `budget`" if spec.budget is None else "no size fits the budget"
         turns = range(1, (spec.distance or 1) + 1)
         recipes: Recipes = {
-            "total": ("Total", "number", by_size(lambda name, n: Value.of(self.total(name, n)))),
+            "total": ("Total", "number", by_size(self.total_value)),
             "gain": ("Gain from one more", "number", by_size(self.gain)),
             "per_item": ("Total for each", "number", by_size(self.per_item)),
             "in_two": ("Total as two sets", "number", by_size(partial(self.in_sets, sets=2))),
