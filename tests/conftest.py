@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import shutil
+import subprocess
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,6 +99,19 @@ class Designer:
         done = self.run("build", *arguments)
         assert done.status == 0, done.err
         return done
+
+    def git(self, *arguments, folder=None):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        command = ["git", *identity, *map(str, arguments)]
+        done = subprocess.run(command, cwd=folder or self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def commit(self):
+        if not (self.root / ".git").exists():
+            self.git("init", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-m", "Edit")
 
     def snapshot(self, *folders):
         files = (file for folder in folders for file in (self.root / folder).rglob("*"))

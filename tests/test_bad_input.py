@@ -71,7 +71,6 @@ GOAL = '[goal.g]\nvalue = "deal.tie"\nmax = 1\n'
         ("max = 1", "max = 1\n[variant.v]\nparams.topp = 1", "16: variant.v.params.topp", "`top`?"),
         ("max = 1", 'max = 1\n[variant.v]\nunset = ["goal.h"]', "16: variant.v.unset[1]", "no `h`"),
         ("max = 1", "max = 1\n[variant.v]\nanalysis.deal.tie = 1", "16: variant.v.analysis.deal.tie", "`ties`?"),
-        ("max = 1", "max = 1\n[variant.v]\ncomponents.bag.values = [1]", "9: analysis.deal.containers", "variant `v`"),
         ("max = 1", 'max = 1\n[tune]\nvary.tops = "1..2"', "16: tune.vary.tops", "`top`?"),
     ],
 )  # fmt: skip
@@ -144,6 +143,7 @@ def test_the_warning_for_a_misspelt_count(designer):
     ("extra", "warning"),
     [
         ("[variant.v]\nparams.jackpots = 2", "13: variant.v.params.jackpots: nothing uses this"),
+        ("[variant.v]\ncomponents.bag.values = [1]", "9: analysis.deal.containers: the containers hold 4 pieces, but the bag has only 1 (with variant `v`)"),
         ("sweep.players = [2, 3]", "12: analysis.deal.sweep.players: nothing uses this"),
         (GOAL.replace("max = 1", "max = 5"), '14: goal.g.max: a chance is never above 1; for a percentage write "5%"'),
     ],

@@ -17,7 +17,18 @@ LONG = SMALL + 'method = "simulate"\ntrials = 100_000_000'
 
 def test_version_and_help(designer):
     assert designer.run("--version").out == f"balancebook {__version__}\n"
-    for command in ("build", "serve", "check", "eval", "schema"):
+    for command in (
+        "build",
+        "serve",
+        "check",
+        "eval",
+        "schema",
+        "diff",
+        "publish",
+        "init",
+        "review",
+        "comment",
+    ):
         assert command in designer.run("--help").out
         assert f"Usage: balancebook {command}" in designer.run(command, "--help").out
 

@@ -8,8 +8,13 @@ import pytest
 from balancebook import kinds
 from balancebook.core import codec
 from balancebook.core.report import Chart, Table
+from balancebook.diff import stored
+from balancebook.diff.records import record_of
 from balancebook.kinds.kind import Context, Request
+from balancebook.study.cache import Cache
+from balancebook.study.games import study_games
 from balancebook.study.questions import open_design
+from balancebook.study.runner import Runner
 
 pytestmark = pytest.mark.parametrize("name", kinds.names())
 
@@ -72,6 +77,17 @@ def test_answers_in_words_and_pictures(designer, name):
                 assert all((exhibit.alt, exhibit.x_title, exhibit.y_title, exhibit.points))
             if isinstance(exhibit, Table):
                 assert {len(row) for row in exhibit.rows} == {len(exhibit.columns)}
+
+
+def test_diffs_empty_against_itself_and_its_stored_figures(designer, name):
+    file = designer.write(example(name))
+    done = designer.run("diff", file, file, "--format", "json")
+    (game,) = done.json["games"]
+    assert (done.status, done.json["changed"], game["state"]) == (0, False, "unchanged")
+    assert game["unchanged_figures"] > 0
+    games = study_games([file], Runner(Cache(designer.root / "cache")), pages=False)
+    edition = stored.Edition("1.0", "abc", False, False, 1, tuple(map(record_of, games)))
+    assert stored.from_json(stored.to_json(edition), "stored") == edition
 
 
 def test_renders(designer, name):

@@ -59,6 +59,8 @@ FLAWS = [
     ("(always when card is 11 or 12), choosing raise is never or hardly ever best", example("take-stock"), "(held - rival)", "(held + 99)"),
     ("Too cheap for their stats, in mana: Imp", cards([*FAIR, ("Imp", 2, 3, 3)]), "mana = 2, hit = 3", "mana = 6, hit = 3"),
     ("Too dear for their stats, in mana: Imp", cards([*FAIR, ("Imp", 9, 3, 3)]), "stats =", "thresholds.outlier = 5\nstats ="),
+    ("Too dear for their stats", cards([(n, m + 20, h, v) for n, m, h, v in FAIR], "weights = { hit = 1, life = 1 }\nbase = 0"), "base = 0", "base = 20"),
+    ("If A gave 99 points and not 100", analysis("efficiency", 'baseline = "A"\nactions = [{ name = "A", cost = 100, reward = 100 }, { name = "B", cost = 101, reward = 100 }]'), "101", "99"),
     ("Imp by C", cards([*FAIR, ("Imp", 7, 3, 3)]), "mana = 7, hit = 3", "mana = 6, hit = 3"),
     ("The stats hit and life are collinear", cards([(f"C{n}", 3 * n, n, 2 * n) for n in range(1, 11)]), "life = 2 ", "life = 30 "),
     ("nearly collinear", cards([(f"C{n}", 2 * n, n, n + n % 2) for n in range(1, 13)]), "stats =", "thresholds.collinear = 1\nstats ="),

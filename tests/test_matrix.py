@@ -81,7 +81,7 @@ DILEMMA = [[[3, 3], [0, 5]], [[5, 0], [1, 1]]]
         ([*BET, [-4, 3]], "For Ann, 3 is dominated: 1 is always better"),
         ([*BET, [-3, 3]], "For Ann, 3 is dominated: 1 is never worse, and sometimes better"),
         ([*BET, [0, -1]], "For Ann, 3 is never worth playing"),
-        ([*BET, BET[1]], "Ann has more than one best mix, playing 2 0% to 38.9%"),
+        ([*BET, BET[1]], "Ann has more than one best mix, playing 2 (0% to 38.9%)"),
         (DILEMMA, "worse off: 2 against 2 pays 1 and 1, but 1 against 1 would pay 3 and 3"),
     ],
 )
@@ -136,6 +136,19 @@ def test_every_table_offered_as_fair_is_fair_when_typed_in(designer, payoffs, pa
     for table in (shifted, whole, edited, mirrored):
         typed = [[str(cell) for cell in row] for row in table]
         assert designer.exact(matrix(typed, paid), "m.value(player='Ann')") == ["0"]
+
+
+def test_a_constant_sum_table_is_scaled_whole(designer):
+    design = matrix([[[1, 0], [0, 1]], [[0, 1], [2, -1]]])
+    scaled = section(report_of(designer, design), "fair").exhibits[1]
+    assert [row[1:] for row in scaled.rows] == [(5, -1), (-1, 11)]
+    assert "multiply by 6, so that each cell shares out 6" in scaled.caption
+
+
+@pytest.mark.parametrize("text", ["1,gem\n3,4", "3,4\n1,2*gem"])
+def test_a_resource_does_not_turn_a_row_of_payoffs_into_a_header(designer, text):
+    designer.write(text, "designs/t.csv")
+    assert designer.exact(matrix("t.csv", "resources.gem = 3"), "m.value(player='Ann')") == ["3"]
 
 
 cells = st.integers(-6, 6)

@@ -51,6 +51,7 @@ def test_curves_at_their_edges(designer):
         "a.reach(curve='b')": "5",
         "a.overtakes(curve='a', other='b')": "2",
         "a.cheapest(curve='b', turns=4)": "21",
+        "a.cheapest(curve='b', turns=40)": "21",
         "a.overtakes(curve='b', other='a')": None,
         "a.cheapest(curve='b', turns=2)": None,
         "a.per_item(curve='a', n=0)": None,

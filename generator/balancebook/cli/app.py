@@ -9,19 +9,15 @@ from typing import Annotated
 import typer
 
 from balancebook import __version__
-from balancebook.cli import results, terminal
+from balancebook.cli import results, sharing, terminal
+from balancebook.cli.options import BAD_INPUT, GOAL_MISSED, AsJson, Files, Jobs, runner_for
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.core.text import composed
 from balancebook.core.words import counted
 from balancebook.study import export, questions
-from balancebook.study.cache import Cache
 from balancebook.study.games import study_games
 from balancebook.study.overlay import read_settings
 from balancebook.study.project import Project, designs_under, shown
-from balancebook.study.runner import Progress, Runner
-from balancebook.study.workers import available_cores
-
-GOAL_MISSED, BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Work out a tabletop game's odds, judge its goals, and publish a balance handbook.",
@@ -31,15 +27,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Design files. By default, all in designs/."),
-]
-Jobs = Annotated[
-    int | None, typer.Option(min=1, max=256, metavar="N", help="Cores to use. By default, all.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -72,19 +59,15 @@ def _files(named: list[Path] | None, project: Project | None) -> list[Path]:
     return list({file.absolute(): file for file in files}.values())
 
 
-def _runner(project: Project, jobs: int | None, progress: Progress) -> Runner:
-    return Runner(Cache.of(project), jobs or available_cores(), progress)
-
-
 def _build(named: list[Path] | None, jobs: int | None, offline: bool) -> list[Path]:
     """Build the handbook, and return the data files that it read."""
     from balancebook.handbook.build import build_handbook
 
     project = _project_for(named)
     with terminal.progress_bar() as progress:
-        runner = _runner(project, jobs, progress)
+        runner = runner_for(project, jobs, progress)
         games = study_games(_files(named, project), runner, pages=True)
-        built = build_handbook(project, games, runner.cache, progress, offline=offline)
+        built = build_handbook(project, games, runner, offline=offline)
     terminal.warn([*(warning for game in games for warning in game.warnings), *built.warnings])
     missed = sum(v.status == "missed" for game in games for v in game.study.verdicts.values())
     terminal.say(
@@ -139,7 +122,9 @@ def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> No
     """Validate the designs, analyse them and judge their goals."""
     project = _project_for(files)
     with terminal.progress_bar() as progress:
-        games = study_games(_files(files, project), _runner(project, jobs, progress), pages=False)
+        games = study_games(
+            _files(files, project), runner_for(project, jobs, progress), pages=False
+        )
     for game in games:
         terminal.warn(game.warnings)
         terminal.warn(
@@ -179,7 +164,7 @@ def evaluate(
     values = read_settings([composed(setting) for setting in settings or []])
     with terminal.progress_bar() as progress:
         design = questions.open_design(file, variant and composed(variant), values)
-        runner = _runner(design.source.project, jobs, progress)
+        runner = runner_for(design.source.project, jobs, progress)
         answers = questions.answer(design, [composed(text) for text in expressions], runner)
     terminal.warn(questions.problems_of(design, "warnings"))
     if as_json:
@@ -196,6 +181,9 @@ def schema() -> None:
     from balancebook.study.schema import design_schema
 
     terminal.say_json(design_schema())
+
+
+app.add_typer(sharing.commands)
 
 
 def _problems(error: DesignError | OSError) -> tuple[Problem, ...]:

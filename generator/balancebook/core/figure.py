@@ -19,6 +19,7 @@ class Axis:
     title: str
     # For a count, such as "exactly n": the value at any whole number that is not listed.
     beyond: Value | None = None
+    levels_off: bool = False  # past its last label, the figure stays as it is there
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Point:
     shows: Slice | None = None  # lets a goal on that figure draw its band here
     name: str = ""  # told in the tooltip
     is_named: bool = False  # and written beside the point
+    band: tuple[float | None, float | None] = (None, None)  # a goal that is already known
 
 
 @dataclass(frozen=True)
@@ -180,3 +181,6 @@ class Report:
     assumptions: tuple[str, ...] = ()
     method: tuple[str, ...] = ()
     inputs: tuple[tuple[str, str], ...] = ()
+    # For a diff: figures that are one choice among equals, and those that only repeat another.
+    arbitrary: tuple[str, ...] = ()
+    redundant: tuple[str, ...] = ()

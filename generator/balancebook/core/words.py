@@ -37,6 +37,15 @@ def label(thing: Label | float) -> str:
     return thing if isinstance(thing, str) else plain(thing).replace("-", MINUS)
 
 
+def typed(raw: object) -> str:
+    """A TOML value, as it would be typed."""
+    if isinstance(raw, list):
+        return f"[{', '.join(map(typed, raw))}]"
+    if isinstance(raw, bool):
+        return str(raw).lower()
+    return plain(raw) if isinstance(raw, int | Fraction) else str(raw)
+
+
 def amount(number: Number | int, extra_places: int = 0) -> str:
     """Two decimal places, or as many as it takes to show that the number is not zero."""
     size = magnitude(number)
@@ -83,8 +92,8 @@ def number_in(number: Number, unit: Unit, extra_places: int = 0) -> str:
 def bound(number: Number, unit: Unit) -> str:
     """A goal's bound, as the designer typed it: 5%, not 5.0%."""
     scaled = number if unit == "number" else number * 100
-    typed = plain(scaled).replace("-", MINUS)
-    digits = amount(scaled) if "/" in typed or len(typed) > 8 else typed
+    spelled = label(scaled)
+    digits = amount(scaled) if "/" in spelled or len(spelled) > 8 else spelled
     return digits + {"number": "", "chance": "%", "chance gap": " percentage points"}[unit]
 
 
@@ -147,6 +156,8 @@ def plural(noun: str) -> str:
     """The plural of a noun. An irregular one is written with both forms: `die/dice`."""
     if "/" in noun:
         return noun.partition("/")[2]
+    if not noun[-1:].isascii():
+        return noun
     if re.search(r"(s|x|z|ch|sh)$", noun):
         return noun + "es"
     return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + "s"

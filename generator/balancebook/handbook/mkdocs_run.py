@@ -2,6 +2,7 @@
 
 import io
 import logging
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,15 @@ from balancebook.study.project import shown
 
 CONFIG = "mkdocs.yml"
 _NEEDED_LISTS = ("markdown_extensions", "extra_css", "extra_javascript")
+
+
+@dataclass(frozen=True)
+class Audience:
+    """A folder of files and a site with a version menu need different settings."""
+
+    offline: bool = False
+    version: str = ""
+    address: str = ""  # of the published site, unless `site_url` gives it
 
 
 def _named(entries: Any) -> dict[str, Any]:
@@ -47,7 +57,7 @@ def _own_settings(config_file: Path) -> dict[str, Any]:
     return {key: value for key, value in own.items() if value is not None}
 
 
-def _settings(config_file: Path, offline: bool) -> dict[str, Any]:
+def _settings(config_file: Path, audience: Audience) -> dict[str, Any]:
     ours = yaml.safe_load(files(__package__).joinpath(CONFIG).read_text(encoding="utf-8"))
     own = _own_settings(config_file)
     settings = {**ours, **own}
@@ -56,7 +66,16 @@ def _settings(config_file: Path, offline: bool) -> dict[str, Any]:
     try:
         for key in _NEEDED_LISTS:
             settings[key] = [*(_named(ours[key]) | _named(settings[key])).values()]
-        if offline:
+        if audience.version:
+            # The menu keeps the reader's page only with a sitemap, which needs some address.
+            root = settings.get("site_url") or audience.address or "http://localhost/"
+            menu = {"provider": "mike", "alias": True}
+            settings |= {
+                "site_url": f"{str(root).rstrip('/')}/{audience.version}/",
+                "use_directory_urls": True,
+                "extra": {**settings.get("extra", {}), "version": menu},
+            }
+        if audience.offline:
             settings["plugins"] = [*(_named(settings["plugins"]) | _named(["offline"])).values()]
             # Without a local stand-in, the offline plugin would fetch this from another host.
             polyfills = [f"{ASSETS}/iframe-worker.js"]
@@ -76,9 +95,9 @@ class _Complaints(logging.Handler):
         self.messages.append(record.getMessage())
 
 
-def run_mkdocs(root: Path, source: Path, output: Path, offline: bool) -> None:
+def run_mkdocs(root: Path, source: Path, output: Path, audience: Audience) -> None:
     config_file = root / CONFIG
-    settings = _settings(config_file, offline)
+    settings = _settings(config_file, audience)
     settings |= {"docs_dir": str(source), "site_dir": str(output), "strict": True}
     complaints, log = _Complaints(), logging.getLogger("mkdocs")
     log.addHandler(complaints)

@@ -81,7 +81,7 @@ class Page:
 
     def download(self, name: str, data: bytes) -> Markup:
         folder = PurePosixPath(
-            ASSETS, "downloads", *PurePosixPath(self.path).with_suffix("").parts[1:]
+            ASSETS, "downloads", *PurePosixPath(self.path).with_suffix("").parts[1:] or ["_changes"]
         )
         stem, _, suffix = name.rpartition(".")
         path, copy = f"{folder}/{slug(stem).lower()}.{suffix}", 1

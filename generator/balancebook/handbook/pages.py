@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from balancebook.core.errors import DesignError, Problem
+from balancebook.handbook import changes
+from balancebook.handbook.changes import History
 from balancebook.handbook.game_page import answer_of, game_files
 from balancebook.handbook.page import Page
 from balancebook.handbook.studio import Studio
@@ -42,7 +44,11 @@ def _page_names(games: list[Game]) -> list[str]:
 
 
 def generate(
-    games: list[Game], studio: Studio, is_written: Callable[[str], bool], progress: Progress
+    games: list[Game],
+    studio: Studio,
+    is_written: Callable[[str], bool],
+    progress: Progress,
+    history: History | None,
 ) -> Generated:
     site = Generated()
     entries = []
@@ -60,9 +66,16 @@ def generate(
             answer_of=answer_of,
         )
         site.warnings += [f"{game.study.design.source.name}: {text}" for text in page.warnings]
-        entries.append((game.study, page.path, sheet.path))
+        entries.append((game.id, game.study, page.path, sheet.path))
+    news = {}
+    if history and history.earlier:
+        path = "what-changed.md" if is_written(changes.PATH) else changes.PATH
+        page = Page(path, studio, is_written)
+        stories = changes.stories(history, page)
+        site.files |= page.files("changes", "What changed", history=history, stories=stories)
+        news = {story.id: (story, path, history.earlier[-1].version) for story in stories}
     has_own_home = is_written("index.md") or is_written("README.md")
     home = Page("all-games.md" if has_own_home else "index.md", studio, is_written)
-    site.files |= home.files("home", "All games", entries=entries)
+    site.files |= home.files("home", "All games", entries=entries, news=news)
     site.files |= studio.assets()
     return site

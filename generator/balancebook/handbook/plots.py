@@ -116,6 +116,8 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
             row["text"] *= point.y.number not in (0, 1)
         rows.append(row)
         bands += [{**place, **_band(verdict)} for verdict in verdicts]
+        if point.band != (None, None):
+            bands.append({**place, "low": point.band[0], "high": point.band[1], "tip": "The goal"})
     _close_open_ends(rows, bands, chart.unit == "chance")
     return Plot(
         chart.shape,

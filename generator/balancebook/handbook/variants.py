@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from string import ascii_uppercase
 from typing import Any
 
 from balancebook.core import words
-from balancebook.core.errors import excerpt
 from balancebook.core.expressions.things import Piece, Pool
 from balancebook.core.numbers import Label
 from balancebook.core.report import (
@@ -70,7 +68,7 @@ def changes(base: Study, variant: Study) -> str:
             edits.append(f"{' '.join(key[:2])} {'removed' if key[:2] in owners[0] else 'added'}")
             continue
         name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
-        old, new = (_typed(tables.get(key)) for tables in (before, after))
+        old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
         edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
     edits = list(dict.fromkeys(edits))
     more = f"; and {len(edits) - _MOST_CHANGES} more" * (len(edits) > _MOST_CHANGES)
@@ -92,16 +90,6 @@ def _flat(tables: dict[str, Any], key: tuple[str, ...] = ()) -> dict[tuple[str, 
     for name, item in tables.items():
         flat |= _flat(item, (*key, name)) if isinstance(item, dict) else {(*key, name): item}
     return flat
-
-
-def _typed(raw: Any) -> str:
-    if isinstance(raw, list):
-        return f"[{', '.join(map(_typed, raw))}]"
-    if isinstance(raw, bool):
-        return str(raw).lower()
-    if isinstance(raw, int | Fraction):
-        return words.plain(raw)
-    return "none" if raw is None else excerpt(str(raw), 200)
 
 
 def _counts(study: Study, component: str) -> dict[str, int]:

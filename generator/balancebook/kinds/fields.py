@@ -35,6 +35,8 @@ RANGE_SCHEMA = {"type": ["number", "string", "array"], "items": NUMBER_SCHEMA}
 class Scope(Protocol):
     """The params and components that a Spec is read against."""
 
+    names: set[str]
+
     def evaluate(self, raw: Any) -> Thing:
         """What a TOML value stands for. Text is an expression."""
 

@@ -28,6 +28,11 @@ class Study:
     verdicts: dict[str, Verdict]
     notes: dict[Key, FilledNotes]
 
+    @property
+    def trouble(self) -> str:
+        """Why part of a variant could not be worked out."""
+        return self.design.problems[0].message.replace("`", "") if self.design.problems else ""
+
     def findings(self) -> list[tuple[str, Finding]]:
         """Each with its analysis, warnings first."""
         found = [(name, f) for name, outcome in self.outcomes.items() for f in outcome.findings]
@@ -55,7 +60,9 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
             readings.append(_read_with_variants(file))
     designs = [design for reading in readings for design in reading]
     # Pages are not worth drawing for a run that is going to fail.
-    pages = pages and not problems.failed and not any(design.problems for design in designs)
+    pages = (
+        pages and not problems.failed and not any(_sorted_out(*reading)[0] for reading in readings)
+    )
     outcomes = iter(
         run_analyses(designs, runner, lambda d, a: Request(page=pages and _has_page(d, a.id)))
     )
@@ -63,12 +70,27 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
     for base, *variants in readings:
         study = _judged(base, next(outcomes), None)
         others = tuple(_judged(variant, next(outcomes), study) for variant in variants)
-        problems.extend(located(base, variants, "problems"))
+        errors, strains = _sorted_out(base, *variants)
+        problems.extend(errors)
         name = base.source.project.game_id(base.source.path)
-        games.append(Game(name, study, others, tuple(located(base, variants, "warnings"))))
+        games.append(Game(name, study, others, (*located(base, variants, "warnings"), *strains)))
     problems.found.sort(key=lambda problem: problem.file)
     problems.stop_if_any()
     return games
+
+
+def _sorted_out(base: Design, *variants: Design) -> tuple[list[Problem], list[Problem]]:
+    """Errors, and then the ways in which a variant no longer fits the design's own keys.
+
+    Those only warn: an edit to the design must not be held up by an old variant.
+    """
+    own, found = located(base, [], "problems"), located(base, variants, "problems")
+    strains = [
+        p
+        for p in found
+        if p not in own and p.file == base.source.name and p.key[:1] != ("variant",)
+    ]
+    return [problem for problem in found if problem not in strains], strains
 
 
 def _has_page(design: Design, analysis: str) -> bool:
@@ -124,8 +146,8 @@ def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) ->
                     if not inherited:
                         raise
                     verdicts[name] = unjudged(goal, error.problems[0].message.replace("`", ""))
-        elif base and inherited and name in base.verdicts:
-            reason = "this variant lacks what the goal reads"
+        if base and name not in verdicts and name in base.verdicts:
+            reason = "this variant cannot work out what the goal reads"
             verdicts[name] = unjudged(base.verdicts[name].goal, reason)
     for name, verdict in verdicts.items():
         for end, bound in (("min", verdict.min), ("max", verdict.max)):

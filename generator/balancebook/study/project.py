@@ -9,7 +9,7 @@ from balancebook.core.errors import DesignError, Problem, closest, excerpt, refu
 
 DESIGNS = "designs"
 WORK_FOLDER = ".balancebook"
-_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nfg")
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nfg")
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,12 @@ class Project:
                 f"`{excerpt(written)}` is outside the project", "move it beside the design"
             )
         # Errors quote a file's cells, so a design may not point at, say, `.git/config`.
-        if not os.path.realpath(path).lower().endswith(_DATA_SUFFIXES):
+        if not os.path.realpath(path).lower().endswith(DATA_SUFFIXES):
             raise refuse(f"`{excerpt(written)}` is not a data file", "export it as a `.csv` file")
         return path
 
 
-def designs_under(folder: Path) -> list[Path]:
+def designs_under(folder: Path, or_none: bool = False) -> list[Path]:
     """Hidden files are left out: editors keep their locks and backups in them."""
     files = [
         path
@@ -100,7 +100,7 @@ def designs_under(folder: Path) -> list[Path]:
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
-    if not files:
+    if not files and not or_none:
         raise DesignError(
             [Problem("there are no designs here", "add a TOML file", file=shown(folder))]
         )

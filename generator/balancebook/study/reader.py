@@ -114,7 +114,10 @@ class Reader(Evaluator):
         for spelling in (label, other if isinstance(other, str) else as_label(other)):
             if spelling in labels:
                 return spelling
-        if figure.axes[figure.axis_names.index(axis)].beyond and isinstance(label, int):
+        known = figure.axes[figure.axis_names.index(axis)]
+        if known.levels_off and isinstance(label, int) and label > int(last := list(labels)[-1]):
+            return last
+        if known.beyond and isinstance(label, int):
             return label
         texts = [name for name in labels if isinstance(name, str)]
         hint = suggest(str(label), texts) or f"it has {listing(map(spell_label, labels))}"

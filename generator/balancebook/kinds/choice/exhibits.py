@@ -86,7 +86,7 @@ def payoffs(results: Results) -> Table:
 
 def shares(results: Results) -> Section:
     usual = max(results.options, key=results.wins.__getitem__)
-    answer = f"The usual choice is {usual}, which alone is best in {say(results.share(usual), 'chance')} of situations."
+    answer = f"The option most often best alone is {usual}, in {say(results.share(usual), 'chance')} of situations."
     if not results.wins[usual]:
         answer = "No option is ever the best alone."
     points = [

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, field_validator
 
 from balancebook.core import limits
+from balancebook.core.errors import refuse
 from balancebook.core.expressions.formula import Formula
 from balancebook.kinds.fields import USABLE_NAMES, ItemWords, Whole, between, formula_over, how_many
 from balancebook.kinds.kind import FigureAxes, Spec, names_under
@@ -38,6 +39,8 @@ class CollectionSpec(Spec):
     @field_validator("supply")
     @classmethod
     def _few_enough(cls, supply: dict[str, int]) -> dict[str, int]:
+        if "n" in supply:
+            raise refuse("`n` is already an axis of this kind", "rename it", ("n",))
         hands = math.prod(most + 1 for most in supply.values())
         limits.check(hands, HANDS, "different hands", "lower the supply, or drop a type")
         return supply

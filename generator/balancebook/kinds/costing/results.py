@@ -69,7 +69,9 @@ class Results:
         if (own := self.spec.thresholds.outlier) is not None:
             return own
         typical = median(abs(self.gaps[piece]) for piece in self.furthest_first)
-        return max(_TYPICAL_GAPS_FOR_AN_OUTLIER * typical, common_step(self.costs) / 2)
+        # A list that is off throughout must not pass because its gaps are all alike.
+        gross = median(map(abs, self.costs)) / 2
+        return max(min(_TYPICAL_GAPS_FOR_AN_OUTLIER * typical, gross), common_step(self.costs) / 2)
 
     @cached_property
     def outliers(self) -> list[int]:

@@ -41,14 +41,19 @@ def remedy(results: Results) -> str:
     """The least cut in the baseline's reward that ends a narrow margin."""
     assert results.baseline
     spec, own = results.spec, results.baseline.reward
-    for reward in reversed(results.other_rewards()):
-        if reward < own and not is_narrow(results, reward):
-            return (
-                f"If {spec.baseline} gave {counted(reward, spec.units.reward)} and not "
-                f"{amount(own)}, the others would beat it in "
-                f"{say(results.room(reward), 'chance')} of their cases."
-            )
-    return ""
+    # The room only grows as the reward falls, so halve the range until one step is left.
+    enough, too_high = 0, int(own / results.step)
+    while too_high - enough > 1:
+        middle = (enough + too_high) // 2
+        enough, too_high = (
+            (enough, middle) if is_narrow(results, middle * results.step) else (middle, too_high)
+        )
+    if not (reward := enough * results.step):
+        return ""
+    return (
+        f"If {spec.baseline} gave {counted(reward, spec.units.reward)} and not {amount(own)}, "
+        f"the others would beat it in {say(results.room(reward), 'chance')} of their cases."
+    )
 
 
 def notice(results: Results) -> Iterator[Finding]:

@@ -51,6 +51,7 @@ class Results:
         self.baseline = self.deals.get(spec.baseline)
         # An action that wins nothing is not trying to beat the baseline.
         self.rivals = [a.name for a in spec.actions if a.name != spec.baseline and a.reward]
+        self.step = Fraction(1, common_step([action.reward for action in spec.actions]).denominator)
         self.rate_title = (
             f"{capital(plural(spec.units.cost))} for each {singular(spec.units.reward)}"
         )
@@ -91,8 +92,7 @@ class Results:
         """Rewards that the baseline might have instead, around its own."""
         assert self.baseline
         own = self.baseline.reward
-        step = min(common_step([action.reward for action in self.spec.actions]), Fraction(1))
-        step *= max(1, own // step // 8)
+        step = self.step * max(1, own // self.step // 8)
         return [own + step * n for n in range(-7, 4) if own + step * n > 0]
 
     def figures(self, request: Request) -> dict[str, Figure]:

@@ -18,7 +18,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
     if context.request.figures is not None:
         return report
     realised = Realised(results) if spec.realise else None
-    paid = results.players[results.paid]
+    paid, is_unique = results.players[results.paid], results.solution.count == 1
     value = Headline(f"Average gain a turn for {paid}", Slice("value", {"player": paid}))
     if results.total is None:
         value = Headline("Average gain a turn", Slice("value"))
@@ -29,6 +29,8 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
         findings=(*findings.notice(results), *(realised.findings() if realised else ())),
         headlines=(value, Headline("Share of turns", Slice("mix"))),
         inputs=tuple(_inputs(results)),
+        arbitrary=() if is_unique or not results.solution.ranges else ("mix", "oddment"),
+        redundant=("mix_min", "mix_max", "oddment") if is_unique else (),
     )
     if not context.request.page:
         return report

@@ -21,24 +21,27 @@ _LONGEST_SHIFT = 10**12
 Payoffs = list[list[Fraction]]
 
 
-def offers(results: Results) -> Iterator[tuple[str, str, Payoffs]]:
-    """Each fair table's name and recipe, with what `paid_to` gets beyond an even share."""
+def offers(results: Results) -> Iterator[tuple[str, str, Payoffs, Fraction]]:
+    """Each fair table's name and recipe, with what `paid_to` gets beyond an even share, and that share."""
     table, paid = results.paid_table, results.players[results.paid]
     shift = Fraction(results.fair_shift().ends[0])
+    share = (results.total or 0) / Fraction(2)
     if shift:
         shifted = [[cell + shift for cell in row] for row in table]
         is_short = shift.denominator < _LONGEST_SHIFT
         size = label(abs(shift)) if is_short else f"about {float(abs(shift)):.4g}"
         how = f"Add {size} to" if shift > 0 else f"Take {size} from"
-        yield "Shifted by a constant", f"{how} everything that {paid} gets", shifted
-        scale = math.lcm(*(cell.denominator for row in shifted for cell in row))
+        yield "Shifted by a constant", f"{how} everything that {paid} gets", shifted, share
+        scale = math.lcm(*((cell + share).denominator for row in shifted for cell in row))
         if 1 < scale < _LONGEST_SHIFT:
             scaled = [[cell * scale for cell in row] for row in shifted]
-            yield "Scaled to whole numbers", f"Shift it, then multiply by {scale:,}", scaled
-        yield "With a few edits", *_edited(results, table, -shift)
+            total = f", so that each cell shares out {label(2 * share * scale)}" * bool(share)
+            how = f"Shift it, then multiply by {scale:,}{total}"
+            yield "Scaled to whole numbers", how, scaled, share * scale
+        yield "With a few edits", *_edited(results, table, -shift), share
     if len(table) == len(table[0]) and (mirrored := _mirrored(table)) != table:
         how = "Keep one side of the diagonal and mirror it, so that swapping seats changes nothing"
-        yield "Symmetric across the diagonal", how, mirrored
+        yield "Symmetric across the diagonal", how, mirrored, share
 
 
 def _mirrored(table: Payoffs) -> Payoffs:
@@ -70,13 +73,12 @@ def _edited(results: Results, table: Payoffs, value: Fraction) -> tuple[str, Pay
     return f"Edit {counted(len(changes), 'cell')} ({claim}): {series(changes)}", edited
 
 
-def _solved_again(results: Results, title: str, how: str, table: Payoffs) -> Table:
+def _solved_again(results: Results, title: str, how: str, table: Payoffs, share: Fraction) -> Table:
     for_rows = [[-cell for cell in row] for row in table] if results.paid else table
     best = zero_sum.solve(in_whole_numbers(for_rows), survey=False).chosen
     if expected(table, best) != 0:
         raise RuntimeError("a table offered as fair is not")
     plays = (f"{results.players[s]}: {findings.mix_in_words(results, s, best[s])}" for s in SEATS)
-    share = (results.total or 0) / Fraction(2)
     shown = [[cell + share for cell in row] for row in table]
     caption = f"{how}. Solved again, it is exactly fair. {'; '.join(plays)}."
     return replace(payoff_table(results, shown, caption), title=title)

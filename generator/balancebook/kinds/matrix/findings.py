@@ -57,7 +57,7 @@ def mix_in_words(results: Results, seat: int, oddments: tuple[int, ...]) -> str:
     played = [(name, share) for name, share in pairs if share]
     if len(played) == 1:
         return f"always {played[0][0]}"
-    return series([f"{name} {percent(share)}" for name, share in played])
+    return series([f"{name} ({percent(share)})" for name, share in played])
 
 
 def _play_in_words(results: Results, equilibrium: Equilibrium) -> str:
@@ -149,11 +149,13 @@ def _other_equilibria(results: Results) -> Iterator[Finding]:
         for seat in SEATS:
             pairs = zip(results.options[seat], solution.ranges[seat], strict=True)
             spans = [
-                f"{n} {percent(low)} to {percent(high)}" for n, (low, high) in pairs if low != high
+                f"{n} ({percent(low)} to {percent(high)})"
+                for n, (low, high) in pairs
+                if low != high
             ]
             if spans:
                 yield Finding(
                     f"many mixes {results.players[seat]}",
                     f"{words.capital(results.players[seat])} has more than one best mix, "
-                    f"playing {series(spans, most=_MOST_NAMED)} of the time.",
+                    f"playing {series(spans, most=_MOST_NAMED)}.",
                 )

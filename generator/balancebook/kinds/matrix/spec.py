@@ -26,8 +26,11 @@ def _from_file(raw: Any, info: ValidationInfo) -> Payoffs:
     if not isinstance(raw, str):
         raise wrong_type(raw, "the name of a `.csv` or `.nfg` file")
     name, data = scope_of(info).read_file(raw)
+    known = {*scope_of(info).names, *info.data.get("resources", ())}
     is_gambit = name.lower().endswith(".nfg")
-    written = nfg.read_nfg(name, data, OPTIONS) if is_gambit else spreadsheet.read_csv(name, data)
+    written = (
+        nfg.read_nfg(name, data, OPTIONS) if is_gambit else spreadsheet.read_csv(name, data, known)
+    )
     return read_payoffs(written, info.data, scope_of(info))
 
 

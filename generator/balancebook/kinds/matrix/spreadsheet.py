@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -16,10 +16,6 @@ from balancebook.kinds.matrix.written import Written, check_labels
 _NUMBER = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")
 _TWO_WHOLES = re.compile(r"-?\d+,-?\d+")
-
-
-def _is_header(row: Row) -> bool:
-    return row.filled > 1 and (not row.cells[0] or not any(map(_NUMBER.fullmatch, row.cells[1:])))
 
 
 def _cell_name(column: int, row: Row) -> str:
@@ -36,10 +32,26 @@ def _text(cell: str) -> str:
     return re.sub(r"(^|;\s*)'(?=[-=+@])", r"\1", cell)
 
 
-def read_csv(file: str, data: bytes) -> Written:
-    sheet = read_sheet(data, file, _is_header)
+def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> Written:
+    """`names_in_use` are the resources and params, which make a cell a payoff and not a heading."""
+
+    def is_payoff(cell: str) -> bool:
+        used = re.findall(r"[^\W\d]\w*", cell)
+        return bool(
+            _NUMBER.fullmatch(cell) or (used and all(name in names_in_use for name in used))
+        )
+
+    def is_header(row: Row) -> bool:
+        return row.filled > 1 and (not row.cells[0] or not any(map(is_payoff, row.cells[1:])))
+
+    sheet = read_sheet(data, file, is_header)
     header, rows = sheet.header, list(sheet.rows)
-    is_bare = all(map(_NUMBER.fullmatch, header.cells))
+    is_bare = all(map(is_payoff, header.cells))
+    if is_bare and not any(map(_NUMBER.fullmatch, header.cells)):
+        message = "this row could be payoffs or the names of options"
+        raise DesignError(
+            [sheet.problem(header, message, "add a header row with an empty first cell")]
+        )
     rows, start = ([header, *rows], 0) if is_bare else (rows, 1)
     if not rows:
         raise DesignError(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from balancebook.core import words
+from balancebook.core.numbers import sign_of_gap
 from balancebook.core.report import (
     Chart,
     Column,
@@ -95,7 +96,9 @@ def _one_set_or_several(results: Results) -> Section:
         for name in results.names
         if (two := results.in_sets(name, hand, 2).number) is not None
     }
-    pulls = {name: one - two for name, (one, two) in one_and_two.items()}
+    pulls = {
+        name: (one - two) * abs(sign_of_gap(one, two)) for name, (one, two) in one_and_two.items()
+    }
 
     def story(name: str) -> str:
         one, two = one_and_two[name]

@@ -138,7 +138,7 @@ class Results:
                 lambda: {(name, t): self.cheapest(name, t) for name in names for t in turns},
             ),
         }
-        # Where standing still is a move, more turns than the distance are possible too.
-        beyond = None if 0 in self.sizes and spec.distance else self._no_trip()
+        # Where standing still is a move, turns past the distance cost nothing more.
+        by_turns = Axis("turns", "Turns", self._no_trip(), levels_off=0 in self.sizes)
         axes = [Axis("curve", "Curve"), Axis("other", "Other curve"), Axis("n", self.size_title)]
-        return make_figures(recipes, spec.FIGURES, [*axes, Axis("turns", "Turns", beyond)], request)
+        return make_figures(recipes, spec.FIGURES, [*axes, by_turns], request)

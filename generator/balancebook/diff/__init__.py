@@ -1,0 +1,1 @@
+"""Compare two states of the designs, through their reports alone."""

@@ -1,0 +1,245 @@
+"""What differs between two sets of records, and which differences are real."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import NormalDist
+
+from balancebook.core.intervals import Z
+from balancebook.core.numbers import TOLERANCE
+from balancebook.core.value import Value
+from balancebook.diff.records import GoalRecord, Reading, Record
+
+# The chance that noise alone is reported anywhere in one diff.
+FALSE_ALARMS = 0.05
+# A goal's states, the gravest first.
+GOAL_STATES = (
+    "newly missed",
+    "loosened",
+    "deleted",
+    "redefined",
+    "now inconclusive",
+    "fixed",
+    "still missed",
+    "tightened",
+    "added",
+    "moved",
+    "unchanged",
+)
+
+
+@dataclass(frozen=True)
+class GoalChange:
+    id: str
+    state: str
+    before: GoalRecord | None
+    after: GoalRecord | None
+    has_moved: bool
+
+    @property
+    def goal(self) -> GoalRecord:
+        goal = self.after or self.before
+        assert goal
+        return goal
+
+    @property
+    def fails(self) -> bool:
+        return self.state == "newly missed" and self.goal.level != "watch"
+
+
+@dataclass(frozen=True)
+class FigureChange:
+    name: str
+    before: Reading | None
+    after: Reading | None
+
+    @property
+    def reading(self) -> Reading:
+        reading = self.after or self.before
+        assert reading
+        return reading
+
+    @property
+    def state(self) -> str:
+        return "added" if not self.before else "removed" if not self.after else "moved"
+
+
+@dataclass
+class GameChange:
+    before: Record | None
+    after: Record | None
+    goals: list[GoalChange] = field(default_factory=list)
+    inputs: list[tuple[str, str | None, str | None]] = field(default_factory=list)
+    figures: list[FigureChange] = field(default_factory=list)
+    unchanged: int = 0
+    new_findings: list[str] = field(default_factory=list)
+    gone_findings: list[str] = field(default_factory=list)
+    variants: list[tuple[str, str, str]] = field(default_factory=list)
+
+    @property
+    def game(self) -> Record:
+        game = self.after or self.before
+        assert game
+        return game
+
+    @property
+    def has_effect(self) -> bool:
+        """Whether the balance differs, as opposed to only the text of the design."""
+        goals = any(g.has_moved or g.state not in ("unchanged", "still missed") for g in self.goals)
+        return bool(goals or self.figures or self.new_findings or self.gone_findings)
+
+    @property
+    def state(self) -> str:
+        if not self.before or not self.after:
+            return "removed" if self.before else "added"
+        if self.before.problems:
+            return "failed"
+        if self.before.id != self.after.id:
+            return "renamed"
+        return "changed" if self.has_effect else "edited" if self.inputs else "unchanged"
+
+
+def compare(before: Sequence[Record], after: Sequence[Record]) -> list[GameChange]:
+    pairs = list(_paired(before, after))
+    sampled = sum(
+        any(side[name].value.interval for side in (old, new))
+        for a, b in pairs
+        if a and b
+        for old, new in ((a.figures, b.figures), (a.goals, b.goals))
+        for name in old.keys() & new.keys()
+    )
+    # The more estimates are compared, the further one must move to stand out (Bonferroni).
+    threshold = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(sampled, 1))
+    return [_game(a, b, threshold) for a, b in pairs]
+
+
+def _paired(
+    before: Sequence[Record], after: Sequence[Record]
+) -> Iterator[tuple[Record | None, Record | None]]:
+    """By id, and then by likeness, which finds the games that were renamed."""
+    left = {game.id: game for game in before}
+    same = {game.id: left.pop(game.id) for game in after if game.id in left}
+
+    def likeness(old: Record, new: Record) -> float:
+        shared = len(old.inputs.items() & new.inputs.items())
+        return (old.title == new.title) + shared / max(len(old.inputs), len(new.inputs), 1)
+
+    fresh = [game for game in after if game.id not in same]
+    scores = [(likeness(old, new), old.id, new.id) for old in left.values() for new in fresh]
+    for score, old_id, new_id in sorted(scores, reverse=True):
+        if score > 0.6 and old_id in left and new_id not in same:
+            same[new_id] = left.pop(old_id)
+    yield from ((same.get(game.id), game) for game in after)
+    yield from ((game, None) for game in left.values())
+
+
+def has_moved(before: Value, after: Value, threshold: float) -> bool:
+    if before.number is None or after.number is None:
+        return (before.number is None) != (after.number is None)
+    if before.method == after.method == "exact":
+        return before.number != after.number
+    lower, upper = sorted((before, after), key=float)
+    # Each interval's reach toward the other value gives its standard error.
+    errors = (float(lower.ends[1]) - float(lower), float(upper) - float(upper.ends[0]))
+    noise = threshold / Z * sum(error * error for error in errors) ** 0.5
+    return bool(float(upper) - float(lower) > noise + TOLERANCE * max(1.0, abs(float(before))))
+
+
+def _game(before: Record | None, after: Record | None, threshold: float) -> GameChange:
+    change = GameChange(before, after)
+    old, new = (side.goals if side else {} for side in (before, after))
+    goals = (_goal(name, old.get(name), new.get(name), threshold) for name in {**new, **old})
+    change.goals = sorted(goals, key=lambda goal: GOAL_STATES.index(goal.state))
+    if not before or not after or before.problems:
+        return change
+    edits = (
+        (key, before.inputs.get(key), after.inputs.get(key))
+        for key in {**before.inputs, **after.inputs}
+    )
+    change.inputs = [edit for edit in edits if edit[1] != edit[2]]
+    _figures(change, before, after, threshold)
+    # Where nothing stood out from noise, neither does a finding that came or went with it.
+    noisy = {
+        r.analysis for side in (before, after) for r in side.figures.values() if r.value.interval
+    }
+    noisy -= {figure.reading.analysis for figure in change.figures}
+
+    def only_in(one: Record, other: Record) -> list[str]:
+        keys = (key for key in one.findings if key not in other.findings)
+        return [one.findings[key] for key in keys if key.partition(":")[0] not in noisy]
+
+    change.new_findings, change.gone_findings = only_in(after, before), only_in(before, after)
+    tallies = ((name, before.variants.get(name, now), now) for name, now in after.variants.items())
+    change.variants = [tally for tally in tallies if tally[1] != tally[2]]
+    return change
+
+
+def _figures(change: GameChange, before: Record, after: Record, threshold: float) -> None:
+    for name in {**after.figures, **before.figures}:
+        old, new = before.figures.get(name), after.figures.get(name)
+        roles = {reading.role for reading in (old, new) if reading}
+        if "arbitrary" in roles or roles == {"redundant"}:
+            continue
+        if old and new:
+            is_reshaped = old.shape and new.shape and old.shape != new.shape
+            if not is_reshaped and not has_moved(old.value, new.value, threshold):
+                change.unchanged += 1
+                continue
+        elif all(reading.value.number is None for reading in (old, new) if reading):
+            continue
+        change.figures.append(FigureChange(name, old, new))
+    change.figures.sort(key=lambda f: (f.state != "moved", not f.reading.headline, -_size(f)))
+
+
+def _size(change: FigureChange) -> float:
+    """Chances by how far they moved, and other numbers by the share of themselves."""
+    if not change.before or not change.after:
+        return 0
+    before, after = change.before.value, change.after.value
+    if before.number is None or after.number is None:
+        return 1
+    scale = 2 * max(abs(float(before)), abs(float(after))) if change.after.unit == "number" else 1
+    return abs(float(after) - float(before)) / (scale or 1)
+
+
+def _goal(
+    name: str, before: GoalRecord | None, after: GoalRecord | None, threshold: float
+) -> GoalChange:
+    if not before or not after:
+        state = "deleted" if not after else "newly missed" if after.status == "missed" else "added"
+        return GoalChange(name, state, before, after, has_moved=True)
+    moved = has_moved(before.value, after.value, threshold)
+    if after.status == "missed" and (
+        before.status != "missed" or _is_stricter_level(before, after)
+    ):
+        state = "newly missed"
+    elif (before.expression, before.bound_expressions) != (
+        after.expression,
+        after.bound_expressions,
+    ):
+        state = "redefined"
+    elif _allows_more(before, after):
+        state = "loosened"
+    elif after.status == "missed":
+        state = "still missed"
+    elif after.status == "met" and before.status == "missed":
+        state = "fixed"
+    elif after.status == "inconclusive" != before.status and (moved or before.status == "missed"):
+        state = "now inconclusive"
+    elif _allows_more(after, before):
+        state = "tightened"
+    else:
+        state = "moved" if moved else "unchanged"
+    return GoalChange(name, state, before, after, moved)
+
+
+def _is_stricter_level(before: GoalRecord, after: GoalRecord) -> bool:
+    return before.level == "watch" != after.level
+
+
+def _allows_more(before: GoalRecord, after: GoalRecord) -> bool:
+    follows = (before.bound_expressions or "\n").split("\n", 1)
+    is_judged = before.value.number is not None and after.value.number is not None
+    lower = before.min is not None and (after.min is None or after.min < before.min)
+    higher = before.max is not None and (after.max is None or after.max > before.max)
+    wider = is_judged and ((lower and not follows[0]) or (higher and not follows[1]))
+    return wider or _is_stricter_level(after, before) or before.trend not in ("", after.trend)

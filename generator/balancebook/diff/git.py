@@ -1,0 +1,132 @@
+"""Read a repository without touching its working tree or its index."""
+
+import os
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from balancebook.core import limits
+from balancebook.core.errors import DesignError, refuse
+
+_LINK = b"120000"
+_DEFAULT_BRANCHES = ("main", "master", "trunk")
+_DEEPEN = (
+    "this clone is shallow, so run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'` "
+    "(in a workflow, set `fetch-depth: 0`)"
+)
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+
+    def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        command = ["git", "--no-optional-locks", *arguments]
+        environment = {**os.environ, "LC_ALL": "C"}
+        try:
+            return subprocess.run(
+                command, cwd=self.folder, input=feed, capture_output=True, env=environment
+            )
+        except FileNotFoundError:
+            raise refuse("git is not installed", "install it, and put it on PATH") from None
+
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
+        """A failure is an error, and never reads as empty data."""
+        done = self.attempt(*arguments, feed=feed)
+        if done.returncode:
+            raise refuse(f"`git {arguments[0]}` failed: {done.stderr.decode(errors='replace')}")
+        return done.stdout
+
+    def ask(self, *arguments: str) -> str:
+        """The answer to a question that may have none."""
+        done = self.attempt(*arguments)
+        return "" if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def require_repository(self) -> None:
+        if (done := self.attempt("rev-parse", "--git-dir")).returncode:
+            reason = done.stderr.decode(errors="replace").removeprefix("fatal: ")
+            raise refuse(f"git cannot be used here: {reason}", "run `git init`, and commit")
+
+    def commit(self, revision: str) -> str:
+        return self.ask(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+        )
+
+    def named_commit(self, revision: str) -> str:
+        if commit := self.commit(revision):
+            return commit
+        raise self._missing(
+            f"`{revision}` is neither a file nor a git revision", "check its spelling"
+        )
+
+    def _missing(self, message: str, hint: str) -> DesignError:
+        is_shallow = self.ask("rev-parse", "--is-shallow-repository") == "true"
+        return refuse(message, _DEEPEN if is_shallow else hint)
+
+    def merge_base(self, target: str = "") -> str:
+        """Where this branch left the target, or the default branch. Empty before any commit."""
+        if not self.commit("HEAD"):
+            return ""
+        known = self.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix(
+            "origin/"
+        )
+        usual = [known, *_DEFAULT_BRANCHES, self.ask("config", "init.defaultBranch")]
+        for branch in [target] if target else filter(None, usual):
+            tips = [self.commit(f"refs/{where}/{branch}") for where in ("heads", "remotes/origin")]
+            if any(tips):
+                if base := self.ask("merge-base", "HEAD", *filter(None, tips)):
+                    return base
+                raise self._missing(
+                    f"this branch has no commit in common with `{branch}`", "name a BASE"
+                )
+        is_alone = len(self.ask("for-each-ref", "refs/heads", "refs/remotes").splitlines()) == 1
+        if is_alone and not target and not self.ask("remote"):
+            return self.commit("HEAD")
+        raise self._missing("the default branch is not here", "fetch it, or name a BASE")
+
+    def blobs(self, names: list[str]) -> list[bytes | None]:
+        """Each object's contents, or None if there is no such object."""
+        output = self.run(
+            "cat-file", "--batch", feed="".join(f"{name}\n" for name in names).encode()
+        )
+        found: list[bytes | None] = []
+        position = 0
+        for _ in names:
+            end = output.index(b"\n", position)
+            if output[position:end].endswith(b" missing"):
+                found.append(None)
+                position = end + 1
+            else:
+                size = int(output[position:end].split()[-1])
+                found.append(output[end + 1 : end + 1 + size])
+                position = end + size + 2
+        return found
+
+    def copy_out(self, tree: str, target: Path, wanted: Callable[[Path], bool]) -> None:
+        """Write a tree's files into a folder. `tree` starts at the top of the repository."""
+        entries = []
+        for entry in filter(None, self.run("ls-tree", "-rlz", "--full-tree", tree).split(b"\0")):
+            facts, _, name = entry.partition(b"\t")
+            mode, kind, sha, size = facts.split()
+            path = Path(os.fsdecode(name))
+            is_inside = not path.anchor and ".." not in path.parts
+            if kind == b"blob" and is_inside and int(size) <= 20 * limits.FILE_BYTES:
+                if mode == _LINK or wanted(path):
+                    entries.append((mode == _LINK, sha.decode(), target / path))
+        # Links go last, so that nothing is written through one.
+        entries.sort(key=lambda entry: entry[0])
+        for (is_link, _, path), data in zip(
+            entries, self.blobs([e[1] for e in entries]), strict=True
+        ):
+            if data is None:
+                raise refuse(f"git has no contents for `{path.name}`", "run `git fetch`")
+            if not path.parent.resolve().is_relative_to(target.resolve()):
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not is_link:
+                path.write_bytes(data)
+                continue
+            with suppress(OSError, ValueError):
+                path.symlink_to(os.fsdecode(data))

@@ -1,0 +1,72 @@
+"""The two sides of a diff: files, the working tree, or a commit. The same code computes both."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from balancebook.core.errors import DesignError, Problem, refuse
+from balancebook.diff.git import Git
+from balancebook.diff.records import Record, record_of
+from balancebook.study.games import study_games
+from balancebook.study.project import DATA_SUFFIXES, DESIGNS, Project, designs_under, shown
+from balancebook.study.runner import Runner
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    games: list[Record]
+
+
+def sides(
+    project: Project, base: str | None, head: str | None, runner: Runner, target: str = ""
+) -> tuple[Side, Side]:
+    """A base that does not validate is a state of its own. A head that does not is bad input."""
+    if base and Path(base).is_file():
+        if not head or not Path(head).is_file():
+            raise refuse(f"`{base}` is a file", "name a second file to compare it with")
+        (after,) = _records([Path(head)], runner, forgive=False)
+        (before,) = _records([Path(base)], runner, forgive=True)
+        return Side(base, [replace(before, id=after.id)]), Side(head, [after])
+    git = Git(project.root)
+    git.require_repository()
+    commit = git.named_commit(base) if base else git.merge_base(target)
+    if head:
+        new = Side(head, _at_commit(git, git.named_commit(head), head, runner, forgive=False))
+    else:
+        files = designs_under(project.root / DESIGNS, or_none=True)
+        new = Side("the working tree", _records(files, runner, forgive=False))
+    name = base or commit[:8] or "nothing committed"
+    return Side(name, _at_commit(git, commit, name, runner, forgive=True) if commit else []), new
+
+
+def _at_commit(git: Git, commit: str, name: str, runner: Runner, forgive: bool) -> list[Record]:
+    tree = f"{commit}:{git.ask('rev-parse', '--show-prefix')}"
+    if not git.ask("rev-parse", "--verify", "--quiet", tree):
+        return []
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary).resolve()
+        git.copy_out(tree, root, lambda path: path.suffix.lower() in (".toml", *DATA_SUFFIXES))
+        files = designs_under(root / DESIGNS, or_none=True)
+        return _records(files, runner, forgive, (f"{shown(root)}/", f"{name}:"))
+
+
+def _records(
+    files: list[Path], runner: Runner, forgive: bool, renaming: tuple[str, str] = ("", "")
+) -> list[Record]:
+    def renamed(problems: Iterable[Problem]) -> list[Problem]:
+        return [
+            replace(p, file=p.file.replace(*renaming), message=p.message.replace(*renaming))
+            for p in problems
+        ]
+
+    try:
+        return [record_of(game) for game in study_games(files, runner, pages=False)]
+    except DesignError as error:
+        if not forgive:
+            raise DesignError(renamed(error.problems)) from None
+        if len(files) > 1:
+            return [record for file in files for record in _records([file], runner, True, renaming)]
+        game = Project.holding(files[0]).game_id(files[0])
+        return [Record(game, game, problems=tuple(map(str, renamed(error.problems))))]

@@ -1,0 +1,143 @@
+"""The figures that each published version keeps. Every later release must go on reading these."""
+
+import json
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any
+
+from balancebook import __version__
+from balancebook.core.errors import DesignError, Problem
+from balancebook.core.value import Value
+from balancebook.diff.git import Git
+from balancebook.diff.records import GoalRecord, Reading, Record
+from balancebook.study.export import value_json
+
+FORMAT = 1
+BRANCH = "gh-pages"
+FOLDER = "balancebook"
+FIGURES = f"{FOLDER}/figures.json"
+
+
+@dataclass(frozen=True)
+class Edition:
+    """One published version."""
+
+    version: str
+    commit: str
+    is_edited: bool  # the files differed from that commit
+    is_moving: bool
+    sequence: int  # its place in the order of publishing
+    games: tuple[Record, ...]
+
+
+def _flat(thing: GoalRecord | Reading) -> dict[str, Any]:
+    own = {field.name: getattr(thing, field.name) for field in fields(thing)}
+    return {**{name: it for name, it in own.items() if it != ""}, **value_json(thing.value)}
+
+
+def to_json(edition: Edition) -> bytes:
+    games = [
+        {
+            "id": game.id,
+            "title": game.title,
+            "inputs": game.inputs,
+            "goals": {name: _flat(goal) for name, goal in game.goals.items()},
+            "figures": {name: _flat(reading) for name, reading in game.figures.items()},
+            "findings": game.findings,
+            "variants": game.variants,
+        }
+        for game in edition.games
+    ]
+    data = {
+        "format": FORMAT,
+        "balancebook": __version__,
+        "version": edition.version,
+        "commit": edition.commit,
+        "edited": edition.is_edited,
+        "moving": edition.is_moving,
+        "sequence": edition.sequence,
+        "games": games,
+    }
+    return json.dumps(data, separators=(",", ":"), allow_nan=False).encode()
+
+
+def _value(data: dict[str, Any]) -> Value:
+    number = data["value"] if data["exact"] is None else Fraction(data["exact"])
+    interval = (data["interval"][0], data["interval"][1]) if data["interval"] else None
+    return Value(
+        number,
+        data["method"],
+        interval,
+        data.get("trials"),
+        data.get("seed"),
+        data.get("reason", ""),
+    )
+
+
+def _unflat(kind: Any, data: dict[str, Any]) -> Any:
+    return kind(
+        **{
+            **{field.name: data.get(field.name, "") for field in fields(kind)},
+            "value": _value(data),
+        }
+    )
+
+
+def from_json(raw: bytes, where: str) -> Edition:
+    try:
+        data = json.loads(raw)
+        if data["format"] > FORMAT:
+            raise DesignError(
+                [Problem("a newer Balancebook published this", "upgrade Balancebook", file=where)]
+            )
+        games = tuple(
+            Record(
+                game["id"],
+                game["title"],
+                game["inputs"],
+                {name: _unflat(GoalRecord, goal) for name, goal in game["goals"].items()},
+                {name: _unflat(Reading, reading) for name, reading in game["figures"].items()},
+                game["findings"],
+                game["variants"],
+            )
+            for game in data["games"]
+        )
+        return Edition(
+            data["version"], data["commit"], data["edited"], data["moving"], data["sequence"], games
+        )
+    except DesignError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise DesignError(
+            [Problem("these stored figures are damaged", "restore the file", file=where)]
+        ) from None
+
+
+def version_list(git: Git, commit: str) -> list[dict[str, Any]]:
+    """mike's list of the versions on the branch, newest first."""
+    (raw,) = git.blobs([f"{commit}:versions.json"]) if commit else [None]
+    try:
+        return [
+            {"version": it["version"], "aliases": it["aliases"]} for it in json.loads(raw or "[]")
+        ]
+    except (ValueError, KeyError, TypeError):
+        problem = Problem(
+            "the list of versions is damaged", "restore it", file=f"{BRANCH}:versions.json"
+        )
+        raise DesignError([problem]) from None
+
+
+def editions(git: Git, commit: str) -> list[Edition]:
+    """In the order of publishing. A version that some other tool put there has no figures."""
+    paths = [f"{entry['version']}/{FIGURES}" for entry in version_list(git, commit)]
+    found = zip(paths, git.blobs([f"{commit}:{path}" for path in paths]), strict=True)
+    stored = [from_json(raw, f"{BRANCH}:{path}") for path, raw in found if raw is not None]
+    return sorted(stored, key=lambda edition: edition.sequence)
+
+
+def newest_known(git: Git) -> str:
+    """The branch as far as this clone knows it, with no fetch."""
+    local, remote = (git.commit(f"refs/{where}/{BRANCH}") for where in ("heads", "remotes/origin"))
+    return (
+        remote if remote and (not local or git.ask("merge-base", local, remote) == local) else local
+    )

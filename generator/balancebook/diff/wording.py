@@ -1,0 +1,100 @@
+"""A diff in words, the same for a terminal, a pull request and the handbook."""
+
+from collections import Counter
+
+from balancebook.core import words
+from balancebook.core.errors import excerpt
+from balancebook.core.value import Unit, Value, difference
+from balancebook.diff.compare import GOAL_STATES, FigureChange, GameChange, GoalChange
+
+ROWS_SHOWN = 10
+_ABSENT = "none"
+_CALLED_OUT = GOAL_STATES[: GOAL_STATES.index("moved")]
+
+
+def verdict(changes: list[GameChange]) -> str:
+    """Only goals make a change good or bad. Other figures just moved."""
+    states = Counter(
+        goal.state + " (watch only)" * (goal.state == "newly missed" and not goal.fails)
+        for change in changes
+        for goal in change.goals
+    )
+    order = ("newly missed", "newly missed (watch only)", *_CALLED_OUT[1:])
+    goals = [f"{words.counted(states[state], 'goal')} {state}" for state in order if states[state]]
+    games = Counter(change.state for change in changes)
+    others = [
+        f"{words.counted(games[s], 'game')} {s}"
+        for s in ("added", "removed", "renamed")
+        if games[s]
+    ]
+    others += [f"{words.counted(games['failed'], 'game')} did not validate before"] * bool(
+        games["failed"]
+    )
+    if not others and not any(change.has_effect for change in changes):
+        opening = "No change in the balance" if games["edited"] else "No change"
+        return f"{opening}{''.join(f'; {goal}' for goal in goals)}."
+    figures = Counter(figure.state for change in changes for figure in change.figures)
+    others += [
+        f"{words.counted(figures[s], 'figure')} {s}"
+        for s in ("moved", "added", "removed")
+        if figures[s]
+    ]
+    if not states["newly missed"] and not states["newly missed (watch only)"]:
+        goals.insert(0, "No goal newly missed")
+    return words.capital("; ".join(filter(None, (", ".join(goals), ", ".join(others))))) + "."
+
+
+def game_state(change: GameChange) -> str:
+    if change.state == "renamed" and change.before:
+        return f"renamed from {change.before.id}"
+    if change.state == "failed" and change.before:
+        return f"the base did not validate, so nothing can be compared: {excerpt(change.before.problems[0], 300)}"
+    return "edited, with no effect on any figure" if change.state == "edited" else change.state
+
+
+def before_and_after(
+    before: Value | None, after: Value | None, unit: Unit, bounds: tuple[float, ...] = ()
+) -> tuple[str, str, str]:
+    """With enough digits that unequal values look unequal. What is absent is never zero."""
+    numbers = [value.number for value in (before, after) if value and value.number is not None]
+    is_estimate = any(value and value.interval for value in (before, after))
+    rivals = [bound for bound in bounds if all(abs(bound - n) > 1e-12 for n in numbers)]
+    places = [words.places_to_tell_apart(n, [*numbers, *rivals], unit) for n in numbers]
+    extra = 0 if is_estimate else max(places, default=0)
+    old, new = (words.say(value, unit, extra) if value else _ABSENT for value in (before, after))
+    if not before or not after or (gap := difference(after, before).number) is None:
+        return old, new, ""
+    points = " points" * (unit != "number" and gap != 0)
+    return old, new, "≈" * is_estimate + words.signed(gap, unit, extra) + points
+
+
+def goal_row(change: GoalChange) -> tuple[str, ...]:
+    """Its state, text, before, after, change and target."""
+    sides = (change.before, change.after)
+    bounds = tuple(bound for bound in (change.goal.min, change.goal.max) if bound is not None)
+    before, after = (side.value if side else None for side in sides)
+    old, new, gap = before_and_after(before, after, change.goal.unit, bounds)
+    targets = [side.target + " (watch)" * (side.level == "watch") for side in sides if side]
+    state = change.state
+    if state in ("loosened", "redefined", "tightened", "moved", "added"):
+        state += f", {change.goal.status}"
+    gap = gap if change.has_moved else "no clear change" if "≈" in gap else "0"
+    return state, change.goal.text, old, new, gap, " → ".join(dict.fromkeys(targets))
+
+
+def figure_row(change: FigureChange) -> tuple[str, str, str]:
+    before, after = (side.value if side else None for side in (change.before, change.after))
+    old, new, gap = before_and_after(before, after, change.reading.unit)
+    return old, new, "same average, new shape" if gap == "0" else gap or change.state
+
+
+def input_row(key: str, before: str | None, after: str | None) -> tuple[str, str, str]:
+    """Long texts are cut to where they begin to differ."""
+    old, new = (_ABSENT if text is None else text for text in (before, after))
+    same = next(
+        (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b),
+        min(len(old), len(new)),
+    )
+    start = same - 20 if same > 60 else 0
+    old, new = ("…" * bool(start) + excerpt(text[start:], 80) for text in (old, new))
+    return excerpt(key, 120), old, new

@@ -1,0 +1,1 @@
+"""Versions on a branch, comments on a pull request, and a new designer's repository."""

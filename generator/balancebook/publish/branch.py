@@ -1,0 +1,160 @@
+"""The branch that stores the versions. mike works on a scratch branch, so a failure moves nothing."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
+from pathlib import Path
+
+from mike import commands, git_utils
+
+from balancebook.core.errors import refuse
+from balancebook.diff import stored
+from balancebook.diff.git import Git
+from balancebook.diff.stored import BRANCH
+
+REMOTE = "origin"
+LATEST = "latest"
+_SCRATCH = "balancebook-publishing"
+_LOCAL, _TRACKING = f"refs/heads/{BRANCH}", f"refs/remotes/{REMOTE}/{BRANCH}"
+
+
+class Draft:
+    """The branch as it will be."""
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+
+    @property
+    def tip(self) -> str:
+        return self.git.commit(f"refs/heads/{_SCRATCH}")
+
+    def start_at(self, commit: str) -> None:
+        self.git.run(
+            "update-ref",
+            *([f"refs/heads/{_SCRATCH}", commit] if commit else ["-d", f"refs/heads/{_SCRATCH}"]),
+        )
+
+    def add(self, site: Path, version: str, aliases: list[str]) -> None:
+        # Links are reported to break GitHub Pages, so an alias is a copy.
+        settings = {
+            "branch": _SCRATCH,
+            "message": f"Publish {version}",
+            "alias_type": commands.AliasType.copy,
+        }
+        with chdir(self.git.folder), _identity(self.git):
+            try:
+                # mike commits as this block ends. The site is already built.
+                with (
+                    suppress(git_utils.GitEmptyCommit),
+                    commands.deploy(
+                        {"site_dir": str(site)}, version, None, aliases, True, **settings
+                    ),
+                ):
+                    pass
+                listed = stored.version_list(self.git, self.tip)
+                front = LATEST if any(LATEST in entry["aliases"] for entry in listed) else version
+                with suppress(git_utils.GitEmptyCommit):
+                    commands.set_default(
+                        front, branch=_SCRATCH, message=f"Open the handbook at {front}"
+                    )
+            except (ValueError, git_utils.GitError) as error:
+                raise refuse(f"`{version}` cannot be published: {error}") from None
+
+    def catch_up(self, fetch: bool) -> None:
+        """Start from the remote's versions, and keep any that were published here but not pushed."""
+        git = self.git
+        if fetch:
+            if git.run("ls-remote", "--heads", REMOTE, _LOCAL):
+                git.run("fetch", "--quiet", REMOTE, f"+{_LOCAL}:{_TRACKING}")
+            else:
+                git.run("update-ref", "-d", _TRACKING)
+        local, remote = git.commit(_LOCAL), git.commit(_TRACKING)
+        shared = git.ask("merge-base", local, remote) if local and remote else ""
+        if not local or not remote or shared in (local, remote):
+            self.start_at(remote if remote and shared != remote else local)
+            return
+        self.start_at(remote)
+        moving = {edition.version for edition in stored.editions(git, local) if edition.is_moving}
+        for entry in reversed(stored.version_list(git, local)):
+            version = entry["version"]
+            base, ours, theirs = (
+                c and git.ask("rev-parse", "--verify", "--quiet", f"{c}:{version}")
+                for c in (shared, local, remote)
+            )
+            if ours in (base, theirs) or (theirs != base and version in moving):
+                continue
+            if theirs != base:
+                raise refuse(
+                    f"`{version}` was published both here and on `{REMOTE}`, and the two differ",
+                    f"to keep the remote's, run `git branch -m {BRANCH} {BRANCH}-old`",
+                )
+            with tempfile.TemporaryDirectory() as folder:
+                git.copy_out(ours, Path(folder), lambda path: True)
+                takes_latest = is_newest(git, self.tip, version)
+                self.add(
+                    Path(folder),
+                    version,
+                    [a for a in entry["aliases"] if a != LATEST or takes_latest],
+                )
+
+    def push(self) -> bool:
+        """False if someone else pushed first. Nothing is ever forced."""
+        before = self.git.commit(_TRACKING)
+        done = self.git.attempt("push", "--quiet", REMOTE, f"{self.tip}:{_LOCAL}")
+        if done.returncode == 0:
+            self.git.run("update-ref", _TRACKING, self.tip)
+            return True
+        if self.git.ask("ls-remote", "--heads", REMOTE, _LOCAL).partition("\t")[0] not in (
+            "",
+            before,
+        ):
+            return False
+        raise refuse(
+            f"the push was refused: {done.stderr.decode(errors='replace')}",
+            "check that you may push",
+        )
+
+    def keep(self) -> None:
+        self.git.run("update-ref", _LOCAL, self.tip)
+
+
+def is_newest(git: Git, commit: str, version: str) -> bool:
+    """Whether a version would sort above the one that is `latest` now, as the menu sorts them."""
+    menu = commands.Versions()
+    menu.add(version)
+    for entry in stored.version_list(git, commit):
+        if LATEST in entry["aliases"]:
+            menu.add(entry["version"])
+    return str(next(iter(menu)).version) == version
+
+
+@contextmanager
+def draft(git: Git) -> Iterator[Draft]:
+    if f"branch {_LOCAL}" in git.ask("worktree", "list", "--porcelain").splitlines():
+        raise refuse(
+            f"the `{BRANCH}` branch is checked out", "switch to the branch with your designs"
+        )
+    scratch = Draft(git)
+    try:
+        yield scratch
+    finally:
+        scratch.start_at("")
+
+
+@contextmanager
+def _identity(git: Git) -> Iterator[None]:
+    """A workflow's machine has no git identity, and mike needs one."""
+    defaults = {"name": "Balancebook", "email": "balancebook@invalid"}
+    lacking = {
+        variable: text
+        for key, text in defaults.items()
+        if not os.environ.get(variable := f"GIT_COMMITTER_{key.upper()}")
+        and not git.ask("config", f"user.{key}")
+    }
+    os.environ.update(lacking)
+    try:
+        yield
+    finally:
+        for variable in lacking:
+            del os.environ[variable]

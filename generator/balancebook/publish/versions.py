@@ -1,0 +1,129 @@
+"""Add one version of the handbook to the branch."""
+
+import re
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from balancebook.core.errors import refuse
+from balancebook.diff import stored
+from balancebook.diff.git import Git
+from balancebook.diff.records import record_of
+from balancebook.diff.stored import Edition
+from balancebook.handbook.build import SOURCE, build_into
+from balancebook.handbook.changes import History
+from balancebook.handbook.folders import copy_file
+from balancebook.handbook.mkdocs_run import CONFIG, Audience
+from balancebook.publish.branch import LATEST, REMOTE, Draft, draft, is_newest
+from balancebook.study.games import Game, study_games
+from balancebook.study.project import Project
+from balancebook.study.runner import Runner
+
+MOVING = ("dev", "main", "nightly", "preview")
+ATTEMPTS = 6
+_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,62}[A-Za-z0-9])?")
+_RESERVED = ("index.html", "versions.json", "cname")
+_GITHUB = re.compile(r"github\.com[:/]([\w-]+)/([\w.-]+?)(\.git)?/?$")
+
+
+@dataclass(frozen=True)
+class Order:
+    version: str
+    aliases: list[str]
+    push: bool = False
+    force: bool = False
+    moving: bool = False
+
+
+@dataclass(frozen=True)
+class Published:
+    aliases: list[str]
+    warnings: list[str]
+    address: str
+
+
+def publish(project: Project, order: Order, runner: Runner) -> Published:
+    for name in (order.version, *order.aliases):
+        if not _NAME.fullmatch(name) or name.lower() in _RESERVED:
+            raise refuse(
+                f"`{name}` cannot name a version", "use letters, digits and `.`, `-` or `_`"
+            )
+    if order.version == LATEST:
+        raise refuse(f"`{LATEST}` is an alias", f"write `balancebook publish 1.0 {LATEST}`")
+    git = Git(project.root)
+    git.require_repository()
+    if not (commit := git.commit("HEAD")):
+        raise refuse("nothing has been committed yet", "commit the designs first")
+    games = study_games(project.design_files(), runner, pages=True)
+    files = _sources(games)
+    is_edited = bool(git.run("status", "--porcelain", "--", *map(str, files), SOURCE, CONFIG))
+    is_moving = order.moving or order.version in MOVING
+    edition = Edition(order.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games)))
+    with FileLock(project.work_folder() / "build.lock"), draft(git) as branch:
+        for _ in range(ATTEMPTS):
+            branch.catch_up(fetch=order.push)
+            published = _add(project, branch, order, edition, games, runner)
+            if not order.push or branch.push():
+                branch.keep()
+                return published
+    raise refuse(f"the push was rejected {ATTEMPTS} times, as others kept pushing", "try again")
+
+
+def _sources(games: list[Game]) -> list[Path]:
+    designs = [study.design for game in games for study in (game.study, *game.variants)]
+    paths = (path for design in designs for path in (design.source.path, *design.data_files))
+    return sorted({path.parent.resolve() / path.name for path in paths})
+
+
+def _add(
+    project: Project,
+    branch: Draft,
+    order: Order,
+    edition: Edition,
+    games: list[Game],
+    runner: Runner,
+) -> Published:
+    git, version = branch.git, order.version
+    editions = stored.editions(git, branch.tip)
+    same = next((other for other in editions if other.version == version), None)
+    listed = stored.version_list(git, branch.tip)
+    if any(version in entry["aliases"] for entry in listed):
+        raise refuse(f"`{version}` is an alias of another version", "choose another name")
+    exists = any(entry["version"] == version for entry in listed)
+    if exists and not (same.is_moving if same else version in MOVING) and not order.force:
+        raise refuse(
+            f"`{version}` is already published",
+            "choose a new version, or overwrite it with `--force`",
+        )
+    newest = max((other.sequence for other in editions), default=0)
+    edition = replace(
+        edition, sequence=same.sequence if same and not same.is_moving else newest + 1
+    )
+    earlier = [
+        other for other in editions if other.sequence < edition.sequence and not other.is_moving
+    ]
+    aliases = order.aliases or [LATEST] * (
+        not edition.is_moving and is_newest(git, branch.tip, version)
+    )
+    address = _pages_address(git)
+    with tempfile.TemporaryDirectory() as temporary:
+        history = History(version, list(edition.games), earlier)
+        audience = Audience(version=version, address=address)
+        site, warnings = build_into(Path(temporary), project, games, runner, history, audience)
+        (site / stored.FOLDER).mkdir(exist_ok=True)
+        (site / stored.FIGURES).write_bytes(stored.to_json(edition))
+        for file in _sources(games):
+            copy_file(file, site / stored.FOLDER / "source" / file.relative_to(project.root))
+        branch.add(site, version, aliases)
+    if edition.is_edited:
+        warnings.append(f"this version includes edits that are not in commit {edition.commit[:8]}")
+    return Published(aliases, warnings, address)
+
+
+def _pages_address(git: Git) -> str:
+    if not (match := _GITHUB.search(git.ask("remote", "get-url", REMOTE))):
+        return ""
+    host = f"{match[1].lower()}.github.io"
+    return f"https://{host}/" + f"{match[2]}/" * (match[2].lower() != host)
