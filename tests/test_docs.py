@@ -7,6 +7,7 @@ import pytest
 
 from balancebook import kinds
 from conftest import ROOT
+from samples import BLAGGARDS
 
 PAGES = {
     page.relative_to(ROOT).as_posix(): page
@@ -25,6 +26,12 @@ def test_the_readmes_command_prints_what_it_says(designer, monkeypatch):
     monkeypatch.chdir(ROOT)
     command, output = re.search(r"\$ balancebook (.*)\n(.*\n)", TEXTS["README.md"]).groups()
     assert designer.run(*shlex.split(command)).out == output
+
+
+def test_the_readmes_diff_is_real(designer):
+    after = designer.write(BLAGGARDS.replace("tens = 2\n", "tens = 1\n"))
+    quoted = re.search(r"```text\n(.*?)```", TEXTS["README.md"], re.DOTALL)[1]
+    assert quoted in designer.run("diff", ROOT / "designs/blaggards.toml", after).out
 
 
 @pytest.mark.parametrize("kind", kinds.names())

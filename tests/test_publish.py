@@ -73,7 +73,7 @@ def test_the_whole_story(designer, remote, tmp_path, browser, host):
         assert draw_every_chart(page) >= 8
         page.goto(address + "1.1/games/blaggards/")
         assert "the Pirates win 52.0%" not in page.locator("article").inner_text()
-        page.locator(".md-version__current").hover()
+        page.locator(".md-version").hover()
         page.locator(".md-version__link", has_text="1.0").click()
         page.wait_for_url(address + "1.0/games/blaggards/")
         assert "the Pirates win 52.0%" in page.locator("article").inner_text()
@@ -96,6 +96,7 @@ def test_a_release_is_kept_and_a_moving_version_moves(designer, remote):
     assert "This compares dev with 1.0" in designer.git("show", "gh-pages:dev/changes/index.html")
     publish(designer, "0.9")
     assert menu(designer, designer.root) == {"dev": [], "1.0": ["latest"], "0.9": []}
+    assert "changes" not in designer.git("ls-tree", "gh-pages:0.9")
     publish(designer, "1.0", "--force")
     assert "top = 5" in designer.git("show", "gh-pages:latest/balancebook/source/designs/game.toml")
     assert designer.git("branch", "--format=%(refname:short)").split() == ["gh-pages", "main"]

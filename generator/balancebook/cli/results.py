@@ -31,7 +31,8 @@ def print_games(games: list[Game]) -> None:
             missed = [name for name, v in variant.verdicts.items() if v.status == "missed"]
             tally = verdict_words.tally(variant.verdicts.values())
             names = f" ({', '.join(missed)})" if missed else ""
-            say(f"  {'variant':12} {one_line(f'{variant.design.variant}: {tally}{names}')}")
+            standing = "No longer fits the design" if variant.trouble else tally + names
+            say(f"  {'variant':12} {one_line(f'{variant.design.variant}: {standing}')}")
         say()
     failed = sum(verdict.fails for game in games for verdict in game.study.verdicts.values())
     if failed:

@@ -68,8 +68,14 @@ def record_of(game: Game) -> Record:
         {name: _goal(verdict) for name, verdict in study.verdicts.items()},
         {name: it for outcome in study.outcomes.values() for name, it in _readings(outcome)},
         {f"{analysis}: {finding.key}": finding.text for analysis, finding in study.findings()},
-        {str(v.design.variant): verdict_words.tally(v.verdicts.values()) for v in game.variants},
+        {str(variant.design.variant): _standing(variant) for variant in game.variants},
     )
+
+
+def _standing(variant: Study) -> str:
+    if variant.trouble:
+        return "No longer fits the design"
+    return verdict_words.tally(variant.verdicts.values())
 
 
 def _goal(verdict: Verdict) -> GoalRecord:

@@ -1,6 +1,7 @@
 """The figures that each published version keeps. Every later release must go on reading these."""
 
 import json
+import re
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
@@ -128,11 +129,23 @@ def version_list(git: Git, commit: str) -> list[dict[str, Any]]:
 
 
 def editions(git: Git, commit: str) -> list[Edition]:
-    """In the order of publishing. A version that some other tool put there has no figures."""
+    """A version that some other tool put there has no figures."""
     paths = [f"{entry['version']}/{FIGURES}" for entry in version_list(git, commit)]
     found = zip(paths, git.blobs([f"{commit}:{path}" for path in paths]), strict=True)
     stored = [from_json(raw, f"{BRANCH}:{path}") for path, raw in found if raw is not None]
     return sorted(stored, key=lambda edition: edition.sequence)
+
+
+def releases(editions: list[Edition]) -> list[Edition]:
+    """Oldest first: by number if all are numbered, so that a late 0.9 still comes before 1.0."""
+    released = [edition for edition in editions if not edition.is_moving]
+    numbers = {e.version: re.match(r"v?(\d+(\.\d+)*)", e.version) for e in released}
+
+    def place(edition: Edition) -> tuple[list[int], int]:
+        number = numbers[edition.version] if all(numbers.values()) else None
+        return [int(part) for part in number[1].split(".")] if number else [], edition.sequence
+
+    return sorted(released, key=place)
 
 
 def newest_known(git: Git) -> str:

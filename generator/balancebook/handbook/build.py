@@ -78,7 +78,7 @@ def _history(project: Project, games: list[Game]) -> tuple[History | None, list[
     git = Git(project.root)
     try:
         commit = stored.newest_known(git) if shutil.which("git") else ""
-        released = [e for e in stored.editions(git, commit) if not e.is_moving] if commit else []
+        released = stored.releases(stored.editions(git, commit)) if commit else []
     except DesignError as error:
         return None, [f"there is no page of changes: {error}"]
     return History("this draft", list(map(record_of, games)), released) if released else None, []

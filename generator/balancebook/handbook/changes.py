@@ -80,9 +80,7 @@ def _summary(change: GameChange) -> str:
         return "The goals or the questions have changed, and no shared figure has moved."
     old, new, _ = wording.figure_row(top)
     case = f" ({top.reading.case})" * bool(top.reading.case)
-    return (
-        f"The biggest move is in {words.lower_first(top.reading.title)}{case}: from {old} to {new}."
-    )
+    return f"The {words.lower_first(top.reading.title)}{case} has moved from {old} to {new}."
 
 
 def _goal_line(change: GoalChange) -> str:

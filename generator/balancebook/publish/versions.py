@@ -3,6 +3,7 @@
 import re
 import tempfile
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from filelock import FileLock
@@ -41,7 +42,6 @@ class Order:
 class Published:
     aliases: list[str]
     warnings: list[str]
-    address: str
 
 
 def publish(project: Project, order: Order, runner: Runner) -> Published:
@@ -101,9 +101,8 @@ def _add(
     edition = replace(
         edition, sequence=same.sequence if same and not same.is_moving else newest + 1
     )
-    earlier = [
-        other for other in editions if other.sequence < edition.sequence and not other.is_moving
-    ]
+    released = stored.releases([*(other for other in editions if other is not same), edition])
+    earlier = list(takewhile(lambda other: other is not edition, released))
     aliases = order.aliases or [LATEST] * (
         not edition.is_moving and is_newest(git, branch.tip, version)
     )
@@ -119,7 +118,7 @@ def _add(
         branch.add(site, version, aliases)
     if edition.is_edited:
         warnings.append(f"this version includes edits that are not in commit {edition.commit[:8]}")
-    return Published(aliases, warnings, address)
+    return Published(aliases, warnings)
 
 
 def _pages_address(git: Git) -> str:
