@@ -269,6 +269,8 @@ NFG = 'NFG 1 R "T" { "A" "B" }\n{ 1 2 }\n'
         ("t.csv", ",l,m\nup,1,2\ndown,3,4,5\n", "3: D3", "too many cells"),
         ("t.csv", ",l,m\nup,1,2\nup,3,4\n", "3: A3", "`up` is listed twice"),
         ("t.csv", ",l,l\nup,1,2\n", "1: C1", "`l` is listed twice"),
+        ("t.csv", ",l,m\nup,1,2\nTotal,1,2\n", "3: A3", "a total"),
+        ("t.csv", ",l,Average\nup,1,1\n", "1: C1", "a total"),
         ("t.csv", ",l,m\nup,,2\n", "2: B2", "empty"),
         ("t.csv", ",l,m\nup,1,glod\n", "2: C2", "unknown name `glod`"),
         ("t.csv", ',l,m\nup,"3,3","0,5"\n', "2: B2", "a pair of payoffs or a decimal"),

@@ -12,6 +12,9 @@ from balancebook.core.errors import DesignError, Problem, excerpt, refuse
 from balancebook.core.numbers import lone_number
 from balancebook.core.text import decode, one_line
 
+# What a spreadsheet calls a row or column that only adds up the others.
+TOTALS = ("total", "totals", "sum", "grand_total", "subtotal", "summe", "gesamt", "somme", "合計")
+
 _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 30
 _FORMULA = re.compile(r"(^|;\s*)(?=[-=+@\uff0b\uff0d\uff1d\uff20])")

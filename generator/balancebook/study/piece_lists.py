@@ -9,11 +9,10 @@ from typing import Any
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.core.expressions.things import fold
-from balancebook.core.sheet import Row, Sheet, read_sheet
+from balancebook.core.sheet import TOTALS, Row, Sheet, read_sheet
 
 OWN_FIELDS = ("name", "value", "count")
 _TRUTHS = {"true": True, "false": False}
-_TOTALS = ("total", "totals", "sum", "grand_total", "subtotal", "summe", "gesamt", "somme", "合計")
 _DATE = re.compile(r"\d+-\d+(-\d+)?|\d+/\d+/\d+")
 
 
@@ -58,8 +57,8 @@ def _stray_rows(
     last, name = rows[-1], fold(str(entries[-1].fields.get("name", ""))).rstrip(":")
     adds_up = _adds_up(entries)
     is_unnamed = not name and "name" in entries[-2].fields
-    if fold(next(filter(None, last.cells))).rstrip(":") in _TOTALS or (
-        adds_up and (is_unnamed or name.startswith(_TOTALS))
+    if fold(next(filter(None, last.cells))).rstrip(":") in TOTALS or (
+        adds_up and (is_unnamed or name.startswith(TOTALS))
     ):
         yield (
             sheet.problem(last, "this row is a total, not a piece", "delete it from the file"),

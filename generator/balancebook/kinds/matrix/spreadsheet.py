@@ -10,7 +10,7 @@ from typing import Any
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
-from balancebook.core.sheet import Row, Sheet, read_sheet, spreadsheet_text
+from balancebook.core.sheet import TOTALS, Row, Sheet, read_sheet, spreadsheet_text
 from balancebook.kinds.matrix.written import Written, check_labels
 
 _NUMBER = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
@@ -75,6 +75,20 @@ def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> Written:
         check_labels(columns, lambda problem, j: at(problem, header, j + has_corner))
     with problems.at():
         check_labels(names, lambda problem, i: at(problem, rows[i], 0))
+    ends = (
+        [(names[-1], rows[-1], 0), (columns[-1], header, len(header.cells) - 1)] if columns else []
+    )
+    for name, row, column in ends:
+        if name.lower().rstrip(":") in (*TOTALS, "average"):
+            problems.extend(
+                [
+                    at(
+                        Problem(f"`{name}` is a total, not an option", "delete or rename it"),
+                        row,
+                        column,
+                    )
+                ]
+            )
     typed = [cell for row in rows for cell in row.cells[start:]]
     if sheet.delimiter == "," and typed and all(map(_TWO_WHOLES.fullmatch, typed)):
         message = f"`{typed[0]}` could be a pair of payoffs or a decimal"
