@@ -13,7 +13,7 @@ from balancebook.core.text import decode
 from balancebook.core.value import Unit, Value
 from balancebook.study import verdict_words
 from balancebook.study.cache import digest
-from balancebook.study.games import Game
+from balancebook.study.games import Game, Study
 from balancebook.study.outcomes import Outcome
 from balancebook.study.tables import section
 from balancebook.study.verdicts import Verdict
