@@ -37,7 +37,7 @@ def race(job: str, ours: float, peer_name: str, peer: float, times_faster: float
         job,
         _duration(ours),
         f"{peer_name} {_duration(peer)}",
-        f"{peer / ours:,.2f}× as fast",
+        f"{peer / ours:,.{0 if peer > 10 * ours else 2}f}× as fast",
         f"{times_faster:.2g}×" if times_faster < 1 else f"{times_faster:g}×",
         peer / ours >= times_faster,
     )

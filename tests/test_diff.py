@@ -9,6 +9,11 @@ from samples import BLAGGARDS, SMALL
 
 GOAL = '[goal.g]\ntext = "Few ties"\nvalue = "deal.tie(taken=2)"\nmax = "20%"\n'
 MET, MISSED = SMALL.replace("top = 4", "top = 5") + GOAL, SMALL + GOAL  # ties: 0 and 1/3
+EVERY = MISSED.replace("(taken=2)", "")
+FOLLOWING = MISSED.replace("top = 4", "top = 4\nslack = 0").replace(
+    '"20%"', '"deal.tie(taken=1) + slack"'
+)
+SAMPLED = SMALL + 'method = "simulate"\ntrials = 100_000\n' + GOAL.replace("20%", "35%")
 
 
 def between(designer, before, after, form="json"):
@@ -37,9 +42,13 @@ def states(designer, *arguments):
         (MISSED, MISSED.replace("taken=2", "taken=1"), "redefined", 0),
         (MISSED, SMALL, "deleted", 0),
         (MET, MET.replace("20%", "10%"), "tightened", 0),
+        (EVERY, EVERY.replace('"1..3"', "[1, 3]"), "loosened", 0),
+        (FOLLOWING, FOLLOWING.replace("slack = 0", "slack = 0.5"), "loosened", 0),
+        (SAMPLED, SAMPLED.replace("100_000", "50"), "now inconclusive", 0),
+        (SAMPLED, SAMPLED.replace("100_000", "100_000\nseed = 1"), "unchanged", 0),
         (MET, MET.replace("Few", "Rare"), "unchanged", 0),
     ],
-    ids=range(13),
+    ids=range(17),
 )
 def test_what_happened_to_a_goal(designer, before, after, state, status):
     done = between(designer, before, after)
@@ -48,6 +57,11 @@ def test_what_happened_to_a_goal(designer, before, after, state, status):
         status,
     )
     assert ("fixed" in done.json["verdict"]) == (state == "fixed")
+
+
+def test_breaking_a_goal_while_easing_it_says_both(designer):
+    verdict = between(designer, MET, MISSED + 'level = "watch"').json["verdict"]
+    assert verdict.startswith("1 goal newly missed (watch only), 1 goal loosened")
 
 
 def test_the_verdict_comes_first_and_chances_move_in_points(designer):

@@ -133,6 +133,10 @@ def test_init_never_overwrites_and_wires_in_the_schema(designer):
     jsonschema.validate(tomllib.loads(sample), json.loads(schema))
     assert "Wrote" not in designer.run("init", "new game").out
     assert designer.snapshot("new game") == before
+    designer.run("init", "ssh", "--source", "ssh://git:secret@example.invalid/b.git")
+    assert '"git+ssh://git@example.invalid/b.git"' in designer.read(
+        "ssh/.github/workflows/publish.yml"
+    )
     assert designer.run("init", "--source", "https://x/${{ secrets.A }}").status == 2
 
 

@@ -132,6 +132,18 @@ def test_a_rejected_push_is_retried_and_loses_no_version(designer, remote, tmp_p
     assert "already published" in designer.run("publish", "1.2", "--push").err
 
 
+def test_a_site_already_on_the_branch_is_spared_and_named_releases_go_in_order(designer, remote):
+    designer.write(SMALL)
+    designer.write("Our old site", "index.html")
+    designer.commit()
+    designer.git("branch", "gh-pages")
+    assert "already has a `index.html`" in designer.run("publish", "playtest").err
+    publish(designer, "playtest", "--force")
+    assert "already has a `designs`" in designer.run("publish", "designs").err
+    publish(designer, "1.0")
+    assert menu(designer, designer.root) == {"playtest": [], "1.0": ["latest"]}
+
+
 def test_figures_stored_in_the_first_format_still_open():
     edition = stored.from_json((ROOT / "tests/examples/figures-format-1.json").read_bytes(), "old")
     (game,) = edition.games

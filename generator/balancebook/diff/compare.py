@@ -42,6 +42,12 @@ class GoalChange:
         return goal
 
     @property
+    def is_also_loosened(self) -> bool:
+        """Breaking a goal while easing it must not hide the easing."""
+        sides = self.before and self.after and _allows_more(self.before, self.after)
+        return self.state == "newly missed" and bool(sides)
+
+    @property
     def fails(self) -> bool:
         return self.state == "newly missed" and self.goal.level != "watch"
 
@@ -85,7 +91,8 @@ class GameChange:
     def has_effect(self) -> bool:
         """Whether the balance differs, as opposed to only the text of the design."""
         goals = any(g.has_moved or g.state not in ("unchanged", "still missed") for g in self.goals)
-        return bool(goals or self.figures or self.new_findings or self.gone_findings)
+        variants = self.variants and any(key.startswith("variant.") for key, *_ in self.inputs)
+        return bool(goals or variants or self.figures or self.new_findings or self.gone_findings)
 
     @property
     def state(self) -> str:
@@ -217,13 +224,15 @@ def _goal(
         after.bound_expressions,
     ):
         state = "redefined"
-    elif _allows_more(before, after):
+    elif _allows_more(before, after) or _was_let_off(before, after, moved):
         state = "loosened"
     elif after.status == "missed":
         state = "still missed"
     elif after.status == "met" and before.status == "missed":
         state = "fixed"
-    elif after.status == "inconclusive" != before.status and (moved or before.status == "missed"):
+    elif after.status == "inconclusive" != before.status and (
+        moved or before.status == "missed" or _was_asked_differently(before, after)
+    ):
         state = "now inconclusive"
     elif _allows_more(after, before):
         state = "tightened"
@@ -232,8 +241,19 @@ def _goal(
     return GoalChange(name, state, before, after, moved)
 
 
+def _was_let_off(before: GoalRecord, after: GoalRecord, moved: bool) -> bool:
+    """No longer missed, but by dropping the hard cases, or because only its bound moved."""
+    is_excused = after.cases < before.cases or (not moved and before.target != after.target)
+    return before.status == "missed" != after.status and is_excused
+
+
 def _is_stricter_level(before: GoalRecord, after: GoalRecord) -> bool:
     return before.level == "watch" != after.level
+
+
+def _was_asked_differently(before: GoalRecord, after: GoalRecord) -> bool:
+    """Otherwise only luck took the interval across a bound."""
+    return (before.target, before.value.trials) != (after.target, after.value.trials)
 
 
 def _allows_more(before: GoalRecord, after: GoalRecord) -> bool:

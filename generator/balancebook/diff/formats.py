@@ -185,6 +185,9 @@ def as_json(changes: list[GameChange], base: str, head: str) -> dict[str, Any]:
                 "unchanged_figures": change.unchanged,
                 "new_findings": change.new_findings,
                 "gone_findings": change.gone_findings,
+                "variants": [
+                    {"id": name, "before": a, "after": b} for name, a, b in change.variants
+                ],
             }
             for change in changes
         ],

@@ -11,7 +11,7 @@ from balancebook.core import limits
 from balancebook.core.errors import DesignError, refuse
 
 _LINK = b"120000"
-_DEFAULT_BRANCHES = ("main", "master", "trunk")
+_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
 _DEEPEN = (
     "this clone is shallow, so run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'` "
     "(in a workflow, set `fetch-depth: 0`)"
@@ -81,10 +81,13 @@ class Git:
                 raise self._missing(
                     f"this branch has no commit in common with `{branch}`", "name a BASE"
                 )
-        is_alone = len(self.ask("for-each-ref", "refs/heads", "refs/remotes").splitlines()) == 1
-        if is_alone and not target and not self.ask("remote"):
+        branches = set(self.ask("for-each-ref", "--format=%(refname:short)", "refs/heads").split())
+        if len(branches - {"gh-pages"}) == 1 and not target and not self.ask("remote"):
             return self.commit("HEAD")
-        raise self._missing("the default branch is not here", "fetch it, or name a BASE")
+        raise self._missing(
+            "the default branch is not here",
+            "fetch it and run `git remote set-head origin --auto`, or name a BASE",
+        )
 
     def blobs(self, names: list[str]) -> list[bytes | None]:
         """Each object's contents, or None if there is no such object."""

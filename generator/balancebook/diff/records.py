@@ -44,6 +44,7 @@ class GoalRecord:
     max: float | None
     trend: str
     target: str  # in words
+    cases: int  # how many combinations of its axes it covers
     bound_expressions: str = ""
 
 
@@ -97,6 +98,7 @@ def _goal(verdict: Verdict) -> GoalRecord:
         high,
         trend,
         verdict_words.target(verdict),
+        verdict.cases,
         "\n".join(reading) * any(reading),
     )
 

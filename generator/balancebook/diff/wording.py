@@ -19,6 +19,7 @@ def verdict(changes: list[GameChange]) -> str:
         for change in changes
         for goal in change.goals
     )
+    states["loosened"] += sum(goal.is_also_loosened for change in changes for goal in change.goals)
     order = ("newly missed", "newly missed (watch only)", *_CALLED_OUT[1:])
     goals = [f"{words.counted(states[state], 'goal')} {state}" for state in order if states[state]]
     games = Counter(change.state for change in changes)
@@ -79,7 +80,8 @@ def goal_row(change: GoalChange) -> tuple[str, ...]:
     if state in ("loosened", "redefined", "tightened", "moved", "added"):
         state += f", {change.goal.status}"
     gap = gap if change.has_moved else "no clear change" if "≈" in gap else "0"
-    return state, change.goal.text, old, new, gap, " → ".join(dict.fromkeys(targets))
+    text = change.goal.text + " (worst case)" * (change.goal.cases > 1)
+    return state, text, old, new, gap, " → ".join(dict.fromkeys(targets))
 
 
 def figure_row(change: FigureChange) -> tuple[str, str, str]:

@@ -84,7 +84,10 @@ def _summary(change: GameChange) -> str:
 
 
 def _goal_line(change: GoalChange) -> str:
-    _, text, old, new, _, target = wording.goal_row(change)
+    _, _, old, new, _, _ = wording.goal_row(change)
+    text, target = change.goal.text, change.goal.target
+    if change.before and change.before.target != target:
+        target += f", and was {change.before.target}"
     figure = (
         f"It was {old} and is now {new}" if change.before and change.has_moved else f"It is {new}"
     )

@@ -11,7 +11,7 @@ from mike import commands, git_utils
 from balancebook.core.errors import refuse
 from balancebook.diff import stored
 from balancebook.diff.git import Git
-from balancebook.diff.stored import BRANCH
+from balancebook.diff.stored import BRANCH, Edition
 
 REMOTE = "origin"
 LATEST = "latest"
@@ -75,7 +75,8 @@ class Draft:
             self.start_at(remote if remote and shared != remote else local)
             return
         self.start_at(remote)
-        moving = {edition.version for edition in stored.editions(git, local) if edition.is_moving}
+        editions = {edition.version: edition for edition in stored.editions(git, local)}
+        moving = {version for version, edition in editions.items() if edition.is_moving}
         for entry in reversed(stored.version_list(git, local)):
             version = entry["version"]
             base, ours, theirs = (
@@ -91,7 +92,7 @@ class Draft:
                 )
             with tempfile.TemporaryDirectory() as folder:
                 git.copy_out(ours, Path(folder), lambda path: True)
-                takes_latest = is_newest(git, self.tip, version)
+                takes_latest = version in editions and is_newest(git, self.tip, editions[version])
                 self.add(
                     Path(folder),
                     version,
@@ -119,14 +120,9 @@ class Draft:
         self.git.run("update-ref", _LOCAL, self.tip)
 
 
-def is_newest(git: Git, commit: str, version: str) -> bool:
-    """Whether a version would sort above the one that is `latest` now, as the menu sorts them."""
-    menu = commands.Versions()
-    menu.add(version)
-    for entry in stored.version_list(git, commit):
-        if LATEST in entry["aliases"]:
-            menu.add(entry["version"])
-    return str(next(iter(menu)).version) == version
+def is_newest(git: Git, commit: str, edition: Edition) -> bool:
+    others = [other for other in stored.editions(git, commit) if other.version != edition.version]
+    return stored.releases([*others, edition])[-1:] == [edition]
 
 
 @contextmanager

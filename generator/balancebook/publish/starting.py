@@ -33,6 +33,7 @@ def _requirement(address: str) -> str:
         raise refuse(
             f"`{address}` is not a git URL", "write `--source https://host/you/balancebook.git`"
         )
+    address = re.sub(r"^(\w+://[^/:@]*):[^/]*@", r"\1@", address)
     return "git+" + re.sub(r"^(https?://)[^/]*@", r"\1", address)
 
 

@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -95,7 +96,7 @@ def _add(
     if exists and not (same.is_moving if same else version in MOVING) and not order.force:
         raise refuse(
             f"`{version}` is already published",
-            "choose a new version, or overwrite it with `--force`",
+            "share it with `git push origin gh-pages`, choose a new version, or overwrite it with `--force`",
         )
     newest = max((other.sequence for other in editions), default=0)
     edition = replace(
@@ -103,9 +104,9 @@ def _add(
     )
     released = stored.releases([*(other for other in editions if other is not same), edition])
     earlier = list(takewhile(lambda other: other is not edition, released))
-    aliases = order.aliases or [LATEST] * (
-        not edition.is_moving and is_newest(git, branch.tip, version)
-    )
+    aliases = order.aliases or [LATEST] * is_newest(git, branch.tip, edition)
+    if not order.force:
+        _spare_other_files(git, branch.tip, listed, [version, *aliases])
     address = _pages_address(git)
     with tempfile.TemporaryDirectory() as temporary:
         history = History(version, list(edition.games), earlier)
@@ -119,6 +120,23 @@ def _add(
     if edition.is_edited:
         warnings.append(f"this version includes edits that are not in commit {edition.commit[:8]}")
     return Published(aliases, warnings)
+
+
+def _spare_other_files(
+    git: Git, commit: str, listed: list[dict[str, Any]], names: list[str]
+) -> None:
+    """The branch may have held a site before it held versions."""
+    ours = {
+        name for entry in listed for name in (entry["version"], *entry["aliases"], "index.html")
+    }
+    present = (
+        git.ask("ls-tree", "--name-only", "--full-tree", commit).splitlines() if commit else []
+    )
+    for name in (*names, "index.html"):
+        if name in present and name not in ours:
+            raise refuse(
+                f"`{stored.BRANCH}` already has a `{name}` of its own", "replace it with `--force`"
+            )
 
 
 def _pages_address(git: Git) -> str:
