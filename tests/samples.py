@@ -1,5 +1,6 @@
 """Designs that several tests start from."""
 
+import json
 from pathlib import Path
 
 BLAGGARDS = (Path(__file__).parent.parent / "designs" / "blaggards.toml").read_text(
@@ -69,3 +70,43 @@ min = "10%"
 title = '''{ATTACK} '''
 analysis.goals.containers = [1, 1, 2]
 """
+HOSTILE += """
+[components.cards]
+pieces = [
+  { name = TEXT, mana = 9, hit = 1 },
+  { name = "B", mana = 1, hit = 2 },
+  { name = "C", mana = 2, hit = 3 },
+]
+[analysis.duel]
+kind = "matrix"
+players = [TEXT, "toString"]
+rows = [TEXT, "+1"]
+payoffs = [[1, -2], [-1, 3]]
+resources.constructor = 1
+realise = {}
+[analysis.workers]
+kind = "placement"
+players = [TEXT, "B"]
+workers = 1
+resources.gold = 1
+spaces = [{ name = TEXT, gives.gold = 2 }, { name = "=A1", gives.gold = 1 }]
+[analysis.sets]
+kind = "scoring"
+sizes = "1..3"
+curves.TEXT = [1, 3, 6]
+[analysis.rates]
+kind = "efficiency"
+baseline = TEXT
+actions = [{ name = TEXT, cost = 1, reward = 1 }, { name = "B", cost = "0..2", reward = 1 }]
+plans.TEXT = ["B"]
+[analysis.pick]
+kind = "choice"
+situations = { a = [TEXT, "b"], x = "1..2", y = [TEXT, "c"] }
+options.TEXT = "x"
+options.other = 1.5
+[analysis.prices]
+kind = "costing"
+from = "cards"
+cost = "mana"
+stats = ["hit"]
+""".replace("TEXT", json.dumps(ATTACK))

@@ -7,7 +7,7 @@ import altair as alt
 from balancebook.core.report import HeatMap
 from balancebook.core.text import one_line
 from balancebook.core.words import percent
-from balancebook.handbook.plots import category_colours
+from balancebook.handbook.plots import axis_title, category_colours
 
 _PIXELS_FOR_A_LETTER = 6.5
 
@@ -47,8 +47,8 @@ def vega_lite(heat_map: HeatMap) -> dict[str, Any]:
     )
     side = alt.Axis(labelExpr="rows[datum.value] || ''", **bare)
     place: dict[str, Any] = {
-        "x": alt.X("x:O", title=one_line(heat_map.column_title), axis=top, scale=_bands(across)),
-        "y": alt.Y("y:O", title=one_line(heat_map.row_title), axis=side, scale=_bands(down)),
+        "x": alt.X("x:O", title=axis_title(heat_map.column_title), axis=top, scale=_bands(across)),
+        "y": alt.Y("y:O", title=axis_title(heat_map.row_title), axis=side, scale=_bands(down)),
     }
     hottest = max(abs(tile.heat) for tile in heat_map.tiles) or 1
     colours = alt.Scale(domain=[-hottest, 0, hottest], range="diverging", interpolate="rgb")

@@ -53,6 +53,12 @@ class Plot:
     guide_at: float | None
 
 
+def axis_title(text: str) -> str:
+    """Vega looks titles up in a plain object, and fails on one such as `constructor`."""
+    title = one_line(text)
+    return title + "\u200b" * title.isidentifier()
+
+
 def series_of(chart: Chart) -> list[str]:
     return list(dict.fromkeys([*chart.series, *(point.series for point in chart.points)]))
 
@@ -121,8 +127,8 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
     _close_open_ends(rows, bands, chart.unit == "chance")
     return Plot(
         chart.shape,
-        one_line(chart.x_title),
-        one_line(chart.y_title),
+        axis_title(chart.x_title),
+        axis_title(chart.y_title),
         chart.unit != "number",
         tuple(one_line(words.label(x)) for x in xs) if by_label else (),
         tuple(colours_of(chart)),
