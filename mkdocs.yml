@@ -46,3 +46,4 @@ extra_css:
   - assets/balancebook/handbook.css
 extra_javascript:
   - assets/balancebook/charts.js
+  - assets/balancebook/replay.js

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("split", "matrix")
+NAMES = ("split", "matrix", "territory")
 
 
 def main(names: list[str]) -> int:

@@ -28,17 +28,18 @@ def best_time(work: Callable[[], T], repeats: int) -> tuple[float, T]:
     return min(times), answer
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
-def race(job: str, ours: float, peer_name: str, peer: float, times_faster: float) -> Result:
+def race(job: str, ours: float, peer_name: str, peer: float, times_faster: float = 0) -> Result:
+    target = f"{times_faster:.2g}×" if times_faster < 1 else f"{times_faster:g}×"
     return Result(
         job,
-        _duration(ours),
-        f"{peer_name} {_duration(peer)}",
+        duration(ours),
+        f"{peer_name} {duration(peer)}",
         f"{peer / ours:,.{0 if peer > 10 * ours else 2}f}× as fast",
-        f"{times_faster:.2g}×" if times_faster < 1 else f"{times_faster:g}×",
+        target if times_faster else "none",
         peer / ours >= times_faster,
     )
 

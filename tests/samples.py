@@ -104,6 +104,14 @@ kind = "choice"
 situations = { a = [TEXT, "b"], x = "1..2", y = [TEXT, "c"] }
 options.TEXT = "x"
 options.other = 1.5
+[analysis.dots]
+kind = "territory"
+board = { rows = 2, columns = 2 }
+terrain = "bag"
+trials = 20
+density = 1
+markers = [{ name = TEXT, token = "<i>&" }]
+power_ups.TEXT = { effect = "add", icon = "<img" }
 [analysis.prices]
 kind = "costing"
 from = "cards"

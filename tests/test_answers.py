@@ -23,8 +23,11 @@ def test_right_answers(designer, name):
     assert done.status == 0, done.err
     for (expression, wanted), got in zip(ANSWERS[name].items(), done.json, strict=True):
         assert got["expression"] == expression
-        assert got["method"] != "simulated"
-        if isinstance(wanted, float):
+        assert (got["method"] == "simulated") == str(wanted).startswith("~")
+        if got["method"] == "simulated":
+            width = got["interval"][1] - got["interval"][0]
+            assert abs(got["value"] - float(wanted[1:])) <= width <= 0.01, expression
+        elif isinstance(wanted, float):
             assert got["value"] == pytest.approx(wanted, abs=1e-9), expression
         else:
             assert Fraction(got["exact"]) == Fraction(wanted), expression

@@ -93,6 +93,22 @@ def test_a_reader_can_switch_theme_pick_a_count_and_see_fractions(browser, host,
         assert fraction.is_visible()
 
 
+def test_a_reader_can_step_through_a_game(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/dots-and-squares/")
+        replay = page.locator(".bb-replay").first
+        assert replay.get_by_text("Back", exact=True).is_disabled()
+        assert replay.locator("svg line").count() == 0
+        replay.get_by_text("Next", exact=True).click()
+        assert replay.locator("p").inner_text() == "Line 1: Blue draws a line."
+        assert replay.locator("svg line").count() > 0
+        replay.get_by_label("Move").press("End")
+        assert replay.get_by_text("Next", exact=True).is_disabled()
+        assert replay.locator("svg text", has_text="★").count() > 0
+        assert replay.locator(".bb-scores b").all_inner_texts() != ["0", "0"]
+
+
 def test_each_playtester_sheet_prints_on_one_page(browser, host, handbook):
     address = host(handbook / "build")
     sheets = list((handbook / "build/playtester-sheets").iterdir())

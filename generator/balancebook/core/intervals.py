@@ -11,18 +11,21 @@ UNSEEN = 3.6888794541139363
 _FEW = {1: 0.0253, 2: 0.2422, 3: 0.6186}
 
 
-def _lower_limit(seen: int, trials: int) -> float:
+def _lower_limit(seen: float, trials: float) -> float:
     if seen == 0:
         return 0.0
     spread = Z * math.sqrt(seen * (trials - seen) / trials + Z * Z / 4)
     wilson = (seen + Z * Z / 2 - spread) / (trials + Z * Z)
-    return min(wilson, _FEW.get(seen, math.inf) / trials)
+    return min(wilson, _FEW.get(math.ceil(seen), math.inf) / trials)
+
+
+def around_share(seen: float, trials: float) -> tuple[float, float]:
+    return _lower_limit(seen, trials), 1 - _lower_limit(trials - seen, trials)
 
 
 def share_seen(seen: int, trials: int, seed: int) -> Value:
     """The chance of an event seen so many times."""
-    interval = (_lower_limit(seen, trials), 1 - _lower_limit(trials - seen, trials))
-    return Value(seen / trials, "simulated", interval, trials, seed)
+    return Value(seen / trials, "simulated", around_share(seen, trials), trials, seed)
 
 
 def ranks_around(share: float, trials: int) -> tuple[int, int]:

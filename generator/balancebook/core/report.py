@@ -75,17 +75,20 @@ class Compared:
 
     value: Value
     against: Value
+    change: Value | None = None  # where it is known more closely than the two intervals say
 
 
 Entry = Value | Compared | Label | None
+Rows = tuple[tuple[Entry, ...], ...]
 
 
 @dataclass(frozen=True)
 class Table:
     columns: tuple[Column, ...]
-    rows: tuple[tuple[Entry, ...], ...]
+    rows: Rows
     caption: str = ""
     title: str = ""  # to tell it from other tables in the same section
+    is_the_answer: bool = False  # so it is not folded away when long
 
 
 @dataclass(frozen=True)
@@ -156,7 +159,46 @@ class Snippet:
     text: str
 
 
-Exhibit = Chart | HeatMap | Board | Table | Snippet | Attachment
+@dataclass(frozen=True)
+class Marker:
+    """A sign on a colour, and what it stands for."""
+
+    name: str
+    colour: str
+    sign: str
+
+
+@dataclass(frozen=True)
+class Space:
+    row: int
+    column: int
+    colour: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """What changes in one move. A player is a position in `players`, or -1 for nobody."""
+
+    caption: str
+    scores: tuple[str, ...]
+    lines: tuple[tuple[int, int, bool, int], ...]  # row, column, whether it runs across, player
+    owners: tuple[tuple[int, int], ...]  # space, player
+    icons: tuple[tuple[int, str, bool], ...]  # space, icon, whether the players cannot see it
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A game on a grid of dots, to step through."""
+
+    alt: str
+    spaces: tuple[Space, ...]
+    players: tuple[Marker, ...]
+    key: tuple[Marker, ...]
+    steps: tuple[Step, ...]
+
+
+Exhibit = Chart | HeatMap | Board | Replay | Table | Snippet | Attachment
 
 
 @dataclass(frozen=True)

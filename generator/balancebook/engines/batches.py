@@ -26,10 +26,17 @@ class Trials:
 
     def run(self, play: Callable[[np.random.Generator, int], T], batch_size: int) -> Iterator[T]:
         """Each batch's result, in order. Only a few batches are in memory at once."""
+        return self.share_out(
+            lambda span: play(self.generator(span.start // batch_size), span.stop - span.start),
+            batch_size,
+        )
+
+    def share_out(self, play: Callable[[slice], T], batch_size: int) -> Iterator[T]:
+        """The same, for trials that are told apart by their numbers."""
         batches = -(-self.count // batch_size)
 
         def play_batch(batch: int) -> T:
-            return play(self.generator(batch), min(batch_size, self.count - batch * batch_size))
+            return play(slice(batch * batch_size, min((batch + 1) * batch_size, self.count)))
 
         for done, result in enumerate(_in_order(play_batch, batches, self.workers), start=1):
             self.on_progress(done / batches)
@@ -40,7 +47,7 @@ def _in_order(work: Callable[[int], T], count: int, workers: int) -> Iterator[T]
     if min(workers, count) == 1:
         yield from map(work, range(count))
         return
-    # Threads are enough, because NumPy lets go of the interpreter while it works.
+    # Threads are enough, because NumPy and numba let go of the interpreter while they work.
     with ThreadPoolExecutor(workers) as threads:
         running: deque[Future[T]] = deque()
         for index in range(count):

@@ -8,7 +8,7 @@ import altair as alt
 from balancebook.handbook.plots import Plot, Row
 
 _HEIGHT = 260
-_PIXELS_FOR_A_LABEL = 34
+_PIXELS_FOR_A_LETTER = 6.5
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
 _TIPS: dict[str, Any] = {"tooltip": alt.Tooltip("tip:N"), "description": alt.Description("tip:N")}
 
@@ -55,7 +55,7 @@ def _x(plot: Plot, field: str = "x", **scale: Any) -> alt.X:
     places = sorted({row["x"] for row in plot.rows})
     axis = alt.Axis(grid=False, labelOverlap=True, labelFlush=False)
     if plot.shape == "lines" and len(places) <= 12:
-        axis = alt.Axis(grid=False, labelOverlap=True, values=places, format=",~g")
+        axis = alt.Axis(grid=False, labelOverlap=True, values=places, format=",.10~r")
     elif all(place == int(place) for place in places):
         axis = alt.Axis(grid=False, labelOverlap=True, tickMinStep=1, format=",~f")
     number_line = alt.Scale(zero=False, nice=False, padding=16, **scale)
@@ -96,7 +96,8 @@ def _bars(plot: Plot) -> list[Any]:
         offsets = alt.Scale(domain=list(range(series)), paddingInner=0.08)
         place["xOffset"] = alt.XOffset("series:O", scale=offsets)
     bars = _layer().mark_bar().encode(y=_y(plot), color=_colour(plot), **place, **_TIPS)
-    room = _PIXELS_FOR_A_LABEL * len(plot.labels) * (series if side_by_side else 1)
+    longest = max(len(row["text"]) for row in plot.rows)
+    room = (longest * _PIXELS_FOR_A_LETTER + 2) * len(plot.labels) * (series if side_by_side else 1)
     labels = (
         _layer()
         .mark_text(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,13 +18,14 @@ from balancebook.core.report import (
     Exhibit,
     HeatMap,
     Point,
+    Replay,
     Snippet,
     Table,
 )
 from balancebook.handbook import plots, tables
 from balancebook.handbook.prose import prose
 from balancebook.handbook.studio import ASSETS, Studio
-from balancebook.handbook.text import code_block, escape, link, slug
+from balancebook.handbook.text import code_block, escape, link, script_data, slug
 from balancebook.study import verdict_words
 from balancebook.study.notes import FilledNotes
 from balancebook.study.verdicts import Verdict
@@ -107,6 +108,8 @@ class Page:
                     name: plots.piece_colour(name, n) for n, (name, _) in enumerate(exhibit.key)
                 }
                 parts.append(render("board", board=exhibit, colours=colours))
+            elif isinstance(exhibit, Replay):
+                parts.append(render("replay", replay=exhibit, data=script_data(asdict(exhibit))))
             elif isinstance(exhibit, Snippet):
                 parts.append(render("snippet", snippet=exhibit, code=code_block(exhibit.text)))
             elif isinstance(exhibit, Table):
@@ -124,7 +127,7 @@ class Page:
             table=table,
             body=body,
             address=self.download(f"{name}.csv", tables.csv_bytes(table)),
-            is_folded=len(table.rows) > tables.ROWS_UNFOLDED,
+            is_folded=len(table.rows) > tables.ROWS_UNFOLDED and not table.is_the_answer,
             has_fractions=tables.FRACTION_CLASS in body,
             is_cut=len(table.rows) > tables.ROWS_SHOWN or len(table.columns) > tables.COLUMNS_SHOWN,
         )

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from balancebook.core.report import HeatMap
 from balancebook.handbook.plots import Plot
+from balancebook.handbook.text import script_data
 from balancebook.study.cache import Cache, digest
 
 ASSETS = "assets/balancebook"
@@ -27,7 +28,6 @@ class Studio:
         return f"{version('altair')} {version('vl-convert-python')}"
 
     def spec(self, plot: Plot | HeatMap) -> Markup:
-        """Vega-Lite JSON that is safe inside a script tag, and inert as Markdown."""
         key = f"chart {self._versions} {digest(json.dumps(astuple(plot)))}"
         if (text := self.cache.get(key)) is not None:
             self.reused += 1
@@ -35,12 +35,9 @@ class Studio:
         from balancebook.handbook import charts, heat_maps
 
         drawn = charts.vega_lite(plot) if isinstance(plot, Plot) else heat_maps.vega_lite(plot)
-        text = json.dumps(drawn, separators=(",", ":"), sort_keys=True, allow_nan=False)
-        for sign in "<>&":
-            text = text.replace(sign, f"\\u{ord(sign):04x}")
-        self.cache.put(key, text)
+        self.cache.put(key, data := script_data(drawn))
         self.drawn += 1
-        return Markup(text)
+        return data
 
     def assets(self) -> dict[str, bytes]:
         own = files(__package__).joinpath("assets").iterdir()

@@ -64,10 +64,12 @@ def _shown(entry: Entry, unit: Unit) -> str:
 
 
 def _change(entry: Compared, unit: Unit) -> str:
-    change = difference(entry.value, entry.against)
+    change = entry.change or difference(entry.value, entry.against)
     if change.number is None:
         return ""
     low, high = change.ends
+    if entry.change and low <= 0 <= high:
+        return ""
     if change.number == 0 or (change.method == "numeric" and abs(float(change)) < 1e-12):
         text = "same"
     elif change.interval and low <= 0 <= high:

@@ -1,5 +1,6 @@
 """Keep a designer's text as text, in Markdown, HTML, addresses and spreadsheets."""
 
+import json
 import posixpath
 import re
 import zlib
@@ -28,6 +29,14 @@ def code_block(text: str) -> Markup:
     """On one line, so that no Markdown extension can find a line of its own inside."""
     lines = (entities(re.sub(r"[\x00-\x1f]", " ", line)) for line in text.splitlines())
     return Markup(f"<pre><code>{'&#10;'.join(lines)}</code></pre>")
+
+
+def script_data(data: object) -> Markup:
+    """JSON that is safe inside a script tag, and inert as Markdown."""
+    text = json.dumps(data, separators=(",", ":"), sort_keys=True, allow_nan=False)
+    for sign in "<>&":
+        text = text.replace(sign, f"\\u{ord(sign):04x}")
+    return Markup(text)
 
 
 def slug(text: str) -> str:

@@ -64,6 +64,13 @@ def _number(convert: Callable[[Thing], T]) -> PlainValidator:
     return PlainValidator(validate)
 
 
+def _switch(raw: Any, info: ValidationInfo) -> bool:
+    """An expression will do, so that a rule can be swept or tuned."""
+    if isinstance(raw, list | dict):
+        raise wrong_type(raw, "`true` or `false`")
+    return raw if isinstance(raw, bool) else bool(things.definite(scope_of(info).evaluate(raw)))
+
+
 def check_not_dashed(raw: Any) -> None:
     """Where a range belongs, `1-6` is never meant as minus five."""
     if isinstance(raw, str) and (ends := re.fullmatch(r"(\d+) ?[-–] ?(\d+)", raw)):
@@ -192,6 +199,9 @@ def how_many(fewest: int, most: int, what: str) -> AfterValidator:
 
 Whole = Annotated[int, _number(things.whole), WithJsonSchema(NUMBER_SCHEMA)]
 Exact = Annotated[Fraction, _number(things.exact), WithJsonSchema(NUMBER_SCHEMA)]
+Switch = Annotated[
+    bool, PlainValidator(_switch), WithJsonSchema({"type": ["boolean", "number", "string"]})
+]
 Amount = Annotated[Exact, between(-limits.AMOUNT, limits.AMOUNT)]
 Share = Annotated[Exact, between(0, 1)]
 # A range whose values may also be text.
@@ -208,9 +218,10 @@ Several = Annotated[tuple[T, ...], BeforeValidator(_items), WithJsonSchema(RANGE
 Name = Annotated[str, PlainValidator(_label), WithJsonSchema(NUMBER_SCHEMA)]
 NO_REPEATS = AfterValidator(_no_repeats)
 DIFFERENT_NAMES = AfterValidator(_different_names)
+OR_A_LIST_PARAM = BeforeValidator(_labels)
 NameList = Annotated[
     tuple[Name, ...],
-    BeforeValidator(_labels),
+    OR_A_LIST_PARAM,
     WithJsonSchema({"type": ["array", "string"], "items": NUMBER_SCHEMA}),
 ]
 Names = Annotated[NameList, NO_REPEATS]

@@ -21,8 +21,9 @@ class Spec(StrictTable):
     """An analysis with every expression worked out. Excluded fields are not in its cache key."""
 
     FIGURES: ClassVar[FigureAxes] = {}
-    # Keys of which a variant's one replaces the design's other.
-    ALTERNATIVES: ClassVar[tuple[str, ...]] = ()
+    # For each inner table ("" is the analysis's own): groups of keys of which a variant's one
+    # replaces the design's other.
+    ALTERNATIVES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
 
     kind: str = Field(description="The kind of question.")
     title: str = Field("", exclude=True, description="The question, in plain text.")

@@ -55,24 +55,26 @@ def _without(table: Any, path: tuple[str, ...]) -> Tables:
     return {key: item for key, item in table.items() if key != first}
 
 
-def _merge(base: Tables, overlay: Tables, key: Key) -> Tables:
-    rivals = _alternatives(base, key)
-    displaced = set(rivals) - set(overlay) if any(rival in overlay for rival in rivals) else set()
+def _merge(base: Tables, overlay: Tables, key: Key, kind: Any = None) -> Tables:
+    kind = base.get("kind") if len(key) == 2 else kind
+    rivals = [set(group.split()) for group in _alternatives(key, kind)]
+    chosen = [group for group in rivals if not group.isdisjoint(overlay)]
+    displaced = {name for group in rivals if chosen and group not in chosen for name in group}
     merged = {name: item for name, item in base.items() if name not in displaced}
     for name, item in overlay.items():
         both_tables = isinstance(item, dict) and isinstance(merged.get(name), dict)
-        merged[name] = _merge(merged[name], item, (*key, name)) if both_tables else item
+        merged[name] = _merge(merged[name], item, (*key, name), kind) if both_tables else item
     return merged
 
 
-def _alternatives(table: Tables, key: Key) -> tuple[str, ...]:
+def _alternatives(key: Key, kind: Any) -> tuple[str, ...]:
     match key:
         case ("components", _):
             return SOURCES
         case ("goal", _):
             return ("rising", "falling")
-        case ("analysis", _) if table.get("kind") in kinds.names():
-            return kinds.find(table["kind"]).Spec.ALTERNATIVES
+        case ("analysis", _, *inner) if kind in kinds.names():
+            return kinds.find(kind).Spec.ALTERNATIVES.get(str(inner[-1]) if inner else "", ())
     return ()
 
 

@@ -56,7 +56,7 @@ class MatrixSpec(Spec):
         "mix_min": ("player", "option"),
         "mix_max": ("player", "option"),
     }
-    ALTERNATIVES: ClassVar[tuple[str, ...]] = ("payoffs", "file")
+    ALTERNATIVES: ClassVar = {"": ("payoffs", "file")}
 
     players: Annotated[Names, how_many(2, 2, "players")] = Field(
         (), description="The row player, then the column player."

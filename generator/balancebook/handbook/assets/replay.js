@@ -1,0 +1,87 @@
+// Steps through a recorded game. Each step lists what changed, so there are no rules here.
+(function () {
+  "use strict";
+  const INK = "#30343b";
+  const UNIT = 100;
+
+  function add(svg, tag, attributes, text) {
+    const element = document.createElementNS(svg.namespaceURI, tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    if (text) element.textContent = text;
+    svg.append(element);
+  }
+
+  function positionAfter(steps) {
+    const [lines, owners, icons] = [new Map(), new Map(), new Map()];
+    for (const step of steps) {
+      for (const line of step.lines) lines.set(String(line.slice(0, 3)), line);
+      for (const [space, player] of step.owners) owners.set(space, player);
+      for (const [space, ...icon] of step.icons) icons.set(space, icon);
+    }
+    return { lines, owners, icons };
+  }
+
+  function drawSpace(svg, space, owner, [icon, isHidden] = []) {
+    const [x, y] = [space.column * UNIT, space.row * UNIT];
+    add(svg, "rect", { x, y, width: UNIT, height: UNIT, fill: space.colour, stroke: "#fbfaf6" });
+    if (owner) {
+      const disc = { cx: x + 50, cy: y + 52, r: 30, stroke: INK, "stroke-width": 2 };
+      add(svg, "circle", { ...disc, fill: owner.colour });
+      const size = [...owner.sign].length > 2 ? 22 : 30;
+      add(svg, "text", { x: x + 50, y: y + 53, "font-size": size, "font-weight": 700 }, owner.sign);
+    }
+    add(svg, "text", { x: x + 9, y: y + 18, "font-size": 21, style: "text-anchor:start" }, space.text);
+    if (!icon) return;
+    const [left, top, size] = owner ? [77, 24, 28] : [50, 54, 44];
+    if (isHidden) {
+      const ring = { cx: x + left, cy: y + top, r: size * 0.7, "stroke-dasharray": "5 5" };
+      add(svg, "circle", { ...ring, fill: "none", stroke: INK, "stroke-width": 2 });
+    }
+    add(svg, "text", { x: x + left, y: y + top, "font-size": size, opacity: isHidden ? 0.5 : 1 }, icon);
+  }
+
+  function drawLine(svg, [row, column, isAcross], stroke, width) {
+    const [x1, y1] = [column * UNIT, row * UNIT];
+    const end = { x2: x1 + UNIT * isAcross, y2: y1 + UNIT * !isAcross };
+    add(svg, "line", { x1, y1, ...end, stroke, "stroke-width": width });
+  }
+
+  function draw(svg, replay, at) {
+    const { lines, owners, icons } = positionAfter(replay.steps.slice(0, at + 1));
+    svg.replaceChildren();
+    replay.spaces.forEach((it, n) => drawSpace(svg, it, replay.players[owners.get(n)], icons.get(n)));
+    for (const line of lines.values()) if (line[3] >= 0) drawLine(svg, line, INK, 6);
+    for (const line of replay.steps[at].lines.filter((line) => line[3] >= 0)) {
+      drawLine(svg, line, INK, 17);
+      drawLine(svg, line, replay.players[line[3]].colour, 11);
+    }
+    for (const { row, column } of replay.spaces) {
+      for (const corner of [0, 1, 2, 3]) {
+        const [cx, cy] = [(column + (corner & 1)) * UNIT, (row + (corner >> 1)) * UNIT];
+        add(svg, "circle", { cx, cy, r: 6, fill: INK });
+      }
+    }
+  }
+
+  for (const box of document.querySelectorAll(".bb-replay")) {
+    const replay = JSON.parse(box.querySelector("script").textContent);
+    const [svg, slider, caption] = ["svg", "input", "p"].map((tag) => box.querySelector(tag));
+    const [back, next] = box.querySelectorAll("button");
+    const extent = (axis) => (Math.max(...replay.spaces.map((it) => it[axis])) + 1) * UNIT + 40;
+    svg.setAttribute("viewBox", `-20 -20 ${extent("column")} ${extent("row")}`);
+    slider.oninput = () => {
+      const at = slider.valueAsNumber;
+      draw(svg, replay, at);
+      caption.textContent = replay.steps[at].caption;
+      box.querySelectorAll(".bb-scores b").forEach((it, n) => (it.textContent = replay.steps[at].scores[n]));
+      [back.disabled, next.disabled] = [at === 0, at === replay.steps.length - 1];
+    };
+    for (const button of [back, next]) {
+      button.onclick = () => {
+        slider.stepUp(Number(button.dataset.move));
+        slider.oninput();
+      };
+    }
+    slider.oninput();
+  }
+})();

@@ -1,0 +1,114 @@
+"""What a designer should notice about a game of territory."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import get_args
+
+from balancebook.core import words
+from balancebook.core.report import Finding
+from balancebook.core.value import Value, difference
+from balancebook.engines.territory.rules import ON_POINTS, Bot
+from balancebook.engines.territory.tallies import is_clear
+from balancebook.kinds.territory.results import Results
+from balancebook.kinds.territory.wording import title_of
+
+_LOPSIDED = 0.1
+_MANY_DRAWS = 0.2
+_MOSTLY_LUCK = 0.6
+
+
+def chance(value: Value) -> str:
+    return words.say(value, "chance")
+
+
+def weakest_first(results: Results) -> list[Bot]:
+    return [bot for bot in get_args(Bot) if bot in results.spec.bots]
+
+
+def best_play(results: Results) -> str:
+    lead = results.perfect_margin.number
+    if lead is None:
+        return ""
+    if not lead:
+        return "With best play the game is a draw."
+    by = words.counted(lead if lead > 0 else -lead, results.score_word)
+    return f"With best play the {'first' if lead > 0 else 'second'} seat wins by {by}."
+
+
+def seat_advantage(results: Results, bot: Bot) -> tuple[str, Value]:
+    """In words, and the gap between the best seat and the worst."""
+    wins = {seat: results.league.win(bot, seat) for seat in results.league.seats}
+    best, worst = (pick(wins, key=lambda seat: float(wins[seat])) for pick in (max, min))
+    gap = difference(wins[best], wins[worst])
+    if gap.ends[0] <= 0:
+        return f"Between {bot} bots, no seat has a clear advantage.", gap
+    return (
+        f"Between {bot} bots, the {words.ordinal(best)} seat wins {chance(wins[best])} of games "
+        f"and the {words.ordinal(worst)} {chance(wins[worst])}."
+    ), gap
+
+
+def answer(results: Results) -> str:
+    bots = weakest_first(results)
+    if solved := best_play(results):
+        return solved
+    if not bots:
+        return f"This board is not solved: {results.perfect_margin.reason.replace('`', '')}."
+    if len(bots) == 1:
+        return seat_advantage(results, bots[0])[0]
+    steps = [
+        f"{bot} beats {other} in {chance(results.league.pairing(bot, other)['wins'])}"
+        for other, bot in pairwise(bots)
+    ]
+    even = f", where an even share is 1 in {results.spec.seats}"
+    return f"{words.capital(words.series(steps[::-1]))} of games{even * (results.spec.seats > 2)}."
+
+
+def notice(results: Results) -> Iterator[Finding]:
+    if solved := best_play(results):
+        yield Finding("best-play", solved)
+    for power_up in results.rules.power_ups:
+        if results.spec.win_by != "points" and all(it.does in ON_POINTS for it in power_up.effects):
+            text = f"{title_of(power_up.name)} does nothing: it changes points, which do not decide the winner."
+            yield Finding(f"idle {power_up.name}", text, "warning")
+    if bots := weakest_first(results):
+        yield from _endings(results, bots)
+        yield from _luck(results)
+
+
+def _endings(results: Results, bots: list[Bot]) -> Iterator[Finding]:
+    league = results.league
+    text, gap = seat_advantage(results, bots[-1])
+    if gap.ends[0] > _LOPSIDED:
+        yield Finding("seats", text, "warning", "one seat has a large advantage.")
+    if (draws := league.draw(bots[-1])).ends[0] > _MANY_DRAWS:
+        text = f"Between {bots[-1]} bots, {chance(draws)} of games are drawn."
+        yield Finding("draws", text, "warning", "many games are drawn.")
+    stuck = max(bots, key=lambda bot: float(league.capped(bot)))
+    if float(capped := league.capped(stuck)):
+        text = f"Between {stuck} bots, {chance(capped)} of games are stopped at the move cap, unfinished."
+        yield Finding("capped", text, "warning", "some games reach the move cap unfinished.")
+
+
+def _luck(results: Results) -> Iterator[Finding]:
+    (strong, weak), tries = results.spec.rivals, results.experiments
+    if (skill := results.skill()).ends[1] < _MOSTLY_LUCK:
+        text = f"Skill counts for little: {strong} finishes ahead of {weak} in only {chance(skill)} of games."
+        yield Finding("little-skill", text, "warning", "skill counts for little.")
+    if found := luckiest_power_up(results):
+        without = tries.without(found[0]).value("skill")
+        yield Finding(
+            "luckiest",
+            f"{title_of(found[1])} adds the most luck: {strong} finishes ahead of {weak} in "
+            f"{chance(skill)} of games with it, and {chance(without)} without.",
+        )
+
+
+def luckiest_power_up(results: Results) -> tuple[int, str] | None:
+    tries = results.experiments
+    changes = {
+        pair: tries.without(pair[0]).change_from(tries.design, "skill", len(results.power_ups))
+        for pair in results.power_ups.items()
+    }
+    lucky = [pair for pair, change in changes.items() if is_clear(change) and float(change) > 0]
+    return max(lucky, key=lambda pair: float(changes[pair]), default=None)

@@ -1,0 +1,116 @@
+"""The figures of a game of territory."""
+
+from fractions import Fraction
+from functools import cached_property
+
+from balancebook.core import words
+from balancebook.core.figure import Axis, Figure
+from balancebook.core.numbers import as_label
+from balancebook.core.value import Value
+from balancebook.engines.budget import Budget, OverBudget
+from balancebook.engines.territory import solving
+from balancebook.kinds.kind import Context, Recipes, make_figures
+from balancebook.kinds.territory.experiments import SLIDER, Experiments
+from balancebook.kinds.territory.league import League
+from balancebook.kinds.territory.spec import TerritorySpec
+
+# The most lines for a table, the most lines for a search, and the positions that it may look at.
+SOLVED = {"auto": (24, 17, 100_000), "exact": (27, 27, 3_000_000)}
+
+
+class Results:
+    def __init__(self, spec: TerritorySpec, context: Context) -> None:
+        self.spec, self.context = spec, context
+        self.league = League(spec, context)
+        self.rules = self.league.rules
+        self.experiments = Experiments(self.league)
+        self.power_ups = dict(enumerate(spec.power_ups)) if spec.bots else {}
+
+    @property
+    def score_word(self) -> str:
+        return {"points": "point", "squares": "square"}.get(
+            self.spec.win_by, f"{self.spec.win_by} square"
+        )
+
+    @cached_property
+    def perfect_margin(self) -> Value:
+        rules, is_exact = self.rules, self.spec.method == "exact"
+        if rules.seats > 2:
+            return Value.undefined("best play is only defined for two seats")
+        if elements := rules.random_elements():
+            return Value.undefined(f"something is random or hidden: {words.series(elements)}")
+        for_a_table, for_a_search, positions = SOLVED["exact" if is_exact else "auto"]
+        most = for_a_search if solving.needs_search(rules) else for_a_table
+        further = "" if is_exact else '; `method = "exact"` goes further'
+        if (lines := solving.lines_on(rules)) > most:
+            further *= lines <= SOLVED["exact"][0]
+            return Value.undefined(
+                f"{lines} lines are too many to solve: the limit is {most}{further}"
+            )
+        try:
+            return Value.of(solving.perfect_margin(rules, Budget(positions)))
+        except OverBudget:
+            return Value.undefined(
+                f"too many positions to solve: the limit is {positions:,}{further}"
+            )
+
+    def skill(self, slider: Fraction | None = None) -> Value:
+        if not self.spec.bots:
+            return Value.undefined("no bots play")
+        tried = self.experiments.design if slider is None else self.experiments.at(slider)
+        return tried.value("skill")
+
+    def figures(self) -> dict[str, Figure]:
+        league, tries, bots = self.league, self.experiments, self.spec.bots
+        power_ups = self.power_ups.items()
+        skill = "Chance that the stronger bot finishes ahead"
+        recipes: Recipes = {
+            "perfect_margin": (
+                "First seat's lead under best play",
+                "number",
+                lambda: {(): self.perfect_margin},
+            ),
+            "win": (
+                "Chance of winning",
+                "chance",
+                lambda: {(bot, n): league.win(bot, n) for bot in bots for n in league.seats},
+            ),
+            "draw": ("Chance of a draw", "chance", lambda: {(b,): league.draw(b) for b in bots}),
+            "capped": (
+                "Chance of reaching the move cap",
+                "chance",
+                lambda: {(bot,): league.capped(bot) for bot in bots},
+            ),
+            "beats": (
+                "Chance of beating the other bot",
+                "chance",
+                lambda: {(a, b): league.pairing(a, b)["wins"] for a in bots for b in bots},
+            ),
+            "game_length": ("Turns", "number", lambda: {(b,): league.game_length(b) for b in bots}),
+            "margin": ("Winning margin", "number", lambda: {(b,): league.margin(b) for b in bots}),
+            "comeback": (
+                "Chance that the winner was behind at halfway",
+                "chance",
+                lambda: {(bot,): league.comeback(bot) for bot in bots},
+            ),
+            "skill": (skill, "chance", lambda: {(): self.skill()}),
+            "skill_at": (skill, "chance", lambda: {(as_label(s),): self.skill(s) for s in SLIDER}),
+            "skill_without": (
+                f"{skill}, with one power-up left out",
+                "chance",
+                lambda: {(name,): tries.without(n).value("skill") for n, name in power_ups},
+            ),
+            "capturer_wins": (
+                "Chance that its first capturer wins",
+                "chance",
+                lambda: {(name,): tries.design.capturer_wins(n) for n, name in power_ups},
+            ),
+        }
+        axes = [
+            Axis("bot", "Bot"),
+            Axis("other", "Against"),
+            Axis("seat", "Seat"),
+            Axis("slider", "Chance slider"),
+            Axis("power_up", "Power-up"),
+        ]
+        return make_figures(recipes, TerritorySpec.FIGURES, axes, self.context.request)
