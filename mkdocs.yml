@@ -46,4 +46,5 @@ extra_css:
   - assets/balancebook/handbook.css
 extra_javascript:
   - assets/balancebook/charts.js
+  - assets/balancebook/printing.js
   - assets/balancebook/replay.js

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("split", "matrix", "territory")
+NAMES = ("split", "matrix", "chance", "territory")
 
 
 def main(names: list[str]) -> int:

@@ -18,10 +18,13 @@ class Result:
     met: bool
 
 
-def best_time(work: Callable[[], T], repeats: int) -> tuple[float, T]:
+def best_time(
+    work: Callable[[], T], repeats: int, before: Callable[[], None] = lambda: None
+) -> tuple[float, T]:
     """The quickest of several runs, since noise only ever adds time."""
     times = []
     for _ in range(repeats):
+        before()
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)

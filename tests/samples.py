@@ -112,6 +112,13 @@ trials = 20
 density = 1
 markers = [{ name = TEXT, token = "<i>&" }]
 power_ups.TEXT = { effect = "add", icon = "<img" }
+[analysis.draw]
+kind = "process"
+words.step = TEXT
+start.seen = 0
+let.piece = "deal(bag, 2)"
+next.seen = "seen + 1"
+until = "seen == 3"
 [analysis.prices]
 kind = "costing"
 from = "cards"

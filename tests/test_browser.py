@@ -109,6 +109,17 @@ def test_a_reader_can_step_through_a_game(browser, host, handbook):
         assert replay.locator(".bb-scores b").all_inner_texts() != ["0", "0"]
 
 
+def test_a_look_up_table_prints_by_itself(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/dice/")
+        page.evaluate("window.print = () => {}")
+        page.locator(".bb-print:visible").first.click()
+        page.emulate_media(media="print")
+        assert page.locator("table:visible").count() == 1
+        assert "Savage Worlds" in page.locator("h2:visible").inner_text()
+
+
 def test_each_playtester_sheet_prints_on_one_page(browser, host, handbook):
     address = host(handbook / "build")
     sheets = list((handbook / "build/playtester-sheets").iterdir())

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from fractions import Fraction
 
 import pytest
 
@@ -20,6 +21,15 @@ TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
 def test_example_designs_pass(designer, name):
     for design in re.findall(r"```toml\n(.*?)```", TEXTS[name], re.DOTALL):
         assert designer.checked(design)["ok"]
+
+
+@pytest.mark.parametrize(
+    "recipe", re.findall(r"```toml\n(.*?)```", TEXTS["docs/cookbook.md"], re.DOTALL)
+)
+def test_recipes_give_the_answers_that_they_state(designer, recipe):
+    expression, stated = re.search(r"^# (.*) = (.*)", recipe, re.MULTILINE).groups()
+    (figure,) = designer.figures(recipe, expression)
+    assert figure["value"] == pytest.approx(Fraction(stated), abs=1e-9)
 
 
 def test_the_readmes_command_prints_what_it_says(designer, monkeypatch):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from operator import sub
 
 import pytest
 
@@ -63,7 +64,7 @@ def test_on_one_square_the_fourth_line_wins(designer):
         ("", "-9"),
         ("worth = { least = 1, most = 2.5 }", "-5/2"),
         ('win_by = "squares"', "-1"),
-        ('win_by = "Bog"', "0"),
+        ('power_ups.prize = { effect = "multiply", at = [1, 2] }', "-18"),
         ('power_ups.prize = { effect = "add", amount = 2, at = [[1, 2]] }', "-11"),
         ('chance = 0\npower_ups.prize = { effect = "add", hidden = true, at = [[1, 2]] }', "-9"),
     ],
@@ -116,6 +117,45 @@ def test_notices_the_power_up_that_adds_luck(designer):
     assert "Lottery adds the most luck" in designer.findings(design)
     skill, without = designer.figures(design, "game.skill", "game.skill_without(power_up='penny')")
     assert skill["value"] == without["value"]
+
+
+def test_does_not_call_it_luck_when_the_stronger_bot_walks_into_a_trap(designer):
+    noticed = designer.findings(
+        PLAIN
+        + 'board = { rows = 3, columns = 2 }\nmust_capture = false\ntrials = 300\npower_ups.trap = { effect = "subtract", amount = 20, at = [[1, 1], [2, 2], [3, 1]] }'
+    )
+    assert "greedy bot does better than chains" in noticed
+    assert "luck" not in noticed
+
+
+def test_a_game_that_cannot_finish_is_not_called_a_draw(designer):
+    assert "stopped at the move cap" in designer.findings(
+        PLAIN + "board.map = '#'\nmove_cap = 3\nbots = []"
+    )
+
+
+def test_margins_claim_no_limit_that_was_not_found(designer):
+    most, mean = designer.figures(
+        SMALL + 'power_ups.gem.effect = "add"',
+        "game.margin(bot='random').max",
+        "game.margin(bot='random')",
+    )
+    assert most["interval"][1] > 1e100
+    assert mean["interval"][1] < 5
+    # Two million games put this near 306,000, nearly all of it from a few runaway scores.
+    design = (
+        PLAIN
+        + 'board = { rows = 5, columns = 5 }\ndensity = "5%"\nseed = 6\nbots = ["random"]\npower_ups.bank = { effect = "multiply", when = "held" }'
+    )
+    assert designer.figures(design, "game.margin(bot='random')")[0]["interval"][1] > 306_000
+
+
+def test_more_trials_narrow_the_skill(designer):
+    widths = [
+        -sub(*designer.figures(SMALL.replace("200", trials), "game.skill")[0]["interval"])
+        for trials in ("2000", "80000")
+    ]
+    assert widths[1] < 0.6 * widths[0]
 
 
 def test_a_variants_map_replaces_the_designs_size(designer):

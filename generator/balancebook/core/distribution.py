@@ -2,14 +2,15 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate
 
 from balancebook.core import intervals
-from balancebook.core.numbers import Number, square_root
-from balancebook.core.value import Method, Value
+from balancebook.core.numbers import Number, as_label, square_root
+from balancebook.core.value import OPEN_END, Method, Value
 
 Outcome = int | Fraction
 
@@ -28,6 +29,13 @@ STATISTICS: dict[str, str | None] = {
 CHANCE_STATISTICS = ("exactly", "at_least", "at_most")
 
 
+def as_outcome(number: Number | int) -> Outcome:
+    """Floats are cut to 12 digits, so that two ways to one irrational number meet."""
+    if isinstance(number, int):
+        return number
+    return as_label(float(f"{number:.12g}") if isinstance(number, float) else number)
+
+
 @dataclass(frozen=True)
 class Distribution:
     """Weights are ways (exact), chances (numeric) or sightings (simulated), and never zero."""
@@ -38,6 +46,10 @@ class Distribution:
     seed: int = 0
     # A simulation may miss the extremes, so it says what they cannot pass.
     bounds: tuple[Outcome, Outcome] | None = None
+    # Where a tail was cut off: any of the mean, sd, min and max that the weights would get wrong,
+    # and the chance, if it is not negligible, of an outcome past the last.
+    known: dict[str, Value] = field(default_factory=dict)
+    rest: float = 0.0
 
     @staticmethod
     def of(
@@ -54,48 +66,85 @@ class Distribution:
         bounds = (-self.bounds[1], -self.bounds[0]) if self.bounds else None
         return Distribution(outcomes, self.weights[::-1], self.method, self.seed, bounds)
 
-    @property
+    @cached_property
     def total(self) -> float:
-        return math.fsum(self.weights) if self.method == "numeric" else sum(self.weights)
+        if self.method == "numeric":
+            return math.fsum(self.weights) + self.rest
+        return sum(self.weights)
 
     def exactly(self, n: Number | int) -> Value:
-        return self._chance(bisect_left(self.outcomes, n), bisect_right(self.outcomes, n))
+        return self._chance(n, self._before(n), self._after(n))
 
     def at_least(self, n: Number | int) -> Value:
-        return self._chance(bisect_left(self.outcomes, n), len(self.outcomes))
+        return self._chance(n, self._before(n), None)
 
     def at_most(self, n: Number | int) -> Value:
-        return self._chance(0, bisect_right(self.outcomes, n))
+        return self._chance(n, 0, self._after(n))
 
     def above(self, n: Number | int) -> Value:
-        return self._chance(bisect_right(self.outcomes, n), len(self.outcomes))
+        return self._chance(n, self._after(n), None)
 
     def below(self, n: Number | int) -> Value:
-        return self._chance(0, bisect_left(self.outcomes, n))
+        return self._chance(n, 0, self._before(n))
 
     def between(self, low: Number | int, high: Number | int) -> Value:
         """The chance of at least `low` and less than `high`."""
-        return self._chance(bisect_left(self.outcomes, low), bisect_left(self.outcomes, high))
+        return self._chance(high, self._before(low), self._before(high))
 
-    def _chance(self, start: int, stop: int) -> Value:
-        part = self.weights[start:stop]
+    def running(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Outcome, Value, Value, Value]]:
+        """Some outcomes, each with its chance of exactly, at least and at most that."""
+        below = [0, *accumulate(self.weights)]
+        above = [*accumulate(reversed(self.weights), initial=self.rest or 0)][::-1]
+        for outcome in outcomes:
+            at = self._before(outcome)
+            parts = (self.weights[at], above[at], below[at + 1])
+            alls = (len(self.weights) == 1 and not self.rest, at == 0, not above[at + 1])
+            exactly, least, most = map(self._share, parts, alls)
+            yield outcome, exactly, least, most
+
+    def _share(self, weight: float, is_all: bool) -> Value:
         if self.method == "simulated":
-            return intervals.share_seen(int(sum(part)), int(self.total), self.seed)
+            return intervals.share_seen(int(weight), int(self.total), self.seed)
         if self.method == "exact":
-            return Value.of(Fraction(int(sum(part)), int(self.total)))
-        if len(part) == len(self.weights):
-            return Value.of(1.0)
+            return Value.of(Fraction(int(weight), int(self.total)))
         # Rounding must not turn the likely into the certain.
-        return Value.of(min(math.fsum(part) / self.total, math.nextafter(1.0, 0.0)))
+        return Value.of(1.0 if is_all else min(weight / self.total, math.nextafter(1.0, 0.0)))
+
+    def _before(self, n: Number | int) -> int:
+        return bisect_left(self.outcomes, as_outcome(n))
+
+    def _after(self, n: Number | int) -> int:
+        return bisect_right(self.outcomes, as_outcome(n))
+
+    def _not_followed(self) -> Value:
+        return Value.undefined(f"the tail was followed only to {self.outcomes[-1]:,}", self.method)
+
+    def _chance(self, furthest: Number | int, start: int, stop: int | None) -> Value:
+        if self.rest and furthest > self.outcomes[-1]:
+            return self._not_followed()
+        part = self.weights[start:stop]
+        weight = (
+            math.fsum(part) + self.rest * (stop is None) if self.method == "numeric" else sum(part)
+        )
+        return self._share(
+            weight, len(part) == len(self.weights) and (stop is None or not self.rest)
+        )
 
     def _moment(self, power: int, centre: Number | int = 0) -> Number:
         pairs = zip(self.outcomes, self.weights, strict=True)
         if self.method == "numeric":
             total = self.total
             return math.fsum(float(o - centre) ** power * (w / total) for o, w in pairs)
-        return Fraction(sum((o - centre) ** power * int(w) for o, w in pairs)) / int(self.total)
+        # In whole numbers where it can be: fractions with long weights are slow to add.
+        top, bottom = Fraction(centre).as_integer_ratio()
+        moment = sum((o * bottom - top) ** power * int(w) for o, w in pairs)
+        return Fraction(moment, int(self.total) * bottom**power)
 
     def mean(self) -> Value:
+        return self.known.get("mean") or self._mean
+
+    @cached_property
+    def _mean(self) -> Value:
         mean = self._moment(1)
         if self.method != "simulated":
             return Value.of(mean)
@@ -109,6 +158,8 @@ class Distribution:
         )
 
     def sd(self) -> Value:
+        if "sd" in self.known:
+            return self.known["sd"]
         mean = self._moment(1)
         variance = self._moment(2, mean)
         if self.method != "simulated":
@@ -121,22 +172,26 @@ class Distribution:
         return self._estimate(math.sqrt(variance), math.sqrt(low), math.sqrt(high))
 
     def min(self) -> Value:
-        return self._outcome(self.outcomes[0], self._bounds()[0], self.outcomes[0])
+        least = self.outcomes[0]
+        return self.known.get("min") or self._outcome(least, self._bounds()[0], least)
 
     def max(self) -> Value:
-        return self._outcome(self.outcomes[-1], self.outcomes[-1], self._bounds()[1])
+        most = self.outcomes[-1]
+        return self.known.get("max") or self._outcome(most, most, self._bounds()[1])
 
     def median(self) -> Value:
         return self.percentile(50)
 
     def percentile(self, p: Number | int) -> Value:
         """The smallest outcome reached with at least this cumulative chance."""
-        if p >= 100:
-            return self.max()
+        if p >= 100 or p <= 0:
+            return self.max() if p else self.min()
         running = list(accumulate(self.weights))
-        needed = Fraction(p) / 100 * Fraction(running[-1])
+        needed = Fraction(p) / 100 * (Fraction(running[-1]) + Fraction(self.rest))
         if self.method == "numeric":
             needed *= 1 - Fraction(1, 10**12)
+        if needed > running[-1]:
+            return self._not_followed()
         outcome = self.outcomes[bisect_left(running, needed)]
         if self.method != "simulated":
             return self._outcome(outcome, outcome, outcome)
@@ -153,6 +208,9 @@ class Distribution:
 
     def _room_around(self, mean: Number) -> tuple[float, float]:
         low, high = self._bounds()
+        if high >= OPEN_END:
+            # With no bound to go by, allow as much again as was seen.
+            return (max(float(self.outcomes[-1] - self.outcomes[0]), 1.0),) * 2
         return float(mean - low), float(high - mean)
 
     def _outcome(self, outcome: Outcome, low: Outcome, high: Outcome) -> Value:

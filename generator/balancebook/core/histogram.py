@@ -24,7 +24,8 @@ def bulk_of(spread: Distribution) -> list[Outcome]:
     """The outcomes worth drawing."""
     if len(spread.outcomes) <= MOST_BARS // 2:
         return list(spread.outcomes)
-    low, high = (float(spread.percentile(p)) for p in (_TAIL, 100 - _TAIL))
+    ends = (spread.percentile(p).number for p in (_TAIL, 100 - _TAIL))
+    low, high = (float(spread.outcomes[-1] if end is None else end) for end in ends)
     return [outcome for outcome in spread.outcomes if low <= float(outcome) <= high]
 
 

@@ -17,6 +17,9 @@ SWEEP_POINTS = 2_000
 VARIANTS = 100
 COMBINATIONS = 250_000
 TRIALS = 100_000_000
+EXPLODED_FACES = 20_000
+POOL = 10_000
+ASKED = 10**70
 
 
 def check(amount: int, limit: int, what: str, hint: str = "") -> None:

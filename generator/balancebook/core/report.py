@@ -32,6 +32,7 @@ class Headline:
 
     title: str
     shows: Slice
+    is_asked: bool = False  # the designer's own question, so a sweep charts it and looks for dips
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Table:
     caption: str = ""
     title: str = ""  # to tell it from other tables in the same section
     is_the_answer: bool = False  # so it is not folded away when long
+    is_printable: bool = False  # by itself, to keep beside the game
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ from balancebook.core.numbers import FRACTION_BITS, Number, bit_length
 Method = Literal["exact", "numeric", "simulated"]
 Unit = Literal["chance", "chance gap", "number"]
 
+# The far end of an interval that has none. JSON has no infinity.
+OPEN_END = 10**150
+
 _BEST_FIRST: tuple[Method, ...] = ("exact", "numeric", "simulated")
 
 

@@ -9,6 +9,11 @@ class Budget:
     def __init__(self, operations: float) -> None:
         self.left = operations
 
+    def expect(self, operations: float) -> None:
+        """Give up now on work that is sure to cost this much."""
+        if operations > self.left:
+            raise OverBudget
+
     def spend(self, operations: float) -> None:
         self.left -= operations
         if self.left < 0:

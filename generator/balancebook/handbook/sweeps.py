@@ -8,10 +8,12 @@ from balancebook.core.figure import Figure, value_of
 from balancebook.core.numbers import Label
 from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Slice, Table
 from balancebook.core.value import Unit, Value, difference
+from balancebook.handbook import grids
 from balancebook.study.outcomes import Outcome, point_in_words
 
 Case = dict[str, Label]
 
+_MOST_ASKS = 3
 _MOST_SERIES = 6
 _MOST_POINTS = 3_000
 
@@ -39,7 +41,7 @@ def in_words(figure: Figure, case: Case, axes: list[str]) -> str:
 
 
 def summary(outcome: Outcome) -> tuple[str, list[Exhibit]]:
-    """The answer in a sentence, then a chart and a table."""
+    """The answer in a sentence, then pictures and tables."""
     headlines = [h for _, report in outcome.reports for h in report.headlines]
     headlines = list({headline.title: headline for headline in headlines}.values())
     found = [(h, readings(outcome.figures[h.shows.figure], h.shows)) for h in headlines]
@@ -53,8 +55,21 @@ def summary(outcome: Outcome) -> tuple[str, list[Exhibit]]:
     others = [axis for axis in axes if axis != along]
     swept = [axis for axis in others if axis in outcome.analysis.swept]
     answer = _answer(headline, figure, _most_moved(values, outcome.analysis.swept), along, swept)
-    chart = _chart(headline, figure, values, along, others, answer)
-    return answer, [chart, _table(outcome, found, [along, *others])]
+    if not headline.is_asked:
+        chart = _chart(headline, figure, values, along, others, answer)
+        return answer, [chart, _table(outcome, found, [along, *others])]
+    exhibits: list[Exhibit] = []
+    for asked, own in [pair for pair in found if pair[0].is_asked][:_MOST_ASKS]:
+        figure = outcome.figures[asked.shows.figure]
+        alt = answer if asked is headline else f"{asked.title}, by {along}."
+        is_a_grid = len(others) == 1
+        if is_a_grid and len(figure.labels(others[0])) > _MOST_SERIES:
+            exhibits.append(grids.heat_map(asked, figure, along, others[0], alt))
+        else:
+            exhibits.append(_chart(asked, figure, own, along, others, alt))
+        exhibits += [grids.look_up(asked, figure, along, others[0])] if is_a_grid else []
+    table = _table(outcome, found, [along, *others])
+    return answer, [*exhibits, table if others else grids.with_gains(table, along)]
 
 
 def _most_moved(

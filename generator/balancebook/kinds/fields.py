@@ -43,7 +43,7 @@ class Scope(Protocol):
     def labels(self, name: str) -> list[Any]:
         """A list param, read as names."""
 
-    def formula(self, source: str, own: Collection[str]) -> Formula:
+    def formula(self, source: str, own: Collection[str], with_chance: bool = False) -> Formula:
         """An expression that may also use the analysis's own names, which hide the outer ones."""
 
     def read_file(self, written: str) -> tuple[str, bytes]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, WithJsonSchema
 
@@ -13,6 +13,9 @@ from balancebook.core.report import Report
 from balancebook.core.strict import StrictTable
 from balancebook.core.value import Unit
 from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
+
+if TYPE_CHECKING:
+    from balancebook.engines.batches import Trials
 
 FigureAxes = Mapping[str, tuple[str, ...]]
 
@@ -72,6 +75,13 @@ class Context:
     request: Request
     workers: int = 1
     on_progress: Callable[[float], None] = lambda share: None
+
+    def trials(self, spec: ChanceSpec, count: int | None = None) -> "Trials":
+        from balancebook.engines.batches import Trials  # a cached run never loads NumPy
+
+        return Trials(
+            count or spec.trials, spec.seed, self.analysis_id, self.workers, self.on_progress
+        )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from balancebook.core.report import Finding, Report
 from balancebook.kinds.kind import Request
 from balancebook.study.analyses import Analysis, SweepPoint, across_sweep
 from balancebook.study.design import Design
+from balancebook.study.dips import dips
 from balancebook.study.runner import Runner, Task
 
 # A page shows this many points of a sweep in full.
@@ -53,6 +54,10 @@ class Outcome:
             elif finding.tone == "warning":
                 points = [point, *(other for other, _ in others)]
                 kept.append(replace(finding, text=self._pooled(finding, points)))
+        headlines = {it.title: it for _, report in self.reports for it in report.headlines}
+        for headline in headlines.values():
+            if headline.is_asked:
+                kept += dips(headline, self.figures[headline.shows.figure])
         return kept
 
     def _pooled(self, finding: Finding, points: list[SweepPoint]) -> str:

@@ -120,7 +120,9 @@ class Scope:
             raise evaluator.unknown_name(name, sorted(self.names))
         return slot
 
-    def checked(self, source: str, own: Collection[str] = ()) -> syntax.Node:
+    def checked(
+        self, source: str, own: Collection[str] = (), with_chance: bool = False
+    ) -> syntax.Node:
         """Parse an expression that may use these names, and the analysis's own."""
         tree = parse(composed(source))
         for name in syntax.names_in(tree):
@@ -129,11 +131,11 @@ class Scope:
                     f"`{name}` is an analysis, and only goals and notes can read figures",
                     "use a param",
                 )
-        evaluator.check(tree, self.names.union(own) if own else self.names)
+        evaluator.check(tree, self.names.union(own) if own else self.names, with_chance)
         return tree
 
-    def formula(self, source: str, own: Collection[str]) -> Formula:
-        tree = self.checked(source, own)
+    def formula(self, source: str, own: Collection[str], with_chance: bool = False) -> Formula:
+        tree = self.checked(source, own, with_chance)
         outer = {name: self.look_up(name) for name in syntax.names_in(tree) if name not in own}
         return Formula(source, tree, outer)
 

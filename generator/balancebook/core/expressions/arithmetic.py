@@ -145,7 +145,7 @@ OPERATORS: dict[str, Callable[[Quantity, Quantity], Quantity]] = {
     "%": _remainder,
     "^": power,
 }
-_ORDERS = {
+ORDERS = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -157,7 +157,7 @@ _ORDERS = {
 
 def compare(sign: str, left: Thing, right: Thing) -> Quantity:
     """1 or 0. When an interval allows either, an estimate from 0 to 1."""
-    test = _ORDERS[sign]
+    test = ORDERS[sign]
     if isinstance(left, str) or isinstance(right, str):
         if sign not in ("==", "!="):
             text = left if isinstance(left, str) else right

@@ -31,18 +31,18 @@ def standard_die(name: str) -> Pool | None:
     return die(int(match[1])) if (match := _DIE.fullmatch(name)) else None
 
 
-def check(tree: Node, known: Collection[str]) -> None:
+def check(tree: Node, known: Collection[str], with_chance: bool = False) -> None:
     """Find unknown names and bad calls, also in branches that this run would not reach."""
     problems = Problems()
     for node in syntax.walk(tree):
         with problems.at():
-            check_node(node, known)
+            check_node(node, known, with_chance)
     problems.stop_if_any()
 
 
-def check_node(node: Node, known: Collection[str]) -> None:
+def check_node(node: Node, known: Collection[str], with_chance: bool = False) -> None:
     if isinstance(node, syntax.Call):
-        function_for(node)
+        function_for(node, with_chance)
     elif isinstance(node, syntax.Name) and node.name not in known and not _DIE.fullmatch(node.name):
         raise unknown_name(node.name, known)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from balancebook.core.errors import refuse, suggest
-from balancebook.core.expressions import arithmetic, pools
+from balancebook.core.expressions import arithmetic, dice, pools
 from balancebook.core.expressions.syntax import Call, Name
 from balancebook.core.expressions.things import (
     Lookup,
@@ -22,7 +22,8 @@ from balancebook.core.expressions.things import (
 from balancebook.core.numbers import as_label
 from balancebook.core.words import plain
 
-CHANCE_FUNCTIONS = ("roll", "deal", "explode", "reroll")
+# No designer can type this name. It marks where a result has to be one number or text.
+ONE_VALUE = "one value"
 
 
 @dataclass(frozen=True)
@@ -125,16 +126,31 @@ FUNCTIONS = {
 }
 
 
-def function_for(call: Call) -> Function:
+def _needs_an_engine(*_: Thing) -> Thing:
+    raise AssertionError("only the engines for chance roll and deal")
+
+
+CHANCE_FUNCTIONS = {
+    "roll": Function(_needs_an_engine, "roll(component)` or `roll(component, n)", most=2),
+    "deal": Function(_needs_an_engine, "deal(component)` or `deal(component, n)", most=2),
+    "explode": Function(dice.explode, "roll(explode(d6))"),
+    "reroll": Function(dice.reroll, "roll(reroll(d6, [1, 2]))", 2, 2),
+}
+_ALL = {**FUNCTIONS, **CHANCE_FUNCTIONS, ONE_VALUE: Function(pools.face_of, "")}
+
+
+def function_for(call: Call, with_chance: bool = True) -> Function:
     """The function that a call names, once its arguments are known to fit."""
     if not isinstance(call.target, Name):
         raise refuse("only functions and figures take arguments", "remove the brackets")
     name = call.target.name
-    if name in CHANCE_FUNCTIONS:
-        raise refuse(f"`{name}` involves chance, but a definite number is needed here")
-    if name not in FUNCTIONS:
-        raise refuse(f"there is no function `{name}`", suggest(name, FUNCTIONS))
-    function = FUNCTIONS[name]
+    if name in CHANCE_FUNCTIONS and not with_chance:
+        hint = "roll and deal in the `let` of an `odds` or `process` analysis"
+        raise refuse(f"`{name}` involves chance, but a definite number is needed here", hint)
+    if name not in _ALL:
+        known = [*FUNCTIONS, *(CHANCE_FUNCTIONS if with_chance else ())]
+        raise refuse(f"there is no function `{name}`", suggest(name, known))
+    function = _ALL[name]
     given = len(call.arguments)
     if call.named or not function.fewest <= given <= (function.most or given):
         raise refuse(f"`{name}` has the wrong arguments", f"write `{function.usage}`")

@@ -155,7 +155,7 @@ class _Parser:
         if self.token.kind == "name":
             return syntax.Name(self.advance().text)
         if self.sign in ("true", "false"):
-            return syntax.Constant(Fraction(self.advance().text == "true"))
+            return syntax.Constant(Fraction(self.advance().text == "true"), is_truth=True)
         if self.accept("("):
             tree = self.expression()
             self.expect(")")

@@ -43,7 +43,7 @@ def each(function: Callable[..., Thing], *things: Thing) -> Thing:
         columns = [[item for item, _ in pool.runs] for pool in pools]
         origin = first.origin
     else:
-        _check_pairing(pools)
+        check_pairing([pool.ordered for pool in pools], [pool.size for pool in pools])
         columns = [pool.items() for pool in pools]
         copies, origin = [1] * first.size, object()
     runs = []
@@ -58,13 +58,13 @@ def each(function: Callable[..., Thing], *things: Thing) -> Thing:
     return Pool(tuple(runs), first.ordered, origin)
 
 
-def _check_pairing(pools: list[Pool]) -> None:
-    if not all(pool.ordered for pool in pools):
+def check_pairing(are_ordered: list[bool], sizes: list[int]) -> None:
+    if not all(are_ordered):
         raise refuse(
             "two pools pair up only when both are sorted or both are fields of one pool",
             "sort them with `highest` or `lowest`, or `sum` each one first",
         )
-    if len(sizes := sorted({pool.size for pool in pools})) > 1:
+    if len(sizes := sorted(set(sizes))) > 1:
         raise refuse(
             f"a pool of {sizes[0]:,} cannot pair up with a pool of {sizes[-1]:,}",
             "take the same number from each",
@@ -96,13 +96,13 @@ def contains(pool: Thing, thing: Thing) -> Quantity:
     return reduce(arithmetic.either, matches, quantity(FALSE))
 
 
+def face_of(item: Thing) -> Quantity | str:
+    """A piece's value, or its name where the component has no values."""
+    return item.label if isinstance(item, Piece) and "value" not in item.fields else single(item)
+
+
 def _faces(pool: Thing) -> Iterator[tuple[Quantity | str, int]]:
-    """Each piece's value, or its name where the component has no values."""
-    for item, copies in as_pool(pool).present():
-        if isinstance(item, Piece) and "value" not in item.fields:
-            yield item.label, copies
-        else:
-            yield single(item), copies
+    return ((face_of(item), copies) for item, copies in as_pool(pool).present())
 
 
 def _add_up(runs: Iterator[tuple[Quantity, int]]) -> Quantity:
@@ -172,7 +172,8 @@ def _first_sorted(pool: Thing, how_many: Thing, high_first: bool) -> Pool:
         if kept := min(copies, wanted):
             runs.append((item, kept))
             wanted -= kept
-    return Pool(tuple(runs), ordered=True)
+    # An empty pool still says what fields its pieces would have.
+    return Pool(tuple(runs or [(it, 0) for it, _ in as_pool(pool).runs[:1]]), ordered=True)
 
 
 def highest(pool: Thing, how_many: Thing) -> Pool:

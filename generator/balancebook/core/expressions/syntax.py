@@ -1,13 +1,16 @@
 """The tree that an expression is parsed into."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import attrgetter
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
 class Constant:
     value: Fraction | str
+    is_truth: bool = False  # it was typed as `true` or `false`
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,33 +76,73 @@ class Span:
 Node = Constant | Name | Items | Field | Call | Unary | Binary | Comparison | Conditional | Span
 
 
+def _call_parts(call: Call) -> tuple[Node, ...]:
+    if isinstance(call.target, Name) and not call.named:
+        return call.arguments
+    target = () if isinstance(call.target, Name) else (call.target,)
+    return (*target, *call.arguments, *(part for _, part in call.named))
+
+
+# By type, which is several times quicker than `match` for something asked this often.
+_PARTS: dict[type, Callable[[Any], tuple[Node, ...]]] = {
+    Items: attrgetter("items"),
+    Comparison: attrgetter("operands"),
+    Field: lambda node: (node.owner,),
+    Unary: lambda node: (node.operand,),
+    Call: _call_parts,
+    Binary: attrgetter("left", "right"),
+    Conditional: attrgetter("test", "then", "otherwise"),
+    Span: attrgetter("first", "last", "step"),
+}
+
+
 def children(node: Node) -> tuple[Node, ...]:
     """The parts that have values. A function's name is not one."""
+    return parts(node) if (parts := _PARTS.get(type(node))) else ()
+
+
+def with_children(node: Node, parts: Sequence[Node]) -> Node:
+    """The same operation on other parts."""
     match node:
-        case Items(parts) | Comparison(_, parts):
-            return parts
-        case Field(part, _) | Unary(_, part):
-            return (part,)
-        case Call(target, arguments, named):
-            called = () if isinstance(target, Name) else (target,)
-            return (*called, *arguments, *(part for _, part in named))
-        case Binary(_, left, right):
-            return (left, right)
-        case Conditional(first, second, third) | Span(first, second, third):
-            return (first, second, third)
-    return ()
+        case Items():
+            return Items(tuple(parts))
+        case Comparison(operators, _):
+            return Comparison(operators, tuple(parts))
+        case Field(_, name):
+            return Field(parts[0], name)
+        case Unary(operator, _):
+            return Unary(operator, parts[0])
+        case Call(target, _, _):
+            return Call(target, tuple(parts), ())
+        case Binary(operator, _, _):
+            return Binary(operator, *parts)
+        case Conditional() | Span():
+            return type(node)(*parts)
+    return node
 
 
-def walk(node: Node) -> Iterator[Node]:
-    waiting = [node]
+def call(function: str, *arguments: Node) -> Call:
+    return Call(Name(function), arguments, ())
+
+
+def called(node: Node) -> str:
+    """The name of the function, if this is a call to one."""
+    return node.target.name if isinstance(node, Call) and isinstance(node.target, Name) else ""
+
+
+def walk(node: Node) -> list[Node]:
+    found, waiting = [], [node]
     while waiting:
-        node = waiting.pop()
-        yield node
-        waiting.extend(reversed(children(node)))
+        found.append(node := waiting.pop())
+        if parts := _PARTS.get(type(node)):
+            waiting += parts(node)[::-1]
+    return found
 
 
 def names_in(node: Node) -> list[str]:
-    return list(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Name)))
+    if type(node) is Name:
+        return [node.name]
+    return list({part.name: None for part in walk(node) if type(part) is Name})
 
 
 def depth(node: Node) -> int:

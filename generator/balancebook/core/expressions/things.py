@@ -88,7 +88,7 @@ class Pool:
         return [item for item, copies in self.runs for _ in range(copies)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lookup:
     entries: dict[Fraction | str, "Thing"]
 

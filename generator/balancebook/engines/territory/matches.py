@@ -30,8 +30,7 @@ def longest_game(rules: Rules) -> int:
 def operations(rules: Rules, line_ups: Sequence[LineUp]) -> int:
     """About how much work one board is, at worst."""
     lines = rules.most_lines
-    effects = [effect.does for power_up in rules.power_ups for effect in power_up.effects]
-    moves = longest_game(rules) if {"undo", "clear"} & set(effects) else lines
+    moves = longest_game(rules) if rules.puts_lines_back else lines
     for_a_move = sum(
         lines * (rules.budget // 2 + 1 if bot == "search" else 1) for up in line_ups for bot in up
     )

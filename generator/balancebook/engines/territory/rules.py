@@ -117,6 +117,15 @@ class Rules:
         return bool(self.terrains and not self.layout and self.chance)
 
     @property
+    def terrains_in_use(self) -> list[Terrain]:
+        mapped = {terrain for row in self.layout for terrain in row}
+        return [it for n, it in enumerate(self.terrains) if (n in mapped if mapped else it.weight)]
+
+    @property
+    def puts_lines_back(self) -> bool:
+        return any(it.does in ("undo", "clear") for up in self.power_ups for it in up.effects)
+
+    @property
     def most_lines(self) -> int:
         return 2 * max(self.rows) * max(self.columns) + max(self.rows) + max(self.columns)
 

@@ -34,10 +34,7 @@ class Results:
         self.counting = Counting(self.deal, BUDGETS[spec.method])
 
     def trials(self, count: int) -> Trials:
-        context = self.context
-        return Trials(
-            count, self.spec.seed, context.analysis_id, context.workers, context.on_progress
-        )
+        return self.context.trials(self.spec, count)
 
     @cached_property
     def sampling(self) -> Sampling:

@@ -77,7 +77,7 @@ def terrains_of(pieces: Pieces, worth: WorthTable | None, is_mapped: bool) -> tu
 
 def _every_whole_worth(worth: WorthTable) -> tuple[Terrain, ...]:
     values = range(things.whole(worth.least), things.whole(worth.most) + 1)
-    limits.check(len(values), TERRAINS, "sorts of terrain")
+    limits.check(len(values), TERRAINS, "different values for a square")
     return tuple(Terrain(str(value), Fraction(value), 1) for value in values)
 
 

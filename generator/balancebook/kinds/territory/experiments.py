@@ -16,8 +16,10 @@ from balancebook.engines.territory.rules import GAP, PLAIN, SEATS, SIDE, Rules
 from balancebook.kinds.territory.league import League
 
 SLIDER = tuple(Fraction(step, 4) for step in range(5))
-MOST_BOARDS, FEWEST_BOARDS = 2_000, 100
-_OPERATIONS_FOR_A_TRY = 400_000_000
+MORE_SKILL, MORE_LUCK = "More skill", "More luck"
+_FEWEST_BOARDS, _USUAL_BOARDS, _MOST_BOARDS = 100, 2_000, 50_000
+_OPERATIONS_FOR_A_BOARD = 200_000
+_OFTEN_CAPPED = 0.1
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,17 @@ class Try:
         changes = self.by_board(measure) - before.by_board(measure)
         return tallies.mean_of(changes, self.league.spec.seed, comparisons)
 
+    def verdict(self, before: "Try", comparisons: int) -> str:
+        """What the change of rules does, unless that cannot be read from the skill."""
+        if any((it.alone["winner"] == CAPPED).mean() > _OFTEN_CAPPED for it in (self, before)):
+            return "Often stopped at the cap"
+        if any(it.value("skill").ends[1] < 0.5 for it in (self, before)):
+            return "The weaker bot leads"
+        change = self.change_from(before, "skill", comparisons)
+        if not tallies.is_clear(change):
+            return "None clear"
+        return MORE_SKILL if float(change) > 0 else MORE_LUCK
+
     def captured(self, power_up: int) -> Value:
         seen = int((self.alone["first_holder"][:, power_up] != NOBODY).sum())
         return share_seen(seen, self.boards, self.league.spec.seed)
@@ -83,13 +96,19 @@ class Experiments:
     def __init__(self, league: League) -> None:
         self.league, self.rules = league, league.rules
         work = matches.operations(self.rules, [league.spec.rivals] * 2)
-        affordable = max(FEWEST_BOARDS, _OPERATIONS_FOR_A_TRY // work)
-        self.boards = min(league.spec.trials, MOST_BOARDS, affordable)
+        wanted = min(max(_USUAL_BOARDS, league.spec.trials // 10), _MOST_BOARDS)
+        affordable = max(_FEWEST_BOARDS, wanted * _OPERATIONS_FOR_A_BOARD // work)
+        self.boards = min(league.spec.trials, wanted, affordable)
         if league.spec.bots:
-            tries = len(SLIDER) + len(self.rules.power_ups) + len(list(options(self.rules)))
+            tries = len(SLIDER) + len(self.rules.power_ups) + len(self.options())
             league.plan(2 * tries * self.boards * work)
         self.has_chance = bool(replace(self.rules, chance=Fraction(1)).random_elements())
         self._tries: dict[Rules, Try] = {}
+
+    def options(self) -> list[tuple[str, Rules]]:
+        # Below the middle of the slider, hiding a power-up on the map also takes it away.
+        weighs_hiding = "search" in self.league.spec.rivals and self.rules.variety == 1
+        return [*_options(self.rules), *(_hidings(self.rules) if weighs_hiding else ())]
 
     def tried(self, rules: Rules) -> Try:
         return self._tries.setdefault(rules, Try(self.league, rules, self.boards))
@@ -107,7 +126,7 @@ class Experiments:
         return self.tried(replace(self.rules, power_ups=tuple(power_ups)))
 
 
-def options(rules: Rules) -> Iterator[tuple[str, Rules]]:
+def _options(rules: Rules) -> Iterator[tuple[str, Rules]]:
     """Each rule, changed by itself."""
     capturing = "optional" if rules.must_capture else "compulsory"
     yield f"Capturing is {capturing}", replace(rules, must_capture=not rules.must_capture)
@@ -139,14 +158,8 @@ def _other_boards(rules: Rules) -> Iterator[tuple[str, Rules]]:
 def _other_ways_to_win(rules: Rules) -> Iterator[tuple[str, Rules]]:
     if not rules.terrains:
         return
-    on_the_map = {terrain for row in rules.layout for terrain in row}
-    used = [
-        it
-        for n, it in enumerate(rules.terrains)
-        if (n in on_the_map if rules.layout else it.weight)
-    ]
     ways = {"points": "Most points wins", "squares": "Most squares wins"}
-    if used:
+    if used := rules.terrains_in_use:
         richest = max(used, key=lambda terrain: terrain.worth).name
         ways.setdefault(richest, f"Most {richest} squares wins")
     for way, name in ways.items():
@@ -163,6 +176,9 @@ def _other_power_ups(rules: Rules) -> Iterator[tuple[str, Rules]]:
     yield "No power-ups", replace(rules, power_ups=())
     if 0 < rules.scaled_density < 1:
         yield "Twice as many power-ups", replace(rules, density=2 * rules.density)
+
+
+def _hidings(rules: Rules) -> Iterator[tuple[str, Rules]]:
     for name, hidden in (("All power-ups hidden", True), ("All power-ups visible", False)):
         changed = tuple(replace(power_up, hidden=hidden) for power_up in rules.power_ups)
         if changed != rules.power_ups:

@@ -8,7 +8,7 @@ from balancebook.core import words
 from balancebook.core.report import Finding
 from balancebook.core.value import Value, difference
 from balancebook.engines.territory.rules import ON_POINTS, Bot
-from balancebook.engines.territory.tallies import is_clear
+from balancebook.kinds.territory.experiments import MORE_SKILL
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import title_of
 
@@ -30,7 +30,12 @@ def best_play(results: Results) -> str:
     if lead is None:
         return ""
     if not lead:
-        return "With best play the game is a draw."
+        may_be_capped = results.rules.move_cap or results.rules.puts_lines_back
+        return "With best play " + (
+            "nobody wins: it is level, or stopped at the move cap."
+            if may_be_capped
+            else "the game is a draw."
+        )
     by = words.counted(lead if lead > 0 else -lead, results.score_word)
     return f"With best play the {'first' if lead > 0 else 'second'} seat wins by {by}."
 
@@ -92,7 +97,13 @@ def _endings(results: Results, bots: list[Bot]) -> Iterator[Finding]:
 
 def _luck(results: Results) -> Iterator[Finding]:
     (strong, weak), tries = results.spec.rivals, results.experiments
-    if (skill := results.skill()).ends[1] < _MOSTLY_LUCK:
+    if (skill := results.skill()).ends[1] < 0.5:
+        text = (
+            f"The {weak} bot does better than {strong} under these rules, so their results do not "
+            "measure skill. Choose other rivals: only search weighs power-ups."
+        )
+        yield Finding("wrong-rivals", text, "warning", "the weaker rival does better.")
+    elif skill.ends[1] < _MOSTLY_LUCK:
         text = f"Skill counts for little: {strong} finishes ahead of {weak} in only {chance(skill)} of games."
         yield Finding("little-skill", text, "warning", "skill counts for little.")
     if found := luckiest_power_up(results):
@@ -110,5 +121,9 @@ def luckiest_power_up(results: Results) -> tuple[int, str] | None:
         pair: tries.without(pair[0]).change_from(tries.design, "skill", len(results.power_ups))
         for pair in results.power_ups.items()
     }
-    lucky = [pair for pair, change in changes.items() if is_clear(change) and float(change) > 0]
+    lucky = [
+        it
+        for it in changes
+        if tries.without(it[0]).verdict(tries.design, len(changes)) == MORE_SKILL
+    ]
     return max(lucky, key=lambda pair: float(changes[pair]), default=None)

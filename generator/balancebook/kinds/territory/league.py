@@ -12,14 +12,14 @@ from balancebook.core.distribution import Distribution, Outcome
 from balancebook.core.errors import under
 from balancebook.core.intervals import share_seen
 from balancebook.core.numbers import as_label
-from balancebook.core.value import Value
+from balancebook.core.value import OPEN_END, Value
 from balancebook.engines.batches import Trials
 from balancebook.engines.territory import matches, tallies
 from balancebook.engines.territory.matches import LineUp
 from balancebook.engines.territory.playing import CAPPED, DRAW
 from balancebook.engines.territory.records import Array
 from balancebook.engines.territory.rulebook import scale_of
-from balancebook.engines.territory.rules import Bot, Rules
+from balancebook.engines.territory.rules import MOST_POINTS, Bot, Rules
 from balancebook.kinds.kind import Context
 from balancebook.kinds.territory.spec import TerritorySpec
 
@@ -94,8 +94,7 @@ class League:
 
     def game_length(self, bot: Bot) -> Distribution:
         turns: dict[Outcome, float] = dict(self.alone(bot)["turns"].items())
-        bounds = (1, matches.longest_game(self.rules) + 1)
-        return Distribution.of(turns, "simulated", self.spec.seed, bounds)
+        return Distribution.of(turns, "simulated", self.spec.seed, (1, OPEN_END))
 
     def margin(self, bot: Bot) -> Distribution | Value:
         scale = scale_of(self.rules)
@@ -103,16 +102,15 @@ class League:
         margins: dict[Outcome, float] = {as_label(Fraction(n, scale)): times for n, times in seen}
         if not margins:
             return Value.undefined("every game was stopped at the move cap", "simulated")
-        widest = max(self._widest_margin, *margins)
-        return Distribution.of(margins, "simulated", self.spec.seed, (0, widest))
+        return Distribution.of(margins, "simulated", self.spec.seed, (0, self._widest_margin))
 
     @cached_property
-    def _widest_margin(self) -> Fraction:
-        """The whole board. Points from power-ups have no useful bound."""
-        rules = self.rules
-        most = max((abs(terrain.worth) for terrain in rules.terrains), default=Fraction(1))
-        board = max(rules.rows) * max(rules.columns) * max(most, Fraction(1))
-        return board if rules.win_by == "points" else Fraction(max(rules.rows) * max(rules.columns))
+    def _widest_margin(self) -> int:
+        """Points that compound make rare games so lopsided that only the true limit is safe."""
+        repeating = [it for it in self.rules.power_ups if it.when == "held" or it.permanent]
+        effects = [effect.does for power_up in repeating for effect in power_up.effects]
+        compounds = self.rules.win_by == "points" and {"multiply", "divide"} & set(effects)
+        return 3 * MOST_POINTS if compounds else OPEN_END
 
     def pairing(self, bot: Bot, other: Bot) -> dict[str, Value]:
         """How often `bot` meets each of the ENDINGS, against `other` in every other seat."""

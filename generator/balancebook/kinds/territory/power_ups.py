@@ -1,9 +1,9 @@
 """A power-up, as a designer writes it."""
 
 from fractions import Fraction
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from balancebook.core.errors import Problems, refuse, under
 from balancebook.core.strict import StrictTable
@@ -28,6 +28,11 @@ FINEST_FRACTION = 1_000
 
 Turns = Annotated[Whole, between(1, MOVES)]
 Spot = Annotated[Several[Annotated[Whole, between(1, SIDE)]], how_many(2, 2, "numbers")]
+
+
+def _spots(raw: Any) -> Any:
+    """One square needs no list around it."""
+    return [raw] if isinstance(raw, list) and raw and not isinstance(raw[0], list) else raw
 
 
 class EffectTable(StrictTable):
@@ -96,7 +101,9 @@ class PowerUpTable(EffectTable):
     weight: Annotated[Exact, between(0, 10**9)] = Field(
         Fraction(1), description="Its share of the random mix. With `at`, the default is 0."
     )
-    at: tuple[Spot, ...] = Field((), description="Its squares, each `[row, column]` from 1.")
+    at: Annotated[tuple[Spot, ...], BeforeValidator(_spots)] = Field(
+        (), description="Its squares, each `[row, column]` from 1."
+    )
     icon: Sign = Field("", description="A sign or an emoji, for the sample game.")
 
     @model_validator(mode="after")

@@ -86,6 +86,12 @@ class TerritorySpec(ChanceSpec):
         if rules.win_by not in (ways := ["points", "squares", *(it.name for it in rules.terrains)]):
             message = f"`{rules.win_by}` is not `points`, `squares` or a terrain"
             problems.add(message, suggest(rules.win_by, ways), ("win_by",))
+        elif rules.win_by not in ways[:2] and rules.win_by not in [
+            it.name for it in rules.terrains_in_use
+        ]:
+            problems.add(f"no square is `{rules.win_by}`", "put some on the board", ("win_by",))
+        if self.worth and not rules.terrains:
+            problems.add("this key does nothing here", "remove it, or add `terrain`", ("worth",))
         amounts = [terrain.worth for terrain in rules.terrains]
         amounts += [
             e.amount for it in rules.power_ups for e in it.effects if e.does in ("add", "subtract")

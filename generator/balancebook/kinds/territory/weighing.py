@@ -1,5 +1,6 @@
 """What the slider, each power-up and each rule do to skill and luck."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from balancebook.core import words
@@ -15,9 +16,7 @@ from balancebook.core.report import (
     Slice,
     Table,
 )
-from balancebook.core.value import Value
-from balancebook.engines.territory.tallies import is_clear
-from balancebook.kinds.territory.experiments import SLIDER, Try, options
+from balancebook.kinds.territory.experiments import MORE_LUCK, MORE_SKILL, SLIDER, Try
 from balancebook.kinds.territory.findings import chance, luckiest_power_up
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import title_of
@@ -147,17 +146,20 @@ def power_ups(results: Results) -> Section:
 
 def rule_options(results: Results) -> Section:
     tries = results.experiments
-    others = [(name, tries.tried(rules)) for name, rules in options(results.rules)]
-    changes = {name: it.change_from(tries.design, "skill", len(others)) for name, it in others}
-    clear = {name: float(change) for name, change in changes.items() if is_clear(change)}
-    parts = [
-        f"“{name}” adds the most {what} ({words.signed(clear[name], 'chance')} points of skill)"
-        for what, sign in (("skill", 1), ("luck", -1))
-        if (name := max(clear, key=lambda it: sign * clear[it], default=""))
-        and sign * clear[name] > 0
-    ]
+    others = [(name, tries.tried(rules)) for name, rules in tries.options()]
+    parts = []
+    for verdict, pick in ((MORE_SKILL, max), (MORE_LUCK, min)):
+        alike = [pair for pair in others if pair[1].verdict(tries.design, len(others)) == verdict]
+        if alike:
+            name, tried = pick(alike, key=lambda pair: float(pair[1].value("skill")))
+            parts.append(
+                f"“{name}” adds the most {verdict.split()[1]} (skill {chance(tried.value('skill'))})"
+            )
     answer = f"{words.series(parts)}." if parts else "No one change clearly adds skill or luck."
     table = _weighed(results, others, len(others), "With one rule changed")
+    if results.power_ups and "search" not in results.spec.rivals:
+        blind = " These bots ignore power-ups: to weigh hiding them, name search as a rival."
+        table = replace(table, caption=table.caption + blind)
     return Section("rules", "What does each rule do to skill and luck?", answer, (table,))
 
 
@@ -165,15 +167,9 @@ def _weighed(results: Results, others: list[tuple[str, Try]], count: int, title:
     design = results.experiments.design
     rows: list[tuple[Entry, ...]] = [("As designed", "", *map(design.value, _MEASURES))]
     for name, tried in others:
-        verdict = _verdict(tried.change_from(design, "skill", count))
+        verdict = tried.verdict(design, count)
         rows.append((name, verdict, *(_compared(tried, design, it, count) for it in _MEASURES)))
     caption = f"{_skill_in_words(results)} A clear change is shown beneath its figure."
     return Table(
         (Column("Rules"), Column("Effect"), *_MEASURES.values()), tuple(rows), caption, title, True
     )
-
-
-def _verdict(change: Value) -> str:
-    if not is_clear(change):
-        return "None clear"
-    return "More skill" if float(change) > 0 else "More luck"

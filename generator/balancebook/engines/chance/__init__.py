@@ -1,0 +1,1 @@
+"""Expressions that roll and deal: counted exactly, or simulated in batches."""

@@ -1,0 +1,128 @@
+"""Follow steps through every outcome. Independent names stay in tables of their own until a step
+needs them together, and a name is forgotten after its last use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import lcm, prod
+
+from balancebook.core.errors import DesignError, Key
+from balancebook.core.expressions import arithmetic, syntax
+from balancebook.engines.chance.closures import Closure, Compiler, Row, as_thing, picker
+from balancebook.engines.chance.drawing import Drawing, Table
+from balancebook.engines.chance.steps import Compute, Step
+
+Ways = dict[Row, int]
+_Rows = list[tuple[Row, int]]
+
+
+@dataclass(frozen=True)
+class _Stage:
+    key: Key
+    sources: list[int]  # the earlier stages whose tables it joins
+    run: Callable[[_Rows], Ways]
+    cost: float
+
+
+def located(error: DesignError, key: Key) -> DesignError:
+    return DesignError(problem.under(*key) for problem in error.problems)
+
+
+def cost_of(tree: syntax.Node) -> float:
+    return 0.12 * len(syntax.walk(tree))
+
+
+class Counting:
+    def __init__(
+        self, table: Table, steps: Sequence[Step], inputs: Sequence[str], results: Sequence[str]
+    ) -> None:
+        self.table, self._stages = table, list[_Stage]()
+        needs = [table.script.inputs_of(*step.nodes) for step in steps]
+        last_use = {
+            name: number for number, names in enumerate([*needs, results]) for name in names
+        }
+        open_tables: dict[int, list[str]] = {}
+        for number, step in enumerate(steps):
+            sources = [
+                n for n, names in open_tables.items() if not set(names).isdisjoint(needs[number])
+            ]
+            before = [*inputs, *(name for source in sources for name in open_tables.pop(source))]
+            after = [*before, *step.names]
+            kept = [name for name in after[len(inputs) :] if last_use.get(name, 0) > number]
+            open_tables[number] = kept
+            self._stages.append(self._stage(step, sources, before, picker(after, kept)))
+        names = [*inputs, *(name for names in open_tables.values() for name in names)]
+        finish = picker(names, results)
+        self._stages.append(
+            _Stage((), list(open_tables), lambda rows: _regrouped(rows, finish), 0.5)
+        )
+
+    def _stage(
+        self, step: Step, sources: list[int], names: list[str], keep: Callable[[Row], Row]
+    ) -> _Stage:
+        if isinstance(step, Compute):
+            closure = Compiler(self.table.script, names, self.table.budget).closure(step.tree)
+            compute = _requiring if step.is_required else _computing
+            return _Stage(step.key, sources, compute(closure, keep), 0.6 + cost_of(step.tree))
+        drawing = Drawing(step, self.table)
+        pick = picker(names, drawing.inputs)
+
+        def draw(rows: _Rows) -> Ways:
+            drawn = [drawing.outcomes(pick(row)) for row, _ in rows]
+            self.table.budget.spend(sum(len(outcomes) for outcomes, _ in drawn))
+            common = lcm(*{total for _, total in drawn})
+            found: Ways = {}
+            for (row, weight), (outcomes, total) in zip(rows, drawn, strict=True):
+                weight *= common // total
+                for outcome, ways in outcomes:
+                    kept = keep(row + outcome)
+                    found[kept] = found.get(kept, 0) + weight * ways
+            return found
+
+        return _Stage(step.key, sources, draw, 1)
+
+    def ways(self, inputs: Row = ()) -> Ways:
+        """The results' values, with weights in proportion to their chances."""
+        tables: dict[int, Ways] = {}
+        for number, stage in enumerate(self._stages):
+            rows, sources = [(inputs, 1)], [tables.pop(source) for source in stage.sources]
+            bits = sum(next(iter(table.values()), 0).bit_length() for table in sources)
+            self.table.budget.spend(prod(map(len, sources)) * (stage.cost + (bits / 1_500) ** 1.5))
+            for table in sources:
+                rows = [
+                    (row + more, weight * ways)
+                    for row, weight in rows
+                    for more, ways in table.items()
+                ]
+            try:
+                tables[number] = stage.run(rows)
+            except DesignError as error:
+                raise located(error, stage.key) from None
+            if not tables[number]:
+                return {}
+        return tables.popitem()[1]
+
+
+def _regrouped(rows: _Rows, keep: Callable[[Row], Row]) -> Ways:
+    found: Ways = {}
+    for row, weight in rows:
+        kept = keep(row)
+        found[kept] = found.get(kept, 0) + weight
+    return found
+
+
+def _computing(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
+    def compute(rows: _Rows) -> Ways:
+        found: Ways = {}
+        for row, weight in rows:
+            kept = keep(row + (closure(row),))  # noqa: RUF005
+            found[kept] = found.get(kept, 0) + weight
+        return found
+
+    return compute
+
+
+def _requiring(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
+    return lambda rows: _regrouped(
+        [((*row, 1), weight) for row, weight in rows if arithmetic.truth(as_thing(closure(row)))],
+        keep,
+    )

@@ -1,0 +1,188 @@
+"""How often each state of a chain is visited: in fractions where that is cheap, else in floats."""
+
+from fractions import Fraction
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import splu
+
+from balancebook.core.numbers import FRACTION_BITS
+from balancebook.engines.budget import OverBudget
+from balancebook.engines.chance.chain import Chain
+from balancebook.engines.chance.columns import Array
+
+EXACT_EDGES, EXACT_LOOPING_STATES = 30_000, 150
+NEGLIGIBLE = 1e-17
+_QUICK_TO_FACTOR, _HARDEST_TO_FACTOR = 1e9, 2e11
+_MULTIPLICATIONS = 3e9
+
+
+class Graph:
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.size = chain, len(chain.states)
+        unseen = self.size - len(chain.totals)
+        self.first_edges = np.pad(np.array(chain.first_edges), (0, unseen), "edge")
+        self.targets = np.array(chain.targets, np.int64)
+        self.sources = np.repeat(np.arange(self.size), np.diff(self.first_edges))
+        self.goes_on = np.diff(self.first_edges) > 0
+        self.is_end = np.zeros(self.size, bool)
+        self.is_end[chain.ends] = True
+
+    def matrix(self, weights: Array) -> Any:
+        return sparse.csr_array((weights, (self.sources, self.targets)), (self.size, self.size))
+
+    @cached_property
+    def groups(self) -> Array:
+        """States that can each be reached from the other share a number."""
+        return csgraph.connected_components(
+            self.matrix(np.ones(len(self.targets))), connection="strong"
+        )[1]
+
+    @cached_property
+    def has_loops(self) -> bool:
+        return bool((self.groups[self.sources] == self.groups[self.targets]).any())
+
+    @cached_property
+    def is_trapped(self) -> Array:
+        """States that go on, in a group that is never left."""
+        leaving = self.sources[self.groups[self.sources] != self.groups[self.targets]]
+        return self.goes_on & ~np.isin(self.groups, self.groups[leaving])
+
+
+class Fractions:
+    """Raises OverBudget where it would be slow."""
+
+    def __init__(self, graph: Graph) -> None:
+        chain, self.graph = graph.chain, graph
+        if len(graph.targets) > EXACT_EDGES or chain.table.was_cut or not chain.is_whole:
+            raise OverBudget
+        pairs = zip(chain.weights, graph.sources.tolist(), strict=True)
+        self.chances = np.array([fmpq(weight, chain.totals[at]) for weight, at in pairs], object)
+        self.start, total = self.nothing(), sum(chain.start.values())
+        for state, weight in chain.start.items():
+            self.start[state] = fmpq(weight, total)
+
+    def nothing(self) -> Array:
+        return np.full(self.graph.size, fmpq(0), object)
+
+    def after(self, chances: Array) -> Array:
+        found = self.nothing()
+        np.add.at(found, self.graph.targets, chances[self.graph.sources] * self.chances)
+        return found
+
+    def visits(self, inside: Array, entering: Array) -> Array:
+        """Before first leaving the states that are `inside`."""
+        graph, states = self.graph, np.flatnonzero(inside).tolist()
+        edges = inside[graph.sources] & inside[graph.targets]
+        into: dict[int, dict[int, Any]] = {state: {} for state in states}
+        for source, target, chance in zip(
+            graph.sources[edges].tolist(),
+            graph.targets[edges].tolist(),
+            self.chances[edges],
+            strict=True,
+        ):
+            into[target][source] = into[target].get(source, 0) + chance
+        leaves = {state: 1 - into[state].pop(state, fmpq(0)) for state in states}
+        found = self.nothing()
+        try:
+            for state in TopologicalSorter(into).static_order():
+                arriving = sum(found[source] * chance for source, chance in into[state].items())
+                found[state] = (entering[state] + arriving) / leaves[state]
+                if found[state].height_bits() > FRACTION_BITS:
+                    raise OverBudget
+        except CycleError:
+            if len(states) > EXACT_LOOPING_STATES:
+                raise OverBudget from None
+            balance = [
+                [leaves[a] if a == b else -into[a].get(b, 0) for b in states] for a in states
+            ]
+            found[states] = (
+                fmpq_mat(balance).solve(fmpq_mat(len(states), 1, list(entering[states]))).entries()
+            )
+        return found
+
+    @staticmethod
+    def numbers(chances: Array) -> list[Any]:
+        return [Fraction(int(chance.p), int(chance.q)) for chance in chances]
+
+
+class Floats:
+    """Raises OverBudget where it cannot be sure of nine digits."""
+
+    def __init__(self, graph: Graph) -> None:
+        chain, self.graph = graph.chain, graph
+        self.totals = np.ones(graph.size)
+        if max(chain.totals, default=0) < 2**53:
+            # Whole numbers, which floats hold exactly. A sixth that is a little off adds up over many steps.
+            self.totals[: len(chain.totals)] = np.maximum(chain.totals, 1)
+            weights = np.array(chain.weights, float)
+        else:
+            pairs = zip(chain.weights, graph.sources.tolist(), strict=True)
+            weights = np.array([weight / chain.totals[at] for weight, at in pairs])
+        self.weights, self.chances = graph.matrix(weights), weights / self.totals[graph.sources]
+        self.steps = graph.matrix(self.chances)
+        self.start, total = self.nothing(), sum(chain.start.values())
+        self.start[list(chain.start)] = [weight / total for weight in chain.start.values()]
+
+    def nothing(self) -> Array:
+        return np.zeros(self.graph.size)
+
+    def after(self, chances: Array) -> Array:
+        return self.steps.T @ chances
+
+    def visits(self, inside: Array, entering: Array) -> Array:
+        found, states = self.nothing(), np.flatnonzero(inside)
+        if not len(states):
+            return found
+        within = self.weights[states][:, states]
+        groups = csgraph.connected_components(within, connection="strong")[1]
+        has_loops = bool(np.bincount(groups).max() > 1)
+        if not has_loops:
+            # SciPy numbers groups from the last to be reached, so in this order nothing fills in.
+            states = states[np.argsort(-groups)]
+        widest = np.bincount(np.array(self.graph.chain.depths)[states]).max()
+        work = float(len(states)) * float(widest) ** 2 * has_loops
+        solved = self._by_stepping(states, entering[states]) if work > _QUICK_TO_FACTOR else None
+        if solved is None and work > _HARDEST_TO_FACTOR:
+            raise OverBudget
+        found[states] = (
+            self._by_factoring(states, entering[states], has_loops) if solved is None else solved
+        )
+        leaving = found[self.graph.sources] @ (self.chances * ~inside[self.graph.targets])
+        if not abs(leaving - entering[inside].sum()) <= 1e-10 * entering[inside].sum():
+            raise OverBudget
+        return found
+
+    def _by_stepping(self, states: Array, chances: Array) -> Array | None:
+        onward, visits = self.steps[states][:, states].T.tocsr(), np.zeros(len(states))
+        enough = NEGLIGIBLE * chances.sum()
+        for _ in range(int(_MULTIPLICATIONS / onward.nnz)):
+            visits += chances
+            if (chances := onward @ chances).sum() <= enough:
+                return visits
+        return None
+
+    def _by_factoring(self, states: Array, entering: Array, has_loops: bool) -> Array:
+        balance = (
+            sparse.diags_array(self.totals[states]) - self.weights[states][:, states]
+        ).T.tocsc()
+        try:
+            factors = splu(balance, "COLAMD" if has_loops else "NATURAL", diag_pivot_thresh=0)
+        except RuntimeError:
+            raise OverBudget from None
+        finely, solved = balance.astype(np.longdouble), np.zeros(len(states), np.longdouble)
+        for _ in range(4):
+            solved += factors.solve((entering - finely @ solved).astype(float))
+        return np.maximum(solved * self.totals[states], 0).astype(float)
+
+    @staticmethod
+    def numbers(chances: Array) -> list[Any]:
+        return list(chances.tolist())
+
+
+Flows = Fractions | Floats

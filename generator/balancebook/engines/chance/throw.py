@@ -1,0 +1,62 @@
+"""One throw or one deal: the distribution of each ask, given a condition."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from balancebook.core.distribution import Distribution
+from balancebook.core.errors import under
+from balancebook.core.expressions.formula import Formula
+from balancebook.engines.budget import Budget
+from balancebook.engines.chance import answers
+from balancebook.engines.chance.counting import Counting
+from balancebook.engines.chance.drawing import Table
+from balancebook.engines.chance.planning import Planner, deck_name
+from balancebook.engines.chance.script import Script
+from balancebook.engines.chance.slicing import steps_for
+
+
+class Throw:
+    def __init__(
+        self, lets: Mapping[str, Formula], asks: Mapping[str, Formula], given: Formula | None = None
+    ) -> None:
+        self.script = script = Script()
+        self.asks: dict[str, str] = {}
+        for name, formula in lets.items():
+            script.show(name, script.add(("let", name), formula))
+        for name, formula in asks.items():
+            self.asks[name] = script.add(("ask", name), formula, is_one_value=True)
+            script.show(name, self.asks[name])
+        self.given = [script.add(("given",), given, is_one_value=True)] if given else []
+
+    @cached_property
+    def _planner(self) -> Planner:
+        planner = Planner(self.script)
+        for line in self.script.lines:
+            planner.add(line)
+        return planner
+
+    def counted(self, ask: str, budget: Budget, needs_ends: bool = True) -> Distribution | None:
+        """None if what is given cannot happen."""
+        planner, line = self._planner, self.asks[ask]
+        results = [
+            *(planner.result(it, is_required=True) for it in self.given),
+            planner.result(line),
+        ]
+        steps, decks = steps_for(planner, results), list(map(deck_name, planner.decks))
+
+        def count(table: Table) -> Distribution | None:
+            ways = Counting(table, steps, decks, results[-1:]).ways((None,) * len(decks))
+            with under(*self.script.lines[line].key):
+                return (
+                    answers.counted({row[0]: n for row, n in ways.items()}, not table.was_cut)
+                    if ways
+                    else None
+                )
+
+        table = Table(self.script, steps, budget)
+        spread = count(table)
+        if spread and table.was_cut and needs_ends:
+            return answers.with_open_ends(
+                spread, count(Table(self.script, steps, budget, True)) or spread
+            )
+        return spread

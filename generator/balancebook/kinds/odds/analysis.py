@@ -1,0 +1,44 @@
+"""Put the report on a throw together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from balancebook.core import words
+from balancebook.core.report import Report
+from balancebook.kinds import spreads
+from balancebook.kinds.kind import Context
+from balancebook.kinds.odds.one_more import one_more
+from balancebook.kinds.odds.results import Results
+from balancebook.kinds.odds.spec import OddsSpec
+
+
+def analyse(spec: OddsSpec, context: Context) -> Report:
+    figures = Results(spec, context).figures()
+    if context.request.figures is not None:
+        return Report(figures)
+    report = Report(
+        figures,
+        question=f"What are the odds for {words.series([name.replace('_', ' ') for name in spec.ask], most=3)}?",
+        answer=spreads.answer(figures),
+        findings=tuple(spreads.foregone(figures)),
+        headlines=spreads.headlines(figures),
+        inputs=tuple(spreads.inputs({"let": spec.let, "given": spec.given, "ask": spec.ask})),
+    )
+    if not context.request.page:
+        return report
+    exhibits, sections = spreads.exhibits_and_sections(figures)
+    cells = {name: figure.cells[()] for name, figure in figures.items()}
+    return replace(
+        report,
+        exhibits=exhibits,
+        sections=(*sections, *one_more(spec, context, figures)),
+        assumptions=tuple(_assumptions(spec)),
+        method=tuple(spreads.methods(cells, spec.trials, spec.seed)),
+    )
+
+
+def _assumptions(spec: OddsSpec) -> Iterator[str]:
+    yield "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
+    yield "A name is one roll, however often it is used. All deals from one component share it."
+    if spec.given:
+        yield f"Every answer assumes that this holds: {spec.given.source}."

@@ -1,0 +1,55 @@
+"""Each ask, by the best engine that its method and budget allow."""
+
+from functools import cached_property
+
+from balancebook.core.distribution import Distribution
+from balancebook.core.errors import refuse
+from balancebook.core.figure import Figure
+from balancebook.core.value import Value
+from balancebook.engines.budget import Budget, OverBudget
+from balancebook.engines.chance.throw import Throw
+from balancebook.kinds import spreads
+from balancebook.kinds.asking import conditions_among
+from balancebook.kinds.kind import Context
+from balancebook.kinds.odds.spec import OddsSpec
+
+BUDGETS = {"auto": 3_000_000, "exact": 60_000_000}
+
+
+class Results:
+    def __init__(self, spec: OddsSpec, context: Context) -> None:
+        self.spec, self.context = spec, context
+        self.throw = Throw(spec.let, spec.ask, spec.given)
+        self.conditions = conditions_among(spec.ask, conditions_among(spec.let))
+
+    @cached_property
+    def _sampled(self) -> dict[str, Distribution | None]:
+        from balancebook.engines.chance.sampling import sampled  # counting needs no NumPy
+
+        return sampled(self.throw, self.context.trials(self.spec))
+
+    def _spread(self, name: str) -> Distribution | Value:
+        method = self.spec.method
+        if method != "simulate":
+            try:
+                spread = self.throw.counted(
+                    name, Budget(BUDGETS[method]), name not in self.conditions
+                )
+                return spread or Value.undefined("what is `given` cannot happen")
+            except OverBudget:
+                if method == "exact":
+                    raise refuse(
+                        f"this has too many cases to count: the limit is {BUDGETS[method]:,} operations",
+                        'use `method = "auto"`, which simulates it',
+                        ("ask", name),
+                    ) from None
+        return self._sampled[name] or Value.undefined(
+            "what is `given` happened in no trial", "simulated"
+        )
+
+    def figures(self) -> dict[str, Figure]:
+        return {
+            name: spreads.figure_of(name, self._spread(name), name in self.conditions)
+            for name in self.spec.ask
+            if self.context.request.wants(name)
+        }

@@ -1,0 +1,110 @@
+"""Put the report on a process together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from balancebook.core import words
+from balancebook.core.distribution import Distribution
+from balancebook.core.report import Finding, Headline, Report, Slice
+from balancebook.engines.chance.walking import SETTLING
+from balancebook.kinds import spreads
+from balancebook.kinds.kind import Context
+from balancebook.kinds.process import exhibits
+from balancebook.kinds.process.results import Results
+from balancebook.kinds.process.spec import ProcessSpec
+
+_LOPSIDED = 0.1
+_LONG_TAIL = 3
+
+
+def analyse(spec: ProcessSpec, context: Context) -> Report:
+    results = Results(spec, context)
+    figures = results.figures()
+    if context.request.figures is not None:
+        return Report(figures)
+    asks, steps = {name: figures[name] for name in spec.ask}, results.steps
+    headlines = list(spreads.headlines(asks))
+    if spec.until:
+        headlines.append(
+            Headline(f"Average number of {words.plural(spec.words.step)}", Slice("steps"))
+        )
+    if spec.players > 1:
+        headlines.append(Headline("Chance that the first seat wins", Slice("wins", {"seat": 1})))
+    answer = spreads.answer(asks)
+    if not asks and isinstance(steps, Distribution):
+        answer = exhibits.length_in_words(results, steps)
+    written = ("start", "let", "next", "until", "reshuffle", "ask")
+    report = Report(
+        figures,
+        question="How does it end?"
+        if spec.until and asks
+        else "How long does it take?"
+        if spec.until
+        else "What happens in the long run?",
+        answer=answer,
+        findings=(*spreads.foregone(asks), *_notice(results)),
+        headlines=tuple(headlines),
+        inputs=tuple(spreads.inputs({key: getattr(spec, key) for key in written})),
+    )
+    if not context.request.page:
+        return report
+    shown, sections = spreads.exhibits_and_sections(asks)
+    if isinstance(steps, Distribution):
+        length = exhibits.length(results, steps)
+        shown, sections = (shown, (*sections, length)) if asks else (length.exhibits, ())
+    return replace(
+        report,
+        exhibits=shown,
+        sections=(
+            *sections,
+            *[exhibits.race(results)] * (spec.players > 1),
+            exhibits.example(results),
+        ),
+        assumptions=tuple(_assumptions(spec)),
+        method=tuple(_method(results, report)),
+    )
+
+
+def _notice(results: Results) -> Iterator[Finding]:
+    if results.spec.players > 1:
+        said, gap = exhibits.seat_advantage(results)
+        is_lopsided = gap.number is not None and gap.ends[0] > _LOPSIDED
+        yield Finding(
+            "seats",
+            said,
+            "warning" if is_lopsided else "note",
+            "the first seat has a large advantage.",
+        )
+    if isinstance(steps := results.steps, Distribution):
+        middle, long = steps.median().number, steps.percentile(99).number
+        if middle and long and long >= _LONG_TAIL * max(middle, 5):
+            about = "about " * (steps.method == "simulated")
+            text = (
+                f"The length has a long tail: half of all plays are over in {about}"
+                f"{words.counted(middle, results.spec.words.step)}, "
+                f"but 1 in 100 takes {about}{words.amount(long)} or more."
+            )
+            yield Finding("tail", text)
+
+
+def _assumptions(spec: ProcessSpec) -> Iterator[str]:
+    yield "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
+    if not spec.until:
+        yield "Answers are for one step of a very long game."
+    if spec.players > 1:
+        yield "Players do not affect each other. The first to finish, in seat order, wins."
+
+
+def _method(results: Results, report: Report) -> Iterator[str]:
+    spec = results.spec
+    cells = {
+        name: report.figures[name].cells[()] for name in [*spec.ask, *["steps"] * bool(spec.until)]
+    }
+    if results.solution:
+        chain = results.solution.chain
+        yield f"The chain has {words.counted(len(chain.states), 'state')}" + (
+            "." if chain.is_whole else ", leaving out those too rare to matter."
+        )
+    yield from spreads.methods(cells, spec.trials, spec.seed)
+    if not spec.until and any(cell.method == "simulated" for cell in cells.values()):
+        yield f"Each trial looks at one step, after {SETTLING} or more for the game to settle."

@@ -1,0 +1,118 @@
+"""A process's length, its race, and one play of it."""
+
+from dataclasses import replace
+
+from balancebook.core import words
+from balancebook.core.distribution import Distribution
+from balancebook.core.expressions.things import Piece, Pool, Thing, describe
+from balancebook.core.report import Chart, Column, Entry, Point, Rows, Section, Slice, Table
+from balancebook.core.value import Value, difference
+from balancebook.engines.chance.walking import one_play
+from balancebook.kinds import spreads
+from balancebook.kinds.process.results import Results
+
+_LONGEST_PLAY, _ENDLESS_PLAY = 40, 12
+_PLAYS_TRIED = 8
+_PIECES_SHOWN = 12
+
+
+def length_in_words(results: Results, steps: Distribution) -> str:
+    unit, who = (
+        words.plural(results.spec.words.step),
+        "One player" if results.spec.players > 1 else "It",
+    )
+    if len(steps.outcomes) == 1 and steps.method != "simulated" and not steps.rest:
+        return f"{who} always takes {words.counted(steps.outcomes[0], results.spec.words.step)}."
+    said = f"{who} takes {words.say(steps.mean(), 'number')} {unit} on average"
+    if (long := steps.percentile(95).number) is None or long >= steps.outcomes[-1]:
+        return f"{said}."
+    about = "about " * (steps.method == "simulated")
+    return f"{said}, and more than {about}{words.amount(long)} at most 1 time in 20."
+
+
+def length(results: Results, steps: Distribution) -> Section:
+    title, said = (
+        words.capital(words.plural(results.spec.words.step)),
+        length_in_words(results, steps),
+    )
+    *pictures, look_up = spreads.spread_exhibits(steps, title, said)
+    return Section(
+        "steps",
+        "How long does it take?",
+        said,
+        (*pictures, spreads.tail_table(steps, title), look_up),
+    )
+
+
+def seat_advantage(results: Results) -> tuple[str, Value]:
+    """In words, and the gap between the first seat and the last."""
+    first, last = results.wins[0], results.wins[-1]
+    gap = difference(first, last)
+    if gap.number is None:
+        return f"The race is not worked out: {gap.reason}.", gap
+    shares = f"The first seat wins {words.say(first, 'chance')} of races and the last {words.say(last, 'chance')}"
+    return shares + (", which is no clear advantage." if gap.ends[0] <= 0 else "."), gap
+
+
+def race(results: Results) -> Section:
+    said, seats = seat_advantage(results)[0], list(enumerate(results.wins, 1))
+    points = tuple(Point(seat, win, shows=Slice("wins", {"seat": seat})) for seat, win in seats)
+    chart = Chart(
+        "bars",
+        said,
+        "Seat",
+        "Chance of winning",
+        "chance",
+        points,
+        guide="An even share",
+        guide_at=1 / len(seats),
+    )
+    rows: Rows = tuple(seats)
+    table = Table((Column("Seat"), Column("Chance of winning", "chance")), rows)
+    return Section("race", "Does the seat matter?", said, (chart, table))
+
+
+def _shown(thing: Thing | None) -> Entry:
+    if isinstance(thing, Pool):
+        items = [
+            item for item, copies in thing.present() for _ in range(min(copies, _PIECES_SHOWN))
+        ]
+        names = [
+            it.label if isinstance(it, Piece) else it if isinstance(it, str) else describe(it)
+            for it in items
+        ]
+        return ", ".join(names[:_PIECES_SHOWN]) + ", …" * (thing.size > _PIECES_SHOWN) or "none"
+    if isinstance(thing, float):
+        return Value.of(thing)
+    return (
+        thing.label
+        if isinstance(thing, Piece)
+        else thing
+        if thing is None or isinstance(thing, Entry)
+        else describe(thing)
+    )
+
+
+def example(results: Results) -> Section:
+    spec, trials = results.spec, results.context.trials(results.spec)
+    for attempt in range(_PLAYS_TRIED if spec.until else 1):
+        rng = replace(trials, stream=f"{trials.stream} example").generator(attempt)
+        told, is_over = one_play(
+            results.process, rng, _LONGEST_PLAY if spec.until else _ENDLESS_PLAY
+        )
+        if is_over:
+            break
+    steps, names = words.counted(len(told) - 1, spec.words.step), [*spec.let, *spec.start]
+    said = f"This one ends after {steps}." if is_over else f"These are the first {steps} of one."
+    step = words.capital(words.singular(spec.words.step))
+    rows: Rows = tuple(
+        (n or "Start", *(_shown(it.get(name)) for name in names)) for n, it in enumerate(told)
+    )
+    columns = (Column(step), *(Column(words.name_in_words(name)) for name in names))
+    caption = f"What was drawn in each {words.singular(spec.words.step)}, and where things stood after it."
+    return Section(
+        "example",
+        "What does one play look like?",
+        said,
+        (Table(columns, rows, caption, "An example play"),),
+    )

@@ -1,0 +1,78 @@
+"""What a `process` analysis may say."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from balancebook.core.errors import Problems, suggest
+from balancebook.core.expressions.formula import Formula
+from balancebook.core.strict import StrictTable
+from balancebook.kinds.asking import Formulas, named_formulas, one_formula
+from balancebook.kinds.fields import Name, Whole, between
+from balancebook.kinds.kind import ChanceSpec, FigureAxes, names_under
+
+PLAYERS = 20
+_IN_A_STEP = "it is drawn afresh each step, so keep it in the state with `start` and `next`"
+
+
+def _state(read: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
+    return [*read["start"]], dict.fromkeys(read.get("let", ()), _IN_A_STEP)
+
+
+def _step(read: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
+    return [*read["start"], *read["let"]], {}
+
+
+Start = Annotated[Formulas, *named_formulas(lambda read: ([], {}), in_order=False)]
+Lets = Annotated[Formulas, *named_formulas(_state)]
+Nexts = Annotated[Formulas, *named_formulas(_step, in_order=False)]
+Until = Annotated[Formula | None, *one_formula(_state)]
+Reshuffle = Annotated[Formula | None, *one_formula(_step)]
+Asks = Annotated[Formulas, *named_formulas(lambda read: (_state if read["until"] else _step)(read))]
+
+
+class Words(StrictTable):
+    step: Name = Field(default="step", description="What one step is called: `turn`.")
+
+
+class ProcessSpec(ChanceSpec):
+    """Steps until something happens."""
+
+    start: Start = Field({}, description="The state before the first step: `{ square = 0 }`.")
+    let: Lets = Field({}, description="What is rolled or dealt afresh each step.")
+    next: Nexts = Field({}, description="The new state, all worked out from the old.")
+    until: Until = Field(None, description="It ends when this holds, tested before each step.")
+    reshuffle: Reshuffle = Field(None, description="Dealt pieces go back when this holds.")
+    ask: Asks = Field({}, description="On the final state, or with no `until` on an average step.")
+    players: Annotated[Whole, between(1, PLAYERS)] = Field(
+        1, description="How many race, in seat order."
+    )
+    words: Words = Field(default_factory=Words, description="The game's own words, for the page.")
+
+    @classmethod
+    def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
+        return {**dict.fromkeys(names_under(table, "ask"), ()), "steps": (), "wins": ("seat",)}
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        problems = Problems()
+        for name in self.next.keys() - self.start.keys():
+            hint = suggest(name, self.start) or "give it a value in `start`"
+            problems.add(f"`{name}` is not in `start`", hint, ("next", name))
+        for name in self.let.keys() & self.start.keys():
+            problems.add(
+                f"`{name}` is already in `start`",
+                "rename it, or change it with `next`",
+                ("let", name),
+            )
+        for name in self.ask.keys() & {"steps", "wins"}:
+            problems.add(
+                f"`{name}` is already a figure of every process", "rename this ask", ("ask", name)
+            )
+        if not self.until and (not self.ask or self.players > 1):
+            hint = "add it to say when the process ends" + ", or add an `ask`" * (self.players == 1)
+            problems.add("this key is missing", hint, ("until",))
+        problems.found.sort(key=lambda problem: problem.key)
+        problems.stop_if_any()
+        return self
