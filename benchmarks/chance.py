@@ -52,11 +52,13 @@ def _d(sides: int) -> Die:
     return Die(range(1, sides + 1))
 
 
+EVALUATORS = [it for it in gc.get_objects() if issubclass(type(it), icepool.MultisetEvaluator)]
+
+
 def _forget() -> None:
     """Icepool's evaluators also keep their results, which would answer every repeat for free."""
-    for thing in gc.get_objects():
-        if issubclass(type(thing), icepool.MultisetEvaluator):
-            vars(thing).pop("_cache", None)
+    for evaluator in EVALUATORS:
+        vars(evaluator).pop("_cache", None)
 
 
 def _opposed() -> Die:

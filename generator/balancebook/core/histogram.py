@@ -29,8 +29,8 @@ def bulk_of(spread: Distribution) -> list[Outcome]:
     return [outcome for outcome in spread.outcomes if low <= float(outcome) <= high]
 
 
-def bars_of(spreads: Mapping[str, Distribution]) -> tuple[Point, ...]:
-    """A panel for each distribution, all with bars of one width."""
+def bars_of(spreads: Mapping[str, Distribution], title: str) -> tuple[tuple[Point, ...], str]:
+    """A panel for each distribution, all with bars of one width, and the title for their axis."""
     bulks = {panel: bulk_of(spread) for panel, spread in spreads.items()}
     width = _width(sorted({outcome for bulk in bulks.values() for outcome in bulk}))
     points = []
@@ -43,7 +43,7 @@ def bars_of(spreads: Mapping[str, Distribution]) -> tuple[Point, ...]:
             points.append(
                 Point(as_label(at), spread.between(at, at + width), panel=panel, name=name)
             )
-    return tuple(points)
+    return tuple(points), f"{title}, in groups of {words.label(width)}" if width else title
 
 
 def _width(shown: list[Outcome]) -> Fraction | None:

@@ -68,6 +68,8 @@ def summary(outcome: Outcome) -> tuple[str, list[Exhibit]]:
         else:
             exhibits.append(_chart(asked, figure, own, along, others, alt))
         exhibits += [grids.look_up(asked, figure, along, others[0])] if is_a_grid else []
+    if len(others) == 1 and len(exhibits) == 2 * len(found):
+        return answer, exhibits
     table = _table(outcome, found, [along, *others])
     return answer, [*exhibits, table if others else grids.with_gains(table, along)]
 

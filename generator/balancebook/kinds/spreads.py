@@ -52,6 +52,8 @@ def usual_range(spread: Distribution) -> str:
     if low.number is None or high.number is None:
         return ""
     about = "about " * (spread.method == "simulated")
+    if (low, high) == (spread.min(), spread.max()) and not about:
+        return f", and runs from {words.amount(low.number)} to {words.amount(high.number)}"
     if low.number == high.number:
         return f", and at least 9 times in 10 is {about}{words.amount(low.number)}"
     return f", and at least 9 times in 10 is from {about}{words.amount(low.number)} to {words.amount(high.number)}"
@@ -116,13 +118,13 @@ def _bars(figures: Figures) -> tuple[Exhibit, ...]:
 
 
 def spread_exhibits(spread: Distribution, title: str, alt: str) -> tuple[Exhibit, ...]:
-    bars = histogram.bars_of({"Exactly": spread})
+    bars, x_title = histogram.bars_of({"Exactly": spread}, title)
     bars += tuple(
         Point(it.x, spread.at_least(it.x), panel="At least")
         for it in bars
         if not isinstance(it.x, str)
     )
-    chart = Chart("histogram", alt, title, "Chance", "chance", bars, picker="Chance of")
+    chart = Chart("histogram", alt, x_title, "Chance", "chance", bars, picker="Chance of")
     seen = " seen" * (spread.method == "simulated")
     ends = [replace(end, interval=None) for end in (spread.min(), spread.max())]
     summary = Table(

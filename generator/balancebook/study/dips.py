@@ -37,7 +37,7 @@ def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
         found = [
             (rest, line[n], line[n + 1])
             for rest, line in lines.items()
-            for n in _slips(line, usual)
+            for n in _slips(line, usual, len(lines) > 2)
         ]
         if found:
             rest, (start, before), (end, after) = max(
@@ -61,9 +61,13 @@ def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
             )
 
 
-def _slips(line: _Line, usual: int) -> Iterator[int]:
-    """A hill that never climbs back is a peak, and no slip."""
+def _slips(line: _Line, usual: int, is_one_of_many: bool) -> Iterator[int]:
+    """A hill that never climbs back is a peak. A last step is judged by the other lines'."""
     for n, ((_, before), (_, after)) in enumerate(pairwise(line)):
         if _direction(before, after) == -usual:
-            if any(_direction(before, later) == usual for _, later in line[n + 2 :]):
+            recovers = any(_direction(before, later) == usual for _, later in line[n + 2 :])
+            is_the_only = all(
+                _direction(a, b) != -usual for (_, a), (_, b) in pairwise(line[: n + 1])
+            )
+            if recovers or (is_one_of_many and is_the_only and n == len(line) - 2):
                 yield n

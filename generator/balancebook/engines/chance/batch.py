@@ -21,7 +21,7 @@ from balancebook.engines.chance.readings import how_many_kept
 from balancebook.engines.chance.script import DRAWS, SORTERS, Script, is_reduction, size_of
 
 _CELLS_IN_A_BATCH = 2_000_000
-_LARGEST_BATCH = 25_000
+_LARGEST_BATCH = 50_000
 
 
 @dataclass

@@ -66,7 +66,8 @@ def reshaped(column: Column, change: Callable[[Array], Array]) -> Column:
     return Coded(change(column.codes), column.table)
 
 
-def numbers_in(column: Column) -> Numbers | None:
+def numbers_in(column: Column, to_add: int = 0) -> Numbers | None:
+    """With `to_add`, in the narrowest type that can hold a sum of so many."""
     if isinstance(column, Numbers):
         return column
     values = [it.fields.get("value") if isinstance(it, Piece) else it for it in column.table]
@@ -74,9 +75,10 @@ def numbers_in(column: Column) -> Numbers | None:
         return None
     bottom = math.lcm(*{it.denominator for it in fractions})
     tops = [it.numerator * (bottom // it.denominator) for it in fractions]
-    if max(bottom, *map(abs, tops)) >= _ROOM:
+    if max(bottom, reach := max(map(abs, tops))) >= _ROOM:
         return None
-    return Numbers(look_up(tops, column.codes, np.int64), bottom)
+    is_narrow = 0 < to_add * max(reach, len(tops)) < 2**15
+    return Numbers(look_up(tops, column.codes, np.int16 if is_narrow else np.int64), bottom)
 
 
 def look_up(table: list[int], codes: Array, dtype: Any) -> Array:

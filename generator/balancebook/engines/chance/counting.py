@@ -1,8 +1,10 @@
 """Follow steps through every outcome. Independent names stay in tables of their own until a step
 needs them together, and a name is forgotten after its last use."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from math import lcm, prod
 
 from balancebook.core.errors import DesignError, Key
@@ -21,6 +23,7 @@ class _Stage:
     sources: list[int]  # the earlier stages whose tables it joins
     run: Callable[[_Rows], Ways]
     cost: float
+    contest: str = ""  # the sign, if all that it does is to compare its two tables' lone numbers
 
 
 def located(error: DesignError, key: Key) -> DesignError:
@@ -49,7 +52,10 @@ class Counting:
             after = [*before, *step.names]
             kept = [name for name in after[len(inputs) :] if last_use.get(name, 0) > number]
             open_tables[number] = kept
-            self._stages.append(self._stage(step, sources, before, picker(after, kept)))
+            stage = self._stage(step, sources, before, picker(after, kept))
+            if len(sources) == 2 and kept == step.names and isinstance(step, Compute):
+                stage = replace(stage, contest=_contest(step, before[len(inputs) :]))
+            self._stages.append(stage)
         names = [*inputs, *(name for names in open_tables.values() for name in names)]
         finish = picker(names, results)
         self._stages.append(
@@ -85,6 +91,9 @@ class Counting:
         tables: dict[int, Ways] = {}
         for number, stage in enumerate(self._stages):
             rows, sources = [(inputs, 1)], [tables.pop(source) for source in stage.sources]
+            if stage.contest and all(type(row[0]) is int for it in sources for row in it):
+                tables[number] = _compared(stage.contest, *sources)
+                continue
             bits = sum(next(iter(table.values()), 0).bit_length() for table in sources)
             self.table.budget.spend(prod(map(len, sources)) * (stage.cost + (bits / 1_500) ** 1.5))
             for table in sources:
@@ -100,6 +109,26 @@ class Counting:
             if not tables[number]:
                 return {}
         return tables.popitem()[1]
+
+
+def _contest(step: Compute, names: list[str]) -> str:
+    match step.tree:
+        case syntax.Comparison((sign,), (syntax.Name(left), syntax.Name(right))):
+            if names == [left, right] and sign in arithmetic.ORDERS and not step.is_required:
+                return sign
+    return ""
+
+
+def _compared(sign: str, left: Ways, right: Ways) -> Ways:
+    """An opposed roll, by running totals in place of every pair."""
+    values = sorted(right)
+    below = [0, *accumulate(right[value] for value in values)]
+    test, found = arithmetic.ORDERS[sign], [0, 0]
+    for value, weight in left.items():
+        less, no_more = below[bisect_left(values, value)], below[bisect_right(values, value)]
+        for gap, ways in ((1, less), (0, no_more - less), (-1, below[-1] - no_more)):
+            found[test(gap, 0)] += weight * ways
+    return {(outcome,): ways for outcome, ways in enumerate(found) if ways}
 
 
 def _regrouped(rows: _Rows, keep: Callable[[Row], Row]) -> Ways:

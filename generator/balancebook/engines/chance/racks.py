@@ -1,6 +1,7 @@
 """One pool for each trial of a batch: a row for each piece, and a column for each trial."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from balancebook.core import limits
-from balancebook.core.errors import refuse
+from balancebook.core.errors import DesignError, refuse
 from balancebook.core.expressions import arithmetic, pools, things
 from balancebook.core.expressions.things import NoValue, Piece, Pool, Thing
 from balancebook.engines.chance import columns
@@ -158,6 +159,9 @@ def _in_order(rack: Rack, ranks: list[int]) -> tuple[Array, Array]:
 def _read(rack: Rack, read: Callable[[Thing], Thing], active: Active) -> tuple[Rack, list[Any]]:
     """The rack in codes, and what is read from each entry of its table."""
     items = columns.coded(rack.items)
+    with suppress(DesignError):
+        return replace(rack, items=items), list(map(read, items.table))
+    # Some entry cannot be read, which matters only if a trial has it.
     places = Coded(items.codes, [Fraction(n) for n in range(len(items.table))])
     found = tabulate(
         lambda n: Pool.listing([n, read(items.table[int(n)])]), [places], rack.there & active
@@ -193,10 +197,10 @@ def nth(rack: Rack, places: Array, active: Active) -> Column:
 
 
 def _total(rack: Rack, active: Active) -> Column:
-    numbers = columns.numbers_in(rack.items)
+    numbers = columns.numbers_in(rack.items, rack.width)
     if numbers and numbers.reach * rack.width < 2**62:
         top = numbers.top if rack.there.all() else numbers.top * rack.there
-        return Numbers(top.sum(0), numbers.bottom)
+        return Numbers(top.sum(0, top.dtype).astype(np.int64), numbers.bottom)
     total: Column = column_of(arithmetic.FALSE)
     for row, there in enumerate(rack.there):
         item = reshaped(rack.items, partial(np.take, indices=row, axis=0))

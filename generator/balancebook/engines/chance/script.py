@@ -16,6 +16,7 @@ from balancebook.engines.chance.steps import PIECE
 DRAWS = ("roll", "deal")
 REDUCERS = ("sum", "count", "mean", "min", "max", "distinct", "largest_set", "longest_run")
 SORTERS = ("highest", "lowest")
+_OPERATIONS = (syntax.Comparison, syntax.Binary, syntax.Unary)
 _ODD_DICE = ("explode", "reroll")
 _POOL_MAKERS = (*SORTERS, *_ODD_DICE, "join", "d")
 
@@ -60,7 +61,8 @@ class Script:
         name = spell_key(key)
         with under(*key):
             tree = self._prepared(formula.tree, formula)
-            if is_one_value:
+            is_a_number = isinstance(tree, _OPERATIONS) or is_reduction(tree)
+            if is_one_value and (not is_a_number or self.may_be_a_pool(tree)):
                 tree = self._checked(syntax.call(ONE_VALUE, tree), formula)
         self.lines[name] = Line(key, tree)
         if self.may_be_a_pool(tree):

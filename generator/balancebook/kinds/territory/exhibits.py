@@ -108,8 +108,9 @@ def course_of_play(results: Results) -> Section:
         ("Turns in a game", lengths),
         (f"Margin, in {words.plural(word)}", margins),
     ):
-        points = bars_of(
-            {words.capital(b): it for b, it in spreads.items() if isinstance(it, Distribution)}
+        points, title = bars_of(
+            {words.capital(b): it for b, it in spreads.items() if isinstance(it, Distribution)},
+            title,
         )
         first = words.capital(best)
         if points:
