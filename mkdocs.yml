@@ -48,3 +48,4 @@ extra_javascript:
   - assets/balancebook/charts.js
   - assets/balancebook/printing.js
   - assets/balancebook/replay.js
+  - assets/balancebook/what-if.js

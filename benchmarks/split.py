@@ -17,6 +17,9 @@ from balancebook.engines.split import sampling
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.split.results import Results
 from balancebook.study.questions import open_design
+from balancebook.study.workers import available_cores
+from balancebook.tune.search import search
+from balancebook.tune.trying import Opening
 from benchmarks.timing import Result, best_time, race, require_agreement
 
 ROOT = Path(__file__).parent.parent
@@ -72,6 +75,21 @@ def _exact(job: str, file: Path, repeats: int, target: float) -> Result:
     return race(job, ours, "Icepool", peer, target)
 
 
+def _tuning() -> Result:
+    """The whole search on all cores, starting its helpers too, against 100 bags for Icepool."""
+    job, deal = "`tune` over Blaggards' 2,228 bags", _results(BLAGGARDS).deal
+    bag = {int(sort.value): sort.count for sort in deal.sorts}
+    first = {"skulls": 3, "ones": 17, "twos": 0, "threes": 0, "tens": 0}
+    design = open_design(BLAGGARDS, None, first)
+    opening = Opening(design.source, None, first)
+    ours, found = best_time(
+        lambda: search(design, opening, available_cores(), lambda *_: None, None), 3
+    )
+    peer, _ = best_time(lambda: [_icepool(bag, deal.containers, deal.taken) for _ in range(100)], 3)
+    require_agreement(job, (found.tried, found.met) == (2_228, 485))
+    return race(job, ours, "Icepool, 100 bags,", peer, 1)
+
+
 def _sampling() -> Iterator[Result]:
     deal = _results(BLAGGARDS).deal
     bag = np.repeat(np.arange(len(deal.sorts), dtype=np.uint8), [s.count for s in deal.sorts])
@@ -112,4 +130,5 @@ def _sampling() -> Iterator[Result]:
 def run() -> Iterator[Result]:
     yield _exact("`big-hoard.toml`, all 11 counts, exact", BIG_HOARD, 1, 100)
     yield _exact("Blaggards, all 6 counts, exact", BLAGGARDS, 5, 10)
+    yield _tuning()
     yield from _sampling()

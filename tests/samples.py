@@ -112,6 +112,14 @@ trials = 20
 density = 1
 markers = [{ name = TEXT, token = "<i>&" }]
 power_ups.TEXT = { effect = "add", icon = "<img" }
+[params]
+side = '"a"'
+[tune]
+vary.side = [TEXT, "a"]
+[goal.sided]
+text = TEXT
+value = "side == 'a'"
+min = 1
 [analysis.draw]
 kind = "process"
 words.step = TEXT

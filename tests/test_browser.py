@@ -109,6 +109,39 @@ def test_a_reader_can_step_through_a_game(browser, host, handbook):
         assert replay.locator(".bb-scores b").all_inner_texts() != ["0", "0"]
 
 
+def test_a_slider_moves_the_chart_and_the_goals(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/blaggards/#what-if")
+        box = page.locator(".bb-what-if").last
+        box.locator("[data-drawn]").wait_for()
+        edge = box.locator("li", has_text="slight favourites")
+        assert (edge.locator("b").inner_text(), edge.locator(".bb-badge").inner_text()) == (
+            "52.0%",
+            "Met",
+        )
+        box.get_by_label("Tens").press("ArrowLeft")
+        assert (edge.locator("b").inner_text(), edge.locator(".bb-badge").inner_text()) == (
+            "50.8%",
+            "Missed",
+        )
+        box.locator("[aria-label*='What if: 50.8%']").wait_for()
+        assert box.locator("[aria-label*='As designed: 52.0%']").count() == 1
+        box.get_by_label("Ones").press("End")
+        assert "not worked out" in box.locator(".bb-case").inner_text()
+        assert not edge.is_visible()
+        box.get_by_text("Reset").click()
+        assert edge.locator("b").inner_text() == "52.0%"
+
+        page.goto(address + "games/dice/")
+        box = page.locator(".bb-what-if").first
+        assert "62.5%" in box.locator(".bb-case").inner_text()
+        assert box.locator(".bb-badge").inner_text() == "Met"
+        box.get_by_label("Target").press("ArrowRight")
+        assert "32.3%" in box.locator(".bb-case").inner_text()
+        assert "Missed" in box.locator(".bb-badge").inner_text()
+
+
 def test_a_look_up_table_prints_by_itself(browser, host, handbook):
     address = host(handbook / "build")
     with visit(browser, address) as page:

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import pytest
 
+from balancebook.kinds.process.results import BUDGETS
 from conftest import ROOT
 
 ODDS, PROCESS = '[analysis.it]\nkind = "odds"\n', '[analysis.it]\nkind = "process"\n'
@@ -100,6 +101,64 @@ def test_the_long_run_of_a_cycle_and_of_a_fork(designer, method):
     assert_right(designer, fork, method, {"it.pay": 2.5 / 4})
 
 
+@pytest.mark.parametrize(
+    ("step", "ask", "truth"),
+    [
+        ("clamp(x + roll(d3) - 2, 0, 100)", "x >= 75", 26 / 101),
+        ("x + 1", "x % 100 < 20", 0.2),
+        ("(x + 1) % 23", "x < 8", 8 / 23),
+    ],
+)
+def test_a_simulated_long_run_allows_for_slow_starts_and_cycles(designer, step, ask, truth):
+    (figure,) = designer.figures(
+        PROCESS + f'method = "simulate"\nstart.x = 0\nnext.x = "{step}"\nask.it = "{ask}"', "it.it"
+    )
+    assert figure["interval"][0] < truth < figure["interval"][1] < truth + 0.1
+
+
+def test_a_condition_as_rare_as_the_cut_gives_no_wrong_number(designer):
+    design = ODDS + 'let.x = "roll(explode(d6))"\ngiven = "x >= LOW"\nask.on = "x >= LOW + 12"'
+    found = [
+        designer.figures(design.replace("LOW", low), "it.on")[0] for low in ("13", "115", "130")
+    ]
+    assert [(it["value"], it["method"]) for it in found] == [
+        (pytest.approx(1 / 36, abs=1e-12), "numeric"),
+        (None, "numeric"),
+        (None, "numeric"),
+    ]
+
+
+def test_notices_a_misspelt_piece_and_rounds_a_numeric_half_up(designer):
+    design = (
+        ODDS
+        + 'ask.hits = "count(roll(die, 3) == \'hit\')"\nask.six = "roll(explode(d4)) >= 6"\n[components.die]\npieces = [{ name = "Hit" }, { name = "Blank" }]'
+    )
+    assert "No piece is “hit”. Did you mean “Hit”?" in designer.findings(design)
+    designer.build()
+    assert "18.8%" in designer.read("site/games/game.md")
+
+
+def test_a_chain_too_tangled_to_factor_is_still_solved(designer, monkeypatch):
+    for limit in ("_QUICK_TO_FACTOR", "_HARDEST_TO_FACTOR", "_MULTIPLICATIONS"):
+        monkeypatch.setattr(f"balancebook.engines.chance.flows.{limit}", 0)
+    design = (
+        PROCESS
+        + 'start = { x = 0, y = 0, z = 0 }\nlet.r = "roll(d6)"\nuntil = "max(abs(x), abs(y), abs(z)) == 8"\nask.east = "x == 8"\n'
+    )
+    design += "".join(
+        f'next.{it} = "{it} + (r == {n}) - (r == {n + 3})"\n' for n, it in enumerate("xyz", 1)
+    )
+    assert_right(designer, design, "auto", {"it.east": 1 / 6})
+
+
+def test_an_overshoot_is_named(designer, monkeypatch):
+    monkeypatch.setitem(BUDGETS, "auto", (1_000, 10**6))
+    assert (
+        "lost once x = 31,"
+        in designer.errors(PROCESS + 'start.x = 0\nnext.x = "x + roll(d6)"\nuntil = "x == 30"')[0]
+    )
+
+
 @BOTH
 def test_an_endless_chain_that_always_stops(designer, method):
     design = (
@@ -151,11 +210,11 @@ def test_a_long_track_keeps_its_whole_spread_of_lengths(designer):
         ('next.x = "1 - x"\nuntil = "x == 2"', "the process never ends"),
         (
             'next.x = "x + 1"\nuntil = "x < 0"\nmethod = "simulate"',
-            "still going at x = 20001, and the limit is 20,000 steps",
+            "it got to x = 20001, and the limit is 20,000 steps",
         ),
         (
             'next.x = "x + 1"\nask.size = "x"\nmethod = "simulate"\ntrials = 500',
-            "ask.size: this has no long-run average",
+            "ask.size: this is still drifting",
         ),
         (
             'next.x = "x + 1 + 0 / (x - 2)"\nuntil = "x > 4"',
@@ -176,7 +235,7 @@ def test_bad_processes(designer, keys, message):
 
 
 def test_flags_an_upgrade_that_backfires_and_not_a_peak(designer):
-    noticed = designer.findings((ROOT / "designs/dice.toml").read_text(encoding="utf-8"))
+    noticed = designer.run("check", ROOT / "designs/dice.toml").out
     assert (
         "when target = 6: taking sides from 4 to 6 lowers the chance of “success” from 32.3% to 30.6%"
         in noticed

@@ -3,20 +3,32 @@
 import io
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from balancebook import __version__
-from balancebook.cli import results, sharing, terminal
-from balancebook.cli.options import BAD_INPUT, GOAL_MISSED, AsJson, Files, Jobs, runner_for
+from balancebook.cli import results, sharing, terminal, tuning
+from balancebook.cli.options import (
+    BAD_INPUT,
+    GOAL_MISSED,
+    AsJson,
+    File,
+    Files,
+    Jobs,
+    Settings,
+    Variant,
+    opened,
+    runner_for,
+)
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.core.text import composed
 from balancebook.core.words import counted
 from balancebook.study import export, questions
-from balancebook.study.games import study_games
-from balancebook.study.overlay import read_settings
+from balancebook.study.evidence import Evidence
+from balancebook.study.games import Game, study_games
 from balancebook.study.project import Project, designs_under, shown
 
 app = typer.Typer(
@@ -134,25 +146,35 @@ def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> No
             for name, verdict in game.study.verdicts.items()
             if verdict.status == "inconclusive"
         )
+    logs = {game.id: _logs(game) for game in games}
     if as_json:
-        terminal.say_json(export.check_json(games))
+        terminal.say_json(export.check_json(games, logs))
     else:
-        results.print_games(games)
+        results.print_games(games, logs)
     if any(game.fails for game in games):
         raise typer.Exit(GOAL_MISSED)
+
+
+def _logs(game: Game) -> list[Evidence]:
+    logs = list(game.study.evidence.values())
+    if any(log.other_versions for log in logs):
+        from balancebook.diff import published
+
+        with suppress(DesignError):
+            releases = published.known_releases(game.study.design.source.project)
+            return [log.by_version(published.figures_of(game.id, releases)) for log in logs]
+    return logs
 
 
 # Unknown options are let through, because an expression may start with a minus sign.
 @app.command("eval", context_settings={"ignore_unknown_options": True})
 def evaluate(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A design file.")],
+    file: File,
     expressions: Annotated[
         list[str], typer.Argument(metavar="EXPR...", help='Such as "chests.tie(taken=3)".')
     ],
-    variant: Annotated[str | None, typer.Option(metavar="ID", help="Use this variant.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a param.")
-    ] = None,
+    variant: Variant = None,
+    settings: Settings = None,
     as_json: AsJson = False,
     jobs: Jobs = None,
 ) -> None:
@@ -161,9 +183,8 @@ def evaluate(
         if re.match(r"--[a-z]", word):
             options = ("--variant", "--set", "--json", "--jobs", "--help")
             raise refuse(f"there is no option `{word}`", suggest(word, options))
-    values = read_settings([composed(setting) for setting in settings or []])
+    design, _ = opened(file, variant, settings)
     with terminal.progress_bar() as progress:
-        design = questions.open_design(file, variant and composed(variant), values)
         runner = runner_for(design.source.project, jobs, progress)
         answers = questions.answer(design, [composed(text) for text in expressions], runner)
     terminal.warn(questions.problems_of(design, "warnings"))
@@ -183,6 +204,7 @@ def schema() -> None:
     terminal.say_json(design_schema())
 
 
+app.add_typer(tuning.commands)
 app.add_typer(sharing.commands)
 
 

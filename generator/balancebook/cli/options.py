@@ -1,12 +1,16 @@
 """What several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from balancebook.core.text import composed
 from balancebook.study.cache import Cache
+from balancebook.study.design import Design
+from balancebook.study.overlay import read_settings
 from balancebook.study.project import Project
+from balancebook.study.questions import open_design
 from balancebook.study.runner import Progress, Runner
 from balancebook.study.workers import available_cores
 
@@ -16,10 +20,22 @@ Files = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[FILE]...", help="Design files. By default, all in designs/."),
 ]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A design file.")]
+Variant = Annotated[str | None, typer.Option(metavar="ID", help="Use this variant.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a param.")
+]
 Jobs = Annotated[
     int | None, typer.Option(min=1, max=256, metavar="N", help="Cores to use. By default, all.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+
+def opened(
+    file: Path, variant: str | None, settings: list[str] | None
+) -> tuple[Design, dict[str, Any]]:
+    values = read_settings([composed(setting) for setting in settings or []])
+    return open_design(file, variant and composed(variant), values), values
 
 
 def runner_for(project: Project, jobs: int | None, progress: Progress) -> Runner:

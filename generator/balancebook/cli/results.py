@@ -1,11 +1,14 @@
 """What `check` and `eval` print for a person to read."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 from balancebook.cli.terminal import say, styled
 from balancebook.core import words
 from balancebook.core.text import one_line
+from balancebook.core.value import OPEN_END
 from balancebook.study import verdict_words
+from balancebook.study.evidence import Evidence, in_words
 from balancebook.study.games import Game
 from balancebook.study.questions import Answer
 from balancebook.study.verdicts import Verdict
@@ -14,19 +17,24 @@ _COLOURS = {"met": "green", "missed": "red", "inconclusive": "yellow"}
 _LONGEST_FRACTION = 60
 
 
-def print_games(games: list[Game]) -> None:
+def print_games(games: list[Game], logs: Mapping[str, list[Evidence]]) -> None:
     for game in games:
         study = game.study
         title = styled(one_line(study.design.title), bold=True)
         tally = verdict_words.tally(study.verdicts.values())
         say(f"{title} ({one_line(study.design.source.name)}): {tally}")
         for verdict in study.verdicts.values():
-            say(_goal_line(verdict))
+            say(goal_line(verdict))
         for analysis, finding in study.findings():
             if finding.tone == "warning":
                 say(
                     f"  {styled('notice'.ljust(12), 'yellow')} {analysis}: {one_line(finding.text)}"
                 )
+        for log in logs[game.id]:
+            colour = "yellow" if log.verdict and log.verdict.is_flagged else None
+            say(
+                f"  {styled('playtest'.ljust(12), colour)} {one_line(f'{log.playtest.id}: {in_words(log)}')}"
+            )
         for variant in game.variants:
             missed = [name for name, v in variant.verdicts.items() if v.status == "missed"]
             tally = verdict_words.tally(variant.verdicts.values())
@@ -41,7 +49,7 @@ def print_games(games: list[Game]) -> None:
         say(styled(f"Passed: {words.counted(len(games), 'game')} checked.", "green", bold=True))
 
 
-def _goal_line(verdict: Verdict) -> str:
+def goal_line(verdict: Verdict) -> str:
     watched = verdict.status == "missed" and not verdict.fails
     status = "watch missed" if watched else verdict.status
     colour = "yellow" if watched else _COLOURS[verdict.status]
@@ -64,7 +72,10 @@ def _in_words(answer: Answer) -> str:
         return f"undefined ({value.reason})"
     shown = words.say(value, unit, extra_places=0 if value.interval else 2)
     if value.interval:
-        low, high = (words.number_in(end, unit, 1) for end in value.interval)
+        low, high = (
+            "?" if abs(end) > OPEN_END**0.75 else words.number_in(end, unit, 1)
+            for end in value.interval
+        )
         return f"{shown} (simulated: {low} to {high}, {value.trials:,} trials, seed {value.seed})"
     fraction = str(value.number)
     if (

@@ -31,17 +31,17 @@ def encode(thing: Any) -> Any:
     raise TypeError(f"a {type(thing).__name__} does not survive JSON")
 
 
-def _decode(data: Any) -> Any:
+def decode(data: Any) -> Any:
     if isinstance(data, list):
-        return tuple([_decode(item) for item in data])
+        return tuple([decode(item) for item in data])
     if not isinstance(data, dict):
         return data
     ((tag, parts),) = data.items()
     if tag == "/":
         return Fraction(*parts)
     if tag == "dict":
-        return dict(_decode(parts))
-    return _CLASSES[tag](*_decode(parts))
+        return dict(decode(parts))
+    return _CLASSES[tag](*decode(parts))
 
 
 def dumps(thing: Any) -> str:
@@ -49,7 +49,7 @@ def dumps(thing: Any) -> str:
 
 
 def load_report(text: str) -> report.Report:
-    loaded = _decode(json.loads(text))
+    loaded = decode(json.loads(text))
     if not isinstance(loaded, report.Report):
         raise ValueError("not a report")
     return loaded

@@ -48,6 +48,10 @@ class Figure:
             if all(place[position] == label for position, label in tests)
         }
 
+    def sliced(self, fixed: Mapping[str, Label]) -> "Figure":
+        axes = tuple(axis for axis in self.axes if axis.name not in fixed)
+        return Figure(self.title, self.unit, axes, self.where(fixed))
+
 
 def value_of(cell: Cell) -> Value:
     """A distribution stands for its mean."""

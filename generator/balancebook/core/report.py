@@ -35,6 +35,9 @@ class Headline:
     is_asked: bool = False  # the designer's own question, so a sweep charts it and looks for dips
 
 
+EVERY_PANEL = "*"
+
+
 @dataclass(frozen=True)
 class Point:
     x: Label
@@ -89,7 +92,7 @@ class Table:
     rows: Rows
     caption: str = ""
     title: str = ""  # to tell it from other tables in the same section
-    is_the_answer: bool = False  # so it is not folded away when long
+    is_folded: bool | None = None  # None: if it is long
     is_printable: bool = False  # by itself, to keep beside the game
 
 

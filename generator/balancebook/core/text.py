@@ -17,7 +17,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 _SAVE_AS_UTF8 = "save the file as UTF-8"
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -32,7 +32,7 @@ def decode(data: bytes, file: str, *, or_windows: bool = False) -> str:
     """Text with plain line ends and composed accents, so that equal names compare equal."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DesignError([Problem("this is a workbook, not text", "export it as CSV", file=file)])
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:

@@ -12,9 +12,11 @@ MINUS = "\N{MINUS SIGN}"
 _MOST_PLACES = 12
 
 
-def _fixed(number: Number, places: int) -> str:
+def _fixed(number: Number | int, places: int) -> str:
     """Rounded with halves away from zero, as `round` does in expressions."""
-    scaled = math.floor(abs(Fraction(number)) * 10**places + Fraction(1, 2))
+    size = abs(Fraction(number)) * 10**places
+    # A float that misses a half only in its last digits is meant as that half.
+    scaled = math.floor(size + Fraction(1, 2) + Fraction(1, 10**9) * isinstance(number, float))
     whole, part = divmod(scaled, 10**places)
     digits = f"{whole:,}" + (f".{part:0{places}}" if places else "")
     return ("-" if number < 0 and scaled else "") + digits
@@ -64,7 +66,7 @@ def percent(chance: Number | int, extra_places: int = 0) -> str:
         return f"{chance * 100:.0f}%" if isinstance(chance, float) else f"{chance * 100}%"
     most = 3 + extra_places
     for places in range(1 + extra_places, most + 1):
-        digits = _fixed(Fraction(chance) * 100, places)
+        digits = _fixed(chance * 100, places)
         if _trimmed(digits) not in ("0", "100"):
             return digits.replace("-", MINUS) + "%"
     if 0 < chance < 1:

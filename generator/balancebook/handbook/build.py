@@ -7,8 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from balancebook.core.errors import DesignError
-from balancebook.diff import stored
-from balancebook.diff.git import Git
+from balancebook.diff.published import known_releases
 from balancebook.diff.records import record_of
 from balancebook.handbook import folders
 from balancebook.handbook.changes import History
@@ -40,7 +39,7 @@ def build_handbook(project: Project, games: list[Game], runner: Runner, *, offli
         source = folders.SourceFolder(project.root / SOURCE)
         history, warnings = _history(project, games)
         try:
-            site = generate(games, studio, source.written.__contains__, runner.progress, history)
+            site = generate(games, studio, source.written.__contains__, runner, history)
             runner.progress("Writing the site", 1, 1)
             source.stage(site.files, staging / SOURCE)
             run_mkdocs(project.root, staging / SOURCE, staging / OUTPUT, Audience(offline=offline))
@@ -65,9 +64,7 @@ def build_into(
 ) -> tuple[Path, list[str]]:
     """Build somewhere else, leaving `site/` and `build/` alone. Gives the site and any warnings."""
     source = folders.SourceFolder(project.root / SOURCE)
-    site = generate(
-        games, Studio(runner.cache), source.written.__contains__, runner.progress, history
-    )
+    site = generate(games, Studio(runner.cache), source.written.__contains__, runner, history)
     source.stage(site.files, folder / SOURCE)
     run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, audience)
     return folder / OUTPUT, site.warnings
@@ -75,10 +72,8 @@ def build_into(
 
 def _history(project: Project, games: list[Game]) -> tuple[History | None, list[str]]:
     """The releases that this clone knows of. Trouble with them must not stop a build."""
-    git = Git(project.root)
     try:
-        commit = stored.newest_known(git) if shutil.which("git") else ""
-        released = stored.releases(stored.editions(git, commit)) if commit else []
+        released = known_releases(project)
     except DesignError as error:
         return None, [f"there is no page of changes: {error}"]
     return History("this draft", list(map(record_of, games)), released) if released else None, []

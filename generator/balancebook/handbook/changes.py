@@ -11,8 +11,7 @@ from balancebook.diff import wording
 from balancebook.diff.compare import GameChange, GoalChange, compare
 from balancebook.diff.records import Record
 from balancebook.diff.stored import Edition
-from balancebook.handbook.game_page import Part
-from balancebook.handbook.page import Page
+from balancebook.handbook.page import Page, Part
 from balancebook.handbook.text import slug
 
 PATH = "changes.md"

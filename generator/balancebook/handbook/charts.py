@@ -33,7 +33,8 @@ def vega_lite(plot: Plot) -> dict[str, Any]:
 
 def _layer(data: str = "rows", only: str = "") -> Any:
     chart = alt.Chart(alt.NamedData(data))
-    return chart.transform_filter("datum.panel == panel" + (f" && {only}" if only else ""))
+    shown = "(datum.panel == panel || datum.panel < 0)"
+    return chart.transform_filter(f"{shown} && {only}" if only else shown)
 
 
 def _x(plot: Plot, field: str = "x", **scale: Any) -> alt.X:
@@ -92,6 +93,7 @@ def _bars(plot: Plot) -> list[Any]:
     series = len(plot.colours)
     place: dict[str, Any] = {"x": _x(plot, paddingInner=0.2, paddingOuter=0.1)}
     side_by_side = len({(row["x"], row["panel"]) for row in plot.rows}) < len(plot.rows)
+    side_by_side |= any(row["panel"] < 0 for row in plot.rows)
     if side_by_side:
         offsets = alt.Scale(domain=list(range(series)), paddingInner=0.08)
         place["xOffset"] = alt.XOffset("series:O", scale=offsets)

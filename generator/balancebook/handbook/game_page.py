@@ -1,38 +1,24 @@
 """What goes on a game's page, in the order that its template lays out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from balancebook.core import words
 from balancebook.core.numbers import Label
-from balancebook.core.report import Column, Point, Report, Table
-from balancebook.handbook import plots, sweeps, variants
-from balancebook.handbook.page import GoalsOn, Page, render
+from balancebook.core.report import Column, Point, Table
+from balancebook.handbook import playtests, plots, sweeps, variants, what_if, what_matters
+from balancebook.handbook.page import GoalsOn, Page, Part, render
 from balancebook.handbook.text import slug
 from balancebook.handbook.variants import Version
 from balancebook.study import verdict_words
+from balancebook.study.evidence import Published
 from balancebook.study.games import Game, Study
-from balancebook.study.outcomes import POINTS_SHOWN, Outcome, point_in_words
+from balancebook.study.outcomes import Outcome, cases_in_full, point_in_words
 from balancebook.study.verdicts import Verdict
+from balancebook.tune.nearby import Nearby
 
-_OWN_ANCHORS = ("goals", "findings", "variants", "notes")
-
-
-@dataclass
-class Part:
-    """A question and its answer, with any smaller questions beneath it."""
-
-    anchor: Markup
-    title: str
-    answer: str = ""
-    body: Markup = field(default_factory=Markup)
-    notes: Markup = field(default_factory=Markup)
-    parts: list["Part"] = field(default_factory=list)
-    cases: list["Part"] = field(default_factory=list)
-    cases_left_out: int = 0
-    workings: Report | None = None
+_OWN_ANCHORS = ("goals", "findings", "variants", "notes", "what-if", "what-matters")
 
 
 def anchor_of(analysis: str) -> Markup:
@@ -44,9 +30,17 @@ def answer_of(outcome: Outcome) -> str:
     return sweeps.summary(outcome)[0] if len(outcome.reports) > 1 else outcome.reports[0][1].answer
 
 
-def game_files(game: Game, page: Page, sheet: str) -> dict[str, bytes]:
+def game_files(
+    game: Game, page: Page, sheet: str, nearby: Nearby | None, published: Published
+) -> dict[str, bytes]:
     study = game.study
-    compared = variants.versions(game)
+    later = list(playtests.parts(game, page, published))
+    if nearby and study.verdicts:
+        later.append(what_matters.part(page, study, nearby))
+    if nearby and len(nearby.tried) > 1 and (study.verdicts or nearby.headline):
+        later.append(what_if.for_params(page, study, nearby, _goals_on(study, nearby.analysis, {})))
+    if game.variants:
+        later.append(_variants(page, variants.versions(game)))
     return page.files(
         "game",
         study.design.title,
@@ -58,7 +52,7 @@ def game_files(game: Game, page: Page, sheet: str) -> dict[str, bytes]:
             name: [f for own, f in study.findings() if own == name] for name in study.outcomes
         },
         analyses=[_analysis(page, study, name, anchor_of(name)) for name in study.outcomes],
-        variants=_variants(page, compared) if game.variants else None,
+        later=later,
     )
 
 
@@ -83,11 +77,11 @@ def _analysis(page: Page, study: Study, name: str, anchor: Markup) -> Part:
     part.answer, exhibits = sweeps.summary(outcome)
     part.body = page.exhibits(exhibits, anchor, _goals_on(study, name, {}))
     part.workings = None
-    for point, report in outcome.reports[:POINTS_SHOWN]:
+    for point, report in outcome.reports[: cases_in_full(outcome.analysis)]:
         title = point_in_words(point)
         body = page.exhibits(report.exhibits, f"{anchor}-{title}", _goals_on(study, name, point))
         part.cases.append(Part(anchor, f"When {title}", report.answer, body, workings=report))
-    part.cases_left_out = len(outcome.reports) - len(part.cases)
+    part.parts.append(what_if.for_a_sweep(page, study, outcome, anchor, _goals_on(study, name, {})))
     return part
 
 
@@ -155,7 +149,10 @@ def _goal_table(page: Page, compared: list[Version]) -> Markup:
     )
     body = render("goal_table", compared=compared, rows=rows)
     table = Table(
-        tuple(map(Column, columns)), download, "Goals: ✓ met, ✗ missed, ? too close to call"
+        tuple(map(Column, columns)),
+        download,
+        "Goals: ✓ met, ✗ missed, ? too close to call",
+        is_folded=False,
     )
     return page.table(table, "variants-goals", body)
 

@@ -19,6 +19,7 @@ from balancebook.core.report import (
     HeatMap,
     Point,
     Replay,
+    Report,
     Snippet,
     Table,
 )
@@ -51,6 +52,20 @@ def _templates() -> Environment:
 
 def render(template: str, **variables: Any) -> Markup:
     return Markup(_templates().get_template(f"{template}.md.jinja").render(**variables))
+
+
+@dataclass
+class Part:
+    """A question and its answer, with any smaller questions beneath it."""
+
+    anchor: Markup
+    title: str
+    answer: str = ""
+    body: Markup = field(default_factory=Markup)
+    notes: Markup = field(default_factory=Markup)
+    parts: list["Part"] = field(default_factory=list)
+    cases: list["Part"] = field(default_factory=list)
+    workings: Report | None = None
 
 
 @dataclass
@@ -127,7 +142,9 @@ class Page:
             table=table,
             body=body,
             address=self.download(f"{name}.csv", tables.csv_bytes(table)),
-            is_folded=len(table.rows) > tables.ROWS_UNFOLDED and not table.is_the_answer,
+            is_folded=len(table.rows) > tables.ROWS_UNFOLDED
+            if table.is_folded is None
+            else table.is_folded,
             has_fractions=tables.FRACTION_CLASS in body,
             is_cut=len(table.rows) > tables.ROWS_SHOWN or len(table.columns) > tables.COLUMNS_SHOWN,
         )

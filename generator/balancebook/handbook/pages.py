@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from balancebook.core.errors import DesignError, Problem
-from balancebook.handbook import changes
+from balancebook.diff.published import figures_of
+from balancebook.handbook import changes, playtests
 from balancebook.handbook.changes import History
 from balancebook.handbook.game_page import answer_of, game_files
 from balancebook.handbook.page import Page
 from balancebook.handbook.studio import Studio
 from balancebook.handbook.text import slug
 from balancebook.study.games import Game
-from balancebook.study.runner import Progress
+from balancebook.study.runner import Runner
+from balancebook.tune.nearby import nearby
 
 _SHEET = {"hide": ["toc"], "search": {"exclude": True}}
 
@@ -47,16 +49,18 @@ def generate(
     games: list[Game],
     studio: Studio,
     is_written: Callable[[str], bool],
-    progress: Progress,
+    runner: Runner,
     history: History | None,
 ) -> Generated:
     site = Generated()
     entries = []
     for done, (game, name) in enumerate(zip(games, _page_names(games), strict=True)):
-        progress(f"Drawing {game.id}", done, len(games))
+        runner.progress(f"Drawing {game.id}", done, len(games))
         page = Page(f"games/{name}", studio, is_written)
         sheet = Page(f"playtester-sheets/{name}", studio, is_written)
-        site.files |= game_files(game, page, sheet.path)
+        near = nearby(game.study, runner.cache, runner.jobs)
+        published = figures_of(game.id, history.earlier if history else [])
+        site.files |= game_files(game, page, sheet.path, near, published)
         site.files |= sheet.files(
             "sheet",
             game.study.design.title,
@@ -64,6 +68,7 @@ def generate(
             study=game.study,
             full=page.path,
             answer_of=answer_of,
+            logs=playtests.blank_logs(game, sheet),
         )
         site.warnings += [f"{game.study.design.source.name}: {text}" for text in page.warnings]
         entries.append((game.id, game.study, page.path, sheet.path))

@@ -8,7 +8,7 @@ from typing import Any
 from balancebook.core import words
 from balancebook.core.errors import excerpt
 from balancebook.core.numbers import Label
-from balancebook.core.report import Chart, Point
+from balancebook.core.report import EVERY_PANEL, Chart, Point
 from balancebook.core.text import one_line
 from balancebook.study import verdict_words
 from balancebook.study.verdicts import Verdict
@@ -64,7 +64,7 @@ def series_of(chart: Chart) -> list[str]:
 
 
 def panels_of(chart: Chart) -> list[str]:
-    return list(dict.fromkeys(point.panel for point in chart.points))
+    return list(dict.fromkeys(it.panel for it in chart.points if it.panel != EVERY_PANEL))
 
 
 def colours_of(chart: Chart) -> list[str]:
@@ -104,12 +104,13 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
     x_at = {x: position if by_label else float(x) for position, x in enumerate(xs)}
     series_at = {name: position for position, name in enumerate(series_of(chart))}
     panel_at = {name: position for position, name in enumerate(panels_of(chart))}
+    has_backdrop = any(point.panel == EVERY_PANEL for point in chart.points)
     rows, bands = [], []
     for point, verdicts in zip(chart.points, goals, strict=True):
         place = {
             "x": x_at[point.x],
             "series": series_at[point.series],
-            "panel": panel_at[point.panel],
+            "panel": panel_at.get(point.panel, -1),
         }
         if point.y.number is None:
             continue
@@ -121,7 +122,9 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
             row["low"], row["high"] = point.y.interval
             row["text"] *= point.y.number not in (0, 1)
         rows.append(row)
-        bands += [{**place, **_band(verdict)} for verdict in verdicts]
+        # A goal that is the same in every panel is drawn once, across all series.
+        if not has_backdrop or point.panel == EVERY_PANEL:
+            bands += [{**place, **_band(verdict)} for verdict in verdicts]
         if point.band != (None, None):
             bands.append({**place, "low": point.band[0], "high": point.band[1], "tip": "The goal"})
     _close_open_ends(rows, bands, chart.unit == "chance")
@@ -134,7 +137,7 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
         tuple(colours_of(chart)),
         panel_at.get(chart.first_panel, 0),
         tuple(rows),
-        tuple(_merged(bands, len(series_at))),
+        tuple(_merged(bands, 1 if has_backdrop else len(series_at))),
         bool(chart.guide),
         chart.guide_at,
     )
@@ -186,5 +189,7 @@ def _close_open_ends(rows: list[Row], bands: list[Row], is_chance: bool) -> None
         band["low"] = min(heights) if band["low"] is None else band["low"]
         band["high"] = top if band["high"] is None else band["high"]
     for row in rows:
-        band_top = tops.get((row["x"], row["series"], row["panel"]), 0.0)
+        band_top = tops.get(
+            (row["x"], row["series"], row["panel"]), tops.get((row["x"], 0, -1), 0.0)
+        )
         row["top"] = max(row.get("high", 0.0), row["y"], band_top)

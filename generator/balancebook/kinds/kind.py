@@ -1,7 +1,7 @@
 """The one seam: a kind reads a Spec and returns a Report."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -75,6 +75,11 @@ class Context:
     request: Request
     workers: int = 1
     on_progress: Callable[[float], None] = lambda share: None
+    effort: list[float] = field(default_factory=list)
+
+    def charge(self, operations: float) -> None:
+        """Say how much work was done, in steps of about a microsecond, so that repeats can be budgeted."""
+        self.effort.append(operations)
 
     def trials(self, spec: ChanceSpec, count: int | None = None) -> "Trials":
         from balancebook.engines.batches import Trials  # a cached run never loads NumPy

@@ -20,6 +20,7 @@ from balancebook.core.report import (
     Table,
 )
 from balancebook.core.value import Value
+from balancebook.engines.chance.script import Script
 
 _SENTENCES = 2
 _MOST_ROWS = 2_000
@@ -80,6 +81,11 @@ def foregone(figures: Figures) -> Iterator[Finding]:
         if isinstance(cell, Value) and cell.method == "exact" and cell.number in (0, 1):
             fate = "always happens" if cell.number else "can never happen"
             yield Finding(f"foregone {name}", f"“{figure.title}” {fate}.")
+
+
+def slips(script: Script) -> Iterator[Finding]:
+    for typed, meant in script.near_misses():
+        yield Finding(f"slip {typed}", f"No piece is “{typed}”. Did you mean “{meant}”?", "warning")
 
 
 def answer(figures: Figures) -> str:

@@ -6,21 +6,22 @@ from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
-from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse, suggest
+from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse
 from balancebook.core.expressions.tokens import check_name
 from balancebook.core.strict import read_table
-from balancebook.kinds.fields import read_range
 from balancebook.kinds.kind import FigureAxes
 from balancebook.study import overlay
 from balancebook.study.analyses import Analysis, figure_axes, read_analysis
 from balancebook.study.components import define_component
 from balancebook.study.goals import Goal, read_goal
+from balancebook.study.leeway import Leeway, read_leeway
 from balancebook.study.notes import Notes, read_notes
+from balancebook.study.playtests import Playtest, read_playtest
 from balancebook.study.project import shown
 from balancebook.study.references import Expression, read_expression
 from balancebook.study.scope import Definition, Scope, define_param
 from balancebook.study.source import Source
-from balancebook.study.tables import Outline, TuneTable, section
+from balancebook.study.tables import Outline, section
 from balancebook.study.unused import unused_names
 
 _SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
@@ -39,6 +40,8 @@ class Design:
     analyses: dict[str, Analysis] = field(default_factory=dict)
     goals: dict[str, Goal] = field(default_factory=dict)
     notes: dict[Key, Notes] = field(default_factory=dict)
+    leeway: Leeway | None = None
+    playtests: dict[str, Playtest] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -90,10 +93,7 @@ def read_design(
         # A mistake elsewhere may hide the very use that is missing.
         if not problems.failed or (is_slip and problem.key[0] != "analysis"):
             (problems.found if is_slip else warnings).append(problem)
-    with problems.at("tune"):
-        _check_tune(design)
-    if section(tables, "playtest"):
-        warnings.append(Problem("this version does not read playtest logs", key=("playtest",)))
+    _read_tune_and_playtests(design, problems)
     design.problems = list(dict.fromkeys(problems.found))
     return design
 
@@ -174,18 +174,13 @@ def _read_goals_and_notes(design: Design, problems: Problems) -> None:
                 design.notes[key] = read_notes(text, design.expression)
 
 
-def _check_tune(design: Design) -> None:
-    if design.inherits("tune") or not section(design.tables, "tune"):
-        return
-    table = read_table(TuneTable, design.tables["tune"])
-    params = section(design.tables, "params")
-    problems = Problems()
-    for name, raw in table.vary.items():
-        with problems.at("vary", name):
-            if name not in params:
-                raise refuse("there is no such param", suggest(name, params))
-            read_range(raw, design.scope)
-    for position, condition in enumerate(table.keep):
-        with problems.at("keep", position):
-            design.scope.checked(condition)
-    problems.stop_if_any()
+def _read_tune_and_playtests(design: Design, problems: Problems) -> None:
+    if raw := section(design.tables, "tune"):
+        # What a variant only inherits is the design's to answer for.
+        with (Problems() if design.inherits("tune") else problems).at("tune"):
+            design.leeway = read_leeway(raw, section(design.tables, "params"), design.scope)
+    for name, raw in section(design.tables, "playtest").items():
+        if not design.inherits("playtest", name):
+            with problems.at("playtest", name):
+                read = read_playtest(name, raw, design.scope, design.expression, design.warnings)
+                design.playtests[name] = read

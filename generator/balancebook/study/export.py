@@ -6,6 +6,7 @@ from typing import Any
 
 from balancebook.core.numbers import Label
 from balancebook.core.value import Value
+from balancebook.study.evidence import Evidence, in_words
 from balancebook.study.games import Game, Study
 from balancebook.study.verdicts import Verdict
 
@@ -29,7 +30,7 @@ def value_json(value: Value | str) -> Json:
     return data
 
 
-def _axes_json(axes: Mapping[str, Label]) -> Json:
+def labels_json(axes: Mapping[str, Label]) -> Json:
     return {name: float(at) if isinstance(at, Fraction) else at for name, at in axes.items()}
 
 
@@ -37,7 +38,7 @@ def _bound_json(bound: Value | None) -> float | None:
     return None if bound is None or bound.number is None else float(bound)
 
 
-def _verdict_json(verdict: Verdict) -> Json:
+def verdict_json(verdict: Verdict) -> Json:
     goal = verdict.goal
     return {
         "id": goal.id,
@@ -46,7 +47,7 @@ def _verdict_json(verdict: Verdict) -> Json:
         "status": verdict.status,
         "expression": goal.value.source,
         **value_json(verdict.value),
-        "at": _axes_json(verdict.case),
+        "at": labels_json(verdict.case),
         "min": _bound_json(verdict.min),
         "max": _bound_json(verdict.max),
         "rising": goal.rising or None,
@@ -57,7 +58,7 @@ def _verdict_json(verdict: Verdict) -> Json:
 def _study_json(study: Study) -> Json:
     return {
         "title": study.design.title,
-        "goals": [_verdict_json(verdict) for verdict in study.verdicts.values()],
+        "goals": [verdict_json(verdict) for verdict in study.verdicts.values()],
         "findings": [
             {"analysis": analysis, "tone": finding.tone, "text": finding.text}
             for analysis, finding in study.findings()
@@ -65,7 +66,21 @@ def _study_json(study: Study) -> Json:
     }
 
 
-def check_json(games: list[Game]) -> Json:
+def _evidence_json(evidence: Evidence) -> Json:
+    verdict = evidence.verdict
+    return {
+        "id": evidence.playtest.id,
+        "plays": evidence.plays,
+        "left_out": evidence.left_out,
+        "generated": evidence.playtest.is_generated,
+        "observed": verdict and verdict.observed,
+        "predicted": verdict and verdict.predicted,
+        "flagged": bool(verdict and verdict.is_flagged),
+        "text": in_words(evidence),
+    }
+
+
+def check_json(games: list[Game], logs: Mapping[str, list[Evidence]]) -> Json:
     return {
         "ok": not any(game.fails for game in games),
         "games": [
@@ -74,6 +89,7 @@ def check_json(games: list[Game]) -> Json:
                 "file": game.study.design.source.name,
                 "ok": not game.fails,
                 **_study_json(game.study),
+                "playtests": list(map(_evidence_json, logs[game.id])),
                 "variants": [{"id": v.design.variant, **_study_json(v)} for v in game.variants],
             }
             for game in games

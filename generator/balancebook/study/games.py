@@ -10,6 +10,7 @@ from balancebook.core.report import Finding
 from balancebook.core.words import plain
 from balancebook.kinds.kind import Request
 from balancebook.study.design import Design, read_design
+from balancebook.study.evidence import Evidence, gather
 from balancebook.study.notes import FilledNotes, fill
 from balancebook.study.outcomes import Outcome, run_analyses
 from balancebook.study.project import Project
@@ -27,6 +28,7 @@ class Study:
     outcomes: dict[str, Outcome]
     verdicts: dict[str, Verdict]
     notes: dict[Key, FilledNotes]
+    evidence: dict[str, Evidence]
 
     @property
     def trouble(self) -> str:
@@ -161,5 +163,10 @@ def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) ->
         if can_read(written.expressions):
             with problems.at(*key):
                 notes[key] = fill(written, reader)
+    evidence = {}
+    for name, playtest in design.playtests.items():
+        if can_read([playtest.figure]):
+            with problems.at("playtest", name, "figure"):
+                evidence[name] = gather(playtest, reader, design.warnings)
     design.problems += problems.found
-    return Study(design, outcomes, verdicts, notes)
+    return Study(design, outcomes, verdicts, notes, evidence)

@@ -14,8 +14,7 @@ from balancebook.study.design import Design
 from balancebook.study.dips import dips
 from balancebook.study.runner import Runner, Task
 
-# A page shows this many points of a sweep in full.
-POINTS_SHOWN = 6
+_SHORT_SWEEP = 6
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Outcome:
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
+        if not self.analysis.swept:
+            return self.reports[0][1].figures
         swept = tuple(Axis(name, words.name_in_words(name)) for name in self.analysis.swept)
         merged: dict[str, Figure] = {}
         for point, report in self.reports:
@@ -81,6 +82,11 @@ class Outcome:
         return f"{spread}, {finding.gist}" if finding.gist else f"{spread}, such as when {first}"
 
 
+def cases_in_full(analysis: Analysis) -> int:
+    """How many a page shows. A long sweep's sliders serve for the rest."""
+    return len(analysis.specs) if len(analysis.specs) <= _SHORT_SWEEP else 1
+
+
 def point_in_words(point: SweepPoint) -> str:
     return words.series([f"{name} = {words.label(label)}" for name, label in point.items()])
 
@@ -100,7 +106,7 @@ def run_analyses(
                 plans[-1][1].append(analysis)
                 label = f"{design.source.path.stem}: {analysis.id}"
                 for position, (_, spec) in enumerate(analysis.specs):
-                    page = request.page and position < POINTS_SHOWN
+                    page = request.page and position < cases_in_full(analysis)
                     tasks.append(Task(label, analysis.id, spec, replace(request, page=page)))
     results = iter(runner.run(tasks))
     outcomes: list[dict[str, Outcome]] = []

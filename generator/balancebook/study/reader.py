@@ -40,8 +40,7 @@ class Reader(Evaluator):
     def __init__(self, scope: Scope, catalogue: Catalogue, figures: Figures) -> None:
         super().__init__(scope.look_up)
         self.catalogue, self.figures = catalogue, figures
-        typed = ((name, definition.raw) for name, definition in scope.definitions.items())
-        self.percentages = {n for n, raw in typed if isinstance(raw, str) and raw.endswith("%")}
+        self.percentages = scope.percentages
         self._case: Case = {}
         self._read: list[Value] = []
         self._reduced: dict[Node, tuple[Thing, list[Value]]] = {}
@@ -55,6 +54,8 @@ class Reader(Evaluator):
 
     def value_or_text(self, expression: Expression, case: Case | None = None) -> Value | str:
         """The result is only as exact as the least exact figure that went into it."""
+        if isinstance(tree := expression.tree, syntax.Constant) and not isinstance(tree.value, str):
+            return Value.of(tree.value)
         self._case, self._read = case or {}, []
         try:
             result = things.single(self.evaluate(expression.tree))

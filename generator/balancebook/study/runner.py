@@ -13,7 +13,7 @@ from balancebook.core.errors import DesignError
 from balancebook.core.report import Report
 from balancebook.kinds.kind import Context, Request, Spec
 from balancebook.study.cache import Cache, digest
-from balancebook.study.workers import share_out
+from balancebook.study.workers import Crew
 
 # What is being worked on, how much is done, and how much there is.
 Progress = Callable[[str, float, int], None]
@@ -97,6 +97,7 @@ class Runner:
             results[key] = codec.load_report(outcome) if isinstance(outcome, str) else outcome
             on_progress(task, 0)
 
-        share_out(_perform, list(waiting.values()), self.jobs, on_progress, on_done)
+        with Crew(self.jobs) as crew:
+            crew.share_out(_perform, list(waiting.values()), on_progress, on_done)
         self.computed += len(waiting)
         return results

@@ -6,7 +6,14 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 
 from balancebook import kinds
-from balancebook.study.tables import SOURCES, ComponentTable, GoalTable, Outline, TuneTable
+from balancebook.study.tables import (
+    SOURCES,
+    ComponentTable,
+    GoalTable,
+    Outline,
+    PlaytestTable,
+    TuneTable,
+)
 
 
 class _ForToml(GenerateJsonSchema):
@@ -30,7 +37,7 @@ def _link(name: str) -> dict[str, str]:
 
 def design_schema() -> dict[str, Any]:
     specs = {name: kinds.find(name).Spec for name in kinds.names()}
-    models = [Outline, ComponentTable, GoalTable, TuneTable, *specs.values()]
+    models = [Outline, ComponentTable, GoalTable, PlaytestTable, TuneTable, *specs.values()]
     pairs: Any = [(model, "validation") for model in models]
     definitions = models_json_schema(pairs, schema_generator=_ForToml)[1]["$defs"]
     for name, spec in specs.items():
@@ -42,6 +49,7 @@ def design_schema() -> dict[str, Any]:
     sections = design["properties"]
     sections["components"]["additionalProperties"] = _link("ComponentTable")
     sections["goal"]["additionalProperties"] = _link("GoalTable")
+    sections["playtest"]["additionalProperties"] = _link("PlaytestTable")
     sections["tune"] |= _link("TuneTable")
     sections["analysis"]["additionalProperties"] = {
         "anyOf": [_link(spec.__name__) for spec in specs.values()]

@@ -1,9 +1,10 @@
 """A design's params and components, worked out in the order in which they need each other."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -96,12 +97,22 @@ class Scope:
                 problem = Problem(message, "give one of them a number", first.key, first.file)
                 self.slots.update(dict.fromkeys(cycle, DesignError([problem])))
 
+    @cached_property
+    def percentages(self) -> set[str]:
+        typed = ((name, definition.raw) for name, definition in self.definitions.items())
+        return {name for name, raw in typed if isinstance(raw, str) and raw.endswith("%")}
+
+    def depending_on(self, names: Iterable[str]) -> set[str]:
+        """These names, and all that would change with them."""
+        found = set(names)
+        for name in self.order:
+            if not found.isdisjoint(self.definitions[name].needs):
+                found.add(name)
+        return found
+
     def replacing(self, values: Mapping[str, Thing | DesignError]) -> "Scope":
         """This scope with some names changed, and whatever depends on them worked out again."""
-        stale = set(values)
-        for name in self.order:
-            if not stale.isdisjoint(self.definitions[name].needs):
-                stale.add(name)
+        stale = self.depending_on(values)
         kept = {name: slot for name, slot in self.slots.items() if name not in stale}
         definitions = {name: d for name, d in self.definitions.items() if name not in values}
         scope = Scope(definitions, self.analyses, {**kept, **values}, self._read_file)
@@ -141,6 +152,8 @@ class Scope:
 
     def evaluate(self, raw: Any) -> Thing:
         if isinstance(raw, str):
+            if raw in self.slots:
+                return self.look_up(raw)
             return self._evaluator.evaluate(self.checked(raw))
         if isinstance(raw, int):
             return Fraction(raw)

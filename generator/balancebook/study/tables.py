@@ -82,6 +82,18 @@ class GoalTable(StrictTable):
     )
 
 
+class PlaytestTable(StrictTable):
+    """A log of real plays, to hold against a figure."""
+
+    title: str = Field("", description="A heading for the page.")
+    file: str = Field(description="A CSV file with a row for each play.")
+    figure: Formula = Field(description="What the design predicts, such as `chests.tie`.")
+    outcome: Formula = Field(description="What happened, from the columns: `winner == 'Pirates'`.")
+    axes: dict[str, Formula] = Field({}, description="Each unnamed axis, from the columns.")
+    version: str = Field("version", description="The column that names the handbook's version.")
+    generated: bool = Field(False, strict=True, description="A program made this log up.")
+
+
 class TuneTable(StrictTable):
     """The space of designs to search."""
 

@@ -29,6 +29,7 @@ class Verdict:
     max: Value | None = None
     # For a rising or falling goal, the earlier step that the worst case is held against.
     earlier: tuple[Label, Value] | None = None
+    room: float = 0.0  # how far inside the target the worst case lies
     cases: int = 0
     undefined_cases: int = 0
     axis_titles: dict[str, str] = field(default_factory=dict)
@@ -59,16 +60,19 @@ def _in_order(lower: Value, upper: Value) -> tuple[Status, Number]:
     (lower_low, lower_high), (upper_low, upper_high) = lower.ends, upper.ends
     assert lower.number is not None
     assert upper.number is not None
-    slack: Number = Fraction(0)
-    if {lower.method, upper.method} != {"exact"}:
-        slack = TOLERANCE * max(1.0, min(abs(float(lower)), abs(float(upper))))
     room = upper.number - lower.number
+    if lower.method == upper.method == "exact":
+        return "met" if room >= 0 else "missed", room
+    slack = TOLERANCE * max(1.0, min(abs(float(lower)), abs(float(upper))))
     if lower_high <= upper_low + slack:
         return "met", room
     return "missed" if lower_low > upper_high + slack else "inconclusive", room
 
 
-def judge(goal: Goal, reader: Reader) -> Verdict:
+def judge(
+    goal: Goal, reader: Reader, within: Case | None = None, described: bool = True
+) -> Verdict:
+    """`within` holds some axes still, though never the one that the goal runs along."""
     with under("min"):
         low = reader.value(goal.min) if goal.min else None
     with under("max"):
@@ -80,19 +84,30 @@ def judge(goal: Goal, reader: Reader) -> Verdict:
         if not any(bound and bound.references for bound in (goal.min, goal.max)):
             raise refuse("`min` is above `max`, so nothing could meet this", "swap them", ("min",))
     with under("value"):
-        values = [(case, reader.value(goal.value, case)) for case in reader.cases(goal.value.tree)]
+        cases = reader.cases(goal.value.tree)
+        for axis in (within or {}).keys() - {goal.rising, goal.falling}:
+            cases = [it for it in cases if within and it.get(axis, within[axis]) == within[axis]]
+        values = [(case, reader.value(goal.value, case)) for case in cases]
     defined = [(case, value) for case, value in values if value.number is not None]
     if defined:
         tests = [*_band_tests(defined, low, high), *_trend_tests(defined, goal)]
         tests = tests or [_Test("met", 0.0, value, case) for case, value in defined[:1]]
         worst = max(tests, key=lambda test: (_BEST_FIRST.index(test.status), -test.room))
-        verdict = Verdict(goal, worst.status, worst.value, case=worst.case, earlier=worst.earlier)
+        verdict = Verdict(
+            goal,
+            worst.status,
+            worst.value,
+            case=worst.case,
+            earlier=worst.earlier,
+            room=float(worst.room),
+        )
     elif values:
         verdict = Verdict(goal, "missed", values[0][1])
     else:
         verdict = unjudged(goal, "no combination of its axes exists")
-    verdict = replace(verdict, cases=len(defined), undefined_cases=len(values) - len(defined))
-    return _described(replace(verdict, min=low, max=high), reader)
+    undefined = len(values) - len(defined)
+    verdict = replace(verdict, cases=len(defined), undefined_cases=undefined, min=low, max=high)
+    return _described(verdict, reader) if described else verdict
 
 
 def _described(verdict: Verdict, reader: Reader) -> Verdict:

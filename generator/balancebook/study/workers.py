@@ -6,9 +6,10 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any, Generic, TypeVar
+from typing import Any, Self, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -22,106 +23,107 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def share_out(
-    work: Work[Task, Result],
-    tasks: Sequence[Task],
-    jobs: int,
-    on_progress: Callable[[Task, float], None],
-    on_done: Callable[[Task, Result], None],
-) -> None:
-    """This process starts at once. If that takes a while, helper processes join in."""
-    crew = _Crew(work, tasks, jobs, on_done)
-    helpers = [
-        threading.Thread(target=crew.help, daemon=True) for _ in range(min(jobs, len(tasks)) - 1)
-    ]
-    for helper in helpers:
-        helper.start()
-    try:
-        crew.lead(on_progress)
-    finally:
-        crew.dismiss()
+@dataclass(frozen=True)
+class _Job:
+    work: Work[Any, Any]
+    task: Any
+    on_done: Callable[[Any, Any], None]
 
 
-class _Crew(Generic[Task, Result]):
-    def __init__(
+class Crew:
+    """This process starts at once. If that takes a while, helper processes join in, and stay."""
+
+    def __init__(self, jobs: int, seconds_before_help: float = _SECONDS_BEFORE_HELP) -> None:
+        self.jobs, self._seconds_before_help = jobs, seconds_before_help
+        self._waiting: deque[_Job] = deque()
+        self._unfinished = self._helpers = 0
+        self._changed = threading.Condition()
+        self._dismissed = threading.Event()
+        self._processes: list[Any] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._dismissed.set()
+            self._waiting.clear()
+            self._changed.notify_all()
+        for process in self._processes:
+            process.kill()
+            process.join()
+
+    def share_out(
         self,
         work: Work[Task, Result],
         tasks: Sequence[Task],
-        jobs: int,
+        on_progress: Callable[[Task, float], None],
         on_done: Callable[[Task, Result], None],
     ) -> None:
-        self.work, self.jobs, self.on_done = work, jobs, on_done
-        self.waiting = deque(tasks)
-        self.unfinished = len(tasks)
-        self.changed = threading.Condition()
-        self.dismissed = threading.Event()
-        self.processes: list[Any] = []
+        with self._changed:
+            self._waiting.extend(_Job(work, task, on_done) for task in tasks)
+            self._unfinished += len(tasks)
+            self._changed.notify_all()
+        while self._helpers < min(self.jobs, len(tasks)) - 1:
+            self._helpers += 1
+            threading.Thread(target=self._help, daemon=True).start()
+        while taken := self._take(until=lambda: not self._unfinished):
+            job, threads = taken
+            on_progress(job.task, 0)
+            self._finish(job, work(job.task, threads, partial(on_progress, job.task)))
 
-    def take(self) -> tuple[Task, int] | None:
-        """The next task, and its share of the cores."""
-        with self.changed:
-            if not self.waiting:
+    def _take(self, until: Callable[[], bool]) -> tuple[_Job, int] | None:
+        """The next job, and its share of the cores."""
+        with self._changed:
+            # Waking now and then lets Ctrl+C through on Windows.
+            while not self._changed.wait_for(lambda: self._waiting or until(), 0.2):
+                pass
+            if not self._waiting:
                 return None
-            return self.waiting.popleft(), max(1, self.jobs // self.unfinished)
+            return self._waiting.popleft(), max(1, self.jobs // self._unfinished)
 
-    def finish(self, task: Task, result: Result) -> None:
-        self.on_done(task, result)
-        with self.changed:
-            self.unfinished -= 1
-            self.changed.notify_all()
+    def _finish(self, job: _Job, result: Any) -> None:
+        job.on_done(job.task, result)
+        with self._changed:
+            self._unfinished -= 1
+            self._changed.notify_all()
 
-    def lead(self, on_progress: Callable[[Task, float], None]) -> None:
-        while self.unfinished:
-            if taken := self.take():
-                task, threads = taken
-                on_progress(task, 0)
-                self.finish(task, self.work(task, threads, partial(on_progress, task)))
-            else:
-                with self.changed:
-                    self.changed.wait_for(lambda: self.waiting or not self.unfinished, 0.2)
-
-    def help(self) -> None:
-        if self.dismissed.wait(_SECONDS_BEFORE_HELP) or not self.waiting:
-            return
+    def _help(self) -> None:
+        self._dismissed.wait(self._seconds_before_help)
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._dismissed.is_set())
         taken = None
         try:
             pipe = self._start_process()
             pipe.recv()
-            while taken := self.take():
-                pipe.send(taken)
-                self.finish(taken[0], pipe.recv())
+            while taken := self._take(until=self._dismissed.is_set):
+                job, threads = taken
+                pipe.send((job.work, job.task, threads))
+                self._finish(job, pipe.recv())
         except Exception:
             # The leader does it again, and meets the same fault where it can be reported.
-            with self.changed:
-                self.waiting.extend([taken[0]] if taken else [])
-                self.changed.notify_all()
+            with self._changed:
+                self._waiting.extend([taken[0]] if taken else [])
+                self._changed.notify_all()
 
     def _start_process(self) -> Any:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(self.work, theirs), daemon=True)
-        with self.changed, theirs:
-            if not self.dismissed.is_set():
+        with self._changed, theirs:
+            if not self._dismissed.is_set():
+                process = context.Process(target=_serve, args=(theirs,), daemon=True)
                 process.start()
-                self.processes.append(process)
+                self._processes.append(process)
         return ours
 
-    def dismiss(self) -> None:
-        with self.changed:
-            self.dismissed.set()
-            self.waiting.clear()
-        for process in self.processes:
-            process.kill()
-            process.join()
 
-
-def _serve(work: Work[Any, Any], pipe: "Connection[Any, Any]") -> None:
+def _serve(pipe: "Connection[Any, Any]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     try:
         pipe.send("ready")
         while True:
-            task, threads = pipe.recv()
+            work, task, threads = pipe.recv()
             pipe.send(work(task, threads, lambda share: None))
     except Exception:
         os._exit(1)

@@ -171,6 +171,8 @@ def exact(thing: Thing) -> Fraction:
 
 
 def whole(thing: Thing) -> int:
+    if type(thing) is Fraction and thing.denominator == 1:
+        return thing.numerator
     number = definite(thing)
     nearest = round(number)
     if magnitude(number - nearest) > (1e-9 if isinstance(number, float) else 0):

@@ -60,10 +60,21 @@ def with_open_ends(spread: Distribution, earlier: Distribution) -> Distribution:
     for name in ("min", "max", "mean", "sd"):
         here, before = (getattr(it, name)().number for it in (spread, earlier))
         is_an_end = name in ("min", "max")
-        slack, reason = (0.0, "no limit to it was found") if is_an_end else (1e-6, _HEAVY)
+        slack, reason = (
+            (0.0, "it was still moving where its tail was cut off") if is_an_end else (1e-6, _HEAVY)
+        )
         if here is not None and (before is None or abs(here - before) > slack * max(1, abs(here))):
             known[name] = Value.undefined(reason, "numeric")
     return replace(spread, known=known)
+
+
+def distance(one: Distribution, other: Distribution) -> float:
+    """The most by which they differ on any one outcome."""
+    a, b = (
+        {o: w / it.total for o, w in zip(it.outcomes, it.weights, strict=True)}
+        for it in (one, other)
+    )
+    return max(abs(a.get(outcome, 0) - b.get(outcome, 0)) for outcome in a.keys() | b.keys())
 
 
 def share(weight: int, total: int, like: float | Fraction) -> float | Fraction:

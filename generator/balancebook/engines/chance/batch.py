@@ -190,6 +190,16 @@ def _on_columns(
         return columns.flags(logic(*truths))
     if isinstance(node, syntax.Conditional) and isinstance(parts[0], Numbers):
         return columns.choose(parts[0].top != 0, *parts[1:])
+    if sign == "abs" and isinstance(parts[0], Numbers):
+        return Numbers(np.abs(parts[0].top), parts[0].bottom)
+    if (
+        sign == "clamp"
+        and (in_order := columns.calculate("<=", parts[1], parts[2]))
+        and np.all(in_order.top)
+    ):
+        raised = columns.calculate("max", parts[0], parts[1])
+        if clamped := raised and columns.calculate("min", raised, parts[2]):
+            return clamped
     if len(parts) > 1:
         found = reduce(lambda a, b: a and columns.calculate(sign, a, b), parts)  # type: ignore[arg-type, return-value]
         if found:

@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import bicgstab, splu
 
 from balancebook.core.numbers import FRACTION_BITS
 from balancebook.engines.budget import OverBudget
@@ -19,7 +19,8 @@ from balancebook.engines.chance.columns import Array
 EXACT_EDGES, EXACT_LOOPING_STATES = 30_000, 150
 NEGLIGIBLE = 1e-17
 _QUICK_TO_FACTOR, _HARDEST_TO_FACTOR = 1e9, 2e11
-_MULTIPLICATIONS = 3e9
+_MULTIPLICATIONS = 3e8
+_ROUNDS, _ITERATIONS = 4, 600
 
 
 class Graph:
@@ -148,11 +149,11 @@ class Floats:
         widest = np.bincount(np.array(self.graph.chain.depths)[states]).max()
         work = float(len(states)) * float(widest) ** 2 * has_loops
         solved = self._by_stepping(states, entering[states]) if work > _QUICK_TO_FACTOR else None
-        if solved is None and work > _HARDEST_TO_FACTOR:
-            raise OverBudget
-        found[states] = (
-            self._by_factoring(states, entering[states], has_loops) if solved is None else solved
-        )
+        if solved is None:
+            solved = self._by_algebra(
+                states, entering[states], has_loops, work <= _HARDEST_TO_FACTOR
+            )
+        found[states] = solved
         leaving = found[self.graph.sources] @ (self.chances * ~inside[self.graph.targets])
         if not abs(leaving - entering[inside].sum()) <= 1e-10 * entering[inside].sum():
             raise OverBudget
@@ -167,17 +168,31 @@ class Floats:
                 return visits
         return None
 
-    def _by_factoring(self, states: Array, entering: Array, has_loops: bool) -> Array:
+    def _by_algebra(
+        self, states: Array, entering: Array, has_loops: bool, can_factor: bool
+    ) -> Array:
         balance = (
             sparse.diags_array(self.totals[states]) - self.weights[states][:, states]
         ).T.tocsc()
         try:
-            factors = splu(balance, "COLAMD" if has_loops else "NATURAL", diag_pivot_thresh=0)
+            order: Any = "COLAMD" if has_loops else "NATURAL"
+            factors = splu(balance, order, diag_pivot_thresh=0) if can_factor else None
         except RuntimeError:
             raise OverBudget from None
         finely, solved = balance.astype(np.longdouble), np.zeros(len(states), np.longdouble)
-        for _ in range(4):
-            solved += factors.solve((entering - finely @ solved).astype(float))
+        # Each round solves for what the last left over, measured more finely than it is solved.
+        for _ in range(_ROUNDS):
+            left = (entering - finely @ solved).astype(float)
+            if factors:
+                solved += factors.solve(left)
+            elif size := abs(left).sum():
+                # A start in a single state can stall this method, so it sets out from an even spread.
+                even = np.full(len(left), 1 / len(left))
+                solved += (
+                    size * bicgstab(balance, left / size, even, rtol=1e-5, maxiter=_ITERATIONS)[0]
+                )
+        if not factors and not abs(entering - finely @ solved).sum() <= 1e-12 * entering.sum():
+            raise OverBudget
         return np.maximum(solved * self.totals[states], 0).astype(float)
 
     @staticmethod

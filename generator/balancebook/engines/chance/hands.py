@@ -83,7 +83,9 @@ class Filling:
                 for it, was in zip(self.folding, folds, strict=True)
             )
             self.budget.spend(3 + len(sums) * cost)
-            _pour(sums, self._states.setdefault((left, after), {}), gain, ways)
+            size = len(into := self._states.setdefault((left, after), {}))
+            _pour(sums, into, gain, ways)
+            self.budget.spend(len(into) - size)  # for the memory
         for gain, ways in finishing.items():
             self.budget.spend(room[0] + len(sums) * cost)
             _pour(sums, self._states.setdefault((self._done, folds), {}), gain, ways)

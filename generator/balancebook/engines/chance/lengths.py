@@ -54,7 +54,12 @@ def in_floats(flows: Floats) -> Distribution:
     rest = follower.rest if follower.rest > NEGLIGIBLE else 0.0
     known = known if rest else {}
     known["min"] = Value.of(float(graph.chain.depths[graph.chain.ends[0]]))
-    known["max"] = Value.undefined("it can go on for any number of steps", "numeric")
+    reason = (
+        "it can go on for any number of steps"
+        if graph.has_loops
+        else "its rarest games were not followed to their end"
+    )
+    known["max"] = Value.undefined(reason, "numeric")
     if has_limit:
         known["max"] = Value.of(float(longest_game(graph)))
     ended: dict[Any, float] = dict(enumerate(follower.ended))

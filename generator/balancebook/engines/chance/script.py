@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from balancebook.core import limits
-from balancebook.core.errors import DesignError, Key, refuse, spell_key, under
+from balancebook.core.errors import DesignError, Key, closest, refuse, spell_key, under
 from balancebook.core.expressions import pools, syntax, things
 from balancebook.core.expressions.evaluator import Evaluator
 from balancebook.core.expressions.formula import Formula
@@ -54,6 +54,7 @@ class Script:
         self._odd_dice: set[str] = set()
         self._folded: dict[Node, Node] = {}
         self._fields: set[str] = set()
+        self._texts: set[str] = set()
         self._evaluator = Evaluator(self.fixed.__getitem__)
 
     def add(self, key: Key, formula: Formula, is_one_value: bool = False) -> str:
@@ -101,7 +102,9 @@ class Script:
 
     def _prepared(self, node: Node, formula: Formula) -> Node:
         if isinstance(node, syntax.Constant):
-            self.has_text |= isinstance(node.value, str)
+            if isinstance(node.value, str):
+                self.has_text = True
+                self._texts.add(node.value)
             return node
         if isinstance(node, Name):
             if node.name not in formula.outer:
@@ -176,6 +179,20 @@ class Script:
                 for name in self._fields
             )
         )
+
+    def near_misses(self) -> Iterator[tuple[str, str]]:
+        """Text that is no piece's, but is very like one."""
+        if not self._texts:
+            return
+        pieces = (
+            it for thing in self.fixed.values() for it in _contents(thing) if isinstance(it, Piece)
+        )
+        known = {
+            it: None for piece in pieces for it in piece.fields.values() if isinstance(it, str)
+        }
+        for text in sorted(self._texts - known.keys()):
+            if meant := closest(text, known, cutoff=0.8):
+                yield text, meant
 
     def may_be_a_pool(self, node: Node) -> bool:
         if isinstance(node, Name):

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy.sparse import csgraph
 
 from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse, under
@@ -37,8 +38,18 @@ class Solution:
             if chain.is_whole or (chain.ends and self._lost() < NEGLIGIBLE):
                 return
             if most >= states or len(chain.totals) == len(chain.states):
-                raise OverBudget
+                raise OverBudget(self._suspect())
             most *= 4
+
+    def _suspect(self) -> str:
+        """The first state from which no end was found, if others have one."""
+        graph = self.graph
+        if not self.chain.ends:
+            return ""
+        backward = graph.matrix(np.ones(len(graph.targets))).T
+        steps = csgraph.dijkstra(backward, indices=self.chain.ends, unweighted=True, min_only=True)
+        lost = np.flatnonzero(np.isinf(steps[: graph.size // 10]))
+        return state_in_words(self.chain.values_in(int(lost[0]))) if len(lost) else ""
 
     def _check_it_ends(self) -> None:
         for state in np.flatnonzero(self.graph.is_trapped)[: bool(self.process.until)].tolist():
@@ -54,11 +65,16 @@ class Solution:
 
     def _lost(self) -> float:
         flows, graph = Floats(self.graph), self.graph
+        # Most chains that are not yet whole lose far too much, which a few steps will show.
+        chances, is_open = flows.start, ~graph.goes_on & ~graph.is_end
+        for _ in range(min(self.chain.depths[-1] + 1, 300)):
+            if (lost := (chances := flows.after(chances))[is_open].sum()) >= NEGLIGIBLE:
+                return float(lost)
         try:
             arriving = flows.start + flows.after(flows.visits(graph.goes_on, flows.start))
         except OverBudget:
             return 1.0
-        return float(arriving[~graph.goes_on & ~graph.is_end].sum())
+        return float(arriving[is_open].sum())
 
     def _best(self, work: Callable[[Flows], T]) -> T:
         try:

@@ -6,6 +6,7 @@ from functools import cached_property
 from balancebook.core.distribution import Distribution
 from balancebook.core.errors import under
 from balancebook.core.expressions.formula import Formula
+from balancebook.core.value import Value
 from balancebook.engines.budget import Budget
 from balancebook.engines.chance import answers
 from balancebook.engines.chance.counting import Counting
@@ -35,8 +36,7 @@ class Throw:
             planner.add(line)
         return planner
 
-    def counted(self, ask: str, budget: Budget, needs_ends: bool = True) -> Distribution | None:
-        """None if what is given cannot happen."""
+    def counted(self, ask: str, budget: Budget, needs_ends: bool = True) -> Distribution | Value:
         planner, line = self._planner, self.asks[ask]
         results = [
             *(planner.result(it, is_required=True) for it in self.given),
@@ -55,8 +55,15 @@ class Throw:
 
         table = Table(self.script, steps, budget)
         spread = count(table)
+        if table.was_cut and self.given:
+            # What is given may itself be so rare that the cut takes a real share of it.
+            earlier = count(Table(self.script, steps, budget, True))
+            if not spread or not earlier or answers.distance(spread, earlier) > 1e-7:
+                return Value.undefined(
+                    "what is `given` is too rare to follow, or cannot happen", "numeric"
+                )
         if spread and table.was_cut and needs_ends:
             return answers.with_open_ends(
                 spread, count(Table(self.script, steps, budget, True)) or spread
             )
-        return spread
+        return spread or Value.undefined("what is `given` cannot happen")

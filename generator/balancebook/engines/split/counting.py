@@ -20,7 +20,7 @@ ByHeld = dict[int, dict[int, float]]
 class Counting:
     def __init__(self, deal: Deal, budget: float) -> None:
         self.deal = deal
-        self.budget = budget
+        self.budget, self.spent = budget, 0.0
         self.counts = list(deal.by_steps.values())
         # Counting heights above the lowest value, in the widest gap that fits, keeps tables small.
         self.lowest = min(deal.by_steps)
@@ -138,6 +138,7 @@ class Counting:
     def _count(self, wanted: Piles) -> Ways | None:
         """Whole numbers by whichever way is cheaper, and floats only when neither fits."""
         table_cost = wanted.table_cost(exact=True)
+        self.spent += min(table_cost, self.budget)
         if table_cost > self.budget / 5 and (
             ways := piles.by_sorts(wanted, min(table_cost / 4, self.budget))
         ):
@@ -156,10 +157,10 @@ class Counting:
                 for total, ways in by_held[held].items():
                     blended[total] += ways / every[held] * float(chance)
             return Distribution.of(self.deal.in_values(blended), "numeric")
-        shares = {held: Fraction(chance) / int(every[held]) for held, chance in chances.items()}
-        scale = math.lcm(*(share.denominator for share in shares.values()))
-        for held, share in shares.items():
-            factor = int(share * scale)
+        odds = {held: chance.as_integer_ratio() for held, chance in chances.items()}
+        scale = math.lcm(*(bottom * int(every[held]) for held, (_, bottom) in odds.items()))
+        for held, (top, bottom) in odds.items():
+            factor = top * scale // (bottom * int(every[held]))
             for total, ways in by_held[held].items():
                 blended[total] += ways * factor
         return Distribution.of(self.deal.in_values(blended), "exact")

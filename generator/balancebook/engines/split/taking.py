@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from balancebook.core.numbers import Number, common_step
@@ -19,7 +20,7 @@ def holdings(deal: Deal, budget: float) -> Holdings | None:
     """Fractions where the budget allows, else floats, else None."""
     weights = deal.weights
     if weights is None or len(set(weights)) == 1:
-        return _evenly(deal)
+        return _evenly(deal.containers, deal.taken)
     step = common_step(list(weights))
     groups = Counter(zip(deal.containers, (int(weight / step) for weight in weights), strict=True))
     steps = _states(list(groups.values()), max(deal.taken)) * len(groups)
@@ -28,17 +29,18 @@ def holdings(deal: Deal, budget: float) -> Holdings | None:
     return _by_weight(deal, groups, exact=False) if steps * 2 * PYTHON_STEP <= budget else None
 
 
-def _evenly(deal: Deal) -> Holdings:
-    most = max(deal.taken)
+@lru_cache(maxsize=8)  # `tune` tries many bags in the same containers
+def _evenly(containers: tuple[int, ...], counts: tuple[int, ...]) -> Holdings:
+    most = max(counts)
     ways: list[Counter[int]] = [Counter({0: 1}), *(Counter() for _ in range(most))]
-    for seen, size in enumerate(deal.containers):
+    for seen, size in enumerate(containers):
         for taken in range(min(seen, most - 1), -1, -1):
             for held, number in ways[taken].items():
                 ways[taken + 1][held + size] += number
-    every = {taken: math.comb(len(deal.containers), taken) for taken in deal.taken}
+    every = {taken: math.comb(len(containers), taken) for taken in counts}
     return {
         taken: {held: Fraction(number, every[taken]) for held, number in ways[taken].items()}
-        for taken in deal.taken
+        for taken in counts
     }
 
 

@@ -1,5 +1,6 @@
 """What to say about a choice."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -15,6 +16,7 @@ from balancebook.kinds.kind import Context
 def analyse(spec: ChoiceSpec, context: Context) -> Report:
     results = Results(spec)
     report = Report(results.figures(context.request))
+    context.charge(30 * len(spec.options) * math.prod(map(len, spec.situations.values())))
     if context.request.figures is not None:
         return report
     inputs = [(option, formula.source) for option, formula in spec.options.items()]

@@ -1,5 +1,6 @@
 """What to say and show about a collection."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ from balancebook.kinds.kind import Context
 def analyse(spec: CollectionSpec, context: Context) -> Report:
     results = Results(spec)
     report = Report(results.figures(context.request))
+    context.charge(40 * math.prod(most + 1 for most in spec.supply.values()))
     if context.request.figures is not None:
         return report
     verdict = _spread_or_specialise(results)

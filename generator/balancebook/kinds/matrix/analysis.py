@@ -1,5 +1,6 @@
 """Put a matrix game's report together."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,6 +16,9 @@ from balancebook.kinds.matrix.spec import MatrixSpec
 def analyse(spec: MatrixSpec, context: Context) -> Report:
     results = Results(spec, context.request)
     report = Report(results.figures())
+    rows, columns = map(len, results.options)
+    corners = min(math.comb(rows + columns, rows), 10**6) * (results.total is None)
+    context.charge(rows * columns * min(rows, columns, 30) + 5 * corners)
     if context.request.figures is not None:
         return report
     realised = Realised(results) if spec.realise else None

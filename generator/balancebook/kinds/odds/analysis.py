@@ -13,14 +13,14 @@ from balancebook.kinds.odds.spec import OddsSpec
 
 
 def analyse(spec: OddsSpec, context: Context) -> Report:
-    figures = Results(spec, context).figures()
+    figures = (results := Results(spec, context)).figures()
     if context.request.figures is not None:
         return Report(figures)
     report = Report(
         figures,
         question=f"What are the odds for {words.series([name.replace('_', ' ') for name in spec.ask], most=3)}?",
         answer=spreads.answer(figures),
-        findings=tuple(spreads.foregone(figures)),
+        findings=(*spreads.slips(results.throw.script), *spreads.foregone(figures)),
         headlines=spreads.headlines(figures),
         inputs=tuple(spreads.inputs({"let": spec.let, "given": spec.given, "ask": spec.ask})),
     )

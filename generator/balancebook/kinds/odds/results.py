@@ -26,16 +26,15 @@ class Results:
     def _sampled(self) -> dict[str, Distribution | None]:
         from balancebook.engines.chance.sampling import sampled  # counting needs no NumPy
 
+        self.context.charge(self.spec.trials)
         return sampled(self.throw, self.context.trials(self.spec))
 
     def _spread(self, name: str) -> Distribution | Value:
         method = self.spec.method
         if method != "simulate":
+            budget = Budget(BUDGETS[method])
             try:
-                spread = self.throw.counted(
-                    name, Budget(BUDGETS[method]), name not in self.conditions
-                )
-                return spread or Value.undefined("what is `given` cannot happen")
+                return self.throw.counted(name, budget, name not in self.conditions)
             except OverBudget:
                 if method == "exact":
                     raise refuse(
@@ -43,6 +42,8 @@ class Results:
                         'use `method = "auto"`, which simulates it',
                         ("ask", name),
                     ) from None
+            finally:
+                self.context.charge(BUDGETS[method] - max(budget.left, 0))
         return self._sampled[name] or Value.undefined(
             "what is `given` happened in no trial", "simulated"
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from balancebook.core.report import Headline, Report, Slice
 from balancebook.core.words import label, series
+from balancebook.engines.placement import MOVES
 from balancebook.kinds.kind import Context
 from balancebook.kinds.placement import exhibits, findings, plans
 from balancebook.kinds.placement.results import Results
@@ -14,6 +15,7 @@ from balancebook.kinds.placement.spec import PlacementSpec
 def analyse(spec: PlacementSpec, context: Context) -> Report:
     results = Results(spec)
     report = Report(results.figures(context.request))
+    context.charge(3 * (MOVES - results.lookahead.budget.left))
     if context.request.figures is not None:
         return report
     report = replace(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from balancebook.core import words
 from balancebook.core.distribution import Distribution
 from balancebook.core.report import Finding, Headline, Report, Slice
-from balancebook.engines.chance.walking import SETTLING
+from balancebook.engines.chance.long_run import SETTLING
 from balancebook.kinds import spreads
 from balancebook.kinds.kind import Context
 from balancebook.kinds.process import exhibits
@@ -42,7 +42,11 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
         if spec.until
         else "What happens in the long run?",
         answer=answer,
-        findings=(*spreads.foregone(asks), *_notice(results)),
+        findings=(
+            *spreads.foregone(asks),
+            *spreads.slips(results.process.script),
+            *_notice(results),
+        ),
         headlines=tuple(headlines),
         inputs=tuple(spreads.inputs({key: getattr(spec, key) for key in written})),
     )
@@ -107,4 +111,4 @@ def _method(results: Results, report: Report) -> Iterator[str]:
         )
     yield from spreads.methods(cells, spec.trials, spec.seed)
     if not spec.until and any(cell.method == "simulated" for cell in cells.values()):
-        yield f"Each trial looks at one step, after {SETTLING} or more for the game to settle."
+        yield f"Long games are watched, after {SETTLING:,} steps in which they are taken to settle."

@@ -12,6 +12,7 @@ from balancebook.core.figure import Axis, Cell, Figure
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.chance import lengths
+from balancebook.engines.chance.long_run import long_run
 from balancebook.engines.chance.process import Process
 from balancebook.engines.chance.solving import Solution
 from balancebook.engines.chance.walking import Walked, walked
@@ -33,6 +34,7 @@ class Results:
         self.process = Process(
             spec.start, spec.let, spec.next, spec.ask, spec.until, spec.reshuffle
         )
+        self._suspect = ""
         flags = conditions_among(spec.start)
         in_step = conditions_among(spec.let, flags)
         flags = {
@@ -46,13 +48,25 @@ class Results:
     def solution(self) -> Solution | None:
         if self.spec.method != "simulate":
             states, operations = BUDGETS[self.spec.method]
-            with suppress(OverBudget):
-                return Solution(self.process, states, Budget(operations))
+            budget = Budget(operations)
+            try:
+                return Solution(self.process, states, budget)
+            except OverBudget as over:
+                self._suspect = "".join(over.args)
+            finally:
+                self.context.charge(10_000 + 2 * (operations - max(budget.left, 0)))
         return None
 
     @cached_property
     def _walked(self) -> Walked:
-        return walked(self.process, self.context.trials(self.spec), self.spec.players)
+        trials = self.context.trials(self.spec)
+        if self.spec.until:
+            found = walked(self.process, trials, self.spec.players, self._suspect)
+        else:
+            found = Walked(long_run(self.process, trials), None, [])
+        steps = float(found.steps.mean()) if found.steps else 100
+        self.context.charge(self.spec.trials * self.spec.players * steps / 5)
+        return found
 
     def _best(self, solve: Callable[[Solution], T], sample: Callable[[Walked], T]) -> T:
         if self.solution:

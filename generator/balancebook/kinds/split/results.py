@@ -42,11 +42,14 @@ class Results:
         watch_pieces = wants("found", "in_play") and (
             self.spec.method == "simulate" or self.counting.holdings is None
         )
+        self.context.charge(self.spec.trials * self.deal.dealt / 100)
         with under("trials"):
             return Sampling(self.deal, self.trials(self.spec.trials), wants("score"), watch_pieces)
 
     def _best(self, count: Callable[[], T | None], sample: Callable[[Sampling], T]) -> T:
         if self.spec.method != "simulate" and (counted := count()) is not None:
+            self.context.charge(self.counting.spent / 500)
+            self.counting.spent = 0
             return counted
         if self.spec.method == "exact":
             raise refuse(

@@ -54,6 +54,7 @@ class League:
 
     def play(self, rules: Rules, line_ups: Sequence[LineUp], boards: int) -> Iterator[Array]:
         work = boards * matches.operations(rules, line_ups)
+        self.context.charge(work / 1_000)
         return matches.play(rules, line_ups, self.trials(boards, work))
 
     def alone(self, bot: Bot) -> dict[str, Counter[int]]:

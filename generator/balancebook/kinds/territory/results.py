@@ -47,6 +47,7 @@ class Results:
             return Value.undefined(
                 f"{lines} lines are too many to solve: the limit is {most}{further}"
             )
+        self.context.charge(50 * positions if solving.needs_search(rules) else 2**lines / 10)
         try:
             return Value.of(solving.perfect_margin(rules, Budget(positions)))
         except OverBudget:

@@ -171,5 +171,9 @@ def _weighed(results: Results, others: list[tuple[str, Try]], count: int, title:
         rows.append((name, verdict, *(_compared(tried, design, it, count) for it in _MEASURES)))
     caption = f"{_skill_in_words(results)} A clear change is shown beneath its figure."
     return Table(
-        (Column("Rules"), Column("Effect"), *_MEASURES.values()), tuple(rows), caption, title, True
+        (Column("Rules"), Column("Effect"), *_MEASURES.values()),
+        tuple(rows),
+        caption,
+        title,
+        is_folded=False,
     )

@@ -1,0 +1,164 @@
+"""The `tune` command, and what it prints."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from balancebook.cli import terminal
+from balancebook.cli.options import GOAL_MISSED, AsJson, File, Jobs, Settings, Variant, opened
+from balancebook.cli.results import goal_line
+from balancebook.core import words
+from balancebook.core.numbers import Label
+from balancebook.core.text import one_line
+from balancebook.study import export, questions
+from balancebook.study.design import Design, read_design
+from balancebook.study.workers import available_cores
+
+if TYPE_CHECKING:
+    from balancebook.tune.search import Found, Search
+
+commands = typer.Typer()
+
+
+@commands.command()
+def tune(
+    file: File,
+    variant: Variant = None,
+    settings: Settings = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="Put the nearest solution in the file.")
+    ] = False,
+    budget: Annotated[
+        int | None, typer.Option(min=1, max=1_000_000, metavar="N", help="The most designs to try.")
+    ] = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+) -> None:
+    """Search [tune] for params that meet every goal."""
+    from balancebook.tune.search import search
+    from balancebook.tune.trying import Opening
+
+    design, values = opened(file, variant, settings)
+    with terminal.progress_bar() as progress:
+        opening = Opening(design.source, design.variant, values)
+        found = search(design, opening, jobs or available_cores(), progress, budget)
+    terminal.warn(questions.problems_of(design, "warnings"))
+    written = (
+        _write(design, found.solutions[0].params, values) if write and found.solutions else None
+    )
+    if as_json:
+        terminal.say_json(_as_json(found, written))
+    else:
+        _print(design, found, written)
+    if not found.solutions:
+        raise typer.Exit(GOAL_MISSED)
+
+
+def _write(design: Design, params: dict[str, Label], settings: Mapping[str, Any]) -> dict[str, Any]:
+    from balancebook.tune import writing
+
+    saved = read_design(design.source, design.variant).scope
+    # A param that follows another may stand still only because of one that changes.
+    moved = saved.depending_on(
+        [name for name, value in params.items() if saved.slots[name] != value]
+    )
+    changed = {name: value for name, value in params.items() if name in moved}
+    if changed:
+        writing.write_params(design.source, design.variant, changed)
+    terminal.warn(
+        f"the solution also needs `--set {name}`, which was not written"
+        for name in settings
+        if name not in params
+    )
+    variants = (
+        [design.variant] if design.variant else writing.variants_following(design.source, changed)
+    )
+    return {"file": design.source.name, "params": changed, "variants": variants * bool(changed)}
+
+
+def _as_json(found: "Search", written: dict[str, Any] | None) -> dict[str, Any]:
+    def design(it: "Found") -> dict[str, Any]:
+        return {
+            "params": export.labels_json(it.params),
+            "change": int(it.change) if it.change == int(it.change) else float(it.change),
+            "confirmed": it.is_confirmed,
+            "goals": list(map(export.verdict_json, it.verdicts.values())),
+        }
+
+    return {
+        "solutions": list(map(design, found.solutions)),
+        "closest": list(map(design, found.closest)),
+        "conflicts": found.conflicts,
+        "exhaustive": found.is_exhaustive,
+        "tried": found.tried,
+        "skipped": found.faults.total(),
+        "met": found.met,
+        "written": written and written | {"params": export.labels_json(written["params"])},
+    }
+
+
+def _print(design: Design, found: "Search", written: dict[str, Any] | None) -> None:
+    def say(line: str = "") -> None:
+        terminal.say(one_line(line))
+
+    for line in _summary(design, found):
+        say(line)
+    for number, it in enumerate(found.solutions or found.closest, 1):
+        moves = [
+            f"{name} {'?' if (was := found.present[name]) is None else words.label(was)} → {words.label(value)}"
+            for name, value in it.params.items()
+            if value != found.present[name]
+        ]
+        what = (
+            f"{', '.join(moves)} (total change {words.label(it.change)})"
+            if moves
+            else "the design as it is"
+        )
+        heading = f"{'Solution' if found.solutions else 'Closest'} {number}: {what}"
+        say()
+        terminal.say(
+            terminal.styled(
+                one_line(heading + ", confirmed on fresh seeds" * it.is_confirmed), bold=True
+            )
+        )
+        for verdict in it.verdicts.values():
+            terminal.say(goal_line(verdict))
+    if written:
+        say()
+        where = f"variant `{design.variant}` in " * bool(design.variant) + written["file"]
+        values = words.series(
+            [f"{name} = {words.label(it)}" for name, it in written["params"].items()], most=99
+        )
+        say(f"Wrote {values} to {where}." if values else "The file already has these values.")
+        if written["variants"] and not design.variant:
+            say(f"That also changes these variants: {', '.join(written['variants'])}.")
+    elif found.solutions and found.solutions[0].change:
+        say()
+        say("Add --write to put solution 1 in the file.")
+
+
+def _summary(design: Design, found: "Search") -> list[str]:
+    tried = words.counted(found.tried, "design")
+    lines = [
+        f"Tried everything: {tried}."
+        if found.is_exhaustive
+        else f"Tried {tried}, which is not everything: --budget tries more."
+    ]
+    if not found.tried:
+        return [*lines, "No design that was looked at meets the conditions in `keep`."]
+    for fault, _ in found.faults.most_common(1):
+        lines.append(f"Skipped {found.faults.total():,} as not valid, for example because {fault}.")
+    if found.unconfirmed:
+        lines.append(
+            f"Dropped {found.unconfirmed:,} that met the goals, but not on fresh seeds. More `trials` would help."
+        )
+    if found.solutions:
+        is_nearest = found.is_exhaustive or found.solutions[0].change <= found.sure_within
+        meets = f"{found.met:,} {'meets' if found.met == 1 else 'meet'} every goal."
+        return [*lines, meets + " There may be a nearer one than those below." * (not is_nearest)]
+    lines.append("None meets every goal.")
+    for group in found.conflicts[:5]:
+        goals = words.series([f"`{name}` ({design.goals[name].text})" for name in group])
+        lines.append(f"None meets {goals}" + (" together." if group[1:] else "."))
+    return lines

@@ -1,0 +1,166 @@
+"""Hold a log's plays against what the design predicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from balancebook.core import words
+from balancebook.core.distribution import Distribution
+from balancebook.core.errors import DesignError, Problem
+from balancebook.core.expressions.things import fold
+from balancebook.core.figure import spell_axes
+from balancebook.core.numbers import Label
+from balancebook.core.value import Unit, Value
+from balancebook.engines import surprise
+from balancebook.engines.surprise import Sample
+from balancebook.study.playtests import Play, Playtest
+from balancebook.study.reader import Case, NoSuchCase, Reader
+from balancebook.study.references import as_reference
+from balancebook.study.units import unit_of
+
+# From a version and a figure's full name, what that version published.
+Published = Callable[[str, str], Value | None]
+
+
+@dataclass(frozen=True)
+class Group:
+    case: Case
+    name: str  # the figure's in full, if it is a figure as it stands
+    version: str  # set only when the prediction is that version's own
+    plays: tuple[Play, ...]
+    predicted: Value
+    swing: float | None  # the model's standard deviation for one play
+
+
+@dataclass(frozen=True)
+class Evidence:
+    playtest: Playtest
+    subject: str
+    unit: Unit
+    axis_titles: dict[str, str]
+    groups: tuple[Group, ...]
+    left_out: int
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        is_chance = self.unit == "chance"
+        return [
+            Sample([it.outcome for it in group.plays], group.predicted, is_chance, group.swing)
+            for group in self.groups
+        ]
+
+    @cached_property
+    def verdict(self) -> surprise.Verdict | None:
+        return surprise.weigh(self.samples) if self.groups else None
+
+    @property
+    def plays(self) -> int:
+        return sum(len(group.plays) for group in self.groups)
+
+    @property
+    def other_versions(self) -> list[str]:
+        """Named by rows that are held against the present design."""
+        named = (play.version for group in self.groups if not group.version for play in group.plays)
+        return list(dict.fromkeys(filter(None, named)))
+
+    def by_version(self, published: Published) -> "Evidence":
+        groups = []
+        for group in self.groups:
+            parts: dict[str, list[Play]] = {}
+            for play in group.plays:
+                is_known = play.version and group.name and published(play.version, group.name)
+                parts.setdefault(play.version if is_known else "", []).append(play)
+            for version, plays in parts.items():
+                part = replace(group, version=version, plays=tuple(plays))
+                if version and (then := published(version, group.name)):
+                    swing = published(version, f"{group.name}.sd")
+                    part = replace(part, predicted=then, swing=float(swing) if swing else None)
+                groups.append(part)
+        return replace(self, groups=tuple(groups))
+
+    def case_in_words(self, group: Group) -> str:
+        parts = [
+            f"{self.axis_titles.get(axis, axis)}: {words.label(at)}"
+            for axis, at in group.case.items()
+        ]
+        return (
+            words.capital(", ".join([*parts, *[f"version {group.version}"] * bool(group.version)]))
+            or "All plays"
+        )
+
+
+def gather(playtest: Playtest, reader: Reader, warnings: list[Problem]) -> Evidence:
+    tree = playtest.figure.tree
+    unit, reference = unit_of(tree, reader), as_reference(tree, reader.catalogue)
+    if unit == "chance" and (
+        odd := [play for play in playtest.plays if play.outcome not in (0, 1)]
+    ):
+        message = (
+            f"the figure is a chance, but this play's outcome is {words.plain(odd[0].outcome)}"
+        )
+        hint = "make `outcome` a condition, such as `winner == 'Pirates'`"
+        raise DesignError([Problem(message, hint, file=playtest.file, line=odd[0].line)])
+    by_case: dict[tuple[str, ...], list[Play]] = {}
+    for play in playtest.plays:
+        by_case.setdefault(_loosely(play.case, playtest), []).append(play)
+    groups = []
+    for case in reader.cases(tree):
+        if (key := _loosely(case, playtest)) in by_case:
+            try:
+                predicted = reader.value(playtest.figure, case)
+            except NoSuchCase:
+                continue
+            if predicted.number is None:
+                continue
+            name, swing = "", None
+            if reference and reference.statistic in ("", "mean"):
+                figure, axes = reader.figure(reference), case | reader.fixed_axes(reference)
+                axes = {axis: axes[axis] for axis in figure.axis_names}
+                name = reference.name + f"({spell_axes(axes)})" * bool(axes)
+                if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
+                    swing = None if cell.sd().number is None else float(cell.sd())
+            groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, swing))
+    for plays in by_case.values():
+        message = f"the design has no prediction for {spell_axes(plays[0].case) or 'this'}"
+        hint = f"so {words.counted(len(plays), 'play')} will be left out"
+        warnings.append(Problem(message, hint, file=playtest.file, line=plays[0].line))
+    figures = [reader.figure(it) for it in playtest.figure.references]
+    titles = {
+        axis.name: words.lower_first(axis.title) for figure in figures for axis in figure.axes
+    }
+    subject = playtest.figure.source
+    if reference and not reference.statistic:
+        fixed = [words.label(at) for at in reader.fixed_axes(reference).values()]
+        subject = figures[0].title + f" ({', '.join(fixed)})" * bool(fixed)
+    return Evidence(playtest, subject, unit, titles, tuple(groups), sum(map(len, by_case.values())))
+
+
+def _loosely(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
+    return tuple(fold(words.label(case[axis])) for axis in playtest.figure.free_axes)
+
+
+def in_words(evidence: Evidence) -> str:
+    if not (verdict := evidence.verdict):
+        return "No plays have been logged yet."
+    unit = evidence.unit
+    seen, expected = (words.number_in(it, unit) for it in (verdict.observed, verdict.predicted))
+    plays = words.counted(
+        evidence.plays, "generated play" if evidence.playtest.is_generated else "play"
+    )
+    said = f"Over {plays} it came to {seen}, where the model predicts {'≈' * verdict.is_estimated}{expected}."
+    if verdict.is_clear:
+        return f"{said} That is more than ordinary luck: look for a rule or a habit that the model lacks."
+    if verdict.odd_ones:
+        cases = words.series(
+            [
+                words.lower_first(evidence.case_in_words(evidence.groups[n]))
+                for n in verdict.odd_ones
+            ]
+        )
+        return f"{said} Taken together that is ordinary luck, but the gap is more than luck for {cases}."
+    if verdict.more_plays is None:
+        return f"{said} The gap is ordinary luck" + (
+            ", and too small to tell by playing." if evidence.plays > 1 else " so far."
+        )
+    more = words.counted(verdict.more_plays, "more play")
+    return f"{said} The gap is ordinary luck. If it is real, about {more} would tell."

@@ -1,0 +1,190 @@
+"""A log of real plays: what happened in each, and under which of a figure's cases."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from balancebook.core import limits
+from balancebook.core.errors import (
+    DesignError,
+    Problem,
+    Problems,
+    closest,
+    listing,
+    refuse,
+    suggest,
+    under,
+)
+from balancebook.core.expressions import syntax, things
+from balancebook.core.expressions.formula import Formula
+from balancebook.core.expressions.parser import parse
+from balancebook.core.expressions.things import Thing, fold
+from balancebook.core.numbers import Label, as_label
+from balancebook.core.sheet import Row, Sheet, read_sheet
+from balancebook.core.strict import read_table
+from balancebook.core.text import composed
+from balancebook.study.references import Expression
+from balancebook.study.scope import Scope
+from balancebook.study.tables import PlaytestTable
+
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "x"), Fraction(1)) | dict.fromkeys(
+    ("no", "n", "false"), Fraction(0)
+)
+
+
+@dataclass(frozen=True)
+class Play:
+    line: int
+    case: dict[str, Label]
+    version: str
+    outcome: float
+
+
+@dataclass(frozen=True)
+class Playtest:
+    id: str
+    title: str
+    file: str
+    figure: Expression
+    is_generated: bool
+    columns: tuple[str, ...]  # the log's headings, for a blank one
+    plays: tuple[Play, ...]
+
+
+def read_playtest(
+    name: str,
+    raw: Any,
+    scope: Scope,
+    read: Callable[[str, bool], Expression],
+    warnings: list[Problem],
+) -> Playtest:
+    table = read_table(PlaytestTable, raw)
+    with under("figure"):
+        if not (figure := read(table.figure, False)).references:
+            raise refuse("this names no figure", "write one such as `chests.tie`")
+    for axis in table.axes.keys() - set(figure.free_axes):
+        hint = suggest(axis, figure.free_axes) or "leave it unnamed in `figure`, or remove it here"
+        raise refuse(f"`figure` has no unnamed axis `{axis}`", hint, ("axes", axis))
+    sources = {("axes", axis): table.axes.get(axis, axis) for axis in figure.free_axes} | {
+        ("outcome",): table.outcome
+    }
+    trees = {}
+    for key, source in sources.items():
+        with under(*key):
+            trees[key] = parse(composed(source))
+    used = {fold(it) for tree in trees.values() for it in syntax.names_in(tree)}
+    with under("file"):
+        file, data = scope.read_file(table.file)
+        sheet = read_sheet(data, file, lambda row: any(fold(cell) in used for cell in row.cells))
+        limits.check(len(sheet.rows), limits.COMPONENT_ROWS, f"rows in `{file}`")
+    log = _Log(sheet, trees, table.version, warnings)
+    if "version" in table.model_fields_set and fold(table.version) not in log.columns:
+        raise refuse(
+            f"the log has no column `{table.version}`",
+            suggest(table.version, log.columns),
+            ("version",),
+        )
+    formulas, problems = {}, Problems()
+    for key, source in sources.items():
+        with problems.at(*key):
+            formulas[key] = log.formula(source, trees[key], scope)
+    problems.stop_if_any()
+    plays = tuple(log.plays(formulas))
+    return Playtest(
+        name,
+        table.title,
+        file,
+        figure,
+        table.generated,
+        tuple(filter(None, sheet.header.cells)),
+        plays,
+    )
+
+
+class _Log:
+    def __init__(
+        self, sheet: Sheet, trees: dict[Any, syntax.Node], version: str, warnings: list[Problem]
+    ) -> None:
+        self.sheet, self.version, self.warnings = sheet, fold(version), warnings
+        self.columns = [fold(cell) for cell in sheet.header.cells]
+        nodes = (node for tree in trees.values() for node in syntax.walk(tree))
+        texts = (node.value for node in nodes if isinstance(node, syntax.Constant))
+        # People type `pirates` for `Pirates`.
+        self.texts = {fold(text): text for text in texts if isinstance(text, str)}
+        self.used: dict[str, int] = {}
+
+    def formula(self, source: str, tree: syntax.Node, scope: Scope) -> Formula:
+        for name in syntax.names_in(tree):
+            if self.columns.count(fold(name)) > 1:
+                raise DesignError(
+                    [
+                        self.sheet.problem(
+                            self.sheet.header, "two columns have this name", "rename one", name
+                        )
+                    ]
+                )
+            if fold(name) in self.columns:
+                self.used[name] = self.columns.index(fold(name))
+            elif name not in scope.names:
+                known = list(filter(None, self.columns))
+                raise refuse(f"`{self.sheet.file}` has no column `{name}`", suggest(name, known))
+        return scope.formula(source, self.used)
+
+    def plays(self, formulas: dict[Any, Formula]) -> Iterator[Play]:
+        problems, unfinished = Problems(), []
+        for row in self.sheet.rows:
+            cells = dict(enumerate(row.cells))
+            if [fold(cell) for cell in row.cells] == self.columns:
+                continue
+            if len(row.cells) > len(self.columns):
+                hint = "put quotes around a cell that holds the separator"
+                problems.extend(
+                    [self.sheet.problem(row, "this row has more cells than the header", hint)]
+                )
+            elif not all(cells.get(place) for place in self.used.values()):
+                unfinished.append(row)
+            else:
+                try:
+                    yield self._play(row, cells, formulas)
+                except DesignError as error:
+                    problems.extend(
+                        self.sheet.problem(row, it.message, it.hint) for it in error.problems
+                    )
+        problems.stop_if_any()
+        for row in unfinished[:1]:
+            more = f", and so are {len(unfinished) - 1:,} more" * bool(unfinished[1:])
+            self.warnings.append(
+                self.sheet.problem(
+                    row, f"this play is left out{more}", f"fill in {listing(self.used)}"
+                )
+            )
+
+    def _play(self, row: Row, cells: dict[int, str], formulas: dict[Any, Formula]) -> Play:
+        own = {name: self._thing(row, name, cells[place]) for name, place in self.used.items()}
+        found = {key: things.single(formula(own)) for key, formula in formulas.items()}
+        outcome = float(things.definite(found.pop(("outcome",))))
+        limits.check(int(abs(outcome)), limits.AMOUNT, "as an outcome")
+        case = {
+            key[1]: it if isinstance(it, str) else as_label(things.definite(it))
+            for key, it in found.items()
+        }
+        version = (
+            cells.get(self.columns.index(self.version), "") if self.version in self.columns else ""
+        )
+        return Play(row.line, case, version, outcome)
+
+    def _thing(self, row: Row, column: str, cell: str) -> Thing:
+        if (folded := fold(cell)) in self.texts:
+            return self.texts[folded]
+        if (number := _ANSWERS.get(folded, None)) is not None or (
+            number := self.sheet.number(cell)
+        ) is not None:
+            return number
+        if meant := closest(cell, self.texts.values(), cutoff=0.85):
+            self.warnings.append(
+                self.sheet.problem(
+                    row, f"`{cell}` is not `{meant}`", "mend it if it is a slip", column
+                )
+            )
+        return cell

@@ -1,0 +1,1 @@
+"""Try a design with other values for its params."""

@@ -1,0 +1,142 @@
+"""The designs near the present one, worked out for its page."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any
+
+from balancebook.core import codec
+from balancebook.core.errors import DesignError
+from balancebook.core.figure import Figure
+from balancebook.core.report import Headline
+from balancebook.core.value import Value
+from balancebook.study import verdict_words
+from balancebook.study.cache import Cache, digest
+from balancebook.study.games import Study
+from balancebook.tune.judge import Judge
+from balancebook.tune.space import Candidate, Space, with_value
+from balancebook.tune.trying import fault_in
+
+MOST_DESIGNS = 150
+_EFFORT, _EFFORT_FOR_STEPS = 2_000_000, 30_000_000
+_LOOKED_AT = 5_000
+_PROSE = ("title", "summary", "notes", "text", "variant", "playtest")
+
+
+@dataclass(frozen=True)
+class Tried:
+    candidate: Candidate
+    fault: str  # why it is not a valid design
+    is_allowed: bool  # by `keep`
+    goals: dict[str, tuple[str, str, Value]]  # each one's status, result in words, and value
+    figure: Figure | None  # the headline's
+
+
+@dataclass(frozen=True)
+class Nearby:
+    space: Space
+    analysis: str
+    headline: Headline | None
+    tried: dict[Candidate, Tried]  # empty if the analyses are too slow
+
+    def steps(self) -> Iterator[tuple[int, Tried]]:
+        """Each param's place, with the design one step down and one step up."""
+        return ((place, self.tried[it]) for place, it in _steps(self.space) if it in self.tried)
+
+
+def _steps(space: Space) -> list[tuple[int, Candidate]]:
+    places = range(len(space.names))
+    return [
+        (n, with_value(space.present, n, it))
+        for n in places
+        for it in space.steps(space.present, n)
+    ]
+
+
+def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
+    design = study.design
+    if not design.leeway or not design.leeway.ranges or None in (space := Space(design)).present:
+        return None
+    analysis, headline = _headline(study, space)
+    data = (design.source.project.read(file) for file in design.data_files)
+    key = "nearby " + digest(codec.dumps([_without_prose(design.tables), headline]), *data)
+    if (text := cache.get(key)) is None:
+        judge = Judge(design, space.names, [(analysis, headline.shows.figure)] if headline else [])
+        judge.threads = jobs
+        rows = [_tried(judge, space, it, analysis, headline) for it in _candidates(judge, space)]
+        cache.put(key, text := codec.dumps(rows))
+    tried = (Tried(*row) for row in codec.decode(json.loads(text)))
+    return Nearby(space, analysis, headline, {it.candidate: it for it in tried})
+
+
+def _without_prose(tables: dict[str, Any]) -> dict[str, Any]:
+    def bare(table: dict[str, Any]) -> dict[str, Any]:
+        return {key: it for key, it in table.items() if key not in _PROSE}
+
+    parts = {
+        part: {name: bare(it) for name, it in tables.get(part, {}).items()}
+        for part in ("analysis", "goal")
+    }
+    return bare(tables) | parts
+
+
+def _headline(study: Study, space: Space) -> tuple[str, Headline | None]:
+    """Of the analyses that the params reach, the first that a goal reads."""
+    design = study.design
+    read = [r.analysis for goal in design.goals.values() for r in goal.value.references]
+    everything = Judge(design, space.names, [(name, "") for name in study.outcomes])
+    for name in (*read, *study.outcomes):
+        if everything.minded[name] and (headlines := study.outcomes[name].reports[0][1].headlines):
+            figures = study.outcomes[name].figures
+            if shown := [
+                it
+                for it in headlines
+                if 0 < len(figures[it.shows.figure].where(it.shows.axes)) <= 24
+            ]:
+                return name, shown[0]
+    return "", None
+
+
+def _candidates(judge: Judge, space: Space) -> list[Candidate]:
+    """Single steps, then each slider by itself, then the nearest of the rest, while the budget lasts."""
+    hearing = judge.hearing(space.params(space.present))
+    for analysis in judge.wanted:
+        hearing.figures(analysis)
+    steps, effort = [space.present, *(it for _, it in _steps(space))], judge.effort + 1
+    if effort * len(steps) > _EFFORT_FOR_STEPS:
+        return []
+    lines = [
+        sorted((with_value(space.present, n, it) for it in values), key=space.change)
+        for n, values in enumerate(space.ranges)
+    ]
+    sliding = (it for ring in zip_longest(*lines) for it in ring if it)
+    found: dict[Candidate, None] = {}
+    for candidate in chain(steps, sliding, space.nearest_first(_LOOKED_AT)):
+        if len(found) >= max(len(steps), min(MOST_DESIGNS, _EFFORT / effort)):
+            break
+        found[candidate] = None
+    return list(found)
+
+
+def _tried(
+    judge: Judge, space: Space, candidate: Candidate, analysis: str, headline: Headline | None
+) -> tuple[Any, ...]:
+    try:
+        hearing = judge.hearing(space.params(candidate))
+        goals = {
+            name: (it.status, verdict_words.result(it), it.value)
+            for name, it in hearing.verdicts().items()
+        }
+        figure = None
+        if headline:
+            figure = hearing.figures(analysis)[headline.shows.figure].sliced(headline.shows.axes)
+        return (
+            candidate,
+            "",
+            not space.broken_conditions(candidate) and hearing.keeps(space.slow_conditions),
+            goals,
+            figure,
+        )
+    except DesignError as error:
+        return candidate, fault_in(error).replace("`", ""), False, {}, None

@@ -1,0 +1,136 @@
+"""The designs that `[tune]` allows, and how far each is from the present one."""
+
+import heapq
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from balancebook.core.errors import DesignError, under
+from balancebook.core.expressions import arithmetic, syntax
+from balancebook.core.expressions.formula import Formula
+from balancebook.core.expressions.things import NoValue
+from balancebook.core.numbers import Label, as_label
+from balancebook.engines.budget import Budget
+from balancebook.engines.chance.closures import Compiler, as_thing
+from balancebook.engines.chance.script import Script
+from balancebook.study.design import Design
+
+Candidate = tuple[Label, ...]  # a value for each varied param
+
+
+class Space:
+    def __init__(self, design: Design) -> None:
+        assert design.leeway
+        scope, self.names = design.scope, list(design.leeway.ranges)
+        self.ranges = list(design.leeway.ranges.values())
+        self.size = math.prod(map(len, self.ranges))
+        things = map(scope.look_up, self.names)
+        # A param that is now a list has no place in its range, so every value is one step from it.
+        self.present: tuple[Any, ...] = tuple(
+            it
+            if isinstance(it, str)
+            else as_label(it)
+            if isinstance(it, Fraction | float)
+            else None
+            for it in things
+        )
+        derived = scope.depending_on(self.names).difference(self.names)
+        self.slow_conditions = []
+        script, lines = Script(), []
+        for name in self.names:
+            script.show(name, f"param {name}")
+        for position, tree in enumerate(design.leeway.keep):
+            if not derived.isdisjoint(names := syntax.names_in(tree)):
+                self.slow_conditions.append(tree)
+                continue
+            outer = {name: scope.look_up(name) for name in names if name not in self.names}
+            lines.append(
+                script.lines[script.add(("tune", "keep", position), Formula("", tree, outer), True)]
+            )
+        compiler = Compiler(script, [f"param {name}" for name in self.names], Budget(math.inf))
+        self._conditions = [(line.key, compiler.closure(line.tree)) for line in lines]
+
+    def params(self, candidate: Candidate) -> dict[str, Label]:
+        return dict(zip(self.names, candidate, strict=True))
+
+    def broken_conditions(self, candidate: Candidate) -> int:
+        """Of those that can be judged from the varied params alone."""
+        broken = 0
+        for key, condition in self._conditions:
+            try:
+                holds = condition(candidate)
+                broken += not (holds if type(holds) is int else arithmetic.truth(as_thing(holds)))
+            except NoValue:
+                broken += 1
+            except DesignError:
+                with under(*key):
+                    raise
+        return broken
+
+    def change(self, candidate: Candidate) -> Fraction | int:
+        return sum(map(_gap, candidate, self.present))
+
+    def nearness(self, candidate: Candidate) -> tuple[Any, ...]:
+        """Least total change first, and then the fewest params touched."""
+        touched = sum(a != b for a, b in zip(candidate, self.present, strict=True))
+        return (
+            self.change(candidate),
+            touched,
+            [str(it) if isinstance(it, str) else "" for it in candidate],
+            [0 if isinstance(it, str) else it for it in candidate],
+        )
+
+    def everything(self) -> list[Candidate]:
+        return sorted(
+            (it for it in product(*self.ranges) if not self.broken_conditions(it)),
+            key=self.nearness,
+        )
+
+    def nearest_first(self, most_looked_at: int) -> Iterator[Candidate]:
+        """Without listing the whole space."""
+        ranked = [
+            sorted(it, key=lambda value: _gap(value, now))
+            for it, now in zip(self.ranges, self.present, strict=True)
+        ]
+
+        def entry(ranks: tuple[int, ...], first: int) -> tuple[Any, ...]:
+            candidate = tuple(values[rank] for values, rank in zip(ranked, ranks, strict=True))
+            return self.change(candidate), ranks, first, candidate
+
+        waiting = [entry((0,) * len(ranked), 0)]
+        for _ in range(most_looked_at):
+            if not waiting:
+                return
+            _, ranks, first, candidate = heapq.heappop(waiting)
+            if not self.broken_conditions(candidate):
+                yield candidate
+            # Raising only this place and later ones reaches each candidate once.
+            for place in range(first, len(ranks)):
+                if ranks[place] + 1 < len(ranked[place]):
+                    heapq.heappush(
+                        waiting, entry(with_value(ranks, place, ranks[place] + 1), place)
+                    )
+
+    def steps(self, candidate: Candidate, place: int) -> list[Label]:
+        """The values next below and next above, where there are any."""
+        values, now = self.ranges[place], candidate[place]
+        if now in values:
+            at = values.index(now)
+            return [*values[max(at - 1, 0) : at], *values[at + 1 : at + 2]]
+        with suppress(TypeError):
+            return [*[it for it in values if it < now][-1:], *[it for it in values if it > now][:1]]  # type: ignore[operator]
+        return values[:1]
+
+
+def with_value(candidate: tuple[Any, ...], place: int, value: Any) -> tuple[Any, ...]:
+    return (*candidate[:place], value, *candidate[place + 1 :])
+
+
+def _gap(value: Any, now: Any) -> Fraction | int:
+    if isinstance(value, str) or isinstance(now, str | None):
+        return int(value != now)
+    gap: Fraction | int = abs(value - now)
+    return gap
