@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("split", "matrix", "chance", "territory")
+NAMES = ("split", "matrix", "chance", "territory", "commands")
 
 
 def main(names: list[str]) -> int:

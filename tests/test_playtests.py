@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from balancebook.core.value import Value
-from balancebook.engines.surprise import Sample, weigh
+from balancebook.engines.surprise import Sample, Spread, weigh
 
 DESIGN = """
 [params]
@@ -59,7 +59,7 @@ def test_a_twenty_point_bias_over_200_plays_is_nearly_always_flagged(chances, bi
 def test_averages_are_flagged_one_time_in_twenty(swing):
     rng = np.random.default_rng(0)
     flagged = [
-        weigh([Sample(rng.normal(7, 2, 6).tolist(), Value.of(7), False, swing)]).is_flagged
+        weigh([Sample(rng.normal(7, 2, 6).tolist(), Value.of(7), False, Spread(swing))]).is_flagged
         for _ in range(2000)
     ]
     assert 0.035 < np.mean(flagged) < 0.065
@@ -90,6 +90,15 @@ def test_says_how_many_more_plays_would_tell(designer):
     assert "about 180 more plays would tell" in log["text"]
 
 
+def test_an_impossible_number_and_a_slip_are_pointed_out(designer):
+    design = DESIGN.replace("attack.hit", "attack.best").replace(" == 'Struck home'", "")
+    log = logged(designer, "thrown,result\n1,1\n1,7\n1,n/a\n", design)
+    assert (log["plays"], log["flagged"]) == (2, True)
+    assert "line 3 of the log impossible" in log["text"]
+    logged(designer, "thrown,result\n1,Stuck home\n")
+    assert "`Stuck home` is not `Struck home`" in designer.run("check").err
+
+
 def test_a_log_as_a_spreadsheet_saves_it(designer):
     text = "Club night;;\r\n\r\n Thrown ;Best Die;Café\r\n1;6,0;x\r\n2;5;\r\n;;\r\n2;;rain\r\n7;1;\r\n".encode(
         "cp1252"
@@ -98,7 +107,7 @@ def test_a_log_as_a_spreadsheet_saves_it(designer):
         "result == 'Struck home'", "best_die"
     )
     log = logged(designer, text, design)
-    assert (log["plays"], log["left_out"], log["observed"]) == (2, 1, 5.5)
+    assert (log["plays"], log["left_out"], log["observed"]) == (2, 2, 5.5)
     assert log["predicted"] == pytest.approx((3.5 + 161 / 36) / 2)
     warnings = designer.run("check").err
     assert "log.csv:7: this play is left out" in warnings
@@ -113,6 +122,7 @@ def test_a_log_as_a_spreadsheet_saves_it(designer):
             (),
             "axes.dice: `designs/log.csv` has no column `thrown`; did you mean `throws`?",
         ),
+        ("day,thrown,result\nMon,1,a\nTotal,1,1\n", (), "log.csv:3: this row sums up the others"),
         ("thrown,result\n1,a,b\n", (), "log.csv:2: this row has more cells"),
         (
             "thrown,result\n1,3\n",
@@ -135,7 +145,7 @@ def test_rows_are_held_against_the_version_that_they_played(designer):
     assert "No plays" in logged(designer, "thrown,result,version\n")["text"]
     designer.commit()
     assert designer.run("publish", "v1.0").status == 0
-    rows = "1,Struck home,1\n1,Missed,1\n" * 40 + "1,Missed,\n1,Missed,9\n"
+    rows = "1,Struck home,1\n1,Missed,1.0\n" * 40 + "1,Missed,\n1,Missed,9\n"
     log = logged(
         designer,
         "thrown,result,version\n" + rows,

@@ -96,6 +96,7 @@ def meet(task, threads, on_progress):
 def test_helpers_share_the_work_and_a_dead_one_loses_none(tmp_path, helper_dies, processes):
     done = []
     tasks = [(os.getpid(), tmp_path / "flag", helper_dies)] * 4
-    workers.share_out(meet, tasks, 2, lambda *_: None, lambda _, pid: done.append(pid))
+    with workers.Crew(2) as crew:
+        crew.share_out(meet, tasks, lambda *_: None, lambda _, pid: done.append(pid))
     assert (tmp_path / "flag").exists()
     assert (len(done), len(set(done))) == (4, processes)

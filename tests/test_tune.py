@@ -164,7 +164,7 @@ def test_write_to_a_variant(designer, variant):
 def test_write_keeps_each_value_in_its_own_style(designer):
     design = "[params]\nshare = '5%'\nthird = 0\nside = \"'a'\"\nfixed = 1\n[goal.all]\nvalue = \"share == 0.125 and third * 3 == 1 and side == 'b' and fixed == 2\"\nmin = 1\n[tune]\nvary = { share = '0..1 by 0.125', third = '0..1 by 1/3', side = ['a', 'b'] }"
     done = designer.run("tune", designer.write(design), "--write", "--set=fixed=2")
-    assert "also needs `--set fixed`" in done.err
+    assert "found with `--set fixed`" in done.err
     assert tomllib.loads(designer.read("designs/game.toml"))["params"] == {
         "share": "12.5%",
         "third": "1/3",

@@ -78,18 +78,15 @@ def _build(named: list[Path] | None, jobs: int | None, offline: bool) -> list[Pa
     project = _project_for(named)
     with terminal.progress_bar() as progress:
         runner = runner_for(project, jobs, progress)
-        games = study_games(_files(named, project), runner, pages=True)
-        built = build_handbook(project, games, runner, offline=offline)
-    terminal.warn([*(warning for game in games for warning in game.warnings), *built.warnings])
-    missed = sum(v.status == "missed" for game in games for v in game.study.verdicts.values())
+        built = build_handbook(project, _files(named, project), runner, offline=offline)
+    terminal.warn(built.warnings)
+    missed = sum(chapter.missed for chapter in built.chapters)
     terminal.say(
-        f"Built {shown(built.front_page)}: {counted(len(games), 'game')}, "
+        f"Built {shown(built.front_page)}: {counted(len(built.chapters), 'game')}, "
         f"{counted(missed, 'goal')} missed. "
-        f"Computed {counted(runner.computed, 'result')} and drew {counted(built.drawn, 'chart')}; "
-        f"reused {runner.reused:,} and {built.reused:,}."
+        f"Computed {counted(runner.computed, 'result')} and drew {counted(built.drawn, 'chart')}."
     )
-    studies = [study for game in games for study in (game.study, *game.variants)]
-    return [file for study in studies for file in study.design.data_files]
+    return [Path(file).absolute() for chapter in built.chapters for file in chapter.data_files]
 
 
 @app.command()

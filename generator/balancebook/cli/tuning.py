@@ -67,7 +67,12 @@ def _write(design: Design, params: dict[str, Label], settings: Mapping[str, Any]
     if changed:
         writing.write_params(design.source, design.variant, changed)
     terminal.warn(
-        f"the solution also needs `--set {name}`, which was not written"
+        f"`{name}` was a formula, and is now a plain value"
+        for name in changed
+        if saved.definitions[name].needs
+    )
+    terminal.warn(
+        f"the solution was found with `--set {name}`, which was not written"
         for name in settings
         if name not in params
     )
@@ -145,6 +150,9 @@ def _summary(design: Design, found: "Search") -> list[str]:
         if found.is_exhaustive
         else f"Tried {tried}, which is not everything: --budget tries more."
     ]
+    ranges = design.leeway.ranges if design.leeway else {}
+    if any(found.present[name] not in values for name, values in ranges.items()):
+        lines.append("The design as it is lies outside the ranges in `vary`.")
     if not found.tried:
         return [*lines, "No design that was looked at meets the conditions in `keep`."]
     for fault, _ in found.faults.most_common(1):
@@ -158,6 +166,8 @@ def _summary(design: Design, found: "Search") -> list[str]:
         meets = f"{found.met:,} {'meets' if found.met == 1 else 'meet'} every goal."
         return [*lines, meets + " There may be a nearer one than those below." * (not is_nearest)]
     lines.append("None meets every goal.")
+    if found.closest and all(it.status != "missed" for it in found.closest[0].verdicts.values()):
+        return [*lines, "The closest are too close to call: raise `trials`, and try again."]
     for group in found.conflicts[:5]:
         goals = words.series([f"`{name}` ({design.goals[name].text})" for name in group])
         lines.append(f"None meets {goals}" + (" together." if group[1:] else "."))

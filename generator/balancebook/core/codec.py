@@ -3,6 +3,7 @@
 import json
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from balancebook.core import distribution, figure, report, value
@@ -15,19 +16,24 @@ _CLASSES: dict[str, Any] = {
 }
 
 
+@cache
+def _compared(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind) if field.compare]
+
+
 def encode(thing: Any) -> Any:
     """Plain JSON data for any nest of dataclasses, tuples, dicts, numbers and text."""
     if thing is None or type(thing) in (str, int, float, bool):
         return thing
-    if isinstance(thing, Fraction):
+    if type(thing) is Fraction:
         return {"/": [thing.numerator, thing.denominator]}
     if isinstance(thing, tuple | list):
         return [encode(item) for item in thing]
     if isinstance(thing, dict):
         return {"dict": [[encode(key), encode(item)] for key, item in thing.items()]}
     if is_dataclass(thing):
-        compared = (field.name for field in fields(thing) if field.compare)
-        return {type(thing).__name__: [encode(getattr(thing, name)) for name in compared]}
+        kind: Any = type(thing)
+        return {kind.__name__: [encode(getattr(thing, name)) for name in _compared(kind)]}
     raise TypeError(f"a {type(thing).__name__} does not survive JSON")
 
 

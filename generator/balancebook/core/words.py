@@ -14,12 +14,13 @@ _MOST_PLACES = 12
 
 def _fixed(number: Number | int, places: int) -> str:
     """Rounded with halves away from zero, as `round` does in expressions."""
-    size = abs(Fraction(number)) * 10**places
+    top, bottom = number.as_integer_ratio()
     # A float that misses a half only in its last digits is meant as that half.
-    scaled = math.floor(size + Fraction(1, 2) + Fraction(1, 10**9) * isinstance(number, float))
+    half = 500_000_000 + isinstance(number, float)
+    scaled = (abs(top) * 10 ** (places + 9) + half * bottom) // (bottom * 10**9)
     whole, part = divmod(scaled, 10**places)
     digits = f"{whole:,}" + (f".{part:0{places}}" if places else "")
-    return ("-" if number < 0 and scaled else "") + digits
+    return ("-" if top < 0 and scaled else "") + digits
 
 
 def _trimmed(digits: str) -> str:
@@ -113,6 +114,8 @@ def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
         return f"under {percent(high).lstrip('<')} (never seen)"
     if unit == "chance" and value.number == 1 and low < 1:
         return f"over {percent(low).lstrip('>')} (always seen)"
+    if unit == "chance" and high - low > 0.1 and not high / 2 < value.number < (1 + low) / 2:
+        return f"≈{percent(value.number, extra_places)} ({percent(low)} to {percent(high)})"
     margin = signed(max(high - value.number, value.number - low), unit).lstrip("+<")
     return f"≈{number_in(value.number, unit, extra_places)} ±{margin}"
 
@@ -134,21 +137,19 @@ def odds(value: Value) -> str:
     """A chance as "about 1 in 8". Empty when there is nothing useful to add."""
     if value.number is None or not 0 < value.number < 1:
         return ""
-    chance = Fraction(value.number)
-    rarer = min(chance, 1 - chance)
-    if rarer < Fraction(1, 10**12):
+    rarer = float(min(value.number, 1 - value.number))
+    if rarer < 1e-12:
         return ""
-    if rarer <= Fraction(3, 20):
+    if rarer <= 0.15:
         one_in = round(1 / rarer)
         near = Fraction(1, round(one_in, 2 - len(str(one_in))))
     else:
-        simple = (rarer.limit_denominator(most) for most in range(2, 21))
-        near = next(
-            (f for f in simple if abs(f - rarer) <= rarer / 16), rarer.limit_denominator(20)
-        )
-    if chance > rarer:
+        simple = [(abs(round(rarer * n) / n - rarer), n) for n in range(2, 21)]
+        _, out_of = next((it for it in simple if it[0] <= rarer / 16), min(simple))
+        near = Fraction(round(rarer * out_of), out_of)
+    if value.number > 0.5:
         near = 1 - near
-    about = "" if near == chance and value.method == "exact" else "about "
+    about = "" if value.method == "exact" and near == value.number else "about "
     return f"{about}{near.numerator:,} in {near.denominator:,}"
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
@@ -11,6 +11,7 @@ from balancebook.core.errors import DesignError, Problem
 from balancebook.core.value import Value
 from balancebook.diff.git import Git
 from balancebook.diff.records import GoalRecord, Reading, Record
+from balancebook.study.cache import digest
 from balancebook.study.export import value_json
 
 FORMAT = 1
@@ -29,10 +30,11 @@ class Edition:
     is_moving: bool
     sequence: int  # its place in the order of publishing
     games: tuple[Record, ...]
+    fingerprint: str = field(default="", compare=False)  # of the file that it was read from
 
 
 def _flat(thing: GoalRecord | Reading) -> dict[str, Any]:
-    own = {field.name: getattr(thing, field.name) for field in fields(thing)}
+    own = {it.name: getattr(thing, it.name) for it in fields(thing)}
     return {**{name: it for name, it in own.items() if it != ""}, **value_json(thing.value)}
 
 
@@ -78,7 +80,7 @@ def _value(data: dict[str, Any]) -> Value:
 def _unflat(kind: Any, data: dict[str, Any]) -> Any:
     return kind(
         **{
-            **{field.name: data.get(field.name, "") for field in fields(kind)},
+            **{it.name: data.get(it.name, "") for it in fields(kind)},
             "value": _value(data),
         }
     )
@@ -104,7 +106,13 @@ def from_json(raw: bytes, where: str) -> Edition:
             for game in data["games"]
         )
         return Edition(
-            data["version"], data["commit"], data["edited"], data["moving"], data["sequence"], games
+            data["version"],
+            data["commit"],
+            data["edited"],
+            data["moving"],
+            data["sequence"],
+            games,
+            digest(raw),
         )
     except DesignError:
         raise

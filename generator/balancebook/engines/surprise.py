@@ -17,13 +17,33 @@ _MOST_PLAYS = 100_000
 
 
 @dataclass(frozen=True)
+class Spread:
+    """What the model says of one play's number, where it knows."""
+
+    swing: float | None = None
+    least: float | None = None
+    most: float | None = None
+
+
+_UNKNOWN = Spread()
+
+
+@dataclass(frozen=True)
 class Sample:
     """The plays of one case."""
 
     outcomes: Sequence[float]
     predicted: Value
     is_chance: bool
-    swing: float | None = None
+    spread: Spread = _UNKNOWN
+
+    def rules_out(self, outcome: float) -> bool:
+        if self.is_chance:
+            return self.variance == 0 and outcome != float(self.predicted)
+        least, most, slack = self.spread.least, self.spread.most, 1e-9 * (1 + abs(outcome))
+        return (least is not None and outcome < least - slack) or (
+            most is not None and outcome > most + slack
+        )
 
     @property
     def size(self) -> int:
@@ -41,8 +61,8 @@ class Sample:
         if self.is_chance:
             chance = min(max(float(sum(self.predicted.ends)) / 2, 0.0), 1.0)
             return chance * (1 - chance)
-        if self.swing is not None:
-            return self.swing**2
+        if self.spread.swing is not None:
+            return self.spread.swing**2
         return variance(self.outcomes) if self.size > 1 else None
 
     @property
@@ -94,10 +114,7 @@ def weigh(samples: Sequence[Sample]) -> Verdict:
 
 
 def _is_beyond(samples: Sequence[Sample], level: float) -> bool:
-    if any(
-        it.is_chance and it.variance == 0 and set(it.outcomes) != {float(it.predicted)}
-        for it in samples
-    ):
+    if any(it.rules_out(outcome) for it in samples for outcome in set(it.outcomes)):
         return True
     samples = [it for it in samples if it.variance is not None]
     seen = math.fsum(outcome for it in samples for outcome in it.outcomes)
@@ -118,7 +135,7 @@ def _is_beyond(samples: Sequence[Sample], level: float) -> bool:
 
 def _limit(level: float, samples: Sequence[Sample]) -> float:
     """In standard errors: the normal's, or Student's where the spread comes from the plays."""
-    freedom = sum(it.size - 1 for it in samples if not it.is_chance and it.swing is None)
+    freedom = sum(it.size - 1 for it in samples if not it.is_chance and it.spread.swing is None)
     if not freedom:
         return NormalDist().inv_cdf(1 - level / 2)
     from scipy.special import stdtrit

@@ -8,9 +8,9 @@ from filelock import FileLock
 
 from balancebook.core.errors import DesignError
 from balancebook.diff.published import known_releases
-from balancebook.diff.records import record_of
+from balancebook.diff.stored import Edition
 from balancebook.handbook import folders
-from balancebook.handbook.changes import History
+from balancebook.handbook.chapters import Author, Chapter
 from balancebook.handbook.mkdocs_run import Audience, run_mkdocs
 from balancebook.handbook.pages import generate
 from balancebook.handbook.studio import Studio
@@ -24,34 +24,34 @@ SOURCE, OUTPUT = "site", "build"
 @dataclass(frozen=True)
 class Built:
     front_page: Path
+    chapters: list[Chapter]
     drawn: int
-    reused: int
     warnings: list[str]
 
 
-def build_handbook(project: Project, games: list[Game], runner: Runner, *, offline: bool) -> Built:
+def build_handbook(project: Project, files: list[Path], runner: Runner, *, offline: bool) -> Built:
     work, output = project.work_folder(), (project.root / OUTPUT).resolve()
     staging, aside = work / "staging", work / "previous-build"
-    studio = Studio(runner.cache)
     with FileLock(work / "build.lock"):
         folders.recover(output, aside)
         shutil.rmtree(staging, ignore_errors=True)
         source = folders.SourceFolder(project.root / SOURCE)
-        history, warnings = _history(project, games)
+        releases, warnings = _releases(project)
+        author = Author(runner, Studio(runner.cache), source.written, releases)
         try:
-            site = generate(games, studio, source.written.__contains__, runner, history)
+            chapters = author.chapters(files)
+            site = generate(chapters, author, "this draft")
             runner.progress("Writing the site", 1, 1)
-            source.stage(site.files, staging / SOURCE)
+            source.stage(site, staging / SOURCE)
             run_mkdocs(project.root, staging / SOURCE, staging / OUTPUT, Audience(offline=offline))
             folders.prepare_output(staging / OUTPUT, output)
-            source.update(site.files)
+            source.update(site)
             folders.swap_in(staging / OUTPUT, output, aside)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     runner.cache.forget_unused()
-    return Built(
-        project.root / OUTPUT / "index.html", studio.drawn, studio.reused, warnings + site.warnings
-    )
+    warnings = [*(it for chapter in chapters for it in chapter.warnings), *warnings]
+    return Built(project.root / OUTPUT / "index.html", chapters, author.studio.drawn, warnings)
 
 
 def build_into(
@@ -59,21 +59,21 @@ def build_into(
     project: Project,
     games: list[Game],
     runner: Runner,
-    history: History,
+    releases: list[Edition],
     audience: Audience,
 ) -> tuple[Path, list[str]]:
     """Build somewhere else, leaving `site/` and `build/` alone. Gives the site and any warnings."""
     source = folders.SourceFolder(project.root / SOURCE)
-    site = generate(games, Studio(runner.cache), source.written.__contains__, runner, history)
-    source.stage(site.files, folder / SOURCE)
+    author = Author(runner, Studio(runner.cache), source.written, releases)
+    chapters = list(map(author.chapter, games))
+    source.stage(generate(chapters, author, audience.version), folder / SOURCE)
     run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, audience)
-    return folder / OUTPUT, site.warnings
+    return folder / OUTPUT, [warning for chapter in chapters for warning in chapter.warnings]
 
 
-def _history(project: Project, games: list[Game]) -> tuple[History | None, list[str]]:
-    """The releases that this clone knows of. Trouble with them must not stop a build."""
+def _releases(project: Project) -> tuple[list[Edition], list[str]]:
+    """Trouble with them must not stop a build."""
     try:
-        released = known_releases(project)
+        return known_releases(project), []
     except DesignError as error:
-        return None, [f"there is no page of changes: {error}"]
-    return History("this draft", list(map(record_of, games)), released) if released else None, []
+        return [], [f"there is no page of changes: {error}"]

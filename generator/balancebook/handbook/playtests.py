@@ -43,7 +43,7 @@ def _remarks(found: Evidence) -> Iterator[str]:
     if versions := found.other_versions:
         yield f"Plays of version {words.series(versions)} are held against the design as it is now."
     if found.left_out:
-        yield f"Left out, since the design predicts nothing for them: {words.counted(found.left_out, 'play')}."
+        yield f"Left out, as unfinished or not predicted: {words.counted(found.left_out, 'play')}."
 
 
 def _exhibits(found: Evidence, alt: str) -> list[Exhibit]:

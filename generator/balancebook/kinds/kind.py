@@ -94,6 +94,7 @@ class Kind:
     name: str
     Spec: type[Spec]
     analyse: Callable[[Any, Context], Report]
+    is_slow_to_start: bool = False
 
 
 # For each figure: its title, its unit, and how to work out its cells.

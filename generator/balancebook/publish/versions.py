@@ -15,7 +15,6 @@ from balancebook.diff.git import Git
 from balancebook.diff.records import record_of
 from balancebook.diff.stored import Edition
 from balancebook.handbook.build import SOURCE, build_into
-from balancebook.handbook.changes import History
 from balancebook.handbook.folders import copy_file
 from balancebook.handbook.mkdocs_run import CONFIG, Audience
 from balancebook.publish.branch import LATEST, REMOTE, Draft, draft, is_newest
@@ -109,9 +108,8 @@ def _add(
         _spare_other_files(git, branch.tip, listed, [version, *aliases])
     address = _pages_address(git)
     with tempfile.TemporaryDirectory() as temporary:
-        history = History(version, list(edition.games), earlier)
         audience = Audience(version=version, address=address)
-        site, warnings = build_into(Path(temporary), project, games, runner, history, audience)
+        site, warnings = build_into(Path(temporary), project, games, runner, earlier, audience)
         (site / stored.FOLDER).mkdir(exist_ok=True)
         (site / stored.FIGURES).write_bytes(stored.to_json(edition))
         for file in _sources(games):

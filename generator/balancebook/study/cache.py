@@ -29,8 +29,10 @@ def digest(*parts: str | bytes) -> str:
 @cache
 def source_digest() -> str:
     """Changes with the package's code, so that no result outlives the code that made it."""
-    files = sorted(Path(balancebook.__file__).parent.rglob("*.py"), key=Path.as_posix)
-    return digest(*(file.read_bytes() for file in files))
+    walked = os.walk(Path(balancebook.__file__).parent)
+    files = (os.path.join(top, name) for top, _, names in walked for name in names)
+    code = sorted(file for file in files if file.endswith((".py", ".jinja")))
+    return digest(*(Path(file).read_bytes() for file in code))
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o644) -> None:

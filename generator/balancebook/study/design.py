@@ -35,7 +35,7 @@ class Design:
     variant: str | None
     tables: dict[str, Any]
     scope: Scope
-    data_files: list[Path]
+    data_files: dict[Path, bytes]  # as they were read
     catalogue: dict[str, FigureAxes | None] = field(default_factory=dict)
     analyses: dict[str, Analysis] = field(default_factory=dict)
     goals: dict[str, Goal] = field(default_factory=dict)
@@ -83,7 +83,7 @@ def read_design(
     with problems.at():
         read_table(Outline, tables)
     _check_names(tables, problems)
-    data_files: list[Path] = []
+    data_files: dict[Path, bytes] = {}
     scope = _read_scope(source, tables, settings or {}, data_files, warnings)
     problems.extend(scope.problems())
     design = Design(source, variant, tables, scope, data_files, warnings=warnings)
@@ -113,14 +113,14 @@ def _read_scope(
     source: Source,
     tables: dict[str, Any],
     settings: Mapping[str, Any],
-    data_files: list[Path],
+    data_files: dict[Path, bytes],
     warnings: list[Problem],
 ) -> Scope:
     @cache
     def read_file(written: str) -> tuple[str, bytes]:
         path = source.project.data_path(source.path, written)
-        data_files.append(path)
-        return shown(path), source.project.read(path)
+        data_files[path] = source.project.read(path)
+        return shown(path), data_files[path]
 
     definitions: dict[str, Definition] = {
         name: define_param(name, raw, "--set" if name in settings else source.name)

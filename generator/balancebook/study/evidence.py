@@ -1,6 +1,6 @@
 """Hold a log's plays against what the design predicts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,14 +12,19 @@ from balancebook.core.figure import spell_axes
 from balancebook.core.numbers import Label
 from balancebook.core.value import Unit, Value
 from balancebook.engines import surprise
-from balancebook.engines.surprise import Sample
+from balancebook.engines.surprise import Sample, Spread
 from balancebook.study.playtests import Play, Playtest
 from balancebook.study.reader import Case, NoSuchCase, Reader
 from balancebook.study.references import as_reference
 from balancebook.study.units import unit_of
 
-# From a version and a figure's full name, what that version published.
-Published = Callable[[str, str], Value | None]
+# For each release, its figures by their full names.
+Published = Mapping[str, Mapping[str, Value]]
+
+
+def _plainly(version: str) -> str:
+    """A spreadsheet turns 1.0 into 1, or into 1,0."""
+    return version.casefold().removeprefix("v").replace(",", ".").removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Group:
     version: str  # set only when the prediction is that version's own
     plays: tuple[Play, ...]
     predicted: Value
-    swing: float | None  # the model's standard deviation for one play
+    spread: Spread
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Evidence:
     def samples(self) -> list[Sample]:
         is_chance = self.unit == "chance"
         return [
-            Sample([it.outcome for it in group.plays], group.predicted, is_chance, group.swing)
+            Sample([it.outcome for it in group.plays], group.predicted, is_chance, group.spread)
             for group in self.groups
         ]
 
@@ -64,29 +69,42 @@ class Evidence:
         return list(dict.fromkeys(filter(None, named)))
 
     def by_version(self, published: Published) -> "Evidence":
+        """An outcome that is worked out with today's params cannot be held against an old figure."""
+        if self.playtest.reads_params:
+            return self
+        names = {_plainly(it): it for it in published} | {it: it for it in published}
         groups = []
         for group in self.groups:
-            parts: dict[str, list[Play]] = {}
+            parts: dict[str, list[Play]] = {release: [] for release in (*published, "")}
             for play in group.plays:
-                is_known = play.version and group.name and published(play.version, group.name)
-                parts.setdefault(play.version if is_known else "", []).append(play)
-            for version, plays in parts.items():
-                part = replace(group, version=version, plays=tuple(plays))
-                if version and (then := published(version, group.name)):
-                    swing = published(version, f"{group.name}.sd")
-                    part = replace(part, predicted=then, swing=float(swing) if swing else None)
-                groups.append(part)
+                release = names.get(play.version) or names.get(_plainly(play.version), "")
+                parts[release if group.name in published.get(release, ()) else ""].append(play)
+            for release, plays in parts.items():
+                part = replace(group, version=release, plays=tuple(plays))
+                if release and plays:
+                    then = published[release]
+                    part = replace(
+                        part,
+                        predicted=then[group.name],
+                        spread=_spread(lambda it: then.get(f"{group.name}.{it}")),
+                    )
+                groups += [part] * bool(plays)
         return replace(self, groups=tuple(groups))
 
     def case_in_words(self, group: Group) -> str:
         parts = [
-            f"{self.axis_titles.get(axis, axis)}: {words.label(at)}"
+            f"{self.axis_titles.get(axis, axis)} {words.label(at)}"
             for axis, at in group.case.items()
         ]
-        return (
-            words.capital(", ".join([*parts, *[f"version {group.version}"] * bool(group.version)]))
-            or "All plays"
-        )
+        if any(it.version for it in self.groups):
+            parts.append(f"version {group.version}" if group.version else "present design")
+        return words.capital(", ".join(parts)) or "All plays"
+
+
+def _spread(statistic: Callable[[str], Value | None]) -> Spread:
+    swing, least, most = map(statistic, ("sd", "min", "max"))
+    known = [float(it) if it and it.number is not None else None for it in (swing, least, most)]
+    return Spread(known[0], *(known[1:] if swing and swing.method != "simulated" else ()))
 
 
 def gather(playtest: Playtest, reader: Reader, warnings: list[Problem]) -> Evidence:
@@ -112,14 +130,14 @@ def gather(playtest: Playtest, reader: Reader, warnings: list[Problem]) -> Evide
                 continue
             if predicted.number is None:
                 continue
-            name, swing = "", None
+            name, spread = "", Spread()
             if reference and reference.statistic in ("", "mean"):
                 figure, axes = reader.figure(reference), case | reader.fixed_axes(reference)
                 axes = {axis: axes[axis] for axis in figure.axis_names}
                 name = reference.name + f"({spell_axes(axes)})" * bool(axes)
                 if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
-                    swing = None if cell.sd().number is None else float(cell.sd())
-            groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, swing))
+                    spread = _spread(lambda it, cell=cell: getattr(cell, it)())  # type: ignore[misc]
+            groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, spread))
     for plays in by_case.values():
         message = f"the design has no prediction for {spell_axes(plays[0].case) or 'this'}"
         hint = f"so {words.counted(len(plays), 'play')} will be left out"
@@ -130,9 +148,18 @@ def gather(playtest: Playtest, reader: Reader, warnings: list[Problem]) -> Evide
     }
     subject = playtest.figure.source
     if reference and not reference.statistic:
-        fixed = [words.label(at) for at in reader.fixed_axes(reference).values()]
+        fixed = [
+            f"{titles[axis]} {words.label(at)}" for axis, at in reader.fixed_axes(reference).items()
+        ]
         subject = figures[0].title + f" ({', '.join(fixed)})" * bool(fixed)
-    return Evidence(playtest, subject, unit, titles, tuple(groups), sum(map(len, by_case.values())))
+    return Evidence(
+        playtest,
+        subject,
+        unit,
+        titles,
+        tuple(groups),
+        sum(map(len, by_case.values())) + playtest.unfinished,
+    )
 
 
 def _loosely(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
@@ -148,6 +175,9 @@ def in_words(evidence: Evidence) -> str:
         evidence.plays, "generated play" if evidence.playtest.is_generated else "play"
     )
     said = f"Over {plays} it came to {seen}, where the model predicts {'≈' * verdict.is_estimated}{expected}."
+    for group, sample in zip(evidence.groups, evidence.samples, strict=True):
+        for play in [it for it in group.plays if sample.rules_out(it.outcome)][:1]:
+            return f"{said} The model calls the play on line {play.line} of the log impossible."
     if verdict.is_clear:
         return f"{said} That is more than ordinary luck: look for a rule or a habit that the model lacks."
     if verdict.odd_ones:

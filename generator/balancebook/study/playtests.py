@@ -21,13 +21,14 @@ from balancebook.core.expressions.formula import Formula
 from balancebook.core.expressions.parser import parse
 from balancebook.core.expressions.things import Thing, fold
 from balancebook.core.numbers import Label, as_label
-from balancebook.core.sheet import Row, Sheet, read_sheet
+from balancebook.core.sheet import TOTALS, Row, Sheet, read_sheet
 from balancebook.core.strict import read_table
 from balancebook.core.text import composed
 from balancebook.study.references import Expression
 from balancebook.study.scope import Scope
 from balancebook.study.tables import PlaytestTable
 
+_BLANKS = {"", "?", "??", "-", "–", "n/a", "#n/a", "na", "tbd", "unknown"}
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "x"), Fraction(1)) | dict.fromkeys(
     ("no", "n", "false"), Fraction(0)
 )
@@ -50,6 +51,8 @@ class Playtest:
     is_generated: bool
     columns: tuple[str, ...]  # the log's headings, for a blank one
     plays: tuple[Play, ...]
+    unfinished: int
+    reads_params: bool
 
 
 def read_playtest(
@@ -99,6 +102,8 @@ def read_playtest(
         table.generated,
         tuple(filter(None, sheet.header.cells)),
         plays,
+        len(log.unfinished),
+        any(formula.outer for formula in formulas.values()),
     )
 
 
@@ -113,6 +118,7 @@ class _Log:
         # People type `pirates` for `Pirates`.
         self.texts = {fold(text): text for text in texts if isinstance(text, str)}
         self.used: dict[str, int] = {}
+        self.unfinished: list[Row] = []
 
     def formula(self, source: str, tree: syntax.Node, scope: Scope) -> Formula:
         for name in syntax.names_in(tree):
@@ -132,7 +138,7 @@ class _Log:
         return scope.formula(source, self.used)
 
     def plays(self, formulas: dict[Any, Formula]) -> Iterator[Play]:
-        problems, unfinished = Problems(), []
+        problems, unfinished = Problems(), self.unfinished
         for row in self.sheet.rows:
             cells = dict(enumerate(row.cells))
             if [fold(cell) for cell in row.cells] == self.columns:
@@ -142,7 +148,18 @@ class _Log:
                 problems.extend(
                     [self.sheet.problem(row, "this row has more cells than the header", hint)]
                 )
-            elif not all(cells.get(place) for place in self.used.values()):
+            elif self._is_a_summary(row):
+                problems.extend(
+                    [
+                        self.sheet.problem(
+                            row, "this row sums up the others", "delete it from the file"
+                        )
+                    ]
+                )
+            elif any(
+                fold(cells.get(place, "")) in _BLANKS - self.texts.keys()
+                for place in self.used.values()
+            ):
                 unfinished.append(row)
             else:
                 try:
@@ -159,6 +176,10 @@ class _Log:
                     row, f"this play is left out{more}", f"fill in {listing(self.used)}"
                 )
             )
+
+    def _is_a_summary(self, row: Row) -> bool:
+        first = fold(next(filter(None, row.cells))).rstrip(":")
+        return first in (*TOTALS, "average", "mean", "avg") and first not in self.texts
 
     def _play(self, row: Row, cells: dict[int, str], formulas: dict[Any, Formula]) -> Play:
         own = {name: self._thing(row, name, cells[place]) for name, place in self.used.items()}
@@ -181,7 +202,7 @@ class _Log:
             number := self.sheet.number(cell)
         ) is not None:
             return number
-        if meant := closest(cell, self.texts.values(), cutoff=0.85):
+        if meant := closest(cell, self.texts.values(), cutoff=0.8):
             self.warnings.append(
                 self.sheet.problem(
                     row, f"`{cell}` is not `{meant}`", "mend it if it is a slip", column

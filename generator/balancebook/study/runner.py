@@ -98,6 +98,9 @@ class Runner:
             on_progress(task, 0)
 
         with Crew(self.jobs) as crew:
-            crew.share_out(_perform, list(waiting.values()), on_progress, on_done)
+            tasks = sorted(
+                waiting.values(), key=lambda it: not kinds.find(it.spec.kind).is_slow_to_start
+            )
+            crew.share_out(_perform, tasks, on_progress, on_done)
         self.computed += len(waiting)
         return results

@@ -1,5 +1,6 @@
 """Spread tasks over the cores, without making quick work wait for processes to start."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,11 @@ _SECONDS_BEFORE_HELP = 0.3
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_garbage_seldom() -> None:
+    """Nearly all that a run makes is needed until it ends, so looking often only costs time."""
+    gc.set_threshold(200_000, 20, 50)
 
 
 @dataclass(frozen=True)
@@ -72,15 +78,19 @@ class Crew:
             on_progress(job.task, 0)
             self._finish(job, work(job.task, threads, partial(on_progress, job.task)))
 
-    def _take(self, until: Callable[[], bool]) -> tuple[_Job, int] | None:
-        """The next job, and its share of the cores."""
+    def _take(self, until: Callable[[], bool], last: bool = False) -> tuple[_Job, int] | None:
+        """The next job, and its share of the cores.
+
+        Helpers start from the far end, so that they do not all wait on one kind's compiling.
+        """
         with self._changed:
             # Waking now and then lets Ctrl+C through on Windows.
             while not self._changed.wait_for(lambda: self._waiting or until(), 0.2):
                 pass
             if not self._waiting:
                 return None
-            return self._waiting.popleft(), max(1, self.jobs // self._unfinished)
+            job = self._waiting.pop() if last else self._waiting.popleft()
+            return job, max(1, self.jobs // self._unfinished)
 
     def _finish(self, job: _Job, result: Any) -> None:
         job.on_done(job.task, result)
@@ -96,7 +106,7 @@ class Crew:
         try:
             pipe = self._start_process()
             pipe.recv()
-            while taken := self._take(until=self._dismissed.is_set):
+            while taken := self._take(until=self._dismissed.is_set, last=True):
                 job, threads = taken
                 pipe.send((job.work, job.task, threads))
                 self._finish(job, pipe.recv())
@@ -118,6 +128,7 @@ class Crew:
 
 
 def _serve(pipe: "Connection[Any, Any]") -> None:
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     try:

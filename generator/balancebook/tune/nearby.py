@@ -59,7 +59,7 @@ def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
     if not design.leeway or not design.leeway.ranges or None in (space := Space(design)).present:
         return None
     analysis, headline = _headline(study, space)
-    data = (design.source.project.read(file) for file in design.data_files)
+    data = design.data_files.values()
     key = "nearby " + digest(codec.dumps([_without_prose(design.tables), headline]), *data)
     if (text := cache.get(key)) is None:
         judge = Judge(design, space.names, [(analysis, headline.shows.figure)] if headline else [])

@@ -21,7 +21,9 @@ def unknown_name(name: str, known: Iterable[str]) -> DesignError:
         return refuse(f"`{name}` is a function", f"write `{FUNCTIONS[name].usage}`")
     meant = closest(name, known)
     hint = (
-        f"did you mean `{meant}`?" if meant else "check its spelling, or define it under `[params]`"
+        f"did you mean `{meant}`?"
+        if meant
+        else f"define it under `[params]`, or for text write `'{name}'`"
     )
     return refuse(f"unknown name `{name}`", hint)
 

@@ -59,11 +59,21 @@ def entry(function: F) -> F:
     @wraps(function)
     def call(*arguments: Any) -> Any:
         if not dispatcher.overloads:
-            with _ONE_AT_A_TIME, _disk_cache(dispatcher):
+            with _ONE_AT_A_TIME, _disk_cache(dispatcher), _set("LOOP_VECTORIZE", 0):
                 dispatcher.compile(tuple(map(numba.typeof, arguments)))
         return dispatcher(*arguments)
 
     return cast(F, call)
+
+
+@contextmanager
+def _set(setting: str, value: object) -> Iterator[None]:
+    usual = getattr(numba.config, setting)
+    setattr(numba.config, setting, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, setting, usual)
 
 
 def _digest(files: list[Path]) -> str:
@@ -89,8 +99,6 @@ def _disk_cache(dispatcher: Any) -> Iterator[None]:
     def contents() -> bytes:
         return _digest(list(folder.rglob("*.nb?"))).encode()
 
-    config: Any = numba.config
-    usual = config.CACHE_DIR
     with suppress(OSError), ExitStack() as held:
         with suppress(OSError):
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -100,9 +108,8 @@ def _disk_cache(dispatcher: Any) -> Iterator[None]:
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
             seal.touch()
-            config.CACHE_DIR = str(folder)
-            dispatcher.enable_caching()
-        config.CACHE_DIR = usual
+            with _set("CACHE_DIR", str(folder)):
+                dispatcher.enable_caching()
         yield
         if seal.read_bytes() != (now := contents()):
             seal.write_bytes(now)

@@ -3,4 +3,4 @@
 from balancebook.kinds.kind import Kind, on_demand
 from balancebook.kinds.territory.spec import TerritorySpec
 
-KIND = Kind("territory", TerritorySpec, on_demand(f"{__name__}.analysis"))
+KIND = Kind("territory", TerritorySpec, on_demand(f"{__name__}.analysis"), is_slow_to_start=True)

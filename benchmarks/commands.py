@@ -1,0 +1,144 @@
+"""Whole commands, each in a new process, against a bare MkDocs and against each other."""
+
+import compileall
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+import balancebook
+from benchmarks.timing import Result, duration, race
+
+ROOT = Path(__file__).parent.parent
+REPEATS = 5
+BUILD, CHECK = (("-m", "balancebook", command) for command in ("build", "check"))
+BARE = ("-m", "mkdocs", "build", "--quiet", "--site-dir", "bare")
+SIMULATION = """
+[analysis.battle]
+kind = "territory"
+board = { rows = 5, columns = 5 }
+bots = ["chains"]
+trials = 1_500_000
+"""
+
+
+def _start(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False) -> psutil.Popen:
+    environment = {**os.environ, "NO_MKDOCS_2_WARNING": "1"}
+    environment.pop("BALANCEBOOK_CACHE", None)
+    environment |= {"NUMBA_CACHE_DIR": str(folder / "compiled")} if fresh_compile else {}
+    return psutil.Popen(
+        [sys.executable, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL
+    )
+
+
+def _timed(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False) -> float:
+    start = time.perf_counter()
+    if _start(folder, arguments, fresh_compile).wait():
+        raise SystemExit(f"{' '.join(arguments)} failed")
+    return time.perf_counter() - start
+
+
+def _first_build(folder: Path) -> tuple[float, int]:
+    """Its time, and the most memory that all its processes held at once."""
+    start, process, most = time.perf_counter(), _start(folder, BUILD, fresh_compile=True), 0
+    while process.poll() is None:
+        try:
+            most = max(
+                most,
+                sum(it.memory_info().rss for it in (process, *process.children(recursive=True))),
+            )
+        except psutil.Error:
+            continue
+        time.sleep(0.1)
+    if process.returncode:
+        raise SystemExit("the first build failed")
+    return time.perf_counter() - start, most
+
+
+def _at_most(job: str, ours: float, name: str, peer: float, times: float) -> Result:
+    return Result(
+        job,
+        duration(ours),
+        f"{name} {duration(peer)}",
+        f"{ours / peer:.2f}× as long",
+        f"{times:g}× at most",
+        ours <= times * peer,
+    )
+
+
+def _examples(folder: Path) -> Iterator[Result]:
+    shutil.copytree(ROOT / "designs", folder / "designs")
+    shutil.copy(ROOT / "mkdocs.yml", folder)
+    (folder / "site").mkdir()
+    shutil.copy(ROOT / "site/about.md", folder / "site")
+    first, memory = _first_build(folder)
+    blaggards = folder / "designs/blaggards.toml"
+    design, bares, edits = blaggards.read_text(encoding="utf-8"), [], []
+    for ones in range(9, 9 + REPEATS):
+        bares.append(_timed(folder, BARE))
+        blaggards.write_text(design.replace("\nones = 8", f"\nones = {ones}"), encoding="utf-8")
+        edits.append(_timed(folder, BUILD, fresh_compile=True))
+    yield _at_most("`build` after an edit to Blaggards", min(edits), "bare MkDocs", min(bares), 2)
+    yield _at_most(
+        "First `build` of the examples, with compiling", first, "bare MkDocs", min(bares), 20
+    )
+    yield Result(
+        "Its memory, over all processes",
+        f"{memory / 1e9:.2f} GB",
+        "",
+        "",
+        "1.5 GB at most",
+        memory < 1.5e9,
+    )
+    blaggards.write_text(design, encoding="utf-8")
+    pairs = [
+        (_timed(folder, CHECK), _timed(folder, ("-c", "import pandas, altair")))
+        for _ in range(REPEATS + 1)
+    ]
+    check, imports = map(min, zip(*pairs, strict=True))
+    yield _at_most("`check` with nothing changed", check, "importing pandas and Altair", imports, 1)
+
+
+def _many_games(folder: Path, games: int) -> float:
+    """All different, so that none can use another's results."""
+    (folder / "designs").mkdir(parents=True)
+    design = (ROOT / "designs/blaggards.toml").read_text(encoding="utf-8")
+    for number in range(games):
+        text = design.replace("chests.", f"chests{number}.").replace(
+            "analysis.chests]", f"analysis.chests{number}]"
+        )
+        (folder / f"designs/game{number}.toml").write_text(
+            text.replace("jackpots]", f"jackpots{number}]"), encoding="utf-8"
+        )
+    return _timed(folder, BUILD)
+
+
+def _simulation(folder: Path, jobs: int) -> float:
+    (folder / "designs").mkdir(parents=True)
+    (folder / "designs/game.toml").write_text(SIMULATION, encoding="utf-8")
+    asked = ("eval", "designs/game.toml", "battle.draw(bot='chains')", f"--jobs={jobs}")
+    return _timed(folder, ("-m", "balancebook", *asked))
+
+
+def run() -> Iterator[Result]:
+    # pip does this when it installs, as it did for the packages that we are timed against.
+    compileall.compile_dir(Path(balancebook.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        yield from _examples(folder / "examples")
+        few, many = (_many_games(folder / f"games{count}", count) for count in (5, 50))
+        yield _at_most("First `build` of 50 games", many, "5 games", few, 11)
+        times = [_simulation(folder / f"jobs{n}", jobs) for n, jobs in enumerate((2, 1, 2, 1, 2))]
+        yield race(
+            "1,500,000 games between bots, on two workers",
+            min(times[::2]),
+            "one worker",
+            min(times[1::2]),
+            1.6,
+        )

@@ -1,0 +1,150 @@
+"""All that the handbook holds of one game. A game that has not changed is not even read again."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from balancebook.core.errors import DesignError
+from balancebook.diff import stored
+from balancebook.diff.published import figures_of
+from balancebook.diff.records import Record, record_of
+from balancebook.diff.stored import Edition
+from balancebook.handbook import playtests
+from balancebook.handbook.game_page import answer_of, game_files
+from balancebook.handbook.page import Page, render
+from balancebook.handbook.studio import Studio
+from balancebook.handbook.text import slug
+from balancebook.study.cache import digest
+from balancebook.study.games import Game, study_games
+from balancebook.study.project import Project, shown
+from balancebook.study.runner import Runner
+from balancebook.tune.nearby import nearby
+
+_SHEET = {"hide": ["toc"], "search": {"exclude": True}}
+
+
+@dataclass(frozen=True)
+class Chapter:
+    id: str
+    file: str
+    title: str
+    page: str
+    sheet: str
+    card: str  # its Markdown for the home page
+    missed: int
+    warnings: list[str]
+    data_files: list[str]
+    files: dict[str, bytes]
+    record: Record | None  # only when there is a release to compare it with
+
+
+def _page_name(game: Game) -> str:
+    """Folder names become titles in the navigation, so they too are kept to plain words."""
+    *folders, name = (
+        "_".join(slug(word) if word else "" for word in part.split("_"))
+        for part in game.id.split("/")
+    )
+    # MkDocs gives these names the folder's own address.
+    name += "-game" * (name.lower() in ("index", "readme"))
+    return "/".join([*folders, name]) + ".md"
+
+
+@dataclass
+class Author:
+    runner: Runner
+    studio: Studio
+    written: Collection[str]  # the designer's own files in the site
+    releases: Sequence[Edition]
+
+    def chapter(self, game: Game) -> Chapter:
+        study, name, is_written = game.study, _page_name(game), self.written.__contains__
+        page = Page(f"games/{name}", self.studio, is_written)
+        sheet = Page(f"playtester-sheets/{name}", self.studio, is_written)
+        near = nearby(study, self.runner.cache, self.runner.jobs)
+        published = figures_of(game.id, self.releases if study.evidence else ())
+        files = game_files(game, page, sheet.path, near, published)
+        logs = playtests.blank_logs(game, sheet)
+        files |= sheet.files(
+            "sheet",
+            study.design.title,
+            _SHEET,
+            study=study,
+            full=page.path,
+            answer_of=answer_of,
+            logs=logs,
+        )
+        file = study.design.source.name
+        return Chapter(
+            game.id,
+            file,
+            study.design.title,
+            page.path,
+            sheet.path,
+            str(render("card", study=study)),
+            sum(verdict.status == "missed" for verdict in study.verdicts.values()),
+            [*map(str, game.warnings), *(f"{file}: {text}" for text in page.warnings)],
+            sorted({shown(it) for one in (study, *game.variants) for it in one.design.data_files}),
+            files,
+            record_of(game) if self.releases else None,
+        )
+
+    def chapters(self, files: Sequence[Path]) -> list[Chapter]:
+        keys = {file: self._key(file) for file in files}
+        found = {file: kept for file in files if (kept := self._recall(file, keys[file]))}
+        changed = [file for file in files if file not in found]
+        games = study_games(changed, self.runner, pages=True)
+        for done, (file, game) in enumerate(zip(changed, games, strict=True)):
+            self.runner.progress(f"Drawing {game.id}", done, len(games))
+            found[file] = chapter = self.chapter(game)
+            # An edit that came during the work must not be taken for what was worked out.
+            if keys[file] == self._key(file):
+                read = {
+                    shown(path): data
+                    for it in (game.study, *game.variants)
+                    for path, data in it.design.data_files.items()
+                }
+                self.runner.cache.put(
+                    keys[file], _packed(chapter, digest(*(read[it] for it in chapter.data_files)))
+                )
+        return [found[file] for file in files]
+
+    def _key(self, file: Path) -> str:
+        project = Project.holding(file)
+        releases = [it.fingerprint for it in self.releases]
+        setting = json.dumps([project.game_id(file), shown(file), sorted(self.written), releases])
+        try:
+            return f"chapter {self.studio.versions} {digest(setting, project.read(file))}"
+        except DesignError:
+            return ""
+
+    def _recall(self, file: Path, key: str) -> Chapter | None:
+        if (text := self.runner.cache.get(key)) is None:
+            return None
+        chapter, data = _unpacked(text)
+        try:
+            now = digest(*(Project.holding(file).read(Path(it)) for it in chapter.data_files))
+        except DesignError:
+            return None
+        return chapter if now == data else None
+
+
+def _packed(chapter: Chapter, data: str) -> str:
+    files = {name: content.decode() for name, content in chapter.files.items()}
+    edition = Edition("", "", False, False, 0, (chapter.record,) if chapter.record else ())
+    parts = asdict(replace(chapter, record=None)) | {
+        "files": files,
+        "record": stored.to_json(edition).decode(),
+    }
+    return json.dumps([parts, data])
+
+
+def _unpacked(text: str) -> tuple[Chapter, str]:
+    parts: dict[str, Any]
+    parts, data = json.loads(text)
+    parts["files"] = {name: content.encode() for name, content in parts["files"].items()}
+    parts["record"] = next(
+        iter(stored.from_json(parts["record"].encode(), "the cache").games), None
+    )
+    return Chapter(**parts), data
