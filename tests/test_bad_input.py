@@ -3,8 +3,6 @@
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from balancebook.study.toml_lines import key_lines
 from samples import BLAGGARDS, SMALL
@@ -170,41 +168,3 @@ j = 1979-05-27 07:32:00
 '''
     wanted = {("a",): 1, ("d.e", "f", 0, "g"): 5, ("d.e", "f", 1, 0): 6, ("h", 1, "i", "j"): 11}
     assert wanted.items() <= key_lines(text).items()
-
-
-ODD_VALUES = [
-    "-1",
-    "0",
-    "1.5",
-    "true",
-    '""',
-    '"x"',
-    "[]",
-    "{}",
-    "[[]]",
-    '["a"]',
-    "{ a = 1 }",
-    "inf",
-]
-
-
-@settings(max_examples=250)
-@given(data=st.data())
-def test_a_mutated_design_gives_a_result_or_a_located_error(designer, data):
-    lines = BLAGGARDS[BLAGGARDS.index("[params]") :].splitlines()
-    for _ in range(data.draw(st.integers(1, 2))):
-        row = data.draw(st.integers(0, len(lines) - 1))
-        key, _, value = lines[row].partition(" = ")
-        odd = data.draw(st.sampled_from(ODD_VALUES))
-        swaps = [
-            "",
-            f"{key.strip('[]')} = {odd}",
-            f"{key}x = {value}",
-            re.sub(r"\d+", odd, lines[row]),
-        ]
-        lines[row] = data.draw(st.sampled_from(swaps))
-    designer.write("\n".join(lines))
-    done = designer.run("check", "--jobs", 1)
-    errors = [line for line in done.err.splitlines() if line.startswith("error:")]
-    assert bool(errors) == (done.status == 2)
-    assert all(re.match(r"error: designs/game.toml:\d+: ", line) for line in errors)

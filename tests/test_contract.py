@@ -1,8 +1,11 @@
 """What every kind must do, tried on the example in its own folder."""
 
+import json
+import re
 import tomllib
 from importlib.resources import files
 
+import altair
 import pytest
 
 from balancebook import kinds
@@ -97,3 +100,5 @@ def test_renders(designer, name):
     for analysis in tomllib.loads(example(name))["analysis"]:
         assert f'id="{analysis.replace("_", "-")}"' in page
     assert "Download CSV" in page
+    for spec in re.findall(r'<script type="application/json">(\{"\$schema.*?)</script>', page):
+        altair.LayerChart.validate({**json.loads(spec), "datasets": {}})

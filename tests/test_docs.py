@@ -38,6 +38,32 @@ def test_the_readmes_command_prints_what_it_says(designer, monkeypatch):
     assert designer.run(*shlex.split(command)).out == output
 
 
+def test_the_tutorial_goes_as_it_says(designer, monkeypatch):
+    text, printed = TEXTS["docs/tutorial.md"], ""
+    blocks = r"```(sh|toml|console)\n(.*?)```|change `(.*?)` to `(.*?)`"
+    for language, block, old, new in re.findall(blocks, text, re.DOTALL):
+        if language == "toml" or old:
+            designer.write(
+                block or designer.read("designs/raid.toml").replace(old, new), "designs/raid.toml"
+            )
+            continue
+        for line in block.splitlines():
+            if language == "console" and not line.startswith("$ "):
+                assert line in printed
+                continue
+            program, *arguments = shlex.split(line.removeprefix("$ "))
+            if program == "cd":
+                monkeypatch.chdir(root := designer.root / arguments[0])
+                designer.root = root
+            elif program == "git":
+                designer.git(*arguments)
+            else:
+                done = designer.run(*arguments)
+                assert done.status == ("diff" in arguments), done.err
+                printed = done.out
+    assert "Dragon Raid" in designer.git("show", "gh-pages:1.0/games/raid/index.html")
+
+
 def test_the_readmes_diff_is_real(designer):
     after = designer.write(BLAGGARDS.replace("tens = 2\n", "tens = 1\n"))
     quoted = re.search(r"```text\n(.*?)```", TEXTS["README.md"], re.DOTALL)[1]

@@ -39,6 +39,7 @@ def build_handbook(project: Project, files: list[Path], runner: Runner, *, offli
         releases, warnings = _releases(project)
         author = Author(runner, Studio(runner.cache), source.written, releases)
         try:
+            author.studio.start_on_scripts()
             chapters = author.chapters(files)
             site = generate(chapters, author, "this draft")
             runner.progress("Writing the site", 1, 1)

@@ -2,6 +2,8 @@
 
 import io
 import logging
+import os
+import shutil
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -15,10 +17,12 @@ from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.text import decode
+from balancebook.diff.git import Git
 from balancebook.handbook.studio import ASSETS
 from balancebook.study.project import shown
 
 CONFIG = "mkdocs.yml"
+_DATE = "SOURCE_DATE_EPOCH"
 _NEEDED_LISTS = ("markdown_extensions", "extra_css", "extra_javascript")
 
 
@@ -101,6 +105,12 @@ def run_mkdocs(root: Path, source: Path, output: Path, audience: Audience) -> No
     settings |= {"docs_dir": str(source), "site_dir": str(output), "strict": True}
     complaints, log = _Complaints(), logging.getLogger("mkdocs")
     log.addHandler(complaints)
+    # MkDocs dates its sitemap by this, or else by the clock, and one commit should build one site.
+    usual_date, committed = (
+        os.environ.get(_DATE),
+        shutil.which("git") and Git(root).ask("log", "-1", "--format=%ct"),
+    )
+    os.environ[_DATE] = committed or "0"
     try:
         config = load_config(io.StringIO("{}"), config_file_path=str(config_file), **settings)
         config.plugins.on_startup(command="build", dirty=False)
@@ -114,3 +124,5 @@ def run_mkdocs(root: Path, source: Path, output: Path, audience: Audience) -> No
         raise DesignError(Problem(message, file=place) for message in messages) from None
     finally:
         log.removeHandler(complaints)
+        del os.environ[_DATE]
+        os.environ.update({_DATE: usual_date} if usual_date else {})

@@ -14,7 +14,7 @@ from balancebook.core.figure import spell_axes
 from balancebook.core.numbers import Label
 from balancebook.core.strict import read_table, wrong_type
 from balancebook.kinds.fields import read_range
-from balancebook.kinds.kind import FigureAxes, Kind, Spec
+from balancebook.kinds.kind import FigureAxes, Kind, Spec, names_under
 from balancebook.study.scope import Scope
 
 SweepPoint = dict[str, Label]
@@ -42,9 +42,8 @@ def kind_of(table: Any) -> Kind:
 
 def figure_axes(table: dict[str, Any]) -> FigureAxes:
     """Each figure's axes, the swept names last."""
-    sweep = table.get("sweep")
-    swept = tuple(sweep) if isinstance(sweep, dict) else ()
     own = kind_of(table).Spec.figure_axes(table)
+    swept = names_under(table, "sweep")
     return {name: tuple(dict.fromkeys((*axes, *swept))) for name, axes in own.items()}
 
 

@@ -1,6 +1,6 @@
 """Hold a log's plays against what the design predicts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from balancebook.study.units import unit_of
 
 # For each release, its figures by their full names.
 Published = Mapping[str, Mapping[str, Value]]
+_STATISTICS = ("sd", "min", "max")
 
 
 def _plainly(version: str) -> str:
@@ -83,11 +84,8 @@ class Evidence:
                 part = replace(group, version=release, plays=tuple(plays))
                 if release and plays:
                     then = published[release]
-                    part = replace(
-                        part,
-                        predicted=then[group.name],
-                        spread=_spread(lambda it: then.get(f"{group.name}.{it}")),
-                    )
+                    spread = _spread({it: then.get(f"{group.name}.{it}") for it in _STATISTICS})
+                    part = replace(part, predicted=then[group.name], spread=spread)
                 groups += [part] * bool(plays)
         return replace(self, groups=tuple(groups))
 
@@ -101,8 +99,8 @@ class Evidence:
         return words.capital(", ".join(parts)) or "All plays"
 
 
-def _spread(statistic: Callable[[str], Value | None]) -> Spread:
-    swing, least, most = map(statistic, ("sd", "min", "max"))
+def _spread(statistics: Mapping[str, Value | None]) -> Spread:
+    swing, least, most = statistics.values()
     known = [float(it) if it and it.number is not None else None for it in (swing, least, most)]
     return Spread(known[0], *(known[1:] if swing and swing.method != "simulated" else ()))
 
@@ -136,7 +134,7 @@ def gather(playtest: Playtest, reader: Reader, warnings: list[Problem]) -> Evide
                 axes = {axis: axes[axis] for axis in figure.axis_names}
                 name = reference.name + f"({spell_axes(axes)})" * bool(axes)
                 if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
-                    spread = _spread(lambda it, cell=cell: getattr(cell, it)())  # type: ignore[misc]
+                    spread = _spread({it: getattr(cell, it)() for it in _STATISTICS})
             groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, spread))
     for plays in by_case.values():
         message = f"the design has no prediction for {spell_axes(plays[0].case) or 'this'}"

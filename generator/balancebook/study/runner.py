@@ -81,7 +81,15 @@ class Runner:
                     break
             else:
                 waiting[task.cache_keys[0]] = task
-        results.update(self._compute(waiting))
+        # Slow starters go first, and otherwise an analysis's tasks stay together.
+        places: dict[str, tuple[bool, int]] = {}
+        for task in tasks:
+            places.setdefault(
+                task.label, (not kinds.find(task.spec.kind).is_slow_to_start, len(places))
+            )
+        results.update(
+            self._compute(dict(sorted(waiting.items(), key=lambda it: places[it[1].label])))
+        )
         return [next(results[key] for key in task.cache_keys if key in results) for task in tasks]
 
     def _compute(self, waiting: dict[str, Task]) -> dict[str, Report | DesignError]:
@@ -98,9 +106,6 @@ class Runner:
             on_progress(task, 0)
 
         with Crew(self.jobs) as crew:
-            tasks = sorted(
-                waiting.values(), key=lambda it: not kinds.find(it.spec.kind).is_slow_to_start
-            )
-            crew.share_out(_perform, tasks, on_progress, on_done)
+            crew.share_out(_perform, list(waiting.values()), on_progress, on_done)
         self.computed += len(waiting)
         return results

@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 Work = Callable[[Task, int, Callable[[float], None]], Result]
 
 _SECONDS_BEFORE_HELP = 0.3
+# A long task outlasts the rest, and should then have more than one core.
+_FEWEST_THREADS = 4
 
 
 def available_cores() -> int:
@@ -90,7 +92,7 @@ class Crew:
             if not self._waiting:
                 return None
             job = self._waiting.pop() if last else self._waiting.popleft()
-            return job, max(1, self.jobs // self._unfinished)
+            return job, min(self.jobs, max(_FEWEST_THREADS, self.jobs // self._unfinished))
 
     def _finish(self, job: _Job, result: Any) -> None:
         job.on_done(job.task, result)
