@@ -48,14 +48,12 @@ def _briefly(value: Value, figure: Figure) -> str:
 def look_up(headline: Headline, figure: Figure, down: str, across: str) -> Table:
     """Each cell also says what it gains over the one above."""
     grid, labels = _grid(figure, down, across), figure.labels(across)
-    columns = (
-        Column(f"{words.name_in_words(across)} {words.label(it)}", figure.unit) for it in labels
-    )
+    columns = (Column(words.label(it), figure.unit) for it in labels)
     rows: Rows = tuple(
         (row, *(grid.get((row, it)) for it in labels)) for row in figure.labels(down)
     )
     table = Table(
-        (Column(words.name_in_words(down)), *columns),
+        (Column(f"{words.name_in_words(down)} ↓ {words.name_in_words(across)} →"), *columns),
         rows,
         title=f"Look-up table: {words.lower_first(headline.title)}",
     )
