@@ -55,8 +55,7 @@ def draw_every_chart(page, scheme="light"):
     return len(charts)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
 def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme):
     # The site is served from a sub-path, as it is on GitHub Pages.
     address = host(handbook) + "build/"

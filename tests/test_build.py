@@ -38,7 +38,8 @@ def test_the_blaggards_page(designer):
     ties = {(taken, 1, 0, 0.05) for taken in range(6)}
     assert bands == {(3, 0, 0.51, 0.55), (2, 0, 0.08, 0.2), (4, 2, 0.08, 0.2), *ties}
     downloads = designer.root / "build/assets/balancebook/downloads/game"
-    assert page.count("<table>") == len(list(downloads.iterdir())) == page.count("Download CSV")
+    tables = [file for file in downloads.iterdir() if file.name != "blank-log.csv"]
+    assert page.count("<table>") == len(tables) == page.count("Download CSV")
     (compared,) = downloads.glob("variants-chests-chance-of-a-win*")
     titles, *rows = rows_of(compared)
     change = float(rows[3][titles.index("A, change (percentage points)")])

@@ -95,7 +95,10 @@ def test_an_impossible_number_and_a_slip_are_pointed_out(designer):
     log = logged(designer, "thrown,result\n1,1\n1,7\n1,n/a\n", design)
     assert (log["plays"], log["flagged"]) == (2, True)
     assert "line 3 of the log impossible" in log["text"]
-    logged(designer, "thrown,result\n1,Stuck home\n")
+    assert (
+        logged(designer, "thrown,result\n1,Stuck home\n\uff11,\uff33truck home\n")["observed"]
+        == 0.5
+    )
     assert "`Stuck home` is not `Struck home`" in designer.run("check").err
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from balancebook.cli.terminal import say, styled
 from balancebook.core import words
 from balancebook.core.text import one_line
-from balancebook.core.value import OPEN_END
+from balancebook.core.value import is_open
 from balancebook.study import verdict_words
 from balancebook.study.evidence import Evidence, in_words
 from balancebook.study.games import Game
@@ -73,8 +73,7 @@ def _in_words(answer: Answer) -> str:
     shown = words.say(value, unit, extra_places=0 if value.interval else 2)
     if value.interval:
         low, high = (
-            "?" if abs(end) > OPEN_END**0.75 else words.number_in(end, unit, 1)
-            for end in value.interval
+            "?" if is_open(end) else words.number_in(end, unit, 1) for end in value.interval
         )
         return f"{shown} (simulated: {low} to {high}, {value.trials:,} trials, seed {value.seed})"
     fraction = str(value.number)

@@ -49,6 +49,11 @@ class Value:
         return float(self.number)
 
 
+def is_open(end: Number) -> bool:
+    """Allowing for arithmetic on the way."""
+    return not -1e100 < end < 1e100
+
+
 def weakest(methods: Iterable[Method]) -> Method:
     return max(methods, key=_BEST_FIRST.index, default="exact")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from balancebook.core.numbers import Label, Number, magnitude
-from balancebook.core.value import OPEN_END, Unit, Value
+from balancebook.core.value import Unit, Value, is_open
 
 MINUS = "\N{MINUS SIGN}"
 _MOST_PLACES = 12
@@ -107,7 +107,7 @@ def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
     if value.interval is None:
         return number_in(value.number, unit, extra_places)
     low, high = value.interval
-    if max(-low, high) > OPEN_END**0.75:
+    if is_open(low) or is_open(high):
         seen = number_in(value.number, unit, extra_places)
         return f"{seen} (the {'most' if high > -low else 'least'} seen)"
     if unit == "chance" and value.number == 0 and high > 0:

@@ -22,6 +22,7 @@ from balancebook.core.report import (
 from balancebook.core.value import Value
 from balancebook.engines.chance.script import Script
 
+FAIR_PLAY = "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
 _SENTENCES = 2
 _MOST_ROWS = 2_000
 _PERCENTILES = (5, 25, 50, 75, 95, 99)

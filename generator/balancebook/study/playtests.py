@@ -1,5 +1,8 @@
 """A log of real plays: what happened in each, and under which of a figure's cases."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -53,6 +56,7 @@ class Playtest:
     plays: tuple[Play, ...]
     unfinished: int
     reads_params: bool
+    texts: list[tuple[str, int]]  # in the columns that are read, so that a stray one can be seen
 
 
 def read_playtest(
@@ -104,6 +108,7 @@ def read_playtest(
         plays,
         len(log.unfinished),
         any(formula.outer for formula in formulas.values()),
+        log.seen.most_common(),
     )
 
 
@@ -116,9 +121,14 @@ class _Log:
         nodes = (node for tree in trees.values() for node in syntax.walk(tree))
         texts = (node.value for node in nodes if isinstance(node, syntax.Constant))
         # People type `pirates` for `Pirates`.
-        self.texts = {fold(text): text for text in texts if isinstance(text, str)}
+        self.texts = {
+            fold(unicodedata.normalize("NFKC", text)): text
+            for text in texts
+            if isinstance(text, str)
+        }
         self.used: dict[str, int] = {}
         self.unfinished: list[Row] = []
+        self.seen: Counter[str] = Counter()
 
     def formula(self, source: str, tree: syntax.Node, scope: Scope) -> Formula:
         for name in syntax.names_in(tree):
@@ -196,13 +206,17 @@ class _Log:
         return Play(row.line, case, version, outcome)
 
     def _thing(self, row: Row, column: str, cell: str) -> Thing:
+        cell = unicodedata.normalize("NFKC", cell)
         if (folded := fold(cell)) in self.texts:
+            self.seen[self.texts[folded]] += 1
             return self.texts[folded]
         if (number := _ANSWERS.get(folded, None)) is not None or (
             number := self.sheet.number(cell)
         ) is not None:
             return number
-        if meant := closest(cell, self.texts.values(), cutoff=0.8):
+        self.seen[cell] += 1
+        within = (text for key, text in self.texts.items() if key in re.split(r"\W+", folded))
+        if meant := next(within, None) or closest(cell, self.texts.values(), cutoff=0.8):
             self.warnings.append(
                 self.sheet.problem(
                     row, f"`{cell}` is not `{meant}`", "mend it if it is a slip", column

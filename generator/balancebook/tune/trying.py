@@ -45,7 +45,7 @@ class Opening:
     settings: Mapping[str, Any]
 
 
-class Marker:
+class Examiner:
     def __init__(self, design: Design) -> None:
         self.space = Space(design)
         self.judge = Judge(design, self.space.names)
@@ -74,20 +74,20 @@ def fault_in(error: DesignError) -> str:
     return error.problems[0].message if error.problems else "it is not a valid design"
 
 
-_markers: list[tuple[Opening, Marker]] = []  # this process's
+_examiners: list[tuple[Opening, Examiner]] = []  # this process's
 
 
 def _mark_chunk(
     task: tuple[Opening, list[Candidate], bool], threads: int, _: Callable[[float], None]
 ) -> list[Mark]:
     opening, candidates, in_full = task
-    if not _markers or _markers[0][0] != opening:
-        _markers[:] = [
-            (opening, Marker(read_design(opening.source, opening.variant, opening.settings)))
+    if not _examiners or _examiners[0][0] != opening:
+        _examiners[:] = [
+            (opening, Examiner(read_design(opening.source, opening.variant, opening.settings)))
         ]
-    marker = _markers[0][1]
-    marker.judge.threads = threads
-    return [marker.mark(candidate, in_full) for candidate in candidates]
+    examiner = _examiners[0][1]
+    examiner.judge.threads = threads
+    return [examiner.mark(candidate, in_full) for candidate in candidates]
 
 
 @dataclass

@@ -10,7 +10,7 @@ from balancebook.core.numbers import bit_length
 from balancebook.engines.budget import Budget
 from balancebook.engines.chance.closures import Closure, Compiler, Row, as_thing
 from balancebook.engines.chance.counting import located
-from balancebook.engines.chance.drawing import Table
+from balancebook.engines.chance.drawing import Tabletop
 from balancebook.engines.chance.planning import Planner, deck_name
 from balancebook.engines.chance.process import Process, in_state
 from balancebook.engines.chance.slicing import steps_for
@@ -68,7 +68,7 @@ class Chain:
         results[1] += map(planner.result, extras)
         steps = [steps_for(planner, names, decks_last=True) for names in results]
         every_step = [step for part in steps for step in part]
-        self.table = Table(
+        self.table = Tabletop(
             process.script, every_step, budget, stops_earlier, bool(process.reshuffle)
         )
         inputs = [*slots, *fresh]

@@ -10,7 +10,7 @@ from math import lcm, prod
 from balancebook.core.errors import DesignError, Key
 from balancebook.core.expressions import arithmetic, syntax
 from balancebook.engines.chance.closures import Closure, Compiler, Row, as_thing, picker
-from balancebook.engines.chance.drawing import Drawing, Table
+from balancebook.engines.chance.drawing import Drawing, Tabletop
 from balancebook.engines.chance.steps import Compute, Step
 
 Ways = dict[Row, int]
@@ -36,7 +36,7 @@ def cost_of(tree: syntax.Node) -> float:
 
 class Counting:
     def __init__(
-        self, table: Table, steps: Sequence[Step], inputs: Sequence[str], results: Sequence[str]
+        self, table: Tabletop, steps: Sequence[Step], inputs: Sequence[str], results: Sequence[str]
     ) -> None:
         self.table, self._stages = table, list[_Stage]()
         needs = [table.script.inputs_of(*step.nodes) for step in steps]

@@ -24,7 +24,7 @@ _REMEMBERED = 20_000
 
 
 @dataclass
-class Table:
+class Tabletop:
     """What all the draws of one calculation share."""
 
     script: Script
@@ -41,7 +41,7 @@ class Table:
 
 
 class Drawing:
-    def __init__(self, draw: Draw, table: Table) -> None:
+    def __init__(self, draw: Draw, table: Tabletop) -> None:
         self.draw, self.table, script = draw, table, table.script
         self.inputs = script.inputs_of(*draw.nodes)
         deals = [it for it in table.steps if isinstance(it, Draw) and it.deck]

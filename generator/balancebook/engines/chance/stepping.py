@@ -10,7 +10,7 @@ from math import gcd
 from balancebook.core.errors import DesignError
 from balancebook.engines.chance.closures import Compiler, Row, picker
 from balancebook.engines.chance.counting import Counting, cost_of, located
-from balancebook.engines.chance.drawing import Table
+from balancebook.engines.chance.drawing import Tabletop
 from balancebook.engines.chance.steps import Compute, Draw, Step
 
 _REMEMBERED = 20_000
@@ -18,7 +18,7 @@ _REMEMBERED = 20_000
 
 class Stepper:
     def __init__(
-        self, table: Table, steps: Sequence[Step], inputs: Sequence[str], results: Sequence[str]
+        self, table: Tabletop, steps: Sequence[Step], inputs: Sequence[str], results: Sequence[str]
     ) -> None:
         script, self.budget = table.script, table.budget
         needs = {it: set(script.inputs_of(*it.nodes)) for it in steps}

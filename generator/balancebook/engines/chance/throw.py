@@ -10,7 +10,7 @@ from balancebook.core.value import Value
 from balancebook.engines.budget import Budget
 from balancebook.engines.chance import answers
 from balancebook.engines.chance.counting import Counting
-from balancebook.engines.chance.drawing import Table
+from balancebook.engines.chance.drawing import Tabletop
 from balancebook.engines.chance.planning import Planner, deck_name
 from balancebook.engines.chance.script import Script
 from balancebook.engines.chance.slicing import steps_for
@@ -44,7 +44,7 @@ class Throw:
         ]
         steps, decks = steps_for(planner, results), list(map(deck_name, planner.decks))
 
-        def count(table: Table) -> Distribution | None:
+        def count(table: Tabletop) -> Distribution | None:
             ways = Counting(table, steps, decks, results[-1:]).ways((None,) * len(decks))
             with under(*self.script.lines[line].key):
                 return (
@@ -53,17 +53,17 @@ class Throw:
                     else None
                 )
 
-        table = Table(self.script, steps, budget)
+        table = Tabletop(self.script, steps, budget)
         spread = count(table)
         if table.was_cut and self.given:
             # What is given may itself be so rare that the cut takes a real share of it.
-            earlier = count(Table(self.script, steps, budget, True))
+            earlier = count(Tabletop(self.script, steps, budget, True))
             if not spread or not earlier or answers.distance(spread, earlier) > 1e-7:
                 return Value.undefined(
                     "what is `given` is too rare to follow, or cannot happen", "numeric"
                 )
         if spread and table.was_cut and needs_ends:
             return answers.with_open_ends(
-                spread, count(Table(self.script, steps, budget, True)) or spread
+                spread, count(Tabletop(self.script, steps, budget, True)) or spread
             )
         return spread or Value.undefined("what is `given` cannot happen")

@@ -5,7 +5,7 @@ from balancebook.engines.territory.luck import below
 from balancebook.engines.territory.marks import fuller_side
 from balancebook.engines.territory.records import Array, Board, Game, Mind, Rulebook
 
-SAFE, OFFERS, CAPTURES = 1, 2, 3
+SAFE, CAPTURES = 1, 3
 
 
 @compiled

@@ -1,6 +1,5 @@
 """Write the rules into the record that compiled code reads."""
 
-import math
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
@@ -23,12 +22,7 @@ from balancebook.engines.territory.rules import (
 
 def scale_of(rules: Rules) -> int:
     """Scores are kept as whole numbers of this many parts of a point."""
-    if rules.win_by != "points":
-        return 1
-    amounts = [terrain.worth for terrain in rules.terrains]
-    effects = [effect for power_up in rules.power_ups for effect in power_up.effects]
-    amounts += [effect.amount for effect in effects if effect.does in ("add", "subtract")]
-    return math.lcm(*(amount.denominator for amount in amounts))
+    return rules.parts_of_a_point if rules.win_by == "points" else 1
 
 
 def rulebook_of(rules: Rules) -> Rulebook:

@@ -1,5 +1,6 @@
 """The rules of one game, as plain data. This imports nothing heavy, so a Spec can use it."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -124,6 +125,13 @@ class Rules:
     @property
     def puts_lines_back(self) -> bool:
         return any(it.does in ("undo", "clear") for up in self.power_ups for it in up.effects)
+
+    @property
+    def parts_of_a_point(self) -> int:
+        amounts = [terrain.worth for terrain in self.terrains]
+        effects = [effect for power_up in self.power_ups for effect in power_up.effects]
+        amounts += [effect.amount for effect in effects if effect.does in ("add", "subtract")]
+        return math.lcm(*(amount.denominator for amount in amounts))
 
     @property
     def most_lines(self) -> int:

@@ -38,7 +38,7 @@ def analyse(spec: OddsSpec, context: Context) -> Report:
 
 
 def _assumptions(spec: OddsSpec) -> Iterator[str]:
-    yield "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
+    yield spreads.FAIR_PLAY
     yield "A name is one roll, however often it is used. All deals from one component share it."
     if spec.given:
         yield f"Every answer assumes that this holds: {spec.given.source}."

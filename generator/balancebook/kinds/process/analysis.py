@@ -92,7 +92,7 @@ def _notice(results: Results) -> Iterator[Finding]:
 
 
 def _assumptions(spec: ProcessSpec) -> Iterator[str]:
-    yield "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
+    yield spreads.FAIR_PLAY
     if not spec.until:
         yield "Answers are for one step of a very long game."
     if spec.players > 1:

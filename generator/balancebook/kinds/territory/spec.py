@@ -1,6 +1,5 @@
 """What a `territory` analysis may say."""
 
-import math
 from fractions import Fraction
 from typing import Annotated, ClassVar, Self
 
@@ -92,11 +91,7 @@ class TerritorySpec(ChanceSpec):
             problems.add(f"no square is `{rules.win_by}`", "put some on the board", ("win_by",))
         if self.worth and not rules.terrains:
             problems.add("this key does nothing here", "remove it, or add `terrain`", ("worth",))
-        amounts = [terrain.worth for terrain in rules.terrains]
-        amounts += [
-            e.amount for it in rules.power_ups for e in it.effects if e.does in ("add", "subtract")
-        ]
-        if math.lcm(*(amount.denominator for amount in amounts)) > FINEST_FRACTION:
+        if rules.parts_of_a_point > FINEST_FRACTION:
             message = f"points come in fractions too fine: the limit is 1/{FINEST_FRACTION:,}"
             problems.add(message, "round them", ("terrain" if self.terrain else "power_ups",))
         taken: set[tuple[int, int]] = set()
