@@ -36,6 +36,19 @@ def test_two_hands_from_sixty_different_cards_are_exact(designer):
     ]
 
 
+def test_hands_that_are_joined_are_counted_as_one(designer):
+    design = (
+        ODDS
+        + 'let.hand = "deal(deck, 2)"\nlet.board = "deal(deck, 5)"\nask.joined = "largest_set(join(hand, board))"\nask.whole = "largest_set(deal(deck, 7))"\n[components.deck]\nvalues = '
+        + str([*range(2, 15)] * 4)
+    )
+    fours = str(Fraction(13 * math.comb(48, 3), math.comb(52, 7)))
+    joined, whole, *found = designer.exact(
+        design, "it.joined", "it.whole", "it.joined.exactly(n=4)"
+    )
+    assert (joined, found) == (whole, [fours])
+
+
 def test_past_the_budget_it_simulates_and_claims_no_more_than_it_saw(designer):
     design = (
         ODDS
@@ -274,7 +287,11 @@ def test_take_stock_stalls_when_no_path_of_cards_reaches_eleven(designer):
 
     hands = list(combinations(range(2, 13), 6))
     done = designer.run(
-        "eval", ROOT / "designs/take-stock.toml", "stall.stuck(kept=6)", "climb.stalled", "--json"
+        "eval",
+        ROOT / "designs/take-stock.toml",
+        "stall.stuck(kept=6)",
+        "climb.one_stock_stalls",
+        "--json",
     )
     expected = [sum(map(is_stuck, hands)) / len(hands), stalls(1, frozenset(range(2, 13)))]
     assert [figure["value"] for figure in done.json] == pytest.approx(expected, abs=1e-12)

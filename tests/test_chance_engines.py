@@ -133,6 +133,7 @@ class Writer:
             "{card}.{gold|value}", "({number} {+|-|*} {number})", "({number} {/|//|%} (abs({number}) + 1))", "{max|min}({number}, {number}, 1)",
             "({number} if {test} else {number})", "{test}", "{round|abs|floor}({number})", "get(prices, {number}, 0)", "({card} + 0)",
             "count(highest(join({pool}, [0, 0]), 2) > lowest(join({pool}, [9, 9]), 2))", "nth(lowest(join({hand}, {card}), 3), 1).gold", "distinct({hand}.suit)",
+            "{largest_set|longest_run|distinct}(join(deal(cards, {size}), {hand}))",
         )  # fmt: skip
 
     def test(self, depth):

@@ -104,6 +104,8 @@ def children(node: Node) -> tuple[Node, ...]:
 def with_children(node: Node, parts: Sequence[Node]) -> Node:
     """The same operation on other parts."""
     match node:
+        case Call(target, _, _):
+            return Call(target, tuple(parts), ())
         case Items():
             return Items(tuple(parts))
         case Comparison(operators, _):
@@ -112,8 +114,6 @@ def with_children(node: Node, parts: Sequence[Node]) -> Node:
             return Field(parts[0], name)
         case Unary(operator, _):
             return Unary(operator, parts[0])
-        case Call(target, _, _):
-            return Call(target, tuple(parts), ())
         case Binary(operator, _, _):
             return Binary(operator, *parts)
         case Conditional() | Span():
@@ -127,7 +127,7 @@ def call(function: str, *arguments: Node) -> Call:
 
 def called(node: Node) -> str:
     """The name of the function, if this is a call to one."""
-    return node.target.name if isinstance(node, Call) and isinstance(node.target, Name) else ""
+    return node.target.name if type(node) is Call and type(node.target) is Name else ""
 
 
 def walk(node: Node) -> list[Node]:

@@ -101,8 +101,9 @@ class Drawing:
                 found[row] = found.get(row, 0) + ways
             return found
         census = Census(sorts, sorts.copies, sizes, draw.is_deal, self.table.budget)
-        for reading in asked:
-            census.add(*reading)
+        places = {hand.number: place for place, hand in enumerate(draw.hands)}
+        for place, reading, kept, hand in asked:
+            census.add((place, *(places[n] for n in reading.also)), reading, kept, hand)
         return census.outcomes()
 
     def _sorts_for(self, known: dict[str, Any], is_drawn: bool) -> Sorts:

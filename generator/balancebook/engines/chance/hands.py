@@ -23,7 +23,7 @@ class Adding:
 
 @dataclass(frozen=True)
 class Folding:
-    hand: int
+    hands: tuple[int, ...]
     fold: Callable[[Any, int, int], Any]  # from what it was, a sort and how many of it there are
     start: Any
 
@@ -79,7 +79,7 @@ class Filling:
                 finishing[gain] = finishing.get(gain, 0) + ways * rest
                 continue
             after = folds and tuple(
-                it.fold(was, sort, taken[it.hand]) if taken[it.hand] else was
+                it.fold(was, sort, count) if (count := sum([taken[n] for n in it.hands])) else was
                 for it, was in zip(self.folding, folds, strict=True)
             )
             self.budget.spend(3 + len(sums) * cost)
@@ -114,6 +114,13 @@ class Filling:
         if size < 4 or sorts < 2 or any(it.window != (0, size) for it in self.adding):
             return {}
         gains = [sum(it.gains[sort] for it in self.adding) for sort in range(sorts)]
+        if sorts == 2 and gains[0] != gains[1]:
+            (miss, hit), (low, high) = self.copies, gains
+            self.budget.spend(size * (2 + 4 * self._cost))
+            return {
+                low * (size - n) + high * n: comb(size, n) * hit**n * miss ** (size - n)
+                for n in range(size + 1)
+            }
         length = max(gains) * size + 1
         if length > min(_DENSEST_POLYNOMIAL, 10 * comb(min(size, 50) + sorts - 1, min(size, 50))):
             return {}

@@ -1,6 +1,6 @@
 """Turn expressions into steps, noting for each draw the least that has to be known of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
@@ -48,8 +48,8 @@ _Lowered = Node | _Drawn
 
 
 class Planner:
-    def __init__(self, script: Script) -> None:
-        self.script = script
+    def __init__(self, script: Script, dealt_at_once: Collection[Node] = ()) -> None:
+        self.script, self._dealt_at_once = script, dealt_at_once
         self.makers: dict[str, Step] = {}
         self.draws: list[Draw] = []
         self.random: set[str] = set()
@@ -77,12 +77,12 @@ class Planner:
         """`guard` holds wherever this node is reached."""
         if isinstance(node, Name | Constant):
             return self._lowered.get(node.name, node) if isinstance(node, Name) else node
-        first, *rest = syntax.children(node) or (_NOUGHT,)
-        parts = [self._lower(first, guard)] if syntax.children(node) else []
-        guards = self._guards(node, parts, guard)
+        first, *rest = syntax.children(node)
+        parts = [self._lower(first, guard)]
+        guards = self._guards(node, parts, guard) if rest else []
         parts += [self._lower(part, guards[n % len(guards)]) for n, part in enumerate(rest)]
-        if called(node) in DRAWS:
-            return self._draw(called(node) == "deal", parts, guard)
+        if (function := called(node)) in DRAWS:
+            return self._draw(function == "deal", parts, guard)
         absorbed = self._absorbed(node, parts, guard)
         return absorbed or self._assembled(node, [self._plain(part) for part in parts], guard)
 
@@ -101,7 +101,7 @@ class Planner:
             self._key,
             is_deal,
             self._hoisted(component, None if is_deal else guard),
-            [Hand(self._hoisted(size[0], guard) if size else None)],
+            [Hand(len(self.draws), self._hoisted(size[0], guard) if size else None)],
             guard and self._hoisted(guard, None),
         )
         if is_deal:
@@ -156,6 +156,16 @@ class Planner:
             return Binary("/", total("sum", pool.views), call("max", size, _ONE))
         if reducer in ("sum", "count") or len(pool.views) == 1:
             return total(reducer, pool.views)
+        first, *others = pool.views
+        alike = {(it.draw.is_deal, it.draw.component, it.item, it.keep) for it in pool.views}
+        if (
+            alike == {(True, first.draw.component, first.item, None)}
+            and first.draw.component in self._dealt_at_once
+        ):
+            if len({view.draw for view in pool.views}) == len(pool.views):
+                return self._reading(
+                    reducer, first, tuple(it.draw.hands[0].number for it in others)
+                )
         if reducer in ("min", "max"):
             best = self._sorted("highest" if reducer == "max" else "lowest", [pool, _ONE], guard)
             return self._hoisted(call(reducer, self._plain(best)), guard) if best else None
@@ -215,13 +225,13 @@ class Planner:
         names = [self._reading(WHOLE if lowered.is_pool else ONE, view) for view in lowered.views]
         return self._hoisted(call("join", *names), None) if names[1:] else names[0]
 
-    def _reading(self, reducer: str, view: _View) -> Node:
-        reading = Reading(reducer, view.item, view.keep, view.blanks)
-        if (view.draw, reading) not in self._named:
+    def _reading(self, reducer: str, view: _View, also: tuple[int, ...] = ()) -> Node:
+        reading = Reading(reducer, view.item, view.keep, view.blanks, also)
+        if (name := self._named.get((view.draw, reading))) is None:
             is_pool = reducer == WHOLE or (reducer == ONE and self.script.may_be_a_pool(view.item))
             name = self._named[view.draw, reading] = self._register(view.draw, True, is_pool)
             view.draw.hands[0].readings[name.name] = reading
-        return self._named[view.draw, reading]
+        return name
 
     def _assembled(self, node: Node, parts: list[Node], guard: Node | None) -> Node:
         """Parts with luck of their own are worked out apart, and only their results combined."""
@@ -236,16 +246,14 @@ class Planner:
         return self._hoisted(node, guard) if is_reduction(node) and self._is_random(node) else node
 
     def _is_random(self, node: Node) -> bool:
-        return not self.random.isdisjoint(syntax.names_in(node))
+        return not self.random.isdisjoint(self.script.inputs_of(node))
 
     def _hoisted(self, node: Node, guard: Node | None) -> Node:
         if isinstance(node, Name | Constant):
             return node
         if guard:
             node = syntax.Conditional(self._hoisted(guard, None), node, _NOUGHT)
-        if node not in self._named:
-            self._named[node] = self._compute(node)
-        return self._named[node]
+        return self._named.get(node) or self._named.setdefault(node, self._compute(node))
 
     def _compute(self, tree: Node, is_required: bool = False) -> Name:
         step = Compute(self._key, f"step {len(self.makers)}", tree, is_required)
@@ -288,5 +296,5 @@ def _viewed(node: Node, parts: list[_Lowered]) -> _Drawn | None:
     for n, view in enumerate(drawn[0].views):
         items = [part.views[n].item if isinstance(part, _Drawn) else part for part in parts]
         blanks = view.blanks.union(*(part.views[n].blanks for part in drawn))
-        views.append(replace(view, item=syntax.with_children(node, items), blanks=blanks))
+        views.append(_View(view.draw, syntax.with_children(node, items), view.keep, blanks))
     return _Drawn(tuple(views), drawn[0].is_pool, 1 + sum(part.terms for part in drawn))

@@ -68,31 +68,32 @@ class Census:
     ) -> None:
         self.sorts, self.filling = sorts, Filling(copies, sizes, is_deal, budget)
         self._decoders: list[_Decoder] = []
-        self._counters: dict[tuple[int, tuple[int, int]], Callable[[int], Counts]] = {}
+        self._counters: dict[object, Callable[[int], Counts]] = {}
         self._place, self._cost = 1, 1.0
 
-    def add(self, hand: int, reading: Reading, kept: int, origin: object) -> None:
-        size, items, sorts = self.filling.sizes[hand], self.sorts.items[reading], self.sorts
+    def add(self, hands: tuple[int, ...], reading: Reading, kept: int, origin: object) -> None:
+        size = sum(self.filling.sizes[hand] for hand in hands)
+        items, sorts = self.sorts.items[reading], self.sorts
         window, is_windowed = (0, size), reading.keep is None or sorts.high_first is not None
         if reading.keep and is_windowed:
             first = reading.keep.high_first == sorts.high_first
             window = (0, min(kept, size)) if first else (max(size - kept, 0), size)
         is_rational = all(type(item) in (int, Fraction) for item in items)
         if reading.reducer in ("sum", "count") and is_rational and is_windowed and items:
-            self._decoders.append(self._sum(hand, window, items))
+            self._decoders.append(self._sum(hands, window, items))
         elif not reading.keep and size and (fold := _fold(reading.reducer, items)):
             place, finish = len(self.filling.folding), fold[2]
-            self.filling.folding.append(Folding(hand, *fold[:2]))
+            self.filling.folding.append(Folding(hands, *fold[:2]))
             self._decoders.append(lambda folds, _: finish(folds[place]))
         else:
-            counts = self._counter(hand, window)
+            counts = self._counter(hands, window)
             self._cost += 4 + 2 * min(size, len(items)) * (1 if reading.reducer == WHOLE else 3)
             self._decoders.append(
                 lambda _, total: read(sorts, reading, kept, counts(total), origin)
             )
 
     def add_counts(self, hand: int) -> None:
-        counts = self._counter(hand, (0, self.filling.sizes[hand]))
+        counts = self._counter((hand,), (0, self.filling.sizes[hand]))
         self._cost += 5
         self._decoders.append(lambda _, total: tuple(counts(total)))
 
@@ -106,19 +107,27 @@ class Census:
                 found[row] = found.get(row, 0) + ways
         return found
 
-    def _digits(self, hand: int, window: tuple[int, int], gains: list[int], base: int) -> int:
+    def _digits(
+        self, hands: tuple[int, ...], window: tuple[int, int], gains: list[int], base: int
+    ) -> int:
         place, self._place = self._place, self._place * base
-        self.filling.adding.append(Adding(hand, window, [gain * place for gain in gains]))
+        self.filling.adding += [
+            Adding(it, window, [gain * place for gain in gains]) for it in hands
+        ]
         return place
 
-    def _sum(self, hand: int, window: tuple[int, int], items: Sequence[Any]) -> _Decoder:
+    def _sum(
+        self, hands: tuple[int, ...], window: tuple[int, int], items: Sequence[Any]
+    ) -> _Decoder:
         least, pieces = min(items), window[1] - window[0]
         above = [item - least for item in items]
         is_whole = all(type(item) is int for item in items)
         step = (gcd(*above) or 1) if is_whole else common_step(list(map(Fraction, above)))
         gains = [int(gain // step) for gain in above]
         base, floor = max(gains) * pieces + 1, least * pieces
-        place = self._digits(hand, window, gains, base)
+        place = self._digits(hands, window, gains, base)
+        if is_whole:
+            return lambda _, total: total // place % base * step + floor
         return lambda _, total: quick(total // place % base * step + floor)
 
     def _expect_hands(self, pieces: int) -> None:
@@ -129,13 +138,13 @@ class Census:
         elif pieces == max(filling.sizes):
             filling.budget.expect(5 * comb(sorts, pieces))
 
-    def _counter(self, hand: int, window: tuple[int, int]) -> Callable[[int], Counts]:
-        if (hand, window) not in self._counters:
+    def _counter(self, hands: tuple[int, ...], window: tuple[int, int]) -> Callable[[int], Counts]:
+        if (hands, window) not in self._counters:
             width, sorts = max(1, (window[1] - window[0]).bit_length()), len(self.sorts.copies)
             self._expect_hands(window[1] - window[0])
             self.filling.budget.spend(sorts * sorts * width / 1_000)
             base = 1 << width * sorts
-            place = self._digits(hand, window, [1 << width * sort for sort in range(sorts)], base)
+            place = self._digits(hands, window, [1 << width * sort for sort in range(sorts)], base)
 
             def counts(total: int) -> Counts:
                 digits, found = total // place % base, []
@@ -145,8 +154,8 @@ class Census:
                     digits &= (1 << sort * width) - 1
                 return found[::-1]
 
-            self._counters[hand, window] = counts
-        return self._counters[hand, window]
+            self._counters[hands, window] = counts
+        return self._counters[hands, window]
 
 
 def _fold(

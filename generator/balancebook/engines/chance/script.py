@@ -55,6 +55,7 @@ class Script:
         self._folded: dict[Node, Node] = {}
         self._fields: set[str] = set()
         self._texts: set[str] = set()
+        self._inputs: dict[int, tuple[Node, dict[str, None]]] = {}
         self._evaluator = Evaluator(self.fixed.__getitem__)
 
     def add(self, key: Key, formula: Formula, is_one_value: bool = False) -> str:
@@ -82,11 +83,24 @@ class Script:
         )
 
     def value_of(self, node: Node) -> Thing:
-        return self._evaluator.evaluate(node)
+        if type(node) is Name:
+            return self.fixed[node.name]
+        return node.value if type(node) is syntax.Constant else self._evaluator.evaluate(node)
 
     def inputs_of(self, *nodes: Node | None) -> list[str]:
-        found = {name: None for node in nodes if node for name in syntax.names_in(node)}
-        return [name for name in found if name not in self.fixed and name != PIECE.name]
+        found: dict[str, None] = {}
+        for node in nodes:
+            if node is not None:
+                # By identity, since hashing a tree costs as much as walking it.
+                if (known := self._inputs.get(id(node))) is None:
+                    names = [
+                        it
+                        for it in syntax.names_in(node)
+                        if it not in self.fixed and it != PIECE.name
+                    ]
+                    known = self._inputs[id(node)] = node, dict.fromkeys(names)
+                found |= known[1]
+        return list(found)
 
     def needed_for(self, names: Iterable[str]) -> set[str]:
         needed, waiting = set(), list(names)
@@ -122,12 +136,14 @@ class Script:
         parts = syntax.children(node)
         is_a_choice = isinstance(node, syntax.Conditional)
         for position, part in enumerate(parts):
+            if not self._is_odd_die(part):
+                continue
             may_be_odd = (
                 position > 0
                 if is_a_choice
                 else not position and called(node) in ("roll", *_ODD_DICE)
             )
-            if not may_be_odd and self._is_odd_die(part):
+            if not may_be_odd:
                 hint = "write `roll(explode(d6), 3)` or `roll(reroll(d6, [1]), 3)`"
                 raise refuse("`explode` and `reroll` make a die, which can only be rolled", hint)
         if called(node) in DRAWS and not self.may_be_a_pool(parts[0]):

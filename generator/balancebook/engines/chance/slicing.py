@@ -13,26 +13,26 @@ from balancebook.engines.chance.steps import Draw, Hand, Step
 
 def steps_for(planner: Planner, results: Sequence[str], decks_last: bool = False) -> list[Step]:
     """Unless `decks_last`, nothing afterward asks what is left of a deck."""
-    alike: dict[Node, list[Draw]] = {}
-    for draw in planner.draws:
-        if draw.is_deal and not decks_last:
-            alike.setdefault(draw.component, []).append(draw)
-    at_once = {
-        deals[0].component: deals for deals in alike.values() if _are_definite(planner, deals)
-    }
+    at_once = {} if decks_last else dealt_at_once(planner)
     needed = _needed(planner, results, at_once)
     trimmed: dict[Step, Step] = {}
     for draw in planner.draws:
         together = at_once.get(draw.component, [draw]) if draw.is_deal else [draw]
         if draw not in trimmed:
             hands = [
-                Hand(hand.size, {name: it for name, it in hand.readings.items() if name in needed})
+                Hand(
+                    hand.number,
+                    hand.size,
+                    {name: it for name, it in hand.readings.items() if name in needed},
+                )
                 for deal in together
                 for hand in deal.hands
             ]
             if draw.is_deal and draw.component in at_once:
                 # A hand that nobody looks at might as well have stayed in the deck.
-                leaner = replace(draw, hands=[hand for hand in hands if hand.readings], deck=None)
+                joined = {n for hand in hands for it in hand.readings.values() for n in it.also}
+                hands = [hand for hand in hands if hand.readings or hand.number in joined]
+                leaner = replace(draw, hands=hands, deck=None)
             else:
                 leaner = replace(draw, hands=hands)
             trimmed |= dict.fromkeys(together, leaner)
@@ -47,6 +47,14 @@ def steps_for(planner: Planner, results: Sequence[str], decks_last: bool = False
             inputs = reversed(planner.script.inputs_of(*step.nodes))
             waiting += [(step, True), *((makers[name], False) for name in inputs if name in makers)]
     return list(ordered)
+
+
+def dealt_at_once(planner: Planner) -> dict[Node, list[Draw]]:
+    alike: dict[Node, list[Draw]] = {}
+    for draw in planner.draws:
+        if draw.is_deal:
+            alike.setdefault(draw.component, []).append(draw)
+    return {deck: deals for deck, deals in alike.items() if _are_definite(planner, deals)}
 
 
 def _are_definite(planner: Planner, deals: list[Draw]) -> bool:

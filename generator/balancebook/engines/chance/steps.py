@@ -26,6 +26,7 @@ class Reading:
     item: Node = PIECE
     keep: Keep | None = None
     blanks: frozenset[str] = frozenset()  # fields that read as 0, because a `join` brings them
+    also: tuple[int, ...] = ()  # the numbers of other hands from its deck that it takes in
 
     @property
     def nodes(self) -> tuple[Node, ...]:
@@ -34,6 +35,7 @@ class Reading:
 
 @dataclass(eq=False)
 class Hand:
+    number: int
     size: Node | None  # None for one piece, which is no pool
     readings: dict[str, Reading] = field(default_factory=dict)
 

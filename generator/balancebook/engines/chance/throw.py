@@ -1,11 +1,12 @@
 """One throw or one deal: the distribution of each ask, given a condition."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from balancebook.core.distribution import Distribution
 from balancebook.core.errors import under
 from balancebook.core.expressions.formula import Formula
+from balancebook.core.expressions.syntax import Node
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget
 from balancebook.engines.chance import answers
@@ -13,7 +14,7 @@ from balancebook.engines.chance.counting import Counting
 from balancebook.engines.chance.drawing import Tabletop
 from balancebook.engines.chance.planning import Planner, deck_name
 from balancebook.engines.chance.script import Script
-from balancebook.engines.chance.slicing import steps_for
+from balancebook.engines.chance.slicing import dealt_at_once, steps_for
 
 
 class Throw:
@@ -31,10 +32,16 @@ class Throw:
 
     @cached_property
     def _planner(self) -> Planner:
-        planner = Planner(self.script)
-        for line in self.script.lines:
-            planner.add(line)
-        return planner
+        def plan(decks: Collection[Node]) -> Planner:
+            planner = Planner(self.script, decks)
+            for line in self.script.lines:
+                planner.add(line)
+            return planner
+
+        # Hands that are dealt at once can be read as one, but only a plan shows which those are.
+        first = plan(())
+        decks = [deck for deck, deals in dealt_at_once(first).items() if deals[1:]]
+        return plan(decks) if decks else first
 
     def counted(self, ask: str, budget: Budget, needs_ends: bool = True) -> Distribution | Value:
         planner, line = self._planner, self.asks[ask]

@@ -104,15 +104,14 @@ def example(results: Results) -> Section:
             break
     steps, names = words.counted(len(told) - 1, spec.words.step), [*spec.let, *spec.start]
     said = f"This one ends after {steps}." if is_over else f"These are the first {steps} of one."
-    step = words.capital(words.singular(spec.words.step))
     rows: Rows = tuple(
         (n or "Start", *(_shown(it.get(name)) for name in names)) for n, it in enumerate(told)
     )
-    columns = (Column(step), *(Column(words.name_in_words(name)) for name in names))
+    columns = (Column("No."), *(Column(words.name_in_words(name)) for name in names))
     caption = f"What was drawn in each {words.singular(spec.words.step)}, and where things stood after it."
     return Section(
         "example",
         "What does one play look like?",
         said,
-        (Table(columns, rows, caption, "An example play"),),
+        (Table(columns, rows[not spec.start :], caption, "An example play"),),
     )

@@ -41,13 +41,13 @@ def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
         told = ", ".join(f"{end} {chance(ends[end])}" for end in ENDINGS[:3])
         heat = float(ends["wins"]) - float(ends["losses"]) / (seats - 1)
         place = (bots.index(bot), bots.index(other))
-        tiles.append(Tile(*place, "–".join(shares), heat, tip=f"{bot} against {other}: {told}"))
+        tiles.append(Tile(*place, "/".join(shares), heat, tip=f"{bot} against {other}: {told}"))
     how = "Seats are rotated on the same boards."
     how += " The other bot fills all the other seats." * (seats > 2)
     names = tuple(map(words.capital, bots))
     board = HeatMap(
         alt,
-        f"Wins–draws–losses in 100 games, for the bot at the left. {how}",
+        f"Wins/draws/losses in 100 games, for the bot at the left. {how}",
         "Bot",
         "Against",
         names,
@@ -59,7 +59,7 @@ def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
         end for end in ENDINGS if end != "capped" or any(float(it[end]) for it in pairs.values())
     ]
     rows: Rows = tuple(
-        (f"{words.capital(bot)} against {other}", *(ends[end] for end in shown))
+        (f"{words.capital(bot)} v {other}", *(ends[end] for end in shown))
         for (bot, other), ends in pairs.items()
         if seats > 2 or bots.index(bot) >= bots.index(other)
     )
