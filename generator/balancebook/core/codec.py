@@ -39,7 +39,7 @@ def encode(thing: Any) -> Any:
 
 def decode(data: Any) -> Any:
     if isinstance(data, list):
-        return tuple([decode(item) for item in data])
+        return tuple([decode(it) if type(it) in (list, dict) else it for it in data])
     if not isinstance(data, dict):
         return data
     ((tag, parts),) = data.items()

@@ -1,7 +1,7 @@
 """Get the report for each task: from the cache, or by running it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -76,7 +76,11 @@ class Runner:
                 continue
             for key in task.cache_keys:
                 if (text := self.cache.get(key)) is not None:
-                    results[key] = codec.load_report(text)
+                    results[key] = report = codec.load_report(text)
+                    if (report.exhibits or report.sections) and not task.request.page:
+                        # Most of a page's report is pictures, which need not be read again.
+                        lean = replace(report, exhibits=(), sections=())
+                        self.cache.put(task.cache_keys[0], codec.dumps(lean))
                     self.reused += 1
                     break
             else:
