@@ -123,6 +123,13 @@ def test_builds_are_byte_for_byte_alike_on_any_cores_on_any_day(designer, tmp_pa
     assert [name for name in built[0] | built[1] if built[0].get(name) != built[1].get(name)] == []
 
 
+def test_games_that_wait_for_compiling_report_their_problems_with_the_rest(designer):
+    designer.write('[analysis.dots]\nkind = "territory"', "designs/a.toml")
+    designer.write(SMALL.replace("sides", "sids"), "designs/b.toml")
+    errors = designer.run("build", "--jobs=2").err
+    assert 0 < errors.index("a.toml:1: analysis.dots.board") < errors.index("b.toml")
+
+
 def test_an_unchanged_game_is_rebuilt_when_what_it_reads_changes(designer):
     designer.write(
         'notes = "[Rules](rules.md)"\n'

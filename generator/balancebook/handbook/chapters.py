@@ -18,6 +18,7 @@ from balancebook.handbook.studio import Studio
 from balancebook.handbook.text import slug
 from balancebook.study.cache import digest
 from balancebook.study.games import Game, study_games
+from balancebook.study.head_start import head_start
 from balancebook.study.project import Project, shown
 from balancebook.study.runner import Runner
 from balancebook.tune.nearby import nearby
@@ -94,21 +95,23 @@ class Author:
         keys = {file: self._key(file) for file in files}
         found = {file: kept for file in files if (kept := self._recall(file, keys[file]))}
         changed = [file for file in files if file not in found]
-        games = study_games(changed, self.runner, pages=True)
-        for done, (file, game) in enumerate(zip(changed, games, strict=True)):
-            self.runner.progress(f"Drawing {game.id}", done, len(games))
-            found[file] = chapter = self.chapter(game)
-            # An edit that came during the work must not be taken for what was worked out.
-            if keys[file] == self._key(file):
-                read = {
-                    shown(path): data
-                    for it in (game.study, *game.variants)
-                    for path, data in it.design.data_files.items()
-                }
-                self.runner.cache.put(
-                    keys[file], _packed(chapter, digest(*(read[it] for it in chapter.data_files)))
-                )
+        with head_start(changed, self.runner.jobs) as rounds:
+            for some in rounds:
+                for file, game in zip(some, self._studied(some, changed), strict=True):
+                    self.runner.progress(f"Drawing {game.id}", len(found), len(files))
+                    found[file] = self.chapter(game)
+                    # An edit that came during the work must not be taken for what was worked out.
+                    if keys[file] == self._key(file):
+                        self.runner.cache.put(keys[file], _packed(found[file], game))
         return [found[file] for file in files]
+
+    def _studied(self, some: Sequence[Path], changed: Sequence[Path]) -> list[Game]:
+        try:
+            return study_games(some, self.runner, pages=True)
+        except DesignError:
+            if len(some) < len(changed):
+                study_games(changed, self.runner, pages=False)  # to report every file's problems
+            raise
 
     def _key(self, file: Path) -> str:
         project = Project.holding(file)
@@ -130,7 +133,10 @@ class Author:
         return chapter if now == data else None
 
 
-def _packed(chapter: Chapter, data: str) -> str:
+def _packed(chapter: Chapter, game: Game) -> str:
+    designs = [study.design for study in (game.study, *game.variants)]
+    read = {shown(path): data for it in designs for path, data in it.data_files.items()}
+    data = digest(*(read[file] for file in chapter.data_files))
     files = {name: content.decode() for name, content in chapter.files.items()}
     edition = Edition("", "", False, False, 0, (chapter.record,) if chapter.record else ())
     parts = asdict(replace(chapter, record=None)) | {

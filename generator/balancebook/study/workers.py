@@ -129,10 +129,14 @@ class Crew:
         return ours
 
 
-def _serve(pipe: "Connection[Any, Any]") -> None:
+def become_a_helper() -> None:
     collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _serve(pipe: "Connection[Any, Any]") -> None:
+    become_a_helper()
     try:
         pipe.send("ready")
         while True:
