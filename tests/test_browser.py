@@ -51,6 +51,9 @@ def draw_every_chart(page, scheme="light"):
         assert any(size["width"] > 1 and size["height"] > 1 for size in sizes)
         assert chart.locator("svg .role-axis-title").count() == 2
         box = chart.locator("svg").bounding_box()
+        for title in chart.locator("svg .role-axis-title").all():
+            place = title.bounding_box()
+            assert box["y"] - 2 < place["y"] < box["y"] + box["height"] - place["height"] + 3
         assert 250 < box["width"] <= page.viewport_size["width"] - box["x"]
     return len(charts)
 

@@ -6,10 +6,12 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from balancebook.handbook import chapters
 from samples import SMALL
 
 BUILD = [sys.executable, "-m", "balancebook", "build"]
@@ -100,6 +102,22 @@ def test_a_damaged_cache_changes_nothing(designer, sites, tmp_path, monkeypatch)
         )
     assert "Computed 1 result" in designer.build().out
     assert designer.snapshot("build") == sites[1]
+
+
+def test_a_cache_cannot_write_outside_the_site(designer, tmp_path, monkeypatch):
+    monkeypatch.setenv("BALANCEBOOK_CACHE", str(tmp_path / "cache"))
+    designer.write(SMALL)
+    with monkeypatch.context() as patch:
+        packed = chapters._packed
+        patch.setattr(
+            chapters,
+            "_packed",
+            lambda it, game: packed(replace(it, files={"games/../../../stray.md": b"x"}), game),
+        )
+        designer.build()
+    assert "drew 3 charts" in designer.build().out
+    assert "drew 0 charts" in designer.build().out
+    assert not list(tmp_path.rglob("stray.md"))
 
 
 def test_two_builds_at_once(designer, sites):

@@ -1,6 +1,7 @@
 """All that the handbook holds of one game. A game that has not changed is not even read again."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from balancebook.study.project import Project, shown
 from balancebook.study.runner import Runner
 from balancebook.tune.nearby import nearby
 
+_INSIDE_THE_SITE = re.compile(r"(games|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg)")
 _SHEET = {"hide": ["toc"], "search": {"exclude": True}}
 
 
@@ -126,6 +128,9 @@ class Author:
         if (text := self.runner.cache.get(key)) is None:
             return None
         chapter, data = _unpacked(text)
+        # A cache can come with a project, and must not choose where files are written.
+        if not all(map(_INSIDE_THE_SITE.fullmatch, chapter.files)):
+            return None
         try:
             now = digest(*(Project.holding(file).read(Path(it)) for it in chapter.data_files))
         except DesignError:

@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from balancebook.handbook.layouts import ChartLayout
+from balancebook.handbook.layouts import IS_CROWDED, ChartLayout
 
 _HEIGHT = 260
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
@@ -27,7 +27,7 @@ def _layer(data: str = "rows", only: str = "") -> Any:
 
 def _x(layout: ChartLayout, field: str = "x", **scale: Any) -> alt.X:
     if layout.labels:
-        is_long, crowded = layout.has_long_labels, "width < room_for_labels"
+        is_long, crowded = layout.has_long_labels, IS_CROWDED
         axis = alt.Axis(
             labelExpr="labels[datum.value]",
             labelAngle=alt.expr(f"{crowded} ? -40 : 0") if is_long else 0,

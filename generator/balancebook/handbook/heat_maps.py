@@ -4,17 +4,16 @@ from typing import Any
 
 import altair as alt
 
-from balancebook.handbook.layouts import HeatLayout
+from balancebook.handbook.layouts import IS_CROWDED, HeatLayout
 
 
 def draw(layout: HeatLayout) -> Any:
-    slanted = "width < room_for_labels"
     bare: dict[str, Any] = {"domain": False, "ticks": False, "labelLimit": 110}
     top = alt.Axis(
         orient="top",
         labelExpr="columns[datum.value] || ''",
-        labelAngle=alt.expr(f"{slanted} ? -45 : 0"),
-        labelAlign=alt.expr(f"{slanted} ? 'left' : 'center'"),
+        labelAngle=alt.expr(f"{IS_CROWDED} ? -45 : 0"),
+        labelAlign=alt.expr(f"{IS_CROWDED} ? 'left' : 'center'"),
         labelBaseline="bottom",
         labelOverlap=layout.across > 17,
         **bare,

@@ -12,7 +12,10 @@ from balancebook.core.text import one_line
 from balancebook.core.words import percent
 from balancebook.handbook.plots import Plot, Row, axis_title, category_colours
 
+# Not by Vega's `width`, which shrinks only after the room for the labels has been set aside.
+IS_CROWDED = "containerSize()[0] < room_for_labels"
 _PIXELS_FOR_A_LETTER = 6.5
+_PIXELS_FOR_AN_AXIS, _WIDEST_LABEL = 60, 110
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ def of_a_plot(plot: Plot) -> Picture:
         "panel": plot.first_panel,
         "ticks": places * (layout.x_ticks == "each"),
         "ends": [places[0] - half, places[-1] + half],
-        "room_for_labels": len(plot.labels) * (longest * 6 + 8),
+        "room_for_labels": _PIXELS_FOR_AN_AXIS + len(plot.labels) * (longest * 6 + 8),
         "room_for_values": bars * (_longest_text(rows) * _PIXELS_FOR_A_LETTER + 2),
     }
     guide = (
@@ -130,12 +133,18 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
         "rows": rows,
         "columns": columns,
         "panel": 0,
-        "room_for_labels": across * (max(map(len, columns)) * _PIXELS_FOR_A_LETTER + 8),
+        "room_for_labels": _PIXELS_FOR_AN_AXIS / 2
+        + _widest(rows)
+        + across * (_widest(columns) + 8),
         "tiles_in_ems": across * 0.62 * _longest_text(tiles),
         "edges_in_ems": across * 0.62 * _longest_text(edges),
     }
     layout = HeatLayout(*titles, across, down, bool(edges), tuple(colours))
     return Picture(layout, params, {"tiles": tiles, "edges": edges})
+
+
+def _widest(labels: list[str]) -> float:
+    return min(max(map(len, labels)) * _PIXELS_FOR_A_LETTER, _WIDEST_LABEL)
 
 
 def _longest_text(rows: list[Row]) -> int:

@@ -64,8 +64,6 @@
       config: theme(dark),
       tooltip: { theme: dark ? "dark" : "light" },
     });
-    // Labels slant once the width is known, and then need more room than was first allowed.
-    await view.resize().runAsync();
     if (picker) {
       picker.onchange = () => view.signal("panel", picker.selectedIndex).runAsync();
       await picker.onchange();
