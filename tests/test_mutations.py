@@ -7,12 +7,13 @@ import shutil
 import signal
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from conftest import ROOT
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 100))
-SECONDS, BYTES = 90, 3 * 2**30
+SECONDS, BYTES = 90, 2**30
 EXAMPLES = sorted(
     [*ROOT.glob("designs/*.toml"), *ROOT.glob("generator/balancebook/kinds/*/example.toml")]
 )
@@ -105,7 +106,7 @@ def capped():
     resource = pytest.importorskip("resource")
     usual = resource.getrlimit(resource.RLIMIT_DATA)
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"still running after {SECONDS} s"))
-    resource.setrlimit(resource.RLIMIT_DATA, (BYTES, usual[1]))
+    resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().vms + BYTES, usual[1]))
     signal.alarm(SECONDS)
     try:
         yield
