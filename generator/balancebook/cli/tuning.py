@@ -1,7 +1,7 @@
 """The `tune` command."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +12,6 @@ from balancebook.core.numbers import Label
 from balancebook.study import questions
 from balancebook.study.design import Design, read_design
 from balancebook.study.workers import available_cores
-
-if TYPE_CHECKING:
-    pass
 
 commands = typer.Typer()
 

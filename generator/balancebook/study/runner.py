@@ -65,7 +65,6 @@ class Runner:
     jobs: int = 1
     progress: Progress = field(default=lambda label, done, total: None)
     computed: int = 0
-    reused: int = 0
 
     def run(self, tasks: Sequence[Task]) -> list[Report | DesignError]:
         results: dict[str, Report | DesignError] = {}
@@ -81,7 +80,6 @@ class Runner:
                         # Most of a page's report is pictures, which need not be read again.
                         lean = replace(report, exhibits=(), sections=())
                         self.cache.put(task.cache_keys[0], codec.dumps(lean))
-                    self.reused += 1
                     break
             else:
                 waiting[task.cache_keys[0]] = task

@@ -9,12 +9,12 @@ from itertools import product
 from typing import Any
 
 from balancebook.core.errors import DesignError, under
-from balancebook.core.expressions import arithmetic, syntax
+from balancebook.core.expressions import syntax
 from balancebook.core.expressions.formula import Formula
 from balancebook.core.expressions.things import NoValue
 from balancebook.core.numbers import Label, as_label
 from balancebook.engines.budget import Budget
-from balancebook.engines.chance.closures import Compiler, as_thing
+from balancebook.engines.chance.closures import Compiler, holds
 from balancebook.engines.chance.script import Script
 from balancebook.study.design import Design
 
@@ -61,8 +61,7 @@ class Space:
         broken = 0
         for key, condition in self._conditions:
             try:
-                holds = condition(candidate)
-                broken += not (holds if type(holds) is int else arithmetic.truth(as_thing(holds)))
+                broken += not holds(condition(candidate))
             except NoValue:
                 broken += 1
             except DesignError:

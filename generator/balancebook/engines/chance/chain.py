@@ -5,10 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from balancebook.core.errors import DesignError
-from balancebook.core.expressions import arithmetic
 from balancebook.core.numbers import bit_length
 from balancebook.engines.budget import Budget
-from balancebook.engines.chance.closures import Closure, Compiler, Row, as_thing
+from balancebook.engines.chance.closures import Closure, Compiler, Row, holds
 from balancebook.engines.chance.counting import located
 from balancebook.engines.chance.drawing import Tabletop
 from balancebook.engines.chance.planning import Planner, deck_name
@@ -95,7 +94,7 @@ class Chain:
     def _put_away(self, row: Row, may_reshuffle: bool) -> Row:
         """The state in a step's results."""
         size = self._values + len(self.process.decks)
-        is_reshuffled = may_reshuffle and _holds(row[size])
+        is_reshuffled = may_reshuffle and holds(row[size])
         decks = (
             None if is_reshuffled or not it else (it[0], None) for it in row[self._values : size]
         )
@@ -137,7 +136,7 @@ class Chain:
 
     def _is_over(self, state: Row) -> bool:
         try:
-            return self._until is not None and _holds(self._until(state))
+            return self._until is not None and holds(self._until(state))
         except DesignError as error:
             raise located(error, ("until",)) from None
 
@@ -146,10 +145,6 @@ class Chain:
             return self._asking(self.states[number] + self._spare)
         except DesignError as error:
             raise in_state(error, self.values_in(number)) from None
-
-
-def _holds(value: Any) -> bool:
-    return bool(value if type(value) is int else arithmetic.truth(as_thing(value)))
 
 
 def _is_too_long(value: Any) -> bool:

@@ -50,6 +50,10 @@ def as_thing(value: Any) -> Thing:
     return thing
 
 
+def holds(value: Any) -> bool:
+    return bool(value if type(value) is int else arithmetic.truth(as_thing(value)))
+
+
 def picker(names: Sequence[str], wanted: Sequence[str]) -> Callable[[Row], Row]:
     places = [names.index(name) for name in wanted]
     if len(places) > 1:

@@ -9,7 +9,7 @@ from math import lcm, prod
 
 from balancebook.core.errors import DesignError, Key
 from balancebook.core.expressions import arithmetic, syntax
-from balancebook.engines.chance.closures import Closure, Compiler, Row, as_thing, picker
+from balancebook.engines.chance.closures import Closure, Compiler, Row, holds, picker
 from balancebook.engines.chance.drawing import Drawing, Tabletop
 from balancebook.engines.chance.steps import Compute, Step
 
@@ -152,6 +152,6 @@ def _computing(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows]
 
 def _requiring(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
     return lambda rows: _regrouped(
-        [((*row, 1), weight) for row, weight in rows if arithmetic.truth(as_thing(closure(row)))],
+        [((*row, 1), weight) for row, weight in rows if holds(closure(row))],
         keep,
     )

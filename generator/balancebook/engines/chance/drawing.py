@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from balancebook.core.expressions import arithmetic, pools
+from balancebook.core.expressions import pools
 from balancebook.core.expressions.dice import Die
 from balancebook.core.expressions.syntax import Name, Node
 from balancebook.core.expressions.things import Pool
 from balancebook.engines.budget import Budget
-from balancebook.engines.chance.closures import Row, as_thing, quick
+from balancebook.engines.chance.closures import Row, as_thing, holds, quick
 from balancebook.engines.chance.readings import Census, Counts, how_many_kept, read
 from balancebook.engines.chance.script import Script, faces_of, size_of, too_few
 from balancebook.engines.chance.sorts import Sorter, Sorts
@@ -78,7 +78,7 @@ class Drawing:
     def _ways(self, known: dict[str, Any]) -> dict[Row, int]:
         draw = self.draw
         deck = known[draw.deck[0]] if draw.deck else None
-        if draw.guard and not arithmetic.truth(as_thing(self._value(draw.guard, known))):
+        if draw.guard and not holds(self._value(draw.guard, known)):
             return {(0,) * len(draw.hands[0].readings) + (deck,) * bool(draw.deck): 1}
         sizes = tuple(
             size_of(as_thing(self._value(it.size, known))) if it.size else 1 for it in draw.hands
@@ -126,8 +126,7 @@ class Drawing:
         dealt, sure = dealt or [0] * len(left), {}
         if size > sum(left):
             if not self.table.may_reshuffle:
-                remedy = "stop sooner with `until`, or add `reshuffle`"
-                raise too_few(size, sum(left), *[remedy] * (self.table.may_reshuffle is False))
+                raise too_few(size, sum(left), self.table.may_reshuffle)
             if size > (there := sum(sorts.copies) - sum(dealt)):
                 raise too_few(size, there)
             sure, size = {sort: n for sort, n in enumerate(left) if n}, size - sum(left)

@@ -40,7 +40,11 @@ def size_of(size: Thing) -> int:
     return count
 
 
-def too_few(wanted: int, there: int, remedy: str = "deal fewer, or add pieces") -> DesignError:
+def too_few(wanted: int, there: int, may_reshuffle: bool | None = None) -> DesignError:
+    """`may_reshuffle` is None where the design has no way to ask for a reshuffle."""
+    remedy = "deal fewer, or add pieces"
+    if may_reshuffle is False:
+        remedy = "stop sooner with `until`, or add `reshuffle`"
     return refuse(f"this deals {wanted:,}, but only {there:,} are left", remedy)
 
 

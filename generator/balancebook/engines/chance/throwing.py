@@ -99,8 +99,7 @@ class Deck:
         """A Fisher-Yates shuffle, carried only as far as is needed."""
         wanted, left = sizes * active, self.sizes - self.dealt + self.earlier * bool(may_reshuffle)
         for trial in np.flatnonzero(wanted > left)[:1]:
-            remedy = ["stop sooner with `until`, or add `reshuffle`"] * (may_reshuffle is False)
-            raise too_few(int(wanted[trial]), int(left[trial]), *remedy)
+            raise too_few(int(wanted[trial]), int(left[trial]), may_reshuffle)
         there, cells, width = _filled(sizes), self.pieces.reshape(-1), self.pieces.shape[1]
         hand = np.zeros((len(there), len(active)), self.pieces.dtype)
         for place in range(len(there)):

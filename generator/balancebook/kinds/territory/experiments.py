@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from statistics import median_low
 
 import numpy as np
 
@@ -149,7 +150,7 @@ def _other_boards(rules: Rules) -> Iterator[tuple[str, Rules]]:
             if fits and max(*rows, *columns) <= SIDE:
                 yield name, replace(rules, rows=rows, columns=columns)
         if len(rules.rows) * len(rules.columns) > 1:
-            down, across = (sorted(it)[(len(it) - 1) // 2] for it in (rules.rows, rules.columns))
+            down, across = median_low(rules.rows), median_low(rules.columns)
             yield f"Always {down}×{across}", replace(rules, rows=(down,), columns=(across,))
     if rules.holes:
         yield "No holes", replace(rules, holes=Fraction(0))
