@@ -58,12 +58,23 @@ def draw_every_chart(page, scheme="light"):
     return len(charts)
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
-def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme):
+@pytest.mark.parametrize(
+    ("width", "scheme", "pages"),
+    # Each page is seen at both widths and in both schemes. One is seen in all four pairings.
+    [
+        (1280, "light", "**"),
+        (375, "dark", "**"),
+        (1280, "dark", "games/blaggards"),
+        (375, "light", "games/blaggards"),
+    ],
+)
+def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme, pages):
     # The site is served from a sub-path, as it is on GitHub Pages.
     address = host(handbook) + "build/"
+    files = sorted((handbook / "build").glob(f"{pages}/index.html"))
+    assert files
     with visit(browser, address, width, scheme) as page:
-        for file in sorted((handbook / "build").rglob("index.html")):
+        for file in files:
             path = file.parent.relative_to(handbook / "build").as_posix()
             page.goto(f"{address}{path}/")
             assert (draw_every_chart(page, scheme) > 0) == path.startswith("games/"), path
