@@ -63,9 +63,7 @@ def print_search(design: Design, found: "Search", written: dict[str, Any] | None
     if written:
         say()
         where = f"variant `{design.variant}` in " * bool(design.variant) + written["file"]
-        values = words.series(
-            [f"{name} = {words.label(it)}" for name, it in written["params"].items()], most=99
-        )
+        values = words.situation(written["params"], most=99)
         say(f"Wrote {values} to {where}." if values else "The file already has these values.")
         if written["variants"] and not design.variant:
             say(f"That also changes these variants: {', '.join(written['variants'])}.")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from balancebook.core.numbers import Label, Number, magnitude
@@ -182,6 +182,20 @@ def series(items: Sequence[str], last: str = "and", most: int = 8) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def _assignments(named: Mapping[str, Label | float]) -> list[str]:
+    return [f"{name} = {label(value)}" for name, value in named.items()]
+
+
+def settings(named: Mapping[str, Label | float]) -> str:
+    """`a = 1, b = 2`, in full."""
+    return ", ".join(_assignments(named))
+
+
+def situation(named: Mapping[str, Label | float], most: int = 8) -> str:
+    """`a = 1 and b = 2`, for use in a sentence."""
+    return series(_assignments(named), most=most)
 
 
 def lower_first(text: str) -> str:

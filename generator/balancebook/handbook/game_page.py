@@ -14,7 +14,7 @@ from balancebook.handbook.variants import Version
 from balancebook.study import verdict_words
 from balancebook.study.evidence import Published
 from balancebook.study.games import Game, Study
-from balancebook.study.outcomes import Outcome, cases_in_full, point_in_words
+from balancebook.study.outcomes import Outcome, cases_in_full
 from balancebook.study.verdicts import Verdict
 from balancebook.tune.nearby import Nearby
 
@@ -78,7 +78,7 @@ def _analysis(page: Page, study: Study, name: str, anchor: Markup) -> Part:
     part.body = page.exhibits(exhibits, anchor, _goals_on(study, name, {}))
     part.workings = None
     for point, report in outcome.reports[: cases_in_full(outcome.analysis)]:
-        title = point_in_words(point)
+        title = words.situation(point)
         body = page.exhibits(report.exhibits, f"{anchor}-{title}", _goals_on(study, name, point))
         part.cases.append(Part(anchor, f"When {title}", report.answer, body, workings=report))
     part.parts.append(what_if.for_a_sweep(page, study, outcome, anchor, _goals_on(study, name, {})))

@@ -9,7 +9,7 @@ from balancebook.core.numbers import Label
 from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Slice, Table
 from balancebook.core.value import Unit, Value, difference
 from balancebook.handbook import grids
-from balancebook.study.outcomes import Outcome, point_in_words
+from balancebook.study.outcomes import Outcome
 
 Case = dict[str, Label]
 
@@ -125,7 +125,7 @@ def _answer(
     if trends := _steady_trends(defined, [along, *others], figure.unit):
         return f"On average, {subject} {words.series(trends[:3])}."
     best, worst = (
-        point_in_words({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
+        words.situation({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
     )
     return (
         f"{words.capital(subject)} is highest when {best}, at {say(high[1])}, "

@@ -44,9 +44,7 @@ def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
                 found, key=lambda it: abs(float(it[1][1]) - float(it[2][1]))
             )
             names = [name for name in figure.axis_names if name != axis]
-            where = words.series(
-                [f"{name} = {words.label(at)}" for name, at in zip(names, rest, strict=True)]
-            )
+            where = words.situation(dict(zip(names, rest, strict=True)))
             extra = words.places_to_tell_apart(before.ends[0], [after.ends[0]], figure.unit)
             goes, went = ("raises", "lowers")[::usual]
             yield Finding(

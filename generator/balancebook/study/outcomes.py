@@ -63,7 +63,7 @@ class Outcome:
 
     def _pooled(self, finding: Finding, points: list[SweepPoint]) -> str:
         """Say how widely a warning holds, and for which swept values it always does."""
-        first = f"{point_in_words(points[0])}: {finding.text}"
+        first = f"{words.situation(points[0])}: {finding.text}"
         if len(points) == 1:
             return f"When {first}"
         every = [point for point, _ in self.reports]
@@ -85,10 +85,6 @@ class Outcome:
 def cases_in_full(analysis: Analysis) -> int:
     """How many a page shows. A long sweep's sliders serve for the rest."""
     return len(analysis.specs) if len(analysis.specs) <= _SHORT_SWEEP else 1
-
-
-def point_in_words(point: SweepPoint) -> str:
-    return words.series([f"{name} = {words.label(label)}" for name, label in point.items()])
 
 
 def run_analyses(

@@ -54,10 +54,7 @@ def _triangular(n: Quantity) -> Quantity:
 
 def _nth(items: Thing, position: Thing) -> Thing:
     if not isinstance(items, Pool) or not items.ordered:
-        raise refuse(
-            f"`nth` needs a list, but this is {describe(items)}",
-            "sort a pool with `highest` or `lowest`, and read a table with `get`",
-        )
+        raise pools.not_a_list(describe(items))
 
     def pick(wanted: Thing) -> Thing:
         left = place = whole(wanted)
@@ -67,7 +64,7 @@ def _nth(items: Thing, position: Thing) -> Thing:
             for item, copies in items.runs:
                 if (left := left - copies) <= 0:
                     return item
-        raise refuse(f"a list of {items.size:,} has no item {place:,}", "`nth` counts from 1")
+        raise pools.no_such_item(items.size, place)
 
     return pools.each(pick, position)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 from balancebook.core import limits
-from balancebook.core.errors import refuse
+from balancebook.core.errors import DesignError, refuse
 from balancebook.core.expressions import arithmetic
 from balancebook.core.expressions.arithmetic import FALSE, TRUE
 from balancebook.core.expressions.things import (
@@ -69,6 +69,15 @@ def check_pairing(are_ordered: list[bool], sizes: list[int]) -> None:
             f"a pool of {sizes[0]:,} cannot pair up with a pool of {sizes[-1]:,}",
             "take the same number from each",
         )
+
+
+def not_a_list(what: str) -> DesignError:
+    hint = "sort a pool with `highest` or `lowest`, and read a table with `get`"
+    return refuse(f"`nth` needs a list, but this is {what}", hint)
+
+
+def no_such_item(size: int, place: int) -> DesignError:
+    return refuse(f"a list of {size:,} has no item {place:,}", "`nth` counts from 1")
 
 
 def field_of(thing: Thing, name: str) -> Thing:
@@ -163,10 +172,14 @@ def longest_run(pool: Thing) -> Fraction:
     return Fraction(max(ending_at.values(), default=0))
 
 
+def how_many_kept(count: Thing) -> int:
+    if (kept := whole(count)) < 0:
+        raise refuse(f"cannot keep {kept} pieces", "use 0 or more")
+    return kept
+
+
 def _first_sorted(pool: Thing, how_many: Thing, high_first: bool) -> Pool:
-    if (wanted := whole(how_many)) < 0:
-        raise refuse(f"cannot keep {wanted} pieces", "use 0 or more")
-    runs = []
+    wanted, runs = how_many_kept(how_many), []
     ranked = sorted(as_pool(pool).present(), key=lambda run: definite(run[0]), reverse=high_first)
     for item, copies in ranked:
         if kept := min(copies, wanted):

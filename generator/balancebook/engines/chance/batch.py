@@ -108,12 +108,11 @@ def batch_size(cells: int) -> int:
     return max(1, min(_LARGEST_BATCH, _CELLS_IN_A_BATCH // (cells + 1)))
 
 
-def thing_in(value: Batched, trial: int = 0) -> Thing:
-    """One trial's value."""
+def thing_in(value: Batched) -> Thing:
+    """The first trial's value."""
     if isinstance(value, Rack):
         table = columns.coded(value.items)
-        codes, there = (it[:, min(trial, it.shape[1] - 1)] for it in (table.codes, value.there))
+        codes, there = (it[:, 0] for it in (table.codes, value.there))
         return pools.as_pool(Pool.listing(table.table[code] for code in codes[there].tolist()))
     column = columns.coded(column_of(value))
-    codes = np.atleast_1d(column.codes)
-    return column.table[int(codes[min(trial, len(codes) - 1)])]
+    return column.table[int(np.atleast_1d(column.codes)[0])]

@@ -14,7 +14,7 @@ from balancebook.core.expressions.syntax import Name, Node
 from balancebook.core.expressions.things import Pool
 from balancebook.engines.budget import Budget
 from balancebook.engines.chance.closures import Row, as_thing, holds, quick
-from balancebook.engines.chance.readings import Census, Counts, how_many_kept, read
+from balancebook.engines.chance.readings import Census, Counts, read
 from balancebook.engines.chance.script import Script, faces_of, size_of, too_few
 from balancebook.engines.chance.sorts import Sorter, Sorts
 from balancebook.engines.chance.steps import WHOLE, Draw, Step
@@ -85,7 +85,12 @@ class Drawing:
         )
         sorts = self._sorts_for(known, any(sizes))
         asked = [
-            (n, it, how_many_kept(self._value(it.keep.count, known)) if it.keep else 0, hand)
+            (
+                n,
+                it,
+                pools.how_many_kept(as_thing(self._value(it.keep.count, known))) if it.keep else 0,
+                hand,
+            )
             for n, hand in enumerate(draw.hands)
             for it in hand.readings.values()
         ]

@@ -11,12 +11,12 @@ from balancebook.core.errors import refuse
 from balancebook.core.expressions import arithmetic, syntax, things
 from balancebook.core.expressions.evaluator import Evaluator
 from balancebook.core.expressions.functions import ONE_VALUE
+from balancebook.core.expressions.pools import how_many_kept
 from balancebook.core.expressions.syntax import Node, called
 from balancebook.core.expressions.things import Pool, Thing
 from balancebook.engines.chance import columns, racks, reducing
 from balancebook.engines.chance.columns import Active, Array, Coded, Column, Numbers, column_of
 from balancebook.engines.chance.racks import Batched, Rack, is_pool, rack_of
-from balancebook.engines.chance.readings import how_many_kept
 from balancebook.engines.chance.script import SORTERS, is_reduction
 
 

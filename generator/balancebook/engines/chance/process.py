@@ -74,10 +74,6 @@ class Process:
             minded = found
 
 
-def state_in_words(state: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {words.label(value)}" for name, value in state.items())
-
-
 def in_state(error: DesignError, state: Mapping[str, Any]) -> DesignError:
-    when = f" (when {state_in_words(state)})" * bool(state)
+    when = f" (when {words.settings(state)})" * bool(state)
     return DesignError(replace(it, message=it.message + when) for it in error.problems)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from balancebook.core import limits
-from balancebook.core.errors import refuse
 from balancebook.core.expressions import arithmetic, pools
 from balancebook.core.expressions.things import Pool, Thing
 from balancebook.engines.chance import columns
@@ -129,14 +128,10 @@ def stacked(racks: Sequence[Rack], ordered: bool) -> Rack:
 
 def nth(rack: Rack, places: Array, active: Active) -> Column:
     if not rack.ordered:
-        raise refuse(
-            "`nth` needs a list, but this is a pool of pieces", "sort it with `highest` or `lowest`"
-        )
+        raise pools.not_a_list("a pool of pieces")
     sizes, places = np.broadcast_arrays(rack.sizes, places, active)[:2]
     for trial in np.flatnonzero(((places < 1) | (places > sizes)) & active)[:1]:
-        raise refuse(
-            f"a list of {sizes[trial]:,} has no item {places[trial]:,}", "`nth` counts from 1"
-        )
+        raise pools.no_such_item(sizes[trial], places[trial])
     rows, trials = np.clip(places - 1, 0, max(rack.width - 1, 0)), np.arange(len(active))
     items = _cut(rack, max(rack.width, 1)).items
     return reshaped(items, lambda it: np.broadcast_to(it, (len(it), len(trials)))[rows, trials])

@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import comb, gcd
 from typing import Any
 
-from balancebook.core.errors import DesignError, refuse
+from balancebook.core.errors import DesignError
 from balancebook.core.expressions.functions import FUNCTIONS
-from balancebook.core.expressions.things import Missing, Pool, whole
+from balancebook.core.expressions.things import Missing, Pool
 from balancebook.core.numbers import common_step
 from balancebook.engines.budget import Budget
 from balancebook.engines.chance.closures import Row, as_thing, quick
@@ -18,12 +18,6 @@ from balancebook.engines.chance.steps import ONE, WHOLE, Reading
 
 Counts = list[tuple[int, int]]  # each sort that is there, and how many
 _Decoder = Callable[[tuple[Any, ...], int], Any]
-
-
-def how_many_kept(count: Any) -> int:
-    if (kept := count if type(count) is int else whole(as_thing(count))) < 0:
-        raise refuse(f"cannot keep {kept} pieces", "use 0 or more")
-    return kept
 
 
 def read(sorts: Sorts, reading: Reading, kept: int, counts: Counts, origin: object) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csgraph
 
+from balancebook.core import words
 from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse, under
 from balancebook.engines.budget import Budget, OverBudget
@@ -14,7 +15,7 @@ from balancebook.engines.chance import answers, lengths
 from balancebook.engines.chance.chain import Chain
 from balancebook.engines.chance.columns import Array
 from balancebook.engines.chance.flows import NEGLIGIBLE, Floats, Flows, Fractions, Graph
-from balancebook.engines.chance.process import Process, state_in_words
+from balancebook.engines.chance.process import Process
 
 T = TypeVar("T")
 
@@ -49,11 +50,11 @@ class Solution:
         backward = graph.matrix(np.ones(len(graph.targets))).T
         steps = csgraph.dijkstra(backward, indices=self.chain.ends, unweighted=True, min_only=True)
         lost = np.flatnonzero(np.isinf(steps[: graph.size // 10]))
-        return state_in_words(self.chain.values_in(int(lost[0]))) if len(lost) else ""
+        return words.settings(self.chain.values_in(int(lost[0]))) if len(lost) else ""
 
     def _check_it_ends(self) -> None:
         for state in np.flatnonzero(self.graph.is_trapped)[: bool(self.process.until)].tolist():
-            where = state_in_words(self.chain.values_in(state))
+            where = words.settings(self.chain.values_in(state))
             fate = "can fail to end" if self.chain.ends or not self.chain.is_whole else "never ends"
             raise refuse(
                 f"the process {fate}: "

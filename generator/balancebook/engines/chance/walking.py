@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from balancebook.core import words
 from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse, under
 from balancebook.core.expressions.things import Thing
@@ -15,7 +16,7 @@ from balancebook.engines.batches import Trials
 from balancebook.engines.chance import answers, columns, sampling
 from balancebook.engines.chance.batch import Batch, batch_size, thing_in
 from balancebook.engines.chance.columns import Array
-from balancebook.engines.chance.process import Process, state_in_words
+from balancebook.engines.chance.process import Process
 from balancebook.engines.chance.sampling import Sightings
 
 STEPS = 20_000
@@ -80,7 +81,7 @@ class Walk:
         where = (
             f"it seems to be lost once {suspect}"
             if suspect
-            else f"it got to {state_in_words(self.state())}"
+            else f"it got to {words.settings(self.state())}"
         )
         raise refuse(
             f"the process may never end: {where}, and the limit is {STEPS:,} steps",

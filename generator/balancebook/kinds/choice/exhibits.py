@@ -1,9 +1,10 @@
 """The grid of situations, and the figures behind it."""
 
+from balancebook.core import words
 from balancebook.core.figure import Place
 from balancebook.core.report import Chart, Column, HeatMap, Point, Section, Slice, Table, Tile
 from balancebook.core.value import Value
-from balancebook.core.words import amount, label, name_in_words, say, series
+from balancebook.core.words import amount, label, name_in_words, say
 from balancebook.kinds.choice.results import Results
 
 _MOST_ALONG_A_SIDE = 40
@@ -59,9 +60,7 @@ def grid(results: Results, alt: str) -> HeatMap:
 
 
 def in_words(results: Results, situation: Place) -> str:
-    return series(
-        [f"{name} = {label(at)}" for name, at in zip(results.names, situation, strict=True)]
-    )
+    return words.situation(dict(zip(results.names, situation, strict=True)))
 
 
 def _tip(results: Results, situation: Place) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from balancebook.core.report import Headline, Report, Slice
-from balancebook.core.words import label, series
+from balancebook.core.words import series, settings
 from balancebook.kinds.kind import Context
 from balancebook.kinds.matrix import exhibits, fairness, findings
 from balancebook.kinds.matrix.realising import Realised
@@ -60,7 +60,7 @@ def _inputs(results: Results) -> Iterator[tuple[str, str]]:
     if resources := results.spec.resources:
         yield (
             "Resources",
-            ", ".join(f"{name} = {label(worth)}" for name, worth in resources.items()),
+            settings(resources),
         )
 
 

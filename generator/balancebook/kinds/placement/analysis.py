@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from balancebook.core.report import Headline, Report, Slice
-from balancebook.core.words import label, series
+from balancebook.core.words import label, series, settings
 from balancebook.engines.placement import MOVES
 from balancebook.kinds.kind import Context
 from balancebook.kinds.placement import exhibits, findings, plans
@@ -57,7 +57,7 @@ def _inputs(results: Results) -> Iterator[tuple[str, str]]:
     yield "Workers for each player", f"{spec.workers}, in {spec.order} order"
     yield (
         "Resources",
-        ", ".join(f"{name} = {label(worth)}" for name, worth in spec.resources.items()),
+        settings(spec.resources),
     )
     spaces = [
         f"{space.name} (worth {label(worth)}{f', {space.slots} slots' * (space.slots != 1)})"
