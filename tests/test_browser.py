@@ -122,6 +122,27 @@ def test_a_reader_can_step_through_a_game(browser, host, handbook):
         assert replay.locator(".bb-scores b").all_inner_texts() != ["0", "0"]
 
 
+def test_a_sign_that_no_font_has_gives_way_to_letters(browser, host, designer):
+    # Unicode leaves these two unassigned.
+    designer.write("""
+        title = "Signs"
+        [analysis.game]
+        kind = "territory"
+        board = { rows = 2, columns = 2 }
+        bots = ["random"]
+        trials = 20
+        power_ups.storm = { effect = "add", icon = "\\U000D0001", at = [[1, 1]] }
+        power_ups.stash = { effect = "add", icon = "\\U000D0002", at = [[1, 2]] }
+        power_ups.prize = { effect = "add", icon = "$", at = [[2, 1]] }
+    """)
+    designer.build()
+    address = host(designer.root / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/game/")
+        for signs in (".bb-replay svg text:not(:empty)", ".bb-key .bb-marker"):
+            assert page.locator(signs).all_text_contents() == ["St", "St2", "$"]
+
+
 def test_a_slider_moves_the_chart_and_the_goals(browser, host, handbook):
     address = host(handbook / "build")
     with visit(browser, address) as page:
