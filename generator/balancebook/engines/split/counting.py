@@ -42,15 +42,15 @@ class Counting:
         leads = self._leads_by_held(sorted({min(size, dealt - size) for size in held}))
         if leads is None:
             return None
-        for size in held - leads.keys():
-            leads[size] = {-lead: ways for lead, ways in leads[dealt - size].items()}
         blended: dict[int, Distribution] = {}
         for taken in self.deal.taken:
             opposite = len(self.deal.containers) - taken
             if opposite in blended and self.deal.weights is None:
                 blended[taken] = blended[opposite].negated()
-            else:
-                blended[taken] = self._blend(self.holdings[taken], leads)
+                continue
+            for size in self.holdings[taken].keys() - leads.keys():
+                leads[size] = {-lead: ways for lead, ways in leads[dealt - size].items()}
+            blended[taken] = self._blend(self.holdings[taken], leads)
         return blended
 
     def _leads_by_held(self, sizes: list[int]) -> ByHeld | None:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -93,46 +93,49 @@ def by_table(piles: Piles, exact: bool) -> Ways:
     column catch the piles that grow too large.
     """
     rows, columns = (size + 1 for size in piles.largest)
-    digits = piles.digits if exact else 1
-    row_step = columns + (columns > 1)
-    total_step = (rows + 1) * row_step
-    flat = np.zeros((digits, piles.width * total_step), np.int64 if exact else float)
-    table = flat.reshape(digits, piles.width, rows + 1, row_step)
-    scratch = np.empty_like(flat[0])
-    flat[0, 0] = 1
-    placed, reach = 0, 1
+    shape = (piles.width, columns + (columns > 1), rows + 1)
+    total_step = shape[1] * shape[2]
+    scratch, *digits = np.zeros(
+        (1 + (piles.digits if exact else 1), *shape), np.int64 if exact else float
+    )
+    digits[0][0, 0, 0] = 1
+    placed, pieces, reach = 0, sum(piles.counts), 1
     # Small pieces go first, which keeps the filled part of the table short for longest.
     for first, second, count in sorted(zip(piles.first, piles.second, piles.counts, strict=True)):
-        shifts = [first * total_step + row_step] + [second * total_step + 1] * (columns > 1)
+        shifts = [first * total_step + 1] + [second * total_step + shape[2]] * (columns > 1)
         for _ in range(count):
-            in_use = 1 if placed < _PIECES_IN_ONE_DIGIT else digits
-            before = scratch[: reach * total_step]
-            for digit in flat[:in_use]:
-                before[:] = digit[: len(before)]
-                for shift in shifts:
-                    target = digit[shift : shift + len(before)]
-                    target += before[: len(target)]
-            placed += 1
             reach = min(reach + max(first, second), piles.width)
-            table[:in_use, :reach, rows:] = 0
-            table[:in_use, :reach, :, columns:] = 0
-            if placed >= _PIECES_IN_ONE_DIGIT and placed % _PIECES_PER_CARRY == 0:
-                _carry(flat[:, : reach * total_step])
-    return {sizes: _read_row(table[:, :, sizes[0], sizes[1]]) for sizes in piles.sizes}
+            for n in range(1 if placed < _PIECES_IN_ONE_DIGIT else len(digits)):
+                _add_shifted(digits[n][:reach].reshape(-1), shifts, scratch[:reach].reshape(-1))
+                scratch[:reach, columns:] = scratch[:reach, :, rows:] = 0
+                digits[n], scratch = scratch, digits[n]
+            placed += 1
+            if _PIECES_IN_ONE_DIGIT <= placed < pieces and placed % _PIECES_PER_CARRY == 0:
+                _carry([digit[:reach] for digit in digits], scratch[:reach])
+    return {(n, m): _read_row([digit[:, m, n] for digit in digits]) for n, m in piles.sizes}
 
 
-def _carry(digits: NDArray[Any]) -> None:
+def _add_shifted(before: NDArray[Any], shifts: list[int], after: NDArray[Any]) -> None:
+    """Fill `after` with `before` plus each shifted copy of it, in one pass for each shift."""
+    first, *others = shifts
+    after[:first] = before[:first]
+    np.add(before[first:], before[:-first], out=after[first:])
+    for shift in others:
+        after[shift:] += before[:-shift]
+
+
+def _carry(digits: list[NDArray[Any]], scratch: NDArray[Any]) -> None:
     for lower, higher in pairwise(digits):
-        higher += lower >> _DIGIT_BITS
+        higher += np.right_shift(lower, _DIGIT_BITS, out=scratch)
         lower &= (1 << _DIGIT_BITS) - 1
 
 
-def _read_row(row: NDArray[Any]) -> dict[int, float]:
-    totals = np.flatnonzero(row.any(axis=0))
-    counts = row[0, totals].tolist()
-    for digit in range(1, len(row)):
-        higher = row[digit, totals].tolist()
-        counts = [a + (b << (_DIGIT_BITS * digit)) for a, b in zip(counts, higher, strict=True)]
+def _read_row(digits: list[NDArray[Any]]) -> dict[int, float]:
+    (totals,) = reduce(np.logical_or, digits).nonzero()
+    counts = digits[-1][totals].tolist()
+    for digit in reversed(digits[:-1]):
+        lower = digit[totals].tolist()
+        counts = [(a << _DIGIT_BITS) + b for a, b in zip(counts, lower, strict=True)]
     return dict(zip(totals.tolist(), counts, strict=True))
 
 
