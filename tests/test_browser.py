@@ -58,20 +58,12 @@ def draw_every_chart(page, scheme="light"):
     return len(charts)
 
 
-@pytest.mark.parametrize(
-    ("width", "scheme", "pages"),
-    # Each page is seen at both widths and in both schemes. One is seen in all four pairings.
-    [
-        (1280, "light", "**"),
-        (375, "dark", "**"),
-        (1280, "dark", "games/blaggards"),
-        (375, "light", "games/blaggards"),
-    ],
-)
-def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme, pages):
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("width", [1280, 375])
+def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme):
     # The site is served from a sub-path, as it is on GitHub Pages.
     address = host(handbook) + "build/"
-    files = sorted((handbook / "build").glob(f"{pages}/index.html"))
+    files = sorted((handbook / "build").rglob("index.html"))
     assert files
     with visit(browser, address, width, scheme) as page:
         for file in files:
