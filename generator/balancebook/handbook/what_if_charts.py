@@ -1,7 +1,7 @@
 """A chart with a panel for each place that the sliders can stop."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from balancebook.core import histogram, words
 from balancebook.core.distribution import Distribution
@@ -10,8 +10,6 @@ from balancebook.core.numbers import Label
 from balancebook.core.report import EVERY_PANEL, Chart, Headline, Point, Slice
 
 _MOST_POINTS = 3_000
-
-
 MOST_BARS = 24
 
 
@@ -19,13 +17,13 @@ MOST_BARS = 24
 class Case:
     values: tuple[Label, ...]
     note: str
-    goals: Mapping[str, tuple[str, str]] = field(
-        default_factory=dict
-    )  # status, and result in words
-    figure: Figure | None = None
+    goals: Mapping[str, tuple[str, str]]  # status, and result in words
+    figure: Figure | None
 
 
-def _among_its_neighbours(headline: Headline, cases: list[Case], names: list[str]) -> Chart:
+def _among_its_neighbours(
+    headline: Headline, cases: list[Case], names: list[str], alt: str
+) -> Chart:
     """A lone number, marked in the row of cases that differ only in the first swept name."""
     points = []
     for number, case in enumerate(cases):
@@ -40,14 +38,10 @@ def _among_its_neighbours(headline: Headline, cases: list[Case], names: list[str
             series = "Chosen" if other is case else "Others"
             points.append(Point(other.values[0], value_of(cell), series, str(number), shows))
     assert cases[0].figure
-    alt, x_title = (
-        f"{headline.title}, for the values on the sliders.",
-        words.name_in_words(names[0]),
-    )
     return Chart(
         "bars",
         alt,
-        x_title,
+        words.name_in_words(names[0]),
         headline.title,
         cases[0].figure.unit,
         tuple(points),
@@ -75,7 +69,7 @@ def chart_of(
         return Chart("histogram", alt, title, "Chance", "chance", bars)
 
     if not first_is_the_design and all(len(it.cells) == 1 for it in figures.values()):
-        return _among_its_neighbours(headline, cases, list(first))
+        return _among_its_neighbours(headline, cases, list(first), alt)
 
     def points(figure: Figure, panel: str, series: str) -> list[Point]:
         found = []

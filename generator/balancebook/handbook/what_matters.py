@@ -42,11 +42,10 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
             count + len(broken) + len(fixed),
             size + sum(abs(it or 0) / largest[goal] for goal, it in moved.items()),
         )
-    most = [
-        space.names[n].replace("_", " ") for n, it in weights.items() if it == max(weights.values())
-    ]
+    heaviest = max(weights.values())
+    most = [space.names[n].replace("_", " ") for n, it in weights.items() if it == heaviest]
     answer = f"{words.capital(words.series(most))} {'matter' if most[1:] else 'matters'} most."
-    answer = answer if any(max(weights.values())) else "No single step clearly moves a goal."
+    answer = answer if any(heaviest) else "No single step clearly moves a goal."
     breaking, fixing = (sum(bool(pair[side]) for pair in flips) for side in (0, 1))
     answer += (
         f" Of {words.counted(len(steps), 'single step')}, {breaking or 'none'} would break a goal"

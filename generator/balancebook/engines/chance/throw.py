@@ -62,15 +62,15 @@ class Throw:
 
         table = Tabletop(self.script, steps, budget)
         spread = count(table)
-        if table.was_cut and self.given:
+        if table.was_cut and (self.given or needs_ends):
+            earlier = count(Tabletop(self.script, steps, budget, stops_earlier=True))
             # What is given may itself be so rare that the cut takes a real share of it.
-            earlier = count(Tabletop(self.script, steps, budget, True))
-            if not spread or not earlier or answers.distance(spread, earlier) > 1e-7:
+            if self.given and (
+                not spread or not earlier or answers.distance(spread, earlier) > 1e-7
+            ):
                 return Value.undefined(
                     "what is `given` is too rare to follow, or cannot happen", "numeric"
                 )
-        if spread and table.was_cut and needs_ends:
-            return answers.with_open_ends(
-                spread, count(Tabletop(self.script, steps, budget, True)) or spread
-            )
+            if spread and needs_ends:
+                return answers.with_open_ends(spread, earlier or spread)
         return spread or Value.undefined("what is `given` cannot happen")

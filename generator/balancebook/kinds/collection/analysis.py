@@ -102,8 +102,9 @@ def _spread_or_specialise(results: Results) -> Finding | None:
 
 def _harmful_items(results: Results) -> Iterator[Finding]:
     scores = results.scores
+    smallest_first = sorted(scores, key=sum)
     for position, name in enumerate(results.types):
-        for hand in sorted(scores, key=sum):
+        for hand in smallest_first:
             more = (*hand[:position], hand[position] + 1, *hand[position + 1 :])
             if more in scores and sign_of_gap(scores[more], scores[hand]) < 0:
                 text = (

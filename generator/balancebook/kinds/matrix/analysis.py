@@ -58,10 +58,7 @@ def _inputs(results: Results) -> Iterator[tuple[str, str]]:
     for seat in SEATS:
         yield f"Options for {results.players[seat]}", series(results.options[seat], most=20)
     if resources := results.spec.resources:
-        yield (
-            "Resources",
-            settings(resources),
-        )
+        yield "Resources", settings(resources)
 
 
 def _assumptions(results: Results) -> Iterator[str]:

@@ -55,10 +55,7 @@ def analyse(spec: PlacementSpec, context: Context) -> Report:
 def _inputs(results: Results) -> Iterator[tuple[str, str]]:
     spec = results.spec
     yield "Workers for each player", f"{spec.workers}, in {spec.order} order"
-    yield (
-        "Resources",
-        settings(spec.resources),
-    )
+    yield "Resources", settings(spec.resources)
     spaces = [
         f"{space.name} (worth {label(worth)}{f', {space.slots} slots' * (space.slots != 1)})"
         for space, worth in zip(spec.spaces, results.board.space_worths, strict=True)

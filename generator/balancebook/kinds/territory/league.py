@@ -116,13 +116,15 @@ class League:
     def pairing(self, bot: Bot, other: Bot) -> dict[str, Value]:
         """How often `bot` meets each of the ENDINGS, against `other` in every other seat."""
         if (bot, other) not in self._paired:
-            found = self._against_itself(bot) if bot == other else self._rotated(bot, other)
+            if bot == other:
+                found = self._against_itself(bot)
+            elif self.spec.seats == 2 and bot > other:
+                # Two seats play one match for both orders, whichever is asked for first.
+                reverse = self.pairing(other, bot)
+                found = reverse | {"wins": reverse["losses"], "losses": reverse["wins"]}
+            else:
+                found = self._rotated(bot, other)
             self._paired[bot, other] = found
-            if self.spec.seats == 2:
-                self._paired[other, bot] = found | {
-                    "wins": found["losses"],
-                    "losses": found["wins"],
-                }
         return self._paired[bot, other]
 
     def _against_itself(self, bot: Bot) -> dict[str, Value]:
@@ -147,10 +149,6 @@ class League:
             ),
             "capped": lambda results: (results["winner"] == CAPPED).sum(1),
         }
-        # Two seats play one match for both orders, whichever is asked for first.
-        if seats == 2 and bot > other:
-            found = self.pairing(other, bot)
-            return found | {"wins": found["losses"], "losses": found["wins"]}
         line_ups = matches.rotations(bot, other, seats)
         tally = tallies.tally(
             self.play(self.rules, line_ups, -(-self.spec.trials // seats)), measures
