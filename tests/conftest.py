@@ -4,17 +4,14 @@ import importlib.util
 import json
 import os
 import shutil
-import subprocess
 import threading
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from balancebook.cli.app import run
-
-ROOT = Path(__file__).parent.parent
+from support import unavailable
+from support.designer import Designer
+from support.github import RUN, StandIn
 
 settings.register_profile(
     "seeded",
@@ -26,96 +23,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def unavailable(reason):
-    """Skip, except in CI, where everything has to run."""
-    if os.environ.get("BALANCEBOOK_REQUIRE_ALL"):
-        pytest.fail(reason)
-    pytest.skip(reason)
-
-
 @pytest.fixture(scope="session", autouse=True)
 def shared_cache(tmp_path_factory):
     """One cache for most tests, so that the chart scripts are bundled only once."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BALANCEBOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
-
-
-@dataclass
-class Done:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-class Designer:
-    """Someone with a folder of designs and a terminal."""
-
-    def __init__(self, root, capsys):
-        self.root, self.capsys = root, capsys
-
-    def write(self, content, name="designs/game.toml"):
-        path = self.root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    def read(self, name):
-        return (self.root / name).read_text(encoding="utf-8")
-
-    def run(self, *arguments):
-        with pytest.raises(SystemExit) as stopped:
-            run([str(argument) for argument in arguments])
-        return Done(stopped.value.code, *self.capsys.readouterr())
-
-    def figures(self, design, *arguments):
-        done = self.run("eval", self.write(design), *arguments, "--json")
-        assert done.status == 0, done.err
-        return done.json
-
-    def exact(self, design, *arguments):
-        return [figure["exact"] for figure in self.figures(design, *arguments)]
-
-    def checked(self, design):
-        self.write(design)
-        done = self.run("check", "--json")
-        assert done.status in (0, 1), done.err
-        return done.json["games"][0]
-
-    def findings(self, design):
-        return " ".join(finding["text"] for finding in self.checked(design)["findings"])
-
-    def errors(self, design):
-        self.write(design)
-        done = self.run("check")
-        assert (done.status, done.out) == (2, ""), done.err
-        return [line[7:] for line in done.err.splitlines() if line.startswith("error: ")]
-
-    def build(self, *arguments):
-        done = self.run("build", *arguments)
-        assert done.status == 0, done.err
-        return done
-
-    def git(self, *arguments, folder=None):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        command = ["git", *identity, *map(str, arguments)]
-        done = subprocess.run(command, cwd=folder or self.root, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
-
-    def commit(self):
-        if not (self.root / ".git").exists():
-            self.git("init", "-b", "main")
-        self.git("add", "-A")
-        self.git("commit", "-m", "Edit")
-
-    def snapshot(self, *folders):
-        files = (file for folder in folders for file in (self.root / folder).rglob("*"))
-        return {file.relative_to(self.root): file.read_bytes() for file in files if file.is_file()}
 
 
 @pytest.fixture
@@ -169,3 +82,29 @@ def host():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def comments(designer, monkeypatch):
+    """The comments on a pull request, kept by a stand-in for GitHub on loopback."""
+    server = http.server.HTTPServer(("127.0.0.1", 0), StandIn)
+    server.comments = []
+    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    event = designer.write(json.dumps({"workflow_run": RUN}), "event.json")
+    variables = {"TOKEN": "writer", "REPOSITORY": "o/r", "EVENT_PATH": str(event)}
+    for name, value in {**variables, "API_URL": f"http://127.0.0.1:{server.server_port}"}.items():
+        monkeypatch.setenv(f"GITHUB_{name}", value)
+    monkeypatch.setenv("no_proxy", "*")
+    yield server.comments
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def remote(designer, tmp_path, monkeypatch):
+    # Like a workflow's machine, this one has no git identity.
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "no config"))
+    designer.git("init", "--bare", "-b", "main", tmp_path / "remote.git")
+    designer.git("init", "-b", "main")
+    designer.git("remote", "add", "origin", tmp_path / "remote.git")
+    return tmp_path / "remote.git"

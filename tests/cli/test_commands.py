@@ -1,0 +1,104 @@
+"""The commands as separate processes."""
+
+import os
+import re
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+
+from balancebook import __version__
+from support.samples import SMALL
+
+COMMAND = [sys.executable, "-m", "balancebook"]
+LONG = SMALL + 'method = "simulate"\ntrials = 100_000_000'
+
+
+def test_version_and_help(designer):
+    assert designer.run("--version").out == f"balancebook {__version__}\n"
+    for command in (
+        "build",
+        "serve",
+        "check",
+        "eval",
+        "schema",
+        "diff",
+        "publish",
+        "init",
+        "review",
+        "comment",
+    ):
+        assert command in designer.run("--help").out
+        assert f"Usage: balancebook {command}" in designer.run(command, "--help").out
+
+
+def test_eval_prints_for_people_and_for_programs(designer):
+    file = designer.write(SMALL)
+    assert designer.run("eval", file, "deal.tie(taken=2)", "-top").out.splitlines() == [
+        "deal.tie(taken=2) = 33.333% (exact: 1/3)",
+        "-top = −4 (exact)",
+    ]
+    assert designer.figures(SMALL, "top / 16") == [
+        {
+            "expression": "top / 16",
+            "value": 0.25,
+            "exact": "1/4",
+            "method": "exact",
+            "interval": None,
+        }
+    ]
+
+
+def test_a_designers_text_cannot_drive_the_terminal(designer):
+    designer.write('title = "a\\u001b[2J\\n::error::b"')
+    assert designer.run("check").out.startswith("a [2J ::error::b (")
+
+
+def test_a_cached_check_loads_no_heavy_library(designer):
+    designer.write(SMALL)
+    assert designer.run("check").status == 0
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "check"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "pydantic" in imported
+    assert not re.search(r"\| +(numpy|pandas|altair|mkdocs)$", imported, re.MULTILINE)
+
+
+def test_long_work_shows_progress_on_a_terminal(designer):
+    pty = pytest.importorskip("pty")
+    designer.write(LONG)
+    screen, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "TTY_INTERACTIVE": "1"}
+    with subprocess.Popen([*COMMAND, "check"], stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        shown = b""
+        while not re.search(rb"game: deal.*\d%", shown):
+            shown += os.read(screen, 4096)
+        process.send_signal(2)
+        assert process.wait(30) == 130
+    os.close(screen)
+
+
+def test_serve_rebuilds_and_outlives_a_mistake(designer):
+    designer.write(SMALL)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], **pipes) as server:
+
+        def wait_for(pattern):
+            return next(filter(None, (re.search(pattern, line) for line in server.stdout)))[0]
+
+        def page():
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            return direct.open(f"{address}games/game/", timeout=60).read().decode()
+
+        try:
+            address = wait_for(r"http://127\.0\.0\.1:\d+/")
+            assert "Small" in page()
+            designer.write(SMALL.replace("sides", "sids"))
+            wait_for("last good handbook")
+            assert "Small" in page()
+            designer.write(SMALL.replace("Small", "Renamed"))
+            wait_for("Built")
+            assert "Renamed" in page()
+        finally:
+            server.kill()

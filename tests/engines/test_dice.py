@@ -1,0 +1,280 @@
+"""Counting, simulating and brute force agree on generated expressions, and with Icepool."""
+
+import math
+import os
+import random
+from collections import Counter
+from fractions import Fraction
+
+import icepool
+import pytest
+from icepool import Deck, d
+
+from balancebook.core.errors import DesignError
+from balancebook.kinds.kind import Context, Request
+from balancebook.study.questions import open_design
+from support import brute_force
+
+COMPONENTS = """
+[params]
+prices = { 1 = 5, 2 = -1, 3 = 0.5 }
+[components.cards]
+pieces = [
+  { name = "Ace", value = 3, suit = "red", gold = 1 },
+  { name = "Two", value = 1, suit = "black", count = 3 },
+  { name = "Jack", value = 3, suit = "black", gold = 2 },
+  { name = "Zero", value = 0, suit = "red", count = 2 },
+  { name = "Queen", value = 3, suit = "red", gold = 1 },
+]
+[components.odd]
+pieces = [{ value = -1 }, { value = 0.5, gem = 1, count = 2 }, { value = 2, gold = 3 }]
+"""
+CASES = int(os.environ.get("BALANCEBOOK_CASES", 100))
+
+
+def analysed(designer, table, kind="odds"):
+    design = open_design(
+        designer.write(f'{COMPONENTS}[analysis.it]\nkind = "{kind}"\n{table}'), None, {}
+    )
+    assert design.problems == []
+    analysis = design.analyses["it"]
+    spec = analysis.specs[0][1]
+
+    def cell(name, **changes):
+        report = analysis.kind.analyse(
+            spec.model_copy(update=changes), Context("it", Request(frozenset({name})))
+        )
+        return report.figures[name].cells[()]
+
+    return spec, cell
+
+
+def chances_in(spread):
+    return {
+        outcome: Fraction(weight) / Fraction(spread.total)
+        for outcome, weight in zip(spread.outcomes, spread.weights, strict=True)
+    }
+
+
+def assert_near(spread, truth):
+    assert spread.method == "simulated"
+    seen = chances_in(spread)
+    assert seen.keys() <= truth.keys()
+    for outcome, chance in truth.items():
+        assert (
+            abs(seen.get(outcome, 0) - chance)
+            <= 5 * math.sqrt(chance * (1 - chance) / spread.total) + 3 / spread.total
+        )
+
+
+class Writer:
+    """Random expressions that draw only a few pieces, so that brute force can follow."""
+
+    def __init__(self, seed, pieces=5, numbers=()):
+        self.rng, self.pieces = random.Random(seed), pieces
+        self.names = {"pool": [], "hand": [], "number": list(numbers), "card": []}
+
+    def any(self, sort, depth, *forms):
+        if self.names[sort] and self.rng.random() < (0.7 if depth <= 0 else 0.25):
+            return self.rng.choice(self.names[sort])
+        text = self.rng.choice(forms[:1] if depth <= 0 else forms)
+        while "{" in text:
+            before, _, rest = text.partition("{")
+            part, _, after = rest.partition("}")
+            text = (
+                before
+                + (
+                    self.rng.choice(part.split("|"))
+                    if "|" in part
+                    else getattr(self, part)(depth - 1)
+                )
+                + after
+            )
+        return text
+
+    def size(self, depth):
+        most = min(self.pieces, self.rng.randint(1, 3))
+        self.pieces -= most
+        return (
+            f"clamp(floor({self.number(depth - 1)}), 0, {most})"
+            if self.rng.random() < 0.2
+            else str(most)
+        )
+
+    def card(self, depth):
+        if not self.pieces:
+            return self.rng.choice(self.names["card"] or ["nth(highest(cards, 1), 1)"])
+        self.pieces -= 1
+        return self.any("card", depth, "{roll|deal}(cards)")
+
+    def hand(self, depth):
+        return self.any(
+            "hand",
+            depth,
+            "{roll|deal|deal}(cards, {size})",
+            "{highest|lowest}({hand}, {1|2})",
+            "join({hand}, {hand})",
+            "join({hand}, {card})",
+        )
+
+    def pool(self, depth):
+        return self.any(
+            "pool", depth,
+            "roll({d3|odd|reroll(d3, [1])|[1, 1, 4]}, {size})", "{hand}", "{hand}.{gold|value}", "({hand}.suit == 'red')",
+            "({pool} {+|*|>=|==|-} {number})", "{highest|lowest}({pool}, {1|2|2})", "join({pool}, {pool})", "join({hand}, roll(odd, {size})).{gem|gold}",
+            "[{number}, {number}]", "({pool} if {test} else {pool})", "get(prices, {pool}, 2)", "({pool} in [1, 3])", "max({pool}, 1)",
+            "roll(d(2 + {test}), {size})", "(1 / {pool} if {test} and false else {pool})", "({hand} == 'Ace')",
+        )  # fmt: skip
+
+    def number(self, depth):
+        return self.any(
+            "number", depth,
+            "{0|1|2|3|0.5}", "{sum|count|distinct|largest_set|longest_run|mean}({pool})", "sum({pool})", "{max|min}(join({pool}, {card}))",
+            "{card}.{gold|value}", "({number} {+|-|*} {number})", "({number} {/|//|%} (abs({number}) + 1))", "{max|min}({number}, {number}, 1)",
+            "({number} if {test} else {number})", "{test}", "{round|abs|floor}({number})", "get(prices, {number}, 0)", "({card} + 0)",
+            "count(highest(join({pool}, [0, 0]), 2) > lowest(join({pool}, [9, 9]), 2))", "nth(lowest(join({hand}, {card}), 3), 1).gold", "distinct({hand}.suit)",
+            "{largest_set|longest_run|distinct}(join(deal(cards, {size}), {hand}))",
+        )  # fmt: skip
+
+    def test(self, depth):
+        self.names["test"] = []
+        return self.any(
+            "test", depth,
+            "({number} {<|>=|==} {number})", "({test} {and|or} {test})", "(not {test})", "({card} {==|!=} 'Two')", "({number} {in|not in} {pool})", "(0 < {number} <= 3)",
+        )  # fmt: skip
+
+    def lets(self):
+        lines = []
+        for number in range(self.rng.randint(1, 3)):
+            sort = self.rng.choice(["pool", "pool", "hand", "hand", "number", "card"])
+            lines.append(f'let.x{number} = "{getattr(self, sort)(self.rng.randint(0, 2))}"')
+            self.names[sort].append(f"x{number}")
+        return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(CASES))
+def test_one_throw_three_ways(designer, seed):
+    writer = Writer(seed)
+    table = writer.lets() + f'\ngiven = "{writer.test(2)} or {writer.test(1)}"' * (seed % 4 == 0)
+    table += (
+        f'\nask.it = "{writer.number(3)} + 10 * {writer.number(2)} + 100 * sum({writer.pool(1)})"'
+    )
+    print(table)
+    spec, cell = analysed(designer, table)
+    truth = brute_force.odds(spec, "it")
+    if not truth:
+        assert cell("it").number is cell("it", method="simulate").number is None
+        return
+    assert cell("it").method == "exact"
+    assert chances_in(cell("it")) == truth
+    assert_near(cell("it", method="simulate", trials=5_000), truth)
+
+
+@pytest.mark.parametrize("seed", range(CASES // 4))
+def test_a_process_three_ways(designer, seed):
+    writer = Writer(seed, 2, ["a", "b"])
+    table = (
+        f"""start = {{ a = 1, b = "roll(d2)", turn = 0 }}\n{writer.lets()}
+        next.a = "clamp(floor(a + {writer.number(2)}), -2, 6)"
+        next.b = "clamp({writer.number(1)} + sum({writer.pool(1)}), 0, 2)"
+        next.turn = "turn + 1"
+        until = "a >= 5 or turn == 3"
+        ask.it = "a * 10 + b"
+    """
+        + f'reshuffle = "{writer.test(1)} or a == 2"' * (seed % 2)
+    )
+    print(table)
+    spec, cell = analysed(designer, table, "process")
+    ended = brute_force.process(spec, "it", 3)
+    for position, name in enumerate(("steps", "it")):
+        truth = Counter()
+        for outcome, chance in ended.items():
+            truth[outcome[position]] += chance
+        assert chances_in(cell(name)) == truth
+        assert_near(cell(name, method="simulate", trials=5_000), truth)
+
+
+CARDS = Deck({0: 2, 1: 3, 3: 3})
+WITH_ICEPOOL = {
+    "sum(roll(d6, 100))": lambda: 100 @ d(6),
+    "sum(highest(roll(d10, 30), 10))": lambda: d(10).highest(30, 10),
+    "sum(lowest(roll(d12, 9), 4))": lambda: d(12).lowest(9, 4),
+    "count(roll(d10, 10) >= 8) - count(roll(d10, 10) >= 8)": lambda: (
+        10 @ (d(10) >= 8) - 10 @ (d(10) >= 8)
+    ),
+    "sum(roll(reroll(d6, [1, 2]), 8))": lambda: 8 @ d(6).reroll([1, 2], depth=1),
+    "sum(roll(d6, roll(d20)))": lambda: d(20) @ d(6),
+    "largest_set(roll(d10, 20))": lambda: d(10).pool(20).largest_count(),
+    "longest_run(roll(d12, 12))": lambda: d(12).pool(12).largest_straight(),
+    "distinct(roll(d20, 15))": lambda: d(20).pool(15).unique().size(),
+    "max(join(roll(d8, 12), roll(d10, 12)))": lambda: icepool.highest(
+        d(8).highest(12), d(10).highest(12)
+    ),
+    "sum(highest(join(roll(d6, 9), roll(d8, 9)), 2))": lambda: (
+        icepool.Pool([d(6)] * 9 + [d(8)] * 9).highest(2).sum()
+    ),
+    "count(roll(d10, 25) >= roll(d10))": lambda: d(10).map(lambda target: 25 @ (d(10) >= target)),
+    "count(highest(roll(d6, 20), 3) > highest(roll(d6, 15), 3))": lambda: icepool.map(
+        lambda a, b: sum(x > y for x, y in zip(a, b, strict=True)),
+        d(6).pool(20).highest(3),
+        d(6).pool(15).highest(3),
+    ),
+    " + ".join(["roll(d20)"] * 12): lambda: 12 @ d(20),
+    "sum(highest(deal(cards, 5), 2))": lambda: CARDS.deal(5).highest(2).sum(),
+    "sum(deal(d(30), 12))": lambda: Deck(range(1, 31)).deal(12).sum(),
+}
+
+
+@pytest.mark.parametrize("source", WITH_ICEPOOL)
+def test_large_throws_agree_with_icepool(designer, source):
+    theirs, (_, cell) = WITH_ICEPOOL[source](), analysed(designer, f'ask.it = "{source}"')
+    truth = {outcome: Fraction(ways, theirs.denominator()) for outcome, ways in theirs.items()}
+    assert (cell("it").method, chances_in(cell("it"))) == ("exact", truth)
+    assert_near(cell("it", method="simulate", trials=5_000), truth)
+
+
+def test_exploding_dice_agree_with_icepool(designer):
+    theirs = d(6).explode(depth=25).highest(5, 3)
+    _, cell = analysed(designer, 'ask.it = "sum(highest(roll(explode(d6), 5), 3))"')
+    ours = cell("it")
+    assert (ours.method, ours.min().number, ours.max().number) == ("numeric", 3, None)
+    assert (ours.mean().number, ours.sd().number) == pytest.approx(
+        (theirs.mean(), theirs.sd()), abs=1e-11
+    )
+    assert ours.at_least(30).number == pytest.approx(theirs.probability(">=", 30), abs=1e-13)
+
+
+@pytest.mark.parametrize("method", ["exact", "simulate"])
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("1 / (roll(d6) - 3)", "division by zero"),
+        ("sum(1 / (roll(d6, 2) - 3))", "division by zero"),
+        ("max(roll(d6, roll(d2) - 1))", "`max` of an empty pool"),
+        ("sum(roll(d6, roll(d6) - 3))", "cannot roll or deal -"),
+        ("sum(roll(d6, 1.5))", "expected a whole number"),
+        ("sum(deal(cards, 5)) + sum(deal(cards, 4))", "this deals 4, but only 3 are left"),
+        ("sum(deal(cards, roll(d10)))", "but only 8 are left"),
+        ("roll(d6, 2)", "reduce it with `sum`"),
+        ("d6 + 1", "write `roll(d6)`"),
+        ("sum(explode(d6))", "can only be rolled"),
+        ("roll(explode(d1))", "explode for ever"),
+        ("roll(6)", "needs a component first"),
+        ("sum(deal(cards, 2).glod)", "did you mean `gold`?"),
+        ("deal(cards).suit", "this is the text"),
+        ("sum(roll(d6, 2) + roll(d6, 2))", "pair up only when"),
+        (
+            "sum(highest(roll(d6, 3), 3) - highest(roll(d6, 3), 2))",
+            "a pool of 2 cannot pair up with a pool of 3",
+        ),
+        ("nth(highest(roll(d6, 2), 2), roll(d3))", "a list of 2 has no item 3"),
+        ("get(prices, roll(d4))", "the table has no key `4`"),
+        ("sum(roll(d6, 10001))", "the limit is 10,000"),
+        ("roll(d6) ^ 200", "too large"),
+    ],
+)
+def test_both_engines_refuse_alike(designer, source, message, method):
+    with pytest.raises(DesignError) as refused:
+        analysed(designer, f'ask.it = "{source}"')[1]("it", method=method, trials=500)
+    assert message in str(refused.value)
+    assert refused.value.problems[0].key == ("ask", "it")

@@ -1,0 +1,176 @@
+"""The example handbook in Chromium."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT
+from support.browser import MARKS, draw_every_chart, visit
+from support.samples import ATTACK, HOSTILE, SMALL
+
+
+@pytest.fixture(scope="module")
+def handbook(tmp_path_factory):
+    root = tmp_path_factory.mktemp("examples")
+    shutil.copytree(ROOT / "designs", root / "designs")
+    # Estimates, and a sweep with lines to tell apart, draw marks that the examples may not.
+    estimated = SMALL + 'method = "simulate"\ntrials = 500\nsweep.top = "4..5"'
+    (root / "designs/estimated.toml").write_text(estimated)
+    for example in ROOT.glob("generator/balancebook/kinds/*/example.toml"):
+        shutil.copy(example, root / "designs" / f"{example.parent.name}.toml")
+    subprocess.run([sys.executable, "-m", "balancebook", "build"], cwd=root, check=True)
+    return root
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("width", [1280, 375])
+def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme):
+    # The site is served from a sub-path, as it is on GitHub Pages.
+    address = host(handbook) + "build/"
+    files = sorted((handbook / "build").rglob("index.html"))
+    assert files
+    with visit(browser, address, width, scheme) as page:
+        for file in files:
+            path = file.parent.relative_to(handbook / "build").as_posix()
+            page.goto(f"{address}{path}/")
+            assert (draw_every_chart(page, scheme) > 0) == path.startswith("games/"), path
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+            assert page.locator("article :is(h1, h2, h3):not(:has(.headerlink))").count() == 0
+
+
+def test_a_reader_can_switch_theme_pick_a_count_and_see_fractions(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/blaggards/")
+        draw_every_chart(page)
+        label = page.locator(".bb-chart svg .role-axis-title text").first
+        light = label.get_attribute("fill")
+        page.get_by_title("Switch to dark mode").click()
+        draw_every_chart(page, "dark")
+        assert label.get_attribute("fill") != light
+
+        lead = page.locator(".bb-chart:has(select)").first
+        level = lead.locator("[aria-label*='Level: ']")
+        assert "4.1%" in level.get_attribute("aria-label")
+        lead.locator("select").select_option("2")
+        lead.locator("[aria-label*='Level: 1.2%']").hover()
+        assert "1.2%" in page.locator("#vg-tooltip-element.visible").inner_text()
+
+        fraction = page.get_by_text("277652407/533482950").first
+        assert not fraction.is_visible()
+        page.get_by_label("Show fractions").first.check()
+        assert fraction.is_visible()
+
+
+def test_a_reader_can_step_through_a_game(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/dots-and-squares/")
+        replay = page.locator(".bb-replay").first
+        assert replay.get_by_text("Back", exact=True).is_disabled()
+        assert replay.locator("svg line").count() == 0
+        replay.get_by_text("Next", exact=True).click()
+        assert replay.locator("p").inner_text() == "Line 1: Blue draws a line."
+        assert replay.locator("svg line").count() > 0
+        replay.get_by_label("Move").press("End")
+        assert replay.get_by_text("Next", exact=True).is_disabled()
+        assert replay.locator("svg text", has_text="★").count() > 0
+        assert replay.locator(".bb-scores b").all_inner_texts() != ["0", "0"]
+
+
+def test_a_sign_that_no_font_has_gives_way_to_letters(browser, host, designer):
+    # Unicode leaves these two unassigned.
+    designer.write("""
+        title = "Signs"
+        [analysis.game]
+        kind = "territory"
+        board = { rows = 2, columns = 2 }
+        bots = ["random"]
+        trials = 20
+        power_ups.storm = { effect = "add", icon = "\\U000D0001", at = [[1, 1]] }
+        power_ups.stash = { effect = "add", icon = "\\U000D0002", at = [[1, 2]] }
+        power_ups.prize = { effect = "add", icon = "$", at = [[2, 1]] }
+    """)
+    designer.build()
+    address = host(designer.root / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/game/")
+        for signs in (".bb-replay svg text:not(:empty)", ".bb-key .bb-marker"):
+            assert page.locator(signs).all_text_contents() == ["St", "St2", "$"]
+
+
+def test_a_slider_moves_the_chart_and_the_goals(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/blaggards/#what-if")
+        box = page.locator(".bb-what-if").last
+        box.locator("[data-drawn]").wait_for()
+        edge = box.locator("li", has_text="slight favourites")
+        assert (edge.locator("b").inner_text(), edge.locator(".bb-badge").inner_text()) == (
+            "52.0%",
+            "Met",
+        )
+        box.get_by_label("Tens").press("ArrowLeft")
+        assert (edge.locator("b").inner_text(), edge.locator(".bb-badge").inner_text()) == (
+            "50.8%",
+            "Missed",
+        )
+        box.locator("[aria-label*='What if: 50.8%']").wait_for()
+        assert box.locator("[aria-label*='As designed: 52.0%']").count() == 1
+        box.get_by_label("Ones").press("End")
+        assert "not worked out" in box.locator(".bb-case").inner_text()
+        assert not edge.is_visible()
+        box.get_by_text("Reset").click()
+        assert edge.locator("b").inner_text() == "52.0%"
+
+        page.goto(address + "games/dice/")
+        box = page.locator(".bb-what-if").first
+        assert "62.5%" in box.locator(".bb-case").inner_text()
+        assert box.locator(".bb-badge").inner_text() == "Met"
+        box.get_by_label("Target").press("ArrowRight")
+        assert "32.3%" in box.locator(".bb-case").inner_text()
+        assert "Missed" in box.locator(".bb-badge").inner_text()
+
+
+def test_a_look_up_table_prints_by_itself(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/dice/")
+        page.evaluate("window.print = () => {}")
+        page.locator(".bb-print:visible").first.click()
+        page.emulate_media(media="print")
+        assert page.locator("table:visible").count() == 1
+        assert "Savage Worlds" in page.locator("h2:visible").inner_text()
+
+
+def test_each_playtester_sheet_prints_on_one_page(browser, host, handbook):
+    address = host(handbook / "build")
+    sheets = list((handbook / "build/playtester-sheets").iterdir())
+    assert sheets
+    with visit(browser, address) as page:
+        for sheet in sheets:
+            page.goto(f"{address}playtester-sheets/{sheet.name}/")
+            for paper in ("A4", "Letter"):
+                assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, sheet.name
+
+
+def test_the_offline_copy_works_from_a_folder_and_runs_no_text(browser, designer):
+    designer.write(HOSTILE)
+    designer.build("--offline")
+    folder = (designer.root / "build").as_uri()
+    with visit(browser, folder) as page:
+        page.goto(f"{folder}/index.html")
+        page.get_by_text("Read the analysis").click()
+        page.wait_for_url("**/game.html")
+        assert draw_every_chart(page) >= 3
+        assert page.title().startswith(ATTACK)
+        assert page.locator(".bb-chart svg text", has_text="__proto__").count() == 1
+        page.locator(".bb-chart").first.locator(MARKS).nth(3).hover(force=True)
+        assert "onerror" in page.locator("#vg-tooltip-element.visible").inner_text()
+        page.get_by_role("textbox", name="Search").press_sequentially("onerror", delay=80)
+        page.locator(".md-search-result__item").first.wait_for()
+        assert page.evaluate("window.hacked") is None
+        assert page.locator("img, [onclick]").count() == 0

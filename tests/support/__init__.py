@@ -1,0 +1,17 @@
+"""What tests share: helpers, sample designs, and the plain engines that ours are checked against."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support.designer", "support.browser")
+
+ROOT = Path(__file__).parents[2]
+
+
+def unavailable(reason):
+    """Skip, except in CI, where everything has to run."""
+    if os.environ.get("BALANCEBOOK_REQUIRE_ALL"):
+        pytest.fail(reason)
+    pytest.skip(reason)
