@@ -11,9 +11,9 @@ import icepool
 import numpy as np
 from icepool import Deck, Die
 
-from balancebook.core.expressions import dice
 from balancebook.core.figure import value_of
 from balancebook.kinds.kind import Context, Request
+from balancebook.language import dice
 from balancebook.study.questions import open_design
 from benchmarks.timing import Result, best_time, race, require_agreement
 

@@ -11,15 +11,15 @@ from typing import Any
 import icepool
 import numpy as np
 
-from balancebook.engines.batches import Trials
-from balancebook.engines.shuffling import shuffled
-from balancebook.engines.split import sampling
+from balancebook.engines.split import simulation
+from balancebook.engines.split.shuffle import shuffled
+from balancebook.engines.trials import Trials
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.split.results import Results
 from balancebook.study.questions import open_design
-from balancebook.study.workers import available_cores
+from balancebook.study.run.workers import available_cores
+from balancebook.tune.scorer import DesignHandle
 from balancebook.tune.search import search
-from balancebook.tune.trying import Opening
 from benchmarks.timing import Result, best_time, race, require_agreement
 
 ROOT = Path(__file__).parent.parent
@@ -81,7 +81,7 @@ def _tuning() -> Result:
     bag = {int(sort.value): sort.count for sort in deal.sorts}
     first = {"skulls": 3, "ones": 17, "twos": 0, "threes": 0, "tens": 0}
     design = open_design(BLAGGARDS, None, first)
-    opening = Opening(design.source, None, first)
+    opening = DesignHandle(design.source, None, first)
     ours, found = best_time(
         lambda: search(design, opening, available_cores(), lambda *_: None, None), 3
     )
@@ -106,14 +106,14 @@ def _sampling() -> Iterator[Result]:
         best_time(lambda t=t: shuffle(permuted, bag.astype(t)), 5)[0] for t in (np.uint8, int)
     )
     dealing, _ = best_time(lambda: shuffle(lambda r, i, n: shuffled(r, i, 20, n), bag), 5)
-    whole, _ = best_time(lambda: sampling.Sampling(deal, Trials(DEALS, 0, "")).leads(), 5)
+    whole, _ = best_time(lambda: simulation.Simulation(deal, Trials(DEALS, 0, "")).leads(), 5)
     yield race("A million deals of 20 from 22", dealing, "`Generator.permuted`", peer, 2)
     yield race("The same, scored at every count", whole, "`permuted`, deals alone,", peer, 1)
 
     peaks = []
     for trials in (DEALS // 5, 10 * DEALS):
         tracemalloc.start()
-        sampling.Sampling(deal, Trials(trials, 0, ""), watch_scores=True, watch_pieces=True)
+        simulation.Simulation(deal, Trials(trials, 0, ""), watch_scores=True, watch_pieces=True)
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
     few, many = peaks

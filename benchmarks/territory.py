@@ -11,9 +11,10 @@ from fractions import Fraction
 import numpy as np
 import pyspiel
 
-from balancebook.engines.batches import Trials
-from balancebook.engines.territory import matches
+from balancebook.engines.arena.arena import Arena
+from balancebook.engines.territory.game import Territory
 from balancebook.engines.territory.rules import Effect, PowerUp, Rules
+from balancebook.engines.trials import Trials
 from benchmarks.timing import Result, best_time, duration, race, require_agreement
 
 OURS, THEIRS = 200_000, 5_000
@@ -32,7 +33,7 @@ POWERED = Rules(
 
 
 def first_seat_wins(rules: Rules, games: int) -> float:
-    batches = matches.play(rules, [["random", "random"]], Trials(games, 0, ""))
+    batches = Arena(Trials(games, 0, "")).play(Territory(rules), [["random", "random"]], games)
     return sum(int(np.sum(results["winner"] == 0)) for results in batches) / games
 
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from balancebook.core import words
-from balancebook.core.intervals import share_seen
+from balancebook.core.stats.intervals import proportion
 from balancebook.core.value import Value
 
 
@@ -27,9 +27,9 @@ def test_the_possible_never_reads_as_impossible_or_certain(chance, said):
 
 
 def test_an_estimate_reads_as_one():
-    assert words.say(share_seen(5_000, 10_000, 0), "chance") == "≈50.0% ±1.0"
-    assert words.say(share_seen(0, 10_000, 0), "chance") == "under 0.04% (never seen)"
-    assert words.say(share_seen(10_000, 10_000, 0), "chance") == "over 99.96% (always seen)"
+    assert words.say(proportion(5_000, 10_000, 0), "chance") == "≈50.0% ±1.0"
+    assert words.say(proportion(0, 10_000, 0), "chance") == "under 0.04% (never seen)"
+    assert words.say(proportion(10_000, 10_000, 0), "chance") == "over 99.96% (always seen)"
 
 
 @pytest.mark.parametrize(
@@ -40,12 +40,15 @@ def test_amounts(number, said):
     assert words.amount(Fraction(number)) == said
 
 
-def test_plurals():
-    nouns = ("chest", "box", "treasury", "key", "die/dice")
-    assert [words.plural(noun) for noun in nouns] == [
-        "chests",
-        "boxes",
-        "treasuries",
-        "keys",
-        "dice",
-    ]
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "chest:chests", "box:boxes", "treasury:treasuries", "key:keys", "hero:heroes", "wolf:wolves",
+        "die:dice", "Elf:Elves", "thief:thieves", "sheep:sheep", "mine:mines", "bonus:bonuses",
+        "talisman:talismans", "Shaman:Shamans", "Roman:Romans", "swordsman:swordsmen", "VP:VPs",
+        "victory point:victory points", "points:points", "pièce:pièces", "金:金", "staff/staves:staves",
+    ],
+)  # fmt: skip
+def test_plurals(pair):
+    one, many = pair.split(":")
+    assert words.plural(one) == many

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from balancebook.study.runner import Runner
+from balancebook.study.run.runner import Runner
 from support.samples import BLAGGARDS, GOAL, MET, MISSED, SMALL
 
 EVERY = MISSED.replace("(taken=2)", "")

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancebook.engines.matrix import bundles, edits, general_sum, kernel, paths, zero_sum
+from balancebook.engines.matrix import bundles, edits, general_sum, kernel, lemke_howson, zero_sum
 from balancebook.engines.matrix.game import expected, in_whole_numbers, prove, shares, transposed
 
 
@@ -126,7 +126,7 @@ def test_a_coordination_game_of_the_sure_size_has_every_equilibrium():
 @pytest.mark.parametrize("guesses", [0, 3])
 @pytest.mark.parametrize("top", [1, 50])
 def test_past_the_size_one_equilibrium_is_proved(monkeypatch, top, guesses):
-    monkeypatch.setattr(paths, "_GUESSES", guesses)
+    monkeypatch.setattr(lemke_howson, "_GUESSES", guesses)
     rng = random.Random(top)
     first = random_table(rng, 30, 30, top)
     second = [[rng.randint(0, 1) - 3 * cell for cell in row] for row in first]

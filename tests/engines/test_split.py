@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancebook.engines.batches import Trials
-from balancebook.engines.shuffling import shuffled
 from balancebook.engines.split import piles
-from balancebook.engines.split.counting import Counting
-from balancebook.engines.split.deal import Deal, Sort
-from balancebook.engines.split.sampling import Sampling
+from balancebook.engines.split.deal import Deal, PieceType
+from balancebook.engines.split.exact import ExactCounter
+from balancebook.engines.split.shuffle import shuffled
+from balancebook.engines.split.simulation import Simulation
+from balancebook.engines.trials import Trials
 
 PLENTY = 10**10
 
@@ -31,9 +31,9 @@ values = st.one_of(
 def deals(draw):
     names = st.sampled_from("abcd")
     sorts = draw(
-        st.lists(st.builds(Sort, names, values, st.integers(0, 3)), min_size=1, max_size=5).filter(
-            lambda sorts: 1 <= sum(sort.count for sort in sorts) <= 7
-        )
+        st.lists(
+            st.builds(PieceType, names, values, st.integers(0, 3)), min_size=1, max_size=5
+        ).filter(lambda sorts: 1 <= sum(sort.count for sort in sorts) <= 7)
     )
     pieces = sum(sort.count for sort in sorts)
     containers = draw(
@@ -48,7 +48,7 @@ def deals(draw):
 
 def brute_force(deal):
     """Play out every order of the bag and of the containers, with no short cut."""
-    bag = [sort for sort in deal.sorts for _ in range(sort.count)]
+    bag = [sort for sort in deal.piece_types for _ in range(sort.count)]
     orders = Counter(permutations(range(len(bag)), deal.dealt))
     orders = Counter(tuple(bag[index] for index in order) for order in orders)
     weights = deal.weights or [Fraction(1)] * len(deal.containers)
@@ -91,7 +91,7 @@ def distributions(engine, taken):
 @settings(max_examples=120)
 @given(deals())
 def test_counting_equals_brute_force(deal):
-    truth, engine = brute_force(deal), Counting(deal, PLENTY)
+    truth, engine = brute_force(deal), ExactCounter(deal, PLENTY)
     for taken in deal.taken:
         for watched, found in distributions(engine, taken).items():
             assert found.method == "exact"
@@ -112,7 +112,7 @@ def within_luck(estimate, chance):
 @settings(max_examples=80)
 @given(deals(), st.integers(0, 100))
 def test_sampling_agrees_with_brute_force(deal, seed):
-    truth, engine = brute_force(deal), Sampling(deal, Trials(20_000, seed, "test"), True, True)
+    truth, engine = brute_force(deal), Simulation(deal, Trials(20_000, seed, "test"), True, True)
     for taken in deal.taken:
         for watched, seen in distributions(engine, taken).items():
             chances = truth[watched, taken]
@@ -137,7 +137,7 @@ def test_both_ways_of_counting_agree_past_64_bits(sorts, sizes):
     sizes = [(a % (sum(counts) // 2), b % (sum(counts) // 2)) for a, b in sizes]
     wanted = piles.Piles(counts, first, second, sizes)
     exact = piles.by_table(wanted, exact=True)
-    assert exact == piles.by_sorts(wanted, math.inf)
+    assert exact == piles.by_piece_type(wanted, math.inf)
     for (a, b), totals in piles.by_table(wanted, exact=False).items():
         assert sum(exact[a, b].values()) == math.comb(sum(counts), a) * math.comb(
             sum(counts) - a, b
@@ -147,16 +147,16 @@ def test_both_ways_of_counting_agree_past_64_bits(sorts, sizes):
 
 def test_a_large_bag_agrees_with_icepool():
     bag = {-2: 30, 0: 25, 1: 40, 7: 15}
-    deal = Deal(tuple(Sort(str(v), Fraction(v), n) for v, n in bag.items()), (30, 30), (1,))
-    ours = Counting(deal, PLENTY).scores()[1][0]
+    deal = Deal(tuple(PieceType(str(v), Fraction(v), n) for v, n in bag.items()), (30, 30), (1,))
+    ours = ExactCounter(deal, PLENTY).scores()[1][0]
     theirs = icepool.Deck(bag).deal(30).sum()
     assert [ours.exactly(o).number for o in ours.outcomes] == list(theirs.probabilities())
 
 
 def test_smaller_budgets_give_floats_and_then_nothing():
-    sorts = tuple(Sort(str(v), Fraction(v), 12) for v in (0, 1, 2, 3, 5, 10))
+    sorts = tuple(PieceType(str(v), Fraction(v), 12) for v in (0, 1, 2, 3, 5, 10))
     deal = Deal(sorts, (20, 20, 24), (1,))
-    found = [Counting(deal, budget).leads() for budget in (10**9, 10**7, 10**5)]
+    found = [ExactCounter(deal, budget).leads() for budget in (10**9, 10**7, 10**5)]
     exact, numeric = (leads[1].above(0) for leads in found[:2])
     assert (exact.method, numeric.method, found[2]) == ("exact", "numeric", None)
     assert numeric.number == pytest.approx(float(exact.number), rel=1e-12)
@@ -164,8 +164,10 @@ def test_smaller_budgets_give_floats_and_then_nothing():
 
 def test_many_different_weights_are_numeric_and_right():
     weights = tuple(Fraction(n) for n in range(1, 11))
-    deal = Deal((Sort("a", Fraction(0), 12), Sort("b", Fraction(1), 8)), (1, 2) * 5, (4,), weights)
-    exact, numeric = (Counting(deal, budget).found()["b", 4] for budget in (PLENTY, 10**6))
+    deal = Deal(
+        (PieceType("a", Fraction(0), 12), PieceType("b", Fraction(1), 8)), (1, 2) * 5, (4,), weights
+    )
+    exact, numeric = (ExactCounter(deal, budget).found()["b", 4] for budget in (PLENTY, 10**6))
     assert (exact.method, numeric.method) == ("exact", "numeric")
     assert numeric.number == pytest.approx(float(exact.number), rel=1e-12)
 
@@ -183,12 +185,12 @@ def test_shuffles_are_fair(items, dealt):
 
 
 def test_intervals_hold_the_truth_95_times_in_100():
-    deal = Deal(tuple(Sort(str(v), Fraction(v), 3) for v in (0, 1, 2, 10)), (3, 3, 4), (1,))
-    truth = Counting(deal, PLENTY).leads()[1]
+    deal = Deal(tuple(PieceType(str(v), Fraction(v), 3) for v in (0, 1, 2, 10)), (3, 3, 4), (1,))
+    truth = ExactCounter(deal, PLENTY).leads()[1]
     questions = [lambda d: d.above(0), lambda d: d.mean(), lambda d: d.sd(), lambda d: d.median()]
     held = Counter()
     for seed in range(400):
-        seen = Sampling(deal, Trials(2_000, seed, "test")).leads()[1]
+        seen = Simulation(deal, Trials(2_000, seed, "test")).leads()[1]
         for index, ask in enumerate(questions):
             low, high = ask(seen).interval
             held[index] += low <= ask(truth).number <= high

@@ -10,13 +10,16 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from balancebook.engines.batches import Trials
+from balancebook.engines.arena.arena import Arena
+from balancebook.engines.arena.game import CAPPED
 from balancebook.engines.budget import Budget
-from balancebook.engines.territory import matches, records, solving, tallies
-from balancebook.engines.territory.boards import set_up
-from balancebook.engines.territory.compiling import entry
-from balancebook.engines.territory.playing import CAPPED, scrap_paper
-from balancebook.engines.territory.rulebook import rulebook_of, scale_of
+from balancebook.engines.jit.compiler import entry
+from balancebook.engines.jit.records import blank
+from balancebook.engines.territory import records, solver
+from balancebook.engines.territory.board_setup import set_up
+from balancebook.engines.territory.bots.search import search_line
+from balancebook.engines.territory.game import Territory
+from balancebook.engines.territory.packing import pack_rules, scale_of
 from balancebook.engines.territory.rules import (
     GAP,
     PLAIN,
@@ -29,59 +32,61 @@ from balancebook.engines.territory.rules import (
     Terrain,
     Timing,
 )
-from balancebook.engines.territory.search import search_line
+from balancebook.engines.territory.simulation import working_memory
 from balancebook.engines.territory.turns import draw_line
+from balancebook.engines.trials import Trials
 from support.plain_territory import PlainGame, best_lead, sides_of
 
 START, ASK = -1, -2
 
 
 @entry
-def drive(rules, board, game, line, mind, thoughts, table):
+def drive(rules, board, game, line, scratch, copies, table):
     if line == START:
         set_up(rules, board, game)
     elif line == ASK:
-        return search_line(rules, board, game, mind, thoughts, table)
+        return search_line(rules, board, game, scratch, copies, table)
     else:
         draw_line(rules, board, game, line)
     return 0
 
 
+def recorded(rules, line_up, seed, deal=0, most_positions=200):
+    (deal_seed,) = Arena(Trials(1, seed, "")).seeds(slice(deal, deal + 1))
+    return Territory(rules).record(line_up, deal_seed, most_positions)
+
+
 def number_of(line, board):
     way, row, column = line
-    columns = int(board["columns"])
-    return row * columns + column + (way == "down") * (int(board["squares"]) + columns + row)
+    columns = int(board.columns)
+    return row * columns + column + (way == "down") * (int(board.squares) + columns + row)
 
 
 def plain_copy(rules, board, game):
     squares = {
-        divmod(n, int(board["columns"])): n
-        for n in range(board["squares"])
-        if board["terrain"][n] != GAP
+        divmod(n, int(board.columns)): n for n in range(board.squares) if board.terrain[n] != GAP
     }
-    worth = {square: rules.worth(board["terrain"][n]) for square, n in squares.items()}
-    tokens = {
-        s: rules.power_ups[game["power"][n]] for s, n in squares.items() if game["power"][n] >= 0
-    }
-    return PlainGame(rules, worth, tokens, int(game["luck"][0]), Fraction(1, scale_of(rules)))
+    worth = {square: rules.worth(board.terrain[n]) for square, n in squares.items()}
+    tokens = {s: rules.power_ups[game.power[n]] for s, n in squares.items() if game.power[n] >= 0}
+    return PlainGame(rules, worth, tokens, int(game.rng[0]), Fraction(1, scale_of(rules)))
 
 
 def assert_alike(plain, board, game):
-    seats, columns = plain.rules.seats, int(board["columns"])
+    seats, columns = plain.rules.seats, int(board.columns)
     drawn = {number_of(line, board): who for line, (who, _, _) in plain.drawn.items()}
     assert {
-        n: who for n, who in enumerate(game["drawn_by"][: board["lines"]].tolist()) if who >= 0
+        n: who for n, who in enumerate(game.drawn_by[: board.lines].tolist()) if who >= 0
     } == drawn
-    owners = game["owner"][: board["squares"]].tolist()
+    owners = game.owner[: board.squares].tolist()
     assert {divmod(n, columns): who for n, who in enumerate(owners) if who >= 0} == {
         s: it[0] for s, it in plain.owned.items()
     }
-    assert {divmod(n, columns) for n in range(board["squares"]) if game["power"][n] >= 0} == set(
+    assert {divmod(n, columns) for n in range(board.squares) if game.power[n] >= 0} == set(
         plain.tokens
     )
-    assert [n * plain.step for n in game["score"][:seats].tolist()] == plain.scores
-    assert (game["mover"], game["turns"]) == (plain.mover, plain.turn)
-    assert (game["extra"][:seats].tolist(), game["skips"][:seats].tolist()) == (
+    assert [n * plain.step for n in game.score[:seats].tolist()] == plain.scores
+    assert (game.mover, game.turns) == (plain.mover, plain.turn)
+    assert (game.extra[:seats].tolist(), game.skips[:seats].tolist()) == (
         plain.extra,
         plain.skips,
     )
@@ -90,16 +95,16 @@ def assert_alike(plain, board, game):
 class Table:
     """Both engines, driven line by line."""
 
-    def __init__(self, rules, luck=0):
-        self.book = rulebook_of(rules)
-        self.board, self.game = records.blank(records.BOARD), records.blank(records.GAME)
-        self.paper = scrap_paper(self.book)
+    def __init__(self, rules, rng=0):
+        self.packed = pack_rules(rules)
+        self.board, self.game = blank(records.Board), blank(records.Position)
+        self.memory = working_memory(self.packed)
         self.drive(START)
-        self.game["luck"] = self.paper[0]["luck"] = luck
+        self.game.rng[0] = self.memory[0].rng[0] = rng
         self.plain = plain_copy(rules, self.board, self.game)
 
     def drive(self, line):
-        return drive(self.book, self.board, self.game, line, *self.paper)
+        return drive(self.packed, self.board, self.game, line, *self.memory)
 
     def draw(self, *lines):
         for line in lines:
@@ -118,13 +123,13 @@ class Table:
 
     @property
     def scores(self):
-        return self.game["score"][:3].tolist()
+        return self.game.score[:3].tolist()
 
     def owner(self, square):
-        return self.game["owner"][square[0] * 8 + square[1]]
+        return self.game.owner[square[0] * 8 + square[1]]
 
 
-def scripted(does, amount=1, affects="capturer", at_random=False, luck=0, others=(), **timing):
+def scripted(does, amount=1, affects="capturer", at_random=False, rng=0, others=(), **timing):
     """Seats 0, 1 and 2 own (0, 0), (0, 2) and (0, 4), worth 10 each. Then seat 2 takes (0, 1).
 
     Two lines lie loose on row 2: seat 0's, and then seat 1's.
@@ -141,10 +146,10 @@ def scripted(does, amount=1, affects="capturer", at_random=False, luck=0, others
         seats=3,
         power_ups=(power_up,),
     )
-    table = Table(rules, luck).close((0, 0))
+    table = Table(rules, rng).close((0, 0))
     table.draw(("across", 3, 7)).close((0, 2)).draw(("across", 3, 6)).close((0, 4))
     table.draw(("across", 0, 1), ("across", 2, 0), ("across", 2, 2))
-    assert (table.scores, table.game["mover"]) == ([10, 10, 10], 2)
+    assert (table.scores, table.game.mover) == ([10, 10, 10], 2)
     return table.close((0, 1))
 
 
@@ -178,13 +183,13 @@ def test_neighbours_are_only_those_beside_it():
 
 def test_a_removed_square_stays_closed_and_a_cleared_one_opens():
     removed, cleared = scripted("remove_squares"), scripted("clear", 0, "everyone")
-    assert (removed.owner((0, 1)), removed.game["sides"][1]) == (-1, 4)
+    assert (removed.owner((0, 1)), removed.game.sides[1]) == (-1, 4)
     # Its neighbours still stand, and keep the two sides that they share with it.
-    assert (cleared.owner((0, 1)), cleared.game["sides"][1]) == (-1, 2)
+    assert (cleared.owner((0, 1)), cleared.game.sides[1]) == (-1, 2)
 
 
 def movers(table, lines):
-    return [int(table.pass_turns(1).game["mover"]) for _ in range(lines)]
+    return [int(table.pass_turns(1).game.mover) for _ in range(lines)]
 
 
 def test_turns_given_and_cost():
@@ -203,12 +208,12 @@ def test_undo_takes_the_latest_loose_lines_or_any():
     assert gone(scripted("undo", 1, "everyone")) == {("across", 2, 2)}
     assert gone(scripted("undo", 99, "everyone")) == loose
     assert gone(scripted("undo", 99, "capturer")) == set()
-    assert {gone(scripted("undo", 1, "everyone", True, luck)).pop() for luck in range(25)} == loose
+    assert {gone(scripted("undo", 1, "everyone", True, rng)).pop() for rng in range(25)} == loose
 
 
 def test_one_of_several_effects():
     others = (Effect("subtract"), Effect("multiply", amount=Fraction(2)))
-    assert {scripted("add", luck=luck, others=others).scores[2] for luck in range(20)} == {
+    assert {scripted("add", rng=rng, others=others).scores[2] for rng in range(20)} == {
         21,
         19,
         40,
@@ -297,19 +302,19 @@ def test_agrees_move_for_move_with_the_plain_engine():
     for number in range(300):
         rules = any_rules(rng)
         line_up = rng.choices(get_args(Bot), k=rules.seats)
-        board, film = matches.film_of(rules, line_up, Trials(1, number, ""), 0, 200)
-        plain = plain_copy(rules, board, film[0])
-        for before, game in pairwise(film):
+        board, history = recorded(rules, line_up, seed=number)
+        plain = plain_copy(rules, board, history[0])
+        for before, game in pairwise(history):
             assert not plain.is_over()
-            (line,) = [it for it in plain.legal() if number_of(it, board) == game["last_line"]]
+            (line,) = [it for it in plain.legal() if number_of(it, board) == game.last_line]
             plain.draw(line)
             assert_alike(plain, board, game)
-            slots = game["event_effect"][: game["events"]].tolist()
+            slots = game.event_effect[: game.events].tolist()
             fired |= {
                 (it.does, it.affects)
                 for it in (rules.power_ups[n // 12].effects[n % 12] for n in slots)
             }
-            assert game["moves"] == before["moves"] + 1
+            assert game.moves == before.moves + 1
         assert plain.is_over()
         capped += not plain.is_finished()
     assert len(fired) == len(get_args(Action)) * len(get_args(Target))
@@ -324,8 +329,9 @@ def test_moving_a_hidden_power_up_changes_no_move_until_one_is_revealed(bot):
         )
         gamble = PowerUp("gamble", (Effect("divide"), Effect("clear")), at=((1, 1),) * (number % 2))
         rules = Rules((3,), (3,), must_capture=False, power_ups=(jackpot, gamble), budget=5_000)
-        film = matches.film_of(rules, [bot, bot], Trials(1, number, ""), 0, 200)[1]
-        return film["last_line"][: 1 + np.argmax(film["first_holder"][:, 0] >= 0)].tolist()
+        history = recorded(rules, [bot, bot], seed=number)[1]
+        revealed = next(n for n, game in enumerate(history) if game.first_holder[0] >= 0)
+        return [game.last_line for game in history[: revealed + 1]]
 
     def differs(hidden, number):
         one, other = (lines_until_revealed(spot, hidden, number) for spot in ((0, 0), (2, 1)))
@@ -337,7 +343,9 @@ def test_moving_a_hidden_power_up_changes_no_move_until_one_is_revealed(bot):
 
 
 def results_of(rules, line_ups, boards):
-    return np.concatenate(list(matches.play(rules, line_ups, Trials(boards, 0, ""))))
+    return np.concatenate(
+        list(Arena(Trials(boards, 0, "")).play(Territory(rules), line_ups, boards))
+    )
 
 
 def test_permanent_dynamite_ends_at_the_cap():
@@ -347,12 +355,10 @@ def test_permanent_dynamite_ends_at_the_cap():
 
 
 def boards_of(rules, count=400):
-    films = (
-        matches.film_of(rules, ["random"] * 2, Trials(count, 0, ""), n, 1) for n in range(count)
-    )
+    games = (recorded(rules, ["random"] * 2, 0, deal, 1) for deal in range(count))
     return [
-        (board["terrain"][: board["squares"]], film[0]["power"][: board["squares"]])
-        for board, film in films
+        (board.terrain[: board.squares], history[0].power[: board.squares])
+        for board, history in games
     ]
 
 
@@ -424,7 +430,7 @@ def test_best_play_agrees_with_brute_force(power_up, must_capture):
         must_capture=must_capture,
         power_ups=(replace(power_up, at=((0, 0),)),),
     )
-    assert solving.perfect_margin(rules, Budget(10**6)) == best_lead(Table(rules).plain, {})
+    assert solver.perfect_margin(rules, Budget(10**6)) == best_lead(Table(rules).plain, {})
 
 
 @pytest.mark.parametrize("must_capture", [False, True])
@@ -437,8 +443,8 @@ def test_the_search_and_the_table_solve_alike(must_capture):
         must_capture=must_capture,
     )
     idle = replace(rules, power_ups=(PowerUp("idle", (Effect("multiply"),), at=((0, 0),)),))
-    assert (solving.needs_search(rules), solving.needs_search(idle)) == (False, True)
-    assert solving.perfect_margin(idle, Budget(10**6)) == solving.perfect_margin(rules, Budget(0))
+    assert (solver.needs_search(rules), solver.needs_search(idle)) == (False, True)
+    assert solver.perfect_margin(idle, Budget(10**6)) == solver.perfect_margin(rules, Budget(0))
 
 
 @pytest.mark.parametrize("seat", [0, 1])
@@ -459,8 +465,8 @@ def test_search_gets_the_solved_margin_against_perfect_play(seat):
     def ahead(drawn):
         return max((after(drawn, line) for line in needs if not drawn & line), default=0)
 
-    for luck in range(10):
-        table, rng = Table(rules, luck), random.Random(luck)
+    for rng in range(10):
+        table, rng = Table(rules, rng), random.Random(rng)
         while not table.plain.is_over():
             drawn, legal = sum(bit[line] for line in table.plain.drawn), table.plain.legal()
             if table.plain.mover == seat:
@@ -478,27 +484,16 @@ def test_greedy_captures_and_avoids_third_sides_and_only_chains_declines():
     for bot in declined:
         for number in range(10):
             rules = Rules((4,), (4,), must_capture=False)
-            board, film = matches.film_of(rules, [bot, bot], Trials(1, number, ""), 0, 200)
-            for game, after in pairwise(film):
-                sides = np.maximum(game["sides"][board["first"]], game["sides"][board["second"]])
+            board, history = recorded(rules, [bot, bot], seed=number)
+            for game, after in pairwise(history):
+                sides = np.maximum(game.sides[board.first], game.sides[board.second])
                 drawn, offered = (
-                    sides[after["last_line"]],
-                    sides[game["open_lines"][: game["open"]]],
+                    sides[after.last_line],
+                    sides[game.open_lines[: game.open]],
                 )
                 if 3 in offered and drawn != 3:
                     declined[bot] += 1
-                    assert after["ripe"] in (2, 4)
+                    assert after.capturable in (2, 4)
                 elif drawn == 2:
                     assert set(offered) == {2}
     assert declined["greedy"] == 0 < declined["chains"]
-
-
-@pytest.mark.parametrize("link", [-1, 0, 1])
-def test_intervals_allow_for_games_that_share_a_board(link):
-    rng, missed = np.random.default_rng(5), 0
-    for _ in range(1000):
-        first = rng.random(300)
-        second = {1: first, 0: rng.random(300), -1: 1 - first}[link]
-        share = tallies.share_by_board(tallies.count((first < 0.3) + 1 * (second < 0.3)), 2, 2, 0)
-        missed += not share.interval[0] <= 0.3 <= share.interval[1]
-    assert missed < 70

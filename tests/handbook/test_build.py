@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from balancebook.handbook import build, folders
+from balancebook.handbook.site import build, folders
 from support import ROOT
 from support.samples import ATTACK, BLAGGARDS, HOSTILE, SMALL
 

@@ -14,10 +14,10 @@ from balancebook.core.report import Chart, Table
 from balancebook.diff import stored
 from balancebook.diff.records import record_of
 from balancebook.kinds.kind import Context, Request
-from balancebook.study.cache import Cache
 from balancebook.study.games import study_games
 from balancebook.study.questions import open_design
-from balancebook.study.runner import Runner
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.runner import Runner
 
 pytestmark = pytest.mark.parametrize("name", kinds.names())
 
@@ -89,7 +89,7 @@ def test_diffs_empty_against_itself_and_its_stored_figures(designer, name):
     assert (done.status, done.json["changed"], game["state"]) == (0, False, "unchanged")
     assert game["unchanged_figures"] > 0
     games = study_games([file], Runner(Cache(designer.root / "cache")), pages=False)
-    edition = stored.Edition("1.0", "abc", False, False, 1, tuple(map(record_of, games)))
+    edition = stored.PublishedVersion("1.0", "abc", False, False, 1, tuple(map(record_of, games)))
     assert stored.from_json(stored.to_json(edition), "stored") == edition
 
 

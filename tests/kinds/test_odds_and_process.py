@@ -153,7 +153,7 @@ def test_notices_a_misspelt_piece_and_rounds_a_numeric_half_up(designer):
 
 def test_a_chain_too_tangled_to_factor_is_still_solved(designer, monkeypatch):
     for limit in ("_QUICK_TO_FACTOR", "_HARDEST_TO_FACTOR", "_MULTIPLICATIONS"):
-        monkeypatch.setattr(f"balancebook.engines.chance.flows.{limit}", 0)
+        monkeypatch.setattr(f"balancebook.engines.markov.solvers.{limit}", 0)
     design = (
         PROCESS
         + 'start = { x = 0, y = 0, z = 0 }\nlet.r = "roll(d6)"\nuntil = "max(abs(x), abs(y), abs(z)) == 8"\nask.east = "x == 8"\n'

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancebook.engines import placement
 from balancebook.engines.matrix import zero_sum
 from balancebook.engines.matrix.game import expected, in_whole_numbers
-from balancebook.engines.placement import Board, Lookahead
-from balancebook.engines.plans import plan_table
+from balancebook.engines.placement import lookahead
+from balancebook.engines.placement.lookahead import Board, Lookahead
+from balancebook.engines.placement.plans import plan_table
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
 
@@ -143,6 +143,6 @@ def test_errors(designer, right, wrong, place, message):
 
 
 def test_the_limit_with_a_bonus_is_named(designer, monkeypatch):
-    monkeypatch.setattr(placement, "MOVES", 100)
+    monkeypatch.setattr(lookahead, "MOVES", 100)
     (error,) = designer.errors(design(range(9), 3, 3, 'bonus = "gold^2"'))
     assert "too much to look ahead through: the limit is" in error

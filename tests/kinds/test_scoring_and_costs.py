@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancebook.engines import fitting
+from balancebook.engines import regression
 from balancebook.engines.curves import cheapest_trips
 from support.builders import BAZAAR, FAIR, SELL, analysis, cards, curves
 
@@ -112,7 +112,7 @@ tables = st.integers(2, 4).flatmap(
 @given(tables)
 def test_the_fit_agrees_with_numpy_even_when_collinear(rows):
     *columns, target = zip(*rows, strict=True)
-    found, matrix = fitting.fit(columns, target), np.array(columns, dtype=float).T
+    found, matrix = regression.fit(columns, target), np.array(columns, dtype=float).T
     weights, _, rank, _ = np.linalg.lstsq(matrix, np.array(target, dtype=float))
     assert found.rank == rank
     assert [float(gap) for gap in found.residuals] == pytest.approx(
@@ -130,7 +130,7 @@ def test_outclassed_equals_brute_force(rows):
     def beats(a, b):
         return a != b and all(x >= y for x, y in zip(a, b, strict=True))
 
-    found = fitting.outclassed(list(zip(*rows, strict=True)))
+    found = regression.outclassed(list(zip(*rows, strict=True)))
     assert set(found) == {
         n for n, row in enumerate(rows) if any(beats(other, row) for other in rows)
     }

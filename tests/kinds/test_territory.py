@@ -1,8 +1,5 @@
 """The `territory` kind, as a designer meets it."""
 
-import os
-import subprocess
-import sys
 from operator import sub
 
 import pytest
@@ -204,24 +201,3 @@ def test_a_variants_map_replaces_the_designs_size(designer):
 def test_bad_input(designer, keys, message):
     (error,) = designer.errors(PLAIN + keys)
     assert message in error
-
-
-def test_compiled_code_is_reused_and_a_damaged_copy_is_not(tmp_path):
-    (tmp_path / "tiny.py").write_text(
-        "from balancebook.engines.territory.compiling import entry\n"
-        "@entry\ndef double(n):\n    return 2 * n\n"
-    )
-
-    def run(home):
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(home), "NUMBA_DEBUG_CACHE": "1"}
-        command = [sys.executable, "-c", "import tiny; print(tiny.double(21))"]
-        printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-        assert printed.endswith("42\n")
-        return "data loaded" in printed
-
-    assert [run(tmp_path / "cache"), run(tmp_path / "cache")] == [False, True]
-    (code,) = tmp_path.rglob("*.nbc")
-    code.write_bytes(code.read_bytes()[:-200] + bytes(200))
-    assert not run(tmp_path / "cache")
-    assert not run(code / "unwritable")
-    assert len(list(tmp_path.rglob("*.nbc"))) == 1

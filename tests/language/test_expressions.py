@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancebook.core.errors import DesignError
-from balancebook.core.expressions import arithmetic
-from balancebook.core.expressions.things import Estimate, NoValue
-from balancebook.study.scope import Scope
+from balancebook.language import arithmetic
+from balancebook.language.objects import Estimate, NoValue
+from balancebook.study.load.scope import Scope
 
 DESIGN = """
 [params]

@@ -15,9 +15,9 @@ from pathlib import Path
 import tomlkit
 
 from balancebook.diff.records import record_of
-from balancebook.study.cache import Cache
 from balancebook.study.games import Game, study_games
-from balancebook.study.runner import Runner
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.runner import Runner
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -56,7 +56,7 @@ def calls(folder):
     runner = Runner(Cache(folder / ".balancebook/cache"))
     for game in study_games(sorted(folder.glob("designs/*.toml")), runner, pages=False):
         file = f"designs/{game.id}.toml"
-        if game.study.design.leeway:
+        if game.study.design.tune_ranges:
             yield f"tune-{game.id}", ["tune", file, "--json"]
         yield f"eval-{game.id}", ["eval", file, "--json", *record_of(game).figures]
         for study in game.variants:

@@ -9,7 +9,7 @@ import tomllib
 import jsonschema
 import pytest
 
-from balancebook.publish import starting
+from balancebook.publish import scaffold
 from balancebook.publish.github import MARKER
 from support import ROOT, unavailable
 from support.github import BOT, PERSON, RUN
@@ -69,7 +69,7 @@ def test_init_never_overwrites_and_wires_in_the_schema(designer):
     assert "Kept your new game/mkdocs.yml" in done.out
     before = designer.snapshot("new game")
     assert designer.read("new game/mkdocs.yml") == "mine"
-    for name in starting.WORKFLOWS:
+    for name in scaffold.WORKFLOWS:
         assert '"git+https://example.invalid/b.git@v1"' in designer.read(
             f"new game/.github/workflows/{name}"
         )
@@ -92,14 +92,14 @@ def test_init_uses_the_git_url_that_it_was_installed_from(designer, monkeypatch)
         def read_text(self, name):
             return '{"url": "https://example.invalid/b.git", "vcs_info": {"vcs": "git", "commit_id": "c0"}}'
 
-    monkeypatch.setattr(starting, "distribution", lambda name: Installed())
+    monkeypatch.setattr(scaffold, "distribution", lambda name: Installed())
     assert designer.run("init").err == ""
     assert "git+https://example.invalid/b.git@c0" in designer.read(".github/workflows/publish.yml")
 
 
 def test_our_workflows_are_the_ones_that_init_writes():
-    for name in starting.WORKFLOWS:
-        assert (ROOT / ".github/workflows" / name).read_text(encoding="utf-8") == starting.workflow(
+    for name in scaffold.WORKFLOWS:
+        assert (ROOT / ".github/workflows" / name).read_text(encoding="utf-8") == scaffold.workflow(
             name, "."
         )
 

@@ -2,7 +2,7 @@
 
 import json
 
-from balancebook.publish.branch import Draft
+from balancebook.publish.branch import ScratchBranch
 from support.browser import draw_every_chart, visit
 from support.samples import BLAGGARDS, SMALL
 
@@ -99,7 +99,7 @@ def test_a_rejected_push_is_retried_and_loses_no_version(designer, remote, tmp_p
         elsewhere.chdir(other)
         publish(designer, "1.1")
     publish(designer, "1.0")  # here, and never pushed
-    push, attempts = Draft.push, []
+    push, attempts = ScratchBranch.push, []
 
     def beaten_to_it(self):
         if not attempts:
@@ -107,7 +107,7 @@ def test_a_rejected_push_is_retried_and_loses_no_version(designer, remote, tmp_p
         attempts.append(push(self))
         return attempts[-1]
 
-    monkeypatch.setattr(Draft, "push", beaten_to_it)
+    monkeypatch.setattr(ScratchBranch, "push", beaten_to_it)
     publish(designer, "1.2", "--push")
     assert attempts == [False, True]
     assert menu(designer, remote) == {"1.2": ["latest"], "1.1": [], "1.0": []}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from balancebook.handbook import chapters
+from balancebook.handbook.site import chapters
 from support.samples import SMALL
 
 BUILD = [sys.executable, "-m", "balancebook", "build"]

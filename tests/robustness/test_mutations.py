@@ -119,9 +119,9 @@ def capped():
 def test_a_mutated_design(designer, example, monkeypatch):
     # A process that never ends is refused at its limits, which other tests reach in full.
     monkeypatch.setattr("balancebook.kinds.process.results.BUDGETS", {"auto": (3_000, 10**6)})
-    monkeypatch.setattr("balancebook.engines.chance.walking.STEPS", 300)
+    monkeypatch.setattr("balancebook.engines.dice.simulation.process_runs.STEPS", 300)
     # The pages are written, which is where a strange design would trip. MkDocs only copies them.
-    monkeypatch.setattr("balancebook.handbook.build.run_mkdocs", lambda *it: it[2].mkdir())
+    monkeypatch.setattr("balancebook.handbook.site.build.run_mkdocs", lambda *it: it[2].mkdir())
     monkeypatch.setattr("balancebook.tune.nearby.MOST_DESIGNS", 1)
     rng, design = (
         random.Random(f"{example.parent.name} {example.name}"),

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from balancebook.core.stats.goodness_of_fit import ModelSpread, Sample, assess_fit
 from balancebook.core.value import Value
-from balancebook.engines.surprise import Sample, Spread, weigh
 
 DESIGN = """
 [params]
@@ -36,7 +36,7 @@ def share_flagged(chances, plays, bias=0.0, logs=1000):
             for p, n in zip(chances, sizes, strict=True)
             if n
         ]
-        flagged += weigh(samples).is_flagged
+        flagged += assess_fit(samples).is_flagged
     return flagged / logs
 
 
@@ -56,26 +56,28 @@ def test_a_twenty_point_bias_over_200_plays_is_nearly_always_flagged(chances, bi
 
 
 @pytest.mark.parametrize("swing", [2.0, None])
-def test_averages_are_flagged_one_time_in_twenty(swing):
+def test_averages_are_flagged_one_time_in_twenty(sd):
     rng = np.random.default_rng(0)
     flagged = [
-        weigh([Sample(rng.normal(7, 2, 6).tolist(), Value.of(7), False, Spread(swing))]).is_flagged
+        assess_fit(
+            [Sample(rng.normal(7, 2, 6).tolist(), Value.of(7), False, ModelSpread(sd))]
+        ).is_flagged
         for _ in range(2000)
     ]
     assert 0.035 < np.mean(flagged) < 0.065
 
 
 def test_opposite_gaps_do_not_hide_each_other_and_the_impossible_is_flagged():
-    verdict = weigh(
+    verdict = assess_fit(
         [
             Sample([1] * 40 + [0] * 10, Value.of(0.5), True),
             Sample([0] * 40 + [1] * 10, Value.of(0.5), True),
         ]
     )
-    assert (verdict.is_clear, verdict.odd_ones) == (False, [0, 1])
-    assert weigh(
+    assert (verdict.is_significant, verdict.outlying_cases) == (False, [0, 1])
+    assert assess_fit(
         [Sample([1], Value.of(0), True), Sample([0, 1] * 500, Value.of(0.5), True)]
-    ).is_clear
+    ).is_significant
 
 
 def test_says_how_many_more_plays_would_tell(designer):

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from balancebook.study import cache, workers
-from balancebook.study.cache import Cache
 from balancebook.study.games import study_games
 from balancebook.study.questions import answer, open_design
-from balancebook.study.runner import Runner
+from balancebook.study.run import cache, workers
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.runner import Runner
 from support.samples import BLAGGARDS, SMALL
 
 
@@ -96,7 +96,7 @@ def meet(task, threads, on_progress):
 def test_helpers_share_the_work_and_a_dead_one_loses_none(tmp_path, helper_dies, processes):
     done = []
     tasks = [(os.getpid(), tmp_path / "flag", helper_dies)] * 4
-    with workers.Crew(2) as crew:
-        crew.share_out(meet, tasks, lambda *_: None, lambda _, pid: done.append(pid))
+    with workers.WorkerPool(2) as pool:
+        pool.run_all(meet, tasks, lambda *_: None, lambda _, pid: done.append(pid))
     assert (tmp_path / "flag").exists()
     assert (len(done), len(set(done))) == (4, processes)

@@ -3,9 +3,9 @@
 from collections import Counter
 from fractions import Fraction
 
-from balancebook.core.expressions import pools, syntax
-from balancebook.core.expressions.evaluator import Evaluator
-from balancebook.core.expressions.things import Pool, whole
+from balancebook.language import pools, syntax
+from balancebook.language.evaluator import Evaluator
+from balancebook.language.objects import Pool, whole
 
 
 class _Fork(Exception):

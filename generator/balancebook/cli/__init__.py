@@ -3,7 +3,7 @@
 import gc
 import os
 
-from balancebook.study.workers import collect_garbage_seldom
+from balancebook.study.run.workers import collect_garbage_seldom
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from balancebook import __version__
-from balancebook.cli import results, sharing, terminal, tuning
+from balancebook.cli import output, team_commands, terminal, tune_command
 from balancebook.cli.options import (
     BAD_INPUT,
     GOAL_MISSED,
@@ -26,10 +26,10 @@ from balancebook.cli.options import (
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.core.text import composed
 from balancebook.core.words import counted
-from balancebook.study import export, questions
-from balancebook.study.evidence import Evidence
+from balancebook.study import json_output, questions
 from balancebook.study.games import Game, study_games
-from balancebook.study.project import Project, designs_under, shown
+from balancebook.study.load.project import Project, designs_under, shown
+from balancebook.study.playtests.evidence import Evidence
 
 app = typer.Typer(
     help="Work out a tabletop game's odds, judge its goals, and publish a balance handbook.",
@@ -73,7 +73,7 @@ def _files(named: list[Path] | None, project: Project | None) -> list[Path]:
 
 def _build(named: list[Path] | None, jobs: int | None, offline: bool) -> list[Path]:
     """Build the handbook, and return the data files that it read."""
-    from balancebook.handbook.build import build_handbook
+    from balancebook.handbook.site.build import build_handbook
 
     project = _project_for(named)
     with terminal.progress_bar() as progress:
@@ -109,7 +109,7 @@ def serve(
     jobs: Jobs = None,
 ) -> None:
     """Show the handbook on this computer, and rebuild it at every edit."""
-    from balancebook.handbook.live import serve_live
+    from balancebook.handbook.site.serve import serve_live
 
     def rebuild() -> list[Path]:
         try:
@@ -145,9 +145,9 @@ def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> No
         )
     logs = {game.id: _logs(game) for game in games}
     if as_json:
-        terminal.say_json(export.check_json(games, logs))
+        terminal.say_json(json_output.check_json(games, logs))
     else:
-        results.print_games(games, logs)
+        output.print_games(games, logs)
     if any(game.fails for game in games):
         raise typer.Exit(GOAL_MISSED)
 
@@ -187,22 +187,22 @@ def evaluate(
     terminal.warn(questions.problems_of(design, "warnings"))
     if as_json:
         terminal.say_json(
-            [{"expression": a.expression, **export.value_json(a.value)} for a in answers]
+            [{"expression": a.expression, **json_output.value_json(a.value)} for a in answers]
         )
     else:
-        results.print_answers(answers)
+        output.print_answers(answers)
 
 
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a design file, for editors."""
-    from balancebook.study.schema import design_schema
+    from balancebook.study.load.schema import design_schema
 
     terminal.say_json(design_schema())
 
 
-app.add_typer(tuning.commands)
-app.add_typer(sharing.commands)
+app.add_typer(tune_command.commands)
+app.add_typer(team_commands.commands)
 
 
 def _problems(error: DesignError | OSError) -> tuple[Problem, ...]:

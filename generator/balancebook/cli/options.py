@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from balancebook.core.text import composed
-from balancebook.study.cache import Cache
-from balancebook.study.design import Design
-from balancebook.study.overlay import read_settings
-from balancebook.study.project import Project
+from balancebook.study.load.design import Design
+from balancebook.study.load.overlay import read_settings
+from balancebook.study.load.project import Project
 from balancebook.study.questions import open_design
-from balancebook.study.runner import Progress, Runner
-from balancebook.study.workers import available_cores
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.runner import Progress, Runner
+from balancebook.study.run.workers import available_cores
 
 GOAL_MISSED, BAD_INPUT = 1, 2
 

@@ -12,7 +12,7 @@ import typer
 from balancebook.core.errors import Problem
 from balancebook.core.text import one_line
 from balancebook.core.words import counted
-from balancebook.study.runner import Progress
+from balancebook.study.run.runner import Progress
 
 _SECONDS_BEFORE_BAR = 0.5
 _MOST_PROBLEMS = 200

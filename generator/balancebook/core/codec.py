@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from balancebook.core import distribution, figure, report, value
+from balancebook.core import figure, report, value
+from balancebook.core.stats import distribution
 
 _CLASSES: dict[str, Any] = {
     name: member
@@ -21,20 +22,20 @@ def _compared(kind: Any) -> list[str]:
     return [field.name for field in fields(kind) if field.compare]
 
 
-def encode(thing: Any) -> Any:
+def encode(obj: Any) -> Any:
     """Plain JSON data for any nest of dataclasses, tuples, dicts, numbers and text."""
-    if thing is None or type(thing) in (str, int, float, bool):
-        return thing
-    if type(thing) is Fraction:
-        return {"/": [thing.numerator, thing.denominator]}
-    if isinstance(thing, tuple | list):
-        return [encode(item) for item in thing]
-    if isinstance(thing, dict):
-        return {"dict": [[encode(key), encode(item)] for key, item in thing.items()]}
-    if is_dataclass(thing):
-        kind: Any = type(thing)
-        return {kind.__name__: [encode(getattr(thing, name)) for name in _compared(kind)]}
-    raise TypeError(f"a {type(thing).__name__} does not survive JSON")
+    if obj is None or type(obj) in (str, int, float, bool):
+        return obj
+    if type(obj) is Fraction:
+        return {"/": [obj.numerator, obj.denominator]}
+    if isinstance(obj, tuple | list):
+        return [encode(item) for item in obj]
+    if isinstance(obj, dict):
+        return {"dict": [[encode(key), encode(item)] for key, item in obj.items()]}
+    if is_dataclass(obj):
+        kind: Any = type(obj)
+        return {kind.__name__: [encode(getattr(obj, name)) for name in _compared(kind)]}
+    raise TypeError(f"a {type(obj).__name__} does not survive JSON")
 
 
 def decode(data: Any) -> Any:
@@ -50,8 +51,8 @@ def decode(data: Any) -> Any:
     return _CLASSES[tag](*decode(parts))
 
 
-def dumps(thing: Any) -> str:
-    return json.dumps(encode(thing), separators=(",", ":"), allow_nan=False)
+def dumps(obj: Any) -> str:
+    return json.dumps(encode(obj), separators=(",", ":"), allow_nan=False)
 
 
 def load_report(text: str) -> report.Report:

@@ -23,7 +23,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        text = ": ".join(part for part in (place, spell_key(self.key), self.message) if part)
+        text = ": ".join(part for part in (place, format_key(self.key), self.message) if part)
         return f"{text}; {self.hint}" if self.hint else text
 
 
@@ -67,6 +67,11 @@ class Problems:
             self.found.append(problem)
             self.failed = True
 
+    def record(self, error: DesignError) -> None:
+        """An error with no problems of its own still counts as a failure."""
+        self.extend(error.problems)
+        self.failed = True
+
     @contextmanager
     def at(self, *key: str | int, file: str = "") -> Iterator[None]:
         """Note any problem raised inside, and carry on after the block."""
@@ -81,7 +86,7 @@ class Problems:
             raise DesignError(self.found)
 
 
-def spell_key(key: Key) -> str:
+def format_key(key: Key) -> str:
     """Spell a key as in TOML. List positions count from 1, as `nth` does."""
     text = ""
     for part in key:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from balancebook.core.distribution import Distribution
 from balancebook.core.numbers import Label
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Unit, Value
 from balancebook.core.words import plain
 
@@ -58,12 +58,12 @@ def value_of(cell: Cell) -> Value:
     return cell.mean() if isinstance(cell, Distribution) else cell
 
 
-def spell_label(label: Label) -> str:
+def format_label(label: Label) -> str:
     """A label as it is typed in an expression."""
     if not isinstance(label, str):
         return plain(Fraction(label))
     return "'" + label.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def spell_axes(axes: Mapping[str, Label]) -> str:
-    return ", ".join(f"{name}={spell_label(label)}" for name, label in axes.items())
+def format_axes(axes: Mapping[str, Label]) -> str:
+    return ", ".join(f"{name}={format_label(label)}" for name, label in axes.items())

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from balancebook.core import words
-from balancebook.core.distribution import Distribution, Outcome
 from balancebook.core.numbers import as_label, common_step
 from balancebook.core.report import Point
+from balancebook.core.stats.distribution import Distribution, Outcome
 
 MOST_BARS = 60
 # A long thin tail is left off the picture, so that the bulk can be seen.

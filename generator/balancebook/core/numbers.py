@@ -37,7 +37,7 @@ def magnitude(number: N) -> N:
     return -number if number < 0 else number  # type: ignore[return-value]
 
 
-def sign_of_gap(left: Number | int, right: Number | int) -> int:
+def compare_numbers(left: Number | int, right: Number | int) -> int:
     """1, 0 or -1. Floats that differ only by rounding count as equal."""
     inexact = isinstance(left, float) or isinstance(right, float)
     if left == right or (inexact and math.isclose(left, right, rel_tol=ROUNDING_ERROR)):

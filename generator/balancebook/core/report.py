@@ -79,7 +79,7 @@ class Compared:
 
     value: Value
     against: Value
-    change: Value | None = None  # where it is known more closely than the two intervals say
+    paired: Value | None = None  # their difference, if they were estimated on the same luck
 
 
 Entry = Value | Compared | Label | None
@@ -93,7 +93,9 @@ class Table:
     caption: str = ""
     title: str = ""  # to tell it from other tables in the same section
     is_folded: bool | None = None  # None: if it is long
-    is_printable: bool = False  # by itself, to keep beside the game
+    is_printable: bool = False  # it gets a button that prints it alone
+    # How many comparisons of estimates to allow for. By default, as many as the table has.
+    comparisons: int = 0
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,7 @@ class Marker:
 
 
 @dataclass(frozen=True)
-class Space:
+class ReplayCell:
     row: int
     column: int
     colour: str
@@ -182,7 +184,7 @@ class Space:
 
 
 @dataclass(frozen=True)
-class Step:
+class ReplayStep:
     """What changes in one move. A player is a position in `players`, or -1 for nobody."""
 
     caption: str
@@ -197,10 +199,10 @@ class Replay:
     """A game on a grid of dots, to step through."""
 
     alt: str
-    spaces: tuple[Space, ...]
+    spaces: tuple[ReplayCell, ...]
     players: tuple[Marker, ...]
     key: tuple[Marker, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[ReplayStep, ...]
 
 
 Exhibit = Chart | HeatMap | Board | Replay | Table | Snippet | Attachment

@@ -56,16 +56,3 @@ def is_open(end: Number) -> bool:
 
 def weakest(methods: Iterable[Method]) -> Method:
     return max(methods, key=_BEST_FIRST.index, default="exact")
-
-
-def difference(after: Value, before: Value) -> Value:
-    """After less before. Simulated intervals add up, which holds however they are related."""
-    method = weakest([after.method, before.method])
-    if after.number is None or before.number is None:
-        return Value.undefined(after.reason or before.reason, method)
-    if method != "simulated":
-        return Value(after.number - before.number, method)
-    (low, high), (low_before, high_before) = after.ends, before.ends
-    interval = (float(low - high_before), float(high - low_before))
-    sampled = after if after.trials else before
-    return Value(float(after) - float(before), method, interval, sampled.trials, sampled.seed)

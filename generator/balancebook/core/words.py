@@ -4,6 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
+
+from pluralizer import Pluralizer
 
 from balancebook.core.numbers import Label, Number, magnitude
 from balancebook.core.value import Unit, Value, is_open
@@ -36,8 +39,8 @@ def plain(number: Number | int) -> str:
     return _trimmed(_fixed(Fraction(number), _MOST_PLACES)).replace(",", "")
 
 
-def label(thing: Label | float) -> str:
-    return thing if isinstance(thing, str) else plain(thing).replace("-", MINUS)
+def label(obj: Label | float) -> str:
+    return obj if isinstance(obj, str) else plain(obj).replace("-", MINUS)
 
 
 def typed(raw: object) -> str:
@@ -100,6 +103,11 @@ def bound(number: Number, unit: Unit) -> str:
     return digits + {"number": "", "chance": "%", "chance gap": " percentage points"}[unit]
 
 
+def marked(text: str, value: Value) -> str:
+    """Text about a value, with ≈ in front if the value is an estimate."""
+    return f"≈{text}" if value.interval else text
+
+
 def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
     """A value in its unit. An estimate always says that it is one."""
     if value.number is None:
@@ -158,15 +166,21 @@ def chance_and_odds(value: Value) -> str:
     return say(value, "chance") + (f" ({in_words})" if in_words else "")
 
 
+@cache
+def _pluralizer() -> Pluralizer:
+    pluralizer = Pluralizer()  # type: ignore[no-untyped-call]
+    # These are common in games, and the library would end them in -men.
+    pluralizer.add_plural_rule(re.compile(r"(?i)(talis|sha|\bro|\bger|otto)man$"), "$1mans")
+    return pluralizer
+
+
 def plural(noun: str) -> str:
-    """The plural of a noun. An irregular one is written with both forms: `die/dice`."""
+    """The plural of a noun. A designer may give both forms, as in `staff/staves`."""
     if "/" in noun:
         return noun.partition("/")[2]
-    if not noun[-1:].isascii():
-        return noun
-    if re.search(r"(s|x|z|ch|sh)$", noun):
-        return noun + "es"
-    return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + "s"
+    found = _pluralizer().plural(noun)
+    # An abbreviation in capitals, such as VP, takes a small s.
+    return f"{noun}s" if found == f"{noun}S" else found
 
 
 def singular(noun: str) -> str:

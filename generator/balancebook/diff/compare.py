@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from statistics import NormalDist
 
-from balancebook.core.intervals import Z
-from balancebook.core.numbers import TOLERANCE
-from balancebook.core.value import Value
-from balancebook.diff.records import GoalRecord, Reading, Record
+from balancebook.core.stats.significance import change_between
+from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 
-# The chance that noise alone is reported anywhere in one diff.
-FALSE_ALARMS = 0.05
 # A goal's states, the gravest first.
 GOAL_STATES = (
     "newly missed",
@@ -43,7 +38,7 @@ class GoalChange:
 
     @property
     def is_also_loosened(self) -> bool:
-        """Breaking a goal while easing it must not hide the easing."""
+        """A goal can be newly missed and loosened at once, and both are reported."""
         sides = self.before and self.after and _allows_more(self.before, self.after)
         return self.state == "newly missed" and bool(sides)
 
@@ -55,11 +50,11 @@ class GoalChange:
 @dataclass(frozen=True)
 class FigureChange:
     name: str
-    before: Reading | None
-    after: Reading | None
+    before: FigureRecord | None
+    after: FigureRecord | None
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> FigureRecord:
         reading = self.after or self.before
         assert reading
         return reading
@@ -71,8 +66,9 @@ class FigureChange:
 
 @dataclass
 class GameChange:
-    before: Record | None
-    after: Record | None
+    before: GameRecord | None
+    after: GameRecord | None
+    comparisons: int  # of estimates, in the whole diff
     goals: list[GoalChange] = field(default_factory=list)
     inputs: list[tuple[str, str | None, str | None]] = field(default_factory=list)
     figures: list[FigureChange] = field(default_factory=list)
@@ -82,7 +78,7 @@ class GameChange:
     variants: list[tuple[str, str, str]] = field(default_factory=list)
 
     @property
-    def game(self) -> Record:
+    def game(self) -> GameRecord:
         game = self.after or self.before
         assert game
         return game
@@ -105,28 +101,26 @@ class GameChange:
         return "changed" if self.has_effect else "edited" if self.inputs else "unchanged"
 
 
-def compare(before: Sequence[Record], after: Sequence[Record]) -> list[GameChange]:
+def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[GameChange]:
     pairs = list(_paired(before, after))
-    sampled = sum(
+    comparisons = sum(
         any(side[name].value.interval for side in (old, new))
         for a, b in pairs
         if a and b
         for old, new in ((a.figures, b.figures), (a.goals, b.goals))
         for name in old.keys() & new.keys()
     )
-    # The more estimates are compared, the further one must move to stand out (Bonferroni).
-    threshold = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(sampled, 1))
-    return [_game(a, b, threshold) for a, b in pairs]
+    return [_game(a, b, comparisons) for a, b in pairs]
 
 
 def _paired(
-    before: Sequence[Record], after: Sequence[Record]
-) -> Iterator[tuple[Record | None, Record | None]]:
-    """By id, and then by likeness, which finds the games that were renamed."""
+    before: Sequence[GameRecord], after: Sequence[GameRecord]
+) -> Iterator[tuple[GameRecord | None, GameRecord | None]]:
+    """Pair games by id, and then by similarity, which finds the games that were renamed."""
     left = {game.id: game for game in before}
     same = {game.id: left.pop(game.id) for game in after if game.id in left}
 
-    def likeness(old: Record, new: Record) -> float:
+    def likeness(old: GameRecord, new: GameRecord) -> float:
         shared = len(old.inputs.items() & new.inputs.items())
         return (old.title == new.title) + shared / max(len(old.inputs), len(new.inputs), 1)
 
@@ -139,22 +133,10 @@ def _paired(
     yield from ((game, None) for game in left.values())
 
 
-def has_moved(before: Value, after: Value, threshold: float) -> bool:
-    if before.number is None or after.number is None:
-        return (before.number is None) != (after.number is None)
-    if before.method == after.method == "exact":
-        return before.number != after.number
-    lower, upper = sorted((before, after), key=float)
-    # Each interval's reach toward the other value gives its standard error.
-    errors = (float(lower.ends[1]) - float(lower), float(upper) - float(upper.ends[0]))
-    noise = threshold / Z * sum(error * error for error in errors) ** 0.5
-    return bool(float(upper) - float(lower) > noise + TOLERANCE * max(1.0, abs(float(before))))
-
-
-def _game(before: Record | None, after: Record | None, threshold: float) -> GameChange:
-    change = GameChange(before, after)
+def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int) -> GameChange:
+    change = GameChange(before, after, comparisons)
     old, new = (side.goals if side else {} for side in (before, after))
-    goals = (_goal(name, old.get(name), new.get(name), threshold) for name in {**new, **old})
+    goals = (_goal(name, old.get(name), new.get(name), comparisons) for name in {**new, **old})
     change.goals = sorted(goals, key=lambda goal: GOAL_STATES.index(goal.state))
     if not before or not after or before.problems:
         return change
@@ -163,14 +145,14 @@ def _game(before: Record | None, after: Record | None, threshold: float) -> Game
         for key in {**before.inputs, **after.inputs}
     )
     change.inputs = [edit for edit in edits if edit[1] != edit[2]]
-    _figures(change, before, after, threshold)
-    # Where nothing stood out from noise, neither does a finding that came or went with it.
+    _figures(change, before, after, comparisons)
+    # If no figure of a simulated analysis really moved, a finding that came or went there is noise.
     noisy = {
         r.analysis for side in (before, after) for r in side.figures.values() if r.value.interval
     }
     noisy -= {figure.reading.analysis for figure in change.figures}
 
-    def only_in(one: Record, other: Record) -> list[str]:
+    def only_in(one: GameRecord, other: GameRecord) -> list[str]:
         keys = (key for key in one.findings if key not in other.findings)
         return [one.findings[key] for key in keys if key.partition(":")[0] not in noisy]
 
@@ -180,7 +162,7 @@ def _game(before: Record | None, after: Record | None, threshold: float) -> Game
     return change
 
 
-def _figures(change: GameChange, before: Record, after: Record, threshold: float) -> None:
+def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparisons: int) -> None:
     for name in {**after.figures, **before.figures}:
         old, new = before.figures.get(name), after.figures.get(name)
         roles = {reading.role for reading in (old, new) if reading}
@@ -188,7 +170,7 @@ def _figures(change: GameChange, before: Record, after: Record, threshold: float
             continue
         if old and new:
             is_reshaped = old.shape and new.shape and old.shape != new.shape
-            if not is_reshaped and not has_moved(old.value, new.value, threshold):
+            if not is_reshaped and not change_between(old.value, new.value, comparisons).is_real:
                 change.unchanged += 1
                 continue
         elif all(reading.value.number is None for reading in (old, new) if reading):
@@ -198,7 +180,7 @@ def _figures(change: GameChange, before: Record, after: Record, threshold: float
 
 
 def _size(change: FigureChange) -> float:
-    """Chances by how far they moved, and other numbers by the share of themselves."""
+    """How far a figure moved, for sorting: absolutely for a chance, and relatively for a number."""
     if not change.before or not change.after:
         return 0
     before, after = change.before.value, change.after.value
@@ -209,12 +191,12 @@ def _size(change: FigureChange) -> float:
 
 
 def _goal(
-    name: str, before: GoalRecord | None, after: GoalRecord | None, threshold: float
+    name: str, before: GoalRecord | None, after: GoalRecord | None, comparisons: int
 ) -> GoalChange:
     if not before or not after:
         state = "deleted" if not after else "newly missed" if after.status == "missed" else "added"
         return GoalChange(name, state, before, after, has_moved=True)
-    moved = has_moved(before.value, after.value, threshold)
+    moved = change_between(before.value, after.value, comparisons).is_real
     if after.status == "missed" and (
         before.status != "missed" or _is_stricter_level(before, after)
     ):
@@ -230,8 +212,10 @@ def _goal(
         state = "still missed"
     elif after.status == "met" and before.status == "missed":
         state = "fixed"
-    elif after.status == "inconclusive" != before.status and (
-        moved or before.status == "missed" or _was_asked_differently(before, after)
+    elif (
+        after.status == "inconclusive"
+        and before.status != "inconclusive"
+        and (moved or before.status == "missed" or _was_asked_differently(before, after))
     ):
         state = "now inconclusive"
     elif _allows_more(after, before):
@@ -244,15 +228,15 @@ def _goal(
 def _was_let_off(before: GoalRecord, after: GoalRecord, moved: bool) -> bool:
     """No longer missed, but by dropping the hard cases, or because only its bound moved."""
     is_excused = after.cases < before.cases or (not moved and before.target != after.target)
-    return before.status == "missed" != after.status and is_excused
+    return before.status == "missed" and after.status != "missed" and is_excused
 
 
 def _is_stricter_level(before: GoalRecord, after: GoalRecord) -> bool:
-    return before.level == "watch" != after.level
+    return before.level == "watch" and after.level != "watch"
 
 
 def _was_asked_differently(before: GoalRecord, after: GoalRecord) -> bool:
-    """Otherwise only luck took the interval across a bound."""
+    """With the same target and trials, only luck can have moved the interval across a bound."""
     return (before.target, before.value.trials) != (after.target, after.value.trials)
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from balancebook.core.errors import excerpt
+from balancebook.core.stats.significance import difference
 from balancebook.core.text import one_line
-from balancebook.core.value import difference
 from balancebook.core.words import counted
 from balancebook.diff import wording
 from balancebook.diff.compare import FigureChange, GameChange, GoalChange
 from balancebook.diff.records import GoalRecord
 from balancebook.diff.wording import ROWS_SHOWN
-from balancebook.study.export import value_json
+from balancebook.study.json_output import value_json
 
 # GitHub allows 65,536 characters. Counting bytes, with room for a marker, is safe however it counts.
 COMMENT_BYTES = 65_000

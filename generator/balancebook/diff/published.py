@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 from balancebook.diff import stored
 from balancebook.diff.git import Git
-from balancebook.diff.stored import Edition
-from balancebook.study.evidence import Published
-from balancebook.study.project import Project
+from balancebook.diff.stored import PublishedVersion
+from balancebook.study.load.project import Project
+from balancebook.study.playtests.evidence import Published
 
 
-def known_releases(project: Project) -> list[Edition]:
+def known_releases(project: Project) -> list[PublishedVersion]:
     git = Git(project.root)
     commit = stored.newest_known(git) if shutil.which("git") else ""
     return stored.releases(stored.editions(git, commit)) if commit else []
 
 
-def figures_of(game: str, releases: Sequence[Edition]) -> Published:
+def figures_of(game: str, releases: Sequence[PublishedVersion]) -> Published:
     return {
         edition.version: {
             name: it.value for name, it in record.figures.items() if it.value.number is not None

@@ -6,21 +6,21 @@ from fractions import Fraction
 from typing import Any
 
 from balancebook.core import codec, words
-from balancebook.core.distribution import Distribution
-from balancebook.core.expressions.things import Piece, Pool
-from balancebook.core.figure import Cell, spell_axes
+from balancebook.core.figure import Cell, format_axes
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.text import decode
 from balancebook.core.value import Unit, Value
-from balancebook.study import verdict_words
-from balancebook.study.cache import digest
+from balancebook.language.objects import Piece, Pool
 from balancebook.study.games import Game, Study
-from balancebook.study.outcomes import Outcome
-from balancebook.study.tables import section
-from balancebook.study.verdicts import Verdict
+from balancebook.study.goals import verdict_words
+from balancebook.study.goals.verdicts import Verdict
+from balancebook.study.load.tables import section
+from balancebook.study.run.cache import digest
+from balancebook.study.run.outcomes import AnalysisOutcome
 
 
 @dataclass(frozen=True)
-class Reading:
+class FigureRecord:
     analysis: str
     title: str  # of the figure
     case: str  # its axes, in words
@@ -49,20 +49,20 @@ class GoalRecord:
 
 
 @dataclass(frozen=True)
-class Record:
+class GameRecord:
     id: str
     title: str
     inputs: dict[str, str] = field(default_factory=dict)
     goals: dict[str, GoalRecord] = field(default_factory=dict)
-    figures: dict[str, Reading] = field(default_factory=dict)
+    figures: dict[str, FigureRecord] = field(default_factory=dict)
     findings: dict[str, str] = field(default_factory=dict)  # by "analysis: key"
     variants: dict[str, str] = field(default_factory=dict)  # how each does against its goals
     problems: tuple[str, ...] = ()  # why there is nothing else
 
 
-def record_of(game: Game) -> Record:
+def record_of(game: Game) -> GameRecord:
     study = game.study
-    return Record(
+    return GameRecord(
         game.id,
         study.design.title,
         dict([*_typed_inputs(study.design.tables), *_data_inputs(game)]),
@@ -103,7 +103,7 @@ def _goal(verdict: Verdict) -> GoalRecord:
     )
 
 
-def _readings(outcome: Outcome) -> Iterator[tuple[str, Reading]]:
+def _readings(outcome: AnalysisOutcome) -> Iterator[tuple[str, FigureRecord]]:
     analysis = outcome.analysis.id
     for point, report in outcome.reports:
         for name, figure in report.figures.items():
@@ -124,12 +124,12 @@ def _readings(outcome: Outcome) -> Iterator[tuple[str, Reading]]:
                 case = ", ".join(
                     f"{titles.get(axis, axis)}: {words.label(at)}" for axis, at in axes.items()
                 )
-                spelled = f"{analysis}.{name}" + f"({spell_axes(axes)})" * bool(axes)
+                spelled = f"{analysis}.{name}" + f"({format_axes(axes)})" * bool(axes)
                 for ending, said, value, shape in _statistics(cell):
                     title, shown = figure.title + said, headline * (not ending)
                     yield (
                         spelled + ending,
-                        Reading(analysis, title, case, figure.unit, value, shown, role, shape),
+                        FigureRecord(analysis, title, case, figure.unit, value, shown, role, shape),
                     )
 
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from balancebook.core.errors import DesignError, Problem, refuse
 from balancebook.diff.git import Git
-from balancebook.diff.records import Record, record_of
+from balancebook.diff.records import GameRecord, record_of
 from balancebook.study.games import study_games
-from balancebook.study.project import DATA_SUFFIXES, DESIGNS, Project, designs_under, shown
-from balancebook.study.runner import Runner
+from balancebook.study.load.project import DATA_SUFFIXES, DESIGNS, Project, designs_under, shown
+from balancebook.study.run.runner import Runner
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
-    games: list[Record]
+    games: list[GameRecord]
 
 
 def sides(
@@ -41,7 +41,7 @@ def sides(
     return Side(name, _at_commit(git, commit, name, runner, forgive=True) if commit else []), new
 
 
-def _at_commit(git: Git, commit: str, name: str, runner: Runner, forgive: bool) -> list[Record]:
+def _at_commit(git: Git, commit: str, name: str, runner: Runner, forgive: bool) -> list[GameRecord]:
     tree = f"{commit}:{git.ask('rev-parse', '--show-prefix')}"
     if not git.ask("rev-parse", "--verify", "--quiet", tree):
         return []
@@ -54,7 +54,7 @@ def _at_commit(git: Git, commit: str, name: str, runner: Runner, forgive: bool) 
 
 def _records(
     files: list[Path], runner: Runner, forgive: bool, renaming: tuple[str, str] = ("", "")
-) -> list[Record]:
+) -> list[GameRecord]:
     def renamed(problems: Iterable[Problem]) -> list[Problem]:
         return [
             replace(p, file=p.file.replace(*renaming), message=p.message.replace(*renaming))
@@ -69,4 +69,4 @@ def _records(
         if len(files) > 1:
             return [record for file in files for record in _records([file], runner, True, renaming)]
         game = Project.holding(files[0]).game_id(files[0])
-        return [Record(game, game, problems=tuple(map(str, renamed(error.problems))))]
+        return [GameRecord(game, game, problems=tuple(map(str, renamed(error.problems))))]

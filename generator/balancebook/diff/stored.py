@@ -10,9 +10,9 @@ from balancebook import __version__
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.value import Value
 from balancebook.diff.git import Git
-from balancebook.diff.records import GoalRecord, Reading, Record
-from balancebook.study.cache import digest
-from balancebook.study.export import value_json
+from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
+from balancebook.study.json_output import value_json
+from balancebook.study.run.cache import digest
 
 FORMAT = 1
 BRANCH = "gh-pages"
@@ -21,7 +21,7 @@ FIGURES = f"{FOLDER}/figures.json"
 
 
 @dataclass(frozen=True)
-class Edition:
+class PublishedVersion:
     """One published version."""
 
     version: str
@@ -29,16 +29,16 @@ class Edition:
     is_edited: bool  # the files differed from that commit
     is_moving: bool
     sequence: int  # its place in the order of publishing
-    games: tuple[Record, ...]
+    games: tuple[GameRecord, ...]
     fingerprint: str = field(default="", compare=False)  # of the file that it was read from
 
 
-def _flat(thing: GoalRecord | Reading) -> dict[str, Any]:
-    own = {it.name: getattr(thing, it.name) for it in fields(thing)}
-    return {**{name: it for name, it in own.items() if it != ""}, **value_json(thing.value)}
+def _flat(obj: GoalRecord | FigureRecord) -> dict[str, Any]:
+    own = {it.name: getattr(obj, it.name) for it in fields(obj)}
+    return {**{name: it for name, it in own.items() if it != ""}, **value_json(obj.value)}
 
 
-def to_json(edition: Edition) -> bytes:
+def to_json(edition: PublishedVersion) -> bytes:
     games = [
         {
             "id": game.id,
@@ -86,7 +86,7 @@ def _unflat(kind: Any, data: dict[str, Any]) -> Any:
     )
 
 
-def from_json(raw: bytes, where: str) -> Edition:
+def from_json(raw: bytes, where: str) -> PublishedVersion:
     try:
         data = json.loads(raw)
         if data["format"] > FORMAT:
@@ -94,18 +94,18 @@ def from_json(raw: bytes, where: str) -> Edition:
                 [Problem("a newer Balancebook published this", "upgrade Balancebook", file=where)]
             )
         games = tuple(
-            Record(
+            GameRecord(
                 game["id"],
                 game["title"],
                 game["inputs"],
                 {name: _unflat(GoalRecord, goal) for name, goal in game["goals"].items()},
-                {name: _unflat(Reading, reading) for name, reading in game["figures"].items()},
+                {name: _unflat(FigureRecord, reading) for name, reading in game["figures"].items()},
                 game["findings"],
                 game["variants"],
             )
             for game in data["games"]
         )
-        return Edition(
+        return PublishedVersion(
             data["version"],
             data["commit"],
             data["edited"],
@@ -136,7 +136,7 @@ def version_list(git: Git, commit: str) -> list[dict[str, Any]]:
         raise DesignError([problem]) from None
 
 
-def editions(git: Git, commit: str) -> list[Edition]:
+def editions(git: Git, commit: str) -> list[PublishedVersion]:
     """A version that some other tool put there has no figures."""
     paths = [f"{entry['version']}/{FIGURES}" for entry in version_list(git, commit)]
     found = zip(paths, git.blobs([f"{commit}:{path}" for path in paths]), strict=True)
@@ -144,12 +144,12 @@ def editions(git: Git, commit: str) -> list[Edition]:
     return sorted(stored, key=lambda edition: edition.sequence)
 
 
-def releases(editions: list[Edition]) -> list[Edition]:
+def releases(editions: list[PublishedVersion]) -> list[PublishedVersion]:
     """Oldest first: by number if all are numbered, so that a late 0.9 still comes before 1.0."""
     released = [edition for edition in editions if not edition.is_moving]
     numbers = {e.version: re.match(r"v?(\d+(\.\d+)*)", e.version) for e in released}
 
-    def place(edition: Edition) -> tuple[list[int], int]:
+    def place(edition: PublishedVersion) -> tuple[list[int], int]:
         number = numbers[edition.version] if all(numbers.values()) else None
         return [int(part) for part in number[1].split(".")] if number else [], edition.sequence
 

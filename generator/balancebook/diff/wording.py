@@ -4,7 +4,8 @@ from collections import Counter
 
 from balancebook.core import words
 from balancebook.core.errors import excerpt
-from balancebook.core.value import Unit, Value, difference
+from balancebook.core.stats.significance import difference
+from balancebook.core.value import Unit, Value
 from balancebook.diff.compare import GOAL_STATES, FigureChange, GameChange, GoalChange
 
 ROWS_SHOWN = 10

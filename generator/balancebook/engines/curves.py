@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
-from balancebook.core.numbers import Number, sign_of_gap
+from balancebook.core.numbers import Number, compare_numbers
 
 _PATTERNS: dict[str, Callable[[int], int]] = {
     "linear": lambda n: n,
@@ -31,7 +31,9 @@ def patterns(totals: Sequence[Number]) -> list[tuple[str, Number]]:
     totals, found = rising_part(totals), []
     for name, pattern in _PATTERNS.items() if len(totals) >= _FEWEST_FOR_A_PATTERN else ():
         times = totals[1] / pattern(2)
-        if times and not any(sign_of_gap(t, times * pattern(n)) for n, t in enumerate(totals, 1)):
+        if times and not any(
+            compare_numbers(t, times * pattern(n)) for n, t in enumerate(totals, 1)
+        ):
             found.append((name, times))
     return found
 

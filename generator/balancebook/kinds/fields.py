@@ -18,13 +18,13 @@ from pydantic import (
 
 from balancebook.core import limits, words
 from balancebook.core.errors import DesignError, Problems, excerpt, refuse, under
-from balancebook.core.expressions import things
-from balancebook.core.expressions.formula import Formula
-from balancebook.core.expressions.things import Piece, Pool, Thing
-from balancebook.core.expressions.tokens import check_name
-from balancebook.core.figure import spell_label
+from balancebook.core.figure import format_label
 from balancebook.core.numbers import Label, Number, as_label, magnitude
-from balancebook.core.strict import StrictTable, wrong_type
+from balancebook.core.validation import StrictTable, wrong_type
+from balancebook.language import objects
+from balancebook.language.formula import Formula
+from balancebook.language.lexer import check_name
+from balancebook.language.objects import Object, Piece, Pool
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Scope(Protocol):
 
     names: set[str]
 
-    def evaluate(self, raw: Any) -> Thing:
+    def evaluate(self, raw: Any) -> Object:
         """What a TOML value stands for. Text is an expression."""
 
     def labels(self, name: str) -> list[Any]:
@@ -55,7 +55,7 @@ def scope_of(info: ValidationInfo) -> Scope:
     return scope
 
 
-def _number(convert: Callable[[Thing], T]) -> PlainValidator:
+def _number(convert: Callable[[Object], T]) -> PlainValidator:
     def validate(raw: Any, info: ValidationInfo) -> T:
         if isinstance(raw, bool | list | dict):
             raise wrong_type(raw, "a number")
@@ -68,7 +68,7 @@ def _switch(raw: Any, info: ValidationInfo) -> bool:
     """An expression will do, so that a rule can be swept or tuned."""
     if isinstance(raw, list | dict):
         raise wrong_type(raw, "`true` or `false`")
-    return raw if isinstance(raw, bool) else bool(things.definite(scope_of(info).evaluate(raw)))
+    return raw if isinstance(raw, bool) else bool(objects.definite(scope_of(info).evaluate(raw)))
 
 
 def check_not_dashed(raw: Any) -> None:
@@ -97,9 +97,9 @@ def read_range(raw: Any, scope: Scope) -> list[Label]:
     labels: dict[Label, None] = {}
     for position, item in enumerate(found.items() if isinstance(found, Pool) else [found]):
         with under(position):
-            label = item if isinstance(item, str) else as_label(things.exact(item))
+            label = item if isinstance(item, str) else as_label(objects.exact(item))
             if label in labels:
-                raise refuse(f"{spell_label(label)} is listed twice", "list it once")
+                raise refuse(f"{format_label(label)} is listed twice", "list it once")
         labels[label] = None
     if not labels:
         raise refuse("the range is empty", "give at least one value")
@@ -168,9 +168,9 @@ def formula_over(key: str) -> tuple[PlainValidator, WithJsonSchema]:
     return PlainValidator(validate), WithJsonSchema(NUMBER_SCHEMA)
 
 
-def payout(thing: Thing) -> Number:
+def payout(obj: Object) -> Number:
     """A formula's result, which may be irrational, and must be small enough to add up and draw."""
-    if magnitude(number := things.definite(thing)) > limits.PAYOUT:
+    if magnitude(number := objects.definite(obj)) > limits.PAYOUT:
         raise refuse("the result is too large: the limit is 1e100")
     return number
 
@@ -197,8 +197,8 @@ def how_many(fewest: int, most: int, what: str) -> AfterValidator:
     return AfterValidator(validate)
 
 
-Whole = Annotated[int, _number(things.whole), WithJsonSchema(NUMBER_SCHEMA)]
-Exact = Annotated[Fraction, _number(things.exact), WithJsonSchema(NUMBER_SCHEMA)]
+Whole = Annotated[int, _number(objects.whole), WithJsonSchema(NUMBER_SCHEMA)]
+Exact = Annotated[Fraction, _number(objects.exact), WithJsonSchema(NUMBER_SCHEMA)]
 Switch = Annotated[
     bool, PlainValidator(_switch), WithJsonSchema({"type": ["boolean", "number", "string"]})
 ]

@@ -10,12 +10,12 @@ from pydantic import Field, WithJsonSchema
 from balancebook.core import limits
 from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.report import Report
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.core.value import Unit
 from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
 
 if TYPE_CHECKING:
-    from balancebook.engines.batches import Trials
+    from balancebook.engines.trials import Trials
 
 FigureAxes = Mapping[str, tuple[str, ...]]
 
@@ -82,7 +82,7 @@ class Context:
         self.effort.append(operations)
 
     def trials(self, spec: ChanceSpec, count: int | None = None) -> "Trials":
-        from balancebook.engines.batches import Trials  # a cached run never loads NumPy
+        from balancebook.engines.trials import Trials  # a cached run never loads NumPy
 
         return Trials(
             count or spec.trials, spec.seed, self.analysis_id, self.workers, self.on_progress
@@ -113,7 +113,7 @@ def make_figures(
     }
 
 
-def on_demand(module: str) -> Callable[[Any, Context], Report]:
+def lazy_analyse(module: str) -> Callable[[Any, Context], Report]:
     """A module's `analyse`, imported when first called: a cached run then never loads NumPy."""
 
     def analyse(spec: Any, context: Context) -> Report:

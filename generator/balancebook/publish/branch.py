@@ -11,7 +11,7 @@ from mike import commands, git_utils
 from balancebook.core.errors import refuse
 from balancebook.diff import stored
 from balancebook.diff.git import Git
-from balancebook.diff.stored import BRANCH, Edition
+from balancebook.diff.stored import BRANCH, PublishedVersion
 
 REMOTE = "origin"
 LATEST = "latest"
@@ -19,7 +19,7 @@ _SCRATCH = "balancebook-publishing"
 _LOCAL, _TRACKING = f"refs/heads/{BRANCH}", f"refs/remotes/{REMOTE}/{BRANCH}"
 
 
-class Draft:
+class ScratchBranch:
     """The branch as it will be."""
 
     def __init__(self, git: Git) -> None:
@@ -120,18 +120,18 @@ class Draft:
         self.git.run("update-ref", _LOCAL, self.tip)
 
 
-def is_newest(git: Git, commit: str, edition: Edition) -> bool:
+def is_newest(git: Git, commit: str, edition: PublishedVersion) -> bool:
     others = [other for other in stored.editions(git, commit) if other.version != edition.version]
     return stored.releases([*others, edition])[-1:] == [edition]
 
 
 @contextmanager
-def draft(git: Git) -> Iterator[Draft]:
+def scratch_branch(git: Git) -> Iterator[ScratchBranch]:
     if f"branch {_LOCAL}" in git.ask("worktree", "list", "--porcelain").splitlines():
         raise refuse(
             f"the `{BRANCH}` branch is checked out", "switch to the branch with your designs"
         )
-    scratch = Draft(git)
+    scratch = ScratchBranch(git)
     try:
         yield scratch
     finally:

@@ -13,14 +13,14 @@ from balancebook.core.errors import refuse
 from balancebook.diff import stored
 from balancebook.diff.git import Git
 from balancebook.diff.records import record_of
-from balancebook.diff.stored import Edition
-from balancebook.handbook.build import SOURCE, build_into
-from balancebook.handbook.folders import copy_file
-from balancebook.handbook.mkdocs_run import CONFIG, Audience
-from balancebook.publish.branch import LATEST, REMOTE, Draft, draft, is_newest
+from balancebook.diff.stored import PublishedVersion
+from balancebook.handbook.site.build import SOURCE, build_into
+from balancebook.handbook.site.folders import copy_file
+from balancebook.handbook.site.mkdocs_run import CONFIG, Audience
+from balancebook.publish.branch import LATEST, REMOTE, ScratchBranch, is_newest, scratch_branch
 from balancebook.study.games import Game, study_games
-from balancebook.study.project import Project
-from balancebook.study.runner import Runner
+from balancebook.study.load.project import Project
+from balancebook.study.run.runner import Runner
 
 MOVING = ("dev", "main", "nightly", "preview")
 ATTEMPTS = 6
@@ -30,7 +30,7 @@ _GITHUB = re.compile(r"github\.com[:/]([\w-]+)/([\w.-]+?)(\.git)?/?$")
 
 
 @dataclass(frozen=True)
-class Order:
+class PublishRequest:
     version: str
     aliases: list[str]
     push: bool = False
@@ -44,13 +44,13 @@ class Published:
     warnings: list[str]
 
 
-def publish(project: Project, order: Order, runner: Runner) -> Published:
-    for name in (order.version, *order.aliases):
+def publish(project: Project, request: PublishRequest, runner: Runner) -> Published:
+    for name in (request.version, *request.aliases):
         if not _NAME.fullmatch(name) or name.lower() in _RESERVED:
             raise refuse(
                 f"`{name}` cannot name a version", "use letters, digits and `.`, `-` or `_`"
             )
-    if order.version == LATEST:
+    if request.version == LATEST:
         raise refuse(f"`{LATEST}` is an alias", f"write `balancebook publish 1.0 {LATEST}`")
     git = Git(project.root)
     git.require_repository()
@@ -59,13 +59,15 @@ def publish(project: Project, order: Order, runner: Runner) -> Published:
     games = study_games(project.design_files(), runner, pages=True)
     files = _sources(games)
     is_edited = bool(git.run("status", "--porcelain", "--", *map(str, files), SOURCE, CONFIG))
-    is_moving = order.moving or order.version in MOVING
-    edition = Edition(order.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games)))
-    with FileLock(project.work_folder() / "build.lock"), draft(git) as branch:
+    is_moving = request.moving or request.version in MOVING
+    edition = PublishedVersion(
+        request.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games))
+    )
+    with FileLock(project.work_folder() / "build.lock"), scratch_branch(git) as branch:
         for _ in range(ATTEMPTS):
-            branch.catch_up(fetch=order.push)
-            published = _add(project, branch, order, edition, games, runner)
-            if not order.push or branch.push():
+            branch.catch_up(fetch=request.push)
+            published = _add(project, branch, request, edition, games, runner)
+            if not request.push or branch.push():
                 branch.keep()
                 return published
     raise refuse(f"the push was rejected {ATTEMPTS} times, as others kept pushing", "try again")
@@ -79,20 +81,20 @@ def _sources(games: list[Game]) -> list[Path]:
 
 def _add(
     project: Project,
-    branch: Draft,
-    order: Order,
-    edition: Edition,
+    branch: ScratchBranch,
+    request: PublishRequest,
+    edition: PublishedVersion,
     games: list[Game],
     runner: Runner,
 ) -> Published:
-    git, version = branch.git, order.version
+    git, version = branch.git, request.version
     editions = stored.editions(git, branch.tip)
     same = next((other for other in editions if other.version == version), None)
     listed = stored.version_list(git, branch.tip)
     if any(version in entry["aliases"] for entry in listed):
         raise refuse(f"`{version}` is an alias of another version", "choose another name")
     exists = any(entry["version"] == version for entry in listed)
-    if exists and not (same.is_moving if same else version in MOVING) and not order.force:
+    if exists and not (same.is_moving if same else version in MOVING) and not request.force:
         raise refuse(
             f"`{version}` is already published",
             "share it with `git push origin gh-pages`, choose a new version, or overwrite it with `--force`",
@@ -103,8 +105,8 @@ def _add(
     )
     released = stored.releases([*(other for other in editions if other is not same), edition])
     earlier = list(takewhile(lambda other: other is not edition, released))
-    aliases = order.aliases or [LATEST] * is_newest(git, branch.tip, edition)
-    if not order.force:
+    aliases = request.aliases or [LATEST] * is_newest(git, branch.tip, edition)
+    if not request.force:
         _spare_other_files(git, branch.tip, listed, [version, *aliases])
     address = _pages_address(git)
     with tempfile.TemporaryDirectory() as temporary:

@@ -9,23 +9,24 @@ from balancebook.core.errors import Key, Problem, Problems
 from balancebook.core.report import Finding
 from balancebook.core.words import plain
 from balancebook.kinds.kind import Request
-from balancebook.study.design import Design, read_design
-from balancebook.study.evidence import Evidence, gather
-from balancebook.study.notes import FilledNotes, fill
-from balancebook.study.outcomes import Outcome, run_analyses
-from balancebook.study.project import Project
-from balancebook.study.reader import NoSuchCase, Reader
-from balancebook.study.references import Expression
-from balancebook.study.runner import Runner
-from balancebook.study.source import read_source
-from balancebook.study.tables import section
-from balancebook.study.verdicts import Verdict, judge, unjudged
+from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
+from balancebook.study.figures.notes import FilledNotes, fill
+from balancebook.study.figures.references import Expression
+from balancebook.study.goals.verdicts import Verdict, judge, unjudged
+from balancebook.study.load.design import Design, read_design
+from balancebook.study.load.project import Project
+from balancebook.study.load.source import read_source
+from balancebook.study.load.tables import section
+from balancebook.study.playtests.evidence import Evidence, gather
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.outcomes import AnalysisOutcome, run_analyses
+from balancebook.study.run.runner import Runner
 
 
 @dataclass(frozen=True)
 class Study:
     design: Design
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, AnalysisOutcome]
     verdicts: dict[str, Verdict]
     notes: dict[Key, FilledNotes]
     evidence: dict[str, Evidence]
@@ -63,36 +64,42 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
     designs = [design for reading in readings for design in reading]
     # Pages are not worth drawing for a run that is going to fail.
     pages = (
-        pages and not problems.failed and not any(_sorted_out(*reading)[0] for reading in readings)
+        pages
+        and not problems.failed
+        and not any(_errors_and_warnings(*reading)[0] for reading in readings)
     )
     outcomes = iter(
         run_analyses(designs, runner, lambda d, a: Request(page=pages and _has_page(d, a.id)))
     )
     games = []
     for base, *variants in readings:
-        study = _judged(base, next(outcomes), None)
-        others = tuple(_judged(variant, next(outcomes), study) for variant in variants)
-        errors, strains = _sorted_out(base, *variants)
+        study = _judged(base, next(outcomes), None, runner.cache)
+        others = tuple(
+            _judged(variant, next(outcomes), study, runner.cache) for variant in variants
+        )
+        errors, variant_warnings = _errors_and_warnings(base, *variants)
         problems.extend(errors)
         name = base.source.project.game_id(base.source.path)
-        games.append(Game(name, study, others, (*located(base, variants, "warnings"), *strains)))
+        games.append(
+            Game(name, study, others, (*located(base, variants, "warnings"), *variant_warnings))
+        )
     problems.found.sort(key=lambda problem: problem.file)
     problems.stop_if_any()
     return games
 
 
-def _sorted_out(base: Design, *variants: Design) -> tuple[list[Problem], list[Problem]]:
+def _errors_and_warnings(base: Design, *variants: Design) -> tuple[list[Problem], list[Problem]]:
     """Errors, and then the ways in which a variant no longer fits the design's own keys.
 
     Those only warn: an edit to the design must not be held up by an old variant.
     """
     own, found = located(base, [], "problems"), located(base, variants, "problems")
-    strains = [
+    variant_warnings = [
         p
         for p in found
         if p not in own and p.file == base.source.name and p.key[:1] != ("variant",)
     ]
-    return [problem for problem in found if problem not in strains], strains
+    return [problem for problem in found if problem not in variant_warnings], variant_warnings
 
 
 def _has_page(design: Design, analysis: str) -> bool:
@@ -125,13 +132,15 @@ def located(base: Design, variants: Iterable[Design], which: str) -> list[Proble
     return sorted(dict.fromkeys(found), key=lambda p: (p.file != source.name, p.file, p.line or 0))
 
 
-def reader_for(design: Design, outcomes: dict[str, Outcome]) -> Reader:
+def evaluator_for(design: Design, outcomes: dict[str, AnalysisOutcome]) -> FigureEvaluator:
     figures = {name: outcome.figures for name, outcome in outcomes.items()}
-    return Reader(design.scope, design.catalogue, figures)
+    return FigureEvaluator(design.scope, design.catalogue, figures)
 
 
-def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) -> Study:
-    reader = reader_for(design, outcomes)
+def _judged(
+    design: Design, outcomes: dict[str, AnalysisOutcome], base: Study | None, cache: Cache
+) -> Study:
+    evaluator = evaluator_for(design, outcomes)
     problems = Problems()
 
     def can_read(expressions: Iterable[Expression]) -> bool:
@@ -143,7 +152,7 @@ def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) ->
         if goal and can_read(goal.expressions):
             with problems.at("goal", name):
                 try:
-                    verdicts[name] = judge(goal, reader)
+                    verdicts[name] = judge(goal, evaluator)
                 except NoSuchCase as error:
                     if not inherited:
                         raise
@@ -162,11 +171,11 @@ def _judged(design: Design, outcomes: dict[str, Outcome], base: Study | None) ->
     for key, written in design.notes.items():
         if can_read(written.expressions):
             with problems.at(*key):
-                notes[key] = fill(written, reader)
+                notes[key] = fill(written, evaluator)
     evidence = {}
     for name, playtest in design.playtests.items():
         if can_read([playtest.figure]):
             with problems.at("playtest", name, "figure"):
-                evidence[name] = gather(playtest, reader, design.warnings)
+                evidence[name] = gather(playtest, evaluator, design.warnings, cache)
     design.problems += problems.found
     return Study(design, outcomes, verdicts, notes, evidence)

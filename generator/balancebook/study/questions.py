@@ -8,15 +8,15 @@ from typing import Any
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, suggest
 from balancebook.core.value import Unit, Value
 from balancebook.kinds.kind import Request
-from balancebook.study.analyses import Analysis
-from balancebook.study.design import Design, read_design
-from balancebook.study.games import located, reader_for
-from balancebook.study.outcomes import run_analyses
-from balancebook.study.project import Project
-from balancebook.study.runner import Runner
-from balancebook.study.source import read_source
-from balancebook.study.tables import section
-from balancebook.study.units import unit_of
+from balancebook.study.figures.units import unit_of
+from balancebook.study.games import evaluator_for, located
+from balancebook.study.load.analyses import Analysis
+from balancebook.study.load.design import Design, read_design
+from balancebook.study.load.project import Project
+from balancebook.study.load.source import read_source
+from balancebook.study.load.tables import section
+from balancebook.study.run.outcomes import run_analyses
+from balancebook.study.run.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,12 @@ def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answe
     (outcomes,) = run_analyses([design], runner, request_for)
     problems.extend(problems_of(design))
     problems.stop_if_any()
-    reader = reader_for(design, outcomes)
+    evaluator = evaluator_for(design, outcomes)
     answers = []
     for expression in expressions:
         with problems.at(file=_place(expression.source)):
-            value = reader.value_or_text(expression)
-            answers.append(Answer(expression.source, value, unit_of(expression.tree, reader)))
+            value = evaluator.value_or_text(expression)
+            answers.append(Answer(expression.source, value, unit_of(expression.tree, evaluator)))
     problems.stop_if_any()
     return answers
 

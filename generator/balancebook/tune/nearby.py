@@ -11,12 +11,12 @@ from balancebook.core.errors import DesignError
 from balancebook.core.figure import Figure
 from balancebook.core.report import Headline
 from balancebook.core.value import Value
-from balancebook.study import verdict_words
-from balancebook.study.cache import Cache, digest
 from balancebook.study.games import Study
-from balancebook.tune.judge import Judge
-from balancebook.tune.space import Candidate, Space, with_value
-from balancebook.tune.trying import fault_in
+from balancebook.study.goals import verdict_words
+from balancebook.study.run.cache import Cache, digest
+from balancebook.tune.evaluation import CandidateEvaluator
+from balancebook.tune.scorer import fault_in
+from balancebook.tune.space import Candidate, SearchSpace, with_value
 
 MOST_DESIGNS = 150
 _EFFORT, _EFFORT_FOR_STEPS = 2_000_000, 30_000_000
@@ -25,7 +25,7 @@ _PROSE = ("title", "summary", "notes", "text", "variant", "playtest")
 
 
 @dataclass(frozen=True)
-class Tried:
+class Neighbour:
     candidate: Candidate
     fault: str  # why it is not a valid design
     is_allowed: bool  # by `keep`
@@ -35,17 +35,17 @@ class Tried:
 
 @dataclass(frozen=True)
 class Nearby:
-    space: Space
+    space: SearchSpace
     analysis: str
     headline: Headline | None
-    tried: dict[Candidate, Tried]  # empty if the analyses are too slow
+    tried: dict[Candidate, Neighbour]  # empty if the analyses are too slow
 
-    def steps(self) -> Iterator[tuple[int, Tried]]:
+    def steps(self) -> Iterator[tuple[int, Neighbour]]:
         """Each param's place, with the design one step down and one step up."""
         return ((place, self.tried[it]) for place, it in _steps(self.space) if it in self.tried)
 
 
-def _steps(space: Space) -> list[tuple[int, Candidate]]:
+def _steps(space: SearchSpace) -> list[tuple[int, Candidate]]:
     places = range(len(space.names))
     return [
         (n, with_value(space.present, n, it))
@@ -56,17 +56,25 @@ def _steps(space: Space) -> list[tuple[int, Candidate]]:
 
 def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
     design = study.design
-    if not design.leeway or not design.leeway.ranges or None in (space := Space(design)).present:
+    if (
+        not design.tune_ranges
+        or not design.tune_ranges.ranges
+        or None in (space := SearchSpace(design)).present
+    ):
         return None
     analysis, headline = _headline(study, space)
     data = design.data_files.values()
     key = "nearby " + digest(codec.dumps([_without_prose(design.tables), headline]), *data)
     if (text := cache.get(key)) is None:
-        judge = Judge(design, space.names, [(analysis, headline.shows.figure)] if headline else [])
-        judge.threads = jobs
-        rows = [_tried(judge, space, it, analysis, headline) for it in _candidates(judge, space)]
+        evaluator = CandidateEvaluator(
+            design, space.names, [(analysis, headline.shows.figure)] if headline else []
+        )
+        evaluator.threads = jobs
+        rows = [
+            _tried(evaluator, space, it, analysis, headline) for it in _candidates(evaluator, space)
+        ]
         cache.put(key, text := codec.dumps(rows))
-    tried = (Tried(*row) for row in codec.decode(json.loads(text)))
+    tried = (Neighbour(*row) for row in codec.decode(json.loads(text)))
     return Nearby(space, analysis, headline, {it.candidate: it for it in tried})
 
 
@@ -81,13 +89,15 @@ def _without_prose(tables: dict[str, Any]) -> dict[str, Any]:
     return bare(tables) | parts
 
 
-def _headline(study: Study, space: Space) -> tuple[str, Headline | None]:
+def _headline(study: Study, space: SearchSpace) -> tuple[str, Headline | None]:
     """Of the analyses that the params reach, the first that a goal reads."""
     design = study.design
     read = [r.analysis for goal in design.goals.values() for r in goal.value.references]
-    everything = Judge(design, space.names, [(name, "") for name in study.outcomes])
+    everything = CandidateEvaluator(design, space.names, [(name, "") for name in study.outcomes])
     for name in (*read, *study.outcomes):
-        if everything.minded[name] and (headlines := study.outcomes[name].reports[0][1].headlines):
+        if everything.params_used[name] and (
+            headlines := study.outcomes[name].reports[0][1].headlines
+        ):
             figures = study.outcomes[name].figures
             if shown := [
                 it
@@ -98,12 +108,12 @@ def _headline(study: Study, space: Space) -> tuple[str, Headline | None]:
     return "", None
 
 
-def _candidates(judge: Judge, space: Space) -> list[Candidate]:
+def _candidates(evaluator: CandidateEvaluator, space: SearchSpace) -> list[Candidate]:
     """Single steps, then each slider by itself, then the nearest of the rest, while the budget lasts."""
-    hearing = judge.hearing(space.params(space.present))
-    for analysis in judge.wanted:
-        hearing.figures(analysis)
-    steps, effort = [space.present, *(it for _, it in _steps(space))], judge.effort + 1
+    evaluation = evaluator.evaluation(space.params(space.present))
+    for analysis in evaluator.wanted:
+        evaluation.figures(analysis)
+    steps, effort = [space.present, *(it for _, it in _steps(space))], evaluator.effort + 1
     if effort * len(steps) > _EFFORT_FOR_STEPS:
         return []
     lines = [
@@ -120,21 +130,25 @@ def _candidates(judge: Judge, space: Space) -> list[Candidate]:
 
 
 def _tried(
-    judge: Judge, space: Space, candidate: Candidate, analysis: str, headline: Headline | None
+    evaluator: CandidateEvaluator,
+    space: SearchSpace,
+    candidate: Candidate,
+    analysis: str,
+    headline: Headline | None,
 ) -> tuple[Any, ...]:
     try:
-        hearing = judge.hearing(space.params(candidate))
+        evaluation = evaluator.evaluation(space.params(candidate))
         goals = {
             name: (it.status, verdict_words.result(it), it.value)
-            for name, it in hearing.verdicts().items()
+            for name, it in evaluation.verdicts().items()
         }
         figure = None
         if headline:
-            figure = hearing.figures(analysis)[headline.shows.figure].sliced(headline.shows.axes)
+            figure = evaluation.figures(analysis)[headline.shows.figure].sliced(headline.shows.axes)
         return (
             candidate,
             "",
-            not space.broken_conditions(candidate) and hearing.keeps(space.slow_conditions),
+            not space.broken_conditions(candidate) and evaluation.keeps(space.slow_conditions),
             goals,
             figure,
         )

@@ -9,14 +9,14 @@ from itertools import combinations, islice
 
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.numbers import Label
-from balancebook.study.design import Design
+from balancebook.study.goals.verdicts import Verdict
+from balancebook.study.load.design import Design
 from balancebook.study.questions import problems_of
-from balancebook.study.runner import Progress
-from balancebook.study.verdicts import Verdict
-from balancebook.study.workers import Crew
-from balancebook.tune.judge import Judge, shortfall
-from balancebook.tune.space import Candidate, Space
-from balancebook.tune.trying import Mark, Opening, Trying, fault_in
+from balancebook.study.run.runner import Progress
+from balancebook.study.run.workers import WorkerPool
+from balancebook.tune.evaluation import CandidateEvaluator, shortfall
+from balancebook.tune.scorer import DesignHandle, ParallelScorer, Score, fault_in
+from balancebook.tune.space import Candidate, SearchSpace
 
 SHOWN = 5
 MOST_TRIED, FEWEST_TRIED = 10_000, 50
@@ -27,7 +27,7 @@ _LARGEST_CONFLICT = 4
 
 
 @dataclass(frozen=True)
-class Found:
+class RankedDesign:
     params: dict[str, Label]
     change: Fraction | int
     verdicts: dict[str, Verdict]
@@ -35,10 +35,10 @@ class Found:
 
 
 @dataclass
-class Search:
+class SearchResult:
     present: dict[str, Label | None]
-    solutions: list[Found] = field(default_factory=list)
-    closest: list[Found] = field(default_factory=list)
+    solutions: list[RankedDesign] = field(default_factory=list)
+    closest: list[RankedDesign] = field(default_factory=list)
     conflicts: list[tuple[str, ...]] = field(default_factory=list)  # goals never met together
     tried: int = 0
     met: int = 0
@@ -49,50 +49,57 @@ class Search:
 
 
 def search(
-    design: Design, opening: Opening, jobs: int, progress: Progress, budget: int | None
-) -> Search:
+    design: Design, handle: DesignHandle, jobs: int, progress: Progress, budget: int | None
+) -> SearchResult:
     _check_there_is_something_to_do(design)
     try:
-        space = Space(design)
+        space = SearchSpace(design)
         every = space.everything() if space.size <= _LISTED else None
     except DesignError as error:
         raise DesignError(
             design.source.locate(it, design.variant) for it in error.problems
         ) from None
-    judge, found = (
-        Judge(design, space.names),
-        Search(dict(zip(space.names, space.present, strict=True))),
+    evaluator, found = (
+        CandidateEvaluator(design, space.names),
+        SearchResult(dict(zip(space.names, space.present, strict=True))),
     )
-    judge.threads = jobs
-    effort = _effort(judge, space, every)
+    evaluator.threads = jobs
+    effort = _effort(evaluator, space, every)
     budget = budget or max(FEWEST_TRIED, min(MOST_TRIED, int(_EFFORT / effort)))
-    with Crew(jobs, seconds_before_help=0.3 * (effort * min(budget, space.size) < 1e6)) as crew:
-        trying = Trying(opening, crew, progress, effort, budget)
+    with WorkerPool(
+        jobs, seconds_before_help=0.3 * (effort * min(budget, space.size) < 1e6)
+    ) as workers:
+        scorer = ParallelScorer(handle, workers, progress, effort, budget)
         if every is not None and len(every) <= budget:
-            trying.planned = len(every)
-            trying.run(every, in_full=False)
+            scorer.planned = len(every)
+            scorer.run(every, in_full=False)
         else:
-            from balancebook.tune.exploring import Explorer  # SciPy's optimisers are slow to import
+            from balancebook.tune.heuristic import (
+                HeuristicSearch,
+            )  # SciPy's optimisers are slow to import
 
-            found.sure_within = Explorer(space, trying, budget).explore()
-            found.is_exhaustive = len(trying.marks) == (space.size if every is None else len(every))
-        marks = trying.marks
-        found.solutions = list(islice(_solutions(judge, space, marks, found), SHOWN))
+            found.sure_within = HeuristicSearch(space, scorer, budget).explore()
+            found.is_exhaustive = len(scorer.scores) == (
+                space.size if every is None else len(every)
+            )
+        scores = scorer.scores
+        found.solutions = list(islice(_solutions(evaluator, space, scores, found), SHOWN))
         if not found.solutions:
             goals = len(design.goals)
-            trying.run(
-                [it for it, mark in marks.items() if 0 < len(mark.shortfalls) < goals], again=True
+            scorer.run(
+                [it for it, score in scores.items() if 0 < len(score.shortfalls) < goals],
+                again=True,
             )
-    found.tried = sum(mark.is_allowed for mark in marks.values())
-    found.met = sum(mark.passes for mark in marks.values())
-    found.faults.update(mark.fault for mark in marks.values() if mark.fault)
+    found.tried = sum(score.is_allowed for score in scores.values())
+    found.met = sum(score.passes for score in scores.values())
+    found.faults.update(score.fault for score in scores.values() if score.fault)
     if not found.solutions and (
-        judged := {it: mark for it, mark in marks.items() if mark.is_judged}
+        judged := {it: score for it, score in scores.items() if score.is_judged}
     ):
         found.conflicts = _conflicts(
             list(design.goals), {frozenset(it.missed) for it in judged.values()}
         )
-        missing = [it for it, mark in judged.items() if mark.missed]
+        missing = [it for it, score in judged.items() if score.missed]
         missing.sort(
             key=lambda it: (
                 len(judged[it].missed),
@@ -101,7 +108,11 @@ def search(
             )
         )
         found.closest = [
-            Found(space.params(it), space.change(it), judge.hearing(space.params(it)).verdicts())
+            RankedDesign(
+                space.params(it),
+                space.change(it),
+                evaluator.evaluation(space.params(it)).verdicts(),
+            )
             for it in missing[:3]
         ]
     return found
@@ -109,7 +120,7 @@ def search(
 
 def _check_there_is_something_to_do(design: Design) -> None:
     problems = problems_of(design)
-    if not problems and not (design.leeway and design.leeway.ranges):
+    if not problems and not (design.tune_ranges and design.tune_ranges.ranges):
         hint = 'add `[tune]` with `vary = { param = "1..6" }`'
         problems.append(
             design.source.locate(Problem("nothing is allowed to vary", hint, ("tune",)))
@@ -124,35 +135,42 @@ def _check_there_is_something_to_do(design: Design) -> None:
         raise DesignError(problems)
 
 
-def _effort(judge: Judge, space: Space, every: list[Candidate] | None) -> float:
+def _effort(
+    evaluator: CandidateEvaluator, space: SearchSpace, every: list[Candidate] | None
+) -> float:
     """Of the nearest valid candidate."""
     for candidate in islice(space.nearest_first(10_000) if every is None else every, 10):
         with suppress(DesignError):
-            judge.hearing(space.params(candidate)).verdicts()
+            evaluator.evaluation(space.params(candidate)).verdicts()
             break
-    return judge.effort + 300
+    return evaluator.effort + 300
 
 
 def _solutions(
-    judge: Judge, space: Space, marks: dict[Candidate, Mark], found: Search
-) -> Iterator[Found]:
+    evaluator: CandidateEvaluator,
+    space: SearchSpace,
+    scores: dict[Candidate, Score],
+    found: SearchResult,
+) -> Iterator[RankedDesign]:
     """Nearest first. One that is not valid after all, or that was lucky, loses its mark."""
-    for candidate in sorted((it for it, mark in marks.items() if mark.passes), key=space.nearness):
+    for candidate in sorted(
+        (it for it, score in scores.items() if score.passes), key=space.nearness
+    ):
         if found.unconfirmed >= _CONFIRMED:
             return
         try:
-            hearing = judge.hearing(params := space.params(candidate))
-            hearing.validate()
-            verdicts = hearing.verdicts()
-            if is_simulated := hearing.is_simulated(verdicts.values()):
-                verdicts = judge.hearing(params, is_fresh=True).verdicts()
+            evaluation = evaluator.evaluation(params := space.params(candidate))
+            evaluation.validate()
+            verdicts = evaluation.verdicts()
+            if is_simulated := evaluation.is_simulated(verdicts.values()):
+                verdicts = evaluator.evaluation(params, is_reseeded=True).verdicts()
         except DesignError as error:
-            marks[candidate] = Mark(fault=fault_in(error))
+            scores[candidate] = Score(fault=fault_in(error))
             continue
         if all(verdict.status == "met" for verdict in verdicts.values()):
-            yield Found(params, space.change(candidate), verdicts, is_simulated)
+            yield RankedDesign(params, space.change(candidate), verdicts, is_simulated)
         else:
-            marks[candidate] = Mark({name: shortfall(it) for name, it in verdicts.items()})
+            scores[candidate] = Score({name: shortfall(it) for name, it in verdicts.items()})
             found.unconfirmed += 1
 
 

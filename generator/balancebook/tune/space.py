@@ -9,23 +9,23 @@ from itertools import product
 from typing import Any
 
 from balancebook.core.errors import DesignError, under
-from balancebook.core.expressions import syntax
-from balancebook.core.expressions.formula import Formula
-from balancebook.core.expressions.things import NoValue
 from balancebook.core.numbers import Label, as_label
 from balancebook.engines.budget import Budget
-from balancebook.engines.chance.closures import Compiler, holds
-from balancebook.engines.chance.script import Script
-from balancebook.study.design import Design
+from balancebook.engines.dice.exact.closures import Compiler, holds
+from balancebook.engines.dice.script import Script
+from balancebook.language import syntax
+from balancebook.language.formula import Formula
+from balancebook.language.objects import NoValue
+from balancebook.study.load.design import Design
 
 Candidate = tuple[Label, ...]  # a value for each varied param
 
 
-class Space:
+class SearchSpace:
     def __init__(self, design: Design) -> None:
-        assert design.leeway
-        scope, self.names = design.scope, list(design.leeway.ranges)
-        self.ranges = list(design.leeway.ranges.values())
+        assert design.tune_ranges
+        scope, self.names = design.scope, list(design.tune_ranges.ranges)
+        self.ranges = list(design.tune_ranges.ranges.values())
         self.size = math.prod(map(len, self.ranges))
         things = map(scope.look_up, self.names)
         # A param that is now a list has no place in its range, so every value is one step from it.
@@ -41,8 +41,8 @@ class Space:
         self.slow_conditions = []
         script, lines = Script(), []
         for name in self.names:
-            script.show(name, f"param {name}")
-        for position, tree in enumerate(design.leeway.keep):
+            script.bind(name, f"param {name}")
+        for position, tree in enumerate(design.tune_ranges.keep):
             if not derived.isdisjoint(names := syntax.names_in(tree)):
                 self.slow_conditions.append(tree)
                 continue

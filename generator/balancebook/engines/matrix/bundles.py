@@ -20,25 +20,25 @@ _PASSES = 3
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledCell:
     bundles: Pair
     pays: Wanted  # the nearest to what was wanted
 
 
 def fill(
     cells: Sequence[Wanted], worths: Sequence[Fraction], fewest: int, most: int
-) -> list[Filled]:
-    shelf = _Shelf(worths, fewest, most)
-    options = list(map(cache(shelf.options), cells))
+) -> list[FilledCell]:
+    index = _BundleIndex(worths, fewest, most)
+    options = list(map(cache(index.options), cells))
     used = [[0] * len(worths), [0] * len(worths)]
-    chosen = [Filled(((), ()), wanted) for wanted in cells]
+    chosen = [FilledCell(((), ()), wanted) for wanted in cells]
 
-    def tally(filled: Filled, sign: int) -> None:
+    def tally(filled: FilledCell, sign: int) -> None:
         for counts, bundle in zip(used, filled.bundles, strict=True):
             for resource in bundle:
                 counts[resource] += sign
 
-    def crowding(filled: Filled) -> int:
+    def crowding(filled: FilledCell) -> int:
         """Least when the types are spread evenly, overall and for each player."""
         tally(filled, 1)
         squares = sum(a * a + b * b + (a + b) ** 2 for a, b in zip(*used, strict=True))
@@ -54,7 +54,7 @@ def fill(
     return chosen
 
 
-class _Shelf:
+class _BundleIndex:
     """Every allowed bundle, by its worth in whole steps."""
 
     def __init__(self, worths: Sequence[Fraction], fewest: int, most: int) -> None:
@@ -70,7 +70,7 @@ class _Shelf:
         at = bisect_left(self.worths, wanted.numerator // wanted.denominator + 1)
         return min(self.worths[max(0, at - 1) : at + 1], key=lambda worth: abs(worth - wanted))
 
-    def options(self, wanted: Wanted) -> list[Filled]:
+    def options(self, wanted: Wanted) -> list[FilledCell]:
         pays: Wanted
         if isinstance(wanted, tuple):
             first, second = (self._nearest(worth / self.step) for worth in wanted)
@@ -87,7 +87,9 @@ class _Shelf:
         # The same piece on both sides would only cancel out.
         pairs = [pair for pair in pairs if set(pair[0]).isdisjoint(pair[1])] or pairs
         pairs.sort(key=_pieces)
-        return [Filled(p, pays) for p in pairs[:_CHOICES] if _pieces(p) <= _pieces(pairs[0]) + 1]
+        return [
+            FilledCell(p, pays) for p in pairs[:_CHOICES] if _pieces(p) <= _pieces(pairs[0]) + 1
+        ]
 
     def _gap(self, wanted: Fraction) -> int:
         if wanted.denominator == 1 and any(

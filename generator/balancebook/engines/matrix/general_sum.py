@@ -21,7 +21,7 @@ from balancebook.engines.matrix.game import (
     smallest,
     transposed,
 )
-from balancebook.engines.matrix.paths import candidates
+from balancebook.engines.matrix.lemke_howson import candidates
 from balancebook.engines.matrix.tableau import Tableau
 
 # A 12 by 12 game has at most 24,752 corners for each player, which the budget covers.

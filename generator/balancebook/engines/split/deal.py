@@ -8,7 +8,7 @@ from balancebook.core.numbers import as_label, common_step
 
 
 @dataclass(frozen=True)
-class Sort:
+class PieceType:
     name: str
     value: Fraction
     count: int
@@ -16,7 +16,7 @@ class Sort:
 
 @dataclass(frozen=True)
 class Deal:
-    sorts: tuple[Sort, ...]
+    piece_types: tuple[PieceType, ...]
     containers: tuple[int, ...]
     taken: tuple[int, ...]
     weights: tuple[Fraction, ...] | None = None
@@ -24,7 +24,7 @@ class Deal:
 
     @cached_property
     def pieces(self) -> int:
-        return sum(sort.count for sort in self.sorts)
+        return sum(piece_type.count for piece_type in self.piece_types)
 
     @cached_property
     def dealt(self) -> int:
@@ -33,23 +33,25 @@ class Deal:
     @cached_property
     def by_name(self) -> dict[str, int]:
         counts: dict[str, int] = {}
-        for sort in self.sorts:
-            counts[sort.name] = counts.get(sort.name, 0) + sort.count
+        for piece_type in self.piece_types:
+            counts[piece_type.name] = counts.get(piece_type.name, 0) + piece_type.count
         return counts
 
     @cached_property
     def step(self) -> Fraction:
         """Every value is a whole number of steps, so the engines can work in whole numbers."""
-        return common_step([sort.value for sort in self.sorts if sort.count])
+        return common_step(
+            [piece_type.value for piece_type in self.piece_types if piece_type.count]
+        )
 
     @cached_property
     def by_steps(self) -> dict[int, int]:
         """How many pieces there are of each value, in steps, lowest first."""
         counts: dict[int, int] = {}
-        for sort in sorted(self.sorts, key=lambda sort: sort.value):
-            if sort.count:
-                steps = int(sort.value / self.step)
-                counts[steps] = counts.get(steps, 0) + sort.count
+        for piece_type in sorted(self.piece_types, key=lambda piece_type: piece_type.value):
+            if piece_type.count:
+                steps = int(piece_type.value / self.step)
+                counts[steps] = counts.get(steps, 0) + piece_type.count
         return counts
 
     def in_values(self, by_steps: dict[int, float]) -> dict[int | Fraction, float]:

@@ -139,7 +139,7 @@ def _read_row(digits: list[NDArray[Any]]) -> dict[int, float]:
     return dict(zip(totals.tolist(), counts, strict=True))
 
 
-def by_sorts(piles: Piles, budget: float) -> Ways | None:
+def by_piece_type(piles: Piles, budget: float) -> Ways | None:
     """Follow only the totals that occur, a sort at a time. This suits values that lie far apart.
 
     It gives up, with None, once it has spent its budget of operations.

@@ -3,66 +3,76 @@
 Who took the earlier squares changes nothing about the rest, so a set of lines is a whole position.
 """
 
-from balancebook.engines.territory.compiling import compiled, inlined
+from balancebook.engines.jit.compiler import compiled, inlined
+from balancebook.engines.jit.records import Vector
 from balancebook.engines.territory.records import (
     HIDDEN,
     NOBODY,
     NOTHING,
     OUTSIDE,
-    Array,
     Board,
-    Game,
-    Mind,
-    Rulebook,
+    PackedRules,
+    Position,
+    Scratch,
 )
 
 _WORST = -(2**62)
 
 
 @compiled
-def fits_a_table(rules: Rulebook, board: Board, game: Game) -> bool:
-    """Whether nothing in sight can do more than change what a square is worth."""
-    owed = game.extra[0] + game.extra[1] + game.skips[0] + game.skips[1]
-    if rules.seats > 2 or owed or game.moves + game.open > board.move_cap:
+def fits_a_table(rules: PackedRules, board: Board, position: Position, entries: int) -> bool:
+    """Whether a table of this size can solve the rest. Visible power-ups may only add points."""
+    if position.open >= 31 or 1 << position.open > entries:
+        return False
+    owed = position.extra[0] + position.extra[1] + position.skips[0] + position.skips[1]
+    if rules.seats > 2 or owed or position.moves + position.open > board.move_cap:
         return False
     for square in range(board.squares):
-        power_up = game.power[square]
-        if power_up != NOTHING and game.state[square] != HIDDEN and not rules.is_bonus[power_up]:
-            if game.sides[square] < 4 or game.holder[square] != NOBODY:
+        power_up = position.power[square]
+        if (
+            power_up != NOTHING
+            and position.state[square] != HIDDEN
+            and not rules.is_bonus[power_up]
+        ):
+            if position.sides[square] < 4 or position.holder[square] != NOBODY:
                 return False
     return True
 
 
 @compiled
-def _weigh_lines(rules: Rulebook, board: Board, game: Game, mind: Mind) -> None:
+def _prepare_lines(rules: PackedRules, board: Board, position: Position, scratch: Scratch) -> None:
     """For each square beside each open line: the lines that it needs, as bits, and its worth."""
-    for place in range(game.open):
-        line = game.open_lines[place]
+    for place in range(position.open):
+        line = position.open_lines[place]
         for which, square in enumerate((board.first[line], board.second[line])):
             needs, gains = -1, 0
             if square != OUTSIDE:
                 needs, gains = 0, board.worth[square]
-                if game.power[square] != NOTHING and game.state[square] != HIDDEN:
-                    gains += rules.bonus[game.power[square]]
+                if position.power[square] != NOTHING and position.state[square] != HIDDEN:
+                    gains += rules.bonus[position.power[square]]
                 for side in range(4):
-                    if game.drawn_by[board.edges[square, side]] == NOBODY:
-                        needs |= 1 << game.place[board.edges[square, side]]
-            mind.needs[place, which], mind.gains[place, which] = needs, gains
+                    if position.drawn_by[board.edges[square, side]] == NOBODY:
+                        needs |= 1 << position.place[board.edges[square, side]]
+            scratch.needs[place, which], scratch.gains[place, which] = needs, gains
 
 
 @inlined
-def _best(rules: Rulebook, mind: Mind, table: Array, lines: int, drawn: int) -> tuple[int, int]:
+def _best(
+    rules: PackedRules, scratch: Scratch, table: Vector[int], lines: int, drawn: int
+) -> tuple[int, int]:
     """The mover's lead from here on, and the line that gets it."""
     best_capture = best_other = _WORST
     for place in range(lines):
         after = drawn | 1 << place
         if after == drawn:
             continue
-        first = after & mind.needs[place, 0] == mind.needs[place, 0]
-        second = after & mind.needs[place, 1] == mind.needs[place, 1]
-        # The line rides in the low bits, so that one `max` finds both.
+        first = after & scratch.needs[place, 0] == scratch.needs[place, 0]
+        second = after & scratch.needs[place, 1] == scratch.needs[place, 1]
+        # The line is packed into the low 5 bits, so that one `max` finds the lead and its line.
         if first or second:
-            gain = first * mind.gains[place, 0] + second * mind.gains[place, 1]
+            gain = (scratch.gains[place, 0] if first else 0) + (
+                scratch.gains[place, 1] if second else 0
+            )
             best_capture = max(best_capture, (gain + table[after]) << 5 | place)
         else:
             best_other = max(best_other, -int(table[after]) << 5 | place)
@@ -73,13 +83,13 @@ def _best(rules: Rulebook, mind: Mind, table: Array, lines: int, drawn: int) -> 
 
 @compiled
 def best_play(
-    rules: Rulebook, board: Board, game: Game, mind: Mind, table: Array
-) -> tuple[int, Array]:
+    rules: PackedRules, board: Board, position: Position, scratch: Scratch, table: Vector[int]
+) -> tuple[int, int]:
     """The mover's lead over the rest of the game, and a line that gets it."""
-    _weigh_lines(rules, board, game, mind)
-    every = (1 << game.open) - 1
+    _prepare_lines(rules, board, position, scratch)
+    every = (1 << position.open) - 1
     table[every] = lead = place = 0
     for drawn in range(every - 1, -1, -1):
-        lead, place = _best(rules, mind, table, game.open, drawn)
+        lead, place = _best(rules, scratch, table, position.open, drawn)
         table[drawn] = lead
-    return lead, int(game.open_lines[place])
+    return lead, int(position.open_lines[place])

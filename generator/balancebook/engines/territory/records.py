@@ -1,28 +1,24 @@
-"""What compiled code works on. Records have names, copy in one step and need no allocation."""
+"""The records that the compiled game works on."""
 
-from typing import Any, TypeAlias
+from typing import Annotated
 
 import numpy as np
 
+from balancebook.engines.jit.records import Layout, Matrix, Record, Vector
+from balancebook.engines.jit.rng import Rng
 from balancebook.engines.territory.rules import EFFECTS, POWER_UPS, SEATS, SIDE, TERRAINS
-
-Rulebook: TypeAlias = Any
-Board: TypeAlias = Any
-Game: TypeAlias = Any
-Mind: TypeAlias = Any
-Array: TypeAlias = Any
 
 SQUARES = SIDE * SIDE
 LINES = 2 * SIDE * (SIDE + 1)
 EVENTS = 64
-# What lies beyond a line at the edge. It never has a side drawn.
+# The square beyond a line at the edge. Its count of sides is always 0.
 OUTSIDE = SQUARES
 NOBODY = NOTHING = -1
 DRAWN_AT_RANDOM = -2
 
-# How a square's power-up stands.
+# The states of a square's power-up.
 HIDDEN, SHOWN, COUNTING, WORKING = range(4)
-# These follow the order of the words in `rules`.
+# These are the positions of the words in Bot, Target, Timing and Action, in `rules`.
 RANDOM, GREEDY, CHAINS, SEARCH = range(4)
 CAPTURER, OPPONENTS, EVERYONE, NEIGHBOURS = range(4)
 NOW, COUNTDOWN, HELD = range(3)
@@ -30,68 +26,138 @@ ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
 GIVE_SQUARES, REMOVE_SQUARES, GIVE_TURNS, COST_TURNS, UNDO, CLEAR = range(4, 10)
 
 
-def _record(*groups: tuple[str, str, int | tuple[int, ...]]) -> np.dtype[Any]:
-    fields = [(name, kind, shape or ()) for names, kind, shape in groups for name in names.split()]
-    return np.dtype(fields, align=True)
+BySeat = Annotated[Vector[int], Layout(np.int64, SEATS)]
+ByPowerUp = Annotated[Vector[int], Layout(np.int64, POWER_UPS)]
+FlagsByPowerUp = Annotated[Vector[bool], Layout(np.int8, POWER_UPS)]
+ByEffect = Annotated[Vector[int], Layout(np.int64, POWER_UPS * EFFECTS)]
+BytesBySquare = Annotated[Vector[int], Layout(np.int8, SQUARES)]
+ShortsBySquare = Annotated[Vector[int], Layout(np.int16, SQUARES)]
+LongsBySquare = Annotated[Vector[int], Layout(np.int64, SQUARES)]
+ShortsByLine = Annotated[Vector[int], Layout(np.int16, LINES)]
+# Indexing by an unsigned number is faster, because numba need not handle a negative one.
+IndicesByLine = Annotated[Vector[int], Layout(np.uint16, LINES)]
+ByEvent = Annotated[Vector[int], Layout(np.int16, EVENTS)]
 
 
-RULEBOOK = _record(
-    ("seats move_cap budget most_points heights widths level_terrain power_ups", "i8", 0),
-    ("must_capture counts_points", "?", 0),
-    ("variety holes density", "f8", 0),
-    ("height width", "i8", SIDE),
-    ("layout placed", "i2", SQUARES),  # by spot
-    ("terrain_worth", "i8", TERRAINS + 1),
-    ("terrain_odds", "f8", TERRAINS + 1),  # running totals
-    ("power_odds", "f8", POWER_UPS),
-    ("when countdown lasts vanishes_after first_effect effects bonus", "i8", POWER_UPS),
-    ("hidden permanent is_chancy is_bonus is_left_out", "i1", POWER_UPS),
-    ("does affects amount per", "i8", POWER_UPS * EFFECTS),
-    ("at_random", "i1", POWER_UPS * EFFECTS),
-)
+class PackedRules(Record):
+    """`Rules` as numbers. Points are scaled to whole numbers."""
 
-# Squares are numbered in reading order; lines too, those that run across first.
-BOARD = _record(
-    ("rows columns squares lines present move_cap", "i8", 0),
-    ("seed", "u8", 0),
-    ("luck", "u8", 1),
-    ("spot", "u2", SQUARES),  # where it would be on the largest board
-    ("terrain", "i2", SQUARES),  # NOTHING for a hole
-    ("worth", "i8", SQUARES),
-    ("edges", "u2", (SQUARES, 4)),
-    ("first second", "u2", LINES),  # the squares beside a line
-)
-
-GAME = _record(
-    (
-        "mover moves turns last_line open ripe closed events",
-        "i8",
-        0,
-    ),  # a ripe square has three sides
-    ("luck", "u8", 1),
-    ("score extra skips", "i8", SEATS),
-    ("sides", "i1", SQUARES + 1),
-    ("owner power state holder", "i1", SQUARES),
-    ("taken_at timer", "i2", SQUARES),
-    ("drawn_by", "i1", LINES),
-    ("drawn_at", "i2", LINES),  # 0 for a line that captured
-    ("open_lines place", "u2", LINES),  # the lines not drawn, and where each is in that list
-    ("first_holder", "i1", POWER_UPS),
-    ("event_effect event_holder", "i2", EVENTS),  # what the last line set off
-)
-
-# A bot's own random numbers and scrap paper.
-MIND = _record(
-    ("luck", "u8", 1),
-    ("lines options", "i2", LINES),
-    ("merit", "f8", LINES),
-    ("seen", "i1", SQUARES + 1),
-    ("trail chain_start chain_length", "i2", SQUARES),
-    ("chain_worth", "i8", SQUARES),
-    ("chain_is_loop", "i1", SQUARES),
-    ("needs gains", "i8", (32, 2)),
-)
+    seats: int
+    move_cap: int
+    budget: int
+    most_points: int
+    heights: int  # how many entries of `height` are used
+    widths: int
+    level_terrain: int  # the terrain of a square that the chance slider leaves out of the draw
+    power_ups: int
+    must_capture: bool
+    counts_points: bool
+    variety: float
+    holes: float
+    density: float
+    height: Annotated[Vector[int], Layout(np.int64, SIDE)]
+    width: Annotated[Vector[int], Layout(np.int64, SIDE)]
+    layout: ShortsBySquare  # the terrain of each spot
+    placed: ShortsBySquare  # the power-up of each spot
+    terrain_worth: Annotated[Vector[int], Layout(np.int64, TERRAINS + 1)]
+    terrain_odds: Annotated[Vector[float], Layout(np.float64, TERRAINS + 1)]  # cumulative
+    power_odds: Annotated[Vector[float], Layout(np.float64, POWER_UPS)]  # cumulative
+    when: ByPowerUp
+    countdown: ByPowerUp
+    lasts: ByPowerUp
+    vanishes_after: ByPowerUp
+    first_effect: ByPowerUp
+    effects: ByPowerUp  # how many
+    bonus: ByPowerUp
+    hidden: FlagsByPowerUp
+    permanent: FlagsByPowerUp
+    is_chancy: FlagsByPowerUp
+    is_bonus: FlagsByPowerUp
+    is_left_out: FlagsByPowerUp
+    does: ByEffect
+    affects: ByEffect
+    amount: ByEffect  # the numerator
+    per: ByEffect  # the denominator
+    at_random: Annotated[Vector[bool], Layout(np.int8, POWER_UPS * EFFECTS)]
 
 
-def blank(record: np.dtype[Any]) -> Any:
-    return np.zeros(1, record)[0]
+class Board(Record):
+    """What stays the same through a game.
+
+    Squares are numbered in reading order. So are lines, with those that run across first.
+    """
+
+    rows: int
+    columns: int
+    squares: int
+    lines: int
+    present: int  # how many squares are not holes
+    move_cap: int
+    seed: Annotated[np.uint64, Layout(np.uint64)]
+    rng: Rng
+    spot: Annotated[Vector[int], Layout(np.uint16, SQUARES)]
+    terrain: ShortsBySquare  # NOTHING for a hole
+    worth: LongsBySquare
+    edges: Annotated[Matrix[int], Layout(np.uint16, (SQUARES, 4))]  # each square's lines
+    first: IndicesByLine  # the square on one side of each line
+    second: IndicesByLine  # the square on the other side, or OUTSIDE
+
+
+class Position(Record):
+    """What changes as a game is played."""
+
+    mover: int
+    moves: int
+    turns: int
+    last_line: int
+    open: int  # how many lines are not drawn
+    capturable: int  # how many squares have three sides
+    closed: int
+    events: int  # how many effects the last line set off
+    rng: Rng  # for the effects
+    score: BySeat
+    extra: BySeat  # extra lines to draw
+    skips: BySeat  # turns to miss
+    sides: Annotated[Vector[int], Layout(np.int8, SQUARES + 1)]
+    owner: BytesBySquare
+    power: BytesBySquare  # the power-up on each square, with its state and holder below
+    state: BytesBySquare
+    holder: BytesBySquare
+    taken_at: ShortsBySquare
+    timer: ShortsBySquare
+    drawn_by: Annotated[Vector[int], Layout(np.int8, LINES)]
+    drawn_at: ShortsByLine  # 0 for a line that captured
+    open_lines: IndicesByLine
+    place: IndicesByLine  # where each line is in `open_lines`
+    first_holder: Annotated[Vector[int], Layout(np.int8, POWER_UPS)]
+    event_effect: ByEvent
+    event_holder: ByEvent
+
+
+class Scratch(Record):
+    """The bots' random numbers and working memory."""
+
+    rng: Rng
+    lines: ShortsByLine
+    options: ShortsByLine
+    merit: Annotated[Vector[float], Layout(np.float64, LINES)]  # of each option
+    seen: Annotated[Vector[bool], Layout(np.int8, SQUARES + 1)]
+    trail: ShortsBySquare  # the squares of the chain that is being traced
+    chain_start: ShortsBySquare
+    chain_length: ShortsBySquare
+    chain_worth: LongsBySquare
+    chain_is_loop: Annotated[Vector[bool], Layout(np.int8, SQUARES)]
+    # For the endgame, on each side of each open line: the square's open lines as bits, and its worth.
+    needs: Annotated[Matrix[int], Layout(np.int64, (32, 2))]
+    gains: Annotated[Matrix[int], Layout(np.int64, (32, 2))]
+
+
+class Result(Record):
+    """How one game went: the fields that the arena reads, and two more."""
+
+    score: BySeat
+    lines: Annotated[int, Layout(np.int16)]
+    turns: Annotated[int, Layout(np.int16)]
+    winner: Annotated[int, Layout(np.int8)]
+    is_comeback: bool
+    first_holder: Annotated[Vector[int], Layout(np.int8, POWER_UPS)]

@@ -31,8 +31,10 @@ Action = Literal[
     "undo",
     "clear",
 ]
-ON_POINTS = ("add", "subtract", "multiply", "divide")
-PICKING = ("give_squares", "remove_squares", "undo")
+ADDITIVE = ("add", "subtract")
+ON_POINTS = (*ADDITIVE, "multiply", "divide")
+ON_SQUARES = ("give_squares", "remove_squares")
+PICKING = (*ON_SQUARES, "undo")
 
 # Squares of a map that are not a terrain's position in the list.
 GAP, PLAIN = -1, TERRAINS
@@ -65,7 +67,7 @@ class PowerUp:
     permanent: bool = False
     weight: Fraction = Fraction(0)
     at: tuple[tuple[int, int], ...] = ()
-    # Unseen and idle, it keeps its squares, so that the others land where they would have.
+    # A power-up that is left out does nothing, but keeps its squares so that the others do not move.
     is_left_out: bool = False
 
     @property
@@ -77,7 +79,7 @@ class PowerUp:
         """Between two players, what it adds to its capturer's lead, if that is all that it does."""
         effect = self.effects[0]
         is_simple = self.when == "now" and not self.vanishes_after and len(self.effects) == 1
-        if not is_simple or effect.does not in ON_POINTS[:2] or effect.affects == "neighbours":
+        if not is_simple or effect.does not in ADDITIVE or effect.affects == "neighbours":
             return None
         gain = effect.amount if effect.does == "add" else -effect.amount
         return gain * {"capturer": 1, "opponents": -1, "everyone": 0}[effect.affects]
@@ -111,7 +113,7 @@ class Rules:
     @property
     def scaled_density(self) -> Fraction:
         is_drawn = any(power_up.weight for power_up in self.power_ups)
-        return min(2 * self.chance * self.density, Fraction(1)) * is_drawn
+        return min(2 * self.chance * self.density, Fraction(1)) if is_drawn else Fraction(0)
 
     @property
     def draws_terrain(self) -> bool:

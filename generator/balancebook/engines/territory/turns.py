@@ -1,8 +1,8 @@
 """The order of play: a line, its captures, their power-ups, and the start of the next turn."""
 
-from balancebook.engines.territory.compiling import compiled, inlined
+from balancebook.engines.jit.compiler import compiled, inlined
+from balancebook.engines.territory.board_updates import add_side, mark_drawn, retire_power_up
 from balancebook.engines.territory.effects import fire
-from balancebook.engines.territory.marks import add_side, ink, put_down
 from balancebook.engines.territory.records import (
     COUNTDOWN,
     COUNTING,
@@ -11,105 +11,112 @@ from balancebook.engines.territory.records import (
     NOTHING,
     SHOWN,
     WORKING,
-    Array,
     Board,
-    Game,
-    Rulebook,
+    PackedRules,
+    Position,
 )
 
 
 @inlined
-def is_over(board: Board, game: Game) -> Array:
-    return game.open == 0 or game.moves >= board.move_cap
+def is_over(board: Board, position: Position) -> bool:
+    return position.open == 0 or position.moves >= board.move_cap
 
 
 @inlined
-def draw_line(rules: Rulebook, board: Board, game: Game, line: int) -> None:
-    game.moves += 1
-    game.last_line, game.events = line, 0
-    ink(game, line)
+def draw_line(rules: PackedRules, board: Board, position: Position, line: int) -> None:
+    position.moves += 1
+    position.last_line, position.events = line, 0
+    mark_drawn(position, line)
     first, second = board.first[line], board.second[line]
-    closes_first, closes_second = add_side(board, game, first), add_side(board, game, second)
+    closes_first, closes_second = (
+        add_side(board, position, first),
+        add_side(board, position, second),
+    )
     if closes_first or closes_second:
-        if closes_first and game.power[first] != NOTHING:
-            _pick_up(rules, board, game, first)
-        if closes_second and game.power[second] != NOTHING:
-            _pick_up(rules, board, game, second)
+        if closes_first and position.power[first] != NOTHING:
+            _pick_up(rules, board, position, first)
+        if closes_second and position.power[second] != NOTHING:
+            _pick_up(rules, board, position, second)
         return
-    game.drawn_at[line] = game.moves
-    if game.extra[game.mover]:
-        game.extra[game.mover] -= 1
+    position.drawn_at[line] = position.moves
+    if position.extra[position.mover]:
+        position.extra[position.mover] -= 1
         return
-    _pass_the_pencil(rules, game)
+    _next_player(rules, position)
     if rules.power_ups:
-        _start_turn(rules, board, game)
+        _start_turn(rules, board, position)
 
 
 @compiled
-def _pick_up(rules: Rulebook, board: Board, game: Game, square: int) -> None:
-    power_up = game.power[square]
-    if game.state[square] == COUNTING and not rules.permanent[power_up]:
+def _pick_up(rules: PackedRules, board: Board, position: Position, square: int) -> None:
+    power_up = position.power[square]
+    if position.state[square] == COUNTING and not rules.permanent[power_up]:
         return
-    if game.first_holder[power_up] == NOBODY:
-        game.first_holder[power_up] = game.mover
+    if position.first_holder[power_up] == NOBODY:
+        position.first_holder[power_up] = position.mover
     if rules.is_left_out[power_up]:
-        game.power[square], game.state[square] = NOTHING, SHOWN
+        position.power[square], position.state[square] = NOTHING, SHOWN
         return
-    game.holder[square] = game.mover
+    position.holder[square] = position.mover
     if rules.when[power_up] == COUNTDOWN:
-        game.state[square], game.timer[square] = COUNTING, rules.countdown[power_up]
+        position.state[square], position.timer[square] = COUNTING, rules.countdown[power_up]
     elif rules.when[power_up] != HELD:
-        _set_off(rules, board, game, square)
-    elif game.owner[square] == game.mover:
-        game.state[square], game.timer[square] = WORKING, rules.lasts[power_up]
+        _trigger(rules, board, position, square)
+    elif position.owner[square] == position.mover:
+        position.state[square], position.timer[square] = WORKING, rules.lasts[power_up]
     else:
-        put_down(rules, game, square)
+        retire_power_up(rules, position, square)
 
 
 @compiled
-def _set_off(rules: Rulebook, board: Board, game: Game, square: int) -> None:
-    power_up, holder = game.power[square], game.holder[square]
-    # A timer of 0 on one that is held means that it lasts for good.
-    if game.state[square] != WORKING or game.timer[square] == 1:
-        put_down(rules, game, square)
-    elif game.timer[square]:
-        game.timer[square] -= 1
-    fire(rules, board, game, square, power_up, holder)
+def _trigger(rules: PackedRules, board: Board, position: Position, square: int) -> None:
+    power_up, holder = position.power[square], position.holder[square]
+    # A held power-up whose timer is 0 never runs out.
+    if position.state[square] != WORKING or position.timer[square] == 1:
+        retire_power_up(rules, position, square)
+    elif position.timer[square]:
+        position.timer[square] -= 1
+    fire(rules, board, position, square, power_up, holder)
 
 
 @inlined
-def _pass_the_pencil(rules: Rulebook, game: Game) -> None:
-    game.turns += 1
+def _next_player(rules: PackedRules, position: Position) -> None:
+    position.turns += 1
     while True:
-        game.mover = game.mover + 1 if game.mover + 1 < rules.seats else 0
-        if not game.skips[game.mover]:
+        position.mover = position.mover + 1 if position.mover + 1 < rules.seats else 0
+        if not position.skips[position.mover]:
             return
-        game.skips[game.mover] -= 1
+        position.skips[position.mover] -= 1
 
 
 @compiled
-def _start_turn(rules: Rulebook, board: Board, game: Game) -> None:
+def _start_turn(rules: PackedRules, board: Board, position: Position) -> None:
     holds_any = False
     for square in range(board.squares):
-        power_up = game.power[square]
+        power_up = position.power[square]
         if power_up == NOTHING:
             continue
-        holds_any |= game.state[square] == WORKING
-        if game.state[square] == COUNTING:
-            game.timer[square] -= 1
-            if not game.timer[square]:
-                _set_off(rules, board, game, square)
-        elif game.state[square] != WORKING and 0 < rules.vanishes_after[power_up] < game.turns:
-            game.power[square], game.state[square] = NOTHING, SHOWN
-    for square in range(board.squares if holds_any else 0):
-        if game.state[square] == WORKING and game.holder[square] == game.mover:
-            _set_off(rules, board, game, square)
+        holds_any |= position.state[square] == WORKING
+        if position.state[square] == COUNTING:
+            position.timer[square] -= 1
+            if not position.timer[square]:
+                _trigger(rules, board, position, square)
+        elif (
+            position.state[square] != WORKING
+            and 0 < rules.vanishes_after[power_up] < position.turns
+        ):
+            position.power[square], position.state[square] = NOTHING, SHOWN
+    if not holds_any:
+        return
+    for square in range(board.squares):
+        if position.state[square] == WORKING and position.holder[square] == position.mover:
+            _trigger(rules, board, position, square)
 
 
 @compiled
-def lead_of(rules: Rulebook, game: Game, seat: int) -> Array:
-    """Over the best of the others."""
-    best = game.score[(seat + 1) % rules.seats]
+def lead_of(rules: PackedRules, position: Position, seat: int) -> int:
+    """The seat's score less the best of the others'."""
+    best = position.score[(seat + 1) % rules.seats]
     for step in range(2, rules.seats):
-        best = max(best, game.score[(seat + step) % rules.seats])
-    return game.score[seat] - best
+        best = max(best, position.score[(seat + step) % rules.seats])
+    return position.score[seat] - best

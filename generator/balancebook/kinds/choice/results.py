@@ -5,14 +5,14 @@ from fractions import Fraction
 from itertools import product
 
 from balancebook.core.errors import Problems, under
-from balancebook.core.expressions.arithmetic import truth
 from balancebook.core.figure import Axis, Figure, Place
-from balancebook.core.numbers import Number, sign_of_gap
+from balancebook.core.numbers import Number, compare_numbers
 from balancebook.core.value import Value
 from balancebook.core.words import name_in_words
 from balancebook.kinds.choice.spec import ChoiceSpec
 from balancebook.kinds.fields import payout
 from balancebook.kinds.kind import Recipes, Request, make_figures
+from balancebook.language.arithmetic import truth
 
 NOTHING_LEFT = "no situation meets `where`"
 
@@ -38,7 +38,7 @@ class Results:
     def _best(self, situation: Place) -> list[str]:
         top = max(payoffs[situation] for payoffs in self.payoffs.values())
         return [
-            o for o, payoffs in self.payoffs.items() if not sign_of_gap(payoffs[situation], top)
+            o for o, payoffs in self.payoffs.items() if not compare_numbers(payoffs[situation], top)
         ]
 
     def share(self, option: str | None) -> Value:

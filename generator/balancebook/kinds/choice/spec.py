@@ -9,10 +9,10 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core import limits
 from balancebook.core.errors import refuse
-from balancebook.core.expressions.formula import Formula
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import USABLE_NAMES, Labels, Share, formula_over, how_many
 from balancebook.kinds.kind import FigureAxes, Spec, names_under
+from balancebook.language.formula import Formula
 
 OPTIONS = 30
 SITUATION_NAMES = 12

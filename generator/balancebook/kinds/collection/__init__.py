@@ -1,6 +1,6 @@
 """Several sets scored together."""
 
 from balancebook.kinds.collection.spec import CollectionSpec
-from balancebook.kinds.kind import Kind, on_demand
+from balancebook.kinds.kind import Kind, lazy_analyse
 
-KIND = Kind("collection", CollectionSpec, on_demand(f"{__name__}.analysis"))
+KIND = Kind("collection", CollectionSpec, lazy_analyse(f"{__name__}.analysis"))

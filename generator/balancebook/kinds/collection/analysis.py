@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from balancebook.core.numbers import sign_of_gap
+from balancebook.core.numbers import compare_numbers
 from balancebook.core.report import (
     Chart,
     Column,
@@ -68,7 +68,7 @@ def _answer(results: Results) -> str:
     n, hands = max(
         results.standouts.items(), key=lambda it: scores[it[1].best] - scores[it[1].worst]
     )
-    if not sign_of_gap(scores[hands.best], scores[hands.worst]):
+    if not compare_numbers(scores[hands.best], scores[hands.worst]):
         return (
             f"Only the number of {plural(names.item)} matters: hands of one size all score alike."
         )
@@ -82,7 +82,7 @@ def _answer(results: Results) -> str:
 def _spread_or_specialise(results: Results) -> Finding | None:
     scores, items = results.scores, plural(results.spec.words.item)
     leads = {
-        n: sign_of_gap(scores[hands.spread_out], scores[hands.specialised])
+        n: compare_numbers(scores[hands.spread_out], scores[hands.specialised])
         for n, hands in results.standouts.items()
     }
     spread, special = ([n for n, lead in leads.items() if lead == side] for side in (1, -1))
@@ -106,7 +106,7 @@ def _harmful_items(results: Results) -> Iterator[Finding]:
     for position, name in enumerate(results.types):
         for hand in smallest_first:
             more = (*hand[:position], hand[position] + 1, *hand[position + 1 :])
-            if more in scores and sign_of_gap(scores[more], scores[hand]) < 0:
+            if more in scores and compare_numbers(scores[more], scores[hand]) < 0:
                 text = (
                     f"One more {name} can lower the score: added to {results.in_words(hand)}, "
                     f"it turns {amount(scores[hand])} into {amount(scores[more])}."

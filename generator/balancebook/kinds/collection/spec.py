@@ -8,9 +8,9 @@ from pydantic import Field, field_validator
 
 from balancebook.core import limits
 from balancebook.core.errors import refuse
-from balancebook.core.expressions.formula import Formula
 from balancebook.kinds.fields import USABLE_NAMES, ItemWords, Whole, between, formula_over, how_many
 from balancebook.kinds.kind import FigureAxes, Spec, names_under
+from balancebook.language.formula import Formula
 
 HANDS = 100_000
 TYPES = 16

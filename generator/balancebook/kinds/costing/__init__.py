@@ -1,6 +1,6 @@
 """A card list against its cost curve."""
 
 from balancebook.kinds.costing.spec import CostingSpec
-from balancebook.kinds.kind import Kind, on_demand
+from balancebook.kinds.kind import Kind, lazy_analyse
 
-KIND = Kind("costing", CostingSpec, on_demand(f"{__name__}.analysis"))
+KIND = Kind("costing", CostingSpec, lazy_analyse(f"{__name__}.analysis"))

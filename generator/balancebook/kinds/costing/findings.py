@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from balancebook.core.report import Finding
 from balancebook.core.words import amount, counted, percent, series
-from balancebook.engines import fitting
+from balancebook.engines import regression
 from balancebook.kinds.costing.results import Results
 
 _MOST_NAMED = 5
@@ -61,7 +61,7 @@ def _doubts(results: Results) -> Iterator[Finding]:
             yield Finding("collinear", text, "warning")
     elif len(stats) > 1 and pieces > fitted:
         shares = {
-            stat: fitting.explained(
+            stat: regression.explained(
                 [results.stats[s] for s in stats if s != stat], results.stats[stat]
             )
             or 0

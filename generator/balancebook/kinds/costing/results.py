@@ -5,13 +5,13 @@ from fractions import Fraction
 from functools import cached_property
 from statistics import median
 
-from balancebook.core.expressions.things import Piece, exact
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import common_step
 from balancebook.core.value import Value
-from balancebook.engines import fitting
+from balancebook.engines import regression
 from balancebook.kinds.costing.spec import CostingSpec
 from balancebook.kinds.kind import Recipes, Request, make_figures
+from balancebook.language.objects import Piece, exact
 
 _TYPICAL_GAPS_FOR_AN_OUTLIER = 3
 
@@ -49,7 +49,7 @@ class Results:
         for term, weight in given.items():
             target = [left - weight * n for left, n in zip(target, terms[term], strict=True)]
         self.fitted = [term for term in terms if term not in given]
-        self.fit = fitting.fit([terms[term] for term in self.fitted], target)
+        self.fit = regression.fit([terms[term] for term in self.fitted], target)
         self.weights = {**dict(zip(self.fitted, self.fit.weights, strict=True)), **given}
         self.gaps = self.fit.residuals
 
@@ -84,7 +84,7 @@ class Results:
         merits = [
             [-n for n in column] if stat in bad else column for stat, column in self.stats.items()
         ]
-        return fitting.outclassed([[-cost for cost in self.costs], *merits])
+        return regression.outclassed([[-cost for cost in self.costs], *merits])
 
     def figures(self, request: Request) -> dict[str, Figure]:
         recipes: Recipes = {

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core import limits
 from balancebook.core.errors import Problems, excerpt, refuse, suggest
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import Amount, Component, Exact, Name, Names, Share, between, how_many
 from balancebook.kinds.kind import FigureAxes, Spec
 

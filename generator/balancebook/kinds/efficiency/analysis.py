@@ -16,7 +16,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.words import capital, counted, label, plural, say, series
 from balancebook.kinds.efficiency import findings
-from balancebook.kinds.efficiency.results import Deal, Results
+from balancebook.kinds.efficiency.results import Exchange, Results
 from balancebook.kinds.efficiency.spec import EfficiencySpec
 from balancebook.kinds.kind import Context
 
@@ -64,11 +64,11 @@ def analyse(spec: EfficiencySpec, context: Context) -> Report:
 
 
 def _rates(results: Results, axis: str, alt: str) -> tuple[Chart, Table]:
-    deals: dict[str, Deal] = results.plans if axis == "plan" else results.deals
+    exchanges: dict[str, Exchange] = results.plans if axis == "plan" else results.exchanges
     prefix, par, units = "plan_" * (axis == "plan"), results.par(), results.spec.units
     points = tuple(
-        Point(name, getattr(deal, end), f"At {end}", shows=Slice(prefix + end, {axis: name}))
-        for name, deal in list(deals.items())[:_MOST_DRAWN]
+        Point(name, getattr(exchange, end), f"At {end}", shows=Slice(prefix + end, {axis: name}))
+        for name, exchange in list(exchanges.items())[:_MOST_DRAWN]
         for end in ("best", "worst")
     )
     chart = Chart("bars", alt, capital(axis), results.rate_title, "number", points)
@@ -79,7 +79,9 @@ def _rates(results: Results, axis: str, alt: str) -> tuple[Chart, Table]:
     costs = plural(units.cost)
     titles = (capital(axis), f"Least {costs}", f"Most {costs}", capital(plural(units.reward)))
     columns = tuple(map(Column, (*titles, "Best rate", "Worst rate")))
-    rows = tuple((name, d.least, d.most, d.reward, d.best, d.worst) for name, d in deals.items())
+    rows = tuple(
+        (name, d.least, d.most, d.reward, d.best, d.worst) for name, d in exchanges.items()
+    )
     return chart, Table(
         columns, rows, f"A rate is {costs} for each {units.reward.partition('/')[0]}."
     )

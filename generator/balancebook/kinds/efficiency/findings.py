@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from balancebook.core.report import Finding
 from balancebook.core.words import amount, counted, say, series, singular
-from balancebook.kinds.efficiency.results import Deal, Results
+from balancebook.kinds.efficiency.results import Exchange, Results
 
 
 def rate(results: Results, cost: Fraction | float) -> str:
@@ -13,9 +13,13 @@ def rate(results: Results, cost: Fraction | float) -> str:
     return f"{counted(cost, units.cost)} a {singular(units.reward)}"
 
 
-def cheapest(results: Results, deals: dict[str, Deal]) -> str:
+def cheapest(results: Results, exchanges: dict[str, Exchange]) -> str:
     if not (
-        rates := {name: deal.least / deal.reward for name, deal in deals.items() if deal.reward}
+        rates := {
+            name: exchange.least / exchange.reward
+            for name, exchange in exchanges.items()
+            if exchange.reward
+        }
     ):
         return "None of these wins anything, so there is no cost for each point."
     least = min(rates.values())
@@ -25,7 +29,7 @@ def cheapest(results: Results, deals: dict[str, Deal]) -> str:
 
 def answer(results: Results) -> str:
     if (par := results.par()) is None or not results.rivals:
-        return cheapest(results, results.deals)
+        return cheapest(results, results.exchanges)
     return (
         f"{results.spec.baseline} costs {rate(results, par)}, and the other actions beat that "
         f"in {say(results.room(), 'chance')} of their cases."
@@ -58,7 +62,7 @@ def remedy(results: Results) -> str:
 
 def notice(results: Results) -> Iterator[Finding]:
     baseline, par = results.spec.baseline, results.par()
-    if idle := [name for name, deal in results.deals.items() if not deal.reward]:
+    if idle := [name for name, exchange in results.exchanges.items() if not exchange.reward]:
         text = f"There is no reward for {series(idle, 'or')}, and so no cost for each point."
         yield Finding("no reward", text, "warning" if baseline in idle else "note")
     if par is None:

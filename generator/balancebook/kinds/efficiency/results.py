@@ -13,7 +13,7 @@ from balancebook.kinds.kind import Recipes, Request, make_figures
 
 
 @dataclass(frozen=True)
-class Deal:
+class Exchange:
     """An action, or a whole plan."""
 
     least: Fraction
@@ -21,10 +21,10 @@ class Deal:
     reward: Fraction
 
     @staticmethod
-    def of(actions: Sequence[Action]) -> "Deal":
+    def of(actions: Sequence[Action]) -> "Exchange":
         costs = [[cost for cost, _ in action.chances] for action in actions]
         least, most = (sum(map(pick, costs), Fraction(0)) for pick in (min, max))
-        return Deal(least, most, sum((action.reward for action in actions), Fraction(0)))
+        return Exchange(least, most, sum((action.reward for action in actions), Fraction(0)))
 
     def rate(self, cost: Fraction) -> Value:
         return (
@@ -44,11 +44,11 @@ class Results:
     def __init__(self, spec: EfficiencySpec) -> None:
         self.spec = spec
         self.actions = {action.name: action for action in spec.actions}
-        self.deals = {name: Deal.of([action]) for name, action in self.actions.items()}
+        self.exchanges = {name: Exchange.of([action]) for name, action in self.actions.items()}
         self.plans = {
-            n: Deal.of([self.actions[s] for s in steps]) for n, steps in spec.plans.items()
+            n: Exchange.of([self.actions[s] for s in steps]) for n, steps in spec.plans.items()
         }
-        self.baseline = self.deals.get(spec.baseline)
+        self.baseline = self.exchanges.get(spec.baseline)
         # An action that wins nothing is not trying to beat the baseline.
         self.rivals = [a.name for a in spec.actions if a.name != spec.baseline and a.reward]
         self.step = Fraction(1, common_step([action.reward for action in spec.actions]).denominator)
@@ -97,16 +97,28 @@ class Results:
 
     def figures(self, request: Request) -> dict[str, Figure]:
         def each(
-            deals: dict[str, Deal], value: Callable[[str], Value]
+            exchanges: dict[str, Exchange], value: Callable[[str], Value]
         ) -> Callable[[], dict[Place, Cell]]:
-            return lambda: {(name,): value(name) for name in deals}
+            return lambda: {(name,): value(name) for name in exchanges}
 
-        deals, plans, rate = self.deals, self.plans, self.rate_title
+        exchanges, plans, rate = self.exchanges, self.plans, self.rate_title
         recipes: Recipes = {
-            "best": (f"{rate}, at best", "number", each(deals, lambda name: deals[name].best)),
-            "worst": (f"{rate}, at worst", "number", each(deals, lambda name: deals[name].worst)),
-            "margin": ("Chance of beating the baseline", "chance", each(deals, self.margin)),
-            "break_even": ("Cost that equals the baseline", "number", each(deals, self.break_even)),
+            "best": (
+                f"{rate}, at best",
+                "number",
+                each(exchanges, lambda name: exchanges[name].best),
+            ),
+            "worst": (
+                f"{rate}, at worst",
+                "number",
+                each(exchanges, lambda name: exchanges[name].worst),
+            ),
+            "margin": ("Chance of beating the baseline", "chance", each(exchanges, self.margin)),
+            "break_even": (
+                "Cost that equals the baseline",
+                "number",
+                each(exchanges, self.break_even),
+            ),
             "plan_best": (f"{rate}, at best", "number", each(plans, lambda name: plans[name].best)),
             "plan_worst": (
                 f"{rate}, at worst",

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core import limits
 from balancebook.core.errors import Problems, refuse, suggest
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.core.words import counted
 from balancebook.kinds.fields import (
     DIFFERENT_NAMES,

@@ -1,6 +1,6 @@
 """Two players choose at once."""
 
-from balancebook.kinds.kind import Kind, on_demand
+from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.matrix.spec import MatrixSpec
 
-KIND = Kind("matrix", MatrixSpec, on_demand(f"{__name__}.analysis"))
+KIND = Kind("matrix", MatrixSpec, lazy_analyse(f"{__name__}.analysis"))

@@ -8,7 +8,7 @@ from balancebook.core.report import Headline, Report, Slice
 from balancebook.core.words import series, settings
 from balancebook.kinds.kind import Context
 from balancebook.kinds.matrix import exhibits, fairness, findings
-from balancebook.kinds.matrix.realising import Realised
+from balancebook.kinds.matrix.resource_board import ResourceBoard
 from balancebook.kinds.matrix.results import SEATS, Results
 from balancebook.kinds.matrix.spec import MatrixSpec
 
@@ -21,7 +21,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
     context.charge(rows * columns * min(rows, columns, 30) + 5 * corners)
     if context.request.figures is not None:
         return report
-    realised = Realised(results) if spec.realise else None
+    realised = ResourceBoard(results) if spec.realise else None
     paid, is_unique = results.players[results.paid], results.solution.count == 1
     value = Headline(f"Average gain a turn for {paid}", Slice("value", {"player": paid}))
     if results.total is None:

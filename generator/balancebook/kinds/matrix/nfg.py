@@ -9,7 +9,7 @@ from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, excerpt
 from balancebook.core.numbers import parse_decimal
 from balancebook.core.text import decode, one_line
-from balancebook.kinds.matrix.written import Written, check_labels
+from balancebook.kinds.matrix.raw_table import RawTable, check_labels
 
 _TOKEN = re.compile(r'"(?:\\"|[^"])*+"|[{},]|[^\s{},"]+|"')
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?|\.[0-9]+)|-?[0-9]+/0*[1-9][0-9]*")
@@ -18,7 +18,7 @@ _END = "the end of the file"
 Pair = list[Fraction]
 
 
-def read_nfg(file: str, data: bytes, most_options: int) -> Written:
+def read_nfg(file: str, data: bytes, most_options: int) -> RawTable:
     reader = _Reader(file, decode(data, file))
     try:
         return reader.game(most_options)
@@ -87,7 +87,7 @@ class _Reader:
         check_labels(labels, lambda problem, n: replace(problem, file=self.file, line=lines[n]))
         return tuple(labels)
 
-    def game(self, most_options: int) -> Written:
+    def game(self, most_options: int) -> RawTable:
         opening = "a Gambit table starts with `NFG 1 R`"
         self.expect("NFG", opening)
         self.expect("1", opening)
@@ -124,7 +124,7 @@ class _Reader:
             return replace(problem, file=self.file, line=lines[row + len(rows) * (column or 0)])
 
         cells = [pairs[row :: len(rows)] for row in range(len(rows))]
-        return Written(cells, place, players, rows, columns)
+        return RawTable(cells, place, players, rows, columns)
 
     def outcomes(self) -> list[Pair]:
         outcomes = [[Fraction(0), Fraction(0)]]

@@ -7,12 +7,12 @@ from typing import Any
 
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
-from balancebook.core.expressions import things
-from balancebook.core.expressions.things import Pool
-from balancebook.core.strict import wrong_type
+from balancebook.core.validation import wrong_type
 from balancebook.core.words import counted
 from balancebook.kinds.fields import Scope
-from balancebook.kinds.matrix.written import Written
+from balancebook.kinds.matrix.raw_table import RawTable
+from balancebook.language import objects
+from balancebook.language.objects import Pool
 
 OPTIONS = 300
 
@@ -28,7 +28,7 @@ class Payoffs:
     cells: tuple[tuple[Cell, ...], ...]
 
 
-def inline(raw: Any, scope: Scope) -> Written:
+def inline(raw: Any, scope: Scope) -> RawTable:
     if isinstance(raw, str):
         raw = _as_lists(scope.evaluate(raw))
     if not isinstance(raw, list) or not raw:
@@ -45,14 +45,14 @@ def inline(raw: Any, scope: Scope) -> Written:
     def place(problem: Problem, row: int, column: int | None) -> Problem:
         return problem.under(row) if column is None else problem.under(row, column)
 
-    return Written(raw, place)
+    return RawTable(raw, place)
 
 
-def _as_lists(thing: Any) -> Any:
-    return [_as_lists(item) for item in thing.items()] if isinstance(thing, Pool) else thing
+def _as_lists(obj: Any) -> Any:
+    return [_as_lists(item) for item in obj.items()] if isinstance(obj, Pool) else obj
 
 
-def read_payoffs(written: Written, given: Mapping[str, Any], scope: Scope) -> Payoffs:
+def read_payoffs(written: RawTable, given: Mapping[str, Any], scope: Scope) -> Payoffs:
     """`given` holds the analysis's other keys, less those that have errors of their own."""
     if not {"players", "rows", "columns", "resources"} <= given.keys():
         raise DesignError
@@ -129,6 +129,6 @@ def _payoff(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Fracti
     found = (
         scope.formula(raw, resources)(resources) if isinstance(raw, str) else scope.evaluate(raw)
     )
-    if abs(payoff := things.exact(found)) > limits.AMOUNT:
+    if abs(payoff := objects.exact(found)) > limits.AMOUNT:
         raise refuse(f"the payoff is too large: the limit is {limits.AMOUNT:,}")
     return payoff

@@ -7,7 +7,7 @@ from pydantic import Field, PlainValidator, ValidationInfo, WithJsonSchema, mode
 
 from balancebook.core import limits
 from balancebook.core.errors import Problems, refuse, suggest
-from balancebook.core.strict import StrictTable, wrong_type
+from balancebook.core.validation import StrictTable, wrong_type
 from balancebook.kinds.fields import Name, Names, Resources, Whole, between, how_many, scope_of
 from balancebook.kinds.kind import FigureAxes, Spec
 from balancebook.kinds.matrix import nfg, spreadsheet

@@ -10,8 +10,8 @@ from typing import Any
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
-from balancebook.core.sheet import TOTALS, Row, Sheet, read_sheet, spreadsheet_text
-from balancebook.kinds.matrix.written import Written, check_labels
+from balancebook.kinds.matrix.raw_table import RawTable, check_labels
+from balancebook.sheets.reader import TOTALS, Row, Sheet, read_sheet, spreadsheet_text
 
 _NUMBER = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")
@@ -32,7 +32,7 @@ def _text(cell: str) -> str:
     return re.sub(r"(^|;\s*)'(?=[-=+@])", r"\1", cell)
 
 
-def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> Written:
+def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> RawTable:
     """`names_in_use` are the resources and params, which make a cell a payoff and not a heading."""
 
     def is_payoff(cell: str) -> bool:
@@ -101,7 +101,7 @@ def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> Written:
             except DesignError as error:
                 problems.extend(place(problem, i, j) for problem in error.problems)
     problems.stop_if_any()
-    return Written(cells, place, rows=names, columns=columns)
+    return RawTable(cells, place, rows=names, columns=columns)
 
 
 def _payoff(sheet: Sheet, cell: str) -> Any:

@@ -1,6 +1,6 @@
 """One throw or one deal."""
 
-from balancebook.kinds.kind import Kind, on_demand
+from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.odds.spec import OddsSpec
 
-KIND = Kind("odds", OddsSpec, on_demand(f"{__name__}.analysis"))
+KIND = Kind("odds", OddsSpec, lazy_analyse(f"{__name__}.analysis"))

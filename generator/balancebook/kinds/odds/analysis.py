@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from balancebook.core import words
 from balancebook.core.report import Report
-from balancebook.kinds import spreads
+from balancebook.kinds import chance_report
 from balancebook.kinds.kind import Context
 from balancebook.kinds.odds.one_more import one_more
 from balancebook.kinds.odds.results import Results
@@ -19,26 +19,26 @@ def analyse(spec: OddsSpec, context: Context) -> Report:
     report = Report(
         figures,
         question=f"What are the odds for {words.series([name.replace('_', ' ') for name in spec.ask], most=3)}?",
-        answer=spreads.answer(figures),
-        findings=(*spreads.slips(results.throw.script), *spreads.foregone(figures)),
-        headlines=spreads.headlines(figures),
-        inputs=tuple(spreads.inputs({"let": spec.let, "given": spec.given, "ask": spec.ask})),
+        answer=chance_report.answer(figures),
+        findings=(*chance_report.typos(results.query.script), *chance_report.certainties(figures)),
+        headlines=chance_report.headlines(figures),
+        inputs=tuple(chance_report.inputs({"let": spec.let, "given": spec.given, "ask": spec.ask})),
     )
     if not context.request.page:
         return report
-    exhibits, sections = spreads.exhibits_and_sections(figures)
+    exhibits, sections = chance_report.exhibits_and_sections(figures)
     cells = {name: figure.cells[()] for name, figure in figures.items()}
     return replace(
         report,
         exhibits=exhibits,
         sections=(*sections, *one_more(spec, context, figures)),
         assumptions=tuple(_assumptions(spec)),
-        method=tuple(spreads.methods(cells, spec.trials, spec.seed)),
+        method=tuple(chance_report.methods(cells, spec.trials, spec.seed)),
     )
 
 
 def _assumptions(spec: OddsSpec) -> Iterator[str]:
-    yield spreads.FAIR_PLAY
+    yield chance_report.FAIR_PLAY
     yield "A name is one roll, however often it is used. All deals from one component share it."
     if spec.given:
         yield f"Every answer assumes that this holds: {spec.given.source}."

@@ -6,13 +6,14 @@ from fractions import Fraction
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError
-from balancebook.core.expressions import syntax
-from balancebook.core.expressions.formula import Formula
 from balancebook.core.figure import Figure, value_of
 from balancebook.core.report import Column, Compared, Entry, Section, Table
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.odds.results import Results
 from balancebook.kinds.odds.spec import OddsSpec
+from balancebook.language import syntax
+from balancebook.language.formula import Formula
+from balancebook.language.functions import is_deal, traits_of
 
 _MOST_DRAWS = _MOST_ASKS = 4
 
@@ -29,11 +30,9 @@ def _changes(spec: OddsSpec) -> Iterator[tuple[str, OddsSpec]]:
         formulas: dict[str, Formula] = getattr(spec, key)
         for name, formula in formulas.items():
             calls = (it for it in syntax.walk(formula.tree) if isinstance(it, syntax.Call))
-            draws = [
-                it for it in calls if syntax.called(it) in ("roll", "deal") and it.arguments[1:]
-            ]
+            draws = [it for it in calls if traits_of(it).draws and len(it.arguments) > 1]
             for number, draw in enumerate(draws, 1):
-                piece = "die" if syntax.called(draw) == "roll" else "piece dealt"
+                piece = "piece dealt" if is_deal(draw) else "die"
                 which = f"the {words.ordinal(number)} pool of " * (len(draws) > 1)
                 changed = formulas | {
                     name: replace(formula, tree=_with_one_more(formula.tree, draw))

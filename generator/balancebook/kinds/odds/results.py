@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse
 from balancebook.core.figure import Figure
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
-from balancebook.engines.chance.throw import Throw
-from balancebook.kinds import spreads
-from balancebook.kinds.asking import conditions_among
+from balancebook.engines.dice.query import Query
+from balancebook.kinds import chance_report
+from balancebook.kinds.chance_fields import types_in_order
 from balancebook.kinds.kind import Context
 from balancebook.kinds.odds.spec import OddsSpec
 
@@ -19,22 +19,25 @@ BUDGETS = {"auto": 3_000_000, "exact": 60_000_000}
 class Results:
     def __init__(self, spec: OddsSpec, context: Context) -> None:
         self.spec, self.context = spec, context
-        self.throw = Throw(spec.let, spec.ask, spec.given)
-        self.conditions = conditions_among(spec.ask, conditions_among(spec.let))
+        self.query = Query(spec.let, spec.ask, spec.given)
+        asked = types_in_order(spec.ask, types_in_order(spec.let, {}))
+        self.conditions = {name for name in spec.ask if asked[name].is_condition}
 
     @cached_property
     def _sampled(self) -> dict[str, Distribution | None]:
-        from balancebook.engines.chance.sampling import sampled  # counting needs no NumPy
+        from balancebook.engines.dice.simulation.sampler import (
+            simulate_query,
+        )  # counting needs no NumPy
 
         self.context.charge(self.spec.trials)
-        return sampled(self.throw, self.context.trials(self.spec))
+        return simulate_query(self.query, self.context.trials(self.spec))
 
     def _spread(self, name: str) -> Distribution | Value:
         method = self.spec.method
         if method != "simulate":
             budget = Budget(BUDGETS[method])
             try:
-                return self.throw.counted(name, budget, name not in self.conditions)
+                return self.query.counted(name, budget, name not in self.conditions)
             except OverBudget:
                 if method == "exact":
                     raise refuse(
@@ -50,7 +53,7 @@ class Results:
 
     def figures(self) -> dict[str, Figure]:
         return {
-            name: spreads.figure_of(name, self._spread(name), name in self.conditions)
+            name: chance_report.figure_of(name, self._spread(name), name in self.conditions)
             for name in self.spec.ask
             if self.context.request.wants(name)
         }

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from balancebook.core.expressions.formula import Formula
-from balancebook.kinds.asking import NAMES, Formulas, named_formulas, one_formula
+from balancebook.kinds.chance_fields import NAMES, Formulas, named_formulas, one_formula
 from balancebook.kinds.fields import how_many
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, names_under
+from balancebook.language.formula import Formula
 
 Lets = Annotated[Formulas, *named_formulas(lambda read: ([], {}))]
 Asks = Annotated[Formulas, *named_formulas(lambda read: ([*read["let"]], {}))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from balancebook.core.report import Headline, Report, Slice
 from balancebook.core.words import label, series, settings
-from balancebook.engines.placement import MOVES
+from balancebook.engines.placement.lookahead import MOVES
 from balancebook.kinds.kind import Context
 from balancebook.kinds.placement import exhibits, findings, plans
 from balancebook.kinds.placement.results import Results

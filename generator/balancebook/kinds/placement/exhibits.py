@@ -15,7 +15,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.value import Value
 from balancebook.core.words import amount, counted, label, series
-from balancebook.engines.placement import Play
+from balancebook.engines.placement.lookahead import Play
 from balancebook.kinds.placement import findings
 from balancebook.kinds.placement.results import Results
 

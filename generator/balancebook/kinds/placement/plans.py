@@ -5,7 +5,7 @@ from balancebook.core.value import Value
 from balancebook.core.words import amount, counted
 from balancebook.engines.matrix import zero_sum
 from balancebook.engines.matrix.game import expected, in_whole_numbers, shares
-from balancebook.engines.plans import plan_table
+from balancebook.engines.placement.plans import plan_table
 from balancebook.kinds.placement.results import Results
 
 _MOST_DRAWN = 10

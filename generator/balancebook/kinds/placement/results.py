@@ -4,14 +4,14 @@ from fractions import Fraction
 from functools import cached_property
 
 from balancebook.core.errors import refuse, under
-from balancebook.core.expressions import things
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import as_label
 from balancebook.core.value import Value
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.placement import MOVES, Board, Holding, Lookahead, Play, Points
+from balancebook.engines.placement.lookahead import MOVES, Board, Holding, Lookahead, Play, Points
 from balancebook.kinds.kind import Recipes, Request, make_figures
 from balancebook.kinds.placement.spec import PlacementSpec
+from balancebook.language import objects
 
 
 def spread(play: Play) -> Points:
@@ -51,7 +51,7 @@ class Results:
         assert self.spec.bonus
         with under("bonus"):
             return self.spec.bonus.at(
-                dict(zip(self.spec.resources, holding, strict=True)), things.exact
+                dict(zip(self.spec.resources, holding, strict=True)), objects.exact
             )
 
     @cached_property

@@ -5,8 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core.errors import Problems, suggest
-from balancebook.core.expressions.formula import Formula
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import (
     DIFFERENT_NAMES,
     Amount,
@@ -19,12 +18,13 @@ from balancebook.kinds.fields import (
     how_many,
 )
 from balancebook.kinds.kind import FigureAxes, Spec
+from balancebook.language.formula import Formula
 
 SPACES = 60
 WORKERS = 12
 
 
-class Space(StrictTable):
+class SpaceTable(StrictTable):
     name: Name = Field(description="What the space is called.")
     gives: dict[str, Amount] = Field(
         description="How many of each resource, such as `{ gold = 2 }`."
@@ -50,7 +50,7 @@ class PlacementSpec(Spec):
         "round", description="With `snake`, every second round goes in reverse."
     )
     resources: Resources = Field(description="What each resource is worth, such as `{ gold = 4 }`.")
-    spaces: Annotated[list[Space], DIFFERENT_NAMES, how_many(1, SPACES, "spaces")] = Field(
+    spaces: Annotated[list[SpaceTable], DIFFERENT_NAMES, how_many(1, SPACES, "spaces")] = Field(
         description="A list of `{ name, gives, slots }`."
     )
     bonus: Annotated[Formula | None, *formula_over("resources")] = Field(
@@ -59,7 +59,7 @@ class PlacementSpec(Spec):
 
     @field_validator("spaces")
     @classmethod
-    def _fit_the_resources(cls, spaces: list[Space], info: ValidationInfo) -> list[Space]:
+    def _fit_the_resources(cls, spaces: list[SpaceTable], info: ValidationInfo) -> list[SpaceTable]:
         problems = Problems()
         for position, space in enumerate(spaces):
             for name in space.gives:

@@ -1,6 +1,6 @@
 """Steps until something happens."""
 
-from balancebook.kinds.kind import Kind, on_demand
+from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.process.spec import ProcessSpec
 
-KIND = Kind("process", ProcessSpec, on_demand(f"{__name__}.analysis"))
+KIND = Kind("process", ProcessSpec, lazy_analyse(f"{__name__}.analysis"))

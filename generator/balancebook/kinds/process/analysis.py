@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from balancebook.core import words
-from balancebook.core.distribution import Distribution
 from balancebook.core.report import Finding, Headline, Report, Slice
-from balancebook.engines.chance.long_run import SETTLING
-from balancebook.kinds import spreads
+from balancebook.core.stats.distribution import Distribution
+from balancebook.engines.dice.simulation.long_run import SETTLING
+from balancebook.kinds import chance_report
 from balancebook.kinds.kind import Context
 from balancebook.kinds.process import exhibits
 from balancebook.kinds.process.results import Results
@@ -23,14 +23,14 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
     if context.request.figures is not None:
         return Report(figures)
     asks, steps = {name: figures[name] for name in spec.ask}, results.steps
-    headlines = list(spreads.headlines(asks))
+    headlines = list(chance_report.headlines(asks))
     if spec.until:
         headlines.append(
             Headline(f"Average number of {words.plural(spec.words.step)}", Slice("steps"))
         )
     if spec.players > 1:
         headlines.append(Headline("Chance that the first seat wins", Slice("wins", {"seat": 1})))
-    answer = spreads.answer(asks)
+    answer = chance_report.answer(asks)
     if not asks and isinstance(steps, Distribution):
         answer = exhibits.length_in_words(results, steps)
     written = ("start", "let", "next", "until", "reshuffle", "ask")
@@ -43,16 +43,16 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
         else "What happens in the long run?",
         answer=answer,
         findings=(
-            *spreads.foregone(asks),
-            *spreads.slips(results.process.script),
+            *chance_report.certainties(asks),
+            *chance_report.typos(results.process.script),
             *_notice(results),
         ),
         headlines=tuple(headlines),
-        inputs=tuple(spreads.inputs({key: getattr(spec, key) for key in written})),
+        inputs=tuple(chance_report.inputs({key: getattr(spec, key) for key in written})),
     )
     if not context.request.page:
         return report
-    shown, sections = spreads.exhibits_and_sections(asks)
+    shown, sections = chance_report.exhibits_and_sections(asks)
     if isinstance(steps, Distribution):
         length = exhibits.length(results, steps)
         shown, sections = (shown, (*sections, length)) if asks else (length.exhibits, ())
@@ -92,7 +92,7 @@ def _notice(results: Results) -> Iterator[Finding]:
 
 
 def _assumptions(spec: ProcessSpec) -> Iterator[str]:
-    yield spreads.FAIR_PLAY
+    yield chance_report.FAIR_PLAY
     if not spec.until:
         yield "Answers are for one step of a very long game."
     if spec.players > 1:
@@ -106,9 +106,9 @@ def _method(results: Results, report: Report) -> Iterator[str]:
     }
     if results.solution:
         chain = results.solution.chain
-        yield f"The chain has {words.counted(len(chain.states), 'state')}" + (
-            "." if chain.is_whole else ", leaving out those too rare to matter."
+        yield f"The chain has {words.counted(chain.size, 'state')}" + (
+            "." if chain.is_complete else ", leaving out those too rare to matter."
         )
-    yield from spreads.methods(cells, spec.trials, spec.seed)
+    yield from chance_report.methods(cells, spec.trials, spec.seed)
     if not spec.until and any(cell.method == "simulated" for cell in cells.values()):
         yield f"Long games are watched, after {SETTLING:,} steps in which they are taken to settle."

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from balancebook.core import words
-from balancebook.core.distribution import Distribution
-from balancebook.core.expressions.things import Piece, Pool, Thing, describe
 from balancebook.core.report import Chart, Column, Entry, Point, Rows, Section, Slice, Table
-from balancebook.core.value import Value, difference
-from balancebook.engines.chance.walking import one_play
-from balancebook.kinds import spreads
+from balancebook.core.stats.distribution import Distribution
+from balancebook.core.stats.significance import gap_between_shares
+from balancebook.core.value import Value
+from balancebook.engines.dice.simulation.process_runs import one_play
+from balancebook.kinds import chance_report
 from balancebook.kinds.process.results import Results
+from balancebook.language.objects import Object, Piece, Pool, describe
 
 _LONGEST_PLAY, _ENDLESS_PLAY = 40, 12
 _PLAYS_TRIED = 8
@@ -35,23 +36,24 @@ def length(results: Results, steps: Distribution) -> Section:
         words.capital(words.plural(results.spec.words.step)),
         length_in_words(results, steps),
     )
-    *pictures, look_up = spreads.spread_exhibits(steps, title, said)
+    *pictures, look_up = chance_report.spread_exhibits(steps, title, said)
     return Section(
         "steps",
         "How long does it take?",
         said,
-        (*pictures, spreads.tail_table(steps, title), look_up),
+        (*pictures, chance_report.tail_table(steps, title), look_up),
     )
 
 
 def seat_advantage(results: Results) -> tuple[str, Value]:
     """In words, and the gap between the first seat and the last."""
     first, last = results.wins[0], results.wins[-1]
-    gap = difference(first, last)
+    change = gap_between_shares(last, first)
+    gap = change.size
     if gap.number is None:
         return f"The race is not worked out: {gap.reason}.", gap
     shares = f"The first seat wins {words.say(first, 'chance')} of races and the last {words.say(last, 'chance')}"
-    return shares + (", which is no clear advantage." if gap.ends[0] <= 0 else "."), gap
+    return shares + ("." if change.direction > 0 else ", which is no clear advantage."), gap
 
 
 def race(results: Results) -> Section:
@@ -72,24 +74,22 @@ def race(results: Results) -> Section:
     return Section("race", "Does the seat matter?", said, (chart, table))
 
 
-def _shown(thing: Thing | None) -> Entry:
-    if isinstance(thing, Pool):
-        items = [
-            item for item, copies in thing.present() for _ in range(min(copies, _PIECES_SHOWN))
-        ]
+def _shown(obj: Object | None) -> Entry:
+    if isinstance(obj, Pool):
+        items = [item for item, copies in obj.present() for _ in range(min(copies, _PIECES_SHOWN))]
         names = [
             it.label if isinstance(it, Piece) else it if isinstance(it, str) else describe(it)
             for it in items
         ]
-        return ", ".join(names[:_PIECES_SHOWN]) + ", …" * (thing.size > _PIECES_SHOWN) or "none"
-    if isinstance(thing, float):
-        return Value.of(thing)
+        return ", ".join(names[:_PIECES_SHOWN]) + ", …" * (obj.size > _PIECES_SHOWN) or "none"
+    if isinstance(obj, float):
+        return Value.of(obj)
     return (
-        thing.label
-        if isinstance(thing, Piece)
-        else thing
-        if thing is None or isinstance(thing, Entry)
-        else describe(thing)
+        obj.label
+        if isinstance(obj, Piece)
+        else obj
+        if obj is None or isinstance(obj, Entry)
+        else describe(obj)
     )
 
 

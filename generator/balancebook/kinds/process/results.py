@@ -6,26 +6,40 @@ from functools import cached_property
 from typing import TypeVar
 
 from balancebook.core import words
-from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse
 from balancebook.core.figure import Axis, Cell, Figure
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
-from balancebook.engines.chance import lengths
-from balancebook.engines.chance.long_run import long_run
-from balancebook.engines.chance.process import Process
-from balancebook.engines.chance.solving import Solution
-from balancebook.engines.chance.walking import Walked, walked
-from balancebook.kinds import spreads
-from balancebook.kinds.asking import conditions_among, is_condition
+from balancebook.engines.dice.exact.process_solver import ProcessSolution
+from balancebook.engines.dice.process import Process
+from balancebook.engines.dice.simulation.long_run import long_run
+from balancebook.engines.dice.simulation.process_runs import ProcessSample, simulate_process
+from balancebook.engines.markov import race
+from balancebook.kinds import chance_report
+from balancebook.kinds.chance_fields import types_in_order
 from balancebook.kinds.kind import Context
 from balancebook.kinds.process.spec import ProcessSpec
+from balancebook.language import types
 
 # The most states, and the most operations to find them.
 BUDGETS = {"auto": (300_000, 25_000_000), "exact": (2_000_000, 200_000_000)}
 _ENDLESS = Value.undefined("without `until` the process does not end")
 
 T = TypeVar("T")
+
+
+def _conditions_asked(spec: ProcessSpec) -> set[str]:
+    """A state name is a condition if its `next` is one, or its `start` where it has no `next`."""
+
+    def stored(given: types.Type) -> types.Type:
+        return types.TRUTH if given.is_condition else types.SCALAR
+
+    state = {name: stored(formula.result_type({})) for name, formula in spec.start.items()}
+    in_step = types_in_order(spec.let, state)
+    state |= {name: stored(formula.result_type(in_step)) for name, formula in spec.next.items()}
+    asked = types_in_order(spec.ask, state if spec.until else types_in_order(spec.let, state))
+    return {name for name in spec.ask if asked[name].is_condition}
 
 
 class Results:
@@ -35,22 +49,15 @@ class Results:
             spec.start, spec.let, spec.next, spec.ask, spec.until, spec.reshuffle
         )
         self._suspect = ""
-        flags = conditions_among(spec.start)
-        in_step = conditions_among(spec.let, flags)
-        flags = {
-            it for it in spec.start if is_condition(spec.next.get(it, spec.start[it]), in_step)
-        }
-        self.conditions = conditions_among(
-            spec.ask, flags if spec.until else conditions_among(spec.let, flags)
-        )
+        self.conditions = _conditions_asked(spec)
 
     @cached_property
-    def solution(self) -> Solution | None:
+    def solution(self) -> ProcessSolution | None:
         if self.spec.method != "simulate":
             states, operations = BUDGETS[self.spec.method]
             budget = Budget(operations)
             try:
-                return Solution(self.process, states, budget)
+                return ProcessSolution(self.process, states, budget)
             except OverBudget as over:
                 self._suspect = "".join(over.args)
             finally:
@@ -58,17 +65,19 @@ class Results:
         return None
 
     @cached_property
-    def _walked(self) -> Walked:
+    def _sample(self) -> ProcessSample:
         trials = self.context.trials(self.spec)
         if self.spec.until:
-            found = walked(self.process, trials, self.spec.players, self._suspect)
+            found = simulate_process(self.process, trials, self.spec.players, self._suspect)
         else:
-            found = Walked(long_run(self.process, trials), None, [])
+            found = ProcessSample(long_run(self.process, trials), None, [])
         steps = float(found.steps.mean()) if found.steps else 100
         self.context.charge(self.spec.trials * self.spec.players * steps / 5)
         return found
 
-    def _best(self, solve: Callable[[Solution], T], sample: Callable[[Walked], T]) -> T:
+    def _best(
+        self, solve: Callable[[ProcessSolution], T], sample: Callable[[ProcessSample], T]
+    ) -> T:
         if self.solution:
             with suppress(OverBudget):
                 return solve(self.solution)
@@ -80,7 +89,7 @@ class Results:
                 'use `method = "auto"`, which simulates it',
                 ("method",),
             )
-        return sample(self._walked)
+        return sample(self._sample)
 
     @cached_property
     def steps(self) -> Distribution | Value:
@@ -93,7 +102,7 @@ class Results:
         if isinstance(self.steps, Value):
             return [self.steps]
         is_simulated = self.steps.method == "simulated"
-        return self._walked.wins if is_simulated else lengths.wins(self.steps, self.spec.players)
+        return self._sample.wins if is_simulated else race.wins(self.steps, self.spec.players)
 
     def _ask(self, name: str) -> Cell:
         return self._best(
@@ -103,7 +112,7 @@ class Results:
     def figures(self) -> dict[str, Figure]:
         wants = self.context.request.wants
         figures = {
-            name: spreads.figure_of(name, self._ask(name), name in self.conditions)
+            name: chance_report.figure_of(name, self._ask(name), name in self.conditions)
             for name in self.spec.ask
             if wants(name)
         }

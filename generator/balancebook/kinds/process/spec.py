@@ -6,11 +6,11 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from balancebook.core.errors import Problems, suggest
-from balancebook.core.expressions.formula import Formula
-from balancebook.core.strict import StrictTable
-from balancebook.kinds.asking import Formulas, named_formulas, one_formula
+from balancebook.core.validation import StrictTable
+from balancebook.kinds.chance_fields import Formulas, named_formulas, one_formula
 from balancebook.kinds.fields import Name, Whole, between
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, names_under
+from balancebook.language.formula import Formula
 
 PLAYERS = 20
 _IN_A_STEP = "it is drawn afresh each step, so keep it in the state with `start` and `next`"

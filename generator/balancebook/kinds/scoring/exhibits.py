@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from balancebook.core import words
-from balancebook.core.numbers import sign_of_gap
+from balancebook.core.numbers import compare_numbers
 from balancebook.core.report import (
     Chart,
     Column,
@@ -97,7 +97,8 @@ def _one_set_or_several(results: Results) -> Section:
         if (two := results.in_sets(name, hand, 2).number) is not None
     }
     pulls = {
-        name: (one - two) * abs(sign_of_gap(one, two)) for name, (one, two) in one_and_two.items()
+        name: (one - two) * abs(compare_numbers(one, two))
+        for name, (one, two) in one_and_two.items()
     }
 
     def story(name: str) -> str:

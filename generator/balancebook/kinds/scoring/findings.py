@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise, permutations
 
 from balancebook.core import words
-from balancebook.core.numbers import Number, sign_of_gap
+from balancebook.core.numbers import Number, compare_numbers
 from balancebook.core.report import Finding
 from balancebook.core.words import amount, counted, ordinal, series, signed, singular
 from balancebook.engines import curves
@@ -57,7 +57,8 @@ def _dips(results: Results, name: str) -> Iterator[Finding]:
     while gains and gains[-1][1] == 0:
         gains.pop()
     steps = [
-        (n, before, gain, sign_of_gap(gain, before)) for (_, before), (n, gain) in pairwise(gains)
+        (n, before, gain, compare_numbers(gain, before))
+        for (_, before), (n, gain) in pairwise(gains)
     ]
     item = singular(results.spec.words.item)
     if dips := [step for step in steps if step[3] < 0] * any(step[3] > 0 for step in steps):

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 
 from balancebook.core.errors import DesignError, Problems
 from balancebook.core.figure import Axis, Cell, Figure, Place
-from balancebook.core.numbers import Number, sign_of_gap
+from balancebook.core.numbers import Number, compare_numbers
 from balancebook.core.value import Value
 from balancebook.core.words import capital, plural
 from balancebook.engines.curves import cheapest_trips
@@ -63,7 +63,7 @@ class Results:
         return self._beyond_sizes(lambda: sum((self.total(name, s) for s in sizes), Fraction(0)))
 
     def leads(self, name: str, other: str) -> dict[int, int]:
-        return {n: sign_of_gap(self.total(name, n), self.total(other, n)) for n in self.sizes}
+        return {n: compare_numbers(self.total(name, n), self.total(other, n)) for n in self.sizes}
 
     def overtakes(self, name: str, other: str) -> int | None:
         since = None
@@ -75,7 +75,7 @@ class Results:
         budget = self.spec.budget
         if budget is None:
             return []
-        return [n for n in self.sizes if sign_of_gap(self.total(name, n), budget) <= 0]
+        return [n for n in self.sizes if compare_numbers(self.total(name, n), budget) <= 0]
 
     @cached_property
     def trips(self) -> dict[str, dict[int, tuple[int, ...]]]:

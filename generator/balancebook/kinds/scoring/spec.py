@@ -5,11 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, PlainValidator, ValidationInfo, WithJsonSchema
 
 from balancebook.core.errors import Problems, refuse
-from balancebook.core.expressions.formula import Formula
-from balancebook.core.expressions.syntax import names_in
-from balancebook.core.expressions.things import Pool
 from balancebook.core.numbers import Number
-from balancebook.core.strict import wrong_type
+from balancebook.core.validation import wrong_type
 from balancebook.kinds.fields import (
     NO_REPEATS,
     RANGE_SCHEMA,
@@ -23,6 +20,9 @@ from balancebook.kinds.fields import (
     scope_of,
 )
 from balancebook.kinds.kind import FigureAxes, Spec
+from balancebook.language.formula import Formula
+from balancebook.language.objects import Pool
+from balancebook.language.syntax import names_in
 
 SIZES = 1_000
 CURVES = 24

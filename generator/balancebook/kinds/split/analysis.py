@@ -5,7 +5,7 @@ from dataclasses import replace
 from balancebook.core.report import Headline, Report, Slice
 from balancebook.core.words import plural
 from balancebook.kinds.kind import Context
-from balancebook.kinds.split import exhibits, findings, workings
+from balancebook.kinds.split import exhibits, findings, method
 from balancebook.kinds.split.results import Results
 from balancebook.kinds.split.spec import SplitSpec
 
@@ -24,7 +24,7 @@ def analyse(spec: SplitSpec, context: Context) -> Report:
             Headline(f"Chance of a win for {results.first}", Slice("win", {"side": results.first})),
             Headline("Chance of level totals", Slice("tie")),
         ),
-        inputs=workings.inputs(results),
+        inputs=method.inputs(results),
     )
     if not context.request.page:
         return report
@@ -32,6 +32,6 @@ def analyse(spec: SplitSpec, context: Context) -> Report:
         report,
         exhibits=exhibits.outcomes(results),
         sections=(exhibits.lead(results), exhibits.bag(results), exhibits.finds(results)),
-        assumptions=tuple(workings.assumptions(results)),
-        method=tuple(workings.method(results)),
+        assumptions=tuple(method.assumptions(results)),
+        method=tuple(method.method(results)),
     )

@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 
 from balancebook.core import words
-from balancebook.core.distribution import Distribution
 from balancebook.core.numbers import as_label, common_step, magnitude
 from balancebook.core.report import Chart, Column, Exhibit, Point, Section, Slice, Table
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.core.words import capital, counted, plural
 from balancebook.kinds.split import findings
@@ -132,7 +132,7 @@ def _bars(
 
 def bag(results: Results) -> Section:
     deal, names = results.deal, results.spec.words
-    total = sum(sort.value * sort.count for sort in deal.sorts)
+    total = sum(piece_type.value * piece_type.count for piece_type in deal.piece_types)
     spare = deal.pieces - deal.dealt
     containers = counted(len(deal.containers), names.container)
     answer = (
@@ -154,12 +154,12 @@ def bag(results: Results) -> Section:
         )
     rows = tuple(
         (
-            sort.name,
-            sort.value,
-            sort.count,
-            Value.of(Fraction(sort.count * deal.dealt, deal.pieces)),
+            piece_type.name,
+            piece_type.value,
+            piece_type.count,
+            Value.of(Fraction(piece_type.count * deal.dealt, deal.pieces)),
         )
-        for sort in deal.sorts
+        for piece_type in deal.piece_types
     )
     titles = ("Piece", f"Value ({plural(names.score)})", "In the bag", "Average in play")
     return Section(
@@ -170,7 +170,10 @@ def bag(results: Results) -> Section:
 def finds(results: Results) -> Section:
     deal = results.deal
     present = [name for name, count in deal.by_name.items() if count]
-    best = max((sort for sort in deal.sorts if sort.count), key=lambda sort: sort.value)
+    best = max(
+        (piece_type for piece_type in deal.piece_types if piece_type.count),
+        key=lambda piece_type: piece_type.value,
+    )
     counts = sorted(filter(None, deal.taken)) or [0]
     found = Table(
         (

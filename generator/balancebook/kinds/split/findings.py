@@ -7,7 +7,7 @@ from balancebook.core.numbers import magnitude
 from balancebook.core.report import Finding
 from balancebook.core.value import Value
 from balancebook.core.words import amount, chance_and_odds, counted, plural, say, series
-from balancebook.engines.split.deal import Sort
+from balancebook.engines.split.deal import PieceType
 from balancebook.kinds.split.results import Results
 from balancebook.kinds.split.spec import DRAW
 
@@ -126,7 +126,9 @@ def _why_no_ties(results: Results) -> str:
         return f"every value is {odd} and an odd number of pieces is dealt, so they never halve"
     largest = max(map(abs, counts))
     if all_dealt and 2 * largest > sum(abs(steps) * count for steps, count in counts.items()):
-        name = max((s for s in deal.sorts if s.count), key=lambda sort: abs(sort.value)).name
+        name = max(
+            (s for s in deal.piece_types if s.count), key=lambda piece_type: abs(piece_type.value)
+        ).name
         return f"{name} outweighs all the other pieces together"
     closest = min(magnitude(lead) for leads in results.leads.values() for lead in leads.outcomes)
     if closest and not results.simulated:
@@ -137,11 +139,11 @@ def _why_no_ties(results: Results) -> str:
     return ""
 
 
-def worst_piece(results: Results) -> Sort | None:
+def worst_piece(results: Results) -> PieceType | None:
     """The skull in the bag: the lowest piece, if it is worth nothing or less and others are not."""
-    present = [sort for sort in results.deal.sorts if sort.count]
-    worst = min(present, key=lambda sort: sort.value)
-    return worst if worst.value <= 0 < max(sort.value for sort in present) else None
+    present = [piece_type for piece_type in results.deal.piece_types if piece_type.count]
+    worst = min(present, key=lambda piece_type: piece_type.value)
+    return worst if worst.value <= 0 < max(piece_type.value for piece_type in present) else None
 
 
 def piece_story(results: Results, name: str) -> str:
@@ -169,8 +171,14 @@ def piece_story(results: Results, name: str) -> str:
 
 def piece_title(results: Results, name: str) -> str:
     """A piece with no name goes by its value, which alone would read as a bare number."""
-    sort = next(sort for sort in results.deal.sorts if sort.name == name)
-    return f"Pieces worth {words.label(sort.value)}" if name == words.plain(sort.value) else name
+    piece_type = next(
+        piece_type for piece_type in results.deal.piece_types if piece_type.name == name
+    )
+    return (
+        f"Pieces worth {words.label(piece_type.value)}"
+        if name == words.plain(piece_type.value)
+        else name
+    )
 
 
 def _chance(value: Value) -> str:

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
-from balancebook.core.distribution import Distribution
 from balancebook.core.errors import refuse, under
-from balancebook.core.expressions.things import exact
 from balancebook.core.figure import Axis, Figure
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.core.words import capital, plural
-from balancebook.engines.batches import Trials
-from balancebook.engines.split.counting import Counting, blend_chances
-from balancebook.engines.split.deal import Deal, Sort
-from balancebook.engines.split.sampling import Sampling
+from balancebook.engines.split.deal import Deal, PieceType
+from balancebook.engines.split.exact import ExactCounter, blend_chances
+from balancebook.engines.split.simulation import Simulation
+from balancebook.engines.trials import Trials
 from balancebook.kinds.kind import Context, Recipes, make_figures
 from balancebook.kinds.split.spec import SplitSpec
+from balancebook.language.objects import exact
 
 # In operations, so that every machine chooses the same method.
 BUDGETS = {"auto": 500_000_000, "exact": 10_000_000_000, "simulate": 0}
@@ -27,29 +27,33 @@ class Results:
     def __init__(self, spec: SplitSpec, context: Context) -> None:
         self.spec, self.context = spec, context
         self.first, self.second = spec.sides
-        sorts = tuple(Sort(piece.label, exact(piece), count) for piece, count in spec.bag)
-        self.deal = Deal(
-            sorts, spec.containers, spec.taken, spec.weights or None, spec.taken_odds or None
+        piece_types = tuple(
+            PieceType(piece.label, exact(piece), count) for piece, count in spec.bag
         )
-        self.counting = Counting(self.deal, BUDGETS[spec.method])
+        self.deal = Deal(
+            piece_types, spec.containers, spec.taken, spec.weights or None, spec.taken_odds or None
+        )
+        self.counter = ExactCounter(self.deal, BUDGETS[spec.method])
 
     def trials(self, count: int) -> Trials:
         return self.context.trials(self.spec, count)
 
     @cached_property
-    def sampling(self) -> Sampling:
+    def simulation(self) -> Simulation:
         wants = self.context.request.wants
         watch_pieces = wants("found", "in_play") and (
-            self.spec.method == "simulate" or self.counting.holdings is None
+            self.spec.method == "simulate" or self.counter.holdings is None
         )
         self.context.charge(self.spec.trials * self.deal.dealt / 100)
         with under("trials"):
-            return Sampling(self.deal, self.trials(self.spec.trials), wants("score"), watch_pieces)
+            return Simulation(
+                self.deal, self.trials(self.spec.trials), wants("score"), watch_pieces
+            )
 
-    def _best(self, count: Callable[[], T | None], sample: Callable[[Sampling], T]) -> T:
+    def _best(self, count: Callable[[], T | None], sample: Callable[[Simulation], T]) -> T:
         if self.spec.method != "simulate" and (counted := count()) is not None:
-            self.context.charge(self.counting.spent / 500)
-            self.counting.spent = 0
+            self.context.charge(self.counter.spent / 500)
+            self.counter.spent = 0
             return counted
         if self.spec.method == "exact":
             raise refuse(
@@ -57,23 +61,23 @@ class Results:
                 'use `method = "auto"`, which simulates it',
                 ("method",),
             )
-        return sample(self.sampling)
+        return sample(self.simulation)
 
     @cached_property
     def leads(self) -> dict[int, Distribution]:
-        return self._best(self.counting.leads, Sampling.leads)
+        return self._best(self.counter.leads, Simulation.leads)
 
     @cached_property
     def scores(self) -> dict[int, tuple[Distribution, Distribution]]:
-        return self._best(self.counting.scores, Sampling.scores)
+        return self._best(self.counter.scores, Simulation.scores)
 
     @cached_property
     def found(self) -> dict[tuple[str, int], Value]:
-        return self._best(self.counting.found, Sampling.found)
+        return self._best(self.counter.found, Simulation.found)
 
     @cached_property
     def in_play(self) -> dict[tuple[str, int], Value]:
-        return self._best(self.counting.in_play, Sampling.in_play)
+        return self._best(self.counter.in_play, Simulation.in_play)
 
     @property
     def simulated(self) -> bool:
@@ -105,7 +109,7 @@ class Results:
         if not self.spec.taken_odds:
             return Value.undefined("`overall` needs `taken_odds`: how likely each count taken is")
         if self.simulated:
-            return self._wins(side, self.sampling.overall_lead())
+            return self._wins(side, self.simulation.overall_lead())
         wins = (self.win(side, taken).ends[0] for taken in self.spec.taken)
         return Value.of(blend_chances(zip(self.spec.taken_odds, wins, strict=True)))
 

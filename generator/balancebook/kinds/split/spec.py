@@ -7,9 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core import limits, words
 from balancebook.core.errors import refuse, suggest
-from balancebook.core.expressions import things
-from balancebook.core.expressions.things import Piece
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import (
     NO_REPEATS,
     Component,
@@ -22,6 +20,8 @@ from balancebook.kinds.fields import (
     how_many,
 )
 from balancebook.kinds.kind import ChanceSpec, FigureAxes
+from balancebook.language import objects
+from balancebook.language.objects import Piece
 
 BAG = 100_000
 DEALT = 1_000
@@ -78,7 +78,7 @@ class SplitSpec(ChanceSpec):
         if "value" not in bag[0][0].fields:
             raise refuse("its pieces have no `value`", "give them a `value` to add up")
         for piece, _ in bag:
-            if abs(things.exact(piece)) > PIECE_VALUE:
+            if abs(objects.exact(piece)) > PIECE_VALUE:
                 raise refuse(f"`{piece.label}` is worth too much: the limit is {PIECE_VALUE:,}")
         return bag
 

@@ -1,6 +1,6 @@
 """Dots and Squares, with terrain and power-ups."""
 
-from balancebook.kinds.kind import Kind, on_demand
+from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.territory.spec import TerritorySpec
 
-KIND = Kind("territory", TerritorySpec, on_demand(f"{__name__}.analysis"), is_slow_to_start=True)
+KIND = Kind("territory", TerritorySpec, lazy_analyse(f"{__name__}.analysis"), is_slow_to_start=True)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from balancebook.core.report import Headline, Report, Section, Slice
 from balancebook.kinds.kind import Context
-from balancebook.kinds.territory import exhibits, findings, weighing, wording
+from balancebook.kinds.territory import exhibits, experiment_exhibits, findings, wording
+from balancebook.kinds.territory.replay import sample_game
 from balancebook.kinds.territory.results import Results
-from balancebook.kinds.territory.sample import sample_game
 from balancebook.kinds.territory.spec import TerritorySpec
 
 
@@ -46,7 +46,7 @@ def analyse(spec: TerritorySpec, context: Context) -> Report:
 def _sections(results: Results) -> tuple[Section, ...]:
     sections = [sample_game(results), exhibits.seats(results), exhibits.course_of_play(results)]
     if results.experiments.has_chance:
-        sections.append(weighing.slider(results))
+        sections.append(experiment_exhibits.slider(results))
     if results.power_ups:
-        sections.append(weighing.power_ups(results))
-    return (*sections, weighing.rule_options(results))
+        sections.append(experiment_exhibits.power_ups(results))
+    return (*sections, experiment_exhibits.rule_options(results))

@@ -8,11 +8,11 @@ from pydantic import Field, model_validator
 
 from balancebook.core import limits, words
 from balancebook.core.errors import Problem, Problems, listing, refuse
-from balancebook.core.expressions import things
-from balancebook.core.expressions.things import Piece
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.engines.territory.rules import GAP, MOST_HOLES, PLAIN, SIDE, TERRAINS, Terrain
 from balancebook.kinds.fields import NO_REPEATS, Exact, Several, Share, Whole, between, how_many
+from balancebook.language import objects
+from balancebook.language.objects import Piece
 
 WORTH = 10_000
 
@@ -67,7 +67,7 @@ def terrains_of(pieces: Pieces, worth: WorthTable | None, is_mapped: bool) -> tu
         raise refuse("its pieces have no `value`", "say what a square of each is worth")
     terrains = []
     for piece, copies in pieces:
-        value = things.exact(piece)
+        value = objects.exact(piece)
         value = min(max(value, worth.least), worth.most) if worth else value
         if abs(value) > WORTH:
             raise refuse(f"`{piece.label}` is worth too much: the limit is {WORTH:,}")
@@ -76,7 +76,7 @@ def terrains_of(pieces: Pieces, worth: WorthTable | None, is_mapped: bool) -> tu
 
 
 def _every_whole_worth(worth: WorthTable) -> tuple[Terrain, ...]:
-    values = range(things.whole(worth.least), things.whole(worth.most) + 1)
+    values = range(objects.whole(worth.least), objects.whole(worth.most) + 1)
     limits.check(len(values), TERRAINS, "different values for a square")
     return tuple(Terrain(str(value), Fraction(value), 1) for value in values)
 

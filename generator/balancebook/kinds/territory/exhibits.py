@@ -1,7 +1,6 @@
 """How the bots fare: against each other, by seat, and over a game."""
 
 from balancebook.core import words
-from balancebook.core.distribution import Distribution
 from balancebook.core.figure import value_of
 from balancebook.core.histogram import bars_of
 from balancebook.core.report import (
@@ -16,9 +15,10 @@ from balancebook.core.report import (
     Table,
     Tile,
 )
+from balancebook.core.stats.distribution import Distribution
+from balancebook.engines.arena.league import Pairing
 from balancebook.kinds.territory import findings
 from balancebook.kinds.territory.findings import chance, weakest_first
-from balancebook.kinds.territory.league import ENDINGS
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import board_in_words
 
@@ -29,21 +29,24 @@ def solution(results: Results) -> Table:
 
 
 def _in_a_hundred(share: float) -> str:
-    return "<1" if share < 0.01 else ">99" if share > 0.99 else f"{share * 100:.0f}"
+    if share < 0.01:
+        return "<1"
+    return ">99" if share > 0.99 else f"{share * 100:.0f}"
 
 
 def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
     bots, seats = weakest_first(results), results.spec.seats
-    pairs = {(a, b): results.league.pairing(a, b) for a in bots for b in bots}
+    pairs = {(a, b): results.league.pairing(a, b)._asdict() for a in bots for b in bots}
     tiles = []
     for (bot, other), ends in pairs.items():
-        shares = [_in_a_hundred(float(ends[end])) for end in ENDINGS[:3]]
-        told = ", ".join(f"{end} {chance(ends[end])}" for end in ENDINGS[:3])
+        shares = [_in_a_hundred(float(ends[end])) for end in ("wins", "draws", "losses")]
+        told = ", ".join(f"{end} {chance(ends[end])}" for end in ("wins", "draws", "losses"))
         heat = float(ends["wins"]) - float(ends["losses"]) / (seats - 1)
         place = (bots.index(bot), bots.index(other))
         tiles.append(Tile(*place, "/".join(shares), heat, tip=f"{bot} against {other}: {told}"))
     how = "Seats are rotated on the same boards."
-    how += " The other bot fills all the other seats." * (seats > 2)
+    if seats > 2:
+        how += " The other bot fills all the other seats."
     names = tuple(map(words.capital, bots))
     board = HeatMap(
         alt,
@@ -56,7 +59,9 @@ def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
         ("Behind", "Ahead"),
     )
     shown = [
-        end for end in ENDINGS if end != "capped" or any(float(it[end]) for it in pairs.values())
+        end
+        for end in Pairing._fields
+        if end != "capped" or any(float(it[end]) for it in pairs.values())
     ]
     rows: Rows = tuple(
         (f"{words.capital(bot)} v {other}", *(ends[end] for end in shown))
@@ -138,7 +143,7 @@ def course_of_play(results: Results) -> Section:
         )
         for b in bots
     ]
-    kept = 4 + any(float(league.capped(bot)) for bot in bots)
+    kept = len(columns) if any(float(league.capped(bot)) for bot in bots) else len(columns) - 1
     caption = (
         "Averages. A comeback is a win by a player who trailed when half the squares were closed."
     )

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from math import comb
 from typing import get_args
 
 from balancebook.core import words
 from balancebook.core.report import Finding
-from balancebook.core.value import Value, difference
+from balancebook.core.stats.significance import gap_between_shares
+from balancebook.core.value import Value
+from balancebook.engines.arena.experiments import Effect
 from balancebook.engines.territory.rules import ON_POINTS, Bot
-from balancebook.kinds.territory.experiments import MORE_SKILL
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import title_of
 
@@ -44,8 +46,10 @@ def seat_advantage(results: Results, bot: Bot) -> tuple[str, Value]:
     """In words, and the gap between the best seat and the worst."""
     wins = {seat: results.league.win(bot, seat) for seat in results.league.seats}
     best, worst = (pick(wins, key=lambda seat: float(wins[seat])) for pick in (max, min))
-    gap = difference(wins[best], wins[worst])
-    if gap.ends[0] <= 0:
+    # The best and the worst were picked from all the pairs of seats.
+    change = gap_between_shares(wins[worst], wins[best], comb(len(wins), 2))
+    gap = change.size
+    if not change.is_real:
         return f"Between {bot} bots, no seat has a clear advantage.", gap
     return (
         f"Between {bot} bots, the {words.ordinal(best)} seat wins {chance(wins[best])} of games "
@@ -62,11 +66,12 @@ def answer(results: Results) -> str:
     if len(bots) == 1:
         return seat_advantage(results, bots[0])[0]
     steps = [
-        f"{bot} beats {other} in {chance(results.league.pairing(bot, other)['wins'])}"
+        f"{bot} beats {other} in {chance(results.league.pairing(bot, other).wins)}"
         for other, bot in pairwise(bots)
     ]
-    even = f", where an even share is 1 in {results.spec.seats}"
-    return f"{words.capital(words.series(steps[::-1]))} of games{even * (results.spec.seats > 2)}."
+    seats = results.spec.seats
+    even = f", where an even share is 1 in {seats}" if seats > 2 else ""
+    return f"{words.capital(words.series(steps[::-1]))} of games{even}."
 
 
 def notice(results: Results) -> Iterator[Finding]:
@@ -96,7 +101,7 @@ def _endings(results: Results, bots: list[Bot]) -> Iterator[Finding]:
 
 
 def _luck(results: Results) -> Iterator[Finding]:
-    (strong, weak), tries = results.spec.rivals, results.experiments
+    (strong, weak), experiments = results.spec.rivals, results.experiments
     if (skill := results.skill()).ends[1] < 0.5:
         text = (
             f"The {weak} bot does better than {strong} under these rules, so their results do not "
@@ -107,7 +112,7 @@ def _luck(results: Results) -> Iterator[Finding]:
         text = f"Skill counts for little: {strong} finishes ahead of {weak} in only {chance(skill)} of games."
         yield Finding("little-skill", text, "warning", "skill counts for little.")
     if found := luckiest_power_up(results):
-        without = tries.without(found[0]).value("skill")
+        without = experiments.without(found[0]).value("skill")
         yield Finding(
             "luckiest",
             f"{title_of(found[1])} adds the most luck: {strong} finishes ahead of {weak} in "
@@ -116,14 +121,11 @@ def _luck(results: Results) -> Iterator[Finding]:
 
 
 def luckiest_power_up(results: Results) -> tuple[int, str] | None:
-    tries = results.experiments
-    changes = {
-        pair: tries.without(pair[0]).change_from(tries.design, "skill", len(results.power_ups))
-        for pair in results.power_ups.items()
-    }
-    lucky = [
-        it
-        for it in changes
-        if tries.without(it[0]).verdict(tries.design, len(changes)) == MORE_SKILL
-    ]
-    return max(lucky, key=lambda pair: float(changes[pair]), default=None)
+    """The power-up whose removal most clearly raises skill, with its name."""
+    design, count = results.experiments.design, len(results.power_ups)
+    gains = {}
+    for number, name in results.power_ups.items():
+        without = results.experiments.without(number)
+        if without.effect_on_skill(design, count) is Effect.MORE_SKILL:
+            gains[number, name] = float(without.change_from(design, "skill", count).size)
+    return max(gains, key=gains.__getitem__, default=None)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 from balancebook.core import limits
 from balancebook.core.errors import refuse
 from balancebook.core.report import Marker
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import Name
 
 Colour = Literal[

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from balancebook.core.errors import Problems, refuse, under
-from balancebook.core.strict import StrictTable
+from balancebook.core.validation import StrictTable
 from balancebook.engines.territory.rules import (
+    ADDITIVE,
     EFFECTS,
     MOVES,
     ON_POINTS,
@@ -71,7 +72,7 @@ class EffectTable(StrictTable):
     def _amount(self) -> Fraction:
         if self.effect == "clear":
             return Fraction(self.radius)
-        if self.effect in ON_POINTS[:2]:
+        if self.effect in ADDITIVE:
             return self.amount
         if self.effect in ON_POINTS and "amount" not in self.model_fields_set:
             return Fraction(2)
@@ -139,6 +140,6 @@ class PowerUpTable(EffectTable):
             self.vanishes_after,
             self.hidden,
             self.permanent,
-            self.weight * ("weight" in self.model_fields_set or not self.at),
+            self.weight if "weight" in self.model_fields_set or not self.at else Fraction(0),
             tuple((row - 1, column - 1) for row, column in self.at),
         )

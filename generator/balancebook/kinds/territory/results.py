@@ -4,14 +4,17 @@ from fractions import Fraction
 from functools import cached_property
 
 from balancebook.core import words
+from balancebook.core.errors import under
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import as_label
 from balancebook.core.value import Value
+from balancebook.engines.arena.arena import Arena
+from balancebook.engines.arena.league import League
 from balancebook.engines.budget import Budget, OverBudget
-from balancebook.engines.territory import solving
+from balancebook.engines.territory import solver
+from balancebook.engines.territory.game import Territory
 from balancebook.kinds.kind import Context, Recipes, make_figures
-from balancebook.kinds.territory.experiments import SLIDER, Experiments
-from balancebook.kinds.territory.league import League
+from balancebook.kinds.territory.experiments import SLIDER, Experiments, capturer_wins
 from balancebook.kinds.territory.spec import TerritorySpec
 
 # The most lines for a table, the most lines for a search, and the positions that it may look at.
@@ -21,9 +24,17 @@ SOLVED = {"auto": (24, 17, 100_000), "exact": (27, 27, 3_000_000)}
 class Results:
     def __init__(self, spec: TerritorySpec, context: Context) -> None:
         self.spec, self.context = spec, context
-        self.league = League(spec, context)
-        self.rules = self.league.rules
-        self.experiments = Experiments(self.league)
+        self.rules = spec.rules()
+        self.game = Territory(self.rules)
+        self.arena = Arena(context.trials(spec), lambda work: context.charge(work / 1_000))
+        self.league = League(self.arena, self.game)
+        self.experiments = Experiments(self.arena, self.rules, spec.rivals)
+        if spec.bots:
+            with under("trials"):
+                for work in (self.league.operations(spec.bots), self.experiments.operations()):
+                    self.arena.plan(
+                        work, "use fewer trials, a smaller board or a smaller `search_budget`"
+                    )
         self.power_ups = dict(enumerate(spec.power_ups)) if spec.bots else {}
 
     @property
@@ -40,16 +51,17 @@ class Results:
         if elements := rules.random_elements():
             return Value.undefined(f"something is random or hidden: {words.series(elements)}")
         for_a_table, for_a_search, positions = SOLVED["exact" if is_exact else "auto"]
-        most = for_a_search if solving.needs_search(rules) else for_a_table
+        most = for_a_search if solver.needs_search(rules) else for_a_table
         further = "" if is_exact else '; `method = "exact"` goes further'
-        if (lines := solving.lines_on(rules)) > most:
-            further *= lines <= SOLVED["exact"][0]
+        if (lines := solver.lines_on(rules)) > most:
+            if lines > SOLVED["exact"][0]:
+                further = ""
             return Value.undefined(
                 f"{lines} lines are too many to solve: the limit is {most}{further}"
             )
-        self.context.charge(50 * positions if solving.needs_search(rules) else 2**lines / 10)
+        self.context.charge(50 * positions if solver.needs_search(rules) else 2**lines / 10)
         try:
-            return Value.of(solving.perfect_margin(rules, Budget(positions)))
+            return Value.of(solver.perfect_margin(rules, Budget(positions)))
         except OverBudget:
             return Value.undefined(
                 f"too many positions to solve: the limit is {positions:,}{further}"
@@ -62,7 +74,7 @@ class Results:
         return tried.value("skill")
 
     def figures(self) -> dict[str, Figure]:
-        league, tries, bots = self.league, self.experiments, self.spec.bots
+        league, experiments, bots = self.league, self.experiments, self.spec.bots
         power_ups = self.power_ups.items()
         skill = "Chance that the stronger bot finishes ahead"
         recipes: Recipes = {
@@ -85,7 +97,7 @@ class Results:
             "beats": (
                 "Chance of beating the other bot",
                 "chance",
-                lambda: {(a, b): league.pairing(a, b)["wins"] for a in bots for b in bots},
+                lambda: {(a, b): league.pairing(a, b).wins for a in bots for b in bots},
             ),
             "game_length": ("Turns", "number", lambda: {(b,): league.game_length(b) for b in bots}),
             "margin": ("Winning margin", "number", lambda: {(b,): league.margin(b) for b in bots}),
@@ -99,12 +111,12 @@ class Results:
             "skill_without": (
                 f"{skill}, with one power-up left out",
                 "chance",
-                lambda: {(name,): tries.without(n).value("skill") for n, name in power_ups},
+                lambda: {(name,): experiments.without(n).value("skill") for n, name in power_ups},
             ),
             "capturer_wins": (
                 "Chance that its first capturer wins",
                 "chance",
-                lambda: {(name,): tries.design.capturer_wins(n) for n, name in power_ups},
+                lambda: {(name,): capturer_wins(experiments.design, n) for n, name in power_ups},
             ),
         }
         axes = [

@@ -50,13 +50,17 @@ def effect_in_words(effect: Effect) -> str:
 def power_up_in_words(power_up: PowerUp) -> str:
     does = words.series([effect_in_words(effect) for effect in power_up.effects], "or", 12)
     does = f"at random, {does}" if len(power_up.effects) > 1 else does
-    lasting = f", {words.counted(power_up.lasts, 'time')}" * bool(power_up.lasts)
+    lasting = f", {words.counted(power_up.lasts, 'time')}" if power_up.lasts else ""
     when = {
         "now": "",
         "countdown": f"after {words.counted(power_up.countdown, 'turn')}, ",
         "held": f"every turn while held{lasting}, ",
     }[power_up.when]
-    traits = ["Hidden."] * power_up.hidden + ["Permanent."] * power_up.permanent
+    traits = []
+    if power_up.hidden:
+        traits.append("Hidden.")
+    if power_up.permanent:
+        traits.append("Permanent.")
     if power_up.vanishes_after:
         traits.append(f"Vanishes after {words.counted(power_up.vanishes_after, 'turn')}.")
     return " ".join([f"{words.capital(when + does)}.", *traits])
@@ -72,7 +76,7 @@ def board_in_words(rules: Rules) -> str:
         shape = (
             f"{words.spans(rules.rows, 'or')} rows by {words.spans(rules.columns, 'or')} columns"
         )
-    return shape + f", with {words.bound(rules.holes, 'chance')} holes" * bool(rules.holes)
+    return f"{shape}, with {words.bound(rules.holes, 'chance')} holes" if rules.holes else shape
 
 
 def inputs(results: Results) -> Iterator[tuple[str, str]]:
@@ -119,6 +123,6 @@ def method(results: Results) -> Iterator[str]:
         )
         yield (
             f"The slider, the power-ups and the rule options are each tried on the same "
-            f"{words.counted(results.experiments.boards, 'board')}. A change counts as clear only "
+            f"{words.counted(results.experiments.deals, 'board')}. A change counts as clear only "
             "when it stands out from noise, allowing for how many were tried."
         )

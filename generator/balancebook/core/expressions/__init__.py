@@ -1,1 +1,0 @@
-"""The expression language. Text is parsed here and never reaches Python's `eval`."""

@@ -1,1 +1,0 @@
-"""Expressions that roll and deal: counted exactly, or simulated in batches."""

@@ -1,0 +1,163 @@
+"""Merge into buckets the pieces that no aggregate can tell apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
+from typing import Any
+
+from balancebook.core.errors import DesignError
+from balancebook.engines.budget import Budget
+from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
+from balancebook.engines.dice.planning.steps import PIECE, Aggregate, Compute, Step
+from balancebook.engines.dice.script import Script
+from balancebook.language import arithmetic, objects, pools, syntax
+from balancebook.language.functions import traits_of
+from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
+from balancebook.language.reducers import Reducer, Streak
+from balancebook.language.syntax import Node
+
+# Pieces are ranked by their number, as `max` compares them.
+_RANKING = Reducer("number", "max")
+
+
+@dataclass(frozen=True)
+class Buckets:
+    copies: list[int]
+    items: dict[Aggregate, Sequence[Any]]  # each aggregate's projection of each bucket
+    ranks: dict[Aggregate, Sequence[Any]]
+    # Whether the buckets are in descending order of rank. None if no one order suits every TopK.
+    high_first: bool | None
+
+
+class Bucketer:
+    """Buckets a pool. It keeps apart whole pieces that differ in a field that some step reads."""
+
+    def __init__(self, script: Script, steps: Sequence[Step], budget: Budget) -> None:
+        self.script, self.budget = script, budget
+        later = [
+            node
+            for step in steps
+            if isinstance(step, Compute) or not script.is_fixed(step.component)
+            for tree in step.nodes
+            if tree
+            for node in syntax.walk(tree)
+        ]
+        self.fields = {node.name for node in later if isinstance(node, syntax.Field)}
+        self.fields |= {*map(objects.fold, self.fields)}
+        self.sorts_later = any(traits_of(node).sorts for node in later)
+        self.compares_names = script.compares_names()
+        self._representatives: dict[object, Piece] = {}
+
+    def buckets(self, pool: Pool, aggregates: list[Aggregate], inputs: dict[str, Any]) -> Buckets:
+        runs = list(pool.present())
+        self.budget.spend(len(runs) * (1 + 2 * len(aggregates)))
+        kept = [aggregate for aggregate in aggregates if aggregate.top_k]
+        columns = [self._column(runs, it, it.item, it.reduction, inputs) for it in aggregates]
+        columns += [
+            self._column(runs, it, it.top_k.rank, _RANKING, inputs) for it in kept if it.top_k
+        ]
+        rows = list(zip(*columns, strict=True)) if columns else [()] * len(runs)
+        pairs = list(zip(rows, (copies for _, copies in runs), strict=True))
+        high_first = _one_order(rows, aggregates, kept)
+        if high_first is not None:
+            pairs.sort(key=lambda pair: pair[0][-1], reverse=high_first)
+        elif not kept and (column := _first_needing_order(aggregates)) is not None:
+            if not any(isinstance(row[column], Missing) for row in rows):
+                pairs.sort(key=lambda pair: pair[0][column])
+        if kept or (self.sorts_later and any(type(it) is Piece for row in rows for it in row)):
+            # Of two pieces of equal rank the one listed first is kept, so only neighbours may merge.
+            merged = [
+                (row, sum(n for _, n in run)) for row, run in groupby(pairs, lambda it: it[0])
+            ]
+        else:
+            totals: dict[Row, int] = {}
+            for row, copies in pairs:
+                totals[row] = totals.get(row, 0) + copies
+            merged = list(totals.items())
+        tables = [[row[n] for row, _ in merged] for n in range(len(columns))]
+        return Buckets(
+            [copies for _, copies in merged],
+            dict(zip(aggregates, tables, strict=False)),
+            dict(zip(kept, tables[len(aggregates) :], strict=True)),
+            high_first,
+        )
+
+    def _column(
+        self,
+        runs: list[tuple[Object, int]],
+        aggregate: Aggregate,
+        item: Node,
+        reducer: Reducer | None,
+        inputs: dict[str, Any],
+    ) -> list[Any]:
+        """The projection `item` of each run of pieces, as the reducer reads it."""
+        look = Compiler(self.script, [PIECE.name, *inputs], self.budget).closure(item)
+        convert, others = self._converter(reducer), tuple(inputs.values())
+        is_a_number = not self.compares_names and not any(
+            isinstance(it, syntax.Field) for it in syntax.walk(item)
+        )
+        blanks = dict.fromkeys(aggregate.blanks, Fraction(0))
+        column, mistakes = [], []
+        for piece, _ in runs:
+            if blanks and isinstance(piece, Piece):
+                piece = Piece(piece.label, blanks | piece.fields)
+            if is_a_number and item != PIECE and type(piece) is Piece:
+                piece = piece.fields.get("value", piece)
+            try:
+                column.append(convert(look((unboxed(piece), *others))))
+            except DesignError as error:
+                # It is an error only if this piece is drawn, and no condition skips it.
+                column.append(Missing(error.problems[0].message))
+                if not isinstance(error, NoValue):
+                    mistakes.append(error)
+        if runs and len(mistakes) == len(runs):
+            raise mistakes[0]
+        return column
+
+    def _converter(self, reducer: Reducer | None) -> Callable[[Any], Any]:
+        if reducer is None:
+            return lambda it: self._representative(it) if type(it) is Piece else it
+        if reducer.reads == "truth":
+            return lambda it: int(
+                it != 0 if type(it) is int else arithmetic.truth(pools.face_of(as_object(it))) != 0
+            )
+        read = pools.face_of if reducer.reads == "face" else objects.definite
+        return lambda it: it if type(it) is int else unboxed(read(as_object(it)))
+
+    def _representative(self, piece: Piece) -> Any:
+        """One object for all pieces that later steps cannot tell apart: a number where possible."""
+        has_value = "value" in piece.fields
+        if (
+            has_value
+            and not self.fields
+            and not self.compares_names
+            and type(piece.get("value")) is not str
+        ):
+            return unboxed(piece.fields["value"])
+        label = piece.label if self.compares_names or not has_value else ""
+        asked = tuple(
+            (name, it)
+            for name, it in piece.fields.items()
+            if name in self.fields or name == "value"
+        )
+        return self._representatives.setdefault((label, asked), piece)
+
+
+def _first_needing_order(aggregates: list[Aggregate]) -> int | None:
+    for position, aggregate in enumerate(aggregates):
+        combines = aggregate.reduction.combines if aggregate.reduction else None
+        if isinstance(combines, Streak) and combines.needs_order:
+            return position
+    return None
+
+
+def _one_order(rows: list[Row], aggregates: list[Aggregate], kept: list[Aggregate]) -> bool | None:
+    """The direction in which to sort the buckets, if one suits every aggregate with a TopK."""
+    ranks = [row[len(aggregates) :] for row in rows]
+    if not kept or any(len(set(rank)) > 1 or isinstance(rank[0], Missing) for rank in ranks):
+        return None
+    ways = {aggregate.top_k.high_first for aggregate in kept if aggregate.top_k}
+    # Read from the other end, pieces of equal rank come in reverse, which matters only if they differ.
+    shown = {(row[-1], *(row[aggregates.index(aggregate)] for aggregate in kept)) for row in rows}
+    return max(ways) if len(ways) == 1 or len(shown) == len(set(ranks)) else None

@@ -1,0 +1,164 @@
+"""Follow steps through every outcome, by variable elimination.
+
+Independent names stay in separate tables of weights until a step needs them together. A name is
+summed out after its last use.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from math import lcm, prod
+
+from balancebook.core.errors import DesignError, Key
+from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, holds, picker
+from balancebook.engines.dice.exact.draws import DrawContext, DrawOutcomes
+from balancebook.engines.dice.planning.steps import Compute, Step
+from balancebook.language import arithmetic, syntax
+
+Ways = dict[Row, int]
+_Rows = list[tuple[Row, int]]
+
+
+@dataclass(frozen=True)
+class _Stage:
+    key: Key
+    sources: list[int]  # the earlier stages whose tables it joins
+    run: Callable[[_Rows], Ways]
+    cost: float
+    opposed_sign: str = ""  # set if it only compares one number from each of two tables
+
+
+def located(error: DesignError, key: Key) -> DesignError:
+    return DesignError(problem.under(*key) for problem in error.problems)
+
+
+def cost_of(tree: syntax.Node) -> float:
+    return 0.12 * len(syntax.walk(tree))
+
+
+class Elimination:
+    def __init__(
+        self,
+        table: DrawContext,
+        steps: Sequence[Step],
+        inputs: Sequence[str],
+        results: Sequence[str],
+    ) -> None:
+        self.table, self._stages = table, list[_Stage]()
+        needs = [table.script.inputs_of(*step.nodes) for step in steps]
+        last_use = {
+            name: number for number, names in enumerate([*needs, results]) for name in names
+        }
+        open_tables: dict[int, list[str]] = {}
+        for number, step in enumerate(steps):
+            sources = [
+                n for n, names in open_tables.items() if not set(names).isdisjoint(needs[number])
+            ]
+            before = [*inputs, *(name for source in sources for name in open_tables.pop(source))]
+            after = [*before, *step.names]
+            kept = [name for name in after[len(inputs) :] if last_use.get(name, 0) > number]
+            open_tables[number] = kept
+            stage = self._stage(step, sources, before, picker(after, kept))
+            if len(sources) == 2 and kept == step.names and isinstance(step, Compute):
+                stage = replace(stage, opposed_sign=_opposed_sign(step, before[len(inputs) :]))
+            self._stages.append(stage)
+        names = [*inputs, *(name for names in open_tables.values() for name in names)]
+        finish = picker(names, results)
+        self._stages.append(
+            _Stage((), list(open_tables), lambda rows: _regrouped(rows, finish), 0.5)
+        )
+
+    def _stage(
+        self, step: Step, sources: list[int], names: list[str], keep: Callable[[Row], Row]
+    ) -> _Stage:
+        if isinstance(step, Compute):
+            closure = Compiler(self.table.script, names, self.table.budget).closure(step.tree)
+            compute = _requiring if step.is_required else _computing
+            return _Stage(step.key, sources, compute(closure, keep), 0.6 + cost_of(step.tree))
+        drawing = DrawOutcomes(step, self.table)
+        pick = picker(names, drawing.inputs)
+
+        def draw(rows: _Rows) -> Ways:
+            drawn = [drawing.outcomes(pick(row)) for row, _ in rows]
+            self.table.budget.spend(sum(len(outcomes) for outcomes, _ in drawn))
+            common = lcm(*{total for _, total in drawn})
+            found: Ways = {}
+            for (row, weight), (outcomes, total) in zip(rows, drawn, strict=True):
+                weight *= common // total
+                for outcome, ways in outcomes:
+                    kept = keep(row + outcome)
+                    found[kept] = found.get(kept, 0) + weight * ways
+            return found
+
+        return _Stage(step.key, sources, draw, 1)
+
+    def ways(self, inputs: Row = ()) -> Ways:
+        """The results' values, with weights in proportion to their chances."""
+        tables: dict[int, Ways] = {}
+        for number, stage in enumerate(self._stages):
+            rows, sources = [(inputs, 1)], [tables.pop(source) for source in stage.sources]
+            if stage.opposed_sign and all(type(row[0]) is int for it in sources for row in it):
+                tables[number] = _compared(stage.opposed_sign, *sources)
+                continue
+            bits = sum(next(iter(table.values()), 0).bit_length() for table in sources)
+            self.table.budget.spend(prod(map(len, sources)) * (stage.cost + (bits / 1_500) ** 1.5))
+            for table in sources:
+                rows = [
+                    (row + more, weight * ways)
+                    for row, weight in rows
+                    for more, ways in table.items()
+                ]
+            try:
+                tables[number] = stage.run(rows)
+            except DesignError as error:
+                raise located(error, stage.key) from None
+            if not tables[number]:
+                return {}
+        return tables.popitem()[1]
+
+
+def _opposed_sign(step: Compute, names: list[str]) -> str:
+    match step.tree:
+        case syntax.Comparison((sign,), (syntax.Name(left), syntax.Name(right))):
+            if names == [left, right] and sign in arithmetic.ORDERS and not step.is_required:
+                return sign
+    return ""
+
+
+def _compared(sign: str, left: Ways, right: Ways) -> Ways:
+    """Compare two independent numbers by cumulative sums, without listing every pair."""
+    values = sorted(right)
+    below = [0, *accumulate(right[value] for value in values)]
+    test, found = arithmetic.ORDERS[sign], [0, 0]
+    for value, weight in left.items():
+        less, no_more = below[bisect_left(values, value)], below[bisect_right(values, value)]
+        for gap, ways in ((1, less), (0, no_more - less), (-1, below[-1] - no_more)):
+            found[test(gap, 0)] += weight * ways
+    return {(outcome,): ways for outcome, ways in enumerate(found) if ways}
+
+
+def _regrouped(rows: _Rows, keep: Callable[[Row], Row]) -> Ways:
+    found: Ways = {}
+    for row, weight in rows:
+        kept = keep(row)
+        found[kept] = found.get(kept, 0) + weight
+    return found
+
+
+def _computing(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
+    def compute(rows: _Rows) -> Ways:
+        found: Ways = {}
+        for row, weight in rows:
+            kept = keep(row + (closure(row),))  # noqa: RUF005
+            found[kept] = found.get(kept, 0) + weight
+        return found
+
+    return compute
+
+
+def _requiring(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
+    return lambda rows: _regrouped(
+        [((*row, 1), weight) for row, weight in rows if holds(closure(row))],
+        keep,
+    )

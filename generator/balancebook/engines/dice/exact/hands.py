@@ -1,0 +1,146 @@
+"""Count the ways to fill hands by dynamic programming over the buckets, without listing any hand.
+
+All the sums are packed into one whole number, each in its own digits.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from math import comb
+from typing import Any
+
+from balancebook.engines.budget import Budget
+
+_DENSEST_POLYNOMIAL = 1_000_000
+
+
+@dataclass(frozen=True)
+class SumTerm:
+    """One hand's part of the packed total."""
+
+    hand: int
+    window: tuple[int, int]  # the pieces that count, by their position in bucket order
+    gains: Sequence[int]  # what one piece of each bucket adds
+
+
+@dataclass(frozen=True)
+class FoldTerm:
+    hands: tuple[int, ...]
+    fold: Callable[[Any, int, int], Any]  # (state, bucket, copies) -> the next state
+    start: Any
+
+
+@dataclass
+class HandCounter:
+    copies: Sequence[int]
+    sizes: tuple[int, ...]
+    is_deal: bool
+    budget: Budget
+    sum_terms: list[SumTerm] = field(default_factory=list)
+    fold_terms: list[FoldTerm] = field(default_factory=list)
+
+    def ways(self) -> dict[tuple[Any, ...], dict[int, int]]:
+        """The number of ways, by the folds' final states and then by the packed total."""
+        bits = sum(self.sizes) * sum(self.copies).bit_length()
+        self._cost = (
+            0.25
+            + bits / 2_000
+            + max((it.gains[-1].bit_length() for it in self.sum_terms if it.gains), default=0)
+            / 2_000
+        )
+        if not self.is_deal and not self.fold_terms and (powered := self._by_polynomial()):
+            return {(): powered}
+        # Pieces past every window change no total, so they are counted in one step.
+        spare = 0
+        if len(self.sizes) == 1 and not self.fold_terms:
+            spare = self.sizes[0] - max((it.window[1] for it in self.sum_terms), default=0)
+        self._done = (0,) * len(self.sizes)
+        self._states = {(self.sizes, tuple(it.start for it in self.fold_terms)): {0: 1}}
+        later = sum(self.copies)
+        for bucket, copies in enumerate(self.copies):
+            later -= copies
+            # Fuller hands go first, so that no state takes from this bucket twice.
+            for state in sorted(self._states, key=lambda state: sum(state[0])):
+                if state[0] != self._done and copies:
+                    self._take(state, bucket, later, spare)
+        return {folds: sums for (room, folds), sums in self._states.items() if room == self._done}
+
+    def _take(self, state: Any, bucket: int, later: int, spare: int) -> None:
+        (room, folds), sums, cost = state, self._states[state], self._cost
+        finishing: dict[int, int] = {}
+        for taken, ways in self._choices(room, self.copies[bucket], later):
+            gain = 0
+            for sum_terms in self.sum_terms:
+                used = self.sizes[sum_terms.hand] - room[sum_terms.hand]
+                first, last = sum_terms.window
+                gain += sum_terms.gains[bucket] * max(
+                    0, min(used + taken[sum_terms.hand], last) - max(used, first)
+                )
+            left = tuple([had - took for had, took in zip(room, taken, strict=True)])
+            if spare and left[0] <= spare:
+                rest = comb(later, left[0]) if self.is_deal else later ** left[0]
+                finishing[gain] = finishing.get(gain, 0) + ways * rest
+                continue
+            after = folds and tuple(
+                it.fold(was, bucket, count) if (count := sum([taken[n] for n in it.hands])) else was
+                for it, was in zip(self.fold_terms, folds, strict=True)
+            )
+            self.budget.spend(3 + len(sums) * cost)
+            size = len(into := self._states.setdefault((left, after), {}))
+            _add_shifted(sums, into, gain, ways)
+            self.budget.spend(len(into) - size)  # for the memory
+        for gain, ways in finishing.items():
+            self.budget.spend(room[0] + len(sums) * cost)
+            _add_shifted(sums, self._states.setdefault((self._done, folds), {}), gain, ways)
+
+    def _choices(
+        self, room: tuple[int, ...], copies: int, later: int
+    ) -> Iterator[tuple[tuple[int, ...], int]]:
+        """How many pieces of one bucket each hand takes, at least one in all, with the ways."""
+        if not self.is_deal:
+            for count in range(1 if later else room[0], room[0] + 1):
+                yield (count,), comb(room[0], count) * copies**count
+            return
+        fewest = max(1, sum(room) - later)
+        ranges = [range(max(0, it - later), min(it, copies) + 1) for it in room]
+        for taken in product(*ranges):
+            self.budget.spend(0.3)
+            if fewest <= sum(taken) <= copies:
+                ways, left = 1, copies
+                for count in taken:
+                    ways, left = ways * comb(left, count), left - count
+                yield taken, ways
+
+    def _by_polynomial(self) -> dict[int, int]:
+        """Sums of dice, as a power of one die's generating polynomial. Empty where that is slower."""
+        (size,), buckets = self.sizes, len(self.copies)
+        if size < 4 or buckets < 2 or any(it.window != (0, size) for it in self.sum_terms):
+            return {}
+        gains = [sum(it.gains[bucket] for it in self.sum_terms) for bucket in range(buckets)]
+        if buckets == 2 and gains[0] != gains[1]:
+            (miss, hit), (low, high) = self.copies, gains
+            self.budget.spend(size * (2 + 4 * self._cost))
+            return {
+                low * (size - n) + high * n: comb(size, n) * hit**n * miss ** (size - n)
+                for n in range(size + 1)
+            }
+        length = max(gains) * size + 1
+        if length > min(_DENSEST_POLYNOMIAL, 10 * comb(min(size, 50) + buckets - 1, min(size, 50))):
+            return {}
+        self.budget.spend(4 * length * self._cost)
+        from flint import fmpz_poly
+
+        die = [0] * (max(gains) + 1)
+        for gain, copies in zip(gains, self.copies, strict=True):
+            die[gain] += copies
+        return {
+            total: int(ways) for total, ways in enumerate((fmpz_poly(die) ** size).coeffs()) if ways
+        }
+
+
+def _add_shifted(sums: dict[int, int], into: dict[int, int], gain: int, ways: int) -> None:
+    """Add `sums` to `into`, with each total raised by `gain` and each weight times `ways`."""
+    if ways:
+        known = into.get
+        for total, weight in sums.items():
+            into[total + gain] = known(total + gain, 0) + weight * ways

@@ -1,0 +1,134 @@
+"""Roll and deal for every trial of a batch at once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from balancebook.core import limits
+from balancebook.engines.arrays import Array
+from balancebook.engines.dice.script import faces_of, too_few
+from balancebook.engines.dice.simulation import columns, pool_columns
+from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Column, reshaped
+from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn
+from balancebook.language import arithmetic, pools
+from balancebook.language.objects import Object, Pool
+
+DECK = 100_000
+_LISTED_FACES = 1 << 16
+
+
+def _filled(sizes: Array) -> Array:
+    return np.arange(np.max(sizes, initial=0))[:, None] < np.atleast_1d(sizes)
+
+
+def _faces(rng: np.random.Generator, die: Pool, shape: tuple[int, int]) -> Array:
+    copies = [count for _, count in die.runs]
+    if die.size > _LISTED_FACES:
+        running = np.cumsum([count / die.size for count in copies])
+        return np.searchsorted(running, rng.random(shape) * running[-1], side="right")
+    faces = rng.integers(0, die.size, shape, np.uint16)
+    return faces if set(copies) == {1} else np.repeat(np.arange(len(copies)), copies).take(faces)
+
+
+def roll(rng: np.random.Generator, component: Batched, sizes: Array, active: Active) -> PoolColumn:
+    present = _filled(sizes)
+    shape = len(present), len(active)
+    if isinstance(component, PoolColumn):
+        if np.any((component.sizes == 0) & (sizes > 0) & active):
+            faces_of(Pool(()))
+        items, counts = _packed(component, len(active))
+        rows = (rng.random(shape) * counts).astype(np.intp)
+        return PoolColumn(reshaped(items, lambda it: np.take_along_axis(it, rows, 0)), present)
+    if isinstance(component, Pool) and component.size:
+        return PoolColumn(
+            CodedColumn(_faces(rng, component, shape), [it for it, _ in component.runs]), present
+        )
+    dice = columns.coded(columns.column_of(component))
+    codes, table = np.zeros(shape, np.intp), list[Object]()
+    for number, die in enumerate(dice.table):
+        if (mine := (dice.codes == number) & active & (sizes > 0)).any():
+            pool = faces_of(die)
+            codes[:, mine] = _faces(rng, pool, (shape[0], mine.sum())).astype(np.intp) + len(table)
+            table += [item for item, _ in pool.runs]
+    return PoolColumn(CodedColumn(codes, table or [arithmetic.FALSE]), present)
+
+
+def _packed(pool: PoolColumn, trials: int) -> tuple[Column, Array]:
+    """The items with those that are present first, and how many are present in each trial."""
+    pool = (
+        pool
+        if pool.width
+        else replace(pool_columns.pool_column_of(arithmetic.FALSE), present=np.zeros((1, 1), bool))
+    )
+    shape = pool.width, trials
+    order = np.argsort(~np.broadcast_to(pool.present, shape), axis=0, kind="stable")
+    items = reshaped(
+        pool.items, lambda it: np.take_along_axis(np.broadcast_to(it, shape), order, 0)
+    )
+    return items, np.broadcast_to(pool.sizes, trials)
+
+
+class Deck:
+    """A row of pieces for each trial.
+
+    In a row, `[:earlier]` were dealt in earlier steps, `[earlier:dealt]` in this one, and the rest
+    are still in the deck.
+    """
+
+    def __init__(self, component: Batched, trials: int) -> None:
+        if isinstance(component, Pool) and component.size:
+            limits.check(component.size, DECK, "pieces in a simulated deck")
+            copies = [count for _, count in component.runs]
+            codes = np.repeat(np.arange(len(copies), dtype=np.min_scalar_type(len(copies))), copies)
+            self.like: Column = CodedColumn(0, [item for item, _ in pools.as_pool(component).runs])
+            self.pieces, self.sizes = np.tile(codes, (trials, 1)), np.full(trials, len(codes))
+        else:
+            self.like, self.sizes = _packed(pool_columns.pool_column_of(component), trials)
+            self.pieces = columns.array_of(self.like).T.copy()
+        self.rows = np.arange(trials)
+        self.dealt, self.earlier = np.zeros(trials, np.intp), np.zeros(trials, np.intp)
+
+    def of(self, trials: Array) -> "Deck":
+        """The same pieces, for some of the trials."""
+        deck = object.__new__(Deck)
+        deck.like, deck.pieces = self.like, self.pieces
+        deck.rows, deck.sizes = self.rows[trials], self.sizes[trials]
+        deck.dealt, deck.earlier = self.dealt[trials], self.earlier[trials]
+        return deck
+
+    def end_step(self, reshuffled: Array) -> None:
+        self.dealt = np.where(reshuffled, 0, self.dealt)
+        self.earlier = self.dealt.copy()
+
+    def deal(
+        self, rng: np.random.Generator, sizes: Array, active: Active, may_reshuffle: bool | None
+    ) -> PoolColumn:
+        """A Fisher-Yates shuffle, carried only as far as is needed."""
+        wanted, left = np.where(active, sizes, 0), self.sizes - self.dealt
+        if may_reshuffle:
+            left = left + self.earlier
+        if len(short := np.flatnonzero(wanted > left)):
+            raise too_few(int(wanted[short[0]]), int(left[short[0]]), may_reshuffle)
+        present, cells, width = _filled(sizes), self.pieces.reshape(-1), self.pieces.shape[1]
+        hand = np.zeros((len(present), len(active)), self.pieces.dtype)
+        for place in range(len(present)):
+            mine = np.flatnonzero(wanted > place)
+            self._reshuffle_discards(mine[self.dealt[mine] == self.sizes[mine]])
+            top = self.rows[mine] * width + self.dealt[mine]
+            picked = top + (rng.random(len(mine)) * (self.sizes[mine] - self.dealt[mine])).astype(
+                np.intp
+            )
+            hand[place, mine] = drawn = cells[picked]
+            cells[picked] = cells[top]
+            cells[top] = drawn
+            self.dealt[mine] += 1
+        return PoolColumn(reshaped(self.like, lambda _: hand), present)
+
+    def _reshuffle_discards(self, trials: Array) -> None:
+        """Put the pieces dealt in earlier steps back in the deck. This step's stay out."""
+        if len(trials):
+            width, rows = self.pieces.shape[1], self.rows[trials]
+            order = (np.arange(width) + self.earlier[trials, None]) % width
+            self.pieces[rows] = np.take_along_axis(self.pieces[rows], order, 1)
+            self.dealt[trials] -= self.earlier[trials]
+            self.earlier[trials] = 0

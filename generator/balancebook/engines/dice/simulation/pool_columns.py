@@ -1,0 +1,143 @@
+"""One pool for each trial of a batch: a row for each piece, and a column for each trial."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from balancebook.core import limits
+from balancebook.engines.arrays import Array
+from balancebook.engines.dice.simulation import columns
+from balancebook.engines.dice.simulation.columns import (
+    Active,
+    CodedColumn,
+    Column,
+    NumberColumn,
+    array_of,
+    column_of,
+    reshaped,
+)
+from balancebook.language import arithmetic, pools
+from balancebook.language.objects import Object, Pool
+
+
+@dataclass(frozen=True)
+class PoolColumn:
+    """In an ordered pool, the rows that are present come first."""
+
+    items: Column
+    present: Array  # a mask; like `items`, it has one column if all trials are alike
+    ordered: bool = False
+    origin: object = field(default_factory=object)
+
+    @property
+    def width(self) -> int:
+        return len(self.present)
+
+    @property
+    def sizes(self) -> Array:
+        return self.present.sum(0)
+
+
+Batched = Object | NumberColumn | CodedColumn | PoolColumn
+
+
+def is_pool(value: Batched) -> bool:
+    return isinstance(value, PoolColumn | Pool) or (
+        isinstance(value, CodedColumn) and any(isinstance(it, Pool) for it in value.table)
+    )
+
+
+def pool_column_of(value: Batched) -> PoolColumn:
+    if isinstance(value, PoolColumn):
+        return value
+    if not is_pool(value):
+        return PoolColumn(
+            reshaped(column_of(value), lambda it: np.reshape(it, (1, -1))),
+            np.ones((1, 1), bool),
+            True,
+        )
+    column = columns.coded(column_of(value))
+    choices = [pools.as_pool(it) for it in column.table]
+    limits.check(max(pool.size for pool in choices), limits.POOL, "pieces in a simulated pool")
+    sizes = np.array([pool.size for pool in choices])
+    places, codes = np.arange(sizes.max())[:, None], np.atleast_1d(column.codes)
+    present = places < sizes[codes]
+    table = [item for pool in choices for item in pool.items()] or [arithmetic.FALSE]
+    items = CodedColumn(np.where(present, places + (np.cumsum(sizes) - sizes)[codes], 0), table)
+    return PoolColumn(
+        items,
+        present,
+        all(pool.ordered for pool in choices),
+        choices[0].origin if len(choices) == 1 else object(),
+    )
+
+
+def _cut(pool: PoolColumn, width: int) -> PoolColumn:
+    """With rows dropped, or with empty ones added."""
+
+    def fit(array: Array) -> Array:
+        return (
+            array[:width]
+            if len(array) >= width
+            else np.pad(array, ((0, width - len(array)), (0, 0)))
+        )
+
+    return replace(pool, items=reshaped(pool.items, fit), present=fit(pool.present))
+
+
+def piece_by_piece(
+    apply: Callable[[list[Any], Active], Column], values: Sequence[Batched], active: Active
+) -> PoolColumn:
+    operands = {n: pool_column_of(value) for n, value in enumerate(values) if is_pool(value)}
+    first = next(iter(operands.values()))
+    if any(pool.origin is not first.origin for pool in operands.values()):
+        for pool in operands.values():
+            # The sizes in the first trial where they differ, or both 0 if there is none.
+            differs = np.flatnonzero((pool.sizes != first.sizes) & active)[:1]
+            sizes = [np.broadcast_to(it.sizes, len(active))[differs].sum() for it in (first, pool)]
+            pools.check_pairing([it.ordered for it in operands.values()], sizes)
+        width = min(pool.width for pool in operands.values())
+        operands = {n: _cut(pool, width) for n, pool in operands.items()}
+        first = replace(next(iter(operands.values())), origin=object())
+    items = apply(
+        [operands[n].items if n in operands else it for n, it in enumerate(values)],
+        first.present & active,
+    )
+    shape = np.broadcast_shapes(np.shape(array_of(items)), first.present.shape)
+    return replace(first, items=reshaped(items, lambda it: np.broadcast_to(it, shape)))
+
+
+def choose(test: Array, then: PoolColumn, otherwise: PoolColumn) -> PoolColumn:
+    a, b = (_cut(pool, max(then.width, otherwise.width)) for pool in (then, otherwise))
+    origin = a.origin if a.origin is b.origin else object()
+    present = np.where(test, a.present, b.present)
+    return PoolColumn(
+        columns.choose(test, a.items, b.items), present, a.ordered and b.ordered, origin
+    )
+
+
+def stacked(operands: Sequence[PoolColumn], ordered: bool) -> PoolColumn:
+    def stack(arrays: Sequence[Array]) -> Array:
+        trials = max(array.shape[1] for array in arrays)
+        return np.concatenate([np.broadcast_to(array, (len(array), trials)) for array in arrays])
+
+    limits.check(sum(pool.width for pool in operands), limits.POOL, "pieces in a simulated pool")
+    arrays, like = columns.unify([pool.items for pool in operands])
+    if isinstance(like, CodedColumn) and not ordered:
+        like = CodedColumn(0, [item for item, _ in pools.join(Pool.listing(like.table)).runs])
+    return PoolColumn(
+        reshaped(like, lambda _: stack(arrays)), stack([it.present for it in operands]), ordered
+    )
+
+
+def nth(pool: PoolColumn, places: Array, active: Active) -> Column:
+    if not pool.ordered:
+        raise pools.not_a_list("a pool of pieces")
+    sizes, places = np.broadcast_arrays(pool.sizes, places, active)[:2]
+    if len(failed := np.flatnonzero(((places < 1) | (places > sizes)) & active)):
+        raise pools.no_such_item(sizes[failed[0]], places[failed[0]])
+    rows, trials = np.clip(places - 1, 0, max(pool.width - 1, 0)), np.arange(len(active))
+    items = _cut(pool, max(pool.width, 1)).items
+    return reshaped(items, lambda it: np.broadcast_to(it, (len(it), len(trials)))[rows, trials])

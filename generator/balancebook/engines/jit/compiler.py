@@ -1,0 +1,63 @@
+"""Decorators that compile a function with numba."""
+
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numba
+
+from balancebook.engines.jit.cache import disk_cache, numba_setting
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Compiled code must not allocate or divide by zero. Leaving out the support for those compiles faster.
+_OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMPILE_LOCK = threading.Lock()
+
+
+def compiled(function: F) -> F:
+    """A function that only compiled code calls. It has no Python wrapper, which saves compile time."""
+    return _inner(function)
+
+
+def inlined(function: F) -> F:
+    """Like `compiled`, and inlined by LLVM. It suits small functions in the innermost loop."""
+    return _inner(function, forceinline=True)
+
+
+def spliced(function: F) -> F:
+    """Like `compiled`, and inlined by numba before it is typed. It suits a large function with one caller.
+
+    Each level of calls optimises all the code below it again, so one level fewer compiles faster.
+    """
+    return _inner(function, inline="always")
+
+
+def _inner(function: F, **options: Any) -> F:
+    options["no_cpython_wrapper"] = True
+    dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
+    as_called = dispatcher.get_call_template
+
+    def widened(types: Any, keywords: Any) -> Any:
+        """Pass every integer as int64. Otherwise numba compiles a copy for each width and constant."""
+        is_int = (isinstance(it, numba.types.Integer) and it != numba.uint64 for it in types)
+        wide = (numba.int64 if widen else it for it, widen in zip(types, is_int, strict=True))
+        return as_called(tuple(wide), keywords)
+
+    dispatcher.get_call_template = widened
+    return cast(F, dispatcher)
+
+
+def entry(function: F) -> F:
+    """A function that Python calls, from any thread. Its arguments must always have the same types."""
+    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        if not dispatcher.overloads:
+            with _COMPILE_LOCK, disk_cache(dispatcher), numba_setting("LOOP_VECTORIZE", 0):
+                dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return dispatcher(*arguments)
+
+    return cast(F, call)

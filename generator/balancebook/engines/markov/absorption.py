@@ -1,0 +1,121 @@
+"""The distribution of the number of steps until a chain ends."""
+
+import math
+from dataclasses import replace
+from graphlib import TopologicalSorter
+from typing import Any
+
+import numpy as np
+
+from balancebook.core.stats.distribution import SMALLEST_CHANCE, Distribution
+from balancebook.core.value import Value
+from balancebook.engines.arrays import Array
+from balancebook.engines.markov.graph import Graph
+from balancebook.engines.markov.solvers import NEGLIGIBLE, FloatSolver, RationalSolver
+
+STEPS = 400_000
+_EXACT_WORK = 300_000
+_MULTIPLICATIONS = 4e9
+_BLOCK = 32
+_STEPS_BEFORE_SOLVING = 64 * _BLOCK
+_LARGE_CHAIN = 3_000
+
+
+def longest_path(graph: Graph) -> int:
+    """For a chain with no loops."""
+    edges, targets = graph.first_edges.tolist(), graph.targets.tolist()
+    onward = {state: targets[edges[state] : edges[state + 1]] for state in range(graph.size)}
+    left = [0] * graph.size
+    for state in TopologicalSorter(onward).static_order():
+        left[state] = 1 + max([left[target] for target in onward[state]], default=-1)
+    return max(left[state] for state in graph.chain.start)
+
+
+def exact_steps(solver: RationalSolver) -> Distribution | None:
+    graph = solver.graph
+    if graph.has_loops or len(graph.targets) * (longest := longest_path(graph)) > _EXACT_WORK:
+        return None
+    chances, ended = solver.start, []
+    for _ in range(longest + 1):
+        ended.append(chances[graph.is_end].sum())
+        chances = solver.after(chances)
+    return Distribution.calculated({n: it for n, it in enumerate(solver.numbers(ended)) if it})
+
+
+def numeric_steps(solver: FloatSolver) -> Distribution:
+    graph, propagator, known = solver.graph, _Propagator(solver), {}
+    has_limit = graph.chain.is_complete and not graph.has_loops
+    enough = 0 if has_limit else NEGLIGIBLE
+    if propagator.follow(_STEPS_BEFORE_SOLVING, enough) > enough:
+        known = _moments(solver)
+        if 2 * float(known["mean"]) < STEPS or has_limit:
+            propagator.follow(STEPS, enough)
+    rest = propagator.rest if propagator.rest > NEGLIGIBLE else 0.0
+    known = known if rest else {}
+    known["min"] = Value.of(float(graph.chain.depths[graph.chain.ends[0]]))
+    reason = (
+        "it can go on for any number of steps"
+        if graph.has_loops
+        else "its rarest games were not followed to their end"
+    )
+    known["max"] = Value.undefined(reason, "numeric")
+    if has_limit:
+        known["max"] = Value.of(float(longest_path(graph)))
+    ended: dict[Any, float] = dict(enumerate(propagator.ended))
+    if rest:
+        # The last outcome must have some weight, because it marks how far the tail was followed.
+        ended[len(ended) - 1] += SMALLEST_CHANCE
+    return replace(Distribution.of(ended, "numeric"), known=known, rest=rest)
+
+
+def _moments(solver: FloatSolver) -> dict[str, Value]:
+    visits = solver.visits(solver.graph.has_edges, solver.start)
+    mean = math.fsum(visits)
+    square = 2 * math.fsum(solver.visits(solver.graph.has_edges, visits)) - mean
+    return {"mean": Value.of(mean), "sd": Value.of(math.sqrt(max(square - mean * mean, 0.0)))}
+
+
+class _Propagator:
+    """Steps the state distribution forward. In a large chain it skips the states that have no chance."""
+
+    def __init__(self, solver: FloatSolver) -> None:
+        graph, self.steps = solver.graph, solver.steps
+        self.ending, self.has_edges = solver.steps @ graph.is_end.astype(float), graph.has_edges
+        self.chances, self.work = solver.start * graph.has_edges, 0.0
+        self.ended, self.rest = [float(solver.start[graph.is_end].sum())], float(self.chances.sum())
+        self.low, self.high, self.onward = 0, graph.size, solver.steps.T.tocsr()
+        self.furthest, self.nearest = np.arange(graph.size), np.arange(graph.size)
+        if graph.size > _LARGE_CHAIN:
+            np.maximum.at(self.furthest, graph.sources, graph.targets)
+            np.minimum.at(self.nearest, graph.sources, graph.targets)
+            self.furthest = np.maximum.accumulate(self.furthest)
+            self.nearest = np.minimum.accumulate(self.nearest[::-1])[::-1]
+
+    def follow(self, steps: int, enough: float) -> float:
+        while self.rest > enough and len(self.ended) <= steps and self.work < _MULTIPLICATIONS:
+            if len(self.chances) > _LARGE_CHAIN:
+                self._narrow()
+            span = slice(self.low, self.high)
+            chances, ending = self.chances[span], self.ending[span]
+            for _ in range(_BLOCK):
+                self.ended.append(float(_dot(chances, ending)))
+                chances = self.onward @ chances
+            self.chances[span] = chances * self.has_edges[span]
+            self.rest = float(self.chances[span].sum())
+            self.work += _BLOCK * self.onward.nnz
+        return self.rest
+
+    def _narrow(self) -> None:
+        chances = self.chances[self.low : self.high]
+        chances[chances < min(1e-30, chances.max())] = 0
+        low, high = (np.flatnonzero(chances)[[0, -1]] + self.low).tolist()
+        for _ in range(_BLOCK):
+            low, high = self.nearest[low], self.furthest[high]
+        if (low, high + 1) != (self.low, self.high):
+            self.low, self.high = low, high + 1
+            self.onward = self.steps[low : high + 1, low : high + 1].T
+
+
+def _dot(left: Array, right: Array) -> Array:
+    """This avoids BLAS, whose rounding depends on the number of threads."""
+    return np.einsum("i,i", left, right)

@@ -1,0 +1,83 @@
+"""Put lines and owners on the board and take them off, keeping the counts in step."""
+
+from balancebook.engines.jit.compiler import compiled, inlined
+from balancebook.engines.territory.records import (
+    NOBODY,
+    NOTHING,
+    OUTSIDE,
+    SHOWN,
+    WORKING,
+    Board,
+    PackedRules,
+    Position,
+)
+
+
+@inlined
+def mark_drawn(position: Position, line: int) -> None:
+    position.open -= 1
+    last = position.open_lines[position.open]
+    position.open_lines[position.place[line]], position.place[last] = last, position.place[line]
+    position.drawn_by[line] = position.mover
+
+
+@inlined
+def add_side(board: Board, position: Position, square: int) -> bool:
+    """Count one more side, and return whether that closes the square. If so, the mover takes it."""
+    sides = position.sides[square] + (square != OUTSIDE)
+    position.sides[square] = sides
+    position.capturable += sides == 3
+    if sides < 4:
+        return False
+    position.capturable -= 1
+    position.closed += 1
+    position.owner[square], position.taken_at[square] = position.mover, position.moves
+    position.score[position.mover] += board.worth[square]
+    return True
+
+
+@compiled
+def erase(board: Board, position: Position, line: int) -> None:
+    position.drawn_by[line], position.drawn_at[line] = NOBODY, 0
+    position.open_lines[position.open], position.place[line] = line, position.open
+    position.open += 1
+    for square in (board.first[line], board.second[line]):
+        if square != OUTSIDE:
+            sides = position.sides[square]
+            position.closed -= sides == 4
+            position.capturable += int(sides == 4) - int(sides == 3)
+            position.sides[square] = sides - 1
+
+
+@compiled
+def transfer_square(
+    rules: PackedRules, board: Board, position: Position, square: int, seat: int
+) -> None:
+    """Give a square to another seat, or to NOBODY. A power-up that was held there stops working."""
+    if position.owner[square] != NOBODY:
+        position.score[position.owner[square]] -= board.worth[square]
+    if seat != NOBODY:
+        position.score[seat] += board.worth[square]
+    position.owner[square] = seat
+    position.taken_at[square] = position.moves if seat != NOBODY else 0
+    if position.state[square] == WORKING:
+        retire_power_up(rules, position, square)
+
+
+@compiled
+def retire_power_up(rules: PackedRules, position: Position, square: int) -> None:
+    """Remove a spent power-up. A permanent one stays, to be captured again."""
+    position.state[square], position.holder[square], position.timer[square] = SHOWN, NOBODY, 0
+    if not rules.permanent[position.power[square]]:
+        position.power[square] = NOTHING
+
+
+@inlined
+def across(board: Board, square: int, line: int) -> int:
+    return board.second[line] if board.first[line] == square else board.first[line]
+
+
+@inlined
+def most_sides_beside(board: Board, position: Position, line: int) -> int:
+    """3 if the line captures, 2 if it offers a square, and less if it is safe."""
+    return max(position.sides[board.first[line]], position.sides[board.second[line]])

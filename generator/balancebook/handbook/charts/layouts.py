@@ -1,0 +1,151 @@
+"""A picture in two parts: the layout that Altair draws, and the numbers that go into it.
+
+Most edits change only the numbers, so the drawing is reused and Altair is never started.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from balancebook.core.report import HeatMap
+from balancebook.core.text import one_line
+from balancebook.core.words import percent
+from balancebook.handbook.charts.plots import Plot, Row, axis_title, category_colours
+
+# Not by Vega's `width`, which shrinks only after the room for the labels has been set aside.
+IS_CROWDED = "containerSize()[0] < room_for_labels"
+_PIXELS_FOR_A_LETTER = 6.5
+_PIXELS_FOR_AN_AXIS, _WIDEST_LABEL = 60, 110
+
+
+@dataclass(frozen=True)
+class ChartLayout:
+    shape: str
+    x_title: str
+    y_title: str
+    is_chance: bool
+    colours: tuple[str, ...]
+    labels: int  # 0 when x is a number line
+    has_long_labels: bool
+    x_ticks: str  # "each", "whole" or "any"
+    has_whole_y: bool
+    is_side_by_side: bool
+    is_crowded: bool
+    bands: tuple[bool, ...]  # whether there are any for one series, and any for all
+    has_intervals: bool
+    guide: str  # "level", "diagonal" or ""
+
+
+@dataclass(frozen=True)
+class HeatLayout:
+    row_title: str
+    column_title: str
+    across: int
+    down: int
+    has_edges: bool
+    colours: tuple[str, ...]  # of its categories, if it has any
+
+
+@dataclass(frozen=True)
+class Picture:
+    layout: ChartLayout | HeatLayout
+    params: dict[str, Any]
+    datasets: dict[str, list[Row]]
+
+
+def of_a_plot(plot: Plot) -> Picture:
+    rows, places = list(plot.rows), sorted({row["x"] for row in plot.rows})
+    is_side_by_side = plot.shape == "bars" and (
+        len({(row["x"], row["panel"]) for row in rows}) < len(rows) or rows[0]["panel"] < 0
+    )
+    longest = max(map(len, plot.labels), default=0)
+    is_whole = all(place == int(place) for place in places)
+    layout = ChartLayout(
+        plot.shape,
+        plot.x_title,
+        plot.y_title,
+        plot.is_chance,
+        plot.colours,
+        len(plot.labels),
+        longest > 3,
+        "each" if plot.shape == "lines" and len(places) <= 12 else "whole" if is_whole else "any",
+        not plot.is_chance and all(row["y"] == int(row["y"]) for row in rows),
+        is_side_by_side,
+        len(places) > 40 if plot.shape == "lines" else plot.shape == "points" and len(rows) >= 200,
+        tuple(sorted({band["shared"] for band in plot.bands})),
+        any("low" in row for row in rows),
+        "level" if plot.guide_at is not None else "diagonal" * plot.has_guide,
+    )
+    half = 0.0
+    if plot.shape == "histogram":
+        gap = min((b - a for a, b in pairwise(places)), default=1)
+        half = 0.43 * max(gap, (places[-1] - places[0]) / 200)
+        rows = [
+            {**row, "left": row["x"] - half, "right": row["x"] + half, "zero": 0} for row in rows
+        ]
+    bars = len(plot.labels) * (len(plot.colours) if is_side_by_side else 1)
+    params = {
+        "labels": list(plot.labels),
+        "panel": plot.first_panel,
+        "ticks": places * (layout.x_ticks == "each"),
+        "ends": [places[0] - half, places[-1] + half],
+        "room_for_labels": _PIXELS_FOR_AN_AXIS + len(plot.labels) * (longest * 6 + 8),
+        "room_for_values": bars * (_longest_text(rows) * _PIXELS_FOR_A_LETTER + 2),
+    }
+    guide = (
+        [{"y": plot.guide_at}]
+        if layout.guide == "level"
+        else [{"x": x, "y": x} for x in (places[0], places[-1])]
+    )
+    return Picture(layout, params, {"rows": rows, "bands": list(plot.bands), "guide": guide})
+
+
+def of_a_heat_map(heat_map: HeatMap) -> Picture:
+    rows, columns = (
+        [one_line(name) for name in names] for names in (heat_map.rows, heat_map.columns)
+    )
+    hottest = 1 if heat_map.categories else max(abs(tile.heat) for tile in heat_map.tiles) or 1
+    tiles = [
+        {
+            "x": tile.column,
+            "y": tile.row,
+            "heat": tile.heat / hottest,
+            "text": tile.text,
+            "marked": tile.is_marked,
+            "panel": tile.panel,
+            "tip": one_line(
+                tile.tip or f"{rows[tile.row]} against {columns[tile.column]}: {tile.text}"
+            ),
+        }
+        for tile in heat_map.tiles
+    ]
+    # The shares sit in one more column and one more row.
+    edges = [
+        {"x": len(columns), "y": y, "text": percent(it)} for y, it in enumerate(heat_map.row_shares)
+    ]
+    edges += [
+        {"x": x, "y": len(rows), "text": percent(it)} for x, it in enumerate(heat_map.column_shares)
+    ]
+    across, down = len(columns) + bool(edges), len(rows) + bool(edges)
+    colours = category_colours(len(heat_map.categories)) if heat_map.categories else []
+    titles = axis_title(heat_map.row_title), axis_title(heat_map.column_title)
+    params = {
+        "rows": rows,
+        "columns": columns,
+        "panel": 0,
+        "room_for_labels": _PIXELS_FOR_AN_AXIS / 2
+        + _widest(rows)
+        + across * (_widest(columns) + 8),
+        "tiles_in_ems": across * 0.62 * _longest_text(tiles),
+        "edges_in_ems": across * 0.62 * _longest_text(edges),
+    }
+    layout = HeatLayout(*titles, across, down, bool(edges), tuple(colours))
+    return Picture(layout, params, {"tiles": tiles, "edges": edges})
+
+
+def _widest(labels: list[str]) -> float:
+    return min(max(map(len, labels)) * _PIXELS_FOR_A_LETTER, _WIDEST_LABEL)
+
+
+def _longest_text(rows: list[Row]) -> int:
+    return max([1, *(len(row["text"]) for row in rows)])

@@ -1,0 +1,210 @@
+"""Sum up a sweep by following the analysis's headline figures across it."""
+
+from itertools import pairwise
+from math import comb
+from statistics import fmean
+
+from balancebook.core import words
+from balancebook.core.figure import Figure, value_of
+from balancebook.core.numbers import Label
+from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Slice, Table
+from balancebook.core.stats.significance import change_between
+from balancebook.core.value import Unit, Value
+from balancebook.handbook.sections import grids
+from balancebook.study.run.outcomes import AnalysisOutcome
+
+Case = dict[str, Label]
+
+_MOST_ASKS = 3
+_MOST_SERIES = 6
+_MOST_POINTS = 3_000
+
+
+def readings(figure: Figure, shows: Slice) -> list[tuple[Case, Value]]:
+    free = [axis for axis in figure.axis_names if axis not in shows.axes]
+    cells = figure.where(shows.axes).items()
+    return [(dict(zip(free, place, strict=True)), value_of(cell)) for place, cell in cells]
+
+
+def varying(cases: list[Case]) -> list[str]:
+    axes = dict.fromkeys(axis for case in cases for axis in case)
+    return [axis for axis in axes if len({case.get(axis) for case in cases}) > 1]
+
+
+def title_of(figure: Figure, axis: str) -> str:
+    return next((known.title for known in figure.axes if known.name == axis), axis)
+
+
+def in_words(figure: Figure, case: Case, axes: list[str]) -> str:
+    pairs = (
+        f"{title_of(figure, axis)}: {words.label(case[axis])}" for axis in axes if axis in case
+    )
+    return ", ".join(pairs)
+
+
+def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
+    """The answer in a sentence, then pictures and tables."""
+    headlines = [h for _, report in outcome.reports for h in report.headlines]
+    headlines = list({headline.title: headline for headline in headlines}.values())
+    found = [(h, readings(outcome.figures[h.shows.figure], h.shows)) for h in headlines]
+    found = [(h, values) for h, values in found if any(v.number is not None for _, v in values)]
+    if not found:
+        return f"This is worked out for {words.counted(len(outcome.reports), 'case')}.", []
+    headline, values = found[0]
+    figure = outcome.figures[headline.shows.figure]
+    axes = varying([case for case, _ in values])
+    along = next((a for a in outcome.analysis.swept if a in axes), outcome.analysis.swept[0])
+    others = [axis for axis in axes if axis != along]
+    swept = [axis for axis in others if axis in outcome.analysis.swept]
+    answer = _answer(headline, figure, _most_moved(values, outcome.analysis.swept), along, swept)
+    if not headline.is_asked:
+        chart = _chart(headline, figure, values, along, others, answer)
+        return answer, [chart, _table(outcome, found, [along, *others])]
+    exhibits: list[Exhibit] = []
+    for asked, own in [pair for pair in found if pair[0].is_asked][:_MOST_ASKS]:
+        figure = outcome.figures[asked.shows.figure]
+        alt = answer if asked is headline else f"{asked.title}, by {along}."
+        is_a_grid = len(others) == 1
+        if is_a_grid and len(figure.labels(others[0])) > _MOST_SERIES:
+            exhibits.append(grids.heat_map(asked, figure, along, others[0], alt))
+        else:
+            exhibits.append(_chart(asked, figure, own, along, others, alt))
+        exhibits += [grids.look_up(asked, figure, along, others[0])] if is_a_grid else []
+    if len(others) == 1 and len(exhibits) == 2 * len(found):
+        return answer, exhibits
+    table = _table(outcome, found, [along, *others])
+    return answer, [*exhibits, table if others else grids.with_gains(table, along)]
+
+
+def _most_moved(
+    values: list[tuple[Case, Value]], swept: tuple[str, ...]
+) -> list[tuple[Case, Value]]:
+    """Hold the kind's own axes still, where the sweep makes the most difference."""
+    groups: dict[tuple[Label, ...], list[tuple[Case, Value]]] = {}
+    for case, value in values:
+        if value.number is not None:
+            own = tuple(label for axis, label in case.items() if axis not in swept)
+            groups.setdefault(own, []).append((case, value))
+
+    def spread(group: list[tuple[Case, Value]]) -> float:
+        return max(float(v) for _, v in group) - min(float(v) for _, v in group)
+
+    # Where nothing moves, the middle case is likelier to be the contested one.
+    found = list(groups.values())
+    return max([found[len(found) // 2], *found], key=spread)
+
+
+def _answer(
+    headline: Headline,
+    figure: Figure,
+    defined: list[tuple[Case, Value]],
+    along: str,
+    others: list[str],
+) -> str:
+    subject = f"the {words.lower_first(headline.title)}"
+    constant = [a for a in defined[0][0] if a != along and a not in others]
+    if constant:
+        subject += f" ({words.lower_first(in_words(figure, defined[0][0], constant))})"
+    low, high = (pick(defined, key=lambda pair: float(pair[1])) for pick in (min, max))
+
+    def say(value: Value) -> str:
+        return words.say(value, figure.unit)
+
+    # The highest and the lowest were picked from all the pairs.
+    if not change_between(low[1], high[1], comb(len(defined), 2)).is_real:
+        verb = "shows no clear change from" if high[1].interval else "stays at"
+        return f"{words.capital(subject)} {verb} {say(low[1])}, whatever the value of {along}."
+    if not others and not any(isinstance(case[along], str) for case, _ in defined):
+        ordered = sorted(defined, key=lambda pair: pair[0][along])
+        steps = [float(b) - float(a) for (_, a), (_, b) in pairwise(ordered)]
+        if min(steps) >= 0 or max(steps) <= 0:
+            (first, start), (last, end) = ordered[0], ordered[-1]
+            moves = "rises" if min(steps) >= 0 else "falls"
+            return (
+                f"As {along} goes from {words.label(first[along])} to {words.label(last[along])}, "
+                f"{subject} {moves} from {say(start)} to {say(end)}."
+            )
+    if trends := _steady_trends(defined, [along, *others], figure.unit):
+        return f"On average, {subject} {words.series(trends[:3])}."
+    best, worst = (
+        words.situation({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
+    )
+    return (
+        f"{words.capital(subject)} is highest when {best}, at {say(high[1])}, "
+        f"and lowest when {worst}, at {say(low[1])}."
+    )
+
+
+def _steady_trends(values: list[tuple[Case, Value]], axes: list[str], unit: Unit) -> list[str]:
+    """Of several swept names, each that only ever moves the figure one way."""
+    trends = []
+    for axis in axes if len(axes) > 1 and not any(value.interval for _, value in values) else ():
+        if any(isinstance(case[axis], str) for case, _ in values):
+            continue
+        lines: dict[tuple[Label, ...], dict[Label, float]] = {}
+        for case, value in sorted(values, key=lambda pair: pair[0][axis]):
+            rest = tuple(case[name] for name in axes if name != axis)
+            lines.setdefault(rest, {})[case[axis]] = float(value)
+        steps = [b - a for line in lines.values() for a, b in pairwise(line.values())]
+        labels = list(next(iter(lines.values())))
+        is_even = all(list(line) == labels for line in lines.values())
+        if is_even and any(steps) and (min(steps) >= 0 or max(steps) <= 0):
+            first, last = (fmean(line[labels[end]] for line in lines.values()) for end in (0, -1))
+            trends.append(
+                f"{'rises' if last > first else 'falls'} from {words.number_in(first, unit)} "
+                f"to {words.number_in(last, unit)} as {axis} goes "
+                f"from {words.label(labels[0])} to {words.label(labels[-1])}"
+            )
+    return trends
+
+
+def _chart(
+    headline: Headline,
+    figure: Figure,
+    values: list[tuple[Case, Value]],
+    along: str,
+    others: list[str],
+    answer: str,
+) -> Chart:
+    """One other axis makes the lines, if it is short enough. The reader picks among the rest."""
+    by_line = [axis for axis in others if len(figure.labels(axis)) <= _MOST_SERIES][:1]
+    by_panel = [axis for axis in others if axis not in by_line]
+    points = [
+        Point(
+            case[along],
+            value,
+            in_words(figure, case, by_line),
+            in_words(figure, case, by_panel),
+            Slice(headline.shows.figure, {**headline.shows.axes, **case}),
+        )
+        for case, value in values
+    ]
+    panels = list(dict.fromkeys(point.panel for point in points))
+    kept = set(panels[: max(1, len(panels) * _MOST_POINTS // len(points))])
+    return Chart(
+        "bars" if any(isinstance(point.x, str) for point in points) else "lines",
+        answer,
+        title_of(figure, along),
+        headline.title,
+        figure.unit,
+        tuple(point for point in points if point.panel in kept),
+        picker="Show" if by_panel else "",
+    )
+
+
+def _table(
+    outcome: AnalysisOutcome,
+    found: list[tuple[Headline, list[tuple[Case, Value]]]],
+    axes: list[str],
+) -> Table:
+    """A column for each headline that has the same cases as the first."""
+    cases = [case for case, _ in found[0][1]]
+    alike = [(h, values) for h, values in found if [case for case, _ in values] == cases]
+    figure = outcome.figures[found[0][0].shows.figure]
+    columns = [Column(title_of(figure, axis)) for axis in axes]
+    columns += [Column(h.title, outcome.figures[h.shows.figure].unit) for h, _ in alike]
+    rows = tuple(
+        (*(case[axis] for axis in axes), *(values[row][1] for _, values in alike))
+        for row, case in enumerate(cases)
+    )
+    return Table(tuple(columns), rows)

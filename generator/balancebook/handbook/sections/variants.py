@@ -1,0 +1,183 @@
+"""Set a game's variants side by side with its design."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+from balancebook.core import words
+from balancebook.core.numbers import Label
+from balancebook.core.report import (
+    Chart,
+    Column,
+    Compared,
+    Entry,
+    Finding,
+    Headline,
+    Point,
+    Slice,
+    Table,
+)
+from balancebook.core.value import Value
+from balancebook.handbook.sections.sweeps import Case, readings, title_of, varying
+from balancebook.language.objects import Piece, Pool
+from balancebook.study.games import Game, Study
+from balancebook.study.load.tables import section
+
+_MOST_BARS = 48
+_MOST_DRAWN = 8
+_MOST_CHANGES = 12
+_UNLISTED = ("title", "summary", "notes", "tune")
+
+
+@dataclass(frozen=True)
+class Version:
+    """The design or a variant. A short tag heads its column, so that tables fit a phone."""
+
+    tag: str
+    study: Study
+
+    @property
+    def name(self) -> str:
+        design = self.study.design
+        return "The design" if design.variant is None else f"{self.tag}: {design.title}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    analysis: str
+    title: str
+    chart: Chart | None
+    table: Table
+
+
+def versions(game: Game) -> list[Version]:
+    tags = (ascii_uppercase[n % 26] + str(n // 26 or "") for n in range(len(game.variants)))
+    return [Version("Design", game.study), *map(Version, tags, game.variants)]
+
+
+def changes(base: Study, variant: Study) -> str:
+    """What the variant edits, such as `skulls 5 → 3`."""
+    before, after = (_flat(study.design.tables) for study in (base, variant))
+    owners = [{key[:2] for key in tables} for tables in (before, after)]
+    edits = []
+    for key in {**before, **after}:
+        if before.get(key) == after.get(key) or key[0] == "variant" or key[-1] in _UNLISTED:
+            continue
+        if key[0] != "params" and (key[:2] in owners[0]) != (key[:2] in owners[1]):
+            edits.append(f"{' '.join(key[:2])} {'removed' if key[:2] in owners[0] else 'added'}")
+            continue
+        name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
+        old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
+        edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
+    edits = list(dict.fromkeys(edits))
+    more = f"; and {len(edits) - _MOST_CHANGES} more" * (len(edits) > _MOST_CHANGES)
+    return "; ".join(edits[:_MOST_CHANGES]) + more or "no changes"
+
+
+def new_findings(base: Study, variant: Study) -> list[Finding]:
+    """What holds in the variant and not in the design. Sweeps are left to the design."""
+    known = {(name, f.key) for name, outcome in base.outcomes.items() for f in outcome.findings}
+    return [
+        finding
+        for name, finding in variant.findings()
+        if (name, finding.key) not in known and len(variant.outcomes[name].reports) == 1
+    ]
+
+
+def _flat(tables: dict[str, Any], key: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
+    flat: dict[tuple[str, ...], Any] = {}
+    for name, item in tables.items():
+        flat |= _flat(item, (*key, name)) if isinstance(item, dict) else {(*key, name): item}
+    return flat
+
+
+def _counts(study: Study, component: str) -> dict[str, int]:
+    pool = study.design.scope.slots.get(component)
+    counts: dict[str, int] = {}
+    for piece, copies in pool.runs if isinstance(pool, Pool) else ():
+        if isinstance(piece, Piece):
+            counts[piece.label] = counts.get(piece.label, 0) + copies
+    return counts
+
+
+def component_tables(compared: list[Version]) -> Iterator[tuple[str, Table]]:
+    """How many of each piece every version has, for the components that differ."""
+    components = (name for v in compared for name in section(v.study.design.tables, "components"))
+    for component in dict.fromkeys(components):
+        counts = [_counts(version.study, component) for version in compared]
+        if all(count == counts[0] for count in counts):
+            continue
+        names = list(dict.fromkeys(name for count in counts for name in count))
+        if len(names) > _MOST_CHANGES:
+            names = [name for name in names if len({c.get(name, 0) for c in counts}) > 1]
+        rows: list[tuple[Entry, ...]] = [
+            (name, *(count.get(name, 0) for count in counts)) for name in names
+        ]
+        rows.append(("In all", *(sum(count.values()) for count in counts)))
+        columns = (Column("Piece"), *(Column(version.tag) for version in compared))
+        yield component, Table(columns, tuple(rows), f"Pieces in {component}")
+
+
+def comparisons(compared: list[Version]) -> Iterator[Comparison]:
+    """Each headline figure that some variant moves. A sweep gives only its first."""
+    for name, outcome in compared[0].study.outcomes.items():
+        for headline in outcome.reports[0][1].headlines[: 1 if outcome.analysis.swept else None]:
+            values = [_values(version.study, name, headline) for version in compared]
+            if any(others != values[0] for others in values):
+                yield _compare(compared, name, headline, values)
+
+
+def _values(study: Study, analysis: str, headline: Headline) -> dict[Any, tuple[Case, Value]]:
+    outcome = study.outcomes.get(analysis)
+    figure = outcome.figures.get(headline.shows.figure) if outcome else None
+    if figure is None or not set(headline.shows.axes) <= set(figure.axis_names):
+        return {}
+    return {tuple(case.items()): (case, value) for case, value in readings(figure, headline.shows)}
+
+
+def _compare(
+    compared: list[Version],
+    analysis: str,
+    headline: Headline,
+    values: list[dict[Any, tuple[Case, Value]]],
+) -> Comparison:
+    figure = compared[0].study.outcomes[analysis].figures[headline.shows.figure]
+    cases = {key: case for found in values for key, (case, _) in found.items()}
+    axes = varying(list(cases.values()))
+    if all(not isinstance(case.get(axis, ""), str) for case in cases.values() for axis in axes):
+        cases = dict(sorted(cases.items(), key=lambda item: [item[1][axis] for axis in axes]))
+    rows, points = [], []
+    for key, case in cases.items():
+        labels: list[Label] = [case.get(axis, "") for axis in axes] or [headline.title]
+        row: list[Entry] = [*labels]
+        for position, (version, found) in enumerate(zip(compared, values, strict=True)):
+            value = found[key][1] if key in found else None
+            is_paired = value and position and key in values[0]
+            row.append(Compared(value, values[0][key][1]) if value and is_paired else value)
+            if value and position < _MOST_DRAWN:
+                shows = Slice(headline.shows.figure, {**headline.shows.axes, **case})
+                points.append(
+                    Point(labels[0] if axes else version.tag, value, version.name, "", shows)
+                )
+        rows.append(tuple(row))
+    titles = [title_of(figure, axis) for axis in axes] or ["Figure"]
+    columns = (*map(Column, titles), *(Column(version.tag, figure.unit) for version in compared))
+    unit = "" if figure.unit == "number" else ", in percentage points"
+    caption = f"The small figures are differences from the design{unit}."
+    caption += " A blank is a case that the version does not have." * any(
+        None in row for row in rows
+    )
+    chart = None
+    if len(axes) <= 1 and points and not compared[0].study.outcomes[analysis].analysis.swept:
+        chart = Chart(
+            "bars" if len(points) <= _MOST_BARS else "lines",
+            f"{headline.title} in the design and each variant. The table below has the figures.",
+            titles[0] if axes else "Version",
+            headline.title,
+            figure.unit,
+            tuple(points),
+            series=tuple(version.name for version in compared[:_MOST_DRAWN]),
+        )
+    by = f", by {words.series([words.lower_first(title) for title in titles])}" * bool(axes)
+    return Comparison(analysis, headline.title + by, chart, Table(columns, tuple(rows), caption))

@@ -1,0 +1,80 @@
+"""Build the handbook off to one side, and put it in place only when all of it worked."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from balancebook.core.errors import DesignError
+from balancebook.diff.published import known_releases
+from balancebook.diff.stored import PublishedVersion
+from balancebook.handbook.charts.renderer import ChartRenderer
+from balancebook.handbook.site import folders
+from balancebook.handbook.site.chapters import Chapter, ChapterWriter
+from balancebook.handbook.site.mkdocs_run import Audience, run_mkdocs
+from balancebook.handbook.site.pages import generate
+from balancebook.study.games import Game
+from balancebook.study.load.project import Project
+from balancebook.study.run.runner import Runner
+
+SOURCE, OUTPUT = "site", "build"
+
+
+@dataclass(frozen=True)
+class Built:
+    front_page: Path
+    chapters: list[Chapter]
+    drawn: int
+    warnings: list[str]
+
+
+def build_handbook(project: Project, files: list[Path], runner: Runner, *, offline: bool) -> Built:
+    work, output = project.work_folder(), (project.root / OUTPUT).resolve()
+    staging, aside = work / "staging", work / "previous-build"
+    with FileLock(work / "build.lock"):
+        folders.recover(output, aside)
+        shutil.rmtree(staging, ignore_errors=True)
+        source = folders.SourceFolder(project.root / SOURCE)
+        releases, warnings = _releases(project)
+        writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases)
+        try:
+            writer.charts.start_on_scripts()
+            chapters = writer.chapters(files)
+            site = generate(chapters, writer, "this draft")
+            runner.progress("Writing the site", 1, 1)
+            source.stage(site, staging / SOURCE)
+            run_mkdocs(project.root, staging / SOURCE, staging / OUTPUT, Audience(offline=offline))
+            folders.prepare_output(staging / OUTPUT, output)
+            source.update(site)
+            folders.swap_in(staging / OUTPUT, output, aside)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    runner.cache.forget_unused()
+    warnings = [*(it for chapter in chapters for it in chapter.warnings), *warnings]
+    return Built(project.root / OUTPUT / "index.html", chapters, writer.charts.drawn, warnings)
+
+
+def build_into(
+    folder: Path,
+    project: Project,
+    games: list[Game],
+    runner: Runner,
+    releases: list[PublishedVersion],
+    audience: Audience,
+) -> tuple[Path, list[str]]:
+    """Build somewhere else, leaving `site/` and `build/` alone. Gives the site and any warnings."""
+    source = folders.SourceFolder(project.root / SOURCE)
+    writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases)
+    chapters = list(map(writer.chapter, games))
+    source.stage(generate(chapters, writer, audience.version), folder / SOURCE)
+    run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, audience)
+    return folder / OUTPUT, [warning for chapter in chapters for warning in chapter.warnings]
+
+
+def _releases(project: Project) -> tuple[list[PublishedVersion], list[str]]:
+    """Trouble with them must not stop a build."""
+    try:
+        return known_releases(project), []
+    except DesignError as error:
+        return [], [f"there is no page of changes: {error}"]

@@ -1,0 +1,161 @@
+"""All that the handbook holds of one game. A game that has not changed is not even read again."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from balancebook.core.errors import DesignError
+from balancebook.diff import stored
+from balancebook.diff.published import figures_of
+from balancebook.diff.records import GameRecord, record_of
+from balancebook.diff.stored import PublishedVersion
+from balancebook.handbook.charts.renderer import ChartRenderer
+from balancebook.handbook.markdown.escape import slug
+from balancebook.handbook.markdown.page import Page, render
+from balancebook.handbook.sections import playtests
+from balancebook.handbook.sections.game_page import answer_of, game_files
+from balancebook.study.games import Game, study_games
+from balancebook.study.load.project import Project, shown
+from balancebook.study.run.cache import digest
+from balancebook.study.run.runner import Runner
+from balancebook.study.run.warm_up import warm_up_slow_kinds
+from balancebook.tune.nearby import nearby
+
+_INSIDE_THE_SITE = re.compile(r"(games|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg)")
+_SHEET = {"hide": ["toc"], "search": {"exclude": True}}
+
+
+@dataclass(frozen=True)
+class Chapter:
+    id: str
+    file: str
+    title: str
+    page: str
+    sheet: str
+    card: str  # its Markdown for the home page
+    missed: int
+    warnings: list[str]
+    data_files: list[str]
+    files: dict[str, bytes]
+    record: GameRecord | None  # only when there is a release to compare it with
+
+
+def _page_name(game: Game) -> str:
+    """Folder names become titles in the navigation, so they too are kept to plain words."""
+    *folders, name = (
+        "_".join(slug(word) if word else "" for word in part.split("_"))
+        for part in game.id.split("/")
+    )
+    # MkDocs gives these names the folder's own address.
+    name += "-game" * (name.lower() in ("index", "readme"))
+    return "/".join([*folders, name]) + ".md"
+
+
+@dataclass
+class ChapterWriter:
+    runner: Runner
+    charts: ChartRenderer
+    written: Collection[str]  # the designer's own files in the site
+    releases: Sequence[PublishedVersion]
+
+    def chapter(self, game: Game) -> Chapter:
+        study, name, is_written = game.study, _page_name(game), self.written.__contains__
+        page = Page(f"games/{name}", self.charts, is_written)
+        sheet = Page(f"playtester-sheets/{name}", self.charts, is_written)
+        near = nearby(study, self.runner.cache, self.runner.jobs)
+        published = figures_of(game.id, self.releases if study.evidence else ())
+        files = game_files(game, page, sheet.path, near, published)
+        logs = playtests.blank_logs(game, sheet)
+        files |= sheet.files(
+            "sheet",
+            study.design.title,
+            _SHEET,
+            study=study,
+            full=page.path,
+            answer_of=answer_of,
+            logs=logs,
+        )
+        file = study.design.source.name
+        return Chapter(
+            game.id,
+            file,
+            study.design.title,
+            page.path,
+            sheet.path,
+            str(render("card", study=study)),
+            sum(verdict.status == "missed" for verdict in study.verdicts.values()),
+            [*map(str, game.warnings), *(f"{file}: {text}" for text in page.warnings)],
+            sorted({shown(it) for one in (study, *game.variants) for it in one.design.data_files}),
+            files,
+            record_of(game) if self.releases else None,
+        )
+
+    def chapters(self, files: Sequence[Path]) -> list[Chapter]:
+        keys = {file: self._key(file) for file in files}
+        found = {file: kept for file in files if (kept := self._recall(file, keys[file]))}
+        changed = [file for file in files if file not in found]
+        with warm_up_slow_kinds(changed, self.runner.jobs) as rounds:
+            for some in rounds:
+                for file, game in zip(some, self._studied(some, changed), strict=True):
+                    self.runner.progress(f"Drawing {game.id}", len(found), len(files))
+                    found[file] = self.chapter(game)
+                    # An edit that came during the work must not be taken for what was worked out.
+                    if keys[file] == self._key(file):
+                        self.runner.cache.put(keys[file], _packed(found[file], game))
+        return [found[file] for file in files]
+
+    def _studied(self, some: Sequence[Path], changed: Sequence[Path]) -> list[Game]:
+        try:
+            return study_games(some, self.runner, pages=True)
+        except DesignError:
+            if len(some) < len(changed):
+                study_games(changed, self.runner, pages=False)  # to report every file's problems
+            raise
+
+    def _key(self, file: Path) -> str:
+        project = Project.holding(file)
+        releases = [it.fingerprint for it in self.releases]
+        setting = json.dumps([project.game_id(file), shown(file), sorted(self.written), releases])
+        try:
+            return f"chapter {self.charts.versions} {digest(setting, project.read(file))}"
+        except DesignError:
+            return ""
+
+    def _recall(self, file: Path, key: str) -> Chapter | None:
+        if (text := self.runner.cache.get(key)) is None:
+            return None
+        chapter, data = _unpacked(text)
+        # A cache can come with a project, and must not choose where files are written.
+        if not all(map(_INSIDE_THE_SITE.fullmatch, chapter.files)):
+            return None
+        try:
+            now = digest(*(Project.holding(file).read(Path(it)) for it in chapter.data_files))
+        except DesignError:
+            return None
+        return chapter if now == data else None
+
+
+def _packed(chapter: Chapter, game: Game) -> str:
+    designs = [study.design for study in (game.study, *game.variants)]
+    read = {shown(path): data for it in designs for path, data in it.data_files.items()}
+    data = digest(*(read[file] for file in chapter.data_files))
+    files = {name: content.decode() for name, content in chapter.files.items()}
+    edition = PublishedVersion("", "", False, False, 0, (chapter.record,) if chapter.record else ())
+    parts = asdict(replace(chapter, record=None)) | {
+        "files": files,
+        "record": stored.to_json(edition).decode(),
+    }
+    return json.dumps([parts, data])
+
+
+def _unpacked(text: str) -> tuple[Chapter, str]:
+    parts: dict[str, Any]
+    parts, data = json.loads(text)
+    parts["files"] = {name: content.encode() for name, content in parts["files"].items()}
+    parts["record"] = next(
+        iter(stored.from_json(parts["record"].encode(), "the cache").games), None
+    )
+    return Chapter(**parts), data

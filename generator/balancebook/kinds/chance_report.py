@@ -1,0 +1,173 @@
+"""How `odds` and `process` put an ask into figures, words and pictures."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from balancebook.core import histogram, words
+from balancebook.core.figure import Cell, Figure
+from balancebook.core.report import (
+    Chart,
+    Column,
+    Exhibit,
+    Finding,
+    Headline,
+    Point,
+    Rows,
+    Section,
+    Slice,
+    Table,
+)
+from balancebook.core.stats.distribution import Distribution
+from balancebook.core.value import Value
+from balancebook.engines.dice.script import Script
+from balancebook.language.formula import Formula
+
+FAIR_PLAY = "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
+_SENTENCES = 2
+_MOST_ROWS = 2_000
+_PERCENTILES = (5, 25, 50, 75, 95, 99)
+
+Figures = Mapping[str, Figure]
+
+
+def figure_of(name: str, cell: Cell, is_condition: bool) -> Figure:
+    if is_condition and isinstance(cell, Distribution):
+        cell = cell.exactly(1)
+    return Figure(words.name_in_words(name), "chance" if is_condition else "number", (), {(): cell})
+
+
+def headlines(figures: Figures) -> tuple[Headline, ...]:
+    return tuple(
+        Headline(
+            f"{'Chance of' if it.unit == 'chance' else 'Average'} {_named(name)}", Slice(name), True
+        )
+        for name, it in figures.items()
+    )
+
+
+def _named(name: str) -> str:
+    return f"“{name.replace('_', ' ')}”"
+
+
+def usual_range(spread: Distribution) -> str:
+    low, high = spread.percentile(5), spread.percentile(95)
+    if low.number is None or high.number is None:
+        return ""
+    about = "about " * (spread.method == "simulated")
+    if (low, high) == (spread.min(), spread.max()) and not about:
+        return f", and runs from {words.amount(low.number)} to {words.amount(high.number)}"
+    if low.number == high.number:
+        return f", and at least 9 times in 10 is {about}{words.amount(low.number)}"
+    return f", and at least 9 times in 10 is from {about}{words.amount(low.number)} to {words.amount(high.number)}"
+
+
+def sentence(name: str, figure: Figure) -> str:
+    cell, named = figure.cells[()], _named(name)
+    if isinstance(cell, Value):
+        if cell.number is None:
+            return f"{words.capital(named)} is undefined: {cell.reason.replace('`', '')}."
+        return f"The chance of {named} is {words.chance_and_odds(cell)}."
+    named = "“" + words.capital(named[1:])
+    if len(cell.outcomes) == 1 and cell.method != "simulated":
+        return f"{named} is always {words.amount(cell.outcomes[0])}."
+    if cell.mean().number is None:
+        return f"{named} has no average{usual_range(cell)}."
+    return f"{named} averages {words.say(cell.mean(), 'number')}{usual_range(cell)}."
+
+
+def certainties(figures: Figures) -> Iterator[Finding]:
+    """A question whose answer is never in doubt is often a slip in a rule."""
+    for name, figure in figures.items():
+        cell = figure.cells[()]
+        if isinstance(cell, Value) and cell.method == "exact" and cell.number in (0, 1):
+            fate = "always happens" if cell.number else "can never happen"
+            yield Finding(f"foregone {name}", f"“{figure.title}” {fate}.")
+
+
+def typos(script: Script) -> Iterator[Finding]:
+    for typed, meant in script.near_misses():
+        yield Finding(f"slip {typed}", f"No piece is “{typed}”. Did you mean “{meant}”?", "warning")
+
+
+def answer(figures: Figures) -> str:
+    return " ".join([sentence(name, figure) for name, figure in figures.items()][:_SENTENCES])
+
+
+def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[Section, ...]]:
+    """The first ask leads. The chances go together, and each number has a section."""
+    chances = {name: it for name, it in figures.items() if isinstance(it.cells[()], Value)}
+    sections = []
+    for name, figure in figures.items():
+        if isinstance(spread := figure.cells[()], Distribution):
+            said = sentence(name, figure)
+            shown = spread_exhibits(spread, figure.title, said)
+            sections.append(Section(name, f"How does {_named(name)} turn out?", said, shown))
+        elif name == next(iter(chances)):
+            sections.append(
+                Section("chances", "What are the chances?", answer(chances), _bars(chances))
+            )
+    return (sections[0].exhibits, tuple(sections[1:])) if sections else ((), ())
+
+
+def _bars(figures: Figures) -> tuple[Exhibit, ...]:
+    values = [
+        (name, it.title, cell)
+        for name, it in figures.items()
+        if isinstance(cell := it.cells[()], Value)
+    ]
+    points = [Point(title, value, shows=Slice(name)) for name, title, value in values]
+    if len(values) == 1 and (only := values[0][2]).number is not None:
+        interval = only.interval and (1 - only.interval[1], 1 - only.interval[0])
+        points.append(Point("Otherwise", replace(only, number=1 - only.number, interval=interval)))
+    chart = Chart("bars", answer(figures), "Question", "Chance", "chance", tuple(points))
+    rows: Rows = tuple((title, value, words.odds(value)) for _, title, value in values)
+    return chart, Table((Column("Question"), Column("Chance", "chance"), Column("In words")), rows)
+
+
+def spread_exhibits(spread: Distribution, title: str, alt: str) -> tuple[Exhibit, ...]:
+    bars, x_title = histogram.bars_of({"Exactly": spread}, title)
+    bars += tuple(
+        Point(it.x, spread.at_least(it.x), panel="At least")
+        for it in bars
+        if not isinstance(it.x, str)
+    )
+    chart = Chart("histogram", alt, x_title, "Chance", "chance", bars, picker="Chance of")
+    seen = " seen" * (spread.method == "simulated")
+    ends = [replace(end, interval=None) for end in (spread.min(), spread.max())]
+    summary = Table(
+        tuple(map(Column, ("Average", "Typical swing", f"Least{seen}", "Middle", f"Most{seen}"))),
+        ((spread.mean(), spread.sd(), ends[0], spread.median(), ends[1]),),
+    )
+    shown = histogram.bulk_of(spread) if spread.known else spread.outcomes
+    rows: Rows = tuple(
+        (outcome, *chances)
+        for outcome, *chances in spread.running(shown[:: 1 + len(shown) // _MOST_ROWS])
+    )
+    columns = (Column(title), *(Column(it, "chance") for it in ("Exactly", "At least", "At most")))
+    return chart, summary, Table(columns, rows, title="Look-up table", is_printable=True)
+
+
+def tail_table(spread: Distribution, title: str) -> Table:
+    rows: Rows = tuple((f"{p} in 100", spread.percentile(p)) for p in _PERCENTILES)
+    return Table((Column("Games"), Column(f"{title} they are over within")), rows)
+
+
+def inputs(
+    tables: Mapping[str, Mapping[str, Formula] | Formula | None],
+) -> Iterator[tuple[str, str]]:
+    for key, table in tables.items():
+        if isinstance(table, Formula):
+            yield words.capital(key), table.source
+        elif table:
+            yield from ((f"{words.capital(key)} {name}", it.source) for name, it in table.items())
+
+
+def methods(cells: Mapping[str, Cell], trials: int, seed: int) -> Iterator[str]:
+    said = {
+        "exact": "counted exactly, as fractions",
+        "numeric": "calculated in floating point with no sampling, good to nine places",
+        "simulated": f"estimated from {words.counted(trials, 'trial')} with seed {seed}, with 95% intervals",
+    }
+    for method, how in said.items():
+        if names := [_named(name) for name, cell in cells.items() if cell.method == method]:
+            yield f"{words.series(names)}: {how}."

@@ -1,0 +1,96 @@
+"""Dice that explode or are rerolled, as plain dice with more faces or uneven ones."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from balancebook.core import limits, words
+from balancebook.core.errors import refuse
+from balancebook.core.numbers import Number
+from balancebook.language import pools, types
+from balancebook.language.objects import Object, Piece, Pool, definite
+
+# An explosion is followed until less than the first is left. Stopping at the second
+# instead shows whether an average or an extreme depends on where it stops.
+_LEFT, _LEFT_EARLIER = Fraction(1, 10**16), Fraction(1, 10**12)
+
+Fields = dict[str, Number | str]
+
+
+@dataclass(frozen=True)
+class Die(Pool):
+    """Its copies are only odds, so it can be rolled and nothing else."""
+
+    short_tail: int = 0  # if it explodes: how many faces there are up to the shorter cut-off
+
+    @cached_property
+    def static_type(self) -> types.Type:
+        return types.DIE
+
+
+def _added(sofar: Fields, piece: Piece) -> Fields:
+    """Numbers add up. Text is the last face's."""
+    fields = {
+        name: it
+        if isinstance(it, str) or isinstance(before := sofar.get(name, ""), str)
+        else before + it
+        for name, it in piece.fields.items()
+    }
+    goes_by_value = piece.label == words.plain(definite(piece))
+    return {
+        **fields,
+        "name": words.label(fields["value"]) if goes_by_value and sofar else piece.label,
+    }
+
+
+@lru_cache(maxsize=64)
+def explode(component: Object) -> Die:
+    faces = [
+        (
+            it
+            if isinstance(it, Piece)
+            else Piece(words.plain(definite(it)), {"value": definite(it)}),
+            n,
+        )
+        for it, n in pools.as_pool(component).present()
+    ]
+    top = max((definite(face) for face, _ in faces), default=0)
+    again = [(face, n) for face, n in faces if definite(face) == top]
+    stops = [(face, n) for face, n in faces if definite(face) != top]
+    if not stops:
+        raise refuse("every face is the highest, so this die would explode for ever")
+    total = sum(n for _, n in faces)
+    levels: list[list[tuple[Piece, int]]] = []
+    going: dict[tuple[tuple[str, Number | str], ...], int] = {(): 1}
+    count = short_tail = 0
+    while (left := Fraction(sum(going.values()), total ** len(levels))) >= _LEFT:
+        count += len(going) * len(stops)
+        limits.check(count, limits.EXPLODED_FACES, "or more totals on an exploding die")
+        limits.check(len(levels), 500, "or more explosions to follow")
+        short_tail = count if left >= _LEFT_EARLIER else short_tail
+        ended = (
+            (_added(dict(sofar), face), w * n) for sofar, w in going.items() for face, n in stops
+        )
+        levels.append([(Piece(str(fields["name"]), fields), weight) for fields, weight in ended])
+        before, going = going, {}
+        for sofar, weight in before.items():
+            for face, n in again:
+                key = tuple(_added(dict(sofar), face).items())
+                going[key] = going.get(key, 0) + weight * n
+    runs = (
+        (piece, weight * total ** (len(levels) - depth))
+        for depth, level in enumerate(levels, 1)
+        for piece, weight in level
+    )
+    return Die(tuple(runs), short_tail=short_tail)
+
+
+def reroll(component: Object, values: Object) -> Die:
+    faces, values = pools.as_pool(component), pools.as_pool(values)
+    is_rerolled = [bool(n and pools.contains(values, face)) for face, n in faces.runs]
+    again = sum(n for (_, n), rerolled in zip(faces.runs, is_rerolled, strict=True) if rerolled)
+    runs = (
+        (face, n * (again + faces.size * (not rerolled)))
+        for (face, n), rerolled in zip(faces.runs, is_rerolled, strict=True)
+    )
+    return Die(tuple(runs), short_tail=faces.short_tail if isinstance(faces, Die) else 0)

@@ -1,0 +1,229 @@
+"""The table of functions: each one's signature, traits and plain implementation.
+
+To add a function, add a row. The type checker and the engines read its traits, not its name.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from balancebook.core.errors import refuse, suggest
+from balancebook.language import arithmetic, builtins, dice, pools, syntax, types
+from balancebook.language.objects import Object
+from balancebook.language.reducers import Reducer, Streak
+from balancebook.language.syntax import Call, Name, Node
+from balancebook.language.types import NUMBERS, ONE_NUMBER, VALUES, Parameter, Type
+
+# An internal function that requires one number or text. Its name cannot be typed in a design.
+AS_SCALAR = "as scalar"
+
+ResultRule = Callable[[Sequence[Type]], Type]
+
+
+@dataclass(frozen=True)
+class Function:
+    run: Callable[..., Object]
+    usage: str
+
+    parameters: tuple[Parameter, ...]
+    result: ResultRule
+    optional: int = 0  # how many of the last parameters may be left out
+    is_variadic: bool = False  # the last parameter may be repeated
+
+    is_elementwise: bool = False  # given a pool, it applies to each piece
+    is_look_up: bool = False  # it reads its first argument whole, and is elementwise in the rest
+    reducer: Reducer | None = None  # with one argument, it reduces a pool to a number
+    sorts: Literal["high first", "low first"] | None = None  # it keeps the first k pieces
+    draws: Literal["with replacement", "without replacement"] | None = None
+    needs_chance: bool = False  # it is allowed only where dice may be rolled
+    keeps_unit: bool = False  # given chances, it gives a chance
+    reduces_axes: bool = False  # given a figure, it runs over the axes that are not named
+
+    def parameters_for(self, arguments: int) -> Sequence[Parameter]:
+        repeats = max(arguments - len(self.parameters), 0)
+        return (self.parameters + self.parameters[-1:] * repeats)[:arguments]
+
+
+def _always(result: Type) -> ResultRule:
+    return lambda arguments: result
+
+
+def _number_for_each_piece(arguments: Sequence[Type]) -> Type:
+    return types.elementwise(types.NUMBER, arguments)
+
+
+def _one_or_each(arguments: Sequence[Type]) -> Type:
+    return types.NUMBER if len(arguments) == 1 else _number_for_each_piece(arguments)
+
+
+def _entry(arguments: Sequence[Type]) -> Type:
+    collection, key, *defaults = arguments
+    entry = collection.item_type
+    for default in defaults:
+        entry = types.union(entry, default)
+    return types.elementwise(entry, [key])
+
+
+def _same_pieces(arguments: Sequence[Type]) -> Type:
+    return types.holding(types.POOL, [arguments[0].item_type])
+
+
+def _all_pieces(arguments: Sequence[Type]) -> Type:
+    return types.holding(types.POOL, [argument.item_type for argument in arguments])
+
+
+def _drawn(arguments: Sequence[Type]) -> Type:
+    return arguments[0].item_type if len(arguments) == 1 else _same_pieces(arguments)
+
+
+def _elementwise(
+    run: Callable[..., Object], usage: str, arguments: int = 1, keeps_unit: bool = False
+) -> Function:
+    parameters = (NUMBERS,) * arguments
+    return Function(
+        run, usage, parameters, _number_for_each_piece, is_elementwise=True, keeps_unit=keeps_unit
+    )
+
+
+def _reduction(
+    run: Callable[..., Object], usage: str, reducer: Reducer, on_figures: bool = False
+) -> Function:
+    return Function(
+        run,
+        usage,
+        (NUMBERS if reducer.reads == "number" else VALUES,),
+        _one_or_each,
+        reducer=reducer,
+        keeps_unit=on_figures,
+        reduces_axes=on_figures,
+    )
+
+
+def _extreme(run: Callable[..., Object], name: Literal["min", "max"]) -> Function:
+    usage = f"{name}(a, b, ...)` or `{name}(pool)"
+    function = _reduction(run, usage, Reducer("number", name), on_figures=True)
+    return replace(function, is_variadic=True, is_elementwise=True)
+
+
+def _needs_an_engine(*_: Object) -> Object:
+    raise AssertionError("only the dice engines roll and deal")
+
+
+FUNCTIONS = {
+    "min": _extreme(pools.least, "min"),
+    "max": _extreme(pools.most, "max"),
+    "abs": _elementwise(builtins.over_pieces(arithmetic.absolute), "abs(x)", keeps_unit=True),
+    "floor": _elementwise(builtins.rounding(arithmetic.floor), "floor(x)"),
+    "ceil": _elementwise(builtins.rounding(arithmetic.ceil), "ceil(x)"),
+    "round": _elementwise(builtins.rounding(arithmetic.nearest), "round(x)"),
+    "sqrt": _elementwise(builtins.over_pieces(arithmetic.root), "sqrt(x)"),
+    "clamp": _elementwise(
+        builtins.over_pieces(builtins.clamp), "clamp(x, lo, hi)", 3, keeps_unit=True
+    ),
+    "triangular": _elementwise(builtins.over_pieces(builtins.triangular), "triangular(n)"),
+    "nth": Function(builtins.nth, "nth(list, i)", (types.A_LIST, NUMBERS), _entry, is_look_up=True),
+    "get": Function(
+        builtins.get,
+        "get(table, key, default)",
+        (types.A_TABLE, VALUES, types.STORABLE),
+        _entry,
+        optional=1,
+        is_look_up=True,
+    ),
+    "sum": _reduction(pools.total, "sum(pool)", Reducer("number", "sum"), on_figures=True),
+    "mean": _reduction(pools.mean, "mean(pool)", Reducer("number", "mean"), on_figures=True),
+    "count": _reduction(pools.count, "count(pool)", Reducer("truth", "sum")),
+    "distinct": _reduction(
+        pools.distinct,
+        "distinct(pool)",
+        Reducer("face", Streak(on_same="keep", on_next="grow", on_other="grow")),
+    ),
+    "largest_set": _reduction(
+        pools.largest_set,
+        "largest_set(pool)",
+        Reducer("face", Streak(on_same="grow", on_next="restart", on_other="restart")),
+    ),
+    "longest_run": _reduction(
+        pools.longest_run,
+        "longest_run(pool)",
+        Reducer("number", Streak(on_same="keep", on_next="grow", on_other="restart")),
+    ),
+    "highest": Function(
+        pools.highest, "highest(pool, k)", (NUMBERS, ONE_NUMBER), _same_pieces, sorts="high first"
+    ),
+    "lowest": Function(
+        pools.lowest, "lowest(pool, k)", (NUMBERS, ONE_NUMBER), _same_pieces, sorts="low first"
+    ),
+    "join": Function(pools.join, "join(a, b, ...)", (VALUES,), _all_pieces, is_variadic=True),
+    "d": Function(builtins.numbered_die, "d(sides)", (ONE_NUMBER,), _always(types.POOL)),
+    "roll": Function(
+        _needs_an_engine,
+        "roll(component)` or `roll(component, n)",
+        (types.A_DIE, ONE_NUMBER),
+        _drawn,
+        optional=1,
+        draws="with replacement",
+        needs_chance=True,
+    ),
+    "deal": Function(
+        _needs_an_engine,
+        "deal(component)` or `deal(component, n)",
+        (types.A_DECK, ONE_NUMBER),
+        _drawn,
+        optional=1,
+        draws="without replacement",
+        needs_chance=True,
+    ),
+    "explode": Function(
+        dice.explode, "roll(explode(d6))", (types.FACES,), _always(types.DIE), needs_chance=True
+    ),
+    "reroll": Function(
+        dice.reroll,
+        "roll(reroll(d6, [1, 2]))",
+        (types.FACES, VALUES),
+        _always(types.DIE),
+        needs_chance=True,
+    ),
+    AS_SCALAR: Function(pools.face_of, "", (types.ONE_VALUE,), _always(types.SCALAR)),
+}
+_NO_TRAITS = Function(_needs_an_engine, "", (), _always(types.UNKNOWN))
+
+
+def function_names(with_chance: bool) -> list[str]:
+    """The functions that a designer may call."""
+    return [
+        name
+        for name, function in FUNCTIONS.items()
+        if name != AS_SCALAR and (with_chance or not function.needs_chance)
+    ]
+
+
+def function_for(call: Call, with_chance: bool = True) -> Function:
+    """The function that a call names. Raises DesignError unless the arguments' number fits it."""
+    if not isinstance(call.target, Name):
+        raise refuse("only functions and figures take arguments", "remove the brackets")
+    name = call.target.name
+    if (function := FUNCTIONS.get(name)) is None:
+        raise refuse(f"there is no function `{name}`", suggest(name, function_names(with_chance)))
+    if function.needs_chance and not with_chance:
+        hint = "roll and deal in the `let` of an `odds` or `process` analysis"
+        raise refuse(f"`{name}` involves chance, but a definite number is needed here", hint)
+    extra = len(call.arguments) - len(function.parameters)
+    if call.named or extra < -function.optional or (extra > 0 and not function.is_variadic):
+        raise refuse(f"`{name}` has the wrong arguments", f"write `{function.usage}`")
+    return function
+
+
+def traits_of(node: Node) -> Function:
+    """The function that a node calls. Any other node gives a row with no traits."""
+    return FUNCTIONS.get(syntax.called(node), _NO_TRAITS)
+
+
+def reducer_of(node: Node) -> Reducer | None:
+    """`max(pool)` reduces a pool, but `max(a, b)` does not."""
+    is_unary_call = type(node) is Call and len(node.arguments) == 1
+    return traits_of(node).reducer if is_unary_call else None
+
+
+def is_deal(node: Node) -> bool:
+    return traits_of(node).draws == "without replacement"

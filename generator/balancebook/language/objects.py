@@ -1,0 +1,202 @@
+"""What an expression can stand for: numbers, text, pieces, pools and look-up tables."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from balancebook.core import limits, words
+from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
+from balancebook.core.numbers import Number, lone_number, magnitude
+from balancebook.language import types
+
+
+class NoValue(DesignError):
+    """Arithmetic with no answer. Over figures that is an undefined result, elsewhere an error."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__([Problem(reason, "guard it with `a if condition else b`")])
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Missing:
+    """One piece's failed arithmetic. It only matters if no condition sets that piece aside."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A simulated number, with the interval that arithmetic carries along."""
+
+    number: Number
+    low: Number
+    high: Number
+
+
+Quantity = Number | Estimate
+
+
+def fold(name: str) -> str:
+    """A column heading as a field name: `Mana Cost ` is `mana_cost`."""
+    return "_".join(name.casefold().split())
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One sort of piece. It has every field of its component, with 0 for those it lacks."""
+
+    label: str
+    fields: dict[str, Number | str]
+
+    def get(self, name: str) -> Number | str:
+        for spelling in (name, fold(name)):
+            if spelling in self.fields:
+                return self.fields[spelling]
+        if name == "count":
+            raise refuse(
+                "`count` says how many copies there are, and is not a field of each piece",
+                "to count every piece, write `count(pool.name)`",
+            )
+        raise refuse(f"no piece has a field `{name}`", suggest(name, self.fields))
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Things with how many there are of each, so that a million copies cost no more than one.
+
+    A list is a pool that is in order. Pools with one origin line up run for run.
+    """
+
+    runs: tuple[tuple["Object", int], ...]
+    ordered: bool = False
+    origin: object = field(default_factory=object, compare=False)
+
+    @staticmethod
+    def listing(items: Iterable["Object"]) -> "Pool":
+        return Pool(tuple((item, 1) for item in items), ordered=True)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(copies for _, copies in self.runs)
+
+    @cached_property
+    def static_type(self) -> types.Type:
+        return _holding(types.POOL, (item for item, _ in self.runs))
+
+    def present(self) -> Iterator[tuple["Object", int]]:
+        return ((item, copies) for item, copies in self.runs if copies)
+
+    def items(self) -> list["Object"]:
+        limits.check(self.size, limits.LIST_LENGTH, "items in a list")
+        return [item for item, copies in self.runs for _ in range(copies)]
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    entries: dict[Fraction | str, "Object"]
+
+    @cached_property
+    def static_type(self) -> types.Type:
+        return _holding(types.TABLE, self.entries.values())
+
+    @staticmethod
+    def key(spelled: str) -> Fraction | str:
+        """TOML keys are always text, so those that spell numbers become numbers."""
+        number = lone_number(spelled)
+        return spelled if number is None else number
+
+
+Object = Number | Estimate | str | Piece | Pool | Lookup | Missing
+
+
+def type_of(obj: Object) -> types.Type:
+    """Numbers, text and pieces share one type here, because a sweep may put one in another's place."""
+    return obj.static_type if isinstance(obj, Pool | Lookup) else types.SCALAR
+
+
+def _holding(container: types.Type, contents: Iterable[Object]) -> types.Type:
+    nested = (obj.static_type for obj in contents if isinstance(obj, (Pool, Lookup)))
+    return types.holding(container, nested)
+
+
+@lru_cache(maxsize=32)
+def die(sides: int) -> Pool:
+    limits.check(sides, limits.COMPONENT_ROWS, "sides on a die")
+    faces = (Piece(str(n), {"name": str(n), "value": Fraction(n)}) for n in range(1, sides + 1))
+    return Pool(tuple((face, 1) for face in faces))
+
+
+def describe(obj: Object) -> str:
+    match obj:
+        case str():
+            return f"the text `{excerpt(obj)}`"
+        case Pool():
+            return "a list" if obj.ordered else "a pool of pieces"
+        case Lookup():
+            return "a look-up table"
+        case Piece():
+            return f"the piece `{excerpt(obj.label)}`"
+        case Estimate():
+            return "a simulated estimate"
+        case Missing(reason):
+            return reason
+    return excerpt(words.plain(obj))
+
+
+def single(obj: Object) -> Quantity | str:
+    """One number or text. A piece used as a number is its value."""
+    if isinstance(obj, Piece):
+        return obj.get("value")
+    if isinstance(obj, Pool):
+        raise refuse(
+            f"expected one number, but this is {describe(obj)}",
+            "reduce it with `sum`, `count`, `min` or `max`",
+        )
+    if isinstance(obj, Missing):
+        raise NoValue(obj.reason)
+    if isinstance(obj, Lookup):
+        raise refuse("expected a number, but this is a look-up table", "use `get(table, key)`")
+    return obj
+
+
+def quantity(obj: Object) -> Quantity:
+    if isinstance(obj, Fraction):
+        return obj
+    found = single(obj)
+    if isinstance(found, str):
+        raise refuse(f"expected a number, but this is {describe(found)}", "check its spelling")
+    return found
+
+
+def definite(obj: Object) -> Number:
+    found = quantity(obj)
+    if isinstance(found, Estimate):
+        if found.low != found.high:
+            raise refuse("expected a definite number, but this is a simulated estimate")
+        return found.number
+    return found
+
+
+def exact(obj: Object) -> Fraction:
+    number = definite(obj)
+    if isinstance(number, float):
+        raise refuse(
+            f"expected an exact number, but {describe(number)} comes from a root or a power",
+            "round it, as in `round(x * 100) / 100`",
+        )
+    return number
+
+
+def whole(obj: Object) -> int:
+    if type(obj) is Fraction and obj.denominator == 1:
+        return obj.numerator
+    number = definite(obj)
+    nearest = round(number)
+    if magnitude(number - nearest) > (1e-9 if isinstance(number, float) else 0):
+        raise refuse(
+            f"expected a whole number, but this is {describe(number)}",
+            "use `round`, `floor` or `ceil`",
+        )
+    return nearest

@@ -1,0 +1,210 @@
+"""Working on pools: piece by piece, and as a whole."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from functools import reduce
+
+from balancebook.core import limits
+from balancebook.core.errors import DesignError, refuse
+from balancebook.language import arithmetic
+from balancebook.language.arithmetic import FALSE, TRUE
+from balancebook.language.objects import (
+    Lookup,
+    Missing,
+    NoValue,
+    Object,
+    Piece,
+    Pool,
+    Quantity,
+    definite,
+    describe,
+    quantity,
+    single,
+    whole,
+)
+
+
+def as_pool(obj: Object) -> Pool:
+    """One piece or number is a pool of one."""
+    if isinstance(obj, Lookup):
+        raise refuse("expected a pool or a list, but this is a look-up table")
+    return obj if isinstance(obj, Pool) else Pool.listing([obj])
+
+
+def each(function: Callable[..., Object], *things: Object) -> Object:
+    """Apply a function, piece by piece to any pools among the things."""
+    pools = [obj for obj in things if isinstance(obj, Pool)]
+    if not pools:
+        return function(*things)
+    first = pools[0]
+    if all(pool.origin is first.origin for pool in pools):
+        copies = [count for _, count in first.runs]
+        columns = [[item for item, _ in pool.runs] for pool in pools]
+        origin = first.origin
+    else:
+        check_pairing([pool.ordered for pool in pools], [pool.size for pool in pools])
+        columns = [pool.items() for pool in pools]
+        copies, origin = [1] * first.size, object()
+    runs = []
+    for count, items in zip(copies, zip(*columns, strict=True), strict=True):
+        parts = iter(items)
+        arguments = [next(parts) if isinstance(obj, Pool) else obj for obj in things]
+        try:
+            # A piece with no copies is not there, so it cannot cause an error.
+            runs.append((function(*arguments) if count else FALSE, count))
+        except NoValue as failure:
+            runs.append((Missing(failure.reason), count))
+    return Pool(tuple(runs), first.ordered, origin)
+
+
+def check_pairing(are_ordered: list[bool], sizes: list[int]) -> None:
+    if not all(are_ordered):
+        raise refuse(
+            "two pools pair up only when both are sorted or both are fields of one pool",
+            "sort them with `highest` or `lowest`, or `sum` each one first",
+        )
+    if len(sizes := sorted(set(sizes))) > 1:
+        raise refuse(
+            f"a pool of {sizes[0]:,} cannot pair up with a pool of {sizes[-1]:,}",
+            "take the same number from each",
+        )
+
+
+def not_a_list(what: str) -> DesignError:
+    hint = "sort a pool with `highest` or `lowest`, and read a table with `get`"
+    return refuse(f"`nth` needs a list, but this is {what}", hint)
+
+
+def no_such_item(size: int, place: int) -> DesignError:
+    return refuse(f"a list of {size:,} has no item {place:,}", "`nth` counts from 1")
+
+
+def field_of(obj: Object, name: str) -> Object:
+    if isinstance(obj, Pool):
+        runs = tuple(
+            (field_of(item, name) if n or isinstance(item, Piece) else item, n)
+            for item, n in obj.runs
+        )
+        return Pool(runs, obj.ordered, obj.origin)
+    if isinstance(obj, Piece):
+        return obj.get(name)
+    hint = f"write `get(table, '{name}')`" if isinstance(obj, Lookup) else "only pieces do"
+    raise refuse(f"{describe(obj)} has no field `{name}`", hint)
+
+
+def contains(pool: Object, obj: Object) -> Quantity:
+    members: list[Object]
+    if isinstance(pool, Lookup):
+        members = list(pool.entries)
+    elif isinstance(pool, Pool):
+        members = [item for item, _ in pool.present()]
+    else:
+        raise refuse(f"`in` needs a list, but this is {describe(pool)}", "write `x in [1, 2]`")
+    matches = (arithmetic.compare("==", obj, member) for member in members)
+    return reduce(arithmetic.either, matches, quantity(FALSE))
+
+
+def face_of(item: Object) -> Quantity | str:
+    """A piece's value, or its name where the component has no values."""
+    return item.label if isinstance(item, Piece) and "value" not in item.fields else single(item)
+
+
+def _faces(pool: Object) -> Iterator[tuple[Quantity | str, int]]:
+    return ((face_of(item), copies) for item, copies in as_pool(pool).present())
+
+
+def _add_up(runs: Iterator[tuple[Quantity, int]]) -> Quantity:
+    parts = (item if n == 1 else arithmetic.multiply(item, Fraction(n)) for item, n in runs)
+    return reduce(arithmetic.add, parts, quantity(FALSE))
+
+
+def total(pool: Object) -> Quantity:
+    return _add_up((quantity(item), copies) for item, copies in as_pool(pool).present())
+
+
+def count(pool: Object) -> Quantity:
+    return _add_up((arithmetic.truth(face), copies) for face, copies in _faces(pool))
+
+
+def mean(pool: Object) -> Quantity:
+    return arithmetic.divide(total(pool), Fraction(as_pool(pool).size) or TRUE)
+
+
+def _extreme(pick: Callable[..., Fraction | float], things: tuple[Object, ...]) -> Object:
+    def of(*items: Object) -> Quantity:
+        return reduce(lambda a, b: arithmetic.monotone(pick, a, b), map(quantity, items))
+
+    if len(things) > 1:
+        return each(of, *things)
+    if not as_pool(things[0]).size:
+        raise NoValue(f"`{pick.__name__}` of an empty pool")
+    return of(*(item for item, _ in as_pool(things[0]).present()))
+
+
+def least(*things: Object) -> Object:
+    return _extreme(min, things)
+
+
+def most(*things: Object) -> Object:
+    return _extreme(max, things)
+
+
+def _sets(pool: Object) -> Counter[Hashable]:
+    sets: Counter[Hashable] = Counter()
+    for face, copies in _faces(pool):
+        sets[face if isinstance(face, str) else definite(face)] += copies
+    return sets
+
+
+def distinct(pool: Object) -> Fraction:
+    return Fraction(len(_sets(pool)))
+
+
+def largest_set(pool: Object) -> Fraction:
+    return Fraction(max(_sets(pool).values(), default=0))
+
+
+def longest_run(pool: Object) -> Fraction:
+    ending_at: dict[Fraction | float, int] = {}
+    for number in sorted({definite(item) for item, _ in as_pool(pool).present()}):
+        ending_at[number] = ending_at.get(number - 1, 0) + 1
+    return Fraction(max(ending_at.values(), default=0))
+
+
+def how_many_kept(count: Object) -> int:
+    if (kept := whole(count)) < 0:
+        raise refuse(f"cannot keep {kept} pieces", "use 0 or more")
+    return kept
+
+
+def _first_sorted(pool: Object, how_many: Object, high_first: bool) -> Pool:
+    wanted, runs = how_many_kept(how_many), []
+    ranked = sorted(as_pool(pool).present(), key=lambda run: definite(run[0]), reverse=high_first)
+    for item, copies in ranked:
+        if kept := min(copies, wanted):
+            runs.append((item, kept))
+            wanted -= kept
+    # An empty pool still says what fields its pieces would have.
+    return Pool(tuple(runs or [(it, 0) for it, _ in as_pool(pool).runs[:1]]), ordered=True)
+
+
+def highest(pool: Object, how_many: Object) -> Pool:
+    return _first_sorted(pool, how_many, high_first=True)
+
+
+def lowest(pool: Object, how_many: Object) -> Pool:
+    return _first_sorted(pool, how_many, high_first=False)
+
+
+def join(*things: Object) -> Pool:
+    pools = [as_pool(obj) for obj in things]
+    limits.check(sum(len(pool.runs) for pool in pools), limits.LIST_LENGTH, "items in a pool")
+    runs = [run for pool in pools for run in pool.runs]
+    blank = {name: FALSE for item, _ in runs if isinstance(item, Piece) for name in item.fields}
+    return Pool(
+        tuple(
+            (Piece(item.label, {**blank, **item.fields}) if isinstance(item, Piece) else item, n)
+            for item, n in runs
+        )
+    )

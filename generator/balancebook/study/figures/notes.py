@@ -1,0 +1,62 @@
+"""Notes: Markdown in which `{{ expression }}` stands for a live figure."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from balancebook.core import words
+from balancebook.core.errors import DesignError, Problem, Problems
+from balancebook.study.figures.evaluator import FigureEvaluator
+from balancebook.study.figures.references import Expression
+from balancebook.study.figures.units import unit_of
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Prose and figures take turns, with one more piece of prose."""
+
+    prose: tuple[str, ...]
+    expressions: tuple[Expression, ...]
+
+
+@dataclass(frozen=True)
+class FilledNotes:
+    prose: tuple[str, ...]
+    figures: tuple[str, ...]
+
+
+def _mark(problems: Problems, error: DesignError, source: str) -> None:
+    problems.failed = True
+    quote = source.strip().partition("\n")[0]
+    problems.extend(replace(problem, quote=quote) for problem in error.problems)
+
+
+def read_notes(text: str, read: Callable[[str], Expression]) -> Notes:
+    parts = re.split(r"\{\{((?:(?!\{\{).)*?)\}\}", text, flags=re.DOTALL)
+    problems = Problems()
+    for prose in parts[0::2]:
+        if "{{" in prose:
+            quote = prose[prose.index("{{") :].partition("\n")[0]
+            problems.extend([Problem("a `{{` is never closed", "end it with `}}`", quote=quote)])
+    expressions = []
+    for source in parts[1::2]:
+        try:
+            expressions.append(read(source.strip()))
+        except DesignError as error:
+            _mark(problems, error, source)
+    problems.stop_if_any()
+    return Notes(tuple(parts[0::2]), tuple(expressions))
+
+
+def fill(notes: Notes, evaluator: FigureEvaluator) -> FilledNotes:
+    problems = Problems()
+    figures = []
+    for expression in notes.expressions:
+        try:
+            found = evaluator.value_or_text(expression)
+            unit = unit_of(expression.tree, evaluator)
+            figures.append(found if isinstance(found, str) else words.say(found, unit))
+        except DesignError as error:
+            _mark(problems, error, expression.source)
+    problems.stop_if_any()
+    return FilledNotes(notes.prose, tuple(figures))

@@ -1,0 +1,72 @@
+"""A verdict in plain words, the same on a page and in a terminal."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from balancebook.core import words
+from balancebook.study.goals.verdicts import Verdict
+
+
+def status(verdict: Verdict) -> str:
+    if verdict.status == "missed" and verdict.goal.level == "watch":
+        return "Missed (watching)"
+    return {"met": "Met", "missed": "Missed", "inconclusive": "Too close to call"}[verdict.status]
+
+
+def target(verdict: Verdict) -> str:
+    low, high = (
+        words.bound(bound.number, verdict.unit) if bound and bound.number is not None else ""
+        for bound in (verdict.min, verdict.max)
+    )
+    parts = []
+    if low and high:
+        parts.append(f"exactly {low}" if low == high else f"{low} to {high}")
+    elif low or high:
+        parts.append(f"at least {low}" if low else f"at most {high}")
+    if axis := verdict.goal.rising or verdict.goal.falling:
+        way = "falls" if verdict.goal.rising else "rises"
+        parts.append(f"never {way} along {_title(verdict, axis)}")
+    return " and ".join(parts)
+
+
+def result(verdict: Verdict) -> str:
+    """The worst value, with enough digits that a near miss does not look like a hit."""
+    value, unit = verdict.value, verdict.unit
+    if value.number is None:
+        return "undefined"
+    before = verdict.earlier[1] if verdict.earlier else None
+    others = [v.number for v in (verdict.min, verdict.max, before) if v and v.number is not None]
+    extra = 0 if value.interval else words.places_to_tell_apart(value.number, others, unit)
+    opening = f"{words.say(before, unit, extra)} → " if before else ""
+    return opening + words.say(value, unit, extra)
+
+
+def where(verdict: Verdict) -> str:
+    """Which case the result is for, or why there is none."""
+    if verdict.value.number is None:
+        return f"({verdict.value.reason})"
+    left_out = f"leaving out {words.counted(verdict.undefined_cases, 'undefined case')}"
+    if verdict.cases < 2:
+        return left_out * bool(verdict.undefined_cases)
+    labels = {axis: words.label(label) for axis, label in verdict.case.items()}
+    if verdict.earlier:
+        axis = verdict.goal.rising or verdict.goal.falling
+        labels[axis] = f"{words.label(verdict.earlier[0])} → {labels[axis]}"
+    worst = ", ".join(f"{_title(verdict, axis)}: {label}" for axis, label in labels.items())
+    return f"at worst ({worst})" + f", {left_out}" * bool(verdict.undefined_cases)
+
+
+def _title(verdict: Verdict, axis: str) -> str:
+    return words.lower_first(verdict.axis_titles.get(axis, axis))
+
+
+def tally(verdicts: Iterable[Verdict]) -> str:
+    counts = Counter(verdict.status for verdict in verdicts)
+    if not (total := counts.total()):
+        return "No goals set"
+    if counts["met"] == total:
+        return {1: "The goal is met", 2: "Both goals met"}.get(total, f"All {total} goals met")
+    parts = [f"{counts['met']} of {words.counted(total, 'goal')} met"]
+    parts += [f"{counts['missed']} missed"] * bool(counts["missed"])
+    parts += [f"{counts['inconclusive']} too close to call"] * bool(counts["inconclusive"])
+    return ", ".join(parts)

@@ -1,0 +1,160 @@
+"""Judge a goal in every case that it covers, and keep the worst."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Literal
+
+from balancebook.core.errors import refuse, under
+from balancebook.core.numbers import TOLERANCE, Label, Number
+from balancebook.core.report import Slice
+from balancebook.core.value import Unit, Value
+from balancebook.study.figures.evaluator import Case, FigureEvaluator
+from balancebook.study.figures.references import as_reference
+from balancebook.study.figures.units import unit_of
+from balancebook.study.goals.goal import Goal
+
+Status = Literal["met", "inconclusive", "missed"]
+_BEST_FIRST: tuple[Status, ...] = ("met", "inconclusive", "missed")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    goal: Goal
+    status: Status
+    value: Value  # in the worst case
+    unit: Unit = "number"
+    case: Case = field(default_factory=dict)
+    min: Value | None = None
+    max: Value | None = None
+    # For a rising or falling goal, the earlier step that the worst case is held against.
+    earlier: tuple[Label, Value] | None = None
+    room: float = 0.0  # how far inside the target the worst case lies
+    cases: int = 0
+    undefined_cases: int = 0
+    axis_titles: dict[str, str] = field(default_factory=dict)
+    # Set when the goal is on a figure as it stands, so that its band can be drawn on a chart.
+    analysis: str = ""
+    covers: Slice | None = None
+
+    @property
+    def fails(self) -> bool:
+        return self.status == "missed" and self.goal.level != "watch"
+
+
+@dataclass(frozen=True)
+class _Test:
+    status: Status
+    room: Number  # how far inside the target the value lies
+    value: Value
+    case: Case
+    earlier: tuple[Label, Value] | None = None
+
+
+def unjudged(goal: Goal, reason: str) -> Verdict:
+    return Verdict(goal, "missed", Value.undefined(reason))
+
+
+def _in_order(lower: Value, upper: Value) -> tuple[Status, Number]:
+    """Whether one value is no more than another, and by how much."""
+    (lower_low, lower_high), (upper_low, upper_high) = lower.ends, upper.ends
+    assert lower.number is not None
+    assert upper.number is not None
+    room = upper.number - lower.number
+    if lower.method == upper.method == "exact":
+        return "met" if room >= 0 else "missed", room
+    slack = TOLERANCE * max(1.0, min(abs(float(lower)), abs(float(upper))))
+    if lower_high <= upper_low + slack:
+        return "met", room
+    return "missed" if lower_low > upper_high + slack else "inconclusive", room
+
+
+def judge(
+    goal: Goal, evaluator: FigureEvaluator, within: Case | None = None, described: bool = True
+) -> Verdict:
+    """`within` holds some axes still, though never the one that the goal runs along."""
+    with under("min"):
+        low = evaluator.value(goal.min) if goal.min else None
+    with under("max"):
+        high = evaluator.value(goal.max) if goal.max else None
+    for bound in (low, high):
+        if bound and bound.number is None:
+            return unjudged(goal, f"its bound is undefined: {bound.reason}")
+    if low and high and _in_order(low, high)[0] == "missed":
+        if not any(bound and bound.references for bound in (goal.min, goal.max)):
+            raise refuse("`min` is above `max`, so nothing could meet this", "swap them", ("min",))
+    with under("value"):
+        cases = evaluator.cases(goal.value.tree)
+        for axis in (within or {}).keys() - {goal.rising, goal.falling}:
+            cases = [it for it in cases if within and it.get(axis, within[axis]) == within[axis]]
+        values = [(case, evaluator.value(goal.value, case)) for case in cases]
+    defined = [(case, value) for case, value in values if value.number is not None]
+    if defined:
+        tests = [*_band_tests(defined, low, high), *_trend_tests(defined, goal)]
+        tests = tests or [_Test("met", 0.0, value, case) for case, value in defined[:1]]
+        worst = max(tests, key=lambda test: (_BEST_FIRST.index(test.status), -test.room))
+        verdict = Verdict(
+            goal,
+            worst.status,
+            worst.value,
+            case=worst.case,
+            earlier=worst.earlier,
+            room=float(worst.room),
+        )
+    elif values:
+        verdict = Verdict(goal, "missed", values[0][1])
+    else:
+        verdict = unjudged(goal, "no combination of its axes exists")
+    undefined = len(values) - len(defined)
+    verdict = replace(verdict, cases=len(defined), undefined_cases=undefined, min=low, max=high)
+    return _described(verdict, evaluator) if described else verdict
+
+
+def _described(verdict: Verdict, evaluator: FigureEvaluator) -> Verdict:
+    goal = verdict.goal
+    unit = unit_of(goal.value.tree, evaluator)
+    if unit == "number" and any(e.source.strip().endswith("%") for e in goal.expressions[1:]):
+        unit = "chance"
+    figures = [evaluator.figure(reference) for reference in goal.value.references]
+    titles = {axis.name: axis.title for figure in figures for axis in figure.axes}
+    verdict = replace(verdict, unit=unit, axis_titles=titles)
+    reference = as_reference(goal.value.tree, evaluator.catalogue)
+    if reference and reference.statistic in ("", "mean") and verdict.cases:
+        covers = Slice(reference.figure, evaluator.fixed_axes(reference))
+        return replace(verdict, analysis=reference.analysis, covers=covers)
+    return verdict
+
+
+def _band_tests(
+    values: list[tuple[Case, Value]], low: Value | None, high: Value | None
+) -> Iterator[_Test]:
+    for case, value in values:
+        if low:
+            yield _Test(*_in_order(low, value), value, case)
+        if high:
+            yield _Test(*_in_order(value, high), value, case)
+
+
+def _trend_tests(values: list[tuple[Case, Value]], goal: Goal) -> Iterator[_Test]:
+    if not (axis := goal.rising or goal.falling):
+        return
+    lines: dict[tuple[Label, ...], list[tuple[Case, Value]]] = {}
+    for case, value in values:
+        rest = tuple(label for name, label in case.items() if name != axis)
+        lines.setdefault(rest, []).append((case, value))
+    for line in lines.values():
+        if not any(isinstance(case[axis], str) for case, _ in line):
+            line.sort(key=lambda step: Fraction(step[0][axis]))
+        # Small slips that each hide within an interval may add up, so the best so far counts too.
+        best = previous = line[0]
+        for case, value in line[1:]:
+            for earlier_case, earlier in (previous, best):
+                pair = (earlier, value) if goal.rising else (value, earlier)
+                yield _Test(*_in_order(*pair), value, case, (earlier_case[axis], earlier))
+            previous = (case, value)
+            further = (
+                value.ends[0] >= best[1].ends[0]
+                if goal.rising
+                else (value.ends[1] <= best[1].ends[1])
+            )
+            best = previous if further else best

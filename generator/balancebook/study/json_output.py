@@ -1,0 +1,97 @@
+"""The JSON that users' programs read. Keys here may be added to, and never changed."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from balancebook.core.numbers import Label
+from balancebook.core.value import Value
+from balancebook.study.games import Game, Study
+from balancebook.study.goals.verdicts import Verdict
+from balancebook.study.playtests.evidence import Evidence, in_words
+
+Json = dict[str, Any]
+
+
+def value_json(value: Value | str) -> Json:
+    if isinstance(value, str):
+        return {"value": value, "exact": None, "method": "exact", "interval": None}
+    number = value.number
+    data: Json = {
+        "value": None if number is None else float(number),
+        "exact": str(number) if isinstance(number, Fraction) and value.method == "exact" else None,
+        "method": value.method,
+        "interval": list(value.interval) if value.interval else None,
+    }
+    if number is None:
+        data["reason"] = value.reason
+    elif value.method == "simulated":
+        data |= {"trials": value.trials, "seed": value.seed}
+    return data
+
+
+def labels_json(axes: Mapping[str, Label]) -> Json:
+    return {name: float(at) if isinstance(at, Fraction) else at for name, at in axes.items()}
+
+
+def _bound_json(bound: Value | None) -> float | None:
+    return None if bound is None or bound.number is None else float(bound)
+
+
+def verdict_json(verdict: Verdict) -> Json:
+    goal = verdict.goal
+    return {
+        "id": goal.id,
+        "text": goal.text,
+        "level": goal.level,
+        "status": verdict.status,
+        "expression": goal.value.source,
+        **value_json(verdict.value),
+        "at": labels_json(verdict.case),
+        "min": _bound_json(verdict.min),
+        "max": _bound_json(verdict.max),
+        "rising": goal.rising or None,
+        "falling": goal.falling or None,
+    }
+
+
+def _study_json(study: Study) -> Json:
+    return {
+        "title": study.design.title,
+        "goals": [verdict_json(verdict) for verdict in study.verdicts.values()],
+        "findings": [
+            {"analysis": analysis, "tone": finding.tone, "text": finding.text}
+            for analysis, finding in study.findings()
+        ],
+    }
+
+
+def _evidence_json(evidence: Evidence) -> Json:
+    fit = evidence.fit
+    return {
+        "id": evidence.playtest.id,
+        "plays": evidence.plays,
+        "left_out": evidence.left_out,
+        "generated": evidence.playtest.is_generated,
+        "observed": fit.observed if fit else None,
+        "predicted": fit.predicted if fit else None,
+        "flagged": bool(fit and fit.is_flagged),
+        "text": in_words(evidence),
+    }
+
+
+def check_json(games: list[Game], logs: Mapping[str, list[Evidence]]) -> Json:
+    return {
+        "ok": not any(game.fails for game in games),
+        "games": [
+            {
+                "id": game.id,
+                "file": game.study.design.source.name,
+                "ok": not game.fails,
+                **_study_json(game.study),
+                "playtests": list(map(_evidence_json, logs[game.id])),
+                "variants": [{"id": v.design.variant, **_study_json(v)} for v in game.variants],
+            }
+            for game in games
+        ],
+    }

@@ -1,0 +1,123 @@
+"""An analysis as written, expanded into one Spec for each point of its sweep."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from balancebook import kinds
+from balancebook.core import limits
+from balancebook.core.errors import DesignError, Problem, Problems, listing, refuse, under
+from balancebook.core.figure import format_axes
+from balancebook.core.numbers import Label
+from balancebook.core.validation import read_table, wrong_type
+from balancebook.kinds.fields import read_range
+from balancebook.kinds.kind import FigureAxes, Kind, Spec, names_under
+from balancebook.language.lexer import check_name
+from balancebook.language.objects import Object
+from balancebook.study.load.scope import Scope
+
+SweepPoint = dict[str, Label]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    id: str
+    kind: Kind
+    title: str
+    swept: tuple[str, ...]
+    specs: tuple[tuple[SweepPoint, Spec], ...]
+
+
+def kind_of(table: Any) -> Kind:
+    if not isinstance(table, dict):
+        raise wrong_type(table, "a table", "give each analysis its own `[analysis.NAME]` heading")
+    with under("kind"):
+        if "kind" not in table:
+            raise refuse("this key is missing", f"add it: one of {listing(kinds.names())}")
+        if not isinstance(table["kind"], str):
+            raise wrong_type(table["kind"], "the name of a kind", "put it in quotes")
+        return kinds.find(table["kind"])
+
+
+def figure_axes(table: dict[str, Any]) -> FigureAxes:
+    """Each figure's axes, the swept names last."""
+    own = kind_of(table).Spec.figure_axes(table)
+    swept = names_under(table, "sweep")
+    return {name: tuple(dict.fromkeys((*axes, *swept))) for name, axes in own.items()}
+
+
+def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
+    kind = kind_of(table)
+    sweep = table["sweep"] if isinstance(table.get("sweep"), dict) else {}
+    problems = Problems()
+    points: list[tuple[SweepPoint, Scope]] = []
+    with problems.at("sweep"):
+        _check_swept_names(sweep, kind.Spec.figure_axes(table), scope)
+        points = _points(sweep, scope)
+    # With a broken sweep the other keys can still be checked, as far as they do not need it.
+    points = points or [({}, scope.replacing(dict.fromkeys(sweep, DesignError())))]
+    specs, failures = [], []
+    for point, inner in points:
+        try:
+            specs.append((point, read_table(kind.Spec, table, inner)))
+        except DesignError as error:
+            failures.append((point, error))
+            problems.failed = True
+    known = set(scope.problems())
+    problems.extend(across_sweep(failures, len(points), known))
+    problems.stop_if_any()
+    return Analysis(name, kind, specs[0][1].title, tuple(sweep), tuple(specs))
+
+
+def across_sweep(
+    failures: list[tuple[SweepPoint, DesignError]], points: int, known: Iterable[Problem] = ()
+) -> Iterator[Problem]:
+    """One problem for each key, naming the first point that has it unless all do."""
+    times: dict[Problem, int] = {}
+    for _, error in failures:
+        for problem in error.problems:
+            times[problem] = times.get(problem, 0) + 1
+    everywhere = {problem for problem, count in times.items() if count == points}.union(known)
+    reported: set[object] = set()
+    for point, error in failures:
+        fresh = [p for p in error.problems if (p.file, p.line, p.key) not in reported]
+        for problem in fresh:
+            reported.add((problem.file, problem.line, problem.key))
+            when = "" if problem in everywhere else f" (when {format_axes(point)})"
+            yield replace(problem, message=problem.message + when)
+
+
+def _check_swept_names(sweep: dict[str, Any], own: FigureAxes, scope: Scope) -> None:
+    problems = Problems()
+    for name in sweep:
+        with problems.at(name):
+            check_name(name)
+            if any(name in axes for axes in own.values()):
+                raise refuse(f"`{name}` is already an axis of this kind", "sweep another name")
+            if name in scope.definitions and scope.definitions[name].key[0] == "components":
+                raise refuse(f"`{name}` is a component", "sweep a param that it uses")
+    problems.stop_if_any()
+
+
+def _points(sweep: dict[str, Any], scope: Scope) -> list[tuple[SweepPoint, Scope]]:
+    """Each range sees the names swept before it, and its own name's outer value."""
+    points: list[tuple[SweepPoint, Scope]] = [({}, scope)]
+    for name, raw in sweep.items():
+        with under(name):
+            ranges = []
+            count = 0
+            for _, outer in points:
+                ranges.append(read_range(raw, outer))
+                count += len(ranges[-1])
+                limits.check(count, limits.SWEEP_POINTS, "or more points in a sweep", "narrow it")
+        points = [
+            ({**point, name: label}, outer.replacing({name: _object(label)}))
+            for (point, outer), labels in zip(points, ranges, strict=True)
+            for label in labels
+        ]
+    return points
+
+
+def _object(label: Label) -> Object:
+    return label if isinstance(label, str) else Fraction(label)

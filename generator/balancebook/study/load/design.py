@@ -1,0 +1,190 @@
+"""One reading of a design file: the design itself, or one of its variants."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, reduce
+from pathlib import Path
+from typing import Any
+
+from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse
+from balancebook.core.validation import read_table
+from balancebook.kinds.kind import FigureAxes
+from balancebook.language.lexer import check_name
+from balancebook.study.figures.notes import Notes, read_notes
+from balancebook.study.figures.references import Expression, read_expression
+from balancebook.study.goals.goal import Goal, read_goal
+from balancebook.study.load import overlay
+from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
+from balancebook.study.load.components import define_component
+from balancebook.study.load.mismatches import mismatch_warnings
+from balancebook.study.load.project import shown
+from balancebook.study.load.scope import Definition, Scope, define_param
+from balancebook.study.load.source import Source
+from balancebook.study.load.tables import Outline, section
+from balancebook.study.load.tune_ranges import TuneRanges, read_tune_ranges
+from balancebook.study.load.unused import unused_names
+from balancebook.study.playtests.log import Playtest, read_playtest
+
+_SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
+
+
+@dataclass
+class Design:
+    """Whatever could be read, with the problems in the rest."""
+
+    source: Source
+    variant: str | None
+    tables: dict[str, Any]
+    scope: Scope
+    data_files: dict[Path, bytes]  # as they were read
+    catalogue: dict[str, FigureAxes | None] = field(default_factory=dict)
+    analyses: dict[str, Analysis] = field(default_factory=dict)
+    goals: dict[str, Goal] = field(default_factory=dict)
+    notes: dict[Key, Notes] = field(default_factory=dict)
+    tune_ranges: TuneRanges | None = None
+    playtests: dict[str, Playtest] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        """The game's title, or the variant's."""
+        if self.variant is None:
+            return str(self.tables.get("title", "")).strip() or self.source.path.stem
+        return (
+            str(self.source.tables["variant"][self.variant].get("title", "")).strip()
+            or self.variant
+        )
+
+    @property
+    def summary(self) -> str:
+        return str(self.tables.get("summary", ""))
+
+    def expression(self, source: str, every_axis: bool = True) -> Expression:
+        return read_expression(source, self.scope, self.catalogue, every_axis=every_axis)
+
+    def inherits(self, *key: str) -> bool:
+        """Whether this is a variant that leaves the key as the design has it."""
+        if self.variant is None:
+            return False
+        *path, last = key
+        own, base = (reduce(section, path, t).get(last) for t in (self.tables, self.source.tables))
+        return bool(own == base)
+
+
+def read_design(
+    source: Source, variant: str | None = None, settings: Mapping[str, Any] | None = None
+) -> Design:
+    problems, warnings = Problems(), list[Problem]()
+    problems.extend(source.problems)
+    tables = source.tables
+    if variant is not None:
+        tables = overlay.with_variant(tables, variant, problems)
+    tables = overlay.with_settings(tables, settings or {}, problems)
+    with problems.at():
+        read_table(Outline, tables)
+    _check_names(tables, problems)
+    data_files: dict[Path, bytes] = {}
+    scope = _read_scope(source, tables, settings or {}, data_files, warnings)
+    problems.extend(scope.problems())
+    design = Design(source, variant, tables, scope, data_files, warnings=warnings)
+    _read_analyses(design, problems)
+    _read_goals_and_notes(design, problems)
+    for problem, is_typo in unused_names(source.tables, tables):
+        # A mistake elsewhere may hide the very use that is missing.
+        if not problems.failed or (is_typo and problem.key[0] != "analysis"):
+            (problems.found if is_typo else warnings).append(problem)
+    _read_tune_and_playtests(design, problems)
+    warnings += mismatch_warnings(scope.mismatches, tables)
+    design.problems = list(dict.fromkeys(problems.found))
+    return design
+
+
+def _check_names(tables: dict[str, Any], problems: Problems) -> None:
+    owners: dict[str, str] = {}
+    for part, what in _SECTIONS.items():
+        for name in section(tables, part):
+            with problems.at(part, name):
+                check_name(name)
+                if name in owners:
+                    raise refuse(f"`{name}` is already the name of {owners[name]}", "rename one")
+                owners[name] = what
+
+
+def _read_scope(
+    source: Source,
+    tables: dict[str, Any],
+    settings: Mapping[str, Any],
+    data_files: dict[Path, bytes],
+    warnings: list[Problem],
+) -> Scope:
+    @cache
+    def read_file(written: str) -> tuple[str, bytes]:
+        path = source.project.data_path(source.path, written)
+        data_files[path] = source.project.read(path)
+        return shown(path), data_files[path]
+
+    definitions: dict[str, Definition] = {
+        name: define_param(name, raw, "--set" if name in settings else source.name)
+        for name, raw in section(tables, "params").items()
+    }
+    broken = {}
+    for name, raw in section(tables, "components").items():
+        try:
+            definitions[name], noticed = define_component(name, raw, source.name, read_file)
+            warnings += noticed
+        except DesignError as error:
+            key = ("components", name)
+            broken[name] = DesignError(p.under(*key, file=source.name) for p in error.problems)
+    return Scope(definitions, section(tables, "analysis").keys(), broken, read_file)
+
+
+def _check_not_misspelt(design: Design, part: str, name: str) -> None:
+    """A variant that misspells an id seems to add a new, incomplete table."""
+    known = section(design.source.tables, part)
+    if name not in known and (meant := closest(name, known, cutoff=0.75)):
+        raise refuse(f"the design has no such {part}", f"did you mean `{meant}`?")
+
+
+def _read_analyses(design: Design, problems: Problems) -> None:
+    for name, table in section(design.tables, "analysis").items():
+        design.catalogue[name] = None
+        with problems.at("analysis", name):
+            if isinstance(table, dict) and "kind" not in table:
+                _check_not_misspelt(design, "analysis", name)
+            design.catalogue[name] = figure_axes(table)
+            design.analyses[name] = read_analysis(name, table, design.scope)
+
+
+def _read_goals_and_notes(design: Design, problems: Problems) -> None:
+    for name, raw in section(design.tables, "goal").items():
+        with problems.at("goal", name):
+            try:
+                design.goals[name] = read_goal(name, raw, design.expression)
+            except DesignError:
+                # A variant may drop what a goal reads. That goal is then missed, not an error.
+                if not design.inherits("goal", name):
+                    _check_not_misspelt(design, "goal", name)
+                    raise
+    owners: dict[tuple[str, ...], Any] = {(): design.tables}
+    owners |= {("analysis", name): t for name, t in section(design.tables, "analysis").items()}
+    for owner, table in owners.items():
+        key = (*owner, "notes")
+        text = table.get("notes") if isinstance(table, dict) else None
+        if isinstance(text, str) and text.strip() and not design.inherits(*key):
+            with problems.at(*key):
+                design.notes[key] = read_notes(text, design.expression)
+
+
+def _read_tune_and_playtests(design: Design, problems: Problems) -> None:
+    if raw := section(design.tables, "tune"):
+        # What a variant only inherits is the design's to answer for.
+        with (Problems() if design.inherits("tune") else problems).at("tune"):
+            design.tune_ranges = read_tune_ranges(
+                raw, section(design.tables, "params"), design.scope
+            )
+    for name, raw in section(design.tables, "playtest").items():
+        if not design.inherits("playtest", name):
+            with problems.at("playtest", name):
+                read = read_playtest(name, raw, design.scope, design.expression, design.warnings)
+                design.playtests[name] = read

@@ -1,0 +1,30 @@
+"""Warn of type mismatches in parts of expressions that no run reaches.
+
+A mismatch that is reached fails with the evaluator's own error, and then no warning is printed.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from balancebook.core.errors import Key, Problem, excerpt
+
+
+def mismatch_warnings(
+    mismatches: Mapping[str, list[Problem]], tables: dict[str, Any]
+) -> Iterator[Problem]:
+    """`mismatches` is keyed by source text, so each is placed where the tables hold that text."""
+    for source, problems in mismatches.items():
+        texts = list(_texts(tables, ()))
+        keys = [key for key, text in texts if text == source]
+        keys = keys or [key for key, text in texts if source in text] or [()]
+        for problem in dict.fromkeys(problems):
+            message = f"part of `{excerpt(source)}` fails if it is ever reached: {problem.message}"
+            yield Problem(message, problem.hint, keys[0])
+
+
+def _texts(raw: Any, key: Key) -> Iterator[tuple[Key, str]]:
+    if isinstance(raw, str):
+        yield key, raw
+    elif isinstance(raw, dict | list):
+        for part, item in raw.items() if isinstance(raw, dict) else enumerate(raw):
+            yield from _texts(item, (*key, part))

@@ -1,0 +1,232 @@
+"""A design's params and components, worked out in the order in which they need each other."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from balancebook.core.errors import (
+    DesignError,
+    Key,
+    Problem,
+    Problems,
+    excerpt,
+    refuse,
+    under,
+)
+from balancebook.core.text import composed
+from balancebook.core.validation import Unreadable
+from balancebook.language import evaluator, syntax, types
+from balancebook.language.formula import Formula
+from balancebook.language.objects import Lookup, Object, Pool, type_of
+from balancebook.language.parser import parse
+from balancebook.language.typecheck import TypeChecker
+
+
+@dataclass(frozen=True)
+class Definition:
+    key: Key
+    file: str
+    needs: frozenset[str]
+    build: Callable[["Scope"], Object]
+    raw: Any = None
+
+
+def define_param(name: str, raw: Any, file: str) -> Definition:
+    return Definition(("params", name), file, mentions(raw), lambda scope: scope.evaluate(raw), raw)
+
+
+def mentions(raw: Any) -> frozenset[str]:
+    """Every name in a TOML value's strings, taking each that parses as an expression."""
+    names: set[str] = set()
+    for text in _strings(raw):
+        with suppress(DesignError):
+            names.update(syntax.names_in(parse(text)))
+    return frozenset(names)
+
+
+def _strings(raw: Any) -> Iterator[str]:
+    if isinstance(raw, str):
+        yield raw
+    elif isinstance(raw, list | dict):
+        for item in raw.values() if isinstance(raw, dict) else raw:
+            yield from _strings(item)
+
+
+class Scope:
+    """A name whose definition failed holds its error, which is raised only if the name is used."""
+
+    def __init__(
+        self,
+        definitions: Mapping[str, Definition],
+        analyses: Collection[str] = (),
+        settled: Mapping[str, Object | DesignError] | None = None,
+        read_file: Callable[[str], tuple[str, bytes]] | None = None,
+        mismatches: dict[str, list[Problem]] | None = None,
+    ) -> None:
+        self.definitions, self.analyses, self._read_file = definitions, analyses, read_file
+        self.slots: dict[str, Object | DesignError] = dict(settled or {})
+        self.names = {*definitions, *self.slots}
+        # The type mismatches in each expression read so far, by its source.
+        self.mismatches = {} if mismatches is None else mismatches
+        self._evaluator = evaluator.Evaluator(self.look_up)
+        self.order = self._ordered()
+        for name in self.order:
+            definition = definitions[name]
+            try:
+                with under(*definition.key, file=definition.file):
+                    self.slots[name] = definition.build(self)
+            except DesignError as error:
+                self.slots[name] = error
+
+    def _ordered(self) -> list[str]:
+        while True:
+            waiting = {name for name in self.definitions if name not in self.slots}
+            needs = {
+                name: sorted(definition.needs & waiting)
+                for name, definition in self.definitions.items()
+                if name in waiting
+            }
+            try:
+                return list(TopologicalSorter(needs).static_order())
+            except CycleError as error:
+                cycle = error.args[1][::-1]
+                first = self.definitions[cycle[0]]
+                message = (
+                    f"a cycle of params, each needing the next: {excerpt(' → '.join(cycle), 200)}"
+                )
+                problem = Problem(message, "give one of them a number", first.key, first.file)
+                self.slots.update(dict.fromkeys(cycle, DesignError([problem])))
+
+    @cached_property
+    def percentages(self) -> set[str]:
+        typed = ((name, definition.raw) for name, definition in self.definitions.items())
+        return {name for name, raw in typed if isinstance(raw, str) and raw.endswith("%")}
+
+    def depending_on(self, names: Iterable[str]) -> set[str]:
+        """These names, and all that would change with them."""
+        found = set(names)
+        for name in self.order:
+            if not found.isdisjoint(self.definitions[name].needs):
+                found.add(name)
+        return found
+
+    def replacing(self, values: Mapping[str, Object | DesignError]) -> "Scope":
+        """This scope with some names changed, and whatever depends on them worked out again."""
+        stale = self.depending_on(values)
+        kept = {name: slot for name, slot in self.slots.items() if name not in stale}
+        definitions = {name: d for name, d in self.definitions.items() if name not in values}
+        scope = Scope(
+            definitions, self.analyses, {**kept, **values}, self._read_file, self.mismatches
+        )
+        scope.order = [name for name in self.order if name in definitions]
+        return scope
+
+    def problems(self) -> list[Problem]:
+        errors = (slot for slot in self.slots.values() if isinstance(slot, DesignError))
+        return [problem for error in errors for problem in error.problems]
+
+    def look_up(self, name: str) -> Object:
+        slot = self.slots[name] if name in self.slots else evaluator.standard_die(name)
+        if isinstance(slot, DesignError):
+            raise DesignError(slot.problems)
+        if slot is None:
+            raise evaluator.unknown_name(name, sorted(self.names))
+        return slot
+
+    def type_of(self, name: str, own: Collection[str] = ()) -> types.Type:
+        """`own` are an analysis's own names, which hide the design's."""
+        if name in own:
+            return types.UNKNOWN
+        if name in self.names:
+            slot = self.slots.get(name)
+            return types.UNKNOWN if slot is None or isinstance(slot, DesignError) else type_of(slot)
+        if evaluator.is_standard_die(name):
+            return types.POOL
+        raise evaluator.unknown_name(name, [*sorted(self.names), *own])
+
+    def run_check(self, checker: TypeChecker, source: str, tree: syntax.Node) -> None:
+        checker.check(tree)
+        checker.errors.stop_if_any()
+        if checker.mismatches:
+            self.mismatches[source] = checker.mismatches
+
+    def checked(
+        self, source: str, own: Collection[str] = (), with_chance: bool = False
+    ) -> syntax.Node:
+        """Parse an expression that may use these names, and the analysis's own."""
+        tree = parse(composed(source))
+        for name in syntax.names_in(tree):
+            if name in self.analyses and name not in self.names and name not in own:
+                raise refuse(
+                    f"`{name}` is an analysis, and only goals and notes can read figures",
+                    "use a param",
+                )
+        self.run_check(TypeChecker(lambda name: self.type_of(name, own), with_chance), source, tree)
+        return tree
+
+    def formula(self, source: str, own: Collection[str], with_chance: bool = False) -> Formula:
+        tree = self.checked(source, own, with_chance)
+        outer = {name: self.look_up(name) for name in syntax.names_in(tree) if name not in own}
+        return Formula(source, tree, outer)
+
+    def evaluate(self, raw: Any) -> Object:
+        if isinstance(raw, str):
+            if raw in self.slots:
+                return self.look_up(raw)
+            return self._evaluator.evaluate(self.checked(raw))
+        if isinstance(raw, int):
+            return Fraction(raw)
+        if isinstance(raw, Unreadable):
+            raise DesignError
+        if isinstance(raw, list | dict):
+            return self._collection(raw)
+        obj: Object = raw
+        return obj
+
+    def _collection(self, raw: list[Any] | dict[str, Any]) -> Pool | Lookup:
+        problems = Problems()
+        entries: dict[Fraction | str, Object] = {}
+        for key, item in raw.items() if isinstance(raw, dict) else enumerate(raw):
+            with problems.at(key):
+                entry = Lookup.key(key) if isinstance(key, str) else Fraction(key)
+                if entry in entries:
+                    raise refuse("this key is the same number as an earlier one", "remove one")
+                entries[entry] = item if self._is_text(item) else self.evaluate(item)
+        problems.stop_if_any()
+        return Lookup(entries) if isinstance(raw, dict) else Pool.listing(entries.values())
+
+    def _is_text(self, item: Any) -> bool:
+        """In a list or table, a string is text unless it makes sense as an expression."""
+        if not isinstance(item, str):
+            return False
+        try:
+            names = syntax.names_in(parse(item))
+        except DesignError:
+            return True
+        return bool(names) and not any(
+            name in self.names or evaluator.is_standard_die(name) for name in names
+        )
+
+    def labels(self, name: str) -> list[Any]:
+        found = self.evaluate(name) if name in self.names else None
+        if not isinstance(found, Pool):
+            raise refuse(
+                f"expected a list of names, but `{excerpt(name)}` is not a list param",
+                'write them as `["First", "Second"]`',
+            )
+        typed = self.definitions[name].raw if name in self.definitions else None
+        if not isinstance(typed, list):
+            return found.items()
+        # A name that happens to be a param's too is still a name.
+        pairs = zip(typed, found.items(), strict=True)
+        return [
+            raw if isinstance(raw, str) and not isinstance(it, str) else it for raw, it in pairs
+        ]
+
+    def read_file(self, written: str) -> tuple[str, bytes]:
+        assert self._read_file, "only a design's own scope reads files"
+        return self._read_file(written)

@@ -1,0 +1,101 @@
+"""The tables of a design file that belong to no kind."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainValidator, WithJsonSchema
+
+from balancebook.core.errors import refuse
+from balancebook.core.validation import StrictTable, wrong_type
+from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA
+
+SOURCES = ("values", "pieces", "file")
+
+
+def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """A section of the wrong type is reported by the outline, and read here as empty."""
+    found = tables.get(name)
+    return found if isinstance(found, dict) else {}
+
+
+def _formula(raw: Any) -> str:
+    if isinstance(raw, bool) or not isinstance(raw, str | int | Fraction):
+        raise wrong_type(raw, "a number or an expression")
+    return str(raw)
+
+
+def _format(raw: Any) -> int:
+    if type(raw) is not int or raw != 1:
+        raise refuse("this is not a format number", "write `format = 1`, or leave it out")
+    return raw
+
+
+Formula = Annotated[str, PlainValidator(_formula), WithJsonSchema(NUMBER_SCHEMA)]
+Range = Annotated[Any, WithJsonSchema(RANGE_SCHEMA)]
+_PIECE_SCHEMA = {
+    "type": "object",
+    "properties": {"name": NUMBER_SCHEMA, "count": NUMBER_SCHEMA},
+    "additionalProperties": {"type": ["number", "string", "boolean"]},
+}
+
+
+class Outline(StrictTable):
+    """A Balancebook design: one game, the questions asked of it, and its goals."""
+
+    format: Annotated[int, PlainValidator(_format), WithJsonSchema({"const": 1})] = Field(
+        1, description="The version of the design format."
+    )
+    title: str = Field("", description="The game's name.")
+    summary: str = Field("", description="The game in a sentence or two of plain text.")
+    notes: str = Field("", description="Markdown, with {{ live figures }}.")
+    params: dict[str, Any] = Field({}, description="Named numbers, lists and look-up tables.")
+    components: dict[str, Any] = Field({}, description="Dice, decks, bags and card lists.")
+    analysis: dict[str, Any] = Field({}, description="The questions to answer.")
+    goal: dict[str, Any] = Field({}, description="What the design should achieve.")
+    variant: dict[str, Any] = Field({}, description="Other versions of the game, to compare.")
+    tune: dict[str, Any] = Field({}, description="The params that may vary, and their limits.")
+    playtest: dict[str, Any] = Field({}, description="Logs of real plays.")
+
+
+class ComponentTable(StrictTable):
+    """A die, deck, bag or card list. Give one of `values`, `pieces` and `file`."""
+
+    values: Range = Field(None, description="One piece for each of these values.")
+    pieces: list[Annotated[Any, WithJsonSchema(_PIECE_SCHEMA)]] = Field(
+        [], description="Each sort of piece: its name, value, count and any other fields."
+    )
+    file: str = Field("", description="A CSV file with the same columns as `pieces`.")
+
+
+class GoalTable(StrictTable):
+    """A design goal. Give `min` or `max` or both, or else `rising` or `falling`."""
+
+    text: str = Field("", description="The goal in plain words.")
+    value: Formula = Field(description="The figure to judge, such as `chests.tie`.")
+    min: Formula = Field("", description="The least that it may be.")
+    max: Formula = Field("", description="The most that it may be.")
+    rising: str = Field("", description="An axis along which it never falls.")
+    falling: str = Field("", description="An axis along which it never rises.")
+    level: Literal["must", "watch"] = Field(
+        "must", description="A `watch` goal never fails `check`."
+    )
+
+
+class PlaytestTable(StrictTable):
+    """A log of real plays, to hold against a figure."""
+
+    title: str = Field("", description="A heading for the page.")
+    file: str = Field(description="A CSV file with a row for each play.")
+    figure: Formula = Field(description="What the design predicts, such as `chests.tie`.")
+    outcome: Formula = Field(description="What happened, from the columns: `winner == 'Pirates'`.")
+    axes: dict[str, Formula] = Field({}, description="Each unnamed axis, from the columns.")
+    version: str = Field("version", description="The column that names the handbook's version.")
+    generated: bool = Field(False, strict=True, description="A program made this log up.")
+
+
+class TuneTable(StrictTable):
+    """The space of designs to search."""
+
+    vary: dict[str, Range] = Field({}, description="A range for each param that may change.")
+    keep: list[Formula] = Field([], description="Conditions that every design must meet.")

@@ -1,0 +1,30 @@
+"""A misspelt name in a variant or a sweep is legal, and would silently change nothing."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from balancebook.core.errors import Key, Problem, closest
+from balancebook.study.load.scope import mentions
+from balancebook.study.load.tables import section
+
+
+def unused_names(
+    design: Mapping[str, Any], merged: Mapping[str, Any]
+) -> Iterator[tuple[Problem, bool]]:
+    """Each new name that nothing uses, and whether it is surely a slip for another."""
+    for part in ("params", "components"):
+        for name in sorted(section(merged, part).keys() - section(design, part).keys()):
+            if name not in mentions(dict(merged)) and f"={name}" not in str(merged):
+                yield _unused(name, section(design, part), (part, name))
+    params = section(merged, "params")
+    for analysis, table in section(merged, "analysis").items():
+        for name in section(table, "sweep") if isinstance(table, dict) else ():
+            if name not in params and name not in mentions(table) and "file" not in table:
+                yield _unused(name, params, ("analysis", analysis, "sweep", name))
+
+
+def _unused(name: str, known: Iterable[str], key: Key) -> tuple[Problem, bool]:
+    jumbled = next((other for other in known if sorted(other) == sorted(name)), None)
+    meant = jumbled or closest(name, known, cutoff=0.75)
+    hint = f"did you mean `{meant}`?" if meant else "use it, or remove it"
+    return Problem("nothing uses this name, so it changes nothing", hint, key), bool(meant)

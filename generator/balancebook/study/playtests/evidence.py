@@ -1,0 +1,208 @@
+"""Hold a log's plays against what the design predicts."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+
+from balancebook.core import codec, words
+from balancebook.core.errors import DesignError, Problem
+from balancebook.core.figure import format_axes
+from balancebook.core.numbers import Label
+from balancebook.core.stats import goodness_of_fit
+from balancebook.core.stats.distribution import Distribution
+from balancebook.core.stats.goodness_of_fit import ModelSpread, Sample
+from balancebook.core.value import Unit, Value
+from balancebook.language.objects import fold
+from balancebook.study.figures.evaluator import Case, FigureEvaluator, NoSuchCase
+from balancebook.study.figures.references import as_reference
+from balancebook.study.figures.units import unit_of
+from balancebook.study.playtests.log import Play, Playtest
+from balancebook.study.run.cache import Cache, digest
+
+# For each release, its figures by their full names.
+Published = Mapping[str, Mapping[str, Value]]
+_STATISTICS = ("sd", "min", "max")
+
+
+def _plainly(version: str) -> str:
+    """A spreadsheet turns 1.0 into 1, or into 1,0."""
+    return version.casefold().removeprefix("v").replace(",", ".").removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Group:
+    case: Case
+    name: str  # the figure's in full, if it is a figure as it stands
+    version: str  # set only when the prediction is that version's own
+    plays: tuple[Play, ...]
+    predicted: Value
+    spread: ModelSpread
+
+
+@dataclass(frozen=True)
+class Evidence:
+    playtest: Playtest
+    subject: str
+    unit: Unit
+    axis_titles: dict[str, str]
+    groups: tuple[Group, ...]
+    left_out: int
+    cache: Cache
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        is_chance = self.unit == "chance"
+        return [
+            Sample([it.outcome for it in group.plays], group.predicted, is_chance, group.spread)
+            for group in self.groups
+        ]
+
+    @cached_property
+    def fit(self) -> goodness_of_fit.Fit | None:
+        """The test needs SciPy, so its result is cached to keep a repeated `check` quick."""
+        if not self.groups:
+            return None
+        key = f"fit {digest(codec.dumps(self.samples))}"
+        if (text := self.cache.get(key)) is None:
+            text = json.dumps(asdict(goodness_of_fit.assess_fit(self.samples)))
+            self.cache.put(key, text)
+        return goodness_of_fit.Fit(**json.loads(text))
+
+    @property
+    def plays(self) -> int:
+        return sum(len(group.plays) for group in self.groups)
+
+    @property
+    def other_versions(self) -> list[str]:
+        """Named by rows that are held against the present design."""
+        named = (play.version for group in self.groups if not group.version for play in group.plays)
+        return list(dict.fromkeys(filter(None, named)))
+
+    def by_version(self, published: Published) -> "Evidence":
+        """An outcome that is worked out with today's params cannot be held against an old figure."""
+        if self.playtest.reads_params:
+            return self
+        names = {_plainly(it): it for it in published} | {it: it for it in published}
+        groups = []
+        for group in self.groups:
+            parts: dict[str, list[Play]] = {release: [] for release in (*published, "")}
+            for play in group.plays:
+                release = names.get(play.version) or names.get(_plainly(play.version), "")
+                parts[release if group.name in published.get(release, ()) else ""].append(play)
+            for release, plays in parts.items():
+                part = replace(group, version=release, plays=tuple(plays))
+                if release and plays:
+                    then = published[release]
+                    spread = _spread({it: then.get(f"{group.name}.{it}") for it in _STATISTICS})
+                    part = replace(part, predicted=then[group.name], spread=spread)
+                groups += [part] * bool(plays)
+        return replace(self, groups=tuple(groups))
+
+    def case_in_words(self, group: Group) -> str:
+        parts = [
+            f"{self.axis_titles.get(axis, axis)} {words.label(at)}"
+            for axis, at in group.case.items()
+        ]
+        if any(it.version for it in self.groups):
+            parts.append(f"version {group.version}" if group.version else "present design")
+        return words.capital(", ".join(parts)) or "All plays"
+
+
+def _spread(statistics: Mapping[str, Value | None]) -> ModelSpread:
+    sd, least, most = statistics.values()
+    known = [float(it) if it and it.number is not None else None for it in (sd, least, most)]
+    return ModelSpread(known[0], *(known[1:] if sd and sd.method != "simulated" else ()))
+
+
+def gather(
+    playtest: Playtest, evaluator: FigureEvaluator, warnings: list[Problem], cache: Cache
+) -> Evidence:
+    tree = playtest.figure.tree
+    unit, reference = unit_of(tree, evaluator), as_reference(tree, evaluator.catalogue)
+    if unit == "chance" and (
+        odd := [play for play in playtest.plays if play.outcome not in (0, 1)]
+    ):
+        message = (
+            f"the figure is a chance, but this play's outcome is {words.plain(odd[0].outcome)}"
+        )
+        hint = "make `outcome` a condition, such as `winner == 'Pirates'`"
+        raise DesignError([Problem(message, hint, file=playtest.file, line=odd[0].line)])
+    by_case: dict[tuple[str, ...], list[Play]] = {}
+    for play in playtest.plays:
+        by_case.setdefault(_loosely(play.case, playtest), []).append(play)
+    groups = []
+    for case in evaluator.cases(tree):
+        if (key := _loosely(case, playtest)) in by_case:
+            try:
+                predicted = evaluator.value(playtest.figure, case)
+            except NoSuchCase:
+                continue
+            if predicted.number is None:
+                continue
+            name, spread = "", ModelSpread()
+            if reference and reference.statistic in ("", "mean"):
+                figure, axes = evaluator.figure(reference), case | evaluator.fixed_axes(reference)
+                axes = {axis: axes[axis] for axis in figure.axis_names}
+                name = reference.name + f"({format_axes(axes)})" * bool(axes)
+                if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
+                    spread = _spread({it: getattr(cell, it)() for it in _STATISTICS})
+            groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, spread))
+    for plays in by_case.values():
+        message = f"the design has no prediction for {format_axes(plays[0].case) or 'this'}"
+        hint = f"so {words.counted(len(plays), 'play')} will be left out"
+        warnings.append(Problem(message, hint, file=playtest.file, line=plays[0].line))
+    figures = [evaluator.figure(it) for it in playtest.figure.references]
+    titles = {
+        axis.name: words.lower_first(axis.title) for figure in figures for axis in figure.axes
+    }
+    subject = playtest.figure.source
+    if reference and not reference.statistic:
+        fixed = [
+            f"{titles[axis]} {words.label(at)}"
+            for axis, at in evaluator.fixed_axes(reference).items()
+        ]
+        subject = figures[0].title + f" ({', '.join(fixed)})" * bool(fixed)
+    return Evidence(
+        playtest,
+        subject,
+        unit,
+        titles,
+        tuple(groups),
+        sum(map(len, by_case.values())) + playtest.unfinished,
+        cache,
+    )
+
+
+def _loosely(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
+    return tuple(fold(words.label(case[axis])) for axis in playtest.figure.free_axes)
+
+
+def in_words(evidence: Evidence) -> str:
+    if not (fit := evidence.fit):
+        return "No plays have been logged yet."
+    unit = evidence.unit
+    seen, expected = (words.number_in(it, unit) for it in (fit.observed, fit.predicted))
+    plays = words.counted(
+        evidence.plays, "generated play" if evidence.playtest.is_generated else "play"
+    )
+    said = f"Over {plays} it came to {seen}, where the model predicts {'≈' * fit.is_estimated}{expected}."
+    for group, sample in zip(evidence.groups, evidence.samples, strict=True):
+        for play in [it for it in group.plays if sample.rules_out(it.outcome)][:1]:
+            return f"{said} The model calls the play on line {play.line} of the log impossible."
+    if fit.is_significant:
+        return f"{said} That is more than ordinary luck: look for a rule or a habit that the model lacks."
+    if fit.outlying_cases:
+        cases = words.series(
+            [
+                words.lower_first(evidence.case_in_words(evidence.groups[n]))
+                for n in fit.outlying_cases
+            ]
+        )
+        return f"{said} Taken together that is ordinary luck, but the gap is more than luck for {cases}."
+    if fit.more_plays is None:
+        return f"{said} The gap is ordinary luck" + (
+            ", and too small to tell by playing." if evidence.plays > 1 else " so far."
+        )
+    more = words.counted(fit.more_plays, "more play")
+    return f"{said} The gap is ordinary luck. If it is real, about {more} would tell."

@@ -1,0 +1,92 @@
+"""Keep what was computed, under a key made of everything that went into it."""
+
+import hashlib
+import os
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+import balancebook
+from balancebook.study.load.project import Project
+
+_KEEP_SECONDS = 30 * 24 * 3600
+_NAME_LENGTH = 32
+
+
+def digest(*parts: str | bytes) -> str:
+    hashed = hashlib.sha256()
+    for part in parts:
+        data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+        hashed.update(len(data).to_bytes(8, "big") + data)
+    return hashed.hexdigest()[:_NAME_LENGTH]
+
+
+@cache
+def source_digest() -> str:
+    """Changes with the package's code, so that no result outlives the code that made it."""
+    tree = os.walk(Path(balancebook.__file__).parent)
+    files = (os.path.join(top, name) for top, _, names in tree for name in names)
+    code = sorted(file for file in files if file.endswith((".py", ".jinja")))
+    return digest(*(Path(file).read_bytes() for file in code))
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
+    """A reader sees the old file or the new one, never half of either."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, temporary = tempfile.mkstemp(prefix=".writing-", dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+        os.chmod(temporary, mode)
+        os.replace(temporary, path)
+    except BaseException:
+        Path(temporary).unlink(missing_ok=True)
+        raise
+
+
+@dataclass(frozen=True)
+class Cache:
+    """A cache that cannot be read or written only costs time."""
+
+    folder: Path
+
+    @staticmethod
+    def of(project: Project) -> "Cache":
+        if chosen := os.environ.get("BALANCEBOOK_CACHE"):
+            return Cache(Path(chosen))
+        # A lone file's folder is not ours to put things in.
+        if project.has_designs:
+            with suppress(OSError):
+                return Cache(project.work_folder() / "cache")
+        return Cache(platformdirs.user_cache_path("balancebook", appauthor=False))
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{digest(source_digest(), key)}.entry"
+
+    def get(self, key: str) -> str | None:
+        path = self._path(key)
+        try:
+            checksum, _, body = path.read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        if checksum != digest(path.name, body).encode():
+            return None
+        with suppress(OSError):
+            path.touch()
+        return body.decode()
+
+    def put(self, key: str, text: str) -> None:
+        path, body = self._path(key), text.encode()
+        with suppress(OSError):
+            write_atomically(path, digest(path.name, body).encode() + b"\n" + body)
+
+    def forget_unused(self) -> None:
+        for entry in self.folder.glob("?" * _NAME_LENGTH + ".entry"):
+            with suppress(OSError):
+                if time.time() - entry.stat().st_mtime > _KEEP_SECONDS:
+                    entry.unlink()

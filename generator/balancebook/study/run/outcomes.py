@@ -1,0 +1,120 @@
+"""An analysis's reports, with its sweep folded into one set of figures."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from balancebook.core import words
+from balancebook.core.errors import DesignError, Problems
+from balancebook.core.figure import Axis, Figure
+from balancebook.core.report import Finding, Report
+from balancebook.kinds.kind import Request
+from balancebook.study.load.analyses import Analysis, SweepPoint, across_sweep
+from balancebook.study.load.design import Design
+from balancebook.study.run.dips import dips
+from balancebook.study.run.runner import Runner, Task
+
+_SHORT_SWEEP = 6
+
+
+@dataclass(frozen=True)
+class AnalysisOutcome:
+    analysis: Analysis
+    reports: tuple[tuple[SweepPoint, Report], ...]
+
+    @property
+    def title(self) -> str:
+        return self.analysis.title or self.reports[0][1].question or self.analysis.id
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        if not self.analysis.swept:
+            return self.reports[0][1].figures
+        swept = tuple(Axis(name, words.name_in_words(name)) for name in self.analysis.swept)
+        merged: dict[str, Figure] = {}
+        for point, report in self.reports:
+            for name, figure in report.figures.items():
+                if name not in merged:
+                    merged[name] = replace(figure, axes=figure.axes + swept, cells={})
+                merged[name].cells.update(
+                    {(*place, *point.values()): cell for place, cell in figure.cells.items()}
+                )
+        return merged
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Of a sweep's findings, those that hold at every point, and each warning's first case."""
+        occurrences: dict[str, list[tuple[SweepPoint, Finding]]] = {}
+        for point, report in self.reports:
+            for finding in report.findings:
+                occurrences.setdefault(finding.key, []).append((point, finding))
+        kept = []
+        for (point, finding), *others in occurrences.values():
+            if len(others) + 1 == len(self.reports) and all(f == finding for _, f in others):
+                kept.append(finding)
+            elif finding.tone == "warning":
+                points = [point, *(other for other, _ in others)]
+                kept.append(replace(finding, text=self._pooled(finding, points)))
+        headlines = {it.title: it for _, report in self.reports for it in report.headlines}
+        for headline in headlines.values():
+            if headline.is_asked:
+                kept += dips(headline, self.figures[headline.shows.figure])
+        return kept
+
+    def _pooled(self, finding: Finding, points: list[SweepPoint]) -> str:
+        """Say how widely a warning holds, and for which swept values it always does."""
+        first = f"{words.situation(points[0])}: {finding.text}"
+        if len(points) == 1:
+            return f"When {first}"
+        every = [point for point, _ in self.reports]
+        if len(points) == len(every):
+            spread = f"In all {len(every):,} cases"
+        else:
+            spread = f"In {len(points):,} of the {len(every):,} cases"
+            seen = {tuple(point.values()) for point in points}
+            spared = [point for point in every if tuple(point.values()) not in seen]
+            always = []
+            for name in self.analysis.swept:
+                labels = dict.fromkeys(point[name] for point in points)
+                if sure := [it for it in labels if all(point[name] != it for point in spared)]:
+                    always.append(f"{name} is {words.series(list(map(words.label, sure)), 'or')}")
+            spread += f" (always when {words.series(always, 'or')})" * bool(always)
+        return f"{spread}, {finding.gist}" if finding.gist else f"{spread}, such as when {first}"
+
+
+def cases_in_full(analysis: Analysis) -> int:
+    """How many a page shows. A long sweep's sliders serve for the rest."""
+    return len(analysis.specs) if len(analysis.specs) <= _SHORT_SWEEP else 1
+
+
+def run_analyses(
+    designs: Iterable[Design],
+    runner: Runner,
+    request_for: Callable[[Design, Analysis], Request | None],
+) -> list[dict[str, AnalysisOutcome]]:
+    """Each design's outcomes. An analysis that fails adds to its design's problems instead."""
+    plans: list[tuple[Design, list[Analysis]]] = []
+    tasks = []
+    for design in designs:
+        plans.append((design, []))
+        for analysis in design.analyses.values():
+            if request := request_for(design, analysis):
+                plans[-1][1].append(analysis)
+                label = f"{design.source.path.stem}: {analysis.id}"
+                for position, (_, spec) in enumerate(analysis.specs):
+                    page = request.page and position < cases_in_full(analysis)
+                    tasks.append(Task(label, analysis.id, spec, replace(request, page=page)))
+    results = iter(runner.run(tasks))
+    outcomes: list[dict[str, AnalysisOutcome]] = []
+    for design, analyses in plans:
+        outcomes.append({})
+        problems = Problems()
+        for analysis in analyses:
+            found = [(point, next(results)) for point, _ in analysis.specs]
+            with problems.at("analysis", analysis.id):
+                if failed := [(point, it) for point, it in found if isinstance(it, DesignError)]:
+                    raise DesignError(across_sweep(failed, len(found)))
+                reports = tuple((point, it) for point, it in found if isinstance(it, Report))
+                outcomes[-1][analysis.id] = AnalysisOutcome(analysis, reports)
+        design.problems += problems.found
+    return outcomes

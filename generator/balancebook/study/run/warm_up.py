@@ -1,0 +1,56 @@
+"""Let a kind that has to be compiled get on with that, while the other games are worked on."""
+
+import multiprocessing
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from balancebook import kinds
+from balancebook.core.errors import DesignError
+from balancebook.kinds.kind import Context, Request
+from balancebook.study.load.design import read_design
+from balancebook.study.load.project import Project
+from balancebook.study.load.source import Source, parse_toml, read_source
+from balancebook.study.load.tables import section
+from balancebook.study.run.workers import init_worker_process
+
+
+def _slow_kinds(file: Path) -> set[str]:
+    with suppress(DesignError):
+        tables = section(read_source(Project.holding(file), file).tables, "analysis").values()
+        named = [table.get("kind") for table in tables if isinstance(table, dict)]
+        return {it for it in kinds.names() if it in named and kinds.find(it).is_slow_to_start}
+    return set()
+
+
+def _warm_up(names: set[str]) -> None:
+    """Run each kind's own example. A fault here will be met again, where it can be reported."""
+    init_worker_process()
+    with suppress(Exception):
+        for name in names:
+            text = files(f"balancebook.kinds.{name}").joinpath("example.toml").read_text("utf-8")
+            source = Source(Project(Path()), Path(name), text, parse_toml(text), ())
+            for analysis in read_design(source).analyses.values():
+                analysis.kind.analyse(analysis.specs[0][1], Context(name, Request()))
+
+
+@contextmanager
+def warm_up_slow_kinds(designs: Sequence[Path], jobs: int) -> Iterator[list[Sequence[Path]]]:
+    """The designs in rounds, with those that have to wait last."""
+    slow = {
+        file: found for file in designs if designs[1:] and jobs > 1 and (found := _slow_kinds(file))
+    }
+    if not 0 < len(slow) < len(designs):
+        yield [designs]
+        return
+    names = set[str]().union(*slow.values())
+    helper = multiprocessing.get_context("spawn").Process(
+        target=_warm_up, args=(names,), daemon=True
+    )
+    helper.start()
+    try:
+        yield [[file for file in designs if file not in slow], list(slow)]
+    finally:
+        helper.kill()
+        helper.join()

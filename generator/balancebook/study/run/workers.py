@@ -1,0 +1,152 @@
+"""Spread tasks over the cores, without making quick work wait for processes to start."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import Any, Self, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+# Does one task, with so many threads, reporting the share that is done.
+Work = Callable[[Task, int, Callable[[float], None]], Result]
+
+_SECONDS_BEFORE_HELP = 0.3
+# A long task outlasts the rest, and should then have more than one core.
+_FEWEST_THREADS = 4
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_garbage_seldom() -> None:
+    """Nearly all that a run makes is needed until it ends, so looking often only costs time."""
+    gc.set_threshold(200_000, 20, 50)
+
+
+@dataclass(frozen=True)
+class _Job:
+    work: Work[Any, Any]
+    task: Any
+    on_done: Callable[[Any, Any], None]
+
+
+class WorkerPool:
+    """This process starts at once. If that takes a while, helper processes join in, and stay."""
+
+    def __init__(self, jobs: int, seconds_before_help: float = _SECONDS_BEFORE_HELP) -> None:
+        self.jobs, self._seconds_before_help = jobs, seconds_before_help
+        self._waiting: deque[_Job] = deque()
+        self._unfinished = self._helpers = 0
+        self._changed = threading.Condition()
+        self._dismissed = threading.Event()
+        self._processes: list[Any] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._dismissed.set()
+            self._waiting.clear()
+            self._changed.notify_all()
+        for process in self._processes:
+            process.kill()
+            process.join()
+
+    def run_all(
+        self,
+        work: Work[Task, Result],
+        tasks: Sequence[Task],
+        on_progress: Callable[[Task, float], None],
+        on_done: Callable[[Task, Result], None],
+    ) -> None:
+        with self._changed:
+            self._waiting.extend(_Job(work, task, on_done) for task in tasks)
+            self._unfinished += len(tasks)
+            self._changed.notify_all()
+        while self._helpers < min(self.jobs, len(tasks)) - 1:
+            self._helpers += 1
+            threading.Thread(target=self._help, daemon=True).start()
+        while taken := self._take(until=lambda: not self._unfinished):
+            job, threads = taken
+            on_progress(job.task, 0)
+            self._finish(job, work(job.task, threads, partial(on_progress, job.task)))
+
+    def _take(self, until: Callable[[], bool], last: bool = False) -> tuple[_Job, int] | None:
+        """The next job, and its share of the cores.
+
+        Helpers start from the far end, so that they do not all wait on one kind's compiling.
+        """
+        with self._changed:
+            # Waking now and then lets Ctrl+C through on Windows.
+            while not self._changed.wait_for(lambda: self._waiting or until(), 0.2):
+                pass
+            if not self._waiting:
+                return None
+            job = self._waiting.pop() if last else self._waiting.popleft()
+            return job, min(self.jobs, max(_FEWEST_THREADS, self.jobs // self._unfinished))
+
+    def _finish(self, job: _Job, result: Any) -> None:
+        job.on_done(job.task, result)
+        with self._changed:
+            self._unfinished -= 1
+            self._changed.notify_all()
+
+    def _help(self) -> None:
+        self._dismissed.wait(self._seconds_before_help)
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._dismissed.is_set())
+        taken = None
+        try:
+            pipe = self._start_process()
+            pipe.recv()
+            while taken := self._take(until=self._dismissed.is_set, last=True):
+                job, threads = taken
+                pipe.send((job.work, job.task, threads))
+                self._finish(job, pipe.recv())
+        except Exception:
+            # The leader does it again, and meets the same fault where it can be reported.
+            with self._changed:
+                self._waiting.extend([taken[0]] if taken else [])
+                self._changed.notify_all()
+
+    def _start_process(self) -> Any:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with self._changed, theirs:
+            if not self._dismissed.is_set():
+                process = context.Process(target=_serve, args=(theirs,), daemon=True)
+                process.start()
+                self._processes.append(process)
+        return ours
+
+
+def init_worker_process() -> None:
+    collect_garbage_seldom()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _serve(pipe: "Connection[Any, Any]") -> None:
+    init_worker_process()
+    try:
+        pipe.send("ready")
+        while True:
+            work, task, threads = pipe.recv()
+            pipe.send(work(task, threads, lambda share: None))
+    except Exception:
+        os._exit(1)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

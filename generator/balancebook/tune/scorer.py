@@ -1,0 +1,123 @@
+"""Try many candidates on all cores, each at most once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from balancebook.core.errors import DesignError
+from balancebook.study.load.design import Design, read_design
+from balancebook.study.load.source import Source
+from balancebook.study.run.runner import Progress
+from balancebook.study.run.workers import WorkerPool
+from balancebook.tune.evaluation import CandidateEvaluator, shortfall
+from balancebook.tune.space import Candidate, SearchSpace
+
+_EFFORT_IN_A_CHUNK = 60_000
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one candidate did. A goal is left out if it was not judged, once another was missed."""
+
+    shortfalls: dict[str, float] = field(default_factory=dict)
+    fault: str = ""  # why it is not a valid design
+    is_allowed: bool = True
+
+    @property
+    def missed(self) -> list[str]:
+        return [name for name, gap in self.shortfalls.items() if gap]
+
+    @property
+    def is_judged(self) -> bool:
+        return self.is_allowed and not self.fault
+
+    @property
+    def passes(self) -> bool:
+        return self.is_judged and not self.missed
+
+
+@dataclass(frozen=True)
+class DesignHandle:
+    """How another process can read the same design."""
+
+    source: Source
+    variant: str | None
+    settings: Mapping[str, Any]
+
+
+class Scorer:
+    def __init__(self, design: Design) -> None:
+        self.space = SearchSpace(design)
+        self.evaluator = CandidateEvaluator(design, self.space.names)
+        # Goals that need no analysis go first: a miss there saves the most.
+        self._goals = sorted(
+            design.goals,
+            key=lambda name: any(it.references for it in design.goals[name].expressions),
+        )
+
+    def score(self, candidate: Candidate, in_full: bool) -> Score:
+        shortfalls = {}
+        try:
+            evaluation = self.evaluator.evaluation(self.space.params(candidate))
+            if not evaluation.keeps(self.space.slow_conditions):
+                return Score(is_allowed=False)
+            for name in self._goals:
+                shortfalls[name] = shortfall(evaluation.verdict(name, described=False))
+                if shortfalls[name] and not in_full:
+                    break
+        except DesignError as error:
+            return Score(fault=fault_in(error))
+        return Score(shortfalls)
+
+
+def fault_in(error: DesignError) -> str:
+    return error.problems[0].message if error.problems else "it is not a valid design"
+
+
+_scorers: list[tuple[DesignHandle, Scorer]] = []  # this process's
+
+
+def _score_chunk(
+    task: tuple[DesignHandle, list[Candidate], bool], threads: int, _: Callable[[float], None]
+) -> list[Score]:
+    handle, candidates, in_full = task
+    if not _scorers or _scorers[0][0] != handle:
+        _scorers[:] = [
+            (handle, Scorer(read_design(handle.source, handle.variant, handle.settings)))
+        ]
+    scorer = _scorers[0][1]
+    scorer.evaluator.threads = threads
+    return [scorer.score(candidate, in_full) for candidate in candidates]
+
+
+@dataclass
+class ParallelScorer:
+    handle: DesignHandle
+    workers: WorkerPool
+    progress: Progress
+    effort: float  # of one candidate
+    planned: int = 1
+    scores: dict[Candidate, Score] = field(default_factory=dict)
+
+    def run(
+        self, candidates: Iterable[Candidate], in_full: bool = True, again: bool = False
+    ) -> None:
+        new = [it for it in dict.fromkeys(candidates) if again or it not in self.scores]
+        size = max(1, min(int(_EFFORT_IN_A_CHUNK / self.effort), -(-len(new) // self.workers.jobs)))
+        chunks = [
+            (self.handle, new[start : start + size], in_full) for start in range(0, len(new), size)
+        ]
+        found: dict[Candidate, Score] = {}
+        before = 0 if again else len(self.scores)
+
+        def on_progress(*_: object) -> None:
+            self.progress(
+                "Trying designs", before + len(found), max(self.planned, before + len(new))
+            )
+
+        def on_done(task: tuple[DesignHandle, list[Candidate], bool], scores: list[Score]) -> None:
+            found.update(zip(task[1], scores, strict=True))
+            on_progress()
+
+        self.workers.run_all(_score_chunk, chunks, on_progress, on_done)
+        self.scores |= {candidate: found[candidate] for candidate in new}
