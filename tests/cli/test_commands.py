@@ -2,9 +2,11 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import urllib.request
+from functools import partial
 
 import pytest
 
@@ -13,6 +15,15 @@ from support.samples import SMALL
 
 COMMAND = [sys.executable, "-m", "balancebook"]
 LONG = SMALL + 'method = "simulate"\ntrials = 100_000_000'
+PLAYTEST = """
+[analysis.attack]
+kind = "odds"
+ask.hit = "roll(d6) >= 4"
+[playtest.club]
+file = "log.csv"
+figure = "attack.hit"
+outcome = "hit == 1"
+"""
 
 
 def test_version_and_help(designer):
@@ -56,12 +67,13 @@ def test_a_designers_text_cannot_drive_the_terminal(designer):
 
 
 def test_a_cached_check_loads_no_heavy_library(designer):
-    designer.write(SMALL)
+    designer.write(SMALL + PLAYTEST)
+    designer.write("hit\n1\n0\n1\n", "designs/log.csv")
     assert designer.run("check").status == 0
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "check"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "pydantic" in imported
-    assert not re.search(r"\| +(numpy|pandas|altair|mkdocs)$", imported, re.MULTILINE)
+    assert not re.search(r"\| +(numpy|scipy|pandas|altair|mkdocs)$", imported, re.MULTILINE)
 
 
 def test_long_work_shows_progress_on_a_terminal(designer):
@@ -69,12 +81,16 @@ def test_long_work_shows_progress_on_a_terminal(designer):
     designer.write(LONG)
     screen, terminal = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "TTY_INTERACTIVE": "1"}
-    with subprocess.Popen([*COMMAND, "check"], stderr=terminal, env=environment) as process:
+    # A shell ignores Ctrl+C in its background jobs, and the command would inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*COMMAND, "check"], stderr=terminal, env=environment, preexec_fn=listen
+    ) as process:
         os.close(terminal)
         shown = b""
         while not re.search(rb"game: deal.*\d%", shown):
             shown += os.read(screen, 4096)
-        process.send_signal(2)
+        process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     os.close(screen)
 

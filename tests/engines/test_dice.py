@@ -155,7 +155,10 @@ class Writer:
 @pytest.mark.parametrize("seed", range(CASES))
 def test_one_throw_three_ways(designer, seed):
     writer = Writer(seed)
-    table = writer.lets() + f'\ngiven = "{writer.test(2)} or {writer.test(1)}"' * (seed % 4 == 0)
+    table = writer.lets()
+    given = f'\ngiven = "{writer.test(2)} or {writer.test(1)}"'
+    if seed % 4 == 0:
+        table += given
     table += (
         f'\nask.it = "{writer.number(3)} + 10 * {writer.number(2)} + 100 * sum({writer.pool(1)})"'
     )
@@ -173,16 +176,15 @@ def test_one_throw_three_ways(designer, seed):
 @pytest.mark.parametrize("seed", range(CASES // 4))
 def test_a_process_three_ways(designer, seed):
     writer = Writer(seed, 2, ["a", "b"])
-    table = (
-        f"""start = {{ a = 1, b = "roll(d2)", turn = 0 }}\n{writer.lets()}
+    table = f"""start = {{ a = 1, b = "roll(d2)", turn = 0 }}\n{writer.lets()}
         next.a = "clamp(floor(a + {writer.number(2)}), -2, 6)"
         next.b = "clamp({writer.number(1)} + sum({writer.pool(1)}), 0, 2)"
         next.turn = "turn + 1"
         until = "a >= 5 or turn == 3"
         ask.it = "a * 10 + b"
     """
-        + f'reshuffle = "{writer.test(1)} or a == 2"' * (seed % 2)
-    )
+    if seed % 2:
+        table += f'reshuffle = "{writer.test(1)} or a == 2"'
     print(table)
     spec, cell = analysed(designer, table, "process")
     ended = brute_force.process(spec, "it", 3)

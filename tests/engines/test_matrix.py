@@ -38,6 +38,7 @@ def as_shares(solution):
 
 def assert_nobody_gains(first, second, solution):
     first, second = np.array(first, dtype=object), np.array(second, dtype=object)
+    assert solution.chosen in solution.listed
     for x, y in as_shares(solution):
         assert min(x + y) >= 0
         assert sum(x) == sum(y) == 1

@@ -59,7 +59,9 @@ def recorded(rules, line_up, seed, deal=0, most_positions=200):
 def number_of(line, board):
     way, row, column = line
     columns = int(board.columns)
-    return row * columns + column + (way == "down") * (int(board.squares) + columns + row)
+    if way == "across":
+        return row * columns + column
+    return int(board.squares) + columns + row * (columns + 1) + column
 
 
 def plain_copy(rules, board, game):

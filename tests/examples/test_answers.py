@@ -18,7 +18,7 @@ def test_right_answers(designer, name):
         path for folder in (ROOT / "designs", EXAMPLES) for path in folder.glob(f"{stem}.toml")
     ]
     done = designer.run(
-        "eval", file, *ANSWERS[name], "--json", *["--variant", variant] * bool(variant)
+        "eval", file, *ANSWERS[name], "--json", *(["--variant", variant] if variant else [])
     )
     assert done.status == 0, done.err
     for (expression, wanted), got in zip(ANSWERS[name].items(), done.json, strict=True):

@@ -89,8 +89,8 @@ def test_diffs_empty_against_itself_and_its_stored_figures(designer, name):
     assert (done.status, done.json["changed"], game["state"]) == (0, False, "unchanged")
     assert game["unchanged_figures"] > 0
     games = study_games([file], Runner(Cache(designer.root / "cache")), pages=False)
-    edition = stored.PublishedVersion("1.0", "abc", False, False, 1, tuple(map(record_of, games)))
-    assert stored.from_json(stored.to_json(edition), "stored") == edition
+    snapshot = stored.Snapshot("1.0", "abc", False, False, 1, tuple(map(record_of, games)))
+    assert stored.from_json(stored.to_json(snapshot), "stored") == snapshot
 
 
 def test_renders(designer, name):

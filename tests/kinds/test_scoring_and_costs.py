@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancebook.engines import regression
+from balancebook.engines import pareto, regression
 from balancebook.engines.curves import cheapest_trips
 from support.builders import BAZAAR, FAIR, SELL, analysis, cards, curves
 
@@ -126,11 +126,11 @@ def test_the_fit_agrees_with_numpy_even_when_collinear(rows):
 
 @settings(max_examples=200)
 @given(tables)
-def test_outclassed_equals_brute_force(rows):
+def test_dominated_rows_equal_brute_force(rows):
     def beats(a, b):
         return a != b and all(x >= y for x, y in zip(a, b, strict=True))
 
-    found = regression.outclassed(list(zip(*rows, strict=True)))
+    found = pareto.dominated(list(zip(*rows, strict=True)))
     assert set(found) == {
         n for n, row in enumerate(rows) if any(beats(other, row) for other in rows)
     }

@@ -5,8 +5,11 @@ import shlex
 from fractions import Fraction
 
 import pytest
+from pydantic.json_schema import GenerateJsonSchema
 
 from balancebook import kinds
+from balancebook.kinds.kind import ChanceSpec
+from balancebook.study.load import tables
 from support import ROOT
 from support.samples import BLAGGARDS
 
@@ -70,12 +73,49 @@ def test_the_readmes_diff_is_real(designer):
     assert quoted in designer.run("diff", ROOT / "designs/blaggards.toml", after).out
 
 
+def keys_of(model):
+    """A table's keys, with those of every table inside it."""
+    schema = model.model_json_schema(schema_generator=WithoutDefaults)
+    tables = [schema, *schema.get("$defs", {}).values()]
+    return {key for table in tables for key in table.get("properties", ())}
+
+
+class WithoutDefaults(GenerateJsonSchema):
+    def default_schema(self, schema):
+        return self.generate_inner(schema["schema"])
+
+
+def undocumented(names, page):
+    """A name counts only in the prose or tables, as `name`, `name(…)`, `name = …` or `a.name`."""
+    prose = re.sub(r"```.*?```", "", page, flags=re.DOTALL)
+    spans = " ".join(re.findall(r"`[^`]+`", prose))
+    return [it for it in sorted(names) if not re.search(rf"[`.{{,] ?{it}(?=[`(.,]| [=}}])", spans)]
+
+
 @pytest.mark.parametrize("kind", kinds.names())
-def test_every_key_and_figure_is_in_the_manual(kind):
-    spec, page = kinds.find(kind).Spec, TEXTS[f"docs/kinds/{kind}.md"]
-    keys = [field.alias or name for name, field in spec.model_fields.items()]
-    for name in [*keys, *spec.FIGURES]:
-        assert re.search(rf"`{name}\b", page + TEXTS["docs/designs.md"]), name
+def test_every_key_and_figure_of_a_kind_is_on_its_page(kind):
+    spec = kinds.find(kind).Spec
+    own_keys = keys_of(spec) - keys_of(ChanceSpec)
+    assert undocumented([*own_keys, *spec.FIGURES], TEXTS[f"docs/kinds/{kind}.md"]) == []
+
+
+@pytest.mark.parametrize(
+    ("table", "page"),
+    [
+        (ChanceSpec, "designs"),
+        (tables.ComponentTable, "designs"),
+        (tables.GoalTable, "designs"),
+        (tables.PlaytestTable, "playtests"),
+        (tables.TuneTable, "tuning"),
+    ],
+)
+def test_every_shared_key_is_in_the_manual(table, page):
+    assert undocumented(keys_of(table), TEXTS[f"docs/{page}.md"]) == []
+
+
+def test_an_inner_key_that_a_page_leaves_out_is_noticed():
+    keys, page = keys_of(kinds.find("territory").Spec), TEXTS["docs/kinds/territory.md"]
+    assert "vanishes_after" in undocumented(keys, page.replace("vanishes_after", "gone"))
 
 
 def test_links_lead_to_files():

@@ -174,7 +174,7 @@ def test_the_workflows_that_init_wrote_still_run(designer, remote, comments, mon
 
 
 def test_figures_stored_in_the_first_format_still_open():
-    edition = stored.from_json((HERE / "0.1.0/figures.json").read_bytes(), "old")
-    (game,) = edition.games
-    assert (edition.version, game.goals["g"].status, game.goals["g"].max) == ("1.0", "missed", 0.2)
+    snapshot = stored.from_json((HERE / "0.1.0/figures.json").read_bytes(), "old")
+    (game,) = snapshot.games
+    assert (snapshot.version, game.goals["g"].status, game.goals["g"].max) == ("1.0", "missed", 0.2)
     assert str(game.figures["deal.tie(taken=2)"].value.number) == "1/3"

@@ -82,9 +82,13 @@ def mutated(design, rng):
         row = rng.choice([n for n, line in enumerate(lines) if "=" in line or line.startswith("[")])
         line = lines[row]
         key, _, value = line.partition(" = ")
-        how = rng.choice(["drop", "value", "key", "part", "part", "term", "term", "term"])
+        how = rng.choice(
+            ["drop", "value", "key", "number", "number", "part", "part", "term", "term"]
+        )
         if how == "drop":
             lines[row] = ""
+        elif how == "number":
+            lines[row] = re.sub(r"(?<![\w.])\d(?![\w.])", lambda _: rng.choice("0125"), line)
         elif how in ("value", "key"):
             lines[row] = (
                 f"{key.strip('[]')} = {rng.choice(VALUES)}"
@@ -115,6 +119,12 @@ def capped():
         resource.setrlimit(resource.RLIMIT_DATA, usual)
 
 
+def assert_any_errors_are_located(done):
+    errors = [line for line in done.err.splitlines() if line.startswith("error:")]
+    assert bool(errors) == (done.status == 2)
+    assert all(re.match(r"error: designs/[\w.-]+:\d+: ", line) for line in errors), errors
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda it: f"{it.parent.name}/{it.stem}")
 def test_a_mutated_design(designer, example, monkeypatch):
     # A process that never ends is refused at its limits, which other tests reach in full.
@@ -127,20 +137,25 @@ def test_a_mutated_design(designer, example, monkeypatch):
         random.Random(f"{example.parent.name} {example.name}"),
         quick(example.read_text(encoding="utf-8")),
     )
-    designer.write("")
+    designer.write(design)
     for data in example.parent.glob("*.csv"):
         shutil.copy(data, designer.root / "designs")
-    for _ in range(CASES // 5):
+    designer.build("--jobs=1")
+    statuses = []
+    # Most mutants are refused as they are read. Some must be built, or no engine would be tried.
+    while len(statuses) < CASES // 5 or statuses.count(0) < 3:
+        assert len(statuses) < 2 * CASES, "nearly every mutant was refused"
         designer.write(text := mutated(design, rng))
         try:
             with capped():
                 done = designer.run("build", "--jobs=1")
+            assert_any_errors_are_located(done)
         except BaseException as failure:
             failure.add_note("\n".join(set(text.splitlines()) - set(design.splitlines())))
             raise
-        errors = [line for line in done.err.splitlines() if line.startswith("error:")]
-        assert bool(errors) == (done.status == 2), text
-        assert all(re.match(r"error: designs/[\w.-]+:\d+: ", line) for line in errors), errors
+        if text.splitlines() != design.splitlines():
+            statuses.append(done.status)
+    assert set(statuses) == {0, 2}
 
 
 @pytest.mark.parametrize("name", ["card-curve", "dice"])
@@ -148,6 +163,7 @@ def test_a_mutated_data_file(designer, name):
     design = (ROOT / f"designs/{name}.toml").read_text(encoding="utf-8")
     file, rng = re.search(r'file = "(.*)"', design)[1], random.Random(name)
     designer.write(design)
+    statuses = set()
     for _ in range(CASES // 3):
         data = bytearray((ROOT / "designs" / file).read_bytes())
         for _ in range(rng.randint(1, 3)):
@@ -170,6 +186,6 @@ def test_a_mutated_data_file(designer, name):
         designer.write(bytes(data), f"designs/{file}")
         with capped():
             done = designer.run("check", "--jobs=1")
-        errors = [line for line in done.err.splitlines() if line.startswith("error:")]
-        assert bool(errors) == (done.status == 2)
-        assert all(re.match(r"error: designs/[\w.-]+:\d+: ", line) for line in errors), errors
+        assert_any_errors_are_located(done)
+        statuses.add(done.status)
+    assert {0, 2} <= statuses, "some mutants must be read, and some refused"

@@ -55,7 +55,7 @@ def test_a_twenty_point_bias_over_200_plays_is_nearly_always_flagged(chances, bi
     assert share_flagged(chances, 200, bias, 300) > 0.99
 
 
-@pytest.mark.parametrize("swing", [2.0, None])
+@pytest.mark.parametrize("sd", [2.0, None])
 def test_averages_are_flagged_one_time_in_twenty(sd):
     rng = np.random.default_rng(0)
     flagged = [

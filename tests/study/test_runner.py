@@ -1,7 +1,6 @@
 """The cache and the workers change how long a run takes, and nothing else."""
 
 import os
-import time
 
 import pytest
 
@@ -11,6 +10,7 @@ from balancebook.study.run import cache, workers
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Runner
 from support.samples import BLAGGARDS, SMALL
+from support.tasks import meet
 
 
 @pytest.fixture
@@ -76,20 +76,6 @@ def test_neither_workers_nor_other_analyses_move_an_estimate(designer, tmp_path,
         (game,) = study_games([designer.write(text)], runner, pages=False)
         found.append({name: outcome.figures for name, outcome in game.study.outcomes.items()})
     assert found[0]["deal"] == found[1]["deal"] != found[1]["earlier"]
-
-
-def meet(task, threads, on_progress):
-    """The leader waits until a helper has begun, so that the test does not depend on speed."""
-    leader, flag, helper_dies = task
-    if os.getpid() != leader:
-        flag.touch()
-        if helper_dies:
-            os._exit(1)
-    for _ in range(600):
-        if flag.exists():
-            break
-        time.sleep(0.05)
-    return os.getpid()
 
 
 @pytest.mark.parametrize(("helper_dies", "processes"), [(False, 2), (True, 1)])

@@ -20,18 +20,34 @@ def visit(browser, within, width=1280, scheme="light"):
     assert trouble == []
 
 
+# One call into the page measures every chart. A call for each measurement took most of the time.
+MEASURE_CHARTS = """async ([scheme, marks]) => {
+  document.querySelectorAll("details").forEach((fold) => (fold.open = true));
+  const boxes = (chart, selector) =>
+    [...chart.querySelectorAll(selector)].map((it) => it.getBoundingClientRect().toJSON());
+  const measured = [];
+  for (const chart of document.querySelectorAll(".bb-chart")) {
+    if (chart.dataset.drawn !== scheme) {
+      chart.scrollIntoView();
+      await new Promise((drawn, fail) => {
+        new MutationObserver(() => chart.dataset.drawn === scheme && drawn()).observe(chart, {
+          attributes: true,
+        });
+        setTimeout(() => fail(new Error(`chart ${measured.length} was not drawn`)), 30000);
+      });
+    }
+    measured.push(["svg", marks, "svg .role-axis-title"].map((it) => boxes(chart, it)));
+  }
+  return measured;
+}"""
+
+
 def draw_every_chart(page, scheme="light"):
-    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-    charts = page.locator(".bb-chart").all()
-    for chart in charts:
-        chart.evaluate("chart => chart.scrollIntoView()")
-        chart.and_(page.locator(f"[data-drawn={scheme}]")).wait_for()
-        sizes = chart.locator(MARKS).evaluate_all("all => all.map(m => m.getBoundingClientRect())")
-        assert any(size["width"] > 1 and size["height"] > 1 for size in sizes)
-        assert chart.locator("svg .role-axis-title").count() == 2
-        box = chart.locator("svg").bounding_box()
-        for title in chart.locator("svg .role-axis-title").all():
-            place = title.bounding_box()
-            assert box["y"] - 2 < place["y"] < box["y"] + box["height"] - place["height"] + 3
+    charts = page.evaluate(MEASURE_CHARTS, [scheme, MARKS])
+    for (box,), marks, titles in charts:
+        assert any(mark["width"] > 1 and mark["height"] > 1 for mark in marks)
+        assert len(titles) == 2
+        for title in titles:
+            assert box["y"] - 2 < title["y"] < box["y"] + box["height"] - title["height"] + 3
         assert 250 < box["width"] <= page.viewport_size["width"] - box["x"]
     return len(charts)

@@ -20,7 +20,7 @@ class StandIn(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         query = {key: value for key, (value,) in parse_qs(url.query).items()}
-        pulls = [{"number": 7, "head": {"sha": "abc"}}] * (query.get("head") == "fork:idea")
+        pulls = [{"number": 7, "head": {"sha": "abc"}}] if query.get("head") == "fork:idea" else []
         items = {"/repos/o/r/pulls": pulls, "/repos/o/r/issues/7/comments": self.server.comments}[
             url.path
         ]

@@ -1,4 +1,9 @@
-"""Arguments, progress and exit codes."""
+"""The command line: arguments, progress, printing and exit codes.
+
+`app` has the commands for one designer, `team_commands` those for sharing, and `tune_command` the search.
+Heavy layers are imported inside the command that needs them, so that the others start quickly. A
+DesignError from any layer is printed here, and gives exit status 2.
+"""
 
 import gc
 import os
@@ -16,4 +21,4 @@ def main() -> None:
     try:
         run()
     finally:
-        gc.freeze()  # spares a last search for garbage as Python exits
+        gc.freeze()  # skips the last garbage collection as Python exits

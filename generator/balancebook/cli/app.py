@@ -115,8 +115,8 @@ def serve(
         try:
             return _build(files, jobs, offline=False)
         except (DesignError, OSError) as error:
-            terminal.complain(_problems(error))
-            terminal.aside("Still showing the last good handbook.")
+            terminal.print_errors(_problems(error))
+            terminal.print_status("Still showing the last good handbook.")
             return []
 
     def announce(address: str) -> None:
@@ -220,5 +220,5 @@ def run(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="balancebook")
     except (DesignError, OSError) as error:
-        terminal.complain(_problems(error))
+        terminal.print_errors(_problems(error))
         sys.exit(BAD_INPUT)

@@ -90,7 +90,7 @@ def publish(
     with terminal.progress_bar() as progress:
         published = versions.publish(project, request, runner_for(project, jobs, progress))
     terminal.warn(published.warnings)
-    also = f" (also {series(published.aliases)})" * bool(published.aliases)
+    also = f" (also {series(published.aliases)})" if published.aliases else ""
     sent = ", and pushed it" if push else ". To share it, run `git push origin gh-pages`"
     terminal.say(f"Published {version}{also} on gh-pages{sent}.")
 
@@ -133,7 +133,7 @@ def review(
     try:
         text = as_markdown(*_compared(None, None, jobs, os.environ.get("GITHUB_BASE_REF", "")))
     except DesignError as error:
-        # The reviewer still needs to hear of it. `check` is what fails the job.
+        # The errors go in the comment. It is the `check` step that fails the job.
         lines = (f"- {inert(str(problem)[:300])}" for problem in error.problems[:_MOST_PROBLEMS])
         text = "\n".join(["## ❌ Balance: the designs could not be compared.", "", *lines])
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,7 @@ def say(line: str = "") -> None:
     typer.echo(line)
 
 
-def aside(line: str) -> None:
+def print_status(line: str) -> None:
     typer.echo(line, err=True)
 
 
@@ -36,16 +36,16 @@ def say_json(data: object) -> None:
 
 def warn(warnings: Iterable[Problem | str]) -> None:
     for warning in warnings:
-        aside(f"{styled('warning:', 'yellow', bold=True)} {one_line(str(warning))}")
+        print_status(f"{styled('warning:', 'yellow', bold=True)} {one_line(str(warning))}")
 
 
-def complain(problems: Iterable[Problem]) -> None:
+def print_errors(problems: Iterable[Problem]) -> None:
     lines = list(dict.fromkeys(one_line(str(problem)) for problem in problems))
     for line in lines[:_MOST_PROBLEMS]:
-        aside(f"{styled('error:', 'red', bold=True)} {line}")
+        print_status(f"{styled('error:', 'red', bold=True)} {line}")
     if len(lines) > 1:
         cut = f" The first {_MOST_PROBLEMS} are shown." if len(lines) > _MOST_PROBLEMS else ""
-        aside(f"{counted(len(lines), 'problem')} to mend.{cut}")
+        print_status(f"{counted(len(lines), 'problem')} to mend.{cut}")
 
 
 @contextmanager

@@ -54,7 +54,7 @@ def _write(design: Design, params: dict[str, Label], settings: Mapping[str, Any]
     from balancebook.tune import writer
 
     saved = read_design(design.source, design.variant).scope
-    # A param that follows another may stand still only because of one that changes.
+    # A param that is a formula of a changed one must be written too, or it would change with it.
     moved = saved.depending_on(
         [name for name, value in params.items() if saved.slots[name] != value]
     )
@@ -71,7 +71,9 @@ def _write(design: Design, params: dict[str, Label], settings: Mapping[str, Any]
         for name in settings
         if name not in params
     )
-    variants = (
-        [design.variant] if design.variant else writer.variants_following(design.source, changed)
-    )
-    return {"file": design.source.name, "params": changed, "variants": variants * bool(changed)}
+    variants = []
+    if changed and design.variant:
+        variants = [design.variant]
+    elif changed:
+        variants = writer.variants_following(design.source, changed)
+    return {"file": design.source.name, "params": changed, "variants": variants}

@@ -52,17 +52,17 @@ def print_search(design: Design, found: "SearchResult", written: dict[str, Any] 
             else "the design as it is"
         )
         heading = f"{'Solution' if found.solutions else 'Closest'} {number}: {what}"
+        if it.is_confirmed:
+            heading += ", confirmed on fresh seeds"
         say()
-        terminal.say(
-            terminal.styled(
-                one_line(heading + ", confirmed on fresh seeds" * it.is_confirmed), bold=True
-            )
-        )
+        terminal.say(terminal.styled(one_line(heading), bold=True))
         for verdict in it.verdicts.values():
             terminal.say(goal_line(verdict))
     if written:
         say()
-        where = f"variant `{design.variant}` in " * bool(design.variant) + written["file"]
+        where = written["file"]
+        if design.variant:
+            where = f"variant `{design.variant}` in {where}"
         values = words.situation(written["params"], most=99)
         say(f"Wrote {values} to {where}." if values else "The file already has these values.")
         if written["variants"] and not design.variant:
@@ -93,11 +93,13 @@ def _summary(design: Design, found: "SearchResult") -> list[str]:
     if found.solutions:
         is_nearest = found.is_exhaustive or found.solutions[0].change <= found.sure_within
         meets = f"{found.met:,} {'meets' if found.met == 1 else 'meet'} every goal."
-        return [*lines, meets + " There may be a nearer one than those below." * (not is_nearest)]
+        if not is_nearest:
+            meets += " There may be a nearer one than those below."
+        return [*lines, meets]
     lines.append("None meets every goal.")
     if found.closest and all(it.status != "missed" for it in found.closest[0].verdicts.values()):
         return [*lines, "The closest are too close to call: raise `trials`, and try again."]
     for group in found.conflicts[:5]:
         goals = words.series([f"`{name}` ({design.goals[name].text})" for name in group])
-        lines.append(f"None meets {goals}" + (" together." if group[1:] else "."))
+        lines.append(f"None meets {goals}" + (" together." if len(group) > 1 else "."))
     return lines

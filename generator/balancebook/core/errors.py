@@ -13,7 +13,7 @@ class Problem:
     message: str
     hint: str = ""
     key: Key = ()
-    # Once the file is known the key is complete, and outer callers leave it alone.
+    # Once the file is set the key is complete, and `under` no longer adds to it.
     file: str = ""
     line: int | None = None
     quote: str = ""  # text that marks the line, within a string of many lines
@@ -74,7 +74,7 @@ class Problems:
 
     @contextmanager
     def at(self, *key: str | int, file: str = "") -> Iterator[None]:
-        """Note any problem raised inside, and carry on after the block."""
+        """Record any problem raised inside at this key, and carry on after the block."""
         try:
             yield
         except DesignError as error:

@@ -54,7 +54,7 @@ class Figure:
 
 
 def value_of(cell: Cell) -> Value:
-    """A distribution stands for its mean."""
+    """The cell's value, which for a distribution is its mean."""
     return cell.mean() if isinstance(cell, Distribution) else cell
 
 
@@ -63,6 +63,11 @@ def format_label(label: Label) -> str:
     if not isinstance(label, str):
         return plain(Fraction(label))
     return "'" + label.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def full_name(figure: str, axes: Mapping[str, Label]) -> str:
+    """Such as `chests.tie(taken=3)`."""
+    return f"{figure}({format_axes(axes)})" if axes else figure
 
 
 def format_axes(axes: Mapping[str, Label]) -> str:

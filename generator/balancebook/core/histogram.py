@@ -54,6 +54,6 @@ def _width(shown: list[Outcome]) -> Fraction | None:
     step = common_step([Fraction(outcome - shown[0]) for outcome in shown[:1_000]])
     if extent <= MOST_BARS * step:
         return None
-    # A width that is no multiple of the step would make a smooth hill look jagged.
+    # The width is a multiple of the step. Otherwise bars would hold unequal numbers of outcomes.
     step = step if extent <= len(shown) * step * 10 else Fraction(1)
     return step * round_width(extent / step / MOST_BARS)

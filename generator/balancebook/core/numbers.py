@@ -33,7 +33,7 @@ def too_long() -> DesignError:
 
 
 def magnitude(number: N) -> N:
-    """`abs`, which a type checker cannot follow through a fraction or a float."""
+    """`abs`, with a signature that keeps the type of a Fraction or a float."""
     return -number if number < 0 else number  # type: ignore[return-value]
 
 

@@ -32,7 +32,9 @@ class Headline:
 
     title: str
     shows: Slice
-    is_asked: bool = False  # the designer's own question, so a sweep charts it and looks for dips
+    is_asked: bool = (
+        False  # it is one of the designer's asks, so a sweep charts it and looks for dips
+    )
 
 
 EVERY_PANEL = "*"
@@ -45,8 +47,8 @@ class Point:
     series: str = ""
     panel: str = ""  # the reader picks one panel at a time
     shows: Slice | None = None  # lets a goal on that figure draw its band here
-    name: str = ""  # told in the tooltip
-    is_named: bool = False  # and written beside the point
+    name: str = ""  # shown in the tooltip
+    is_named: bool = False  # the name is also written beside the point
     band: tuple[float | None, float | None] = (None, None)  # a goal that is already known
 
 
@@ -155,7 +157,7 @@ class Board:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     squares: tuple[tuple[Square, ...], ...]
-    key: tuple[tuple[str, str], ...]  # each sort of piece, and what to say of it
+    key: tuple[tuple[str, str], ...]  # each type of piece, with its text in the legend
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _EXPECTED = {
 
 
 class Unreadable:
-    """Stands where a value was already refused, so that the rest of the file can be checked."""
+    """Replaces a value that was already refused, so that the rest of the file can be checked."""
 
 
 class StrictTable(BaseModel):

@@ -50,7 +50,7 @@ class Value:
 
 
 def is_open(end: Number) -> bool:
-    """Allowing for arithmetic on the way."""
+    """Whether an interval's end is OPEN_END, or was calculated from it."""
     return not -1e100 < end < 1e100
 
 

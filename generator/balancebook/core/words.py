@@ -18,8 +18,8 @@ _MOST_PLACES = 12
 def _fixed(number: Number | int, places: int) -> str:
     """Rounded with halves away from zero, as `round` does in expressions."""
     top, bottom = number.as_integer_ratio()
-    # A float that misses a half only in its last digits is meant as that half.
-    half = 500_000_000 + isinstance(number, float)
+    # A float just under a half, by rounding error alone, is rounded as that half.
+    half = 500_000_001 if isinstance(number, float) else 500_000_000
     scaled = (abs(top) * 10 ** (places + 9) + half * bottom) // (bottom * 10**9)
     whole, part = divmod(scaled, 10**places)
     digits = f"{whole:,}" + (f".{part:0{places}}" if places else "")
@@ -59,13 +59,13 @@ def amount(number: Number | int, extra_places: int = 0) -> str:
         return f"{float(number):.{2 + extra_places}e}".replace("-", MINUS)
     places = max(2, 1 - math.floor(math.log10(size))) if size else 0
     digits = _fixed(number, places + extra_places)
-    # "3.00" says that it was rounded; "3" that it was not.
+    # Trailing zeros are kept on a rounded number, so 2.999 reads "3.00" and 3 reads "3".
     is_rounded = magnitude(Fraction(digits.replace(",", "")) - number) > size * 1e-12
     return (digits if is_rounded else _trimmed(digits)).replace("-", MINUS)
 
 
 def percent(chance: Number | int, extra_places: int = 0) -> str:
-    """Only the impossible reads 0%, and only the certain 100%."""
+    """A chance as a percentage. It reads 0% or 100% only if it is exactly that."""
     if chance in (0, 1):
         return f"{chance * 100:.0f}%" if isinstance(chance, float) else f"{chance * 100}%"
     most = 3 + extra_places

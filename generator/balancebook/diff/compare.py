@@ -54,14 +54,16 @@ class FigureChange:
     after: FigureRecord | None
 
     @property
-    def reading(self) -> FigureRecord:
-        reading = self.after or self.before
-        assert reading
-        return reading
+    def record(self) -> FigureRecord:
+        record = self.after or self.before
+        assert record
+        return record
 
     @property
     def state(self) -> str:
-        return "added" if not self.before else "removed" if not self.after else "moved"
+        if not self.before:
+            return "added"
+        return "moved" if self.after else "removed"
 
 
 @dataclass
@@ -98,7 +100,9 @@ class GameChange:
             return "failed"
         if self.before.id != self.after.id:
             return "renamed"
-        return "changed" if self.has_effect else "edited" if self.inputs else "unchanged"
+        if self.has_effect:
+            return "changed"
+        return "edited" if self.inputs else "unchanged"
 
 
 def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[GameChange]:
@@ -122,7 +126,8 @@ def _paired(
 
     def likeness(old: GameRecord, new: GameRecord) -> float:
         shared = len(old.inputs.items() & new.inputs.items())
-        return (old.title == new.title) + shared / max(len(old.inputs), len(new.inputs), 1)
+        by_title = 1 if old.title == new.title else 0
+        return by_title + shared / max(len(old.inputs), len(new.inputs), 1)
 
     fresh = [game for game in after if game.id not in same]
     scores = [(likeness(old, new), old.id, new.id) for old in left.values() for new in fresh]
@@ -150,7 +155,7 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
     noisy = {
         r.analysis for side in (before, after) for r in side.figures.values() if r.value.interval
     }
-    noisy -= {figure.reading.analysis for figure in change.figures}
+    noisy -= {figure.record.analysis for figure in change.figures}
 
     def only_in(one: GameRecord, other: GameRecord) -> list[str]:
         keys = (key for key in one.findings if key not in other.findings)
@@ -165,7 +170,7 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
 def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparisons: int) -> None:
     for name in {**after.figures, **before.figures}:
         old, new = before.figures.get(name), after.figures.get(name)
-        roles = {reading.role for reading in (old, new) if reading}
+        roles = {record.role for record in (old, new) if record}
         if "arbitrary" in roles or roles == {"redundant"}:
             continue
         if old and new:
@@ -173,10 +178,10 @@ def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparis
             if not is_reshaped and not change_between(old.value, new.value, comparisons).is_real:
                 change.unchanged += 1
                 continue
-        elif all(reading.value.number is None for reading in (old, new) if reading):
+        elif all(record.value.number is None for record in (old, new) if record):
             continue
         change.figures.append(FigureChange(name, old, new))
-    change.figures.sort(key=lambda f: (f.state != "moved", not f.reading.headline, -_size(f)))
+    change.figures.sort(key=lambda f: (f.state != "moved", not f.record.headline, -_size(f)))
 
 
 def _size(change: FigureChange) -> float:
@@ -193,8 +198,10 @@ def _size(change: FigureChange) -> float:
 def _goal(
     name: str, before: GoalRecord | None, after: GoalRecord | None, comparisons: int
 ) -> GoalChange:
-    if not before or not after:
-        state = "deleted" if not after else "newly missed" if after.status == "missed" else "added"
+    if not after:
+        return GoalChange(name, "deleted", before, after, has_moved=True)
+    if not before:
+        state = "newly missed" if after.status == "missed" else "added"
         return GoalChange(name, state, before, after, has_moved=True)
     moved = change_between(before.value, after.value, comparisons).is_real
     if after.status == "missed" and (

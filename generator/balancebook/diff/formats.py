@@ -60,9 +60,8 @@ def _unchanged(change: GameChange) -> str:
 
 def _footer(changes: list[GameChange], base: str, head: str) -> str:
     quiet = len(changes) - len(_shown(changes))
-    return f"Compared {head} with {base}." + f" {counted(quiet, 'game')} did not change." * bool(
-        quiet
-    )
+    compared = f"Compared {head} with {base}."
+    return f"{compared} {counted(quiet, 'game')} did not change." if quiet else compared
 
 
 def as_text(changes: list[GameChange], base: str, head: str) -> str:
@@ -77,17 +76,18 @@ def as_text(changes: list[GameChange], base: str, head: str) -> str:
             table = [[one_line(cell) for cell in row] for row in (titles, *rows[:most])]
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
             padded = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-            lines += ["", *(f"  {line}" for line in padded)] if rows else []
-            lines += [f"  and {len(rows) - most:,} more; `--format json` has them all"] * (
-                len(rows) > most
-            )
-        lines += ["", f"  {_unchanged(change)}"] * bool(change.unchanged)
+            if rows:
+                lines += ["", *(f"  {line}" for line in padded)]
+            if len(rows) > most:
+                lines.append(f"  and {len(rows) - most:,} more; `--format json` has them all")
+        if change.unchanged:
+            lines += ["", f"  {_unchanged(change)}"]
     return "\n".join([*lines, "", one_line(_footer(changes, base, head))])
 
 
 def inert(text: str) -> str:
     """Text that cannot mention anyone, link anywhere, or leave its cell."""
-    # GitHub looks for mentions and links after decoding entities, so those need a gap as well.
+    # GitHub looks for mentions and links after decoding entities, so a zero-width space breaks them.
     text = re.sub(
         r"[@#]|://|(?i:www\.|gh-)", lambda m: f"{m[0][0]}\u200b{m[0][1:]}", one_line(text)
     )
@@ -109,7 +109,8 @@ def _markdown_game(change: GameChange, shown: int, folded: int) -> str:
     ]
     for titles, rows in _parts(change):
         most = max(shown * 5, 3) if titles is _GOAL_TITLES else shown
-        lines += _markdown_table(titles, rows[:most]) if rows[:most] else []
+        if rows and most:
+            lines += _markdown_table(titles, rows[:most])
         if more := rows[most : most + folded]:
             table = _markdown_table(titles, more)
             lines += [
@@ -121,13 +122,16 @@ def _markdown_game(change: GameChange, shown: int, folded: int) -> str:
             ]
         if (cut := len(rows) - most - folded) > 0:
             lines += [f"{counted(cut, 'row')} of {titles[0].lower()} left out for space.", ""]
-    return "\n".join(lines + [_unchanged(change), ""] * bool(change.unchanged)) + "\n"
+    if change.unchanged:
+        lines += [_unchanged(change), ""]
+    return "\n".join(lines) + "\n"
 
 
 def as_markdown(changes: list[GameChange], base: str, head: str) -> str:
-    """Detail is cut until it fits, and then whole games. The verdict never is."""
+    """To fit a comment, detail is left out first and then whole games. The verdict always stays."""
     is_broken = any(goal.fails for change in changes for goal in change.goals)
-    opening = f"## {'❌ ' * is_broken}Balance: {wording.verdict(changes)}\n\n"
+    sign = "❌ " if is_broken else ""
+    opening = f"## {sign}Balance: {wording.verdict(changes)}\n\n"
     footer = inert(excerpt(_footer(changes, base, head), 500))
     room = COMMENT_BYTES - len((opening + footer).encode()) - 100
     for shown, folded in ((ROWS_SHOWN, 100), (ROWS_SHOWN, 20), (ROWS_SHOWN, 0), (3, 0), (0, 0)):

@@ -33,14 +33,14 @@ class Git:
             raise refuse("git is not installed", "install it, and put it on PATH") from None
 
     def run(self, *arguments: str, feed: bytes = b"") -> bytes:
-        """A failure is an error, and never reads as empty data."""
+        """The command's output. Raises DesignError if it fails."""
         done = self.attempt(*arguments, feed=feed)
         if done.returncode:
             raise refuse(f"`git {arguments[0]}` failed: {done.stderr.decode(errors='replace')}")
         return done.stdout
 
     def ask(self, *arguments: str) -> str:
-        """The answer to a question that may have none."""
+        """The command's output as text, or "" if it fails."""
         done = self.attempt(*arguments)
         return "" if done.returncode else os.fsdecode(done.stdout).strip()
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from balancebook.core import codec, words
-from balancebook.core.figure import Cell, format_axes
+from balancebook.core.figure import Cell, full_name
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.text import decode
 from balancebook.core.value import Unit, Value
@@ -57,7 +57,7 @@ class GameRecord:
     figures: dict[str, FigureRecord] = field(default_factory=dict)
     findings: dict[str, str] = field(default_factory=dict)  # by "analysis: key"
     variants: dict[str, str] = field(default_factory=dict)  # how each does against its goals
-    problems: tuple[str, ...] = ()  # why there is nothing else
+    problems: tuple[str, ...] = ()  # set if the game did not validate, and then the rest is empty
 
 
 def record_of(game: Game) -> GameRecord:
@@ -67,7 +67,7 @@ def record_of(game: Game) -> GameRecord:
         study.design.title,
         dict([*_typed_inputs(study.design.tables), *_data_inputs(game)]),
         {name: _goal(verdict) for name, verdict in study.verdicts.items()},
-        {name: it for outcome in study.outcomes.values() for name, it in _readings(outcome)},
+        {name: it for outcome in study.outcomes.values() for name, it in _figure_records(outcome)},
         {f"{analysis}: {finding.key}": finding.text for analysis, finding in study.findings()},
         {str(variant.design.variant): _standing(variant) for variant in game.variants},
     )
@@ -82,11 +82,15 @@ def _standing(variant: Study) -> str:
 def _goal(verdict: Verdict) -> GoalRecord:
     goal = verdict.goal
     low, high = (float(bound) if bound else None for bound in (verdict.min, verdict.max))
-    trend = (
-        f"rising {goal.rising}" if goal.rising else f"falling {goal.falling}" * bool(goal.falling)
-    )
+    trend = ""
+    if goal.rising:
+        trend = f"rising {goal.rising}"
+    elif goal.falling:
+        trend = f"falling {goal.falling}"
     # A bound that reads a figure moves with the design, which is not the goal being loosened.
-    reading = [bound.source if bound and bound.references else "" for bound in (goal.min, goal.max)]
+    from_figures = [
+        bound.source if bound and bound.references else "" for bound in (goal.min, goal.max)
+    ]
     return GoalRecord(
         goal.text,
         "".join(goal.value.source.replace('"', "'").split()),
@@ -99,21 +103,19 @@ def _goal(verdict: Verdict) -> GoalRecord:
         trend,
         verdict_words.target(verdict),
         verdict.cases,
-        "\n".join(reading) * any(reading),
+        "\n".join(from_figures) if any(from_figures) else "",
     )
 
 
-def _readings(outcome: AnalysisOutcome) -> Iterator[tuple[str, FigureRecord]]:
+def _figure_records(outcome: AnalysisOutcome) -> Iterator[tuple[str, FigureRecord]]:
     analysis = outcome.analysis.id
     for point, report in outcome.reports:
         for name, figure in report.figures.items():
-            role = (
-                "arbitrary"
-                if name in report.arbitrary
-                else "redundant"
-                if name in report.redundant
-                else "plain"
-            )
+            role = "plain"
+            if name in report.arbitrary:
+                role = "arbitrary"
+            elif name in report.redundant:
+                role = "redundant"
             titles = {axis.name: words.lower_first(axis.title) for axis in figure.axes}
             headlines = [headline for headline in report.headlines if headline.shows.figure == name]
             for place, cell in figure.cells.items():
@@ -124,9 +126,9 @@ def _readings(outcome: AnalysisOutcome) -> Iterator[tuple[str, FigureRecord]]:
                 case = ", ".join(
                     f"{titles.get(axis, axis)}: {words.label(at)}" for axis, at in axes.items()
                 )
-                spelled = f"{analysis}.{name}" + f"({format_axes(axes)})" * bool(axes)
+                spelled = full_name(f"{analysis}.{name}", axes)
                 for ending, said, value, shape in _statistics(cell):
-                    title, shown = figure.title + said, headline * (not ending)
+                    title, shown = figure.title + said, "" if ending else headline
                     yield (
                         spelled + ending,
                         FigureRecord(analysis, title, case, figure.unit, value, shown, role, shape),
@@ -151,7 +153,7 @@ def _statistics(cell: Cell) -> Iterator[tuple[str, str, Value, str]]:
 
 
 def _typed_inputs(raw: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Lists of tables go by name, so that inserting a row does not seem to edit all the rest."""
+    """Tables in a list are keyed by name, so that inserting one does not seem to edit all the rest."""
     if isinstance(raw, dict):
         for name, item in raw.items():
             yield from _typed_inputs(item, f"{key}.{name}" if key else name)
@@ -165,7 +167,7 @@ def _typed_inputs(raw: Any, key: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _data_inputs(game: Game) -> Iterator[tuple[str, str]]:
-    """A component's file is told piece by piece, and any other by a fingerprint."""
+    """A component's file gives an input for each piece. Any other file gives one digest."""
     design, told = game.study.design, set()
     for name, table in section(design.tables, "components").items():
         if "file" in table and isinstance(pool := design.scope.slots[name], Pool):

@@ -22,7 +22,7 @@ class Side:
 def sides(
     project: Project, base: str | None, head: str | None, runner: Runner, target: str = ""
 ) -> tuple[Side, Side]:
-    """A base that does not validate is a state of its own. A head that does not is bad input."""
+    """An invalid game in the base is recorded as failed. One in the head raises DesignError."""
     if base and Path(base).is_file():
         if not head or not Path(head).is_file():
             raise refuse(f"`{base}` is a file", "name a second file to compare it with")

@@ -21,13 +21,13 @@ FIGURES = f"{FOLDER}/figures.json"
 
 
 @dataclass(frozen=True)
-class PublishedVersion:
+class Snapshot:
     """One published version."""
 
     version: str
     commit: str
     is_edited: bool  # the files differed from that commit
-    is_moving: bool
+    is_moving: bool  # it may be overwritten, as `dev` is
     sequence: int  # its place in the order of publishing
     games: tuple[GameRecord, ...]
     fingerprint: str = field(default="", compare=False)  # of the file that it was read from
@@ -38,27 +38,27 @@ def _flat(obj: GoalRecord | FigureRecord) -> dict[str, Any]:
     return {**{name: it for name, it in own.items() if it != ""}, **value_json(obj.value)}
 
 
-def to_json(edition: PublishedVersion) -> bytes:
+def to_json(snapshot: Snapshot) -> bytes:
     games = [
         {
             "id": game.id,
             "title": game.title,
             "inputs": game.inputs,
             "goals": {name: _flat(goal) for name, goal in game.goals.items()},
-            "figures": {name: _flat(reading) for name, reading in game.figures.items()},
+            "figures": {name: _flat(record) for name, record in game.figures.items()},
             "findings": game.findings,
             "variants": game.variants,
         }
-        for game in edition.games
+        for game in snapshot.games
     ]
     data = {
         "format": FORMAT,
         "balancebook": __version__,
-        "version": edition.version,
-        "commit": edition.commit,
-        "edited": edition.is_edited,
-        "moving": edition.is_moving,
-        "sequence": edition.sequence,
+        "version": snapshot.version,
+        "commit": snapshot.commit,
+        "edited": snapshot.is_edited,
+        "moving": snapshot.is_moving,
+        "sequence": snapshot.sequence,
         "games": games,
     }
     return json.dumps(data, separators=(",", ":"), allow_nan=False).encode()
@@ -86,7 +86,7 @@ def _unflat(kind: Any, data: dict[str, Any]) -> Any:
     )
 
 
-def from_json(raw: bytes, where: str) -> PublishedVersion:
+def from_json(raw: bytes, where: str) -> Snapshot:
     try:
         data = json.loads(raw)
         if data["format"] > FORMAT:
@@ -99,13 +99,13 @@ def from_json(raw: bytes, where: str) -> PublishedVersion:
                 game["title"],
                 game["inputs"],
                 {name: _unflat(GoalRecord, goal) for name, goal in game["goals"].items()},
-                {name: _unflat(FigureRecord, reading) for name, reading in game["figures"].items()},
+                {name: _unflat(FigureRecord, record) for name, record in game["figures"].items()},
                 game["findings"],
                 game["variants"],
             )
             for game in data["games"]
         )
-        return PublishedVersion(
+        return Snapshot(
             data["version"],
             data["commit"],
             data["edited"],
@@ -136,28 +136,28 @@ def version_list(git: Git, commit: str) -> list[dict[str, Any]]:
         raise DesignError([problem]) from None
 
 
-def editions(git: Git, commit: str) -> list[PublishedVersion]:
-    """A version that some other tool put there has no figures."""
+def snapshots(git: Git, commit: str) -> list[Snapshot]:
+    """The versions that have figures. One that another tool published has none."""
     paths = [f"{entry['version']}/{FIGURES}" for entry in version_list(git, commit)]
     found = zip(paths, git.blobs([f"{commit}:{path}" for path in paths]), strict=True)
     stored = [from_json(raw, f"{BRANCH}:{path}") for path, raw in found if raw is not None]
-    return sorted(stored, key=lambda edition: edition.sequence)
+    return sorted(stored, key=lambda snapshot: snapshot.sequence)
 
 
-def releases(editions: list[PublishedVersion]) -> list[PublishedVersion]:
+def releases(snapshots: list[Snapshot]) -> list[Snapshot]:
     """Oldest first: by number if all are numbered, so that a late 0.9 still comes before 1.0."""
-    released = [edition for edition in editions if not edition.is_moving]
+    released = [snapshot for snapshot in snapshots if not snapshot.is_moving]
     numbers = {e.version: re.match(r"v?(\d+(\.\d+)*)", e.version) for e in released}
 
-    def place(edition: PublishedVersion) -> tuple[list[int], int]:
-        number = numbers[edition.version] if all(numbers.values()) else None
-        return [int(part) for part in number[1].split(".")] if number else [], edition.sequence
+    def place(snapshot: Snapshot) -> tuple[list[int], int]:
+        number = numbers[snapshot.version] if all(numbers.values()) else None
+        return [int(part) for part in number[1].split(".")] if number else [], snapshot.sequence
 
     return sorted(released, key=place)
 
 
 def newest_known(git: Git) -> str:
-    """The branch as far as this clone knows it, with no fetch."""
+    """The newest commit of the versions' branch that this clone has. Nothing is fetched."""
     local, remote = (git.commit(f"refs/{where}/{BRANCH}") for where in ("heads", "remotes/origin"))
     return (
         remote if remote and (not local or git.ask("merge-base", local, remote) == local) else local

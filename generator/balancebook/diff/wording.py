@@ -16,7 +16,9 @@ _CALLED_OUT = GOAL_STATES[: GOAL_STATES.index("moved")]
 def verdict(changes: list[GameChange]) -> str:
     """Only goals make a change good or bad. Other figures just moved."""
     states = Counter(
-        goal.state + " (watch only)" * (goal.state == "newly missed" and not goal.fails)
+        "newly missed (watch only)"
+        if goal.state == "newly missed" and not goal.fails
+        else goal.state
         for change in changes
         for goal in change.goals
     )
@@ -29,9 +31,8 @@ def verdict(changes: list[GameChange]) -> str:
         for s in ("added", "removed", "renamed")
         if games[s]
     ]
-    others += [f"{words.counted(games['failed'], 'game')} did not validate before"] * bool(
-        games["failed"]
-    )
+    if games["failed"]:
+        others.append(f"{words.counted(games['failed'], 'game')} did not validate before")
     if not others and not any(change.has_effect for change in changes):
         opening = "No change in the balance" if games["edited"] else "No change"
         return f"{opening}{''.join(f'; {goal}' for goal in goals)}."
@@ -57,7 +58,7 @@ def game_state(change: GameChange) -> str:
 def before_and_after(
     before: Value | None, after: Value | None, unit: Unit, bounds: tuple[float, ...] = ()
 ) -> tuple[str, str, str]:
-    """With enough digits that unequal values look unequal. What is absent is never zero."""
+    """Before, after and the change, with enough digits that unequal values look unequal."""
     numbers = [value.number for value in (before, after) if value and value.number is not None]
     is_estimate = any(value and value.interval for value in (before, after))
     rivals = [bound for bound in bounds if all(abs(bound - n) > 1e-12 for n in numbers)]
@@ -66,8 +67,10 @@ def before_and_after(
     old, new = (words.say(value, unit, extra) if value else _ABSENT for value in (before, after))
     if not before or not after or (gap := difference(after, before).number) is None:
         return old, new, ""
-    points = " points" * (unit != "number" and gap != 0)
-    return old, new, "≈" * is_estimate + words.signed(gap, unit, extra) + points
+    change = words.signed(gap, unit, extra)
+    if unit != "number" and gap != 0:
+        change += " points"
+    return old, new, f"≈{change}" if is_estimate else change
 
 
 def goal_row(change: GoalChange) -> tuple[str, ...]:
@@ -76,18 +79,21 @@ def goal_row(change: GoalChange) -> tuple[str, ...]:
     bounds = tuple(bound for bound in (change.goal.min, change.goal.max) if bound is not None)
     before, after = (side.value if side else None for side in sides)
     old, new, gap = before_and_after(before, after, change.goal.unit, bounds)
-    targets = [side.target + " (watch)" * (side.level == "watch") for side in sides if side]
+    targets = [f"{it.target} (watch)" if it.level == "watch" else it.target for it in sides if it]
     state = change.state
     if state in ("loosened", "redefined", "tightened", "moved", "added"):
         state += f", {change.goal.status}"
-    gap = gap if change.has_moved else "no clear change" if "≈" in gap else "0"
-    text = change.goal.text + " (worst case)" * (change.goal.cases > 1)
+    if not change.has_moved:
+        gap = "no clear change" if "≈" in gap else "0"
+    text = change.goal.text
+    if change.goal.cases > 1:
+        text += " (worst case)"
     return state, text, old, new, gap, " → ".join(dict.fromkeys(targets))
 
 
 def figure_row(change: FigureChange) -> tuple[str, str, str]:
     before, after = (side.value if side else None for side in (change.before, change.after))
-    old, new, gap = before_and_after(before, after, change.reading.unit)
+    old, new, gap = before_and_after(before, after, change.record.unit)
     return old, new, "same average, new shape" if gap == "0" else gap or change.state
 
 
@@ -99,5 +105,6 @@ def input_row(key: str, before: str | None, after: str | None) -> tuple[str, str
         min(len(old), len(new)),
     )
     start = same - 20 if same > 60 else 0
-    old, new = ("…" * bool(start) + excerpt(text[start:], 80) for text in (old, new))
+    ellipsis = "…" if start else ""
+    old, new = (ellipsis + excerpt(text[start:], 80) for text in (old, new))
     return excerpt(key, 120), old, new

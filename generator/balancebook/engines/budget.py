@@ -10,7 +10,7 @@ class Budget:
         self.left = operations
 
     def expect(self, operations: float) -> None:
-        """Give up now on work that is sure to cost this much."""
+        """Raise OverBudget now if work of this cost would not fit. Nothing is spent."""
         if operations > self.left:
             raise OverBudget
 

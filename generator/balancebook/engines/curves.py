@@ -19,7 +19,7 @@ _FEWEST_FOR_A_PATTERN = 3
 
 
 def rising_part(totals: Sequence[Number]) -> Sequence[Number]:
-    """Without the repeats at the end, where the curve has stopped."""
+    """The totals without any repeats of the last one."""
     end = len(totals)
     while end > 1 and totals[end - 1] == totals[end - 2]:
         end -= 1
@@ -29,7 +29,9 @@ def rising_part(totals: Sequence[Number]) -> Sequence[Number]:
 def patterns(totals: Sequence[Number]) -> list[tuple[str, Number]]:
     """Each pattern of which the list is a multiple, with the multiplier."""
     totals, found = rising_part(totals), []
-    for name, pattern in _PATTERNS.items() if len(totals) >= _FEWEST_FOR_A_PATTERN else ():
+    if len(totals) < _FEWEST_FOR_A_PATTERN:
+        return []
+    for name, pattern in _PATTERNS.items():
         times = totals[1] / pattern(2)
         if times and not any(
             compare_numbers(t, times * pattern(n)) for n, t in enumerate(totals, 1)

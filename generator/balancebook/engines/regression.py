@@ -1,12 +1,10 @@
-"""Least squares in exact fractions, which can tell a weight that is unknowable from one that is small."""
+"""Least squares in exact fractions, so that collinear columns are found without a tolerance."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-import numpy as np
 from flint import fmpz_mat
 
 Column = Sequence[Fraction]
@@ -14,8 +12,8 @@ Column = Sequence[Fraction]
 
 @dataclass(frozen=True)
 class Fit:
-    weights: list[Fraction | None]  # None where other columns could stand in for it
-    residuals: list[Fraction]  # the same whichever of those stand in
+    weights: list[Fraction | None]  # None for a column that is collinear with others
+    residuals: list[Fraction]  # these are unique even when the weights are not
     rank: int
 
 
@@ -55,23 +53,3 @@ def explained(columns: Sequence[Column], target: Column) -> Fraction | None:
         sum(gap * gap for gap in fit(used, target).residuals) for used in ([ones, *columns], [ones])
     )
     return 1 - Fraction(left) / whole if whole else None
-
-
-def outclassed(merits: Sequence[Column]) -> dict[int, int]:
-    """Each row that another matches in every column and beats in one, with such a row."""
-    ranks: Any = []
-    for column in merits:
-        rank = {number: position for position, number in enumerate(sorted(set(column)))}
-        ranks.append([rank[number] for number in column])
-    table = np.array(ranks).T
-    totals = table.sum(axis=1)
-    # Whatever beats a row has a larger total, so only the unbeaten so far need comparing.
-    unbeaten, size, found = np.empty(len(table), int), 0, {}
-    for row in np.argsort(-totals, kind="stable").tolist():
-        rivals = unbeaten[:size]
-        better = rivals[(table[rivals] >= table[row]).all(axis=1) & (totals[rivals] > totals[row])]
-        if len(better):
-            found[row] = int(better[-1])
-        else:
-            unbeaten[size], size = row, size + 1
-    return dict(sorted(found.items()))

@@ -1,6 +1,7 @@
 """Seeded trials in fixed batches, so that the number of workers changes no result."""
 
 import hashlib
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,8 +33,8 @@ class Trials:
         )
 
     def run_all(self, play: Callable[[slice], T], batch_size: int) -> Iterator[T]:
-        """The same, for trials that are told apart by their numbers."""
-        batches = -(-self.count // batch_size)
+        """Like `run`, but `play` is given the batch's trial numbers in place of a generator."""
+        batches = math.ceil(self.count / batch_size)
 
         def play_batch(batch: int) -> T:
             return play(slice(batch * batch_size, min((batch + 1) * batch_size, self.count)))
@@ -47,7 +48,7 @@ def _in_order(work: Callable[[int], T], count: int, workers: int) -> Iterator[T]
     if min(workers, count) == 1:
         yield from map(work, range(count))
         return
-    # Threads are enough, because NumPy and numba let go of the interpreter while they work.
+    # Threads are enough, because NumPy and numba release the GIL while they work.
     with ThreadPoolExecutor(workers) as threads:
         running: deque[Future[T]] = deque()
         for index in range(count):

@@ -21,50 +21,55 @@ NAMES = 200
 _SCHEMA = {"type": ["string", "number", "boolean"]}
 
 Formulas = dict[str, Formula]
-# From the keys read so far: the analysis's own names that are in sight, and why others are not.
-Sight = Callable[[Mapping[str, Any]], tuple[list[str], dict[str, str]]]
+# From the keys read so far to the own names that a formula may use, and a hint for each that it may not.
+VisibleNames = Callable[[Mapping[str, Any]], tuple[list[str], dict[str, str]]]
 
 
 def _formula(
-    raw: Any, info: ValidationInfo, own: Collection[str], unseen: dict[str, str]
+    raw: Any, info: ValidationInfo, own: Collection[str], hidden: dict[str, str]
 ) -> Formula:
     if not isinstance(raw, str | int | Fraction):
         raise wrong_type(raw, "a formula", "put it in quotes")
     source, scope = str(raw).lower() if isinstance(raw, bool) else str(raw), scope_of(info)
     for name in syntax.names_in(parse(composed(source))):
-        if name in unseen and name not in own and name not in scope.names:
-            raise refuse(f"`{name}` cannot be used here", unseen[name])
+        if name in hidden and name not in own and name not in scope.names:
+            raise refuse(f"`{name}` cannot be used here", hidden[name])
     return scope.formula(source, own, with_chance=True)
 
 
-def _in_sight(sight: Sight, info: ValidationInfo) -> tuple[list[str], dict[str, str]]:
+def _visible_names(visible: VisibleNames, info: ValidationInfo) -> tuple[list[str], dict[str, str]]:
     try:
-        return sight(info.data)
+        return visible(info.data)
     except KeyError:
-        raise DesignError from None  # the key that this one rests on has its own error
+        raise DesignError from None  # an earlier key that this one needs has its own error
 
 
-def one_formula(sight: Sight) -> tuple[PlainValidator, WithJsonSchema]:
-    validator = PlainValidator(lambda raw, info: _formula(raw, info, *_in_sight(sight, info)))
+def one_formula(visible: VisibleNames) -> tuple[PlainValidator, WithJsonSchema]:
+    validator = PlainValidator(
+        lambda raw, info: _formula(raw, info, *_visible_names(visible, info))
+    )
     return validator, WithJsonSchema(_SCHEMA)
 
 
-def named_formulas(sight: Sight, in_order: bool = True) -> tuple[PlainValidator, WithJsonSchema]:
+def named_formulas(
+    visible: VisibleNames, in_order: bool = True
+) -> tuple[PlainValidator, WithJsonSchema]:
     """If `in_order`, each may use those before it."""
 
     def validate(raw: Any, info: ValidationInfo) -> dict[str, Formula]:
         if not isinstance(raw, dict):
             raise wrong_type(raw, "a table", f'write `{info.field_name}.NAME = "…"`')
         limits.check(len(raw), NAMES, "names")
-        own, unseen = _in_sight(sight, info)
+        own, hidden = _visible_names(visible, info)
         if in_order:
-            unseen = dict.fromkeys(raw, "a name can use only those above it") | unseen
+            hidden = dict.fromkeys(raw, "a name can use only those above it") | hidden
         formulas, problems = {}, Problems()
         for name, written in raw.items():
             with problems.at(name):
                 check_name(name)
-                formulas[name] = _formula(written, info, own, unseen)
-            own = [*own, *[name] * in_order]
+                formulas[name] = _formula(written, info, own, hidden)
+            if in_order:
+                own = [*own, name]
         problems.stop_if_any()
         return formulas
 

@@ -53,7 +53,7 @@ def usual_range(spread: Distribution) -> str:
     low, high = spread.percentile(5), spread.percentile(95)
     if low.number is None or high.number is None:
         return ""
-    about = "about " * (spread.method == "simulated")
+    about = "about " if spread.method == "simulated" else ""
     if (low, high) == (spread.min(), spread.max()) and not about:
         return f", and runs from {words.amount(low.number)} to {words.amount(high.number)}"
     if low.number == high.number:
@@ -76,7 +76,7 @@ def sentence(name: str, figure: Figure) -> str:
 
 
 def certainties(figures: Figures) -> Iterator[Finding]:
-    """A question whose answer is never in doubt is often a slip in a rule."""
+    """A condition that is certain or impossible often means a mistake in a formula."""
     for name, figure in figures.items():
         cell = figure.cells[()]
         if isinstance(cell, Value) and cell.method == "exact" and cell.number in (0, 1):
@@ -94,7 +94,7 @@ def answer(figures: Figures) -> str:
 
 
 def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[Section, ...]]:
-    """The first ask leads. The chances go together, and each number has a section."""
+    """All the conditions share one section, and each number has its own. The first is the main exhibit."""
     chances = {name: it for name, it in figures.items() if isinstance(it.cells[()], Value)}
     sections = []
     for name, figure in figures.items():
@@ -132,7 +132,7 @@ def spread_exhibits(spread: Distribution, title: str, alt: str) -> tuple[Exhibit
         if not isinstance(it.x, str)
     )
     chart = Chart("histogram", alt, x_title, "Chance", "chance", bars, picker="Chance of")
-    seen = " seen" * (spread.method == "simulated")
+    seen = " seen" if spread.method == "simulated" else ""
     ends = [replace(end, interval=None) for end in (spread.min(), spread.max())]
     summary = Table(
         tuple(map(Column, ("Average", "Typical swing", f"Least{seen}", "Middle", f"Most{seen}"))),

@@ -225,12 +225,12 @@ NameList = Annotated[
     WithJsonSchema({"type": ["array", "string"], "items": NUMBER_SCHEMA}),
 ]
 Names = Annotated[NameList, NO_REPEATS]
-# Each sort of piece, with how many there are.
+# Each type of piece, with how many there are.
 Component = Annotated[
     tuple[tuple[Piece, int], ...], PlainValidator(_component), WithJsonSchema({"type": "string"})
 ]
 
 
 class ItemWords(StrictTable):
-    item: Name = Field(default="item", description="What is counted: `card`, or `die/dice`.")
+    item: Name = Field(default="item", description="What is counted: `card`, or `staff/staves`.")
     score: Name = Field(default="point", description="What it pays or costs: `carrot`.")

@@ -1,4 +1,4 @@
-"""The one seam: a kind reads a Spec and returns a Report."""
+"""What every kind provides: a Spec for its keys, and a function from that to a Report."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -24,8 +24,8 @@ class Spec(StrictTable):
     """An analysis with every expression worked out. Excluded fields are not in its cache key."""
 
     FIGURES: ClassVar[FigureAxes] = {}
-    # For each inner table ("" is the analysis's own): groups of keys of which a variant's one
-    # replaces the design's other.
+    # For each inner table ("" is the analysis's own): groups of keys that exclude each other.
+    # A variant that sets a key in one group removes the design's keys in the others.
     ALTERNATIVES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
 
     kind: str = Field(description="The kind of question.")
@@ -60,7 +60,7 @@ class ChanceSpec(Spec):
 
 @dataclass(frozen=True)
 class Request:
-    """How much of a report is needed, so that nobody pays for what they will not read."""
+    """How much of a report is needed. A kind skips the work for the rest."""
 
     figures: frozenset[str] | None = None  # None: all, with the answer and the findings
     page: bool = False  # charts, tables and the rest of a page too

@@ -1,4 +1,4 @@
-"""Operators on single things: exact where they can be, and carrying intervals where not."""
+"""Operators on single values. They are exact where they can be, and carry estimates' intervals along."""
 
 import math
 import operator
@@ -55,7 +55,7 @@ def _check_divisor(divisor: Quantity) -> None:
 
 
 def floor(number: Number) -> Fraction:
-    """Round down, forgiving a float the error in its last digits."""
+    """Round down. A float within rounding error of a whole number counts as that number."""
     if isinstance(number, float) and math.isclose(
         number, round(number), rel_tol=numbers.ROUNDING_ERROR
     ):
@@ -118,7 +118,7 @@ def _power(base: Number, exponent: Number) -> Number:
         if exponent.denominator == 2 and isinstance(half := numbers.square_root(base), Fraction):
             base, exponent = half, exponent * 2
         if exponent.denominator == 1:
-            # Judged before the work is done, or 9^9^9 would never return.
+            # The size is checked first, because computing 9^9^9 would never finish.
             if (numbers.bit_length(base) - 1) * abs(exponent) > numbers.FRACTION_BITS:
                 grows = (abs(base) > 1) == (exponent > 0)
                 raise numbers.too_large() if grows else numbers.too_long()
@@ -174,7 +174,7 @@ def compare(sign: str, left: Object, right: Object) -> Quantity:
 
 
 def _as_text(obj: Object) -> Quantity | str:
-    """Beside text a piece goes by its name, so that `card == 'Ace'` means what it says."""
+    """A piece that is compared with text stands for its name, as in `card == 'Ace'`."""
     return obj.label if isinstance(obj, Piece) else single(obj)
 
 

@@ -22,7 +22,7 @@ from balancebook.language.objects import (
 
 
 def over_pieces(function: Callable[..., Quantity]) -> Callable[..., Object]:
-    return lambda *things: pools.each(lambda *items: function(*map(quantity, items)), *things)
+    return lambda *operands: pools.each(lambda *items: function(*map(quantity, items)), *operands)
 
 
 def rounding(function: Callable[..., Fraction]) -> Callable[..., Object]:

@@ -10,8 +10,8 @@ from balancebook.core.numbers import Number
 from balancebook.language import pools, types
 from balancebook.language.objects import Object, Piece, Pool, definite
 
-# An explosion is followed until less than the first is left. Stopping at the second
-# instead shows whether an average or an extreme depends on where it stops.
+# An explosion is followed until the chance left is below the first of these. Cutting it off at
+# the second as well shows whether a mean or an extreme depends on the cut-off.
 _LEFT, _LEFT_EARLIER = Fraction(1, 10**16), Fraction(1, 10**12)
 
 Fields = dict[str, Number | str]
@@ -19,7 +19,7 @@ Fields = dict[str, Number | str]
 
 @dataclass(frozen=True)
 class Die(Pool):
-    """Its copies are only odds, so it can be rolled and nothing else."""
+    """A pool whose copies are relative chances and not real pieces, so it can only be rolled."""
 
     short_tail: int = 0  # if it explodes: how many faces there are up to the shorter cut-off
 
@@ -29,7 +29,7 @@ class Die(Pool):
 
 
 def _added(sofar: Fields, piece: Piece) -> Fields:
-    """Numbers add up. Text is the last face's."""
+    """The fields after one more face: numbers are added, and text is replaced."""
     fields = {
         name: it
         if isinstance(it, str) or isinstance(before := sofar.get(name, ""), str)
@@ -90,7 +90,7 @@ def reroll(component: Object, values: Object) -> Die:
     is_rerolled = [bool(n and pools.contains(values, face)) for face, n in faces.runs]
     again = sum(n for (_, n), rerolled in zip(faces.runs, is_rerolled, strict=True) if rerolled)
     runs = (
-        (face, n * (again + faces.size * (not rerolled)))
+        (face, n * (again if rerolled else again + faces.size))
         for (face, n), rerolled in zip(faces.runs, is_rerolled, strict=True)
     )
     return Die(tuple(runs), short_tail=faces.short_tail if isinstance(faces, Die) else 0)

@@ -129,7 +129,7 @@ def _calculate(sign: str, left: Object, right: Object) -> Object:
 
 
 def _certain_truth(obj: Object) -> Fraction | None:
-    """1 or 0 when that settles which branch to take. A pool or a close estimate does not."""
+    """1 or 0, or None for a pool or for an estimate whose interval allows both."""
     if isinstance(obj, Pool):
         return None
     low, high = arithmetic.ends(arithmetic.truth(obj))

@@ -1,4 +1,4 @@
-"""What an expression can stand for: numbers, text, pieces, pools and look-up tables."""
+"""The objects that expressions evaluate to: numbers, text, pieces, pools and look-up tables."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class NoValue(DesignError):
 
 @dataclass(frozen=True)
 class Missing:
-    """One piece's failed arithmetic. It only matters if no condition sets that piece aside."""
+    """Arithmetic that failed for one piece of a pool. It is an error only if that result is used."""
 
     reason: str
 
@@ -45,7 +45,7 @@ def fold(name: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One sort of piece. It has every field of its component, with 0 for those it lacks."""
+    """One type of piece. It has every field of its component, with 0 for those it lacks."""
 
     label: str
     fields: dict[str, Number | str]
@@ -64,9 +64,10 @@ class Piece:
 
 @dataclass(frozen=True)
 class Pool:
-    """Things with how many there are of each, so that a million copies cost no more than one.
+    """A multiset, stored as runs of (object, copies) so that a million copies cost no more than one.
 
-    A list is a pool that is in order. Pools with one origin line up run for run.
+    A list is an ordered pool. Pools with the same `origin` come from the same pieces, so their
+    runs pair up one to one.
     """
 
     runs: tuple[tuple["Object", int], ...]

@@ -62,9 +62,10 @@ class _Parser:
         return self.tokens[self.position - 1]
 
     def accept(self, sign: str) -> bool:
-        found = self.sign == sign
-        self.position += found
-        return found
+        if self.sign != sign:
+            return False
+        self.position += 1
+        return True
 
     def expect(self, sign: str) -> None:
         if not self.accept(sign):

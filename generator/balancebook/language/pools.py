@@ -32,11 +32,11 @@ def as_pool(obj: Object) -> Pool:
     return obj if isinstance(obj, Pool) else Pool.listing([obj])
 
 
-def each(function: Callable[..., Object], *things: Object) -> Object:
-    """Apply a function, piece by piece to any pools among the things."""
-    pools = [obj for obj in things if isinstance(obj, Pool)]
+def each(function: Callable[..., Object], *operands: Object) -> Object:
+    """Apply a function to the objects, piece by piece for any that are pools."""
+    pools = [obj for obj in operands if isinstance(obj, Pool)]
     if not pools:
-        return function(*things)
+        return function(*operands)
     first = pools[0]
     if all(pool.origin is first.origin for pool in pools):
         copies = [count for _, count in first.runs]
@@ -49,7 +49,7 @@ def each(function: Callable[..., Object], *things: Object) -> Object:
     runs = []
     for count, items in zip(copies, zip(*columns, strict=True), strict=True):
         parts = iter(items)
-        arguments = [next(parts) if isinstance(obj, Pool) else obj for obj in things]
+        arguments = [next(parts) if isinstance(obj, Pool) else obj for obj in operands]
         try:
             # A piece with no copies is not there, so it cannot cause an error.
             runs.append((function(*arguments) if count else FALSE, count))
@@ -131,23 +131,23 @@ def mean(pool: Object) -> Quantity:
     return arithmetic.divide(total(pool), Fraction(as_pool(pool).size) or TRUE)
 
 
-def _extreme(pick: Callable[..., Fraction | float], things: tuple[Object, ...]) -> Object:
+def _extreme(pick: Callable[..., Fraction | float], operands: tuple[Object, ...]) -> Object:
     def of(*items: Object) -> Quantity:
         return reduce(lambda a, b: arithmetic.monotone(pick, a, b), map(quantity, items))
 
-    if len(things) > 1:
-        return each(of, *things)
-    if not as_pool(things[0]).size:
+    if len(operands) > 1:
+        return each(of, *operands)
+    if not as_pool(operands[0]).size:
         raise NoValue(f"`{pick.__name__}` of an empty pool")
-    return of(*(item for item, _ in as_pool(things[0]).present()))
+    return of(*(item for item, _ in as_pool(operands[0]).present()))
 
 
-def least(*things: Object) -> Object:
-    return _extreme(min, things)
+def least(*operands: Object) -> Object:
+    return _extreme(min, operands)
 
 
-def most(*things: Object) -> Object:
-    return _extreme(max, things)
+def most(*operands: Object) -> Object:
+    return _extreme(max, operands)
 
 
 def _sets(pool: Object) -> Counter[Hashable]:
@@ -185,7 +185,7 @@ def _first_sorted(pool: Object, how_many: Object, high_first: bool) -> Pool:
         if kept := min(copies, wanted):
             runs.append((item, kept))
             wanted -= kept
-    # An empty pool still says what fields its pieces would have.
+    # An empty result keeps one run of no copies, so that its fields can still be checked.
     return Pool(tuple(runs or [(it, 0) for it, _ in as_pool(pool).runs[:1]]), ordered=True)
 
 
@@ -197,8 +197,8 @@ def lowest(pool: Object, how_many: Object) -> Pool:
     return _first_sorted(pool, how_many, high_first=False)
 
 
-def join(*things: Object) -> Pool:
-    pools = [as_pool(obj) for obj in things]
+def join(*operands: Object) -> Pool:
+    pools = [as_pool(obj) for obj in operands]
     limits.check(sum(len(pool.runs) for pool in pools), limits.LIST_LENGTH, "items in a pool")
     runs = [run for pool in pools for run in pool.runs]
     blank = {name: FALSE for item, _ in runs if isinstance(item, Piece) for name in item.fields}

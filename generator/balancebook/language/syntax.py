@@ -86,7 +86,7 @@ def _call_parts(call: Call) -> tuple[Node, ...]:
     return (*target, *call.arguments, *(part for _, part in call.named))
 
 
-# By type, which is several times quicker than `match` for something asked this often.
+# A look-up by type is several times faster than `match`, and this is called very often.
 _PARTS: dict[type, Callable[[Any], tuple[Node, ...]]] = {
     Items: attrgetter("items"),
     Comparison: attrgetter("operands"),

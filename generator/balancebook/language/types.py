@@ -105,6 +105,7 @@ def elementwise(result: Type, operands: Sequence[Type]) -> Type:
     pools = [operand for operand in operands if operand.may_be_pool]
     if not pools:
         return result
-    mapped = holding(POOL, [result])
+    # A result that is itself a pool may be paired up with the others, piece by piece.
+    mapped = holding(POOL, [result, result.item_type])
     is_always_mapped = any(pool.shapes.isdisjoint(_SINGLE) for pool in pools)
     return mapped if is_always_mapped else union(mapped, result)

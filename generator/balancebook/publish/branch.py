@@ -11,7 +11,7 @@ from mike import commands, git_utils
 from balancebook.core.errors import refuse
 from balancebook.diff import stored
 from balancebook.diff.git import Git
-from balancebook.diff.stored import BRANCH, PublishedVersion
+from balancebook.diff.stored import BRANCH, Snapshot
 
 REMOTE = "origin"
 LATEST = "latest"
@@ -20,7 +20,7 @@ _LOCAL, _TRACKING = f"refs/heads/{BRANCH}", f"refs/remotes/{REMOTE}/{BRANCH}"
 
 
 class ScratchBranch:
-    """The branch as it will be."""
+    """A temporary branch that becomes the versions' branch once everything has worked."""
 
     def __init__(self, git: Git) -> None:
         self.git = git
@@ -36,7 +36,7 @@ class ScratchBranch:
         )
 
     def add(self, site: Path, version: str, aliases: list[str]) -> None:
-        # Links are reported to break GitHub Pages, so an alias is a copy.
+        # Symbolic links are reported to break GitHub Pages, so an alias is a copy.
         settings = {
             "branch": _SCRATCH,
             "message": f"Publish {version}",
@@ -75,8 +75,8 @@ class ScratchBranch:
             self.start_at(remote if remote and shared != remote else local)
             return
         self.start_at(remote)
-        editions = {edition.version: edition for edition in stored.editions(git, local)}
-        moving = {version for version, edition in editions.items() if edition.is_moving}
+        snapshots = {snapshot.version: snapshot for snapshot in stored.snapshots(git, local)}
+        moving = {version for version, snapshot in snapshots.items() if snapshot.is_moving}
         for entry in reversed(stored.version_list(git, local)):
             version = entry["version"]
             base, ours, theirs = (
@@ -92,7 +92,7 @@ class ScratchBranch:
                 )
             with tempfile.TemporaryDirectory() as folder:
                 git.copy_out(ours, Path(folder), lambda path: True)
-                takes_latest = version in editions and is_newest(git, self.tip, editions[version])
+                takes_latest = version in snapshots and is_newest(git, self.tip, snapshots[version])
                 self.add(
                     Path(folder),
                     version,
@@ -120,9 +120,9 @@ class ScratchBranch:
         self.git.run("update-ref", _LOCAL, self.tip)
 
 
-def is_newest(git: Git, commit: str, edition: PublishedVersion) -> bool:
-    others = [other for other in stored.editions(git, commit) if other.version != edition.version]
-    return stored.releases([*others, edition])[-1:] == [edition]
+def is_newest(git: Git, commit: str, snapshot: Snapshot) -> bool:
+    others = [other for other in stored.snapshots(git, commit) if other.version != snapshot.version]
+    return stored.releases([*others, snapshot])[-1:] == [snapshot]
 
 
 @contextmanager

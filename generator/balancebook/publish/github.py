@@ -54,7 +54,7 @@ class _Api:
 
 
 def _pull_request(api: _Api, event: Mapping[str, Any]) -> int | None:
-    """From GitHub's own event, and never from the saved text, which a fork could have forged."""
+    """The number comes from GitHub's own event, because a fork could forge the saved text."""
     if "pull_request" in event:
         return int(event["pull_request"]["number"])
     if "workflow_run" not in event:
@@ -67,21 +67,21 @@ def _pull_request(api: _Api, event: Mapping[str, Any]) -> int | None:
     )
 
 
-def _tamed(text: str) -> str:
-    """A fork may have written the text, so it is held to the same rules again."""
+def _sanitised(text: str) -> str:
+    """Break mentions and limit the length again, because a fork may have written the text."""
     text = re.sub(r"(?i)(@|&#0*64;|&#x0*40;|&commat;)(?!\u200b)", "@\u200b", text)
     return f"{MARKER}\n{text.encode()[:COMMENT_BYTES].decode(errors='ignore')}"
 
 
 def post_comment(text: str, environment: Mapping[str, str]) -> str:
-    """Say what was done."""
+    """Post or edit the comment, and return a sentence that says what was done."""
     if missing := [name for name in _NEEDED if not environment.get(name)]:
         raise refuse(f"`{missing[0]}` is not set", "this command runs in a GitHub workflow")
     api = _Api(environment)
     number = _pull_request(api, json.loads(Path(environment["GITHUB_EVENT_PATH"]).read_bytes()))
     if number is None:
         return "The pull request has closed or moved on, so nothing was posted."
-    body = {"body": _tamed(text)}
+    body = {"body": _sanitised(text)}
     try:
         for comment in api.every(f"/issues/{number}/comments"):
             # Anyone can type the marker, but not as a bot.

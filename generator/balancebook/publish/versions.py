@@ -13,10 +13,10 @@ from balancebook.core.errors import refuse
 from balancebook.diff import stored
 from balancebook.diff.git import Git
 from balancebook.diff.records import record_of
-from balancebook.diff.stored import PublishedVersion
+from balancebook.diff.stored import Snapshot
 from balancebook.handbook.site.build import SOURCE, build_into
 from balancebook.handbook.site.folders import copy_file
-from balancebook.handbook.site.mkdocs_run import CONFIG, Audience
+from balancebook.handbook.site.mkdocs_run import CONFIG, Destination
 from balancebook.publish.branch import LATEST, REMOTE, ScratchBranch, is_newest, scratch_branch
 from balancebook.study.games import Game, study_games
 from balancebook.study.load.project import Project
@@ -60,13 +60,13 @@ def publish(project: Project, request: PublishRequest, runner: Runner) -> Publis
     files = _sources(games)
     is_edited = bool(git.run("status", "--porcelain", "--", *map(str, files), SOURCE, CONFIG))
     is_moving = request.moving or request.version in MOVING
-    edition = PublishedVersion(
+    snapshot = Snapshot(
         request.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games))
     )
     with FileLock(project.work_folder() / "build.lock"), scratch_branch(git) as branch:
         for _ in range(ATTEMPTS):
             branch.catch_up(fetch=request.push)
-            published = _add(project, branch, request, edition, games, runner)
+            published = _add(project, branch, request, snapshot, games, runner)
             if not request.push or branch.push():
                 branch.keep()
                 return published
@@ -83,13 +83,13 @@ def _add(
     project: Project,
     branch: ScratchBranch,
     request: PublishRequest,
-    edition: PublishedVersion,
+    snapshot: Snapshot,
     games: list[Game],
     runner: Runner,
 ) -> Published:
     git, version = branch.git, request.version
-    editions = stored.editions(git, branch.tip)
-    same = next((other for other in editions if other.version == version), None)
+    snapshots = stored.snapshots(git, branch.tip)
+    same = next((other for other in snapshots if other.version == version), None)
     listed = stored.version_list(git, branch.tip)
     if any(version in entry["aliases"] for entry in listed):
         raise refuse(f"`{version}` is an alias of another version", "choose another name")
@@ -99,33 +99,35 @@ def _add(
             f"`{version}` is already published",
             "share it with `git push origin gh-pages`, choose a new version, or overwrite it with `--force`",
         )
-    newest = max((other.sequence for other in editions), default=0)
-    edition = replace(
-        edition, sequence=same.sequence if same and not same.is_moving else newest + 1
+    newest = max((other.sequence for other in snapshots), default=0)
+    snapshot = replace(
+        snapshot, sequence=same.sequence if same and not same.is_moving else newest + 1
     )
-    released = stored.releases([*(other for other in editions if other is not same), edition])
-    earlier = list(takewhile(lambda other: other is not edition, released))
-    aliases = request.aliases or [LATEST] * is_newest(git, branch.tip, edition)
+    released = stored.releases([*(other for other in snapshots if other is not same), snapshot])
+    earlier = list(takewhile(lambda other: other is not snapshot, released))
+    aliases = request.aliases
+    if not aliases and is_newest(git, branch.tip, snapshot):
+        aliases = [LATEST]
     if not request.force:
         _spare_other_files(git, branch.tip, listed, [version, *aliases])
     address = _pages_address(git)
     with tempfile.TemporaryDirectory() as temporary:
-        audience = Audience(version=version, address=address)
-        site, warnings = build_into(Path(temporary), project, games, runner, earlier, audience)
+        destination = Destination(version=version, address=address)
+        site, warnings = build_into(Path(temporary), project, games, runner, earlier, destination)
         (site / stored.FOLDER).mkdir(exist_ok=True)
-        (site / stored.FIGURES).write_bytes(stored.to_json(edition))
+        (site / stored.FIGURES).write_bytes(stored.to_json(snapshot))
         for file in _sources(games):
             copy_file(file, site / stored.FOLDER / "source" / file.relative_to(project.root))
         branch.add(site, version, aliases)
-    if edition.is_edited:
-        warnings.append(f"this version includes edits that are not in commit {edition.commit[:8]}")
+    if snapshot.is_edited:
+        warnings.append(f"this version includes edits that are not in commit {snapshot.commit[:8]}")
     return Published(aliases, warnings)
 
 
 def _spare_other_files(
     git: Git, commit: str, listed: list[dict[str, Any]], names: list[str]
 ) -> None:
-    """The branch may have held a site before it held versions."""
+    """Refuse to overwrite files that were on the branch before it held versions."""
     ours = {
         name for entry in listed for name in (entry["version"], *entry["aliases"], "index.html")
     }
@@ -143,4 +145,4 @@ def _pages_address(git: Git) -> str:
     if not (match := _GITHUB.search(git.ask("remote", "get-url", REMOTE))):
         return ""
     host = f"{match[1].lower()}.github.io"
-    return f"https://{host}/" + f"{match[2]}/" * (match[2].lower() != host)
+    return f"https://{host}/" if match[2].lower() == host else f"https://{host}/{match[2]}/"

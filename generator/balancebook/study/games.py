@@ -57,22 +57,22 @@ class Game:
 
 def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[Game]:
     problems = Problems()
-    readings: list[list[Design]] = []
+    with_variants: list[list[Design]] = []
     for file in files:
         with problems.at():
-            readings.append(_read_with_variants(file))
-    designs = [design for reading in readings for design in reading]
-    # Pages are not worth drawing for a run that is going to fail.
+            with_variants.append(_read_with_variants(file))
+    designs = [design for versions in with_variants for design in versions]
+    # Exhibits are skipped if there are already errors, because no page will be written.
     pages = (
         pages
         and not problems.failed
-        and not any(_errors_and_warnings(*reading)[0] for reading in readings)
+        and not any(_errors_and_warnings(*versions)[0] for versions in with_variants)
     )
     outcomes = iter(
         run_analyses(designs, runner, lambda d, a: Request(page=pages and _has_page(d, a.id)))
     )
     games = []
-    for base, *variants in readings:
+    for base, *variants in with_variants:
         study = _judged(base, next(outcomes), None, runner.cache)
         others = tuple(
             _judged(variant, next(outcomes), study, runner.cache) for variant in variants

@@ -52,8 +52,8 @@ class CandidateEvaluator:
         self.threads = 1
 
     def evaluation(self, params: Mapping[str, Label], is_reseeded: bool = False) -> "Evaluation":
-        things = {name: it if isinstance(it, str) else Fraction(it) for name, it in params.items()}
-        return Evaluation(self, dict(params), self.design.scope.replacing(things), is_reseeded)
+        values = {name: it if isinstance(it, str) else Fraction(it) for name, it in params.items()}
+        return Evaluation(self, dict(params), self.design.scope.replacing(values), is_reseeded)
 
     def figures(self, analysis: str, evaluation: "Evaluation") -> Mapping[str, Figure]:
         key = (
@@ -131,7 +131,7 @@ class Evaluation:
         return {name: self.verdict(name) for name in self.evaluator.design.goals}
 
     def validate(self) -> None:
-        """Also the parts that no goal reads."""
+        """Raise DesignError if any part of the design is invalid, even one that no goal reads."""
         for name in self.scope.definitions:
             self.scope.look_up(name)
         for name, table in section(self.evaluator.design.tables, "analysis").items():

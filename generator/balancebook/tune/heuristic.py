@@ -1,4 +1,4 @@
-"""Search a space too large to try whole: close by, then far and wide, then back toward home."""
+"""Search a space too large to try whole: the nearest designs, differential evolution, then descent."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -38,7 +38,7 @@ class HeuristicSearch:
         )
 
     def explore(self) -> float:
-        """Gives a total change below which everything was tried."""
+        """Search, and return the total change below which every design was tried."""
         nearby = list(islice(self.space.nearest_first(_LOOKED_AT), max(1, self.budget // 4)))
         self.scorer.run(nearby)
         sure = float(self.space.change(nearby[-1])) if nearby else 0.0
@@ -117,6 +117,6 @@ class HeuristicSearch:
                 if 0 <= n < len(values):
                     yield with_value(candidate, place, values[n])
         yield from (with_value(candidate, *move) for move in moves)
-        # Two at once, since a total that has to be kept allows no single step.
+        # Pairs of steps are needed where `keep` fixes a total, which no single step preserves.
         pairs = (with_value(with_value(candidate, *a), *b) for a, b in combinations(moves, 2))
         yield from islice((it for it in pairs if not space.broken_conditions(it)), _PAIRED_MOVES)

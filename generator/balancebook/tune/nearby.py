@@ -109,7 +109,7 @@ def _headline(study: Study, space: SearchSpace) -> tuple[str, Headline | None]:
 
 
 def _candidates(evaluator: CandidateEvaluator, space: SearchSpace) -> list[Candidate]:
-    """Single steps, then each slider by itself, then the nearest of the rest, while the budget lasts."""
+    """Within the budget: single steps, then each param's whole range, then the nearest of the rest."""
     evaluation = evaluator.evaluation(space.params(space.present))
     for analysis in evaluator.wanted:
         evaluation.figures(analysis)

@@ -1,5 +1,6 @@
-"""Try many candidates on all cores, each at most once."""
+"""Score many candidates on all cores, each at most once."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +18,7 @@ _EFFORT_IN_A_CHUNK = 60_000
 
 @dataclass(frozen=True)
 class Score:
-    """How one candidate did. A goal is left out if it was not judged, once another was missed."""
+    """How one candidate did. Scoring may stop at the first missed goal, and leave out the rest."""
 
     shortfalls: dict[str, float] = field(default_factory=dict)
     fault: str = ""  # why it is not a valid design
@@ -74,7 +75,9 @@ def fault_in(error: DesignError) -> str:
     return error.problems[0].message if error.problems else "it is not a valid design"
 
 
-_scorers: list[tuple[DesignHandle, Scorer]] = []  # this process's
+_scorers: list[
+    tuple[DesignHandle, Scorer]
+] = []  # at most one, which this process reuses between chunks
 
 
 def _score_chunk(
@@ -103,7 +106,9 @@ class ParallelScorer:
         self, candidates: Iterable[Candidate], in_full: bool = True, again: bool = False
     ) -> None:
         new = [it for it in dict.fromkeys(candidates) if again or it not in self.scores]
-        size = max(1, min(int(_EFFORT_IN_A_CHUNK / self.effort), -(-len(new) // self.workers.jobs)))
+        size = max(
+            1, min(int(_EFFORT_IN_A_CHUNK / self.effort), math.ceil(len(new) / self.workers.jobs))
+        )
         chunks = [
             (self.handle, new[start : start + size], in_full) for start in range(0, len(new), size)
         ]

@@ -66,9 +66,8 @@ def search(
     evaluator.threads = jobs
     effort = _effort(evaluator, space, every)
     budget = budget or max(FEWEST_TRIED, min(MOST_TRIED, int(_EFFORT / effort)))
-    with WorkerPool(
-        jobs, seconds_before_help=0.3 * (effort * min(budget, space.size) < 1e6)
-    ) as workers:
+    is_quick = effort * min(budget, space.size) < 1e6
+    with WorkerPool(jobs, seconds_before_help=0.3 if is_quick else 0) as workers:
         scorer = ParallelScorer(handle, workers, progress, effort, budget)
         if every is not None and len(every) <= budget:
             scorer.planned = len(every)
@@ -138,7 +137,7 @@ def _check_there_is_something_to_do(design: Design) -> None:
 def _effort(
     evaluator: CandidateEvaluator, space: SearchSpace, every: list[Candidate] | None
 ) -> float:
-    """Of the nearest valid candidate."""
+    """The operations that it takes to judge one candidate, measured on the nearest valid one."""
     for candidate in islice(space.nearest_first(10_000) if every is None else every, 10):
         with suppress(DesignError):
             evaluator.evaluation(space.params(candidate)).verdicts()
@@ -152,7 +151,7 @@ def _solutions(
     scores: dict[Candidate, Score],
     found: SearchResult,
 ) -> Iterator[RankedDesign]:
-    """Nearest first. One that is not valid after all, or that was lucky, loses its mark."""
+    """The passing candidates, nearest first. One that fails a full check, or new seeds, is rescored."""
     for candidate in sorted(
         (it for it, score in scores.items() if score.passes), key=space.nearness
     ):
@@ -182,4 +181,6 @@ def _conflicts(goals: list[str], missed: set[frozenset[str]]) -> list[tuple[str,
             is_new = not any(set(smaller) <= set(group) for smaller in found)
             if is_new and all(not it.isdisjoint(group) for it in missed):
                 found.append(group)
-    return found or [tuple(goals)] * (frozenset() not in missed)
+    if not found and frozenset() not in missed:
+        return [tuple(goals)]
+    return found

@@ -15,7 +15,7 @@ from balancebook.engines.dice.exact.closures import Compiler, holds
 from balancebook.engines.dice.script import Script
 from balancebook.language import syntax
 from balancebook.language.formula import Formula
-from balancebook.language.objects import NoValue
+from balancebook.language.objects import NoValue, Object
 from balancebook.study.load.design import Design
 
 Candidate = tuple[Label, ...]  # a value for each varied param
@@ -27,16 +27,8 @@ class SearchSpace:
         scope, self.names = design.scope, list(design.tune_ranges.ranges)
         self.ranges = list(design.tune_ranges.ranges.values())
         self.size = math.prod(map(len, self.ranges))
-        things = map(scope.look_up, self.names)
         # A param that is now a list has no place in its range, so every value is one step from it.
-        self.present: tuple[Any, ...] = tuple(
-            it
-            if isinstance(it, str)
-            else as_label(it)
-            if isinstance(it, Fraction | float)
-            else None
-            for it in things
-        )
+        self.present: tuple[Any, ...] = tuple(_label_of(scope.look_up(it)) for it in self.names)
         derived = scope.depending_on(self.names).difference(self.names)
         self.slow_conditions = []
         script, lines = Script(), []
@@ -57,11 +49,12 @@ class SearchSpace:
         return dict(zip(self.names, candidate, strict=True))
 
     def broken_conditions(self, candidate: Candidate) -> int:
-        """Of those that can be judged from the varied params alone."""
+        """How many conditions of `keep` fail, among those that read only the varied params."""
         broken = 0
         for key, condition in self._conditions:
             try:
-                broken += not holds(condition(candidate))
+                if not holds(condition(candidate)):
+                    broken += 1
             except NoValue:
                 broken += 1
             except DesignError:
@@ -89,7 +82,7 @@ class SearchSpace:
         )
 
     def nearest_first(self, most_looked_at: int) -> Iterator[Candidate]:
-        """Without listing the whole space."""
+        """The candidates in order of total change, without listing the whole space."""
         ranked = [
             sorted(it, key=lambda value: _gap(value, now))
             for it, now in zip(self.ranges, self.present, strict=True)
@@ -122,6 +115,12 @@ class SearchSpace:
         with suppress(TypeError):
             return [*[it for it in values if it < now][-1:], *[it for it in values if it > now][:1]]  # type: ignore[operator]
         return values[:1]
+
+
+def _label_of(obj: Object) -> Label | None:
+    if isinstance(obj, Fraction | float):
+        return as_label(obj)
+    return obj if isinstance(obj, str) else None
 
 
 def with_value(candidate: tuple[Any, ...], place: int, value: Any) -> tuple[Any, ...]:

@@ -81,7 +81,7 @@ class _Propagator:
     def __init__(self, solver: FloatSolver) -> None:
         graph, self.steps = solver.graph, solver.steps
         self.ending, self.has_edges = solver.steps @ graph.is_end.astype(float), graph.has_edges
-        self.chances, self.work = solver.start * graph.has_edges, 0.0
+        self.chances, self.work = np.where(graph.has_edges, solver.start, 0.0), 0.0
         self.ended, self.rest = [float(solver.start[graph.is_end].sum())], float(self.chances.sum())
         self.low, self.high, self.onward = 0, graph.size, solver.steps.T.tocsr()
         self.furthest, self.nearest = np.arange(graph.size), np.arange(graph.size)
@@ -100,7 +100,7 @@ class _Propagator:
             for _ in range(_BLOCK):
                 self.ended.append(float(_dot(chances, ending)))
                 chances = self.onward @ chances
-            self.chances[span] = chances * self.has_edges[span]
+            self.chances[span] = np.where(self.has_edges[span], chances, 0.0)
             self.rest = float(self.chances[span].sum())
             self.work += _BLOCK * self.onward.nnz
         return self.rest

@@ -39,13 +39,13 @@ def fill(
                 counts[resource] += sign
 
     def crowding(filled: FilledCell) -> int:
-        """Least when the types are spread evenly, overall and for each player."""
+        """A penalty that is least when the resources are used evenly, overall and by each player."""
         tally(filled, 1)
         squares = sum(a * a + b * b + (a + b) ** 2 for a, b in zip(*used, strict=True))
         tally(filled, -1)
         return squares
 
-    # Cells with the fewest choices go first. Later passes let each think again.
+    # Cells with the fewest choices go first. Later passes choose each cell again.
     order = sorted(range(len(cells)), key=lambda cell: len(options[cell]))
     for cell in order * _PASSES:
         tally(chosen[cell], -1)

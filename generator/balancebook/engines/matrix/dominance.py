@@ -37,7 +37,7 @@ def beaten(table: WholeTable) -> Iterator[Beaten]:
 
 
 def undominated(first: WholeTable, second: WholeTable) -> tuple[list[int], list[int]]:
-    """What is left of each player's rows after dropping, in turn, those that are always beaten."""
+    """Each player's rows that survive the iterated removal of strictly dominated options."""
     ranks = (_ranks(first), _ranks(second))
     kept = [list(range(len(first))), list(range(len(second)))]
     player, unchanged = 0, 0

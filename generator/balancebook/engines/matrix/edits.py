@@ -71,7 +71,7 @@ def fair_edits(table: WholeTable, value: Fraction) -> Edits:
 
 
 def _ruled_out(edits: tuple[Edit, ...], known: list[_Guarantee], budget: Budget) -> bool:
-    """Most candidates fall to a mix met before, which saves solving them."""
+    """A mix found for an earlier candidate rules out most others, which saves solving them."""
     for position, guarantee in enumerate(known):
         budget.spend(_TEST_COST)
         if guarantee.survives(edits):
@@ -106,7 +106,7 @@ def _guarantee(table: WholeTable, edits: tuple[Edit, ...], budget: Budget) -> _G
 
 
 def _forced_saddle(table: WholeTable) -> tuple[Edit, ...]:
-    """Always possible: a cell of 0, with no loss in its row and no gain in its column."""
+    """Edits that always work: they make a saddle point at 0, by clearing one row's losses and one column's gains."""
     losses = [
         [(i, j, -cell) for j, cell in enumerate(row) if cell < 0] for i, row in enumerate(table)
     ]

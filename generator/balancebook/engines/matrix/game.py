@@ -16,7 +16,7 @@ Ranges = tuple[tuple[Fraction, Fraction], ...]
 
 @dataclass(frozen=True)
 class Solution:
-    """What is None was too much work to find."""
+    """A field is None if it was too much work to find."""
 
     chosen: Equilibrium
     count: int | None  # of extreme equilibria
@@ -25,7 +25,7 @@ class Solution:
 
 
 def in_whole_numbers(table: Table) -> list[list[int]]:
-    """Scaling every payoff changes nobody's best play."""
+    """The table scaled to whole numbers, which changes nobody's best play."""
     scale = math.lcm(*{cell.denominator for row in table for cell in row})
     return [[cell.numerator * (scale // cell.denominator) for cell in row] for row in table]
 
@@ -73,7 +73,7 @@ def is_best_reply(table: WholeTable, own: Oddments, other: Oddments, sign: int =
 
 
 def prove(first: WholeTable, second: WholeTable, found: Equilibrium, sign: int = 1) -> None:
-    """Neither player gains by switching. Each table has its own player's options as rows."""
+    """Raise unless neither player gains by switching. Each table has its own player's options as rows."""
     if not is_best_reply(first, *found) or not is_best_reply(second, *found[::-1], sign):
         raise RuntimeError("the solver gave an equilibrium that fails its proof")
 

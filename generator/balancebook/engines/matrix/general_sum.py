@@ -78,7 +78,7 @@ def _corners(origin: Tableau) -> list[tuple[int, Oddments]]:
 
 
 class _Pivots(Budget):
-    """Counts pivots whatever their size, so that the sure size holds for any payoffs."""
+    """Counts each pivot as 1, so that SURE_SIZE holds however long the payoffs are."""
 
     def spend(self, operations: float) -> None:
         super().spend(1)

@@ -17,7 +17,7 @@ Kernel = tuple[list[int], list[int]]
 
 
 def guessed_kernel(table: WholeTable) -> Kernel | None:
-    """By floating point, which is quick and nearly always right."""
+    """The kernel by a floating-point LP, which is quick and nearly always right."""
     import highspy
     import numpy as np
 
@@ -75,7 +75,7 @@ def best_mixes(table: WholeTable, kernel: Kernel) -> Tableau | None:
     losses = [dot(prices, column) - denominator for column in binding_columns]
     if min(*prices, *losses) < 0:
         return None
-    # Whatever can rise at no loss leads to other mixes that are just as good.
+    # A variable with a reduced cost of 0 leads to other mixes that are just as good.
     free = [j for j, loss in enumerate(losses) if loss == 0 and j not in played]
     free += [columns + i for i, price in zip(binding, prices, strict=True) if price == 0]
     sides = [

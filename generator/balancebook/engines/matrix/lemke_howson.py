@@ -20,12 +20,12 @@ _GUESSES = 3
 
 
 class _FloatTableau:
-    """Quick, and only ever a guess."""
+    """A floating-point tableau. It is quick, but its result must be checked exactly."""
 
     def __init__(self, origin: Tableau) -> None:
         self.cells = np.array(origin.rows, dtype=float)
         self.cells[:, :-1] = 1 + self.cells[:, :-1] / self.cells[:, :-1].max()
-        # Uneven limits break the ties that rounding would otherwise decide.
+        # Perturbing the right-hand side breaks the ties that rounding would otherwise decide.
         self.cells[:, -1] += 1e-8 * np.sqrt(np.arange(len(origin.rows)) + 2)
         self.basic, self.free = list(origin.basic), list(origin.free)
 
@@ -59,7 +59,7 @@ class _ExactTableau:
 
 
 def candidates(for_rows: Tableau, for_columns: Tableau) -> Iterator[Equilibrium]:
-    """Floating-point guesses, solved exactly but still to be proved, and then a sure one."""
+    """Candidates from floating-point paths, which may be wrong, and then one from an exact path."""
     for kind, work, tries in ((_FloatTableau, _FLOAT_WORK, _GUESSES), (_ExactTableau, WORK, 1)):
         ends = _path_ends(kind, (for_rows, for_columns), Budget(work))
         try:
@@ -69,7 +69,7 @@ def candidates(for_rows: Tableau, for_columns: Tableau) -> Iterator[Equilibrium]
                 ):
                     yield x, y
         except OverBudget:
-            # Where floats ran out, whole numbers would too, unless rounding was to blame.
+            # Exact paths are as long as floating-point ones, so they are tried only on small tables.
             if kind is _ExactTableau or for_rows.cost > _PIVOT_OVERHEAD / 10:
                 raise
 
@@ -80,10 +80,9 @@ def _path_ends(
     for attempt in count(3):
         for dropped in (*origins[0].free, *origins[1].free):
             corners, entering = [kind(origin) for origin in origins], dropped
+            first = 1 if dropped in origins[1].free else 0
             for step in range(3**attempt):
-                entering = corners[(step + (dropped in origins[1].free)) % 2].enter(
-                    entering, budget
-                )
+                entering = corners[(first + step) % 2].enter(entering, budget)
                 if entering == dropped:
                     yield set(corners[0].basic), set(corners[1].basic)
                     break

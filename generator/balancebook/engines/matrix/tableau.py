@@ -1,4 +1,4 @@
-"""The simplex method in whole numbers, on which ties cannot make it loop or lose a corner."""
+"""The simplex method in whole numbers, with the lexicographic rule so that it cannot cycle."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,7 +30,7 @@ class Tableau:
 
     @property
     def cost(self) -> float:
-        """Of one pivot. Long numbers take longer."""
+        """The operations in one pivot, allowing for long numbers."""
         return (
             len(self.rows) * (len(self.free) + 4) * math.pow(1 + self.scale.bit_length() / 200, 1.5)
         )
@@ -41,7 +41,7 @@ class Tableau:
         return [values.get(variable, 0) for variable in variables]
 
     def leaving(self, column: int) -> int:
-        """The row that stops this free variable first."""
+        """The row that leaves the basis when this column enters, by the ratio test."""
         rows = self.rows
         tied = self._least([i for i, row in enumerate(rows) if row[column] > 0], -1, column)
         for variable in self.nudged:

@@ -87,7 +87,7 @@ def _corners(face: Tableau, options: int) -> list[Oddments] | None:
 
 
 def _ranges(face: Tableau, options: int, budget: Budget) -> Ranges:
-    """Too many corners to list still leaves each option's least and most, one at a time."""
+    """Each option's least and most use, by one LP each, for when the corners are too many to list."""
     ends: list[Fraction] = []
     for option, direction in product(range(options), (-1, 1)):
         face = face.maximised({option: direction}, budget)

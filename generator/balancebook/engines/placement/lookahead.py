@@ -30,14 +30,14 @@ class Board:
         return as_label(sum((count * worth for count, worth in pairs), Fraction(0)))
 
     def turns(self, players: int, workers: int, snake: bool) -> tuple[int, ...]:
-        """Whose turn each placing is. Once the board is full, the other workers stay home."""
+        """The seat that places each worker, in order, until the board is full."""
         seats = list(range(players))
         rounds = (seats[::-1] if snake and number % 2 else seats for number in range(workers))
         return tuple(seat for seats in rounds for seat in seats)[: sum(self.slots)]
 
 
 class Holdings:
-    """Numbers each different holding, so that positions are cheap to compare. 0 is empty hands."""
+    """Numbers each different holding, so that positions are cheap to compare. 0 is the empty one."""
 
     def __init__(self, board: Board) -> None:
         self.board = board
@@ -110,7 +110,9 @@ class Lookahead:
 
         def points(space: int) -> Points:
             gone = ranked.index(space)
-            return worths[space] + sum(worths[ranked[step + (step >= gone)]] for step in own)
+            return worths[space] + sum(
+                worths[ranked[step + 1 if step >= gone else step]] for step in own
+            )
 
         return max((space for space, slots in enumerate(free) if slots), key=points)
 

@@ -56,7 +56,8 @@ def _most_full(slots: Sequence[int], workers: int) -> int:
     full = 0
     for size in sorted(slots):
         workers -= size
-        full += workers >= 0
+        if workers >= 0:
+            full += 1
     return full
 
 

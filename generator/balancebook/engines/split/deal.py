@@ -1,4 +1,4 @@
-"""The question that both engines answer."""
+"""A bag, its containers and the counts taken, as both engines read them."""
 
 from dataclasses import dataclass
 from fractions import Fraction

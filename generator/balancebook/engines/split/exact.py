@@ -22,7 +22,7 @@ class ExactCounter:
         self.deal = deal
         self.budget, self.spent = budget, 0.0
         self.counts = list(deal.by_steps.values())
-        # Counting heights above the lowest value, in the widest gap that fits, keeps tables small.
+        # A height is a value less the lowest, divided by their common gap. It keeps tables small.
         self.lowest = min(deal.by_steps)
         self.gap = math.gcd(*(steps - self.lowest for steps in deal.by_steps)) or 1
         self.heights = [(steps - self.lowest) // self.gap for steps in deal.by_steps]
@@ -58,7 +58,7 @@ class ExactCounter:
         dealt, spare, top = self.deal.dealt, self.deal.pieces - self.deal.dealt, self.heights[-1]
         depths = [top - height for height in self.heights]
         both_sides = Piles(self.counts, self.heights, depths, [(n, dealt - n) for n in sizes])
-        # lead = 2 * first + box - whole bag, and with an empty box the doubling can wait.
+        # lead = 2 * first + box - whole bag. With an empty box, the doubling is done after counting.
         early, late = (2, 1) if spare else (1, 2)
         doubled = [early * height for height in self.heights]
         with_box = Piles(self.counts, doubled, self.heights, [(n, spare) for n in sizes])
@@ -167,7 +167,7 @@ class ExactCounter:
 
 
 def blend_chances(parts: Iterable[tuple[Number, Number]]) -> Number:
-    """The average of some chances, each with a weight. Only the certain comes out as 1."""
+    """The weighted average of some chances. It is never rounded up to 1."""
     weighted = [(weight, chance) for weight, chance in parts if weight]
     average = sum(w * chance for w, chance in weighted) / sum(w for w, _ in weighted)
     if isinstance(average, float) and any(chance < 1 for _, chance in weighted):

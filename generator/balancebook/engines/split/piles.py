@@ -23,13 +23,13 @@ _PIECES_IN_ONE_DIGIT = 4 * _PIECES_PER_CARRY
 _MOST_CELLS = 16_000_000
 _MOST_BITS = 3_000
 _FLOAT_BITS = 1_000
-# What a step in Python costs, in steps on an array.
+# The cost of one operation in Python, in operations on an array's elements.
 PYTHON_STEP = 200
 
 
 @dataclass(frozen=True)
 class Piles:
-    """Each sort of piece adds `first` to the total in one pile, `second` in the other."""
+    """Each type of piece adds `first` to the total in one pile, `second` in the other."""
 
     counts: Sequence[int]
     first: Sequence[int]
@@ -52,7 +52,7 @@ class Piles:
 
     @cached_property
     def bits(self) -> int:
-        """Enough for the largest count met on the way."""
+        """The bits in the largest count that the table will hold."""
         pieces = sum(self.counts)
         rows, columns = self.largest
         # The count peaks where the two piles and the rest are as even as the sizes allow.
@@ -93,7 +93,7 @@ def by_table(piles: Piles, exact: bool) -> Ways:
     column catch the piles that grow too large.
     """
     rows, columns = (size + 1 for size in piles.largest)
-    shape = (piles.width, columns + (columns > 1), rows + 1)
+    shape = (piles.width, columns + 1 if columns > 1 else 1, rows + 1)
     total_step = shape[1] * shape[2]
     scratch, *digits = np.zeros(
         (1 + (piles.digits if exact else 1), *shape), np.int64 if exact else float
@@ -102,7 +102,9 @@ def by_table(piles: Piles, exact: bool) -> Ways:
     placed, pieces, reach = 0, sum(piles.counts), 1
     # Small pieces go first, which keeps the filled part of the table short for longest.
     for first, second, count in sorted(zip(piles.first, piles.second, piles.counts, strict=True)):
-        shifts = [first * total_step + 1] + [second * total_step + shape[2]] * (columns > 1)
+        shifts = [first * total_step + 1]
+        if columns > 1:
+            shifts.append(second * total_step + shape[2])
         for _ in range(count):
             reach = min(reach + max(first, second), piles.width)
             for n in range(1 if placed < _PIECES_IN_ONE_DIGIT else len(digits)):
@@ -140,7 +142,7 @@ def _read_row(digits: list[NDArray[Any]]) -> dict[int, float]:
 
 
 def by_piece_type(piles: Piles, budget: float) -> Ways | None:
-    """Follow only the totals that occur, a sort at a time. This suits values that lie far apart.
+    """Follow only the totals that occur, one type of piece at a time. This suits values that lie far apart.
 
     It gives up, with None, once it has spent its budget of operations.
     """

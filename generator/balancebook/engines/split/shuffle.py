@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# Up to here, dealt² steps on bytes beat the scattered reads and writes of swapping.
+# Up to this many dealt, ranking (dealt² operations on bytes) is faster than swapping.
 _FEW_ENOUGH_TO_RANK = 64
 # Well under 2^32, so that a draw is seldom rejected and made again.
 _LARGEST_DRAW = 2**27
@@ -24,7 +24,7 @@ def shuffled(
 
 
 def _picks(rng: np.random.Generator, items: int, dealt: int, trials: int) -> Iterator[NDArray[Any]]:
-    """For each piece dealt, which of those left it is. One random number serves several."""
+    """For each piece dealt, its index among those left. One random number gives several indices."""
     sizes = list(range(items, items - dealt, -1))
     while sizes:
         together = 1

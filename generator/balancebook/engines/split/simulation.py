@@ -21,7 +21,7 @@ from balancebook.engines.trials import Trials
 WORK = 20_000_000_000
 DIFFERENT_TOTALS = 5_000_000
 
-# How often each thing was seen, under a key that says what was watched.
+# For each quantity that is watched, how often each of its values was seen.
 Seen = dict[Hashable, dict[int, int]]
 
 
@@ -83,7 +83,7 @@ class _Dealer:
         sizes, most = np.array(self.deal.containers, np.int16), max(self.deal.taken)
         if self.deal.weights is None:
             return shuffled(rng, sizes, most, trials)
-        # In a race of exponential clocks, each rings next in proportion to its rate.
+        # Sorting exponential variates, each divided by its weight, samples without replacement.
         rates = _shares(self.deal.weights)
         clocks = rng.standard_exponential((trials, np.count_nonzero(rates))) / rates[rates > 0]
         order: NDArray[Any] = sizes[rates > 0][clocks.argsort(axis=1).T[:most]]
@@ -98,7 +98,7 @@ class _Dealer:
             cells = starts.take(dealt[row]) + columns
             first_at.reshape(-1)[cells] = row
             copies.reshape(-1)[cells] += 1
-        # One tally for all the names: each has its own stretch of numbers.
+        # One tally serves all the names, because each name's counts get their own offset.
         stretch = np.arange(names)[:, None] * (len(dealt) + 1)
         seen: Seen = {"in play": tally((copies + stretch).reshape(-1))}
         for taken, sizes in zip(self.deal.taken, held.astype(np.int16), strict=True):

@@ -65,7 +65,8 @@ def _lay_terrain(rules: PackedRules, board: Board) -> None:
                     terrain = random_choice(board.rng, rules.terrain_odds)
             board.spot[square], board.terrain[square] = spot, terrain
             board.worth[square] = rules.terrain_worth[max(terrain, 0)]
-            board.present += terrain != NOTHING
+            if terrain != NOTHING:
+                board.present += 1
             square += 1
 
 
@@ -74,7 +75,8 @@ def _punch_holes(rules: PackedRules, board: Board) -> None:
     """Remove the share of squares that the rules give, sparing those with a power-up placed on them."""
     candidates = 0
     for square in range(board.squares):
-        candidates += _may_be_a_hole(rules, board, square)
+        if _may_be_a_hole(rules, board, square):
+            candidates += 1
     holes = min(int(rules.holes * board.present + 0.5 + 1e-9), board.present - 1)
     for square in range(board.squares):
         if _may_be_a_hole(rules, board, square):

@@ -24,9 +24,10 @@ def mark_drawn(position: Position, line: int) -> None:
 @inlined
 def add_side(board: Board, position: Position, square: int) -> bool:
     """Count one more side, and return whether that closes the square. If so, the mover takes it."""
-    sides = position.sides[square] + (square != OUTSIDE)
+    # This runs for every line, and adding the comparisons avoids branches that are hard to predict.
+    sides = position.sides[square] + int(square != OUTSIDE)
     position.sides[square] = sides
-    position.capturable += sides == 3
+    position.capturable += int(sides == 3)
     if sides < 4:
         return False
     position.capturable -= 1
@@ -44,8 +45,11 @@ def erase(board: Board, position: Position, line: int) -> None:
     for square in (board.first[line], board.second[line]):
         if square != OUTSIDE:
             sides = position.sides[square]
-            position.closed -= sides == 4
-            position.capturable += int(sides == 4) - int(sides == 3)
+            if sides == 4:
+                position.closed -= 1
+                position.capturable += 1
+            elif sides == 3:
+                position.capturable -= 1
             position.sides[square] = sides - 1
 
 

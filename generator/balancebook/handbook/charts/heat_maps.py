@@ -49,7 +49,7 @@ def _bands(count: int) -> alt.Scale:
 
 
 def _texts(chart: Any, ems: str, **look: Any) -> Any:
-    """As large as fits. Where that is too small to read, the tooltips and the table serve."""
+    """Text as large as fits its tile. It is hidden if too small to read."""
     size = f"min(14, width / {ems})"
     shown = alt.expr(f"{size} >= 7 ? 1 : 0")
     return chart.mark_text(fontSize=alt.expr(size), opacity=shown, **look).encode(text="text:N")

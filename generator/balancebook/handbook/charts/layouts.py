@@ -12,7 +12,7 @@ from balancebook.core.text import one_line
 from balancebook.core.words import percent
 from balancebook.handbook.charts.plots import Plot, Row, axis_title, category_colours
 
-# Not by Vega's `width`, which shrinks only after the room for the labels has been set aside.
+# This tests the container, because Vega's `width` depends on the room that the labels take.
 IS_CROWDED = "containerSize()[0] < room_for_labels"
 _PIXELS_FOR_A_LETTER = 6.5
 _PIXELS_FOR_AN_AXIS, _WIDEST_LABEL = 60, 110
@@ -31,7 +31,7 @@ class ChartLayout:
     has_whole_y: bool
     is_side_by_side: bool
     is_crowded: bool
-    bands: tuple[bool, ...]  # whether there are any for one series, and any for all
+    bands: tuple[bool, ...]  # has False if some band is for one series, and True if some is for all
     has_intervals: bool
     guide: str  # "level", "diagonal" or ""
 
@@ -59,7 +59,12 @@ def of_a_plot(plot: Plot) -> Picture:
         len({(row["x"], row["panel"]) for row in rows}) < len(rows) or rows[0]["panel"] < 0
     )
     longest = max(map(len, plot.labels), default=0)
-    is_whole = all(place == int(place) for place in places)
+    x_ticks = "whole" if all(place == int(place) for place in places) else "any"
+    if plot.shape == "lines" and len(places) <= 12:
+        x_ticks = "each"
+    guide_shape = "diagonal" if plot.has_guide else ""
+    if plot.guide_at is not None:
+        guide_shape = "level"
     layout = ChartLayout(
         plot.shape,
         plot.x_title,
@@ -68,13 +73,13 @@ def of_a_plot(plot: Plot) -> Picture:
         plot.colours,
         len(plot.labels),
         longest > 3,
-        "each" if plot.shape == "lines" and len(places) <= 12 else "whole" if is_whole else "any",
+        x_ticks,
         not plot.is_chance and all(row["y"] == int(row["y"]) for row in rows),
         is_side_by_side,
         len(places) > 40 if plot.shape == "lines" else plot.shape == "points" and len(rows) >= 200,
         tuple(sorted({band["shared"] for band in plot.bands})),
         any("low" in row for row in rows),
-        "level" if plot.guide_at is not None else "diagonal" * plot.has_guide,
+        guide_shape,
     )
     half = 0.0
     if plot.shape == "histogram":
@@ -87,7 +92,7 @@ def of_a_plot(plot: Plot) -> Picture:
     params = {
         "labels": list(plot.labels),
         "panel": plot.first_panel,
-        "ticks": places * (layout.x_ticks == "each"),
+        "ticks": places if x_ticks == "each" else [],
         "ends": [places[0] - half, places[-1] + half],
         "room_for_labels": _PIXELS_FOR_AN_AXIS + len(plot.labels) * (longest * 6 + 8),
         "room_for_values": bars * (_longest_text(rows) * _PIXELS_FOR_A_LETTER + 2),
@@ -126,7 +131,9 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
     edges += [
         {"x": x, "y": len(rows), "text": percent(it)} for x, it in enumerate(heat_map.column_shares)
     ]
-    across, down = len(columns) + bool(edges), len(rows) + bool(edges)
+    across, down = len(columns), len(rows)
+    if edges:
+        across, down = across + 1, down + 1
     colours = category_colours(len(heat_map.categories)) if heat_map.categories else []
     titles = axis_title(heat_map.row_title), axis_title(heat_map.column_title)
     params = {

@@ -1,4 +1,4 @@
-"""A chart as plain numbers, with the goals' bands on it. Drawing it is left to `charts`."""
+"""A chart as plain numbers, with the goals' bands on it. Drawing it is left to `xy_charts`."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Plot:
-    """Series, panels and labels go by number, so no designer's text is ever a field or a key."""
+    """Series, panels and labels are numbered, so that a designer's text is never a field or a key."""
 
     shape: str
     x_title: str
@@ -56,7 +56,7 @@ class Plot:
 def axis_title(text: str) -> str:
     """Vega looks titles up in a plain object, and fails on one such as `constructor`."""
     title = one_line(text)
-    return title + "\u200b" * title.isidentifier()
+    return title + "\u200b" if title.isidentifier() else title
 
 
 def series_of(chart: Chart) -> list[str]:
@@ -78,7 +78,7 @@ def category_colours(categories: int) -> list[str]:
 
 
 def piece_colour(name: str, position: int) -> str:
-    """A piece called `green` had better be green."""
+    """A piece that is named after a colour gets that colour."""
     return _NAMED_COLOURS.get(name.lower(), _PIECE_COLOURS[position % len(_PIECE_COLOURS)])
 
 
@@ -115,12 +115,13 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
         if point.y.number is None:
             continue
         row = {**place, "y": float(point.y), "tip": _tip(chart, point, verdicts)}
-        row["text"] = "≈" * bool(point.y.interval) + words.number_in(point.y.number, chart.unit)
+        row["text"] = words.marked(words.number_in(point.y.number, chart.unit), point.y)
         if point.is_named:
             row["name"] = excerpt(point.name, 24)
         if point.y.interval:
             row["low"], row["high"] = point.y.interval
-            row["text"] *= point.y.number not in (0, 1)
+            if point.y.number in (0, 1):
+                row["text"] = ""  # an estimate must not read as impossible or certain
         rows.append(row)
         # A goal that is the same in every panel is drawn once, across all series.
         if not has_backdrop or point.panel == EVERY_PANEL:
@@ -172,7 +173,10 @@ def _merged(bands: list[Row], series: int) -> Iterator[Row]:
         alike.setdefault((band["x"], band["panel"], band["low"], band["high"]), []).append(band)
     for group in alike.values():
         is_shared = len({band["series"] for band in group}) == series
-        yield from ({**band, "shared": is_shared} for band in group[: 1 if is_shared else None])
+        if is_shared:
+            yield {**group[0], "shared": True}
+        else:
+            yield from ({**band, "shared": False} for band in group)
 
 
 def _close_open_ends(rows: list[Row], bands: list[Row], is_chance: bool) -> None:

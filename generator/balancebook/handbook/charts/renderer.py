@@ -45,14 +45,14 @@ class ChartRenderer:
         self.start_on_scripts()
         assert self._vega
         own = files("balancebook.handbook").joinpath("assets").iterdir()
-        found = {
-            f"{ASSETS}/{file.name}": _MARK * (not file.name.endswith(".txt")) + file.read_bytes()
-            for file in own
-        }
+        found = {}
+        for file in own:
+            mark = b"" if file.name.endswith(".txt") else _MARK
+            found[f"{ASSETS}/{file.name}"] = mark + file.read_bytes()
         return {**found, f"{ASSETS}/vega.js": self._vega().encode()}
 
     def start_on_scripts(self) -> None:
-        """Bundling Vega takes seconds and needs no Python, so it goes on beside the other work."""
+        """Bundle Vega in a thread. It takes seconds, and does not hold the GIL."""
         key = f"vega {self.versions}"
         if not self._vega and (script := self.cache.get(key)) is not None:
             self._vega = lambda: script

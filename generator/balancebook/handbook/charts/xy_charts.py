@@ -94,7 +94,7 @@ def _bars(layout: ChartLayout) -> list[Any]:
 
 
 def _histogram(layout: ChartLayout) -> list[Any]:
-    # One scale for every panel, so that switching shows the bulk of the games moving.
+    # All panels share one scale, so that they can be compared.
     x = _x(layout, "left", domain=alt.expr("ends"))
     bars = _layer().mark_rect()
     return [

@@ -97,9 +97,8 @@ class Page:
         return prose(notes, self.path, anchor, level, exists) if notes else Markup()
 
     def download(self, name: str, data: bytes) -> Markup:
-        folder = PurePosixPath(
-            ASSETS, "downloads", *PurePosixPath(self.path).with_suffix("").parts[1:] or ["_changes"]
-        )
+        _, *game = PurePosixPath(self.path).with_suffix("").parts
+        folder = PurePosixPath(ASSETS, "downloads", *(game or ["_changes"]))
         stem, _, suffix = name.rpartition(".")
         path, copy = f"{folder}/{slug(stem).lower()}.{suffix}", 1
         while path in self.downloads:

@@ -17,7 +17,7 @@ from balancebook.handbook.markdown.escape import code_block, entities, escape, l
 from balancebook.study.figures.notes import FilledNotes
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-# A figure's place is held by a private character while the prose is parsed.
+# While the prose is parsed, each figure is replaced by its number between private-use characters.
 _HOLDER = re.compile("\ue000([0-9]+)\ue000")
 _RULES = {"text-align:right": "--:", "text-align:center": ":-:"}
 _WEB = ("http", "https", "mailto")
@@ -106,7 +106,7 @@ class _Writer:
         except ValueError:
             return text
         if parts.scheme in _WEB:
-            # A picture on another host becomes a link, so that the page asks nothing of it.
+            # A picture on another host becomes a link, so that the page makes no outside request.
             return f"[{text or escape(address)}]({quote(address, safe=':/?#&=%+@,;')})"
         fragment = f"#{quote(unquote(parts.fragment))}" if parts.fragment else ""
         if address.startswith("#"):
@@ -114,4 +114,5 @@ class _Writer:
         path = posixpath.normpath(unquote(parts.path)).lstrip("/")
         if parts.scheme or parts.netloc or not self.exists(path):
             return text
-        return f"{'!' * picture}[{text}]({link(self.page, path)}{fragment})"
+        markdown = f"[{text}]({link(self.page, path)}{fragment})"
+        return f"!{markdown}" if picture else markdown

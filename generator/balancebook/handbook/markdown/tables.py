@@ -13,7 +13,7 @@ from balancebook.core.report import Column, Compared, Entry, Table
 from balancebook.core.stats.significance import change_between, difference
 from balancebook.core.value import Unit, Value
 from balancebook.handbook.markdown.escape import escape
-from balancebook.sheets.reader import spreadsheet_text
+from balancebook.sheets.export import spreadsheet_text
 
 ROWS_SHOWN = 60
 COLUMNS_SHOWN = 30
@@ -91,7 +91,7 @@ def _change(entry: Compared, unit: Unit, comparisons: int) -> str:
 
 
 def csv_bytes(table: Table) -> bytes:
-    """Numbers stay numbers, at full precision. The mark at the start tells Excel it is UTF-8."""
+    """Numbers stay numbers, at full precision. A byte order mark tells Excel that it is UTF-8."""
     frame = _frame(table)
     titles, columns = [], []
     for position, column in enumerate(table.columns):

@@ -10,7 +10,7 @@ from balancebook.core.report import Chart, Column, Compared, Entry, Point, Table
 from balancebook.diff import wording
 from balancebook.diff.compare import GameChange, GoalChange, compare
 from balancebook.diff.records import GameRecord
-from balancebook.diff.stored import PublishedVersion
+from balancebook.diff.stored import Snapshot
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import Page, Part
 
@@ -39,7 +39,7 @@ class History:
 
     version: str
     games: list[GameRecord]
-    earlier: list[PublishedVersion]
+    earlier: list[Snapshot]
 
 
 @dataclass
@@ -65,7 +65,8 @@ def _story(change: GameChange, history: History, page: Page) -> Story:
     lines += [f"No longer so: {text}" for text in change.gone_findings]
     parts = [*_edits(change, page, anchor), *_moves(change, history, page, anchor)]
     parts += _goals_across_versions(change, history, page, anchor)
-    lines *= change.state != "removed"
+    if change.state == "removed":
+        lines = []
     return Story(change.game.id, change.game.title, anchor, _summary(change), lines, parts)
 
 
@@ -78,8 +79,8 @@ def _summary(change: GameChange) -> str:
     if top is None:
         return "The goals or the questions have changed, and no shared figure has moved."
     old, new, _ = wording.figure_row(top)
-    case = f" ({top.reading.case})" * bool(top.reading.case)
-    return f"The {words.lower_first(top.reading.title)}{case} has moved from {old} to {new}."
+    case = f" ({top.record.case})" if top.record.case else ""
+    return f"The {words.lower_first(top.record.title)}{case} has moved from {old} to {new}."
 
 
 def _goal_line(change: GoalChange) -> str:
@@ -96,7 +97,7 @@ def _goal_line(change: GoalChange) -> str:
 
 
 def _edits(change: GameChange, page: Page, anchor: str) -> Iterator[Part]:
-    """Only what is on the table: not wording, goals or the designer's trial variants."""
+    """The edits to the game itself, leaving out prose, goals and variants."""
     rows = [
         wording.input_row(
             key.partition(".")[2].replace(".", " ").replace("_", " ") or key, old, new
@@ -117,8 +118,8 @@ def _edits(change: GameChange, page: Page, anchor: str) -> Iterator[Part]:
 def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Iterator[Part]:
     if not change.before or not change.after:
         return
-    moved = (f.reading for f in change.figures if f.state == "moved")
-    groups = dict.fromkeys((reading.analysis, reading.title, reading.headline) for reading in moved)
+    moved = (f.record for f in change.figures if f.state == "moved")
+    groups = dict.fromkeys((record.analysis, record.title, record.headline) for record in moved)
     groups = dict.fromkeys(group for group in groups if group[2]) or groups
     versions = (history.earlier[-1].version, history.version)
     for group in list(groups)[:_MOST_CHARTS]:
@@ -133,9 +134,9 @@ def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Ite
             :_MOST_CASES
         ]
         points = tuple(
-            Point(labels[1][n], reading.value, version)
+            Point(labels[1][n], record.value, version)
             for n in sorted(drawn)
-            for reading, version in zip(pairs[n], versions, strict=True)
+            for record, version in zip(pairs[n], versions, strict=True)
         )
         alt = f"{title}, in {versions[0]} and {versions[1]}. The table below has the figures."
         chart = Chart("bars", alt, labels[0], title, unit, points, versions, neutral=versions[0])
@@ -170,7 +171,7 @@ def _goals_across_versions(
     ids = {change.after.id, change.before.id if change.before else ""}
     past = [(e.version, game) for e in history.earlier for game in e.games if game.id in ids]
     for name, goal in change.after.goals.items():
-        # A goal that measured something else is not the same line.
+        # A version in which the goal measured something else is left out.
         steps = [
             (version, game.goals[name])
             for version, game in (*past[-_MOST_VERSIONS:], (history.version, change.after))

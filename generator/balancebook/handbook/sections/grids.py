@@ -20,14 +20,14 @@ def heat_map(headline: Headline, figure: Figure, down: str, across: str, alt: st
         Tile(
             rows.index(row),
             columns.index(column),
-            "≈" * bool(value.interval) + _briefly(value, figure),
+            words.marked(_briefly(value, figure), value),
             float(value),
             tip=f"{down} {words.label(row)}, {across} {words.label(column)}: {words.say(value, figure.unit)}",
         )
         for (row, column), value in _grid(figure, down, across).items()
         if value.number is not None
     )
-    ends = ("Below 0" * any(tile.heat < 0 for tile in tiles), "Higher")
+    ends = (("Below 0" if any(tile.heat < 0 for tile in tiles) else ""), "Higher")
     row_title, column_title = map(words.name_in_words, (down, across))
     row_names, column_names = (tuple(map(words.label, labels)) for labels in (rows, columns))
     return HeatMap(

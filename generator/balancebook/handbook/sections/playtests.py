@@ -10,7 +10,7 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Table
 from balancebook.handbook.markdown.escape import escape, slug
 from balancebook.handbook.markdown.page import Page, Part
-from balancebook.sheets.reader import spreadsheet_text
+from balancebook.sheets.export import spreadsheet_text
 from balancebook.study.games import Game
 from balancebook.study.playtests import evidence
 from balancebook.study.playtests.evidence import Evidence, Published
@@ -28,9 +28,9 @@ def parts(game: Game, page: Page, published: Published) -> Iterator[Part]:
                 found.playtest.title
                 or f"Does play agree with the model? ({name.replace('_', ' ')})"
             )
-            part = Part(
-                anchor, title + f" ({study.design.title})" * bool(variant), evidence.in_words(found)
-            )
+            if variant:
+                title += f" ({study.design.title})"
+            part = Part(anchor, title, evidence.in_words(found))
             part.notes = escape(" ".join(_remarks(found)))
             part.body = page.exhibits(_exhibits(found, part.answer), anchor, lambda point: [])
             yield part
@@ -98,18 +98,14 @@ def _exhibits(found: Evidence, alt: str) -> list[Exhibit]:
 
 
 def blank_logs(game: Game, sheet: Page) -> list[tuple[str, Markup]]:
-    """Each one's name and address."""
+    """Add a blank log to download for each different set of columns. Return their names and addresses."""
     logs = {name: it.columns for name, it in game.study.design.playtests.items()}
     found = []
     for columns, name in {it: name for name, it in (logs or {"": _ANY_LOG}).items()}.items():
         has_version = any(column.casefold() == "version" for column in columns)
-        csv.writer(text := io.StringIO()).writerow(
-            map(spreadsheet_text, [*columns, *["version"] * (not has_version)])
-        )
-        found.append(
-            (
-                name * (len(logs) > 1),
-                sheet.download(f"blank-log-{name}.csv", text.getvalue().encode("utf-8-sig")),
-            )
-        )
+        headings = columns if has_version else (*columns, "version")
+        text = io.StringIO()
+        csv.writer(text).writerow(map(spreadsheet_text, headings))
+        address = sheet.download(f"blank-log-{name}.csv", text.getvalue().encode("utf-8-sig"))
+        found.append((name if len(logs) > 1 else "", address))
     return found

@@ -20,7 +20,7 @@ _MOST_SERIES = 6
 _MOST_POINTS = 3_000
 
 
-def readings(figure: Figure, shows: Slice) -> list[tuple[Case, Value]]:
+def values_by_case(figure: Figure, shows: Slice) -> list[tuple[Case, Value]]:
     free = [axis for axis in figure.axis_names if axis not in shows.axes]
     cells = figure.where(shows.axes).items()
     return [(dict(zip(free, place, strict=True)), value_of(cell)) for place, cell in cells]
@@ -46,7 +46,7 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
     """The answer in a sentence, then pictures and tables."""
     headlines = [h for _, report in outcome.reports for h in report.headlines]
     headlines = list({headline.title: headline for headline in headlines}.values())
-    found = [(h, readings(outcome.figures[h.shows.figure], h.shows)) for h in headlines]
+    found = [(h, values_by_case(outcome.figures[h.shows.figure], h.shows)) for h in headlines]
     found = [(h, values) for h, values in found if any(v.number is not None for _, v in values)]
     if not found:
         return f"This is worked out for {words.counted(len(outcome.reports), 'case')}.", []
@@ -79,7 +79,7 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
 def _most_moved(
     values: list[tuple[Case, Value]], swept: tuple[str, ...]
 ) -> list[tuple[Case, Value]]:
-    """Hold the kind's own axes still, where the sweep makes the most difference."""
+    """The values at the one setting of the kind's own axes where the sweep makes most difference."""
     groups: dict[tuple[Label, ...], list[tuple[Case, Value]]] = {}
     for case, value in values:
         if value.number is not None:
@@ -89,7 +89,7 @@ def _most_moved(
     def spread(group: list[tuple[Case, Value]]) -> float:
         return max(float(v) for _, v in group) - min(float(v) for _, v in group)
 
-    # Where nothing moves, the middle case is likelier to be the contested one.
+    # On a tie the middle setting wins, because the outer ones are often certain.
     found = list(groups.values())
     return max([found[len(found) // 2], *found], key=spread)
 
@@ -137,8 +137,10 @@ def _answer(
 
 def _steady_trends(values: list[tuple[Case, Value]], axes: list[str], unit: Unit) -> list[str]:
     """Of several swept names, each that only ever moves the figure one way."""
+    if len(axes) < 2 or any(value.interval for _, value in values):
+        return []
     trends = []
-    for axis in axes if len(axes) > 1 and not any(value.interval for _, value in values) else ():
+    for axis in axes:
         if any(isinstance(case[axis], str) for case, _ in values):
             continue
         lines: dict[tuple[Label, ...], dict[Label, float]] = {}

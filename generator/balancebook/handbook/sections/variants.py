@@ -19,7 +19,7 @@ from balancebook.core.report import (
     Table,
 )
 from balancebook.core.value import Value
-from balancebook.handbook.sections.sweeps import Case, readings, title_of, varying
+from balancebook.handbook.sections.sweeps import Case, title_of, values_by_case, varying
 from balancebook.language.objects import Piece, Pool
 from balancebook.study.games import Game, Study
 from balancebook.study.load.tables import section
@@ -71,7 +71,7 @@ def changes(base: Study, variant: Study) -> str:
         old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
         edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
     edits = list(dict.fromkeys(edits))
-    more = f"; and {len(edits) - _MOST_CHANGES} more" * (len(edits) > _MOST_CHANGES)
+    more = f"; and {len(edits) - _MOST_CHANGES} more" if len(edits) > _MOST_CHANGES else ""
     return "; ".join(edits[:_MOST_CHANGES]) + more or "no changes"
 
 
@@ -122,7 +122,8 @@ def component_tables(compared: list[Version]) -> Iterator[tuple[str, Table]]:
 def comparisons(compared: list[Version]) -> Iterator[Comparison]:
     """Each headline figure that some variant moves. A sweep gives only its first."""
     for name, outcome in compared[0].study.outcomes.items():
-        for headline in outcome.reports[0][1].headlines[: 1 if outcome.analysis.swept else None]:
+        headlines = outcome.reports[0][1].headlines
+        for headline in headlines[:1] if outcome.analysis.swept else headlines:
             values = [_values(version.study, name, headline) for version in compared]
             if any(others != values[0] for others in values):
                 yield _compare(compared, name, headline, values)
@@ -133,7 +134,9 @@ def _values(study: Study, analysis: str, headline: Headline) -> dict[Any, tuple[
     figure = outcome.figures.get(headline.shows.figure) if outcome else None
     if figure is None or not set(headline.shows.axes) <= set(figure.axis_names):
         return {}
-    return {tuple(case.items()): (case, value) for case, value in readings(figure, headline.shows)}
+    return {
+        tuple(case.items()): (case, value) for case, value in values_by_case(figure, headline.shows)
+    }
 
 
 def _compare(
@@ -165,9 +168,8 @@ def _compare(
     columns = (*map(Column, titles), *(Column(version.tag, figure.unit) for version in compared))
     unit = "" if figure.unit == "number" else ", in percentage points"
     caption = f"The small figures are differences from the design{unit}."
-    caption += " A blank is a case that the version does not have." * any(
-        None in row for row in rows
-    )
+    if any(None in row for row in rows):
+        caption += " A blank is a case that the version does not have."
     chart = None
     if len(axes) <= 1 and points and not compared[0].study.outcomes[analysis].analysis.swept:
         chart = Chart(
@@ -179,5 +181,5 @@ def _compare(
             tuple(points),
             series=tuple(version.name for version in compared[:_MOST_DRAWN]),
         )
-    by = f", by {words.series([words.lower_first(title) for title in titles])}" * bool(axes)
+    by = f", by {words.series([words.lower_first(title) for title in titles])}" if axes else ""
     return Comparison(analysis, headline.title + by, chart, Table(columns, tuple(rows), caption))

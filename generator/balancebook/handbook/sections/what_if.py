@@ -26,8 +26,11 @@ MOST_CASES = 150
 def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> Part:
     cases = []
     for tried in nearby.tried.values():
-        note = "That is outside the conditions in [tune]." * (not tried.is_allowed)
-        note = f"That is not a valid design: {tried.fault}." if tried.fault else note
+        note = ""
+        if tried.fault:
+            note = f"That is not a valid design: {tried.fault}."
+        elif not tried.is_allowed:
+            note = "That is outside the conditions in [tune]."
         goals = {name: (status, result) for name, (status, result, _) in tried.goals.items()}
         cases.append(Case(tried.candidate, note, goals, tried.figure))
     body = _sliders(
@@ -69,7 +72,11 @@ def for_a_sweep(
         )
         cases.append(Case(tuple(point.values()), report.answer, goals, figure))
     body = _sliders(page, swept, cases, verdicts, headline, goals_on, False)
-    cut = f"The sliders cover the first {MOST_CASES} cases." * (len(outcome.reports) > MOST_CASES)
+    cut = (
+        f"The sliders cover the first {MOST_CASES} cases."
+        if len(outcome.reports) > MOST_CASES
+        else ""
+    )
     return Part(Markup(f"{anchor}--what-if"), "Try one case", cut, body)
 
 

@@ -92,7 +92,7 @@ def chart_of(
 
     shown = points(some, EVERY_PANEL, "As designed") if first_is_the_design else []
     for panel, figure in figures.items():
-        shown += points(figure, panel, "What if" * first_is_the_design)
+        shown += points(figure, panel, "What if" if first_is_the_design else "")
     x_title = words.series([axis.title for axis in some.axes]) or "Figure"
     return Chart(
         "bars", alt, x_title, headline.title, some.unit, tuple(shown), neutral="As designed"

@@ -46,7 +46,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         )
     heaviest = max(weights.values())
     most = [space.names[n].replace("_", " ") for n, it in weights.items() if it == heaviest]
-    answer = f"{words.capital(words.series(most))} {'matter' if most[1:] else 'matters'} most."
+    answer = f"{words.capital(words.series(most))} {'matter' if len(most) > 1 else 'matters'} most."
     answer = answer if any(heaviest) else "No single step clearly moves a goal."
     breaking, fixing = (sum(bool(pair[side]) for pair in flips) for side in (0, 1))
     answer += (
@@ -65,7 +65,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
                 text = (
                     "?"
                     if gap is None
-                    else "≈" * bool(verdict.value.interval) + words.signed(gap, verdict.unit)
+                    else words.marked(words.signed(gap, verdict.unit), verdict.value)
                 )
                 is_flip = (status == "met") != (verdict.status == "met")
                 tip = f"{names[row]} · {verdict.goal.text}: {result} ({status})"
@@ -107,8 +107,10 @@ def _flips(study: Study, tried: Neighbour) -> tuple[list[str], list[str]]:
     broken, fixed = [], []
     for goal, (status, _, _) in tried.goals.items():
         was = study.verdicts[goal]
-        broken += [was.goal.text] * (status == "missed" != was.status)
-        fixed += [was.goal.text] * (status == "met" != was.status)
+        if status == "missed" and was.status != "missed":
+            broken.append(was.goal.text)
+        elif status == "met" and was.status != "met":
+            fixed.append(was.goal.text)
     return broken, fixed
 
 
@@ -118,36 +120,22 @@ def _tables(
     effects: list[tuple[Entry, ...]] = []
     figures: list[tuple[Entry, ...]] = []
     for name, tried, (broken, fixed) in zip(names, steps, flips, strict=True):
-        said = [f"Not a valid design: {tried.fault}."] * bool(tried.fault)
+        said = [f"Not a valid design: {tried.fault}."] if tried.fault else []
         said += [f"Breaks “{text}”." for text in broken] + [f"Fixes “{text}”." for text in fixed]
+        if said and not tried.is_allowed and not tried.fault:
+            said.append("It is outside the conditions in [tune].")
         if said:
-            effects.append(
-                (
-                    name,
-                    " ".join(said)
-                    + " It is outside the conditions in [tune]."
-                    * (not tried.is_allowed and not tried.fault),
-                )
-            )
+            effects.append((name, " ".join(said)))
         compared = (
             Compared(tried.goals[goal][2], it.value) if tried.goals else None
             for goal, it in study.verdicts.items()
         )
         figures.append((name, *compared))
     columns = (Column(words.name_in_words(goal), it.unit) for goal, it in study.verdicts.items())
-    tables = [
-        Table(
-            (Column("One step"), Column("What it does")),
-            tuple(effects),
-            title="Steps that break or fix a goal",
-        )
-    ] * bool(effects)
-    return [
-        *tables,
-        Table(
-            (Column("One step"), *columns),
-            tuple(figures),
-            title="Every step's figures",
-            is_folded=True,
-        ),
-    ]
+    every_step = Table(
+        (Column("One step"), *columns), tuple(figures), title="Every step's figures", is_folded=True
+    )
+    if not effects:
+        return [every_step]
+    titles = (Column("One step"), Column("What it does"))
+    return [Table(titles, tuple(effects), title="Steps that break or fix a goal"), every_step]

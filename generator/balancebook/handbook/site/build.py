@@ -1,4 +1,4 @@
-"""Build the handbook off to one side, and put it in place only when all of it worked."""
+"""Build the handbook in a staging folder, and move it into place only if all of it worked."""
 
 import shutil
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from filelock import FileLock
 
 from balancebook.core.errors import DesignError
 from balancebook.diff.published import known_releases
-from balancebook.diff.stored import PublishedVersion
+from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.site import folders
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
-from balancebook.handbook.site.mkdocs_run import Audience, run_mkdocs
+from balancebook.handbook.site.mkdocs_run import Destination, run_mkdocs
 from balancebook.handbook.site.pages import generate
 from balancebook.study.games import Game
 from balancebook.study.load.project import Project
@@ -44,7 +44,9 @@ def build_handbook(project: Project, files: list[Path], runner: Runner, *, offli
             site = generate(chapters, writer, "this draft")
             runner.progress("Writing the site", 1, 1)
             source.stage(site, staging / SOURCE)
-            run_mkdocs(project.root, staging / SOURCE, staging / OUTPUT, Audience(offline=offline))
+            run_mkdocs(
+                project.root, staging / SOURCE, staging / OUTPUT, Destination(offline=offline)
+            )
             folders.prepare_output(staging / OUTPUT, output)
             source.update(site)
             folders.swap_in(staging / OUTPUT, output, aside)
@@ -60,20 +62,20 @@ def build_into(
     project: Project,
     games: list[Game],
     runner: Runner,
-    releases: list[PublishedVersion],
-    audience: Audience,
+    releases: list[Snapshot],
+    destination: Destination,
 ) -> tuple[Path, list[str]]:
     """Build somewhere else, leaving `site/` and `build/` alone. Gives the site and any warnings."""
     source = folders.SourceFolder(project.root / SOURCE)
     writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases)
     chapters = list(map(writer.chapter, games))
-    source.stage(generate(chapters, writer, audience.version), folder / SOURCE)
-    run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, audience)
+    source.stage(generate(chapters, writer, destination.version), folder / SOURCE)
+    run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, destination)
     return folder / OUTPUT, [warning for chapter in chapters for warning in chapter.warnings]
 
 
-def _releases(project: Project) -> tuple[list[PublishedVersion], list[str]]:
-    """Trouble with them must not stop a build."""
+def _releases(project: Project) -> tuple[list[Snapshot], list[str]]:
+    """The published releases and any warning. Failing to read them must not stop a build."""
     try:
         return known_releases(project), []
     except DesignError as error:

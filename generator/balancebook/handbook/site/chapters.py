@@ -1,4 +1,4 @@
-"""All that the handbook holds of one game. A game that has not changed is not even read again."""
+"""A game's chapter: its page, its playtester sheet and their downloads, cached as one entry."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from balancebook.core.errors import DesignError
 from balancebook.diff import stored
 from balancebook.diff.published import figures_of
 from balancebook.diff.records import GameRecord, record_of
-from balancebook.diff.stored import PublishedVersion
+from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import Page, render
@@ -50,7 +50,8 @@ def _page_name(game: Game) -> str:
         for part in game.id.split("/")
     )
     # MkDocs gives these names the folder's own address.
-    name += "-game" * (name.lower() in ("index", "readme"))
+    if name.lower() in ("index", "readme"):
+        name += "-game"
     return "/".join([*folders, name]) + ".md"
 
 
@@ -59,7 +60,7 @@ class ChapterWriter:
     runner: Runner
     charts: ChartRenderer
     written: Collection[str]  # the designer's own files in the site
-    releases: Sequence[PublishedVersion]
+    releases: Sequence[Snapshot]
 
     def chapter(self, game: Game) -> Chapter:
         study, name, is_written = game.study, _page_name(game), self.written.__contains__
@@ -95,14 +96,14 @@ class ChapterWriter:
 
     def chapters(self, files: Sequence[Path]) -> list[Chapter]:
         keys = {file: self._key(file) for file in files}
-        found = {file: kept for file in files if (kept := self._recall(file, keys[file]))}
+        found = {file: kept for file in files if (kept := self._from_cache(file, keys[file]))}
         changed = [file for file in files if file not in found]
         with warm_up_slow_kinds(changed, self.runner.jobs) as rounds:
             for some in rounds:
                 for file, game in zip(some, self._studied(some, changed), strict=True):
                     self.runner.progress(f"Drawing {game.id}", len(found), len(files))
                     found[file] = self.chapter(game)
-                    # An edit that came during the work must not be taken for what was worked out.
+                    # If the file was edited during the work, this result must not be cached.
                     if keys[file] == self._key(file):
                         self.runner.cache.put(keys[file], _packed(found[file], game))
         return [found[file] for file in files]
@@ -124,11 +125,11 @@ class ChapterWriter:
         except DesignError:
             return ""
 
-    def _recall(self, file: Path, key: str) -> Chapter | None:
+    def _from_cache(self, file: Path, key: str) -> Chapter | None:
         if (text := self.runner.cache.get(key)) is None:
             return None
         chapter, data = _unpacked(text)
-        # A cache can come with a project, and must not choose where files are written.
+        # A cache can come with a project, so the paths in it are not trusted.
         if not all(map(_INSIDE_THE_SITE.fullmatch, chapter.files)):
             return None
         try:
@@ -143,10 +144,10 @@ def _packed(chapter: Chapter, game: Game) -> str:
     read = {shown(path): data for it in designs for path, data in it.data_files.items()}
     data = digest(*(read[file] for file in chapter.data_files))
     files = {name: content.decode() for name, content in chapter.files.items()}
-    edition = PublishedVersion("", "", False, False, 0, (chapter.record,) if chapter.record else ())
+    snapshot = Snapshot("", "", False, False, 0, (chapter.record,) if chapter.record else ())
     parts = asdict(replace(chapter, record=None)) | {
         "files": files,
-        "record": stored.to_json(edition).decode(),
+        "record": stored.to_json(snapshot).decode(),
     }
     return json.dumps([parts, data])
 

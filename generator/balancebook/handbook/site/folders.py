@@ -65,7 +65,7 @@ class SourceFolder:
         self.written = set(present) - self.generated - {MANIFEST}
 
     def _is_ours(self, name: str) -> bool:
-        """A page is ours only while it has the mark, so a designer may take over any path."""
+        """A page counts as generated only while it has the mark, so a designer may take over any path."""
         file = self.path / name
         if not file.resolve().is_relative_to(self.path.resolve()) or not file.is_file():
             return False
@@ -126,7 +126,7 @@ def prepare_output(fresh: Path, output: Path) -> None:
 
 
 def swap_in(fresh: Path, output: Path, aside: Path) -> None:
-    """In one step where the system can, and else in two that `recover` can undo."""
+    """Replace `output` with `fresh`: atomically if possible, else by two renames that `recover` undoes."""
     if output.is_dir() and _exchange(fresh, output):
         return
     try:

@@ -27,8 +27,8 @@ _NEEDED_LISTS = ("markdown_extensions", "extra_css", "extra_javascript")
 
 
 @dataclass(frozen=True)
-class Audience:
-    """A folder of files and a site with a version menu need different settings."""
+class Destination:
+    """Where the site will be read. An offline copy and a published version need their own settings."""
 
     offline: bool = False
     version: str = ""
@@ -61,7 +61,7 @@ def _own_settings(config_file: Path) -> dict[str, Any]:
     return {key: value for key, value in own.items() if value is not None}
 
 
-def _settings(config_file: Path, audience: Audience) -> dict[str, Any]:
+def _settings(config_file: Path, destination: Destination) -> dict[str, Any]:
     ours = yaml.safe_load(
         files("balancebook.handbook").joinpath(CONFIG).read_text(encoding="utf-8")
     )
@@ -72,16 +72,16 @@ def _settings(config_file: Path, audience: Audience) -> dict[str, Any]:
     try:
         for key in _NEEDED_LISTS:
             settings[key] = [*(_named(ours[key]) | _named(settings[key])).values()]
-        if audience.version:
+        if destination.version:
             # The menu keeps the reader's page only with a sitemap, which needs some address.
-            root = settings.get("site_url") or audience.address or "http://localhost/"
+            root = settings.get("site_url") or destination.address or "http://localhost/"
             menu = {"provider": "mike", "alias": True}
             settings |= {
-                "site_url": f"{str(root).rstrip('/')}/{audience.version}/",
+                "site_url": f"{str(root).rstrip('/')}/{destination.version}/",
                 "use_directory_urls": True,
                 "extra": {**settings.get("extra", {}), "version": menu},
             }
-        if audience.offline:
+        if destination.offline:
             settings["plugins"] = [*(_named(settings["plugins"]) | _named(["offline"])).values()]
             # Without a local stand-in, the offline plugin would fetch this from another host.
             polyfills = [f"{ASSETS}/iframe-worker.js"]
@@ -92,7 +92,7 @@ def _settings(config_file: Path, audience: Audience) -> dict[str, Any]:
     return settings
 
 
-class _Complaints(logging.Handler):
+class _WarningLog(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.messages: list[str] = []
@@ -101,12 +101,12 @@ class _Complaints(logging.Handler):
         self.messages.append(record.getMessage())
 
 
-def run_mkdocs(root: Path, source: Path, output: Path, audience: Audience) -> None:
+def run_mkdocs(root: Path, source: Path, output: Path, destination: Destination) -> None:
     config_file = root / CONFIG
-    settings = _settings(config_file, audience)
+    settings = _settings(config_file, destination)
     settings |= {"docs_dir": str(source), "site_dir": str(output), "strict": True}
-    complaints, log = _Complaints(), logging.getLogger("mkdocs")
-    log.addHandler(complaints)
+    warning_log, log = _WarningLog(), logging.getLogger("mkdocs")
+    log.addHandler(warning_log)
     # MkDocs dates its sitemap by this, or else by the clock, and one commit should build one site.
     usual_date, committed = (
         os.environ.get(_DATE),
@@ -121,10 +121,10 @@ def run_mkdocs(root: Path, source: Path, output: Path, audience: Audience) -> No
         finally:
             config.plugins.on_shutdown()
     except (MkDocsException, UnicodeDecodeError) as error:
-        messages = complaints.messages or [str(error)]
+        messages = warning_log.messages or [str(error)]
         place = shown(config_file if "Config value" in messages[0] else root / "site")
         raise DesignError(Problem(message, file=place) for message in messages) from None
     finally:
-        log.removeHandler(complaints)
+        log.removeHandler(warning_log)
         del os.environ[_DATE]
         os.environ.update({_DATE: usual_date} if usual_date else {})

@@ -55,7 +55,7 @@ def _answer(results: Results) -> str:
     wins, first = results.wins, results.options[0]
     parts = [f"{option} in {wins[option]:,}" for option in results.options[1:]]
     opening = f"{first} in {wins[first]:,} of {counted(len(results.situations), 'situation')}"
-    even = f"; in {wins[None]:,} the best options break even" * bool(wins[None])
+    even = f"; in {wins[None]:,} the best options break even" if wins[None] else ""
     return f"The best option is {series([opening, *parts])}{even}."
 
 

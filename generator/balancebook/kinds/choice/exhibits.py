@@ -1,5 +1,7 @@
 """The grid of situations, and the figures behind it."""
 
+import math
+
 from balancebook.core import words
 from balancebook.core.figure import Place
 from balancebook.core.report import Chart, Column, HeatMap, Point, Section, Slice, Table, Tile
@@ -13,7 +15,7 @@ _EVEN = "Break-even"
 
 
 def _marks(options: list[str]) -> list[str]:
-    """Short names stand whole, and long ones are cut as far as still tells them apart."""
+    """A short label for each option: its name if all are short, else the shortest prefix that differs."""
     for length in (6, 3, 4, 5, 8):
         marks = [option[:length] for option in options]
         if len(set(marks)) == len(options) and (length != 6 or marks == options):
@@ -28,7 +30,7 @@ def grid(results: Results, alt: str) -> HeatMap:
     for position, name in enumerate(names[:2]):
         present = {situation[position] for situation in results.situations}
         labels = [it for it in results.spec.situations[name] if it in present]
-        sides.append(labels[:: -(-len(labels) // _MOST_ALONG_A_SIDE)])
+        sides.append(labels[:: math.ceil(len(labels) / _MOST_ALONG_A_SIDE)])
     columns, rows = sides if len(sides) == 2 else (sides[0], [""])
     panels = list(dict.fromkeys(situation[2:] for situation in results.situations))
     panels = panels[: max(1, _MOST_TILES // (len(columns) * len(rows)))]
@@ -40,14 +42,16 @@ def grid(results: Results, alt: str) -> HeatMap:
                     category = options.index(best[0]) if len(best) == 1 else len(options)
                     tip, mark = _tip(results, situation), [*marks, "="][category]
                     tiles.append(Tile(row, column, mark, category, tip=tip, panel=panel))
-    is_cut = len(tiles) < len(results.situations)
+    caption = "The best option in each situation."
+    if len(tiles) < len(results.situations):
+        caption += " There are too many to draw them all."
     keys = [
         option if mark == option else f"{option} ({mark})"
         for option, mark in zip(options, marks, strict=True)
     ]
     return HeatMap(
         alt,
-        "The best option in each situation." + " There are too many to draw them all." * is_cut,
+        caption,
         name_in_words(names[1]) if len(names) > 1 else "Best option",
         name_in_words(names[0]),
         tuple(map(label, rows)),

@@ -94,7 +94,9 @@ def _spread_or_specialise(results: Results) -> Finding | None:
         return Finding("both pay", text)
     if not spread and not special:
         return None
-    loser, winner = ("specialising", "spreading out")[:: 1 if spread else -1]
+    loser, winner = (
+        ("specialising", "spreading out") if spread else ("spreading out", "specialising")
+    )
     gist = f"{loser} never beats {winner}."
     text = f"{capital(gist[:-1])}, which wins with {spans(spread or special, 'or')} {items}."
     return Finding(f"{loser} never pays", text, "warning", gist)

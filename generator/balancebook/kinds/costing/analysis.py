@@ -1,5 +1,6 @@
 """Put a cost curve's report together, with its chart and tables."""
 
+import math
 from dataclasses import replace
 
 from balancebook.core.numbers import as_label
@@ -61,18 +62,26 @@ def analyse(spec: CostingSpec, context: Context) -> Report:
 
 def _scatter(results: Results, alt: str) -> Chart:
     outliers, order = set(results.outliers), results.furthest_first
-    named = set(order[: min(len(outliers), _MOST_NAMED) or bool(results.gaps[order[0]])])
+    named = set(order[: min(len(outliers), _MOST_NAMED)])
+    if results.gaps[order[0]]:
+        named.add(order[0])
     # Pieces at one spot are drawn once, and a long list is thinned, sparing the furthest.
     spots = list({(results.costs[p], results.gaps[p]): p for p in reversed(order)}.values())
     spots.sort(key=lambda piece: -abs(results.gaps[piece]))
     half = _MOST_DRAWN // 2
-    drawn = spots[:half] + spots[half :: -(-len(spots) // half)]
-    groups = ("Too cheap", "Too dear", "Near the curve")
+    drawn = spots[:half] + spots[half :: math.ceil(len(spots) / half)]
+    cheap, dear, near = groups = ("Too cheap", "Too dear", "Near the curve")
+
+    def group_of(piece: int) -> str:
+        if piece not in outliers:
+            return near
+        return dear if results.gaps[piece] > 0 else cheap
+
     points = tuple(
         Point(
             as_label(float(results.costs[piece] - results.gaps[piece])),
             Value.of(results.costs[piece]),
-            groups[results.gaps[piece] > 0 if piece in outliers else 2],
+            group_of(piece),
             name=results.names[piece],
             is_named=piece in named,
         )
@@ -87,7 +96,7 @@ def _scatter(results: Results, alt: str) -> Chart:
         "number",
         points,
         series=tuple(group for group in groups if any(point.series == group for point in points)),
-        neutral=groups[2] if outliers else "",
+        neutral=near if outliers else "",
         guide="A fair price",
     )
 

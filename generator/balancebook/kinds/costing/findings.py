@@ -13,7 +13,7 @@ _MOST_NAMED = 5
 def answer(results: Results) -> str:
     cost, piece = results.spec.cost, results.furthest_first[0]
     if not (gap := results.gaps[piece]):
-        forced = ", as so few pieces must" * (len(results.names) <= results.fit.rank)
+        forced = ", as so few pieces must" if len(results.names) <= results.fit.rank else ""
         return f"Every piece lies exactly on the curve{forced}."
     furthest = (
         f"{results.names[piece]}, at {amount(abs(gap))} {cost} too {'dear' if gap > 0 else 'cheap'}"

@@ -8,7 +8,7 @@ from statistics import median
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import common_step
 from balancebook.core.value import Value
-from balancebook.engines import regression
+from balancebook.engines import pareto, regression
 from balancebook.kinds.costing.spec import CostingSpec
 from balancebook.kinds.kind import Recipes, Request, make_figures
 from balancebook.language.objects import Piece, exact
@@ -65,11 +65,11 @@ class Results:
 
     @cached_property
     def tolerance(self) -> Fraction:
-        """By default, well past the typical gap, and past what rounding a cost could explain."""
+        """The gap that makes an outlier. By default it is well past the typical gap, and past rounding."""
         if (own := self.spec.thresholds.outlier) is not None:
             return own
         typical = median(abs(self.gaps[piece]) for piece in self.furthest_first)
-        # A list that is off throughout must not pass because its gaps are all alike.
+        # This cap makes outliers of pieces that are all far off by a similar amount.
         gross = median(map(abs, self.costs)) / 2
         return max(min(_TYPICAL_GAPS_FOR_AN_OUTLIER * typical, gross), common_step(self.costs) / 2)
 
@@ -84,7 +84,7 @@ class Results:
         merits = [
             [-n for n in column] if stat in bad else column for stat, column in self.stats.items()
         ]
-        return regression.outclassed([[-cost for cost in self.costs], *merits])
+        return pareto.dominated([[-cost for cost in self.costs], *merits])
 
     def figures(self, request: Request) -> dict[str, Figure]:
         recipes: Recipes = {

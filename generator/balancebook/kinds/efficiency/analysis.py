@@ -65,7 +65,8 @@ def analyse(spec: EfficiencySpec, context: Context) -> Report:
 
 def _rates(results: Results, axis: str, alt: str) -> tuple[Chart, Table]:
     exchanges: dict[str, Exchange] = results.plans if axis == "plan" else results.exchanges
-    prefix, par, units = "plan_" * (axis == "plan"), results.par(), results.spec.units
+    prefix = "plan_" if axis == "plan" else ""
+    par, units = results.par(), results.spec.units
     points = tuple(
         Point(name, getattr(exchange, end), f"At {end}", shows=Slice(prefix + end, {axis: name}))
         for name, exchange in list(exchanges.items())[:_MOST_DRAWN]
@@ -115,7 +116,10 @@ def _margins(results: Results) -> Section:
     columns = (
         Column("Action"),
         Column("Break-even cost"),
-        *(Column(f"At {label(r)}" + " (now)" * (r == own), "chance") for r in nearby),
+        *(
+            Column(f"At {label(r)} (now)" if r == own else f"At {label(r)}", "chance")
+            for r in nearby
+        ),
     )
     rows: list[tuple[Entry, ...]] = [
         (name, results.break_even(name), *(results.margin(name, r) for r in nearby))

@@ -45,7 +45,7 @@ def remedy(results: Results) -> str:
     """The least cut in the baseline's reward that ends a narrow margin."""
     assert results.baseline
     spec, own = results.spec, results.baseline.reward
-    # The room only grows as the reward falls, so halve the range until one step is left.
+    # The room only grows as the reward falls, so a binary search finds it.
     enough, too_high = 0, int(own / results.step)
     while too_high - enough > 1:
         middle = (enough + too_high) // 2

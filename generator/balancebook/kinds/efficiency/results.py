@@ -1,4 +1,4 @@
-"""Costs for each point, held against the baseline."""
+"""Each action's cost for a point, compared with the baseline's."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

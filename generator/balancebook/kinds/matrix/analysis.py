@@ -17,11 +17,11 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
     results = Results(spec, context.request)
     report = Report(results.figures())
     rows, columns = map(len, results.options)
-    corners = min(math.comb(rows + columns, rows), 10**6) * (results.total is None)
+    corners = min(math.comb(rows + columns, rows), 10**6) if results.total is None else 0
     context.charge(rows * columns * min(rows, columns, 30) + 5 * corners)
     if context.request.figures is not None:
         return report
-    realised = ResourceBoard(results) if spec.realise else None
+    board = ResourceBoard(results) if spec.realise else None
     paid, is_unique = results.players[results.paid], results.solution.count == 1
     value = Headline(f"Average gain a turn for {paid}", Slice("value", {"player": paid}))
     if results.total is None:
@@ -30,7 +30,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
         report,
         question="Who is ahead when both play well?",
         answer=findings.answer(results),
-        findings=(*findings.notice(results), *(realised.findings() if realised else ())),
+        findings=(*findings.notice(results), *(board.findings() if board else ())),
         headlines=(value, Headline("Share of turns", Slice("mix"))),
         inputs=tuple(_inputs(results)),
         arbitrary=() if is_unique or not results.solution.ranges else ("mix", "oddment"),
@@ -43,7 +43,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
         exhibits.equilibria(results),
         exhibits.by_hand(results),
         fairness.section(results),
-        realised.section() if realised else None,
+        board.section() if board else None,
     )
     return replace(
         report,

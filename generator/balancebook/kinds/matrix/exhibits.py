@@ -60,9 +60,10 @@ def overview(results: Results) -> tuple[Exhibit, ...]:
         f"What {paid} wins from {other}" if is_zero_sum else f"Payoffs to {series(results.players)}"
     )
     is_cut = len(rows) * len(columns) < len(first) * len(first[0])
+    shown = f"{what}, for the options played most" if is_cut else what
     heat_map = HeatMap(
         f"{what}. {findings.answer(results)}",
-        f"{what}{', for the options played most' * is_cut}. The edges show how often to play each.",
+        f"{shown}. The edges show how often to play each.",
         results.players[0],
         results.players[1],
         tuple(results.options[0][i] for i in rows),
@@ -117,17 +118,22 @@ def mixes(results: Results) -> Section:
     columns = [Column("Player"), Column("Option"), Column("Share of turns", "chance")]
     has_oddments = max(map(max, solution.chosen)) < 10**9
     has_ranges = solution.ranges is not None and solution.count != 1
-    columns += [Column("Oddment")] * has_oddments
-    columns += [Column("At least", "chance"), Column("At most", "chance")] * has_ranges
+    caption = ""
+    if has_oddments:
+        columns.append(Column("Oddment"))
+        caption += "Oddments are the same mix in whole numbers, like cards to draw from."
+    if has_ranges:
+        columns += [Column("At least", "chance"), Column("At most", "chance")]
+        caption += " The least and most are over all equilibria."
     rows = []
     for seat in SEATS:
         for option, name in enumerate(results.options[seat]):
             row: list[Entry] = [results.players[seat], name, Value.of(results.mixes[seat][option])]
-            row += [solution.chosen[seat][option]] * has_oddments
-            row += [results.mix_end(end, seat, option) for end in (0, 1)] * has_ranges
+            if has_oddments:
+                row.append(solution.chosen[seat][option])
+            if has_ranges:
+                row += [results.mix_end(end, seat, option) for end in (0, 1)]
             rows.append(tuple(row))
-    caption = "Oddments are the same mix in whole numbers, like cards to draw from." * has_oddments
-    caption += " The least and most are over all equilibria." * has_ranges
     table = Table(tuple(columns), tuple(rows), caption)
     return Section("mixes", "How should each player choose?", answer, (chart, table))
 
@@ -149,7 +155,8 @@ def equilibria(results: Results) -> Section | None:
     blend = ", and any blend of them is one too" if results.total is not None else ""
     answer = f"There are {count} extreme equilibria, where neither gains by switching alone{blend}."
     caption = f"The rest of this page describes the first: {findings.CHOSEN_BY}."
-    caption += f" Only the first {len(listed)} are listed." * (len(listed) != solution.count)
+    if len(listed) != solution.count:
+        caption += f" Only the first {len(listed)} are listed."
     table = Table(tuple(map(Column, titles)), rows, caption)
     return Section("equilibria", "How else could play settle?", answer, (table,))
 

@@ -35,7 +35,7 @@ def offers(results: Results) -> Iterator[tuple[str, str, Payoffs, Fraction]]:
         scale = math.lcm(*((cell + share).denominator for row in shifted for cell in row))
         if 1 < scale < _LONGEST_SHIFT:
             scaled = [[cell * scale for cell in row] for row in shifted]
-            total = f", so that each cell shares out {label(2 * share * scale)}" * bool(share)
+            total = f", so that each cell shares out {label(2 * share * scale)}" if share else ""
             how = f"Shift it, then multiply by {scale:,}{total}"
             yield "Scaled to whole numbers", how, scaled, share * scale
         yield "With a few edits", *_edited(results, table, -shift), share
@@ -45,18 +45,20 @@ def offers(results: Results) -> Iterator[tuple[str, str, Payoffs, Fraction]]:
 
 
 def _mirrored(table: Payoffs) -> Payoffs:
-    """Averaging the two sides would be closer, but can cancel a whole table to zeros."""
+    """Mirror one side of the diagonal. Averaging the two sides could cancel the table to zeros."""
     options = range(len(table))
     side = 1 if any(table[i][j] for j in options for i in range(j)) else -1
 
     def cell(i: int, j: int) -> Fraction:
-        return Fraction(0) if i == j else table[i][j] if (j - i) * side > 0 else -table[j][i]
+        if i == j:
+            return Fraction(0)
+        return table[i][j] if (j - i) * side > 0 else -table[j][i]
 
     return [[cell(i, j) for j in options] for i in options]
 
 
 def _edited(results: Results, table: Payoffs, value: Fraction) -> tuple[str, Payoffs]:
-    # Whole-number edits would wreck a table of win rates, so that moves in its own steps.
+    # Edits are in the table's own smallest step, because a whole point is too much for win rates.
     step = Fraction(1, common_step([cell for row in table for cell in row]).denominator)
     unit = -step if results.paid else step
     whole = [[int(cell / unit) for cell in row] for row in table]
@@ -99,7 +101,9 @@ def section(results: Results) -> Section | None:
         answer = "It is fair already, but the two seats could also be made to feel alike."
         return Section("fair", title, answer, tuple(tables)) if tables else None
     ahead = findings.edge((paid, results.players[1 - results.paid]), -shift)
-    answer = f"As it stands {ahead}{' beyond an even share' * bool(results.total)}"
+    answer = f"As it stands {ahead}"
+    if results.total:
+        answer += " beyond an even share"
     answer += (
         f"; each table here removes that edge, and shows what {paid} gets."
         if tables

@@ -19,7 +19,7 @@ def edge(players: tuple[str, ...], gain: Fraction) -> str:
     """Who gains how much, given the first player's gain."""
     if gain == 0:
         return "neither player gains"
-    name, size = players[gain < 0], abs(gain)
+    name, size = players[1] if gain < 0 else players[0], abs(gain)
     turns = round(1 / size)
     if size > Fraction(1, 2) or turns > 10**9:
         about = "" if 100 % size.denominator == 0 else "about "
@@ -117,7 +117,7 @@ def _bad_for_both(results: Results) -> Iterator[Finding]:
     cells = [
         (first[i][j], second[i][j], i, j) for i in range(len(rows)) for j in range(len(columns))
     ]
-    # Only a cell that no other beats for both players can be the best thing to point at.
+    # Only cells on the Pareto frontier need to be compared with the equilibria.
     frontier: list[tuple[Fraction, Fraction, int, int]] = []
     for cell in sorted(cells, key=lambda cell: (-cell[0], -cell[1])):
         if not frontier or cell[1] > frontier[-1][1]:

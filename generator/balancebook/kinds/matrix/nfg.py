@@ -50,9 +50,10 @@ class _Reader:
         return DesignError([Problem(f"expected {what}, but found {found}", hint)])
 
     def accept(self, *tokens: str) -> bool:
-        found = self.token in tokens
-        self.position += found
-        return found
+        if self.token not in tokens:
+            return False
+        self.position += 1
+        return True
 
     def expect(self, token: str, hint: str = "") -> None:
         if not self.accept(token):

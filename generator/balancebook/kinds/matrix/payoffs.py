@@ -52,20 +52,20 @@ def _as_lists(obj: Any) -> Any:
     return [_as_lists(item) for item in obj.items()] if isinstance(obj, Pool) else obj
 
 
-def read_payoffs(written: RawTable, given: Mapping[str, Any], scope: Scope) -> Payoffs:
+def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) -> Payoffs:
     """`given` holds the analysis's other keys, less those that have errors of their own."""
     if not {"players", "rows", "columns", "resources"} <= given.keys():
         raise DesignError
-    widths = [len(row) for row in written.cells]
+    widths = [len(row) for row in raw_table.cells]
     limits.check(max(len(widths), *widths), OPTIONS, "options for one player")
-    rows = written.rows or given["rows"] or _numbered(len(widths))
-    columns = written.columns or given["columns"] or _numbered(max(widths, key=widths.count) or 1)
+    rows = raw_table.rows or given["rows"] or _numbered(len(widths))
+    columns = raw_table.columns or given["columns"] or _numbered(max(widths, key=widths.count) or 1)
     problems = Problems()
     if len(rows) != len(widths):
         message = f"the table has {counted(len(widths), 'row')}, but `rows` names {len(rows)}"
         problems.add(message, "give one row of payoffs for each")
     cells: list[list[Cell]] = []
-    for i, row in enumerate(written.cells):
+    for i, row in enumerate(raw_table.cells):
         name = f"`{rows[i]}`" if i < len(rows) else f"row {i + 1}"
         if len(row) != len(columns):
             what = (
@@ -74,7 +74,7 @@ def read_payoffs(written: RawTable, given: Mapping[str, Any], scope: Scope) -> P
                 else "too many cells"
             )
             hint = f"give it {len(columns)}, one for each column, where it has {len(row)}"
-            problems.extend([written.place(Problem(f"{name} has {what}", hint), i, None)])
+            problems.extend([raw_table.place(Problem(f"{name} has {what}", hint), i, None)])
         cells.append([])
         for j, (raw, column) in enumerate(zip(row, columns, strict=False)):
             try:
@@ -83,16 +83,16 @@ def read_payoffs(written: RawTable, given: Mapping[str, Any], scope: Scope) -> P
                 problems.failed = True
                 where = f" (in {name} against `{column}`)"
                 problems.extend(
-                    p if p.file else written.place(replace(p, message=p.message + where), i, j)
+                    p if p.file else raw_table.place(replace(p, message=p.message + where), i, j)
                     for p in error.problems
                 )
     problems.stop_if_any()
     row_order = _order(rows, given["rows"], "rows")
     column_order = _order(columns, given["columns"], "columns")
-    if given["players"] and given["players"] == written.players[::-1]:
+    if given["players"] and given["players"] == raw_table.players[::-1]:
         raise refuse("the file has the players the other way round", "swap them in `players`")
     return Payoffs(
-        given["players"] or written.players or ("Row", "Column"),
+        given["players"] or raw_table.players or ("Row", "Column"),
         given["rows"] or rows,
         given["columns"] or columns,
         tuple(tuple(cells[i][j] for j in column_order) for i in row_order),

@@ -26,7 +26,7 @@ class ResourceBoard:
         self.filled = bundles.fill(self.wanted, list(spec.resources.values()), *self.sizes)
 
     def _typed(self, payoff: Wanted) -> str:
-        """As the design has it: from the side of `paid_to`."""
+        """The payoff as the design would write it, from the side of `paid_to`."""
         if isinstance(payoff, tuple):
             return f"[{label(payoff[0])}, {label(payoff[1])}]"
         return label(-payoff if self.results.paid else payoff)
@@ -41,7 +41,8 @@ class ResourceBoard:
 
     def _bundles_of(self) -> str:
         fewest, most = self.sizes
-        return f"bundles of {f'{fewest} to ' * (fewest < most)}{counted(most, 'piece')}"
+        pieces = counted(most, "piece")
+        return f"bundles of {fewest} to {pieces}" if fewest < most else f"bundles of {pieces}"
 
     def findings(self) -> Iterator[Finding]:
         if misses := self._misses():
@@ -62,7 +63,7 @@ class ResourceBoard:
             )
             for wanted, filled in zip(self.wanted, self.filled, strict=True)
         ]
-        board = Board(
+        exhibit = Board(
             results.players[0],
             results.players[1],
             *results.options,
@@ -78,10 +79,11 @@ class ResourceBoard:
             f"; {counted(misses, 'cell')} can only come near." if misses else " in every cell."
         )
         snippet = Snippet("To paste into a design", self.toml())
-        return Section("board", "Which pieces would pay it?", answer, (board, snippet))
+        return Section("board", "Which pieces would pay it?", answer, (exhibit, snippet))
 
     def _formula(self, bundle: Bundle) -> str:
-        terms = (f"{f'{n}*' * (n > 1)}{self.names[r]}" for r, n in Counter(bundle).items())
+        counts = Counter(self.names[resource] for resource in bundle)
+        terms = (f"{n}*{name}" if n > 1 else name for name, n in counts.items())
         return " + ".join(terms) or "0"
 
     def toml(self) -> str:
@@ -108,7 +110,7 @@ class ResourceBoard:
             f"rows = {quoted(results.options[0])}",
             f"columns = {quoted(results.options[1])}",
             f"resources = {{ {', '.join(worths)} }}",
-            *['score = "lead"'] * self.by_lead,
+            *(['score = "lead"'] if self.by_lead else []),
             "payoffs = [",
             *(f"  [{', '.join(cells[n : n + width])}]," for n in range(0, len(cells), width)),
             "]",

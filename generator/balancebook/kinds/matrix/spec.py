@@ -28,10 +28,10 @@ def _from_file(raw: Any, info: ValidationInfo) -> Payoffs:
     name, data = scope_of(info).read_file(raw)
     known = {*scope_of(info).names, *info.data.get("resources", ())}
     is_gambit = name.lower().endswith(".nfg")
-    written = (
+    raw_table = (
         nfg.read_nfg(name, data, OPTIONS) if is_gambit else spreadsheet.read_csv(name, data, known)
     )
-    return read_payoffs(written, info.data, scope_of(info))
+    return read_payoffs(raw_table, info.data, scope_of(info))
 
 
 Options = Annotated[Names, how_many(1, OPTIONS, "options")]

@@ -11,7 +11,9 @@ from typing import Any
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.kinds.matrix.raw_table import RawTable, check_labels
-from balancebook.sheets.reader import TOTALS, Row, Sheet, read_sheet, spreadsheet_text
+from balancebook.sheets.export import spreadsheet_text
+from balancebook.sheets.reader import read_sheet
+from balancebook.sheets.sheet import TOTALS, Row, Sheet
 
 _NUMBER = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")
@@ -19,7 +21,7 @@ _TWO_WHOLES = re.compile(r"-?\d+,-?\d+")
 
 
 def _cell_name(column: int, row: Row) -> str:
-    """As a spreadsheet calls it: B3."""
+    """The cell's address in a spreadsheet, such as B3."""
     letters = ""
     while column >= 0:
         column, letter = divmod(column, 26)
@@ -28,7 +30,7 @@ def _cell_name(column: int, row: Row) -> str:
 
 
 def _text(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
+    """The cell without the apostrophe that stops a spreadsheet from reading it as a formula."""
     return re.sub(r"(^|;\s*)'(?=[-=+@])", r"\1", cell)
 
 
@@ -59,7 +61,8 @@ def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> RawTable:
         )
     # Some tools leave out the corner cell.
     has_corner = not header.cells[0] or any(len(row.cells) != len(header.cells) + 1 for row in rows)
-    columns = () if is_bare else tuple(map(_text, header.cells[has_corner:]))
+    first_heading = 1 if has_corner else 0
+    columns = () if is_bare else tuple(map(_text, header.cells[first_heading:]))
     names = () if is_bare else tuple(_text(row.cells[0]) for row in rows)
 
     def at(problem: Problem, row: Row, column: int) -> Problem:
@@ -72,7 +75,7 @@ def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> RawTable:
 
     problems = Problems()
     with problems.at():
-        check_labels(columns, lambda problem, j: at(problem, header, j + has_corner))
+        check_labels(columns, lambda problem, j: at(problem, header, j + first_heading))
     with problems.at():
         check_labels(names, lambda problem, i: at(problem, rows[i], 0))
     ends = (

@@ -1,4 +1,8 @@
-"""One throw or one deal."""
+"""One roll or one deal.
+
+A *let* names something that is rolled or dealt, and each *ask* becomes a figure: a chance if it is a
+condition, else a distribution. `engines.dice` counts it exactly within a budget, or simulates it.
+"""
 
 from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.odds.spec import OddsSpec

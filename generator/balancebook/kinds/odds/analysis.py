@@ -1,4 +1,4 @@
-"""Put the report on a throw together."""
+"""Put the report on a roll or deal together."""
 
 from collections.abc import Iterator
 from dataclasses import replace

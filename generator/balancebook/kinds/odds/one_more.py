@@ -33,7 +33,7 @@ def _changes(spec: OddsSpec) -> Iterator[tuple[str, OddsSpec]]:
             draws = [it for it in calls if traits_of(it).draws and len(it.arguments) > 1]
             for number, draw in enumerate(draws, 1):
                 piece = "piece dealt" if is_deal(draw) else "die"
-                which = f"the {words.ordinal(number)} pool of " * (len(draws) > 1)
+                which = f"the {words.ordinal(number)} pool of " if len(draws) > 1 else ""
                 changed = formulas | {
                     name: replace(formula, tree=_with_one_more(formula.tree, draw))
                 }

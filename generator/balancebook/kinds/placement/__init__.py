@@ -1,4 +1,8 @@
-"""Workers take spaces in turn."""
+"""Workers take spaces in turn.
+
+`engines.placement` finds best play for one round. A seat's *compensation* is how far it ends behind
+the leader, and the *spread* is the gap from the best seat to the worst.
+"""
 
 from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.placement.spec import PlacementSpec

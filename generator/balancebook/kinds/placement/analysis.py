@@ -56,10 +56,10 @@ def _inputs(results: Results) -> Iterator[tuple[str, str]]:
     spec = results.spec
     yield "Workers for each player", f"{spec.workers}, in {spec.order} order"
     yield "Resources", settings(spec.resources)
-    spaces = [
-        f"{space.name} (worth {label(worth)}{f', {space.slots} slots' * (space.slots != 1)})"
-        for space, worth in zip(spec.spaces, results.board.space_worths, strict=True)
-    ]
+    spaces = []
+    for space, worth in zip(spec.spaces, results.board.space_worths, strict=True):
+        slots = "" if space.slots == 1 else f", {space.slots} slots"
+        spaces.append(f"{space.name} (worth {label(worth)}{slots})")
     yield "Spaces", series(spaces, most=30)
     if spec.bonus:
         yield "Bonus", spec.bonus.source

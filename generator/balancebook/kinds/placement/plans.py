@@ -1,5 +1,8 @@
 """For two players: the matrix in which each cell is a whole round."""
 
+import math
+from fractions import Fraction
+
 from balancebook.core.report import Column, HeatMap, Section, Table, Tile
 from balancebook.core.value import Value
 from balancebook.core.words import amount, counted
@@ -11,6 +14,13 @@ from balancebook.kinds.placement.results import Results
 _MOST_DRAWN = 10
 
 
+def _plans_to_draw(mix: tuple[Fraction, ...]) -> list[int]:
+    """The plans in use, and then others at even intervals."""
+    stride = math.ceil(len(mix) / _MOST_DRAWN)
+    ranked = sorted(range(len(mix)), key=lambda n: (-mix[n], n % stride))
+    return sorted(ranked[:_MOST_DRAWN])
+
+
 def section(results: Results) -> Section:
     first, second = results.players
     table = plan_table(results.board, results.turns)
@@ -20,23 +30,13 @@ def section(results: Results) -> Section:
     orders = [
         [" > ".join(results.spaces[s] for s in plan) for plan in plans] for plans in table.plans
     ]
-    # The plans in use, and a spread of the others.
-    rows, columns = (
-        sorted(
-            sorted(range(len(mix)), key=lambda n: (-mix[n], n % -(-len(mix) // _MOST_DRAWN)))[
-                :_MOST_DRAWN
-            ]
-        )
-        for mix in mixes
-    )
+    rows, columns = (_plans_to_draw(mix) for mix in mixes)
     outcome = "the players are level"
     if lead:
-        outcome = f"{results.players[lead < 0]} leads by {counted(abs(lead), 'point')}"
-    is_mixed = any(max(mix) < 1 for mix in mixes)
-    answer = (
-        f"If each secretly fixes an order of preference and plays for the lead, {outcome}"
-        f"{' on average' * is_mixed}."
-    )
+        outcome = f"{first if lead > 0 else second} leads by {counted(abs(lead), 'point')}"
+    if any(max(mix) < 1 for mix in mixes):
+        outcome += " on average"
+    answer = f"If each secretly fixes an order of preference and plays for the lead, {outcome}."
     caption = (
         f"The lead for {first} after a whole round. The edges show how often to use each plan."
     )

@@ -36,11 +36,7 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
     written = ("start", "let", "next", "until", "reshuffle", "ask")
     report = Report(
         figures,
-        question="How does it end?"
-        if spec.until and asks
-        else "How long does it take?"
-        if spec.until
-        else "What happens in the long run?",
+        question=_question(spec),
         answer=answer,
         findings=(
             *chance_report.certainties(asks),
@@ -56,17 +52,21 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
     if isinstance(steps, Distribution):
         length = exhibits.length(results, steps)
         shown, sections = (shown, (*sections, length)) if asks else (length.exhibits, ())
+    if spec.players > 1:
+        sections = (*sections, exhibits.race(results))
     return replace(
         report,
         exhibits=shown,
-        sections=(
-            *sections,
-            *[exhibits.race(results)] * (spec.players > 1),
-            exhibits.example(results),
-        ),
+        sections=(*sections, exhibits.example(results)),
         assumptions=tuple(_assumptions(spec)),
         method=tuple(_method(results, report)),
     )
+
+
+def _question(spec: ProcessSpec) -> str:
+    if not spec.until:
+        return "What happens in the long run?"
+    return "How does it end?" if spec.ask else "How long does it take?"
 
 
 def _notice(results: Results) -> Iterator[Finding]:
@@ -82,7 +82,7 @@ def _notice(results: Results) -> Iterator[Finding]:
     if isinstance(steps := results.steps, Distribution):
         middle, long = steps.median().number, steps.percentile(99).number
         if middle and long and long >= _LONG_TAIL * max(middle, 5):
-            about = "about " * (steps.method == "simulated")
+            about = "about " if steps.method == "simulated" else ""
             text = (
                 f"The length has a long tail: half of all plays are over in {about}"
                 f"{words.counted(middle, results.spec.words.step)}, "
@@ -101,9 +101,8 @@ def _assumptions(spec: ProcessSpec) -> Iterator[str]:
 
 def _method(results: Results, report: Report) -> Iterator[str]:
     spec = results.spec
-    cells = {
-        name: report.figures[name].cells[()] for name in [*spec.ask, *["steps"] * bool(spec.until)]
-    }
+    names = [*spec.ask, "steps"] if spec.until else spec.ask
+    cells = {name: report.figures[name].cells[()] for name in names}
     if results.solution:
         chain = results.solution.chain
         yield f"The chain has {words.counted(chain.size, 'state')}" + (

@@ -1,6 +1,7 @@
 """A process's length, its race, and one play of it."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Entry, Point, Rows, Section, Slice, Table
@@ -27,7 +28,7 @@ def length_in_words(results: Results, steps: Distribution) -> str:
     said = f"{who} takes {words.say(steps.mean(), 'number')} {unit} on average"
     if (long := steps.percentile(95).number) is None or long >= steps.outcomes[-1]:
         return f"{said}."
-    about = "about " * (steps.method == "simulated")
+    about = "about " if steps.method == "simulated" else ""
     return f"{said}, and more than {about}{words.amount(long)} at most 1 time in 20."
 
 
@@ -74,23 +75,22 @@ def race(results: Results) -> Section:
     return Section("race", "Does the seat matter?", said, (chart, table))
 
 
+def _name_of(obj: Object) -> str:
+    if isinstance(obj, Piece):
+        return obj.label
+    return obj if isinstance(obj, str) else describe(obj)
+
+
 def _shown(obj: Object | None) -> Entry:
     if isinstance(obj, Pool):
         items = [item for item, copies in obj.present() for _ in range(min(copies, _PIECES_SHOWN))]
-        names = [
-            it.label if isinstance(it, Piece) else it if isinstance(it, str) else describe(it)
-            for it in items
-        ]
-        return ", ".join(names[:_PIECES_SHOWN]) + ", …" * (obj.size > _PIECES_SHOWN) or "none"
+        names = [_name_of(item) for item in items[:_PIECES_SHOWN]]
+        if obj.size > _PIECES_SHOWN:
+            names.append("…")
+        return ", ".join(names) or "none"
     if isinstance(obj, float):
         return Value.of(obj)
-    return (
-        obj.label
-        if isinstance(obj, Piece)
-        else obj
-        if obj is None or isinstance(obj, Entry)
-        else describe(obj)
-    )
+    return obj if obj is None or isinstance(obj, Fraction) else _name_of(obj)
 
 
 def example(results: Results) -> Section:
@@ -113,5 +113,5 @@ def example(results: Results) -> Section:
         "example",
         "What does one play look like?",
         said,
-        (Table(columns, rows[not spec.start :], caption, "An example play"),),
+        (Table(columns, rows if spec.start else rows[1:], caption, "An example play"),),
     )

@@ -71,7 +71,9 @@ class ProcessSpec(ChanceSpec):
                 f"`{name}` is already a figure of every process", "rename this ask", ("ask", name)
             )
         if not self.until and (not self.ask or self.players > 1):
-            hint = "add it to say when the process ends" + ", or add an `ask`" * (self.players == 1)
+            hint = "add it to say when the process ends"
+            if self.players == 1:
+                hint += ", or add an `ask`"
             problems.add("this key is missing", hint, ("until",))
         problems.found.sort(key=lambda problem: problem.key)
         problems.stop_if_any()

@@ -74,7 +74,7 @@ def overview(results: Results) -> tuple[Exhibit, ...]:
 
 
 def asked(results: Results) -> list[Section]:
-    """A design that gives a distance or a budget is asking about that first of all."""
+    """The sections for a distance and a budget, which come first when the design gives them."""
     journey = [_journey(results)] if any(results.trips.values()) else []
     return journey + ([] if results.spec.budget is None else [_within_budget(results)])
 
@@ -108,9 +108,10 @@ def _one_set_or_several(results: Results) -> Section:
     answer = "These curves have no value for a smaller set."
     if pulls:
         ends = dict.fromkeys((max(pulls, key=pulls.__getitem__), min(pulls, key=pulls.__getitem__)))
-        hardest = ", the hardest push toward one set" * (len(ends) > 1 and max(pulls.values()) > 0)
         stories = [story(name) for name in ends]
-        answer = f"With {counted(hand, item)}, {'; '.join([stories[0] + hardest, *stories[1:]])}."
+        if len(ends) > 1 and max(pulls.values()) > 0:
+            stories[0] += ", the hardest push toward one set"
+        answer = f"With {counted(hand, item)}, {'; '.join(stories)}."
     hands = [n for n in results.sizes if n > 1][-24:]
     ways = ("One set", "Two sets", "Three sets")
 
@@ -174,7 +175,7 @@ def _journey(results: Results) -> Section:
         quick, slow = (
             words.say(results.cheapest(name, t), "number") for t in (turns[0], turns[-1])
         )
-        return f"{quick} {f'or {slow} ' * (len(turns) > 1)}with {name}"
+        return f"{quick} or {slow} with {name}" if len(turns) > 1 else f"{quick} with {name}"
 
     pace = series([counted(t, "turn") for t in dict.fromkeys((turns[0], turns[-1]))], "or")
     answer = (

@@ -17,7 +17,8 @@ def _extremes(values: dict[str, Number], score: str) -> str:
     """`5 points with linear`, or the range from the lowest curve to the highest."""
     low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
     if values[low] == values[high]:
-        return counted(values[low], score) + " on every curve" * (len(values) > 1)
+        same = counted(values[low], score)
+        return f"{same} on every curve" if len(values) > 1 else same
     return f"from {counted(values[low], score)} ({low}) to {amount(values[high])} ({high})"
 
 
@@ -42,7 +43,7 @@ def _pattern(results: Results, name: str) -> Iterator[Finding]:
     if not isinstance(totals := results.spec.curves[name], tuple):
         return
     if found := curves.patterns(totals):
-        named = [p + f" times {amount(times)}" * (times != 1) for p, times in found]
+        named = [p if times == 1 else f"{p} times {amount(times)}" for p, times in found]
         yield Finding(f"pattern {name}", f"The list for {name} is {series(named, 'or')}.")
     if (end := len(curves.rising_part(totals))) < results.sizes[-1]:
         item = singular(results.spec.words.item)
@@ -52,7 +53,7 @@ def _pattern(results: Results, name: str) -> Iterator[Finding]:
 
 
 def _dips(results: Results, name: str) -> Iterator[Finding]:
-    """Gains that only ever shrink are a design. Gains that both grow and shrink are suspect."""
+    """Gains that only shrink are usually meant to. A dip is reported only if they also grow somewhere."""
     gains = [(n, g) for n in results.sizes if (g := results.gain(name, n).number) is not None]
     while gains and gains[-1][1] == 0:
         gains.pop()
@@ -61,9 +62,12 @@ def _dips(results: Results, name: str) -> Iterator[Finding]:
         for (_, before), (n, gain) in pairwise(gains)
     ]
     item = singular(results.spec.words.item)
-    if dips := [step for step in steps if step[3] < 0] * any(step[3] > 0 for step in steps):
+    dips = [step for step in steps if step[3] < 0]
+    if dips and any(step[3] > 0 for step in steps):
         n, before, gain, _ = dips[0]
-        again = f" They dip again at {words.spans(d[0] for d in dips[1:])}." * (len(dips) > 1)
+        again = (
+            f" They dip again at {words.spans(d[0] for d in dips[1:])}." if len(dips) > 1 else ""
+        )
         text = (
             f"The gains of {name} dip at the {ordinal(n)} {item}: {signed(gain, 'number')} "
             f"after {signed(before, 'number')}.{again}"

@@ -68,7 +68,10 @@ class Results:
     def overtakes(self, name: str, other: str) -> int | None:
         since = None
         for n, lead in self.leads(name, other).items():
-            since = (n if since is None else since) if lead > 0 else None
+            if lead <= 0:
+                since = None
+            elif since is None:
+                since = n
         return since
 
     def affordable(self, name: str) -> list[int]:

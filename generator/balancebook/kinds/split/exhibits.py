@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from balancebook.core import words
-from balancebook.core.numbers import as_label, common_step, magnitude
+from balancebook.core.numbers import as_label, common_step, compare_numbers, magnitude
 from balancebook.core.report import Chart, Column, Exhibit, Point, Section, Slice, Table
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
@@ -16,7 +16,7 @@ from balancebook.kinds.split.spec import DRAW
 _MOST_BARS = 80
 _MOST_PANELS = 13
 _MOST_COLUMNS = 6
-_MOST_SORTS_DRAWN = 16
+_MOST_TYPES_DRAWN = 16
 
 
 def outcomes(results: Results) -> tuple[Exhibit, ...]:
@@ -55,9 +55,10 @@ def lead(results: Results) -> Section:
     closest = findings.closest_contest(results)
     shown = sorted(sorted(spec.taken, key=lambda taken: abs(taken - closest))[:_MOST_PANELS])
     names = (f"{results.first} ahead", "Level", f"{results.second} ahead")
+    by_sign = dict(zip((1, 0, -1), names, strict=True))
     width, step = _bar_width([results.leads[taken] for taken in shown])
     points = [
-        Point(middle, chance, names[0 if middle > 0 else 2 if middle else 1], str(taken))
+        Point(middle, chance, by_sign[compare_numbers(middle, 0)], str(taken))
         for taken in shown
         for middle, chance in _bars(results.leads[taken], width, step)
     ]
@@ -143,7 +144,7 @@ def bag(results: Results) -> Section:
             else f"all of them go into {containers}."
         )
     )
-    if len(deal.by_name) <= _MOST_SORTS_DRAWN:
+    if len(deal.by_name) <= _MOST_TYPES_DRAWN:
         points = [Point(name, Value.of(count)) for name, count in deal.by_name.items() if count]
         chart = Chart("bars", answer, "Piece", "Number in the bag", "number", tuple(points))
     else:

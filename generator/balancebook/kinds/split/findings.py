@@ -56,8 +56,8 @@ def _can_draw(results: Results, closest: int) -> bool:
 def notice(results: Results) -> Iterator[Finding]:
     yield from _upsets(results)
     yield _ties(results)
-    if (dud := worst_piece(results)) is not None:
-        yield Finding("worst piece", piece_story(results, dud.name))
+    if (worst := worst_piece(results)) is not None:
+        yield Finding("worst piece", piece_story(results, worst.name))
 
 
 def _is_contest(results: Results, taken: int) -> bool:
@@ -140,7 +140,7 @@ def _why_no_ties(results: Results) -> str:
 
 
 def worst_piece(results: Results) -> PieceType | None:
-    """The skull in the bag: the lowest piece, if it is worth nothing or less and others are not."""
+    """The lowest piece, if it is worth nothing or less and others are not."""
     present = [piece_type for piece_type in results.deal.piece_types if piece_type.count]
     worst = min(present, key=lambda piece_type: piece_type.value)
     return worst if worst.value <= 0 < max(piece_type.value for piece_type in present) else None
@@ -170,7 +170,7 @@ def piece_story(results: Results, name: str) -> str:
 
 
 def piece_title(results: Results, name: str) -> str:
-    """A piece with no name goes by its value, which alone would read as a bare number."""
+    """A piece with no name is labelled with its value, which needs words around it in a sentence."""
     piece_type = next(
         piece_type for piece_type in results.deal.piece_types if piece_type.name == name
     )

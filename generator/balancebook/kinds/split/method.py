@@ -1,4 +1,4 @@
-"""What a split takes for granted, and how its figures were found."""
+"""A split's inputs, assumptions and method, in words."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from balancebook.kinds.split.spec import DRAW
 
 _CHECK_TRIALS = 20_000
 _CHECK_WORK = 5_000_000
-# Honest engines differ by this many standard errors less than once in a hundred million.
+# Correct engines differ by this many standard errors less than once in a hundred million.
 _BEYOND_LUCK = 6
 
 
@@ -62,11 +62,11 @@ def method(results: Results) -> Iterator[str]:
         yield "Every possible deal is counted, so the chances of winning are exact fractions."
     else:
         yield "Every possible deal is counted, in floating point: good to nine decimal places."
-    yield _second_opinion(results)
+    yield _cross_check(results)
 
 
-def _second_opinion(results: Results) -> str:
-    """Hold the count against the other engine."""
+def _cross_check(results: Results) -> str:
+    """Check the exact figures against a simulation, and say how closely they agree."""
     trials = max(500, min(_CHECK_TRIALS, _CHECK_WORK // work_per_trial(results.deal, False)))
     sampled = Simulation(results.deal, results.trials(trials)).leads()
     widest = 0.0

@@ -97,7 +97,9 @@ class Results:
     def underdog(self, taken: int) -> str | None:
         """The side with fewer containers."""
         left = len(self.spec.containers) - taken
-        return None if taken == left else self.first if taken < left else self.second
+        if taken == left:
+            return None
+        return self.first if taken < left else self.second
 
     def upset(self, taken: int) -> Value:
         if underdog := self.underdog(taken):

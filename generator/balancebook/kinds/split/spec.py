@@ -34,7 +34,7 @@ Weights = Several[Annotated[Exact, between(0, 10**15)]]
 
 
 class Words(StrictTable):
-    container: Name = Field(default="container", description="Such as `chest`, or `shelf/shelves`.")
+    container: Name = Field(default="container", description="Such as `chest`, or `staff/staves`.")
     taken: Name = Field(
         default="taken", description="What the first side has done to one: `opened`."
     )

@@ -110,7 +110,7 @@ class FigureEvaluator(Evaluator):
         labels = self._labels[reference.name, axis]
         obj = obj.label if isinstance(obj, Piece) else obj
         label = obj if isinstance(obj, str) else as_label(objects.definite(obj))
-        # A piece with no name goes by its value, so 10 and '10' are the same label.
+        # A piece with no name is labelled with its value, so 10 and '10' are the same label.
         other = objects.Lookup.key(label) if isinstance(label, str) else words.plain(label)
         for spelling in (label, other if isinstance(other, str) else as_label(other)):
             if spelling in labels:
@@ -127,7 +127,7 @@ class FigureEvaluator(Evaluator):
 
     def evaluate(self, node: Node) -> Object:
         if reference := as_reference(node, self.catalogue):
-            return self._reading(reference)
+            return self._figure_value(reference)
         if is_reduction(node) and isinstance(node, syntax.Call):
             if unnamed_axes(node.arguments[0], self.catalogue):
                 return self._reduction(node)
@@ -154,7 +154,7 @@ class FigureEvaluator(Evaluator):
         self._read += read
         return result
 
-    def _reading(self, reference: Reference) -> Object:
+    def _figure_value(self, reference: Reference) -> Object:
         value = self._statistic(reference, self._cell(reference))
         self._read.append(value)
         if value.number is None:

@@ -47,13 +47,13 @@ def where(verdict: Verdict) -> str:
         return f"({verdict.value.reason})"
     left_out = f"leaving out {words.counted(verdict.undefined_cases, 'undefined case')}"
     if verdict.cases < 2:
-        return left_out * bool(verdict.undefined_cases)
+        return left_out if verdict.undefined_cases else ""
     labels = {axis: words.label(label) for axis, label in verdict.case.items()}
     if verdict.earlier:
         axis = verdict.goal.rising or verdict.goal.falling
         labels[axis] = f"{words.label(verdict.earlier[0])} → {labels[axis]}"
     worst = ", ".join(f"{_title(verdict, axis)}: {label}" for axis, label in labels.items())
-    return f"at worst ({worst})" + f", {left_out}" * bool(verdict.undefined_cases)
+    return f"at worst ({worst}), {left_out}" if verdict.undefined_cases else f"at worst ({worst})"
 
 
 def _title(verdict: Verdict, axis: str) -> str:
@@ -67,6 +67,8 @@ def tally(verdicts: Iterable[Verdict]) -> str:
     if counts["met"] == total:
         return {1: "The goal is met", 2: "Both goals met"}.get(total, f"All {total} goals met")
     parts = [f"{counts['met']} of {words.counted(total, 'goal')} met"]
-    parts += [f"{counts['missed']} missed"] * bool(counts["missed"])
-    parts += [f"{counts['inconclusive']} too close to call"] * bool(counts["inconclusive"])
+    if counts["missed"]:
+        parts.append(f"{counts['missed']} missed")
+    if counts["inconclusive"]:
+        parts.append(f"{counts['inconclusive']} too close to call")
     return ", ".join(parts)

@@ -27,13 +27,13 @@ class Verdict:
     case: Case = field(default_factory=dict)
     min: Value | None = None
     max: Value | None = None
-    # For a rising or falling goal, the earlier step that the worst case is held against.
+    # For a rising or falling goal, the earlier step that the worst case is compared with.
     earlier: tuple[Label, Value] | None = None
     room: float = 0.0  # how far inside the target the worst case lies
     cases: int = 0
     undefined_cases: int = 0
     axis_titles: dict[str, str] = field(default_factory=dict)
-    # Set when the goal is on a figure as it stands, so that its band can be drawn on a chart.
+    # Set when the goal's value is one figure with no arithmetic, so that a chart can show its band.
     analysis: str = ""
     covers: Slice | None = None
 
@@ -66,13 +66,13 @@ def _in_order(lower: Value, upper: Value) -> tuple[Status, Number]:
     slack = TOLERANCE * max(1.0, min(abs(float(lower)), abs(float(upper))))
     if lower_high <= upper_low + slack:
         return "met", room
-    return "missed" if lower_low > upper_high + slack else "inconclusive", room
+    return ("missed" if lower_low > upper_high + slack else "inconclusive"), room
 
 
 def judge(
     goal: Goal, evaluator: FigureEvaluator, within: Case | None = None, described: bool = True
 ) -> Verdict:
-    """`within` holds some axes still, though never the one that the goal runs along."""
+    """`within` fixes some axes, except the one along which the goal must rise or fall."""
     with under("min"):
         low = evaluator.value(goal.min) if goal.min else None
     with under("max"):
@@ -145,7 +145,7 @@ def _trend_tests(values: list[tuple[Case, Value]], goal: Goal) -> Iterator[_Test
     for line in lines.values():
         if not any(isinstance(case[axis], str) for case, _ in line):
             line.sort(key=lambda step: Fraction(step[0][axis]))
-        # Small slips that each hide within an interval may add up, so the best so far counts too.
+        # Each step is also compared with the best so far, because small falls within intervals add up.
         best = previous = line[0]
         for case, value in line[1:]:
             for earlier_case, earlier in (previous, best):

@@ -27,11 +27,13 @@ def define_component(
     given = [source for source in SOURCES if source in raw]
     if len(given) != 1:
         found = f"this one has {words.series([f'`{source}`' for source in given])}"
-        raise refuse("a component needs one of `values`, `pieces` and `file`", found * bool(given))
+        raise refuse(
+            "a component needs one of `values`, `pieces` and `file`", found if given else ""
+        )
     if given == ["values"]:
         return Definition(key, file, mentions(table.values), lambda s: _from_values(table, s)), []
     with under(given[0]):
-        entries, doubts = (
+        entries, warnings = (
             read_pieces(*read_file(table.file)) if given == ["file"] else (_inline(table), [])
         )
         limits.check(len(entries), limits.COMPONENT_ROWS, "sorts of piece")
@@ -39,7 +41,7 @@ def define_component(
             raise refuse("there are no pieces", "add at least one")
     formulas = [_formula(field, raw) for entry in entries for field, raw in entry.fields.items()]
     definition = Definition(key, file, mentions(formulas), lambda scope: _pool(entries, scope))
-    return definition, [warning.under(*key) for warning in (*doubts, *_misspellings(entries))]
+    return definition, [warning.under(*key) for warning in (*warnings, *_misspellings(entries))]
 
 
 def _inline(table: ComponentTable) -> list[Entry]:
@@ -124,7 +126,7 @@ def _pool(entries: list[Entry], scope: Scope) -> Pool:
 
 
 def _piece(fields: dict[str, Number | str], position: int) -> Piece:
-    """A piece with no name goes by its value, or else by its place in the list."""
+    """A piece with no name is labelled with its value, or else with its place in the list."""
     name = fields.get("name", "")
     name = fields.get("value", f"Piece {position + 1}") if name == "" else name
     label = name.strip() if isinstance(name, str) else words.plain(name)
@@ -132,7 +134,7 @@ def _piece(fields: dict[str, Number | str], position: int) -> Piece:
 
 
 def _misspellings(entries: list[Entry]) -> Iterator[Problem]:
-    """Any field is allowed, so `cuont = 3` would silently make one piece."""
+    """Warn of fields that look like typos. Any field is allowed, so `cuont = 3` would make one piece."""
     seen = set(OWN_FIELDS)
     for entry in entries:
         for field in [field for field in entry.fields if field not in seen]:

@@ -1,4 +1,4 @@
-"""One reading of a design file: the design itself, or one of its variants."""
+"""Read a design, or one of its variants, from its TOML tables."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -91,7 +91,7 @@ def read_design(
     _read_analyses(design, problems)
     _read_goals_and_notes(design, problems)
     for problem, is_typo in unused_names(source.tables, tables):
-        # A mistake elsewhere may hide the very use that is missing.
+        # A name may look unused only because the expression that uses it has an error.
         if not problems.failed or (is_typo and problem.key[0] != "analysis"):
             (problems.found if is_typo else warnings).append(problem)
     _read_tune_and_playtests(design, problems)
@@ -140,7 +140,7 @@ def _read_scope(
 
 
 def _check_not_misspelt(design: Design, part: str, name: str) -> None:
-    """A variant that misspells an id seems to add a new, incomplete table."""
+    """Name the likely typo, where a variant's misspelt id would seem to add an incomplete table."""
     known = section(design.source.tables, part)
     if name not in known and (meant := closest(name, known, cutoff=0.75)):
         raise refuse(f"the design has no such {part}", f"did you mean `{meant}`?")
@@ -178,7 +178,7 @@ def _read_goals_and_notes(design: Design, problems: Problems) -> None:
 
 def _read_tune_and_playtests(design: Design, problems: Problems) -> None:
     if raw := section(design.tables, "tune"):
-        # What a variant only inherits is the design's to answer for.
+        # Problems in an inherited [tune] are reported for the design, and not again for a variant.
         with (Problems() if design.inherits("tune") else problems).at("tune"):
             design.tune_ranges = read_tune_ranges(
                 raw, section(design.tables, "params"), design.scope

@@ -9,7 +9,8 @@ from typing import Any
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.language.objects import fold
-from balancebook.sheets.reader import TOTALS, Row, Sheet, read_sheet
+from balancebook.sheets.reader import read_sheet
+from balancebook.sheets.sheet import TOTALS, Row, Sheet
 
 OWN_FIELDS = ("name", "value", "count")
 _TRUTHS = {"true": True, "false": False}
@@ -18,7 +19,7 @@ _DATE = re.compile(r"\d+-\d+(-\d+)?|\d+/\d+/\d+")
 
 @dataclass(frozen=True)
 class Entry:
-    """One sort of piece as written, and how to say where."""
+    """One type of piece as it was written. `place` gives a problem that piece's key or line."""
 
     fields: dict[str, Any]
     place: Callable[[Problem], Problem]
@@ -34,9 +35,9 @@ def read_pieces(file: str, data: bytes) -> tuple[list[Entry], list[Problem]]:
         problems.extend(
             [sheet.problem(sheet.header, "two columns have this name", "rename one", column)]
         )
-    if all(
-        not cell or cell.lstrip("-")[:1].isdigit() for cell in sheet.header.cells[1:] or columns
-    ):
+    # The first cell is skipped, because in a file with no header it is usually a name.
+    cells = sheet.header.cells[1:] if len(columns) > 1 else columns
+    if all(not cell or cell.lstrip("-")[:1].isdigit() for cell in cells):
         if not any(column in OWN_FIELDS for column in columns):
             hint = "start the file with the columns' names, such as `name,value,count`"
             problems.extend([sheet.problem(sheet.header, "there is no header row", hint)])

@@ -50,7 +50,7 @@ class Project:
         return inside.with_suffix("").as_posix()
 
     def work_folder(self) -> Path:
-        """Holds what can be made again, and keeps itself out of git."""
+        """The folder for the cache and for staging. It has its own `.gitignore`."""
         folder = self.root / WORK_FOLDER
         folder.mkdir(exist_ok=True)
         if not (ignore := folder / ".gitignore").exists():

@@ -221,7 +221,7 @@ class Scope:
         typed = self.definitions[name].raw if name in self.definitions else None
         if not isinstance(typed, list):
             return found.items()
-        # A name that happens to be a param's too is still a name.
+        # A label stays as it was typed, even if a param has the same name.
         pairs = zip(typed, found.items(), strict=True)
         return [
             raw if isinstance(raw, str) and not isinstance(it, str) else it for raw, it in pairs

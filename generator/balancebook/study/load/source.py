@@ -79,7 +79,7 @@ def read_source(project: Project, path: Path) -> Source:
 
 
 def _decimal(spelled: str) -> Fraction | DesignError:
-    """The error is returned, so that it can be reported with its key."""
+    """An error is returned and not raised, so that it can be reported later with its key."""
     try:
         return numbers.parse_decimal(spelled)
     except DesignError as error:

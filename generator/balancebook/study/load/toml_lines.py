@@ -48,9 +48,10 @@ class _Scanner:
 
     def accept(self, sign: str) -> bool:
         self.take(_GAP)
-        found = self.text.startswith(sign, self.position)
-        self.position += len(sign) * found
-        return found
+        if not self.text.startswith(sign, self.position):
+            return False
+        self.position += len(sign)
+        return True
 
     def note(self, key: Key) -> None:
         for length in range(1, len(key) + 1):

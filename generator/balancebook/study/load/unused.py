@@ -1,4 +1,4 @@
-"""A misspelt name in a variant or a sweep is legal, and would silently change nothing."""
+"""Find names that nothing uses. A misspelt one in a variant or a sweep would silently change nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -11,14 +11,16 @@ from balancebook.study.load.tables import section
 def unused_names(
     design: Mapping[str, Any], merged: Mapping[str, Any]
 ) -> Iterator[tuple[Problem, bool]]:
-    """Each new name that nothing uses, and whether it is surely a slip for another."""
+    """Each new name that nothing uses, and whether it looks like a typo for another."""
     for part in ("params", "components"):
         for name in sorted(section(merged, part).keys() - section(design, part).keys()):
             if name not in mentions(dict(merged)) and f"={name}" not in str(merged):
                 yield _unused(name, section(design, part), (part, name))
     params = section(merged, "params")
     for analysis, table in section(merged, "analysis").items():
-        for name in section(table, "sweep") if isinstance(table, dict) else ():
+        if not isinstance(table, dict):
+            continue
+        for name in section(table, "sweep"):
             if name not in params and name not in mentions(table) and "file" not in table:
                 yield _unused(name, params, ("analysis", analysis, "sweep", name))
 

@@ -1,4 +1,4 @@
-"""Hold a log's plays against what the design predicts."""
+"""Compare a log's plays with what the design predicts."""
 
 import json
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from functools import cached_property
 
 from balancebook.core import codec, words
 from balancebook.core.errors import DesignError, Problem
-from balancebook.core.figure import format_axes
+from balancebook.core.figure import format_axes, full_name
 from balancebook.core.numbers import Label
 from balancebook.core.stats import goodness_of_fit
 from balancebook.core.stats.distribution import Distribution
@@ -26,14 +26,14 @@ _STATISTICS = ("sd", "min", "max")
 
 
 def _plainly(version: str) -> str:
-    """A spreadsheet turns 1.0 into 1, or into 1,0."""
+    """A version in a form that matches after a spreadsheet has turned 1.0 into 1, or into 1,0."""
     return version.casefold().removeprefix("v").replace(",", ".").removesuffix(".0")
 
 
 @dataclass(frozen=True)
 class Group:
     case: Case
-    name: str  # the figure's in full, if it is a figure as it stands
+    name: str  # the figure's full name, or "" if the prediction is arithmetic on figures
     version: str  # set only when the prediction is that version's own
     plays: tuple[Play, ...]
     predicted: Value
@@ -75,12 +75,15 @@ class Evidence:
 
     @property
     def other_versions(self) -> list[str]:
-        """Named by rows that are held against the present design."""
+        """The versions that are named by plays which are compared with the present design."""
         named = (play.version for group in self.groups if not group.version for play in group.plays)
         return list(dict.fromkeys(filter(None, named)))
 
     def by_version(self, published: Published) -> "Evidence":
-        """An outcome that is worked out with today's params cannot be held against an old figure."""
+        """Compare each play with the figures of the release that it names.
+
+        That is not done if the outcome reads params, because only today's params are known.
+        """
         if self.playtest.reads_params:
             return self
         names = {_plainly(it): it for it in published} | {it: it for it in published}
@@ -96,7 +99,8 @@ class Evidence:
                     then = published[release]
                     spread = _spread({it: then.get(f"{group.name}.{it}") for it in _STATISTICS})
                     part = replace(part, predicted=then[group.name], spread=spread)
-                groups += [part] * bool(plays)
+                if plays:
+                    groups.append(part)
         return replace(self, groups=tuple(groups))
 
     def case_in_words(self, group: Group) -> str:
@@ -144,7 +148,7 @@ def gather(
             if reference and reference.statistic in ("", "mean"):
                 figure, axes = evaluator.figure(reference), case | evaluator.fixed_axes(reference)
                 axes = {axis: axes[axis] for axis in figure.axis_names}
-                name = reference.name + f"({format_axes(axes)})" * bool(axes)
+                name = full_name(reference.name, axes)
                 if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
                     spread = _spread({it: getattr(cell, it)() for it in _STATISTICS})
             groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, spread))
@@ -162,7 +166,9 @@ def gather(
             f"{titles[axis]} {words.label(at)}"
             for axis, at in evaluator.fixed_axes(reference).items()
         ]
-        subject = figures[0].title + f" ({', '.join(fixed)})" * bool(fixed)
+        subject = figures[0].title
+        if fixed:
+            subject += f" ({', '.join(fixed)})"
     return Evidence(
         playtest,
         subject,
@@ -186,9 +192,11 @@ def in_words(evidence: Evidence) -> str:
     plays = words.counted(
         evidence.plays, "generated play" if evidence.playtest.is_generated else "play"
     )
-    said = f"Over {plays} it came to {seen}, where the model predicts {'≈' * fit.is_estimated}{expected}."
+    if fit.is_estimated:
+        expected = f"≈{expected}"
+    said = f"Over {plays} it came to {seen}, where the model predicts {expected}."
     for group, sample in zip(evidence.groups, evidence.samples, strict=True):
-        for play in [it for it in group.plays if sample.rules_out(it.outcome)][:1]:
+        if play := next((it for it in group.plays if sample.rules_out(it.outcome)), None):
             return f"{said} The model calls the play on line {play.line} of the log impossible."
     if fit.is_significant:
         return f"{said} That is more than ordinary luck: look for a rule or a habit that the model lacks."

@@ -26,7 +26,8 @@ from balancebook.language import objects, syntax
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object, fold
 from balancebook.language.parser import parse
-from balancebook.sheets.reader import TOTALS, Row, Sheet, read_sheet
+from balancebook.sheets.reader import read_sheet
+from balancebook.sheets.sheet import TOTALS, Row, Sheet
 from balancebook.study.figures.references import Expression
 from balancebook.study.load.scope import Scope
 from balancebook.study.load.tables import PlaytestTable
@@ -179,13 +180,12 @@ class _Log:
                         self.sheet.problem(row, it.message, it.hint) for it in error.problems
                     )
         problems.stop_if_any()
-        for row in unfinished[:1]:
-            more = f", and so are {len(unfinished) - 1:,} more" * bool(unfinished[1:])
-            self.warnings.append(
-                self.sheet.problem(
-                    row, f"this play is left out{more}", f"fill in {listing(self.used)}"
-                )
-            )
+        if unfinished:
+            message = "this play is left out"
+            if len(unfinished) > 1:
+                message += f", and so are {len(unfinished) - 1:,} more"
+            hint = f"fill in {listing(self.used)}"
+            self.warnings.append(self.sheet.problem(unfinished[0], message, hint))
 
     def _is_a_summary(self, row: Row) -> bool:
         first = fold(next(filter(None, row.cells))).rstrip(":")

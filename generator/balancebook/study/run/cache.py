@@ -28,7 +28,7 @@ def digest(*parts: str | bytes) -> str:
 
 @cache
 def source_digest() -> str:
-    """Changes with the package's code, so that no result outlives the code that made it."""
+    """A digest of the package's code. It is part of every key, so that an upgrade empties the cache."""
     tree = os.walk(Path(balancebook.__file__).parent)
     files = (os.path.join(top, name) for top, _, names in tree for name in names)
     code = sorted(file for file in files if file.endswith((".py", ".jinja")))
@@ -51,7 +51,7 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
 
 @dataclass(frozen=True)
 class Cache:
-    """A cache that cannot be read or written only costs time."""
+    """Failing to read or write an entry is never an error: the result is computed again."""
 
     folder: Path
 
@@ -59,7 +59,7 @@ class Cache:
     def of(project: Project) -> "Cache":
         if chosen := os.environ.get("BALANCEBOOK_CACHE"):
             return Cache(Path(chosen))
-        # A lone file's folder is not ours to put things in.
+        # For a file outside any project, the cache goes in the user's cache folder.
         if project.has_designs:
             with suppress(OSError):
                 return Cache(project.work_folder() / "cache")

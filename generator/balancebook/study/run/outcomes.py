@@ -78,12 +78,13 @@ class AnalysisOutcome:
                 labels = dict.fromkeys(point[name] for point in points)
                 if sure := [it for it in labels if all(point[name] != it for point in spared)]:
                     always.append(f"{name} is {words.series(list(map(words.label, sure)), 'or')}")
-            spread += f" (always when {words.series(always, 'or')})" * bool(always)
+            if always:
+                spread += f" (always when {words.series(always, 'or')})"
         return f"{spread}, {finding.gist}" if finding.gist else f"{spread}, such as when {first}"
 
 
 def cases_in_full(analysis: Analysis) -> int:
-    """How many a page shows. A long sweep's sliders serve for the rest."""
+    """How many of a sweep's cases get their own exhibits. The rest are reached by the sliders."""
     return len(analysis.specs) if len(analysis.specs) <= _SHORT_SWEEP else 1
 
 

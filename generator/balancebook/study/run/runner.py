@@ -67,7 +67,7 @@ class Runner:
     def run(self, tasks: Sequence[Task]) -> list[Report | DesignError]:
         results: dict[str, Report | DesignError] = {}
         waiting: dict[str, Task] = {}
-        # The fullest go first, so that a variant which changes nothing shares the design's report.
+        # The fullest requests go first, so that a variant which changes nothing shares their reports.
         for task in sorted(tasks, key=lambda task: len(task.cache_keys)):
             if any(key in results or key in waiting for key in task.cache_keys):
                 continue
@@ -81,7 +81,7 @@ class Runner:
                     break
             else:
                 waiting[task.cache_keys[0]] = task
-        # Slow starters go first, and otherwise an analysis's tasks stay together.
+        # Kinds that compile go first. Otherwise the order is kept, with an analysis's tasks together.
         places: dict[str, tuple[bool, int]] = {}
         for task in tasks:
             places.setdefault(

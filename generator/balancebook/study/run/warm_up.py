@@ -1,4 +1,4 @@
-"""Let a kind that has to be compiled get on with that, while the other games are worked on."""
+"""Compile a slow kind in another process, while this one works on the other games."""
 
 import multiprocessing
 from collections.abc import Iterator, Sequence
@@ -37,10 +37,10 @@ def _warm_up(names: set[str]) -> None:
 
 @contextmanager
 def warm_up_slow_kinds(designs: Sequence[Path], jobs: int) -> Iterator[list[Sequence[Path]]]:
-    """The designs in rounds, with those that have to wait last."""
-    slow = {
-        file: found for file in designs if designs[1:] and jobs > 1 and (found := _slow_kinds(file))
-    }
+    """Yield the designs in groups to work on in turn. Those that need a slow kind come last."""
+    slow = {}
+    if len(designs) > 1 and jobs > 1:
+        slow = {file: found for file in designs if (found := _slow_kinds(file))}
     if not 0 < len(slow) < len(designs):
         yield [designs]
         return

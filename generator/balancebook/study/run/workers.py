@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 Work = Callable[[Task, int, Callable[[float], None]], Result]
 
 _SECONDS_BEFORE_HELP = 0.3
-# A long task outlasts the rest, and should then have more than one core.
+# A task keeps its threads to the end, and a long one will have the cores to itself by then.
 _FEWEST_THREADS = 4
 
 
@@ -27,7 +27,7 @@ def available_cores() -> int:
 
 
 def collect_garbage_seldom() -> None:
-    """Nearly all that a run makes is needed until it ends, so looking often only costs time."""
+    """Nearly every object lives until the run ends, so frequent garbage collection only costs time."""
     gc.set_threshold(200_000, 20, 50)
 
 
@@ -39,7 +39,7 @@ class _Job:
 
 
 class WorkerPool:
-    """This process starts at once. If that takes a while, helper processes join in, and stay."""
+    """This process starts on the tasks at once. Helper processes start only if the work lasts."""
 
     def __init__(self, jobs: int, seconds_before_help: float = _SECONDS_BEFORE_HELP) -> None:
         self.jobs, self._seconds_before_help = jobs, seconds_before_help
@@ -113,7 +113,7 @@ class WorkerPool:
                 pipe.send((job.work, job.task, threads))
                 self._finish(job, pipe.recv())
         except Exception:
-            # The leader does it again, and meets the same fault where it can be reported.
+            # The task goes back in the queue, so that the main process meets the fault and reports it.
             with self._changed:
                 self._waiting.extend([taken[0]] if taken else [])
                 self._changed.notify_all()

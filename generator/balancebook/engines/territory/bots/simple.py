@@ -16,7 +16,7 @@ def list_lines(board: Board, position: Position, scratch: Scratch, sides: int) -
         line = position.open_lines[place]
         scratch.lines[count] = line
         # Adding the comparison avoids a branch that is hard to predict.
-        count += max(most_sides_beside(board, position, line), SAFE) == sides
+        count += int(max(most_sides_beside(board, position, line), SAFE) == sides)
     return count
 
 

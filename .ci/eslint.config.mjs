@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: [".venv/", ".tools/", ".balancebook/", "build/", "site/"] },
+  js.configs.recommended,
+  { files: ["generator/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+];
