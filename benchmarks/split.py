@@ -68,7 +68,7 @@ def _icepool(bag: dict[int, int], containers: tuple[int, ...], counts: tuple[int
 def _exact(job: str, file: Path, repeats: int, target: float) -> Result:
     read = _results(file)
     deal = read.deal
-    bag = {int(sort.value): sort.count for sort in deal.sorts}
+    bag = {int(piece.value): piece.count for piece in deal.piece_types}
     ours, our_odds = best_time(lambda: _ours(read.spec, read.context), 9)
     peer, peer_odds = best_time(lambda: _icepool(bag, deal.containers, deal.taken), repeats)
     require_agreement(job, our_odds == peer_odds)
@@ -78,7 +78,7 @@ def _exact(job: str, file: Path, repeats: int, target: float) -> Result:
 def _tuning() -> Result:
     """The whole search on all cores, starting its helpers too, against 100 bags for Icepool."""
     job, deal = "`tune` over Blaggards' 2,228 bags", _results(BLAGGARDS).deal
-    bag = {int(sort.value): sort.count for sort in deal.sorts}
+    bag = {int(piece.value): piece.count for piece in deal.piece_types}
     first = {"skulls": 3, "ones": 17, "twos": 0, "threes": 0, "tens": 0}
     design = open_design(BLAGGARDS, None, first)
     opening = DesignHandle(design.source, None, first)
@@ -92,7 +92,8 @@ def _tuning() -> Result:
 
 def _sampling() -> Iterator[Result]:
     deal = _results(BLAGGARDS).deal
-    bag = np.repeat(np.arange(len(deal.sorts), dtype=np.uint8), [s.count for s in deal.sorts])
+    counts = [piece.count for piece in deal.piece_types]
+    bag = np.repeat(np.arange(len(counts), dtype=np.uint8), counts)
 
     def shuffle(method: Any, items: Any) -> None:
         for _ in Trials(DEALS, 0, "").run(lambda rng, n: method(rng, items, n), 32_768):

@@ -11,7 +11,7 @@ from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import FUNCTIONS, function_names
 from balancebook.language.objects import Lookup, Piece, Pool, die, type_of
 from balancebook.language.parser import parse
-from balancebook.language.typecheck import TypeChecker
+from balancebook.language.typecheck import TypeChecker, infer
 from support import ROOT
 
 ONE, TWO = Fraction(1), Fraction(2)
@@ -67,6 +67,7 @@ def test_a_type_covers_the_value_and_a_mismatch_means_an_error():
     for _ in range(20_000):
         tree = parse(source := expression(rng, rng.randint(1, 3)))
         found, mismatches = checked(tree)
+        assert infer(tree, lambda name: type_of(NAMES[name])) == found, source
         try:
             value = Evaluator(NAMES.__getitem__).evaluate(tree)
         except DesignError:

@@ -12,6 +12,10 @@ class Constant:
     value: Fraction | str
     is_truth: bool = False  # it was typed as `true` or `false`
 
+    def __hash__(self) -> int:
+        # Trees are hashed often while planning, and a Fraction's own hash is slow.
+        return hash(self.value if isinstance(self.value, str) else self.value.as_integer_ratio())
+
 
 @dataclass(frozen=True, slots=True)
 class Name:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from balancebook.core.errors import DesignError, Problem, Problems
 from balancebook.core.value import Unit
 from balancebook.language import syntax, types
-from balancebook.language.functions import function_for, traits_of
+from balancebook.language.functions import function_for, reducer_of, traits_of
 from balancebook.language.syntax import Node
 from balancebook.language.types import Parameter, Type
 
@@ -28,9 +28,7 @@ class TypeChecker:
 
     def check(self, node: Node) -> Type:
         if type(node) is syntax.Constant:
-            if node.is_truth:
-                return types.TRUTH
-            return types.TEXT if isinstance(node.value, str) else types.NUMBER
+            return _type_of_constant(node)
         try:
             if type(node) is syntax.Name:
                 return self.type_of_name(node.name)
@@ -57,8 +55,20 @@ class TypeChecker:
 
 
 def infer(tree: Node, type_of_name: TypeOfName) -> Type:
-    """The type of a tree that has already passed the check."""
-    return TypeChecker(type_of_name, with_chance=True).check(tree)
+    """The type of a tree that has already passed the check, by the same rules but with no unit."""
+    if type(tree) is syntax.Constant:
+        return _type_of_constant(tree)
+    if type(tree) is syntax.Name:
+        return type_of_name(tree.name)
+    if reducer_of(tree):
+        return types.NUMBER  # whatever it reduces, so its argument need not be visited
+    return _result(tree, [infer(child, type_of_name) for child in syntax.children(tree)])
+
+
+def _type_of_constant(node: syntax.Constant) -> Type:
+    if node.is_truth:
+        return types.TRUTH
+    return types.TEXT if isinstance(node.value, str) else types.NUMBER
 
 
 def parameters_of(node: Node) -> Sequence[Parameter]:
@@ -116,9 +126,10 @@ def _result(node: Node, operands: list[Type]) -> Type:
 
 
 def _short_circuit(always_evaluated: list[Type], operands: list[Type]) -> Type:
-    return types.union(
-        types.elementwise(types.TRUTH, always_evaluated), types.elementwise(types.TRUTH, operands)
-    )
+    result = types.elementwise(types.TRUTH, operands)
+    if len(always_evaluated) == len(operands):
+        return result
+    return types.union(types.elementwise(types.TRUTH, always_evaluated), result)
 
 
 def _unit(node: Node, units: list[Unit]) -> Unit:

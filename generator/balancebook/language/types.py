@@ -22,7 +22,7 @@ class Type(NamedTuple):
 
     @property
     def may_be_pool(self) -> bool:
-        return "pool" in self.shapes or "die" in self.shapes
+        return not _POOLED.isdisjoint(self.shapes)
 
     @property
     def item_type(self) -> "Type":
@@ -37,7 +37,8 @@ POOL = Type(frozenset({"pool"}))
 DIE = Type(frozenset({"die"}))
 TABLE = Type(frozenset({"table"}))
 _SINGLE = SCALAR.shapes | TRUTH.shapes
-_EVERY_SHAPE = _SINGLE | POOL.shapes | DIE.shapes | TABLE.shapes
+_POOLED = POOL.shapes | DIE.shapes
+_EVERY_SHAPE = _SINGLE | _POOLED | TABLE.shapes
 # The type of a name that nothing is known of. It fits everywhere.
 UNKNOWN = Type(_EVERY_SHAPE)
 
@@ -102,7 +103,7 @@ def holding(container: Type, contents: Iterable[Type]) -> Type:
 
 def elementwise(result: Type, operands: Sequence[Type]) -> Type:
     """The type of an operation that gives `result` for single values, and maps over any pools."""
-    pools = [operand for operand in operands if operand.may_be_pool]
+    pools = [operand for operand in operands if not _POOLED.isdisjoint(operand.shapes)]
     if not pools:
         return result
     # A result that is itself a pool may be paired up with the others, piece by piece.

@@ -63,7 +63,7 @@ class Script:
             if is_scalar and (not is_a_number or self.may_be_pool(tree)):
                 tree = self._simplified(syntax.call(AS_SCALAR, tree), formula)
         self.lines[name] = Line(key, tree)
-        self.types[name] = self.type_of(tree)
+        self.types[name] = types.SCALAR if is_scalar else self.type_of(tree)
         return name
 
     def bind(self, own_name: str, line: str) -> None:
@@ -82,9 +82,7 @@ class Script:
         return node.value if type(node) is syntax.Constant else self._evaluator.evaluate(node)
 
     def type_of(self, node: Node) -> types.Type:
-        return (
-            self._type_of_name(node.name) if type(node) is Name else infer(node, self._type_of_name)
-        )
+        return infer(node, self._type_of_name)
 
     def _type_of_name(self, name: str) -> types.Type:
         if name in self.fixed:
@@ -98,7 +96,7 @@ class Script:
         """The names in these nodes whose values are not constant."""
         found: dict[str, None] = {}
         for node in nodes:
-            if node is not None:
+            if node is not None and type(node) is not syntax.Constant:
                 # The cache is keyed by identity, because hashing a tree is as slow as walking it.
                 if (known := self._inputs.get(id(node))) is None:
                     names = [

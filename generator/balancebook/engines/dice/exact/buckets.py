@@ -94,15 +94,14 @@ class Bucketer:
         """The projection `item` of each run of pieces, as the reducer reads it."""
         look = Compiler(self.script, [PIECE.name, *inputs], self.budget).closure(item)
         convert, others = self._converter(reducer), tuple(inputs.values())
-        is_a_number = not self.compares_names and not any(
-            isinstance(it, syntax.Field) for it in syntax.walk(item)
-        )
+        reads_field = any(type(it) is syntax.Field for it in syntax.walk(item))
+        is_a_number = not self.compares_names and not reads_field and item != PIECE
         blanks = dict.fromkeys(aggregate.blanks, Fraction(0))
         column, mistakes = [], []
         for piece, _ in runs:
             if blanks and isinstance(piece, Piece):
                 piece = Piece(piece.label, blanks | piece.fields)
-            if is_a_number and item != PIECE and type(piece) is Piece:
+            if is_a_number and type(piece) is Piece:
                 piece = piece.fields.get("value", piece)
             try:
                 column.append(convert(look((unboxed(piece), *others))))
