@@ -243,7 +243,7 @@ def _is_stricter_level(before: GoalRecord, after: GoalRecord) -> bool:
 
 
 def _was_asked_differently(before: GoalRecord, after: GoalRecord) -> bool:
-    """With the same target and trials, only luck can have moved the interval across a bound."""
+    """Whether the target or the trials changed. If not, only chance moved the interval."""
     return (before.target, before.value.trials) != (after.target, after.value.trials)
 
 

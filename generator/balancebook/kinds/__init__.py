@@ -1,8 +1,9 @@
 """The kinds of question. Each folder here is one kind, and exports it as `KIND`.
 
 In a kind's folder, `spec` declares its keys as a pydantic model, built from the types in `fields`.
-A validated `Spec` holds plain values, and is its own cache key. `results` calls an engine and makes the
-figures, `findings` and `exhibits` say and show them, and `analysis` assembles the `Report`.
+A validated `Spec` holds plain values and formulas, so it can be hashed for the cache. `results` makes
+the figures, often through an engine, and `analysis` assembles the `Report`. A larger kind keeps its
+sentences in `findings`, and its charts and tables in `exhibits`.
 A *headline* is a figure that sweeps, variants and diffs lead with. No kind imports another:
 `chance_fields` and `chance_report` hold what `odds` and `process` share.
 """

@@ -1,6 +1,7 @@
 """The table of functions: each one's signature, traits and plain implementation.
 
-To add a function, add a row. The type checker and the engines read its traits, not its name.
+To add a function, add a row. The type checker and the engines read its traits. The dice engines
+also know `join` and `nth` by name, and have fast paths for a few others.
 """
 
 from collections.abc import Callable, Sequence

@@ -158,5 +158,5 @@ def shortfall(verdict: Verdict) -> float:
     bounds = [
         float(it) for it in (verdict.min, verdict.max, (verdict.earlier or (0, None))[1]) if it
     ]
-    gap = max(-verdict.room, 0.0) / (max(map(abs, bounds), default=0.0) or 1.0)
+    gap = max(-verdict.headroom, 0.0) / (max(map(abs, bounds), default=0.0) or 1.0)
     return max(gap / (1 + gap), 1e-9)

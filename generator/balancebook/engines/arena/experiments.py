@@ -27,11 +27,12 @@ _OFTEN_CAPPED = 0.1
 
 
 class Effect(Enum):
-    """What a change of rules does to skill. With the last two, skill cannot be measured."""
+    """What a change of rules does to skill."""
 
     MORE_SKILL = auto()
     MORE_LUCK = auto()
     NONE_CLEAR = auto()
+    # With either of these, skill could not be measured.
     OFTEN_CAPPED = auto()
     WEAKER_BOT_LEADS = auto()
 

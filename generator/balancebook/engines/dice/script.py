@@ -161,7 +161,7 @@ class Script:
         return self._folded_constant(node) if is_constant else node
 
     def _check_dice_are_only_rolled(self, node: Node) -> None:
-        """Such a die's copies are only odds, so any other use of it would give a wrong number."""
+        """The counts of an `explode` or `reroll` die are weights, so it may only be rolled."""
         for part, parameter in zip(syntax.children(node), parameters_of(node), strict=True):
             if "die" in self.type_of(part).shapes - parameter.accepts:
                 hint = "write `roll(explode(d6), 3)` or `roll(reroll(d6, [1]), 3)`"

@@ -22,7 +22,7 @@ class ExactCounter:
         self.deal = deal
         self.budget, self.spent = budget, 0.0
         self.counts = list(deal.by_steps.values())
-        # A height is a value less the lowest, divided by their common gap. It keeps tables small.
+        # height = (value - lowest) / the gcd of those differences. Small heights keep tables small.
         self.lowest = min(deal.by_steps)
         self.gap = math.gcd(*(steps - self.lowest for steps in deal.by_steps)) or 1
         self.heights = [(steps - self.lowest) // self.gap for steps in deal.by_steps]

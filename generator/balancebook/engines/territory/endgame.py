@@ -21,7 +21,10 @@ _WORST = -(2**62)
 
 @compiled
 def fits_a_table(rules: PackedRules, board: Board, position: Position, entries: int) -> bool:
-    """Whether a table of this size can solve the rest. Visible power-ups may only add points."""
+    """Whether a table of this size can solve the rest of the game.
+
+    It cannot if a visible power-up that is still in play does anything but add points.
+    """
     if position.open >= 31 or 1 << position.open > entries:
         return False
     owed = position.extra[0] + position.extra[1] + position.skips[0] + position.skips[1]

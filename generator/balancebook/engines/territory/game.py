@@ -31,7 +31,7 @@ class Territory:
 
     @property
     def widest_margin(self) -> int:
-        """Where points multiply again and again, rare margins are so wide that only the limit is safe."""
+        """A bound on the margin if points can compound, since a sample may miss rare huge margins."""
         repeating = [it for it in self.rules.power_ups if it.when == "held" or it.permanent]
         effects = [effect.does for power_up in repeating for effect in power_up.effects]
         compounds = self.rules.win_by == "points" and {"multiply", "divide"} & set(effects)

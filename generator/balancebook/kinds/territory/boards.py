@@ -82,7 +82,7 @@ def _every_whole_worth(worth: WorthTable) -> tuple[Terrain, ...]:
 
 
 def _tidied(text: str) -> str:
-    """An accent or an emoji's style is no square of its own."""
+    """Compose accents and drop emoji variation selectors, so that neither counts as a square."""
     return unicodedata.normalize("NFC", text).replace("\ufe0f", "")
 
 

@@ -13,7 +13,7 @@ from balancebook.study.figures.units import unit_of
 
 @dataclass(frozen=True)
 class Notes:
-    """Prose and figures take turns, with one more piece of prose."""
+    """`expressions[i]` goes between `prose[i]` and `prose[i + 1]`."""
 
     prose: tuple[str, ...]
     expressions: tuple[Expression, ...]

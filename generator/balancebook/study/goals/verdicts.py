@@ -29,7 +29,7 @@ class Verdict:
     max: Value | None = None
     # For a rising or falling goal, the earlier step that the worst case is compared with.
     earlier: tuple[Label, Value] | None = None
-    room: float = 0.0  # how far inside the target the worst case lies
+    headroom: float = 0.0  # how far inside the target the worst case lies
     cases: int = 0
     undefined_cases: int = 0
     axis_titles: dict[str, str] = field(default_factory=dict)
@@ -45,7 +45,7 @@ class Verdict:
 @dataclass(frozen=True)
 class _Test:
     status: Status
-    room: Number  # how far inside the target the value lies
+    headroom: Number  # how far inside the target the value lies
     value: Value
     case: Case
     earlier: tuple[Label, Value] | None = None
@@ -60,13 +60,13 @@ def _in_order(lower: Value, upper: Value) -> tuple[Status, Number]:
     (lower_low, lower_high), (upper_low, upper_high) = lower.ends, upper.ends
     assert lower.number is not None
     assert upper.number is not None
-    room = upper.number - lower.number
+    headroom = upper.number - lower.number
     if lower.method == upper.method == "exact":
-        return "met" if room >= 0 else "missed", room
+        return "met" if headroom >= 0 else "missed", headroom
     slack = TOLERANCE * max(1.0, min(abs(float(lower)), abs(float(upper))))
     if lower_high <= upper_low + slack:
-        return "met", room
-    return ("missed" if lower_low > upper_high + slack else "inconclusive"), room
+        return "met", headroom
+    return ("missed" if lower_low > upper_high + slack else "inconclusive"), headroom
 
 
 def judge(
@@ -92,14 +92,14 @@ def judge(
     if defined:
         tests = [*_band_tests(defined, low, high), *_trend_tests(defined, goal)]
         tests = tests or [_Test("met", 0.0, value, case) for case, value in defined[:1]]
-        worst = max(tests, key=lambda test: (_BEST_FIRST.index(test.status), -test.room))
+        worst = max(tests, key=lambda test: (_BEST_FIRST.index(test.status), -test.headroom))
         verdict = Verdict(
             goal,
             worst.status,
             worst.value,
             case=worst.case,
             earlier=worst.earlier,
-            room=float(worst.room),
+            headroom=float(worst.headroom),
         )
     elif values:
         verdict = Verdict(goal, "missed", values[0][1])

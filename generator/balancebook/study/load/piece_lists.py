@@ -52,7 +52,7 @@ def read_pieces(file: str, data: bytes) -> tuple[list[Entry], list[Problem]]:
 def _stray_rows(
     sheet: Sheet, rows: list[Row], entries: list[Entry]
 ) -> Iterator[tuple[Problem, bool]]:
-    """A total or a footnote under the table would be dealt as a piece. Says whether that is sure."""
+    """Yield a problem if the last row looks like a total or a note, with True if that is certain."""
     if len(rows) < 2:
         return
     last, name = rows[-1], fold(str(entries[-1].fields.get("name", ""))).rstrip(":")

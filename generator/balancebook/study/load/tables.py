@@ -31,7 +31,7 @@ def _format(raw: Any) -> int:
     return raw
 
 
-Formula = Annotated[str, PlainValidator(_formula), WithJsonSchema(NUMBER_SCHEMA)]
+ExpressionText = Annotated[str, PlainValidator(_formula), WithJsonSchema(NUMBER_SCHEMA)]
 Range = Annotated[Any, WithJsonSchema(RANGE_SCHEMA)]
 _PIECE_SCHEMA = {
     "type": "object",
@@ -72,9 +72,9 @@ class GoalTable(StrictTable):
     """A design goal. Give `min` or `max` or both, or else `rising` or `falling`."""
 
     text: str = Field("", description="The goal in plain words.")
-    value: Formula = Field(description="The figure to judge, such as `chests.tie`.")
-    min: Formula = Field("", description="The least that it may be.")
-    max: Formula = Field("", description="The most that it may be.")
+    value: ExpressionText = Field(description="The figure to judge, such as `chests.tie`.")
+    min: ExpressionText = Field("", description="The least that it may be.")
+    max: ExpressionText = Field("", description="The most that it may be.")
     rising: str = Field("", description="An axis along which it never falls.")
     falling: str = Field("", description="An axis along which it never rises.")
     level: Literal["must", "watch"] = Field(
@@ -87,9 +87,11 @@ class PlaytestTable(StrictTable):
 
     title: str = Field("", description="A heading for the page.")
     file: str = Field(description="A CSV file with a row for each play.")
-    figure: Formula = Field(description="What the design predicts, such as `chests.tie`.")
-    outcome: Formula = Field(description="What happened, from the columns: `winner == 'Pirates'`.")
-    axes: dict[str, Formula] = Field({}, description="Each unnamed axis, from the columns.")
+    figure: ExpressionText = Field(description="What the design predicts, such as `chests.tie`.")
+    outcome: ExpressionText = Field(
+        description="What happened, from the columns: `winner == 'Pirates'`."
+    )
+    axes: dict[str, ExpressionText] = Field({}, description="Each unnamed axis, from the columns.")
     version: str = Field("version", description="The column that names the handbook's version.")
     generated: bool = Field(False, strict=True, description="A program made this log up.")
 
@@ -98,4 +100,4 @@ class TuneTable(StrictTable):
     """The space of designs to search."""
 
     vary: dict[str, Range] = Field({}, description="A range for each param that may change.")
-    keep: list[Formula] = Field([], description="Conditions that every design must meet.")
+    keep: list[ExpressionText] = Field([], description="Conditions that every design must meet.")

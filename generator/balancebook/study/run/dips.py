@@ -64,7 +64,7 @@ def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
 def _reversals(line: _Line, usual: int, is_one_of_many: bool, comparisons: int) -> Iterator[int]:
     """The steps that go against the usual direction.
 
-    A fall that is never made up is a peak, not a dip. A last step cannot be made up, so it counts
+    A fall that never recovers is a peak, not a dip. The last step cannot recover, so it counts
     only when there are other lines to show what is usual.
     """
 

@@ -12,13 +12,14 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, Self, TypeVar
 
-Task = TypeVar("Task")
+TaskT = TypeVar("TaskT")
 Result = TypeVar("Result")
 # Does one task, with so many threads, reporting the share that is done.
-Work = Callable[[Task, int, Callable[[float], None]], Result]
+Work = Callable[[TaskT, int, Callable[[float], None]], Result]
 
 _SECONDS_BEFORE_HELP = 0.3
-# A task keeps its threads to the end, and a long one will have the cores to itself by then.
+# A task's thread count is fixed when it starts. It gets at least this many, because a long task
+# outlasts the others and can then use their cores.
 _FEWEST_THREADS = 4
 
 
@@ -63,10 +64,10 @@ class WorkerPool:
 
     def run_all(
         self,
-        work: Work[Task, Result],
-        tasks: Sequence[Task],
-        on_progress: Callable[[Task, float], None],
-        on_done: Callable[[Task, Result], None],
+        work: Work[TaskT, Result],
+        tasks: Sequence[TaskT],
+        on_progress: Callable[[TaskT, float], None],
+        on_done: Callable[[TaskT, Result], None],
     ) -> None:
         with self._changed:
             self._waiting.extend(_Job(work, task, on_done) for task in tasks)

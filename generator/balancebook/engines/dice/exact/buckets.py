@@ -96,11 +96,11 @@ class Bucketer:
         convert, others = self._converter(reducer), tuple(inputs.values())
         reads_field = any(type(it) is syntax.Field for it in syntax.walk(item))
         is_a_number = not self.compares_names and not reads_field and item != PIECE
-        blanks = dict.fromkeys(aggregate.blanks, Fraction(0))
+        zero_fields = dict.fromkeys(aggregate.zero_fields, Fraction(0))
         column, mistakes = [], []
         for piece, _ in runs:
-            if blanks and isinstance(piece, Piece):
-                piece = Piece(piece.label, blanks | piece.fields)
+            if zero_fields and isinstance(piece, Piece):
+                piece = Piece(piece.label, zero_fields | piece.fields)
             if is_a_number and type(piece) is Piece:
                 piece = piece.fields.get("value", piece)
             try:

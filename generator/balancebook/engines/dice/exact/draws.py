@@ -115,7 +115,7 @@ class DrawOutcomes:
         )
         places = {hand.number: place for place, hand in enumerate(draw.hands)}
         for place, aggregate, kept, hand in asked:
-            counter.add((place, *(places[n] for n in aggregate.also)), aggregate, kept, hand)
+            counter.add((place, *(places[n] for n in aggregate.other_hands)), aggregate, kept, hand)
         return counter.outcomes()
 
     def _buckets_for(self, known: dict[str, Any], is_drawn: bool) -> Buckets:

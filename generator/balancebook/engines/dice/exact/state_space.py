@@ -64,7 +64,7 @@ class StateSpace:
         if process.reshuffle:
             results[1].append(planner.result(process.reshuffle))
         results[1] += map(planner.result, step_asks)
-        steps = [steps_for(planner, names, decks_last=True) for names in results]
+        steps = [steps_for(planner, names, keep_decks=True) for names in results]
         every_step = [step for part in steps for step in part]
         self.context = DrawContext(
             process.script, every_step, budget, uses_short_tail, bool(process.reshuffle)

@@ -36,7 +36,7 @@ class _Projection:
     draw: Draw
     item: Node = PIECE
     top_k: TopK | None = None
-    blanks: frozenset[str] = frozenset()
+    zero_fields: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Planner:
             ):
                 fields.update(*(it.fields for it, _ in pool.runs if isinstance(it, Piece)))
         padded = (
-            replace(it, blanks=it.blanks.union(fields)) if it.item == PIECE else it
+            replace(it, zero_fields=it.zero_fields.union(fields)) if it.item == PIECE else it
             for it in projections
         )
         return _Drawn(tuple(padded), True, sum(part.terms for part in drawn))
@@ -245,9 +245,13 @@ class Planner:
         ]
         return self._named_step(call("join", *names), None) if len(names) > 1 else names[0]
 
-    def _aggregate(self, reducer: str, projection: _Projection, also: tuple[int, ...] = ()) -> Node:
+    def _aggregate(
+        self, reducer: str, projection: _Projection, other_hands: tuple[int, ...] = ()
+    ) -> Node:
         draw = projection.draw
-        aggregate = Aggregate(reducer, projection.item, projection.top_k, projection.blanks, also)
+        aggregate = Aggregate(
+            reducer, projection.item, projection.top_k, projection.zero_fields, other_hands
+        )
         if (name := self._named.get((draw, aggregate))) is None:
             result = types.NUMBER
             if reducer == ONE:
@@ -326,7 +330,7 @@ def _project(node: Node, parts: list[_Lowered]) -> _Drawn | None:
     projections = []
     for n, first in enumerate(drawn[0].projections):
         items = [part.projections[n].item if isinstance(part, _Drawn) else part for part in parts]
-        blanks = first.blanks.union(*(part.projections[n].blanks for part in drawn))
+        zero_fields = first.zero_fields.union(*(part.projections[n].zero_fields for part in drawn))
         item = syntax.with_children(node, items)
-        projections.append(_Projection(first.draw, item, first.top_k, blanks))
+        projections.append(_Projection(first.draw, item, first.top_k, zero_fields))
     return _Drawn(tuple(projections), drawn[0].is_pool, 1 + sum(part.terms for part in drawn))

@@ -11,9 +11,9 @@ from balancebook.language import pools
 from balancebook.language.syntax import Node
 
 
-def steps_for(planner: Planner, results: Sequence[str], decks_last: bool = False) -> list[Step]:
-    """With `decks_last`, what is left of each deck is kept for later steps, as in a process."""
-    at_once = {} if decks_last else dealt_at_once(planner)
+def steps_for(planner: Planner, results: Sequence[str], keep_decks: bool = False) -> list[Step]:
+    """With `keep_decks`, what is left of each deck is kept for later steps, as in a process."""
+    at_once = {} if keep_decks else dealt_at_once(planner)
     needed = _needed(planner, results, at_once)
     trimmed: dict[Step, Step] = {}
     for draw in planner.draws:
@@ -30,7 +30,9 @@ def steps_for(planner: Planner, results: Sequence[str], decks_last: bool = False
             ]
             if draw.is_deal and draw.component in at_once:
                 # Leaving an unread hand in the deck changes no chance.
-                joined = {n for hand in hands for it in hand.aggregates.values() for n in it.also}
+                joined = {
+                    n for hand in hands for it in hand.aggregates.values() for n in it.other_hands
+                }
                 hands = [hand for hand in hands if hand.aggregates or hand.number in joined]
                 leaner = replace(draw, hands=hands, deck=None)
             else:

@@ -29,8 +29,8 @@ class Aggregate:
     reducer: str  # a function's name, or ONE or WHOLE
     item: Node = PIECE
     top_k: TopK | None = None
-    blanks: frozenset[str] = frozenset()  # fields that read as 0, because a `join` brings them
-    also: tuple[int, ...] = ()  # the numbers of other hands from the same deck that it includes
+    zero_fields: frozenset[str] = frozenset()  # only a joined pool has these; they read as 0
+    other_hands: tuple[int, ...] = ()  # hands from the same deck that it includes, by number
 
     @property
     def reduction(self) -> Reducer | None:
