@@ -174,6 +174,7 @@ def _pluralizer() -> Pluralizer:
     return pluralizer
 
 
+@cache  # the library tries dozens of patterns on each call
 def plural(noun: str) -> str:
     """The plural of a noun. A designer may give both forms, as in `staff/staves`."""
     if "/" in noun:
