@@ -103,7 +103,7 @@ def holding(container: Type, contents: Iterable[Type]) -> Type:
 
 def elementwise(result: Type, operands: Sequence[Type]) -> Type:
     """The type of an operation that gives `result` for single values, and maps over any pools."""
-    pools = [operand for operand in operands if not _POOLED.isdisjoint(operand.shapes)]
+    pools = [operand for operand in operands if operand.may_be_pool]
     if not pools:
         return result
     # A result that is itself a pool may be paired up with the others, piece by piece.

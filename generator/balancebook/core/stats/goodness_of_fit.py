@@ -11,9 +11,9 @@ from balancebook.core.value import Value
 
 # A true model is flagged in one log of twenty. With several cases, that chance is shared between
 # the test of all the plays together and the tests of each case.
-_LEVEL, _LEVEL_OF_THE_WHOLE, _LEVEL_OF_THE_CASES = 0.05, 0.04, 0.025
+_LEVEL, _POOLED_LEVEL, _PER_CASE_LEVEL = 0.05, 0.04, 0.025
 _POWER = 0.8
-_NEAR_ENOUGH_TO_NORMAL = 100  # the variance of a count
+_LEAST_VARIANCE_FOR_NORMAL = 100  # from here on, a count is taken to be normally distributed
 _MOST_PLAYS = 100_000
 
 
@@ -96,14 +96,14 @@ class Fit:
 
 
 def assess_fit(samples: Sequence[Sample]) -> Fit:
-    plays, is_alone = sum(it.size for it in samples), len(samples) == 1
+    plays, is_one_case = sum(it.size for it in samples), len(samples) == 1
     observed = math.fsum(outcome for it in samples for outcome in it.outcomes) / plays
     predicted = math.fsum(it.size * float(it.predicted) for it in samples) / plays
-    level = _LEVEL if is_alone else _LEVEL_OF_THE_WHOLE
-    odd = [
+    level = _LEVEL if is_one_case else _POOLED_LEVEL
+    outliers = [
         n
         for n, it in enumerate(samples)
-        if not is_alone and _is_significant([it], _LEVEL_OF_THE_CASES / len(samples))
+        if not is_one_case and _is_significant([it], _PER_CASE_LEVEL / len(samples))
     ]
     more, gap = None, abs(observed - predicted)
     if gap and (spread := sum(it.size * (it.variance or 0) for it in samples) / plays):
@@ -118,7 +118,7 @@ def assess_fit(samples: Sequence[Sample]) -> Fit:
         predicted,
         any(it.standard_error for it in samples),
         _is_significant(samples, level),
-        odd,
+        outliers,
         more,
     )
 
@@ -133,7 +133,7 @@ def _is_significant(samples: Sequence[Sample], level: float) -> bool:
     if (
         samples
         and samples[0].is_chance
-        and spread < _NEAR_ENOUGH_TO_NORMAL
+        and spread < _LEAST_VARIANCE_FOR_NORMAL
         and standard_error**2 < spread / 4 + 0.01
     ):
         return _mid_p(samples, round(seen)) < level

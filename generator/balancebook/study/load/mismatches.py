@@ -6,7 +6,8 @@ A mismatch that is reached fails with the evaluator's own error, and then no war
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from balancebook.core.errors import Key, Problem, excerpt
+from balancebook.core.errors import Problem, excerpt
+from balancebook.study.load.scope import strings_in
 
 
 def mismatch_warnings(
@@ -14,17 +15,9 @@ def mismatch_warnings(
 ) -> Iterator[Problem]:
     """`mismatches` is keyed by source text, so each is placed where the tables hold that text."""
     for source, problems in mismatches.items():
-        texts = list(_texts(tables, ()))
+        texts = list(strings_in(tables))
         keys = [key for key, text in texts if text == source]
         keys = keys or [key for key, text in texts if source in text] or [()]
         for problem in dict.fromkeys(problems):
             message = f"part of `{excerpt(source)}` fails if it is ever reached: {problem.message}"
             yield Problem(message, problem.hint, keys[0])
-
-
-def _texts(raw: Any, key: Key) -> Iterator[tuple[Key, str]]:
-    if isinstance(raw, str):
-        yield key, raw
-    elif isinstance(raw, dict | list):
-        for part, item in raw.items() if isinstance(raw, dict) else enumerate(raw):
-            yield from _texts(item, (*key, part))

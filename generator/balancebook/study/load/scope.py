@@ -42,18 +42,19 @@ def define_param(name: str, raw: Any, file: str) -> Definition:
 def mentions(raw: Any) -> frozenset[str]:
     """Every name in a TOML value's strings, taking each that parses as an expression."""
     names: set[str] = set()
-    for text in _strings(raw):
+    for _, text in strings_in(raw):
         with suppress(DesignError):
             names.update(syntax.names_in(parse(text)))
     return frozenset(names)
 
 
-def _strings(raw: Any) -> Iterator[str]:
+def strings_in(raw: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
+    """Every string in a TOML value, with its key."""
     if isinstance(raw, str):
-        yield raw
+        yield key, raw
     elif isinstance(raw, list | dict):
-        for item in raw.values() if isinstance(raw, dict) else raw:
-            yield from _strings(item)
+        for part, item in raw.items() if isinstance(raw, dict) else enumerate(raw):
+            yield from strings_in(item, (*key, part))
 
 
 class Scope:

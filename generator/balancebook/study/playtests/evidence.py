@@ -25,7 +25,7 @@ Published = Mapping[str, Mapping[str, Value]]
 _STATISTICS = ("sd", "min", "max")
 
 
-def _plainly(version: str) -> str:
+def _normalised_version(version: str) -> str:
     """A version in a form that matches after a spreadsheet has turned 1.0 into 1, or into 1,0."""
     return version.casefold().removeprefix("v").replace(",", ".").removesuffix(".0")
 
@@ -86,12 +86,14 @@ class Evidence:
         """
         if self.playtest.reads_params:
             return self
-        names = {_plainly(it): it for it in published} | {it: it for it in published}
+        names = {_normalised_version(it): it for it in published} | {it: it for it in published}
         groups = []
         for group in self.groups:
             parts: dict[str, list[Play]] = {release: [] for release in (*published, "")}
             for play in group.plays:
-                release = names.get(play.version) or names.get(_plainly(play.version), "")
+                release = names.get(play.version) or names.get(
+                    _normalised_version(play.version), ""
+                )
                 parts[release if group.name in published.get(release, ()) else ""].append(play)
             for release, plays in parts.items():
                 part = replace(group, version=release, plays=tuple(plays))
@@ -125,19 +127,17 @@ def gather(
     tree = playtest.figure.tree
     unit, reference = unit_of(tree, evaluator), as_reference(tree, evaluator.catalogue)
     if unit == "chance" and (
-        odd := [play for play in playtest.plays if play.outcome not in (0, 1)]
+        not_binary := [play for play in playtest.plays if play.outcome not in (0, 1)]
     ):
-        message = (
-            f"the figure is a chance, but this play's outcome is {words.plain(odd[0].outcome)}"
-        )
+        message = f"the figure is a chance, but this play's outcome is {words.plain(not_binary[0].outcome)}"
         hint = "make `outcome` a condition, such as `winner == 'Pirates'`"
-        raise DesignError([Problem(message, hint, file=playtest.file, line=odd[0].line)])
+        raise DesignError([Problem(message, hint, file=playtest.file, line=not_binary[0].line)])
     by_case: dict[tuple[str, ...], list[Play]] = {}
     for play in playtest.plays:
-        by_case.setdefault(_loosely(play.case, playtest), []).append(play)
+        by_case.setdefault(_case_key(play.case, playtest), []).append(play)
     groups = []
     for case in evaluator.cases(tree):
-        if (key := _loosely(case, playtest)) in by_case:
+        if (key := _case_key(case, playtest)) in by_case:
             try:
                 predicted = evaluator.value(playtest.figure, case)
             except NoSuchCase:
@@ -180,7 +180,7 @@ def gather(
     )
 
 
-def _loosely(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
+def _case_key(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
     return tuple(fold(words.label(case[axis])) for axis in playtest.figure.free_axes)
 
 
