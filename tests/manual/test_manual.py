@@ -73,6 +73,14 @@ def test_the_readmes_diff_is_real(designer):
     assert quoted in designer.run("diff", ROOT / "designs/blaggards.toml", after).out
 
 
+def test_the_example_spreadsheet_is_read_as_it_says(designer):
+    sheet, design, said, *_ = re.findall(
+        r"```text\n(.*?)```", TEXTS["docs/spreadsheets.md"], re.DOTALL
+    )
+    designer.write(sheet, "designs/harbour.csv")
+    assert designer.checked(design)["files"][0]["text"] == said.strip()
+
+
 def keys_of(model):
     """A table's keys, with those of every table inside it."""
     schema = model.model_json_schema(schema_generator=WithoutDefaults)

@@ -17,6 +17,8 @@ FORMS = {
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 unmarked": CLEAN.encode("utf-16-le"),
     "windows": CLEAN.encode("cp1252"),
+    "dos": CLEAN.encode("cp1252") + b"\x1a",
+    "utf-32": CLEAN.encode("utf-32"),
     "decomposed": CLEAN.replace("è", "e\u0300").encode(),
     "semicolons": SEMICOLONS.encode(),
     "decimal commas": SEMICOLONS.replace(".", ",").encode(),
@@ -51,17 +53,14 @@ def test_one_column_with_decimal_commas(designer):
         ('name,value\n"A,1\nB,2\n', 2, "close every quote"),
         ("name,value,Value\nA,1,2\n", 1, "two columns"),
         ("A,1\nB,2\n", 1, "no header row"),
-        ("name,count\nA,1\n\nB,many\n", 4, "count: unknown name `many`"),
-        ("name,value\nA,1\nTotal,1\n", 3, "a total"),
-        ("name,value,count\nA,1,2\nB,2,2\n,3,4\n", 4, "a total"),
-        ("name,value,count\nA,1,2\nB,2,2\nTotal pieces,,4\n", 4, "a total"),
+        ("name,count\nA,1\n\nB,many\n", 4, "cell B4 (count): unknown name `many`"),
         ("name,value\nA,2026-01-02\n", 2, "a date"),
         ("", 1, "empty"),
     ],
 )
 def test_csv_errors_point_into_the_csv(designer, text, line, message):
     designer.write(text, "designs/data/bag.csv")
-    (error,) = designer.errors(DESIGN)
+    (error,) = designer.errors(DESIGN + '\n[params]\nworth = "sum(bag)"')
     assert error.startswith(f"designs/data/bag.csv:{line}: ")
     assert message in error
 
@@ -72,6 +71,6 @@ def test_toml(designer, encoding):
     assert designer.exact(design, "deal.win(side='海賊', taken=2)") == ["1/3"]
 
 
-def test_toml_in_an_unknown_encoding_is_not_guessed(designer):
-    (error,) = designer.errors("\ntitle = 'Pièce'".encode("cp1252"))
-    assert error == "designs/game.toml:2: the byte 0xE8 is not valid UTF-8; save the file as UTF-8"
+def test_toml_as_old_notepad_saves_it(designer):
+    design = SMALL.replace("Us", "Épées").encode("cp1252")
+    assert designer.exact(design, "deal.win(side='Épées', taken=2)") == ["1/3"]

@@ -127,8 +127,7 @@ def test_a_log_as_a_spreadsheet_saves_it(designer):
             (),
             "axes.dice: `designs/log.csv` has no column `thrown`; did you mean `throws`?",
         ),
-        ("day,thrown,result\nMon,1,a\nTotal,1,1\n", (), "log.csv:3: this row sums up the others"),
-        ("thrown,result\n1,a,b\n", (), "log.csv:2: this row has more cells"),
+        ("thrown,result\n1,a,5\n", (), "log.csv:2: this row has 3 cells"),
         (
             "thrown,result\n1,3\n",
             (" == 'Struck home'", ""),
@@ -144,6 +143,63 @@ def test_bad_logs(designer, text, edit, message):
     designer.write(text, "designs/log.csv")
     (error,) = designer.errors(DESIGN.replace(*edit or ("", "")))
     assert message in error
+
+
+COIN = """
+[analysis.q]
+kind = "odds"
+ask.w = "roll(d2) == 1"
+[playtest.a]
+file = "log.csv"
+figure = "q.w"
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "plays", "observed"),
+    [
+        ("Won,Close\nW,yes\nL,yes\nL,yes\nW,no\n", "outcome = \"won == 'W' and close\"", 4, 0.25),
+        ("Game,Day,Tie?\n1,Mon,x\n2,Mon,\n3,Tue,-\n4,Tue,\n5,,\n", 'outcome = "tie"', 4, 0.25),
+        (
+            "Day,Won\nMon,1\nTue,0\nSubtotal,1\nWed,0\nThu,0\nTotal,1\nAverage,0.25\n",
+            'outcome = "won"',
+            4,
+            0.25,
+        ),
+        ("Level,Won\nAverage,1\nHard,0\nEasy,0\nAverage,0\n", 'outcome = "won"', 4, 0.25),
+        (
+            "Winner,Notes\nRed,long\nBlue\nBlue,short\nBlue\n",
+            "outcome = \"winner == 'Red'\"",
+            4,
+            0.25,
+        ),
+        (
+            "Who won?,Seat\nAnn,1\nBob,1\nAnn,2\n",
+            'outcome = "w == \'Ann\'"\nwhere = "seat == 1"\ncolumns.w = "Who won?"',
+            2,
+            0.5,
+        ),
+        ("Mon,yes\nTue,no\n", 'outcome = "won"\nheader = ["day", "won"]', 2, 0.5),
+        ('Won,Notes,Notes\n1,"1,200",#REF!\n0,a,b\n', 'outcome = "won"', 2, 0.5),
+    ],
+)
+def test_logs_as_people_keep_them(designer, text, keys, plays, observed):
+    log = logged(designer, text, COIN + keys)
+    assert (log["plays"], log["observed"]) == (plays, observed)
+
+
+def test_wins_and_losses_are_not_all_true(designer):
+    text = "Won,Close\n" + "".join(f"{it},yes\n" for it in "WLLLWLLW")
+    assert logged(designer, text, COIN + 'outcome = "won and close"')["observed"] == 3 / 8
+    assert "to be sure, write `won == 'W'`" in designer.run("eval", "designs/game.toml", "1").err
+    logged(designer, "Won,Close\nVictory,yes\nDefeat,yes\n", COIN + 'outcome = "won and close"')
+    assert "any text counts as true" in designer.run("check").err
+
+
+def test_a_where_that_keeps_no_play_says_why(designer):
+    design = COIN + 'outcome = "won"\nwhere = "seat == \'frist\'"'
+    assert logged(designer, "Seat,Won\nfirst,1\n", design)["plays"] == 0
+    assert "did you mean `first`?" in designer.run("check").err
 
 
 def test_rows_are_held_against_the_version_that_they_played(designer):

@@ -141,7 +141,7 @@ def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> No
                 Problem("inconclusive: too close to call", "raise `trials`", ("goal", name))
             )
             for name, verdict in game.study.verdicts.items()
-            if verdict.status == "inconclusive"
+            if verdict.status == "inconclusive" and not verdict.is_in_doubt
         )
     logs = {game.id: _logs(game) for game in games}
     if as_json:

@@ -23,7 +23,10 @@ Files = Annotated[
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A design file.")]
 Variant = Annotated[str | None, typer.Option(metavar="ID", help="Use this variant.")]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a param.")
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="Change a param, or a cell: units.Goblin.points=3."
+    ),
 ]
 Jobs = Annotated[
     int | None, typer.Option(min=1, max=256, metavar="N", help="Cores to use. By default, all.")

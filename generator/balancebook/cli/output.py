@@ -23,6 +23,8 @@ def print_games(games: list[Game], logs: Mapping[str, list[Evidence]]) -> None:
         title = styled(one_line(study.design.title), bold=True)
         tally = verdict_words.tally(study.verdicts.values())
         say(f"{title} ({one_line(study.design.source.name)}): {tally}")
+        for name, reading in study.design.readings.items():
+            say(f"  {'read':12} {one_line(f'{name[1]}, from {reading.name}: {reading.text}')}")
         for verdict in study.verdicts.values():
             say(goal_line(verdict))
         for analysis, finding in study.findings():
@@ -51,7 +53,8 @@ def print_games(games: list[Game], logs: Mapping[str, list[Evidence]]) -> None:
 
 def goal_line(verdict: Verdict) -> str:
     watched = verdict.status == "missed" and not verdict.fails
-    status = "watch missed" if watched else verdict.status
+    status: str = "watch missed" if watched else verdict.status
+    status = "in doubt" if verdict.is_in_doubt else status
     colour = "yellow" if watched else _COLOURS[verdict.status]
     found = " ".join(filter(None, (verdict_words.result(verdict), verdict_words.where(verdict))))
     target = verdict_words.target(verdict)

@@ -37,6 +37,7 @@ def _compared(
     project = Project.holding(Path(head or base or "")) if is_file else Project.around(Path.cwd())
     with terminal.progress_bar() as progress:
         before, after = sides(project, base, head, runner_for(project, jobs, progress), target)
+    terminal.warn(warning for game in after.games for warning in game.warnings)
     return compare(before.games, after.games), before.name, after.name
 
 

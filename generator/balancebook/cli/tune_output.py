@@ -97,6 +97,11 @@ def _summary(design: Design, found: "SearchResult") -> list[str]:
             meets += " There may be a nearer one than those below."
         return [*lines, meets]
     lines.append("None meets every goal.")
+    if doubted := [f"`{name}`" for name, goal in design.goals.items() if goal.rests_on_a_slip]:
+        return [
+            *lines,
+            f"Mend the text in the warnings first: it puts {words.series(doubted)} in doubt.",
+        ]
     if found.closest and all(it.status != "missed" for it in found.closest[0].verdicts.values()):
         return [*lines, "The closest are too close to call: raise `trials`, and try again."]
     for group in found.conflicts[:5]:

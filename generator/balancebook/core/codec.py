@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from balancebook.core import figure, report, value
+from balancebook.core.cell_text import CellText
 from balancebook.core.stats import distribution
 
 _CLASSES: dict[str, Any] = {
@@ -14,7 +15,7 @@ _CLASSES: dict[str, Any] = {
     for module in (value, distribution, figure, report)
     for name, member in vars(module).items()
     if is_dataclass(member)
-}
+} | {"CellText": CellText}
 
 
 @cache
@@ -28,6 +29,8 @@ def encode(obj: Any) -> Any:
         return obj
     if type(obj) is Fraction:
         return {"/": [obj.numerator, obj.denominator]}
+    if type(obj) is CellText:
+        return {"CellText": [str(obj), encode(obj.number)]}
     if isinstance(obj, tuple | list):
         return [encode(item) for item in obj]
     if isinstance(obj, dict):

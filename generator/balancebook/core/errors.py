@@ -1,11 +1,15 @@
 """Problems in a designer's input: what is wrong, where, and how to mend it."""
 
 import difflib
+import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 Key = tuple[str | int, ...]
+# At the start of a key, this cancels the part that is next put before it.
+UP = "\0"
 
 
 @dataclass(frozen=True)
@@ -17,13 +21,19 @@ class Problem:
     file: str = ""
     line: int | None = None
     quote: str = ""  # text that marks the line, within a string of many lines
+    cell: str = ""  # its place in a table file, in words; it is shown in place of the key
 
     def under(self, *key: str | int, file: str = "") -> "Problem":
-        return self if self.file else replace(self, key=(*key, *self.key), file=file)
+        if self.file:
+            return self
+        if key and self.key[:1] == (UP,):
+            return replace(self, key=(*key[:-1], *self.key[1:]), file=file)
+        return replace(self, key=(*key, *self.key), file=file)
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        text = ": ".join(part for part in (place, format_key(self.key), self.message) if part)
+        within = self.cell or format_key(self.key)
+        text = ": ".join(part for part in (place, within, self.message) if part)
         return f"{text}; {self.hint}" if self.hint else text
 
 
@@ -86,6 +96,24 @@ class Problems:
             raise DesignError(self.found)
 
 
+def condensed(problems: Iterable[Problem]) -> list[Problem]:
+    """Report three or more problems in one file once, if only their quotes and numbers differ."""
+    groups: dict[tuple[str, str], list[Problem]] = {}
+    for problem in dict.fromkeys(problems):
+        pattern = re.sub(r"`[^`]*`|\d+", "", problem.message)
+        groups.setdefault((problem.file, pattern), []).append(problem)
+    found = []
+    for first, *others in groups.values():
+        if len(others) < 2:
+            found += [first, *others]
+            continue
+        places = ", ".join(it.cell or f"line {it.line}" for it in others[:2])
+        such_as = "the next being" if len(others) > 2 else "in"
+        more = f" (and {len(others):,} more like it, {such_as} {places})"
+        found.append(replace(first, message=first.message + more))
+    return found
+
+
 def format_key(key: Key) -> str:
     """Spell a key as in TOML. List positions count from 1, as `nth` does."""
     text = ""
@@ -96,6 +124,11 @@ def format_key(key: Key) -> str:
             bare = part.replace("-", "").replace("_", "").isalnum()
             text += ("." if text else "") + (part if bare else f'"{part}"')
     return text
+
+
+def toml_string(text: str) -> str:
+    """For a line that the designer may paste into a design."""
+    return json.dumps(text, ensure_ascii=False)
 
 
 def closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:

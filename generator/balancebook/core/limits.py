@@ -3,6 +3,8 @@
 from balancebook.core.errors import DesignError, refuse
 
 FILE_BYTES = 5_000_000
+UNPACKED_BYTES = 50_000_000
+SHEET_CELLS = 5_000_000
 NESTING = 20
 EXPRESSION_LENGTH = 10_000
 EXPRESSION_DEPTH = 150

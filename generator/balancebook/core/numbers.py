@@ -75,6 +75,10 @@ def parse_decimal(text: str) -> Fraction:
     return checked(Fraction(text))
 
 
+def spells_a_number(text: str) -> bool:
+    return bool(_LONE.fullmatch(text))
+
+
 def lone_number(text: str) -> Fraction | None:
     """The number that the whole text spells, such as `12`, `-0.5` or `5%`."""
     if match := _LONE.fullmatch(text):

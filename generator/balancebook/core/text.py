@@ -1,59 +1,45 @@
 """Read text as people really save it."""
 
-import codecs
 import re
 import unicodedata
 from contextlib import suppress
 
+import chardet
+
 from balancebook.core.errors import DesignError, Problem
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# A short file gives little evidence, so the choice is kept to what editors and spreadsheets save.
+_LIKELY_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SAVE_AS_UTF8 = "save the file as UTF-8"
 
 
 def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero beside each digit and sign.
-    even, odd = data[0:2000:2].count(0), data[1:2000:2].count(0)
-    if max(even, odd) > len(data[:2000]) / 10:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+    # DOS tools end a file with Ctrl-Z, which would make a short one look binary.
+    data = data.removesuffix(b"\x1a")
+    found = chardet.detect(
+        data, include_encodings=_LIKELY_ENCODINGS, max_bytes=len(data) + 1, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
 
 
-def decode(data: bytes, file: str, *, or_windows: bool = False) -> str:
+def decode(data: bytes, file: str, encoding: str = "") -> str:
     """Text with plain line ends and composed accents, so that equal names compare equal."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise DesignError([Problem("this is a workbook, not text", "export it as CSV", file=file)])
-    encoding = encoding_of(data)
+    encoding = encoding or encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        text = _as_windows(data) if or_windows and encoding == "utf-8" else ""
-        if not text:
-            line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-            message = f"the byte 0x{data[error.start]:02X} is not valid {encoding.upper()}"
-            raise DesignError([Problem(message, _SAVE_AS_UTF8, file=file, line=line)]) from None
-    # DOS tools end a file with Ctrl-Z.
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        message = f"the byte 0x{data[error.start]:02X} is not valid {encoding.upper()}"
+        raise DesignError([Problem(message, _SAVE_AS_UTF8, file=file, line=line)]) from None
+    except UnicodeError:
+        message = f"this is not valid {encoding.upper()}"
+        raise DesignError([Problem(message, _SAVE_AS_UTF8, file=file)]) from None
     text = re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
     if "\0" in text:
         line = text[: text.index("\0")].count("\n") + 1
         raise DesignError([Problem("this is not plain text", _SAVE_AS_UTF8, file=file, line=line)])
     return composed(text)
-
-
-def _as_windows(data: bytes) -> str:
-    try:
-        return data.decode("cp1252")
-    except UnicodeDecodeError:
-        return ""
 
 
 def composed(text: str) -> str:

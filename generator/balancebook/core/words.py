@@ -250,6 +250,16 @@ def ordinal(number: int) -> str:
     return f"{number}{ending}"
 
 
+def cell_name(row: str, heading: str) -> str:
+    """Such as `Goblin's Points`. Either may be empty."""
+    return f"{row}'s {heading}" if row and heading else row or heading
+
+
+def in_quotes(message: str) -> str:
+    """An error's backticks as quotation marks, for a page."""
+    return "".join(f"“{part}”" if n % 2 else part for n, part in enumerate(message.split("`")))
+
+
 def name_in_words(name: str) -> str:
     return capital(name.replace("_", " ").strip() or name)
 

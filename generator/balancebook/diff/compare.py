@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from balancebook.core.stats.significance import change_between
+from balancebook.diff.cells import CellEdit, cell_edits
 from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 
 # A goal's states, the gravest first.
@@ -73,6 +74,7 @@ class GameChange:
     comparisons: int  # of estimates, in the whole diff
     goals: list[GoalChange] = field(default_factory=list)
     inputs: list[tuple[str, str | None, str | None]] = field(default_factory=list)
+    cells: list[CellEdit] = field(default_factory=list)  # some of the inputs, cell by cell
     figures: list[FigureChange] = field(default_factory=list)
     unchanged: int = 0
     new_findings: list[str] = field(default_factory=list)
@@ -150,6 +152,7 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
         for key in {**before.inputs, **after.inputs}
     )
     change.inputs = [edit for edit in edits if edit[1] != edit[2]]
+    change.cells = list(cell_edits(before.cells, after.cells))
     _figures(change, before, after, comparisons)
     # If no figure of a simulated analysis really moved, a finding that came or went there is noise.
     noisy = {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from balancebook.core.errors import excerpt
@@ -34,7 +35,8 @@ def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], Rows]]:
         _GOAL_TITLES,
         [wording.goal_row(goal) for goal in change.goals if goal.state != "unchanged"],
     )
-    yield ("Edited", "Before", "After"), [wording.input_row(*edit) for edit in change.inputs]
+    edits = [wording.input_row(*edit) for edit in wording.other_inputs(change)]
+    yield ("Edited", "Before", "After"), [*wording.cell_rows(change), *edits]
     yield (
         ("Figure", "Before", "After", "Change"),
         [(f.name, *wording.figure_row(f)) for f in change.figures],
@@ -185,6 +187,7 @@ def as_json(changes: list[GameChange], base: str, head: str) -> dict[str, Any]:
                 "inputs": [
                     {"key": key, "before": old, "after": new} for key, old, new in change.inputs
                 ],
+                "cells": list(map(asdict, change.cells)),
                 "figures": [_figure_json(figure) for figure in change.figures],
                 "unchanged_figures": change.unchanged,
                 "new_findings": change.new_findings,

@@ -8,15 +8,18 @@ from typing import Any
 from balancebook.core import codec, words
 from balancebook.core.figure import Cell, full_name
 from balancebook.core.stats.distribution import Distribution
-from balancebook.core.text import decode
 from balancebook.core.value import Unit, Value
-from balancebook.language.objects import Piece, Pool
+from balancebook.language.objects import Missing, Piece, Pool, field_name, fold
+from balancebook.sheets.reading import Cells, Reading
 from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.load.tables import section
+from balancebook.study.load.project import shown
 from balancebook.study.run.cache import digest
 from balancebook.study.run.outcomes import AnalysisOutcome
+
+# Every published version stores a file's cells, so a huge file is compared only as a whole.
+_MOST_CELLS = 50_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class GameRecord:
     findings: dict[str, str] = field(default_factory=dict)  # by "analysis: key"
     variants: dict[str, str] = field(default_factory=dict)  # how each does against its goals
     problems: tuple[str, ...] = ()  # set if the game did not validate, and then the rest is empty
+    cells: dict[str, Cells] = field(default_factory=dict)  # by the table that names the file
+    warnings: tuple[str, ...] = ()  # these are not stored
 
 
 def record_of(game: Game) -> GameRecord:
@@ -70,6 +75,12 @@ def record_of(game: Game) -> GameRecord:
         {name: it for outcome in study.outcomes.values() for name, it in _figure_records(outcome)},
         {f"{analysis}: {finding.key}": finding.text for analysis, finding in study.findings()},
         {str(variant.design.variant): _standing(variant) for variant in game.variants},
+        cells={
+            ".".join(map(str, key)): reading.cells
+            for key, reading in study.design.readings.items()
+            if reading.cells and sum(map(len, reading.cells.values())) <= _MOST_CELLS
+        },
+        warnings=tuple(map(str, game.warnings)),
     )
 
 
@@ -169,19 +180,34 @@ def _typed_inputs(raw: Any, key: str = "") -> Iterator[tuple[str, str]]:
 def _data_inputs(game: Game) -> Iterator[tuple[str, str]]:
     """A component's file gives an input for each piece. Any other file gives one digest."""
     design, told = game.study.design, set()
-    for name, table in section(design.tables, "components").items():
-        if "file" in table and isinstance(pool := design.scope.slots[name], Pool):
-            told.add(design.source.project.data_path(design.source.path, table["file"]))
-            rows: dict[str, list[str]] = {}
-            for piece, count in pool.runs:
-                assert isinstance(piece, Piece)
-                fields = {**piece.fields, "count": count}
-                said = ", ".join(
-                    f"{k} {words.label(v)}" for k, v in sorted(fields.items()) if k != "name"
-                )
-                rows.setdefault(f"components.{name}[{piece.label}]", []).append(said)
-            yield from ((key, "; ".join(alike)) for key, alike in rows.items())
-    read = {path for study in (game.study, *game.variants) for path in study.design.data_files}
-    for path in sorted(read - told):
-        text = decode(design.source.project.read(path), path.name, or_windows=True)
-        yield f"file {path.name}", f"contents {digest(text)[:8]}"
+    for (part, name), reading in design.readings.items():
+        if part == "components" and isinstance(pool := design.scope.slots[str(name)], Pool):
+            told.add(reading.file)
+            for label, cells in _pieces(pool, reading).items():
+                yield f"components.{name}[{label}]", "; ".join(cells)
+    designs = [study.design for study in (game.study, *game.variants)]
+    read = {path: data for it in designs for path, data in it.data_files.items()}
+    contents: dict[str, dict[str, None]] = {}  # a workbook has one for each sheet
+    for reading in (reading for it in designs for reading in it.readings.values()):
+        contents.setdefault(reading.file, {})[reading.content] = None
+    for path, data in sorted(read.items()):
+        if shown(path) not in told:
+            # Any other file is Gambit's, or belongs to a variant that no longer fits.
+            texts = contents.get(shown(path)) or [data.replace(b"\r\n", b"\n")]
+            yield f"file {path.name}", f"contents {digest(*texts)[:8]}"
+
+
+def _pieces(pool: Pool, reading: Reading) -> dict[str, list[str]]:
+    """In the form that published versions hold: each heading with its punctuation, and 0 for a blank."""
+    spellings = {field_name(it): fold(it) for row in reading.cells.values() for it in row}
+    rows: dict[str, list[str]] = {}
+    for piece, count in pool.runs:
+        assert isinstance(piece, Piece)
+        fields = {
+            spellings[name]: "unreadable" if isinstance(it, Missing) else words.label(it)
+            for name, it in piece.fields.items()
+            if name in spellings and name != "name"
+        }
+        cells = sorted({**fields, "count": words.label(count)}.items())
+        rows.setdefault(piece.label, []).append(", ".join(map(" ".join, cells)))
+    return rows

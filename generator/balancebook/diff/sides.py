@@ -62,7 +62,8 @@ def _records(
         ]
 
     try:
-        return [record_of(game) for game in study_games(files, runner, pages=False)]
+        games = study_games(files, runner, pages=False)
+        return [record_of(replace(it, warnings=tuple(renamed(it.warnings)))) for it in games]
     except DesignError as error:
         if not forgive:
             raise DesignError(renamed(error.problems)) from None

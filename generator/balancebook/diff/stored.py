@@ -48,6 +48,7 @@ def to_json(snapshot: Snapshot) -> bytes:
             "figures": {name: _flat(record) for name, record in game.figures.items()},
             "findings": game.findings,
             "variants": game.variants,
+            "cells": game.cells,
         }
         for game in snapshot.games
     ]
@@ -102,6 +103,7 @@ def from_json(raw: bytes, where: str) -> Snapshot:
                 {name: _unflat(FigureRecord, record) for name, record in game["figures"].items()},
                 game["findings"],
                 game["variants"],
+                cells=game.get("cells", {}),
             )
             for game in data["games"]
         )

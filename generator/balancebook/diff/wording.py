@@ -97,6 +97,30 @@ def figure_row(change: FigureChange) -> tuple[str, str, str]:
     return old, new, "same average, new shape" if gap == "0" else gap or change.state
 
 
+def cell_rows(change: GameChange) -> list[tuple[str, str, str]]:
+    is_one_table = len(change.game.cells) == 1
+    rows = []
+    for edit in change.cells:
+        what = words.cell_name(edit.row, edit.heading)
+        what += "" if is_one_table else f" (in {edit.table.partition('.')[2]})"
+        is_cell = edit.row and edit.heading
+        before, after = (
+            "blank" if is_cell and it is None else it for it in (edit.before, edit.after)
+        )
+        rows.append(input_row(what, before, after))
+    return rows
+
+
+def other_inputs(change: GameChange) -> list[tuple[str, str | None, str | None]]:
+    """The edited inputs, less those that `cell_rows` says better."""
+    tables = {edit.table for edit in change.cells}
+    said = [f"{table}{part}" for table in tables for part in ("[", ".set.")]
+    for side in filter(None, (change.before, change.after)):
+        files = (side.inputs.get(f"{table}.file", "").replace("\\", "/") for table in tables)
+        said += [f"file {file.rpartition('/')[2]}" for file in files if file]
+    return [edit for edit in change.inputs if not edit[0].startswith(tuple(said))]
+
+
 def input_row(key: str, before: str | None, after: str | None) -> tuple[str, str, str]:
     """Long texts are cut to where they begin to differ."""
     old, new = (_ABSENT if text is None else text for text in (before, after))

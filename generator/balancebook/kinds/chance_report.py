@@ -19,7 +19,6 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
-from balancebook.engines.dice.script import Script
 from balancebook.language.formula import Formula
 
 FAIR_PLAY = "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
@@ -82,11 +81,6 @@ def certainties(figures: Figures) -> Iterator[Finding]:
         if isinstance(cell, Value) and cell.method == "exact" and cell.number in (0, 1):
             fate = "always happens" if cell.number else "can never happen"
             yield Finding(f"foregone {name}", f"“{figure.title}” {fate}.")
-
-
-def typos(script: Script) -> Iterator[Finding]:
-    for typed, meant in script.near_misses():
-        yield Finding(f"slip {typed}", f"No piece is “{typed}”. Did you mean “{meant}”?", "warning")
 
 
 def answer(figures: Figures) -> str:

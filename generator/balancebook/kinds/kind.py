@@ -13,6 +13,7 @@ from balancebook.core.report import Report
 from balancebook.core.validation import StrictTable
 from balancebook.core.value import Unit
 from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
+from balancebook.sheets.reading import Reading
 
 if TYPE_CHECKING:
     from balancebook.engines.trials import Trials
@@ -39,6 +40,11 @@ class Spec(StrictTable):
     def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
         """Each figure's axes, from the table as written, so that goals can be checked at once."""
         return cls.FIGURES
+
+    @property
+    def reading(self) -> Reading | None:
+        """What was made of the table file that it names."""
+        return None
 
 
 def names_under(table: Mapping[str, Any], key: str) -> tuple[str, ...]:

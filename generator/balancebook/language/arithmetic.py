@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import product
 
 from balancebook.core import numbers
+from balancebook.core.cell_text import is_amount, number_of
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import Number, compare_numbers
 from balancebook.language.objects import (
@@ -16,6 +17,7 @@ from balancebook.language.objects import (
     Piece,
     Quantity,
     describe,
+    interpreted,
     quantity,
     single,
 )
@@ -160,9 +162,13 @@ def compare(sign: str, left: Object, right: Object) -> Quantity:
     test = ORDERS[sign]
     if isinstance(left, str) or isinstance(right, str):
         if sign not in ("==", "!="):
-            text = left if isinstance(left, str) else right
-            raise refuse(f"{describe(text)} has no order", "compare text with `==`, `!=` or `in`")
-        return Fraction((_as_text(left) == _as_text(right)) == (sign == "=="))
+            for side in (left, right):
+                if type(side) is str:
+                    raise refuse(
+                        f"{describe(side)} has no order", "compare text with `==`, `!=` or `in`"
+                    )
+        elif _acts_as_text(left, right) or _acts_as_text(right, left):
+            return Fraction((_as_text(left) == _as_text(right)) == (sign == "=="))
     left, right = quantity(left), quantity(right)
     answer = TRUE if test(compare_numbers(centre(left), centre(right)), 0) else FALSE
     if not isinstance(left, Estimate) and not isinstance(right, Estimate):
@@ -173,13 +179,22 @@ def compare(sign: str, left: Object, right: Object) -> Quantity:
     return Estimate(answer, min(possible), max(possible))
 
 
+def _acts_as_text(obj: Object, other: Object) -> bool:
+    """A cell such as `Yes` or `4+` is text beside other text, and its number beside a number."""
+    if not isinstance(obj, str):
+        return False
+    if isinstance(other, Piece):
+        return not (is_amount(obj) and "value" in other.fields)
+    return number_of(obj) is None
+
+
 def _as_text(obj: Object) -> Quantity | str:
     """A piece that is compared with text stands for its name, as in `card == 'Ace'`."""
     return obj.label if isinstance(obj, Piece) else single(obj)
 
 
 def truth(obj: Object) -> Quantity:
-    found = single(obj)
+    found = interpreted(single(obj))
     return Fraction(bool(found)) if isinstance(found, str) else compare("!=", found, FALSE)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
+from balancebook.core.cell_text import number_of
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import as_label
 from balancebook.core.words import plain
@@ -66,8 +67,9 @@ def get(table: Object, key: Object, *default: Object) -> Object:
         if isinstance(wanted, Piece) and "value" not in wanted.fields:
             wanted = wanted.label
         found = Lookup.key(wanted) if isinstance(wanted, str) else as_label(definite(wanted))
-        if found in table.entries:
-            return table.entries[found]  # type: ignore[index]  # an int equals its Fraction
+        for spelling in (found, number_of(wanted)):
+            if spelling in table.entries:
+                return table.entries[spelling]  # type: ignore[index]  # an int equals its Fraction
         if fallback:
             return fallback[0]
         spelled = found if isinstance(found, str) else plain(found)

@@ -5,16 +5,24 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from balancebook.core import limits, words
+from balancebook.core.cell_text import CellText
 from balancebook.core.errors import refuse
-from balancebook.core.numbers import Number
 from balancebook.language import pools, types
-from balancebook.language.objects import Object, Piece, Pool, definite
+from balancebook.language.objects import (
+    FieldValue,
+    Missing,
+    Object,
+    Piece,
+    Pool,
+    definite,
+    interpreted,
+)
 
 # An explosion is followed until the chance left is below the first of these. Cutting it off at
 # the second as well shows whether a mean or an extreme depends on the cut-off.
 _LEFT, _LEFT_EARLIER = Fraction(1, 10**16), Fraction(1, 10**12)
 
-Fields = dict[str, Number | str]
+Fields = dict[str, FieldValue]
 
 
 @dataclass(frozen=True)
@@ -28,18 +36,23 @@ class Die(Pool):
         return types.DIE
 
 
+def _combined(before: FieldValue, latest: FieldValue) -> FieldValue:
+    """Numbers are added, and text is replaced. A cell such as `$3` is both."""
+    if isinstance(before, Missing) or isinstance(latest, Missing):
+        return before if isinstance(before, Missing) else latest
+    if isinstance(interpreted(before), str) or isinstance(interpreted(latest), str):
+        return latest
+    total = definite(before) + definite(latest)
+    return CellText(latest, Fraction(total)) if isinstance(latest, str) else total
+
+
 def _added(sofar: Fields, piece: Piece) -> Fields:
-    """The fields after one more face: numbers are added, and text is replaced."""
-    fields = {
-        name: it
-        if isinstance(it, str) or isinstance(before := sofar.get(name, ""), str)
-        else before + it
-        for name, it in piece.fields.items()
-    }
+    """The fields after one more face."""
+    fields = {name: _combined(sofar.get(name, ""), it) for name, it in piece.fields.items()}
     goes_by_value = piece.label == words.plain(definite(piece))
     return {
         **fields,
-        "name": words.label(fields["value"]) if goes_by_value and sofar else piece.label,
+        "name": words.label(definite(fields["value"])) if goes_by_value and sofar else piece.label,
     }
 
 
@@ -61,7 +74,7 @@ def explode(component: Object) -> Die:
         raise refuse("every face is the highest, so this die would explode for ever")
     total = sum(n for _, n in faces)
     levels: list[list[tuple[Piece, int]]] = []
-    going: dict[tuple[tuple[str, Number | str], ...], int] = {(): 1}
+    going: dict[tuple[tuple[str, FieldValue], ...], int] = {(): 1}
     count = short_tail = 0
     while (left := Fraction(sum(going.values()), total ** len(levels))) >= _LEFT:
         count += len(going) * len(stops)

@@ -1,11 +1,12 @@
 """The objects that expressions evaluate to: numbers, text, pieces, pools and look-up tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from balancebook.core import limits, words
+from balancebook.core.cell_text import CellText, number_of
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.core.numbers import Number, lone_number, magnitude
 from balancebook.language import types
@@ -21,9 +22,21 @@ class NoValue(DesignError):
 
 @dataclass(frozen=True)
 class Missing:
-    """Arithmetic that failed for one piece of a pool. It is an error only if that result is used."""
+    """A cell that cannot be read, or a result that failed for one piece. It is an error only if used."""
 
     reason: str
+    problems: tuple[Problem, ...] = field(default=(), compare=False)
+    is_mistake: bool = False  # as opposed to arithmetic with no answer
+
+    @staticmethod
+    def of(error: DesignError) -> "Missing":
+        if isinstance(error, NoValue):
+            return Missing(error.reason)
+        reason = error.problems[0].message if error.problems else ""
+        return Missing(reason, error.problems, is_mistake=True)
+
+    def error(self) -> DesignError:
+        return DesignError(self.problems) if self.is_mistake else NoValue(self.reason)
 
 
 @dataclass(frozen=True)
@@ -39,8 +52,25 @@ Quantity = Number | Estimate
 
 
 def fold(name: str) -> str:
-    """A column heading as a field name: `Mana Cost ` is `mana_cost`."""
+    """A name without its capitals and spaces: `Mana Cost ` is `mana_cost`."""
     return "_".join(name.casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def field_name(heading: str) -> str:
+    """A column heading as a name that an expression can use: `Gem-color (main)` is `gem_color_main`."""
+    letters = (it if f"a{it}".isidentifier() else " " for it in heading)
+    return fold("".join(letters)) or fold(heading)
+
+
+def field_among(name: str, fields: Container[str]) -> str | None:
+    """The field that a design means by a name or a heading."""
+    if name in fields:
+        return name
+    return next((it for it in (fold(name), field_name(name)) if it in fields), None)
+
+
+FieldValue = Number | str | Missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +78,14 @@ class Piece:
     """One type of piece. It has every field of its component, with 0 for those it lacks."""
 
     label: str
-    fields: dict[str, Number | str]
+    fields: dict[str, FieldValue]
+    blanks: tuple[str, ...] = ()  # the fields that it lacks
 
     def get(self, name: str) -> Number | str:
-        for spelling in (name, fold(name)):
-            if spelling in self.fields:
-                return self.fields[spelling]
+        if (spelling := field_among(name, self.fields)) is not None:
+            if isinstance(found := self.fields[spelling], Missing):
+                raise found.error()
+            return found
         if name == "count":
             raise refuse(
                 "`count` says how many copies there are, and is not a field of each piece",
@@ -73,6 +105,8 @@ class Pool:
     runs: tuple[tuple["Object", int], ...]
     ordered: bool = False
     origin: object = field(default_factory=object, compare=False)
+    # A component's fields that say how many copies there are. Each row gives these once.
+    counted_by: tuple[str, ...] = ()
 
     @staticmethod
     def listing(items: Iterable["Object"]) -> "Pool":
@@ -156,16 +190,23 @@ def single(obj: Object) -> Quantity | str:
             "reduce it with `sum`, `count`, `min` or `max`",
         )
     if isinstance(obj, Missing):
-        raise NoValue(obj.reason)
+        raise obj.error()
     if isinstance(obj, Lookup):
         raise refuse("expected a number, but this is a look-up table", "use `get(table, key)`")
     return obj
 
 
+def interpreted(value: Quantity | str) -> Quantity | str:
+    """A cell such as `Yes` or `$3` as its number. Any other value is unchanged."""
+    return value if (number := number_of(value)) is None else number
+
+
 def quantity(obj: Object) -> Quantity:
     if isinstance(obj, Fraction):
         return obj
-    found = single(obj)
+    found = interpreted(single(obj))
+    if isinstance(found, CellText) and found.problems:
+        raise DesignError(found.problems)
     if isinstance(found, str):
         raise refuse(f"expected a number, but this is {describe(found)}", "check its spelling")
     return found

@@ -1,7 +1,7 @@
 """Working on pools: piece by piece, and as a whole."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from fractions import Fraction
 from functools import reduce
 
@@ -19,6 +19,8 @@ from balancebook.language.objects import (
     Quantity,
     definite,
     describe,
+    field_among,
+    interpreted,
     quantity,
     single,
     whole,
@@ -40,6 +42,8 @@ def each(function: Callable[..., Object], *operands: Object) -> Object:
     first = pools[0]
     if all(pool.origin is first.origin for pool in pools):
         copies = [count for _, count in first.runs]
+        for pool in pools[1:]:  # they differ if one has each row once, as `deck.qty` does
+            copies = [min(a, b) for a, (_, b) in zip(copies, pool.runs, strict=True)]
         columns = [[item for item, _ in pool.runs] for pool in pools]
         origin = first.origin
     else:
@@ -81,6 +85,8 @@ def no_such_item(size: int, place: int) -> DesignError:
 
 
 def field_of(obj: Object, name: str) -> Object:
+    if isinstance(obj, Pool) and obj.counted_by and field_among(name, obj.counted_by):
+        return Pool(tuple((field_of(it, name), 1) for it, _ in obj.runs), origin=obj.origin)
     if isinstance(obj, Pool):
         runs = tuple(
             (field_of(item, name) if n or isinstance(item, Piece) else item, n)
@@ -110,8 +116,13 @@ def face_of(item: Object) -> Quantity | str:
     return item.label if isinstance(item, Piece) and "value" not in item.fields else single(item)
 
 
+def set_key(item: Object) -> Quantity | str:
+    """What a piece must share with others to make a set. `$3` and 3 are alike."""
+    return interpreted(face_of(item))
+
+
 def _faces(pool: Object) -> Iterator[tuple[Quantity | str, int]]:
-    return ((face_of(item), copies) for item, copies in as_pool(pool).present())
+    return ((set_key(item), copies) for item, copies in as_pool(pool).present())
 
 
 def _add_up(runs: Iterator[tuple[Quantity, int]]) -> Quantity:
@@ -197,14 +208,20 @@ def lowest(pool: Object, how_many: Object) -> Pool:
     return _first_sorted(pool, how_many, high_first=False)
 
 
+def with_fields(piece: Piece, names: Collection[str]) -> Piece:
+    """The piece with 0 for each of these fields that it lacks."""
+    lacking = tuple(name for name in names if name not in piece.fields)
+    fields = {**dict.fromkeys(names, FALSE), **piece.fields}
+    return Piece(piece.label, fields, piece.blanks + lacking)
+
+
 def join(*operands: Object) -> Pool:
     pools = [as_pool(obj) for obj in operands]
     limits.check(sum(len(pool.runs) for pool in pools), limits.LIST_LENGTH, "items in a pool")
     runs = [run for pool in pools for run in pool.runs]
-    blank = {name: FALSE for item, _ in runs if isinstance(item, Piece) for name in item.fields}
+    blank = {name: None for item, _ in runs if isinstance(item, Piece) for name in item.fields}
     return Pool(
         tuple(
-            (Piece(item.label, {**blank, **item.fields}) if isinstance(item, Piece) else item, n)
-            for item, n in runs
+            (with_fields(item, blank) if isinstance(item, Piece) else item, n) for item, n in runs
         )
     )

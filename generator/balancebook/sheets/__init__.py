@@ -1,6 +1,10 @@
 """Read a designer's table files. Components, payoff matrices and playtest logs all come through here.
 
-`reader` finds a file's delimiter and header row, and returns a `Sheet`. A sheet's *cells* are text,
-and each *row* keeps its line number for errors. `Sheet.number` reads a cell as a number, and uses the
-other cells to settle whether a comma is a decimal mark. `export` is for the files that we write.
+`formats` turns a file into a `Grid`: rows of text. `header` finds the headings in it, and `reader`
+returns the two as a `Sheet`. A heading gives its column a *field* name. `Sheet.value` reads a cell as a
+number, as text, or as both (`Yes`, `$3`), using `number_formats` and `marks`.
+
+`row_roles` picks out the rows that are not data, such as totals. `row_formula` evaluates `where` on
+the rest. A `Reading` tells the designer what was made of the file, and warns of each *guess*.
+`export` is for the files that we write.
 """

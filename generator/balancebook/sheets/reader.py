@@ -1,74 +1,144 @@
-"""Read a CSV file as spreadsheets really export it."""
+"""Read any table file as a Sheet."""
 
-import csv
-import io
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from statistics import median_low
 
-from balancebook.core.errors import DesignError, Problem, excerpt
-from balancebook.core.text import decode
-from balancebook.sheets.sheet import Row, Sheet
+from balancebook.core import limits
+from balancebook.core.errors import Problem, Problems, excerpt, refuse, suggest, under
+from balancebook.language.objects import field_name, fold
+from balancebook.sheets.formats.delimited import read_delimited
+from balancebook.sheets.formats.records import read_records
+from balancebook.sheets.formats.tabs import empty_file
+from balancebook.sheets.formats.workbooks import read_workbook
+from balancebook.sheets.grid import Grid, Row
+from balancebook.sheets.header import IsHeader, has_numbers, split_at_header
+from balancebook.sheets.keys import SheetKeys
+from balancebook.sheets.number_formats import looks_numeric
+from balancebook.sheets.sheet import Sheet
 
-_DELIMITERS = ",;\t|"
-_ROWS_BEFORE_HEADER = 30
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", *_WORKBOOKS)
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_RULED_LINE = re.compile(r":?([-=_*])\1{2,}:?")
 
 
-def read_sheet(data: bytes, file: str, is_header: Callable[[Row], bool]) -> Sheet:
-    """Find the delimiter and the header row. `is_header` recognises a header for certain."""
-    # A table copied from a chat or a wiki may come with its code fence.
-    text = re.sub(r"(?m)^```\w*$", "", decode(data, file, or_windows=True))
-    delimiters = _DELIMITERS
-    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        delimiters, text = declared[1], "\n" + text[declared.end() :]
-    sheets, failures = [], []
-    for delimiter in delimiters:
-        try:
-            rows = _rows(text, delimiter, file)
-        except DesignError as failure:
-            failures.append(failure)
-            continue
-        if rows:
-            start = _header_position(rows, is_header)
-            sheets.append(Sheet(file, delimiter, rows[start], tuple(rows[start + 1 :])))
-    best = max(sheets, key=lambda sheet: _plausibility(sheet, is_header), default=None)
-    if failures and (best is None or not (len(best.header.cells) > 1 or is_header(best.header))):
-        raise failures[0]
+def read_sheet(
+    file: str, data: bytes, keys: SheetKeys, columns: Mapping[str, str], is_header: IsHeader
+) -> Sheet:
+    """`columns` gives a heading for some fields. Problems with a key are placed at that key."""
+    named = set(map(fold, columns.values()))
+
+    def is_certain(row: Row) -> bool:
+        return is_header(row) or not named.isdisjoint(map(fold, row.cells))
+
+    if file.lower().endswith(_WORKBOOKS) or data.startswith(_WORKBOOK_SIGNATURES):
+        sheet = _sheet(file, read_workbook(data, file, keys.sheet), keys, is_certain)
+    elif file.lower().endswith(".json"):
+        sheet = _sheet(file, read_records(data, file, keys.encoding, keys.sheet), keys, is_certain)
+    elif keys.sheet:
+        raise refuse(f"`{file}` is not a workbook, so it has no sheets", "remove this", ("sheet",))
+    else:
+        sheet = _best_delimited(file, data, keys, is_certain)
+    with under("file"):
+        limits.check(len(sheet.rows), limits.COMPONENT_ROWS, f"rows in `{file}`")
+        limits.check(len(sheet.rows) * len(sheet.headed), limits.SHEET_CELLS, f"cells in `{file}`")
+    problems, assigned = Problems(), {}
+    for name, heading in columns.items():
+        with problems.at("columns", name):
+            assigned[field_name(name)] = _column_headed(sheet, heading, name)
+    problems.stop_if_any()
+    return replace(sheet, assigned=assigned)
+
+
+def _sheet(file: str, grid: Grid, keys: SheetKeys, is_header: IsHeader) -> Sheet:
+    rows = [row for row in grid.rows if not _is_ruled_line(row)] or list(grid.rows)
+    if grid.is_records:
+        if keys.header:
+            raise refuse("records have their own names", "rename them with `columns`", ("header",))
+        return Sheet(file, grid, rows[0], tuple(rows[1:]))
+    if keys.header:
+        header, body = Row.of(0, 0, keys.header), _without_own_header(rows)
+    else:
+        header, below = split_at_header(rows, is_header)
+        body = list(below)
+    # A long table may repeat its header.
+    headings = list(map(fold, header.cells))
+    if not all(map(looks_numeric, header.cells[1:] or header.cells)):
+        body = [
+            r for r in body if len(r.cells) != len(headings) or [*map(fold, r.cells)] != headings
+        ]
+    return Sheet(file, grid, header, tuple(body))
+
+
+def _is_ruled_line(row: Row) -> bool:
+    return row.filled > 1 and all(_RULED_LINE.fullmatch(cell) for cell in row.cells if cell)
+
+
+def _without_own_header(rows: list[Row]) -> list[Row]:
+    """`header` may be given to replace the file's: words over every column, and numbers below."""
+    first, *others = rows
+    numeric = [
+        column
+        for column in range(len(first.cells))
+        if others and all(looks_numeric(row.cell(column)) for row in others)
+    ]
+    is_header = numeric and not has_numbers(first) and all(len(first.cells[n]) > 2 for n in numeric)
+    return others if is_header else rows
+
+
+def _best_delimited(file: str, data: bytes, keys: SheetKeys, is_header: IsHeader) -> Sheet:
+    def plausibility(sheet: Sheet) -> tuple[int, ...]:
+        width = len(sheet.header.cells)
+        if keys.header:
+            usual = median_low(row.width for row in sheet.grid.rows)
+            return (-abs(usual - width), usual)
+        overflowing = sum(len(row.cells) > max(width, sheet.header.width) for row in sheet.rows)
+        return is_header(sheet.header), width > 1, -overflowing, width
+
+    grids, failures = read_delimited(data, file, keys.encoding)
+    sheets = [_sheet(file, grid, keys, is_header) for grid in grids]
+    best = max(sheets, key=plausibility, default=None)
     if best is None:
-        raise DesignError([Problem("the file is empty", "add a header row", file=file, line=1)])
+        raise failures[0] if failures else empty_file(file)
+    if failures and all(len(row.cells) == 1 for row in best.grid.rows):
+        if keys.header or not is_header(best.header):
+            raise failures[0]
     return best
 
 
-def _rows(text: str, delimiter: str, file: str) -> list[Row]:
-    # Strict, so that an unclosed quote cannot swallow the rows after it. Padding would trip it.
-    text = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|$)', "", text, flags=re.MULTILINE)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, line = [], 1
-    try:
-        for record in reader:
-            cells = [cell.strip().strip("\u200b\ufeff") for cell in record]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                rows.append(Row(line, tuple(cells)))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        message = f"the row cannot be read ({excerpt(str(error))})"
-        hint = 'close every quote, and write a quote inside a cell as ""'
-        raise DesignError([Problem(message, hint, file=file, line=line)]) from None
-    return rows
+def _column_headed(sheet: Sheet, heading: str, field: str) -> int:
+    for spelling in (str, fold, field_name):
+        for column in sheet.headed:
+            if spelling(sheet.header.cells[column]) == spelling(heading):
+                return column
+    hint = suggest(heading, [sheet.header.cells[column] for column in sheet.headed])
+    if field_name(field) in sheet.fields:
+        hint = f'the field comes first: write `{field_name(heading)} = "{field}"`'
+    raise refuse(f"`{sheet.file}` has no column `{excerpt(heading)}`", hint)
 
 
-def _header_position(rows: list[Row], is_header: Callable[[Row], bool]) -> int:
-    """Skip title rows, which are narrower than the table beneath them."""
-    top = rows[:_ROWS_BEFORE_HEADER]
-    widths = sorted(len(row.cells) for row in rows[: 3 * _ROWS_BEFORE_HEADER])
-    usual = widths[len(widths) // 2]
-    wide = [position for position, row in enumerate(top) if len(row.cells) >= usual] or [0]
-    certain = [position for position, row in enumerate(top) if is_header(row)]
-    return next((position for position in certain if position in wide), (certain or wide)[0])
+def overflows(sheet: Sheet) -> Iterator[tuple[Problem, bool]]:
+    """A problem for each row of text that is longer than the header, and whether it is an error.
 
-
-def _plausibility(sheet: Sheet, is_header: Callable[[Row], bool]) -> tuple[bool, bool, int, int]:
-    width = len(sheet.header.cells)
-    overflowing = sum(len(row.cells) > width for row in sheet.rows)
-    return is_header(sheet.header), width > 1, -overflowing, width
+    The extra cells may be a remark, or may mean that a cell with no quotes was split in two.
+    """
+    header = sheet.header
+    long = [row for row in sheet.rows if row.width > header.width and row.cell(len(header.cells))]
+    if not long or not (sheet.grid.delimiter or not header.number):
+        return
+    fitting = [row for row in sheet.rows if len(row.cells) <= len(header.cells)]
+    sorts = [{looks_numeric(row.cell(n)) for row in fitting if row.cell(n)} for n in sheet.headed]
+    hint = f"name every column, and put quotes round a cell with `{sheet.grid.delimiter}` in it"
+    if not header.number:
+        hint = 'give `header` a name for every column, or "" to skip one'
+    for row in long:
+        is_shifted = looks_numeric(row.cells[len(header.cells)]) or any(
+            sort and row.cells[column] and looks_numeric(row.cells[column]) not in sort
+            for column, sort in zip(sheet.headed, sorts, strict=True)
+        )
+        message = f"this row has {len(row.cells)} cells, but the header has {len(header.cells)}"
+        if not is_shifted:
+            message += ", so the rest is taken for a remark"
+        yield sheet.problem(row, message, hint), is_shifted

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from balancebook.core import limits
-from balancebook.core.errors import Key, Problem, Problems
+from balancebook.core.errors import Key, Problem, Problems, condensed
 from balancebook.core.report import Finding
 from balancebook.core.words import plain
 from balancebook.kinds.kind import Request
@@ -39,6 +39,9 @@ class Study:
     def findings(self) -> list[tuple[str, Finding]]:
         """Each with its analysis, warnings first."""
         found = [(name, f) for name, outcome in self.outcomes.items() for f in outcome.findings]
+        doubts = (it for it in self.design.doubts if it.key[0] == "analysis")
+        noticed = {(str(it.key[1]), it.finding.key): it.finding for it in doubts}
+        found[:0] = [(name, it) for (name, _), it in noticed.items() if name in self.outcomes]
         return sorted(found, key=lambda pair: pair[1].tone != "warning")
 
 
@@ -129,7 +132,15 @@ def located(base: Design, variants: Iterable[Design], which: str) -> list[Proble
             is_repeat = (problem.key, problem.line, problem.file or source.name) in at_fault
             if not is_repeat or placed.key != problem.key:
                 found.append(placed)
-    return sorted(dict.fromkeys(found), key=lambda p: (p.file != source.name, p.file, p.line or 0))
+    return in_order(found, source.name)
+
+
+def in_order(problems: Iterable[Problem], design_file: str) -> list[Problem]:
+    """The design's own first. A table file can have thousands alike, which are reported once."""
+    found = sorted(dict.fromkeys(problems), key=lambda p: (p.file, p.line or 0))
+    in_tables = [p for p in found if p.file != design_file and not p.file.startswith("--set")]
+    own = [p for p in found if p.file == design_file]
+    return [*own, *(p for p in found if p.file.startswith("--set")), *condensed(in_tables)]
 
 
 def evaluator_for(design: Design, outcomes: dict[str, AnalysisOutcome]) -> FigureEvaluator:

@@ -52,6 +52,7 @@ def verdict_json(verdict: Verdict) -> Json:
         "max": _bound_json(verdict.max),
         "rising": goal.rising or None,
         "falling": goal.falling or None,
+        "doubt": goal.doubt.message if goal.doubt else None,
     }
 
 
@@ -62,6 +63,10 @@ def _study_json(study: Study) -> Json:
         "findings": [
             {"analysis": analysis, "tone": finding.tone, "text": finding.text}
             for analysis, finding in study.findings()
+        ],
+        "files": [
+            {"for": ".".join(map(str, key)), "file": reading.file, "text": reading.text}
+            for key, reading in study.design.readings.items()
         ],
     }
 

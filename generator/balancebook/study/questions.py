@@ -9,7 +9,7 @@ from balancebook.core.errors import DesignError, Problem, Problems, excerpt, sug
 from balancebook.core.value import Unit, Value
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.units import unit_of
-from balancebook.study.games import evaluator_for, located
+from balancebook.study.games import evaluator_for, in_order, located
 from balancebook.study.load.analyses import Analysis
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.load.project import Project
@@ -38,7 +38,8 @@ def open_design(file: Path, variant: str | None, settings: Mapping[str, Any]) ->
 def problems_of(design: Design, which: str = "problems") -> list[Problem]:
     if design.variant is None:
         return located(design, [], which)
-    return [design.source.locate(problem, design.variant) for problem in getattr(design, which)]
+    found = (design.source.locate(problem, design.variant) for problem in getattr(design, which))
+    return in_order(found, design.source.name)
 
 
 def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answer]:

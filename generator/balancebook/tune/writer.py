@@ -19,8 +19,14 @@ from balancebook.study.load.source import Source, parse_toml
 from balancebook.study.load.tables import section
 from balancebook.study.run.cache import write_atomically
 
-_BOMS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_ORDERS = dict(zip(_BOMS, ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"), strict=True))
+# These codecs keep the mark and the byte order as they are, which "utf-16" and "utf-8-sig" do not.
+_MARKED = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
 
 
 def _spelled(value: Label, was: Any) -> str:
@@ -67,11 +73,11 @@ def write_params(source: Source, variant: str | None, values: Mapping[str, Label
     typed = {name: _spelled(value, were.get(name)) for name, value in values.items()}
     table |= {name: parse_toml(f"it = {spelling}")["it"] for name, spelling in typed.items()}
     encoding = next(
-        (order for bom, order in _ORDERS.items() if data.startswith(bom)), encoding_of(data)
+        (codec for bom, codec in _MARKED.items() if data.startswith(bom)), encoding_of(data)
     )
     text = data.decode(encoding)
     bom, text = text[: len(text) - len(text.lstrip("\ufeff"))], text.lstrip("\ufeff")
-    with suppress(TOMLKitError, DesignError):
+    with suppress(TOMLKitError, DesignError, UnicodeEncodeError):
         edited = _edited(text, path, typed)
         if "\r\n" in text and not re.search(r"(?<!\r)\n", text):
             edited = re.sub(r"(?<!\r)\n", "\r\n", edited)

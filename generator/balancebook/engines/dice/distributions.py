@@ -18,7 +18,7 @@ _HEAVY = "its rare, huge values never stop mattering"
 def _by_outcome(weights: Mapping[Any, Any]) -> dict[Outcome, Any]:
     found: dict[Outcome, Any] = {}
     for value, weight in weights.items():
-        if isinstance(value, str):
+        if type(value) is str:
             hint = f"ask whether it is so, as in `… == '{value}'`"
             raise refuse(
                 f"expected a number or a condition, but this is {objects.describe(value)}", hint

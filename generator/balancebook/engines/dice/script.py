@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from balancebook.core import limits
-from balancebook.core.errors import DesignError, Key, closest, format_key, refuse, under
+from balancebook.core.errors import DesignError, Key, format_key, refuse, under
 from balancebook.engines.dice.planning.steps import PIECE
 from balancebook.language import objects, pools, syntax, types
 from balancebook.language.evaluator import Evaluator
@@ -50,7 +50,6 @@ class Script:
         self._has_dice = False  # from `explode` or `reroll`
         self._folded: dict[Node, Node] = {}
         self._fields: set[str] = set()
-        self._texts: set[str] = set()
         self._inputs: dict[int, tuple[Node, dict[str, None]]] = {}
         self._evaluator = Evaluator(self.fixed.__getitem__)
 
@@ -126,14 +125,13 @@ class Script:
         if isinstance(node, syntax.Constant):
             if isinstance(node.value, str):
                 self.has_text = True
-                self._texts.add(node.value)
             return node
         if isinstance(node, Name):
             if node.name not in formula.outer:
                 return self.visible[node.name]
             if node.name not in self.fixed:
                 self.fixed[node.name] = obj = formula.outer[node.name]
-                self.has_text |= str in map(type, _contents(obj))
+                self.has_text |= any(isinstance(it, str) for it in _contents(obj))
             return node
         parts = [self._resolved(part, formula) for part in syntax.children(node)]
         if isinstance(node, syntax.Field):
@@ -192,26 +190,12 @@ class Script:
         return self.has_text or (
             bool(self._fields)
             and any(
-                isinstance(piece.fields.get(name, piece.fields.get(objects.fold(name))), str)
+                isinstance(piece.fields.get(objects.field_among(name, piece.fields) or ""), str)
                 for piece in pieces
                 if isinstance(piece, Piece)
                 for name in self._fields
             )
         )
-
-    def near_misses(self) -> Iterator[tuple[str, str]]:
-        """Each text that no piece has, with the similar text that was probably meant."""
-        if not self._texts:
-            return
-        pieces = (
-            it for obj in self.fixed.values() for it in _contents(obj) if isinstance(it, Piece)
-        )
-        known = {
-            it: None for piece in pieces for it in piece.fields.values() if isinstance(it, str)
-        }
-        for text in sorted(self._texts - known.keys()):
-            if meant := closest(text, known, cutoff=0.8):
-                yield text, meant
 
 
 def _contents(obj: Object) -> Iterator[Object]:

@@ -98,11 +98,11 @@ def _goal_line(change: GoalChange) -> str:
 
 def _edits(change: GameChange, page: Page, anchor: str) -> Iterator[Part]:
     """The edits to the game itself, leaving out prose, goals and variants."""
-    rows = [
+    rows = wording.cell_rows(change) + [
         wording.input_row(
             key.partition(".")[2].replace(".", " ").replace("_", " ") or key, old, new
         )
-        for key, old, new in change.inputs
+        for key, old, new in wording.other_inputs(change)
         if key.startswith(("params.", "components.", "analysis.", "file "))
         and not key.endswith((".title", ".notes"))
     ]

@@ -10,7 +10,7 @@ from balancebook.core.report import Column, Point, Table
 from balancebook.handbook.charts import plots
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import GoalsOn, Page, Part, render
-from balancebook.handbook.sections import playtests, sweeps, variants, what_if, what_matters
+from balancebook.handbook.sections import files, playtests, sweeps, variants, what_if, what_matters
 from balancebook.handbook.sections.variants import Version
 from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
@@ -42,6 +42,8 @@ def game_files(
         later.append(what_if.for_params(page, study, nearby, _goals_on(study, nearby.analysis, {})))
     if game.variants:
         later.append(_variants(page, variants.versions(game)))
+    if read := files.part(game):
+        later.append(read)
     return page.files(
         "game",
         study.design.title,
@@ -54,6 +56,8 @@ def game_files(
         },
         analyses=[_analysis(page, study, name, anchor_of(name)) for name in study.outcomes],
         later=later,
+        files=read,
+        guesses=files.guesses(game),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from string import ascii_uppercase
 from typing import Any
 
@@ -20,7 +21,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.value import Value
 from balancebook.handbook.sections.sweeps import Case, title_of, values_by_case, varying
-from balancebook.language.objects import Piece, Pool
+from balancebook.language.objects import Missing, Piece, Pool, field_among, fold
 from balancebook.study.games import Game, Study
 from balancebook.study.load.tables import section
 
@@ -67,12 +68,28 @@ def changes(base: Study, variant: Study) -> str:
         if key[0] != "params" and (key[:2] in owners[0]) != (key[:2] in owners[1]):
             edits.append(f"{' '.join(key[:2])} {'removed' if key[:2] in owners[0] else 'added'}")
             continue
+        if len(key) == 5 and key[:3:2] == ("components", "set"):
+            old, new = (_cell(study, *key[1::2], key[4]) for study in (base, variant))
+            edits.append(f"{words.cell_name(*key[3:])} {old} → {new}")
+            continue
         name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
         old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
         edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
     edits = list(dict.fromkeys(edits))
     more = f"; and {len(edits) - _MOST_CHANGES} more" if len(edits) > _MOST_CHANGES else ""
     return "; ".join(edits[:_MOST_CHANGES]) + more or "no changes"
+
+
+def _cell(study: Study, component: str, name: str, field: str) -> str:
+    pool = study.design.scope.slots.get(component)
+    for piece, copies in pool.runs if isinstance(pool, Pool) else ():
+        if isinstance(piece, Piece) and fold(piece.label) == fold(name):
+            cells = {**piece.fields, "count": Fraction(copies)}
+            if (found := field_among(field, cells)) and not isinstance(
+                cell := cells[found], Missing
+            ):
+                return words.label(cell)
+    return "none"
 
 
 def new_findings(base: Study, variant: Study) -> list[Finding]:

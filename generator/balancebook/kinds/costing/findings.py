@@ -11,10 +11,18 @@ _MOST_NAMED = 5
 
 
 def answer(results: Results) -> str:
-    cost, piece = results.spec.cost, results.furthest_first[0]
+    if not (count := len(results.left_out)):
+        return _verdict(results)
+    who = next(iter(results.left_out)) if count == 1 else counted(count, "piece")
+    return f"{who} {'is' if count == 1 else 'are'} left out. {_verdict(results)}"
+
+
+def _verdict(results: Results) -> str:
+    cost, piece = results.spec.cost, results.worst_first[0]
     if not (gap := results.gaps[piece]):
         forced = ", as so few pieces must" if len(results.names) <= results.fit.rank else ""
-        return f"Every piece lies exactly on the curve{forced}."
+        every = "Every other piece" if results.left_out else "Every piece"
+        return f"{every} lies exactly on the curve{forced}."
     furthest = (
         f"{results.names[piece]}, at {amount(abs(gap))} {cost} too {'dear' if gap > 0 else 'cheap'}"
     )
@@ -26,8 +34,11 @@ def answer(results: Results) -> str:
 
 def notice(results: Results) -> Iterator[Finding]:
     yield from _doubts(results)
+    yield from _wrong_signs(results)
+    yield from _not_judged(results)
+    outliers = results.worst_first[: len(results.outliers)]
     for sign, word in ((-1, "cheap"), (1, "dear")):
-        if pieces := [piece for piece in results.outliers if results.gaps[piece] * sign > 0]:
+        if pieces := [piece for piece in outliers if results.gaps[piece] * sign > 0]:
             named = [f"{results.names[p]} (by {amount(abs(results.gaps[p]))})" for p in pieces]
             text = f"Too {word} for their stats, in {results.spec.cost}: {series(named, most=_MOST_NAMED)}."
             yield Finding(f"too {word}", text, "warning")
@@ -51,6 +62,15 @@ def _doubts(results: Results) -> Iterator[Finding]:
         yield Finding(
             "too few", f"{text} Add pieces, drop a stat, or give your own weights.", "warning"
         )
+    worths = {piece: results.costs[piece] - results.gaps[piece] for piece in results.outliers}
+    if worthless := [
+        results.names[it] for it, worth in worths.items() if worth < 0 < results.costs[it]
+    ]:
+        text = (
+            f"The other pieces put {series(worthless, most=_MOST_NAMED)} at less than nothing, so a "
+            "straight line suits the cheap end poorly. Stats that multiply each other do this."
+        )
+        yield Finding("below nothing", text)
     if tangled := [stat for stat in stats if results.weights[stat] is None]:
         constant = [stat for stat in tangled if len(set(results.stats[stat])) == 1]
         if constant:
@@ -73,7 +93,29 @@ def _doubts(results: Results) -> Iterator[Finding]:
                 f"the others predict {percent(shares[close[0]])} of the variation in {close[0]}."
             )
             yield Finding("collinear", text, "warning")
-    negative = [s for s in stats if (results.weights[s] or 0) < 0 and s not in spec.drawbacks]
-    if negative:
-        text = f"More {series(negative, 'or')} goes with a lower cost. If less is better, list it under drawbacks."
+
+
+def _wrong_signs(results: Results) -> Iterator[Finding]:
+    drawbacks, weights = results.spec.drawbacks, results.weights
+    stats = [stat for stat in results.stats if stat in results.fitted]
+    if negative := [it for it in stats if (weights[it] or 0) < 0 and it not in drawbacks]:
+        text = (
+            f"More {series(negative, 'or')} goes with a lower cost, so the weight has the wrong sign. "
+            "If less is better, list it under drawbacks."
+        )
         yield Finding("negative weight", text)
+    if positive := [it for it in drawbacks if (weights[it] or 0) > 0]:
+        text = (
+            f"More {series(positive, 'or')} is a drawback, yet goes with a higher cost, so the weight "
+            "has the wrong sign. Check the costs, or give your own negative weight."
+        )
+        yield Finding("positive drawback", text, "warning")
+
+
+def _not_judged(results: Results) -> Iterator[Finding]:
+    if left_out := [f"{name} ({reason})" for name, reason in results.left_out.items()]:
+        text = f"Left out of the curve: {series(left_out, most=_MOST_NAMED)}."
+        yield Finding("left out", text, "warning")
+    if 0 < len(results.unjudged) < len(results.names):
+        names = series([results.names[piece] for piece in results.unjudged], most=_MOST_NAMED)
+        yield Finding("not judged", f"No other piece has stats that show a fair cost for {names}.")

@@ -1,15 +1,18 @@
 """What a `costing` analysis may say."""
 
 from fractions import Fraction
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, ClassVar, Self, TypeVar
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from balancebook.core import limits
+from balancebook.core.cell_text import is_amount
 from balancebook.core.errors import Problems, excerpt, refuse, suggest
 from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import Amount, Component, Exact, Name, Names, Share, between, how_many
 from balancebook.kinds.kind import FigureAxes, Spec
+from balancebook.language.objects import Piece, Quantity, field_among, interpreted
+from balancebook.sheets.marks import DASHES
 
 STATS = 40
 
@@ -21,6 +24,10 @@ class CostingThresholds(StrictTable):
         default=None,
         description="A piece further than this from the curve, in cost, is an outlier.",
     )
+    share: Annotated[Exact, between(0)] | None = Field(
+        default=None,
+        description="A piece that is off by more than this share of its cost is an outlier.",
+    )
     collinear: Share = Field(
         default=Fraction(9, 10),
         description="A stat that the others explain this well is collinear.",
@@ -31,24 +38,37 @@ class CostingThresholds(StrictTable):
     )
 
 
+def _number_in(piece: Piece, field: str, is_cost: bool) -> Quantity | str:
+    """An `x` may tick a stat, but a cost of `X` is never a yes."""
+    value = piece.get(field)
+    return value if is_cost and not is_amount(value) else interpreted(value)
+
+
 def _check_numbers(field: str, info: ValidationInfo) -> None:
-    for piece, _ in info.data.get("pieces", ()):
-        number = piece.get(field)
-        if not isinstance(number, Fraction):
-            hint = (
-                "give a number, or leave it blank for 0" if isinstance(number, str) else "round it"
-            )
-            raise refuse(f"`{piece.label}` has `{excerpt(str(number))}` as its `{field}`", hint)
-        if abs(number) > limits.AMOUNT:
-            raise refuse(
-                f"`{piece.label}` has too large a `{field}`: the limit is {limits.AMOUNT:,}"
-            )
+    present = (piece for piece, count in info.data.get("pieces", ()) if count)
+    values = [(it.label, _number_in(it, field, info.field_name == "cost")) for it in present]
+    if values and all(isinstance(value, str) for _, value in values):
+        label, text = values[0]
+        message = (
+            f"`{label}` has `{excerpt(str(text))}` as its `{field}`, and no piece has a number"
+        )
+        raise refuse(message, "name a field that holds numbers")
+    for label, value in values:
+        if isinstance(value, float):
+            raise refuse(f"`{label}` has `{value}` as its `{field}`", "round it")
+        if isinstance(value, Fraction) and abs(value) > limits.AMOUNT:
+            raise refuse(f"`{label}` has too large a `{field}`: the limit is {limits.AMOUNT:,}")
 
 
 class CostingSpec(Spec):
     """A card list against its cost curve."""
 
-    FIGURES: ClassVar[FigureAxes] = {"base": (), "weight": ("stat",), "overpriced": ("piece",)}
+    FIGURES: ClassVar[FigureAxes] = {
+        "base": (),
+        "weight": ("stat",),
+        "overpriced": ("piece",),
+        "off_by": ("piece",),
+    }
 
     pieces: Component = Field(alias="from", description="The component that lists the cards.")
     cost: Name = Field(description="The field that holds each piece's cost.")
@@ -65,9 +85,9 @@ class CostingSpec(Spec):
     @field_validator("pieces")
     @classmethod
     def _are_there(cls, pieces: Component) -> Component:
-        if not (present := tuple((piece, count) for piece, count in pieces if count)):
+        if not any(count for _, count in pieces):
             raise refuse("there are no pieces", "give at least one a `count` above 0")
-        return present
+        return pieces
 
     @field_validator("cost")
     @classmethod
@@ -86,6 +106,24 @@ class CostingSpec(Spec):
                 _check_numbers(stat, info)
         problems.stop_if_any()
         return stats
+
+    @model_validator(mode="after")
+    def _can_be_fitted(self) -> Self:
+        reasons = [self.why_left_out(piece) for piece, count in self.pieces if count]
+        if all(reasons):
+            message = f"every piece is left out, the first because {reasons[0]}"
+            raise refuse(message, "give some a number for the cost and each stat", ("from",))
+        return self
+
+    def why_left_out(self, piece: Piece) -> str:
+        """Empty if the piece has a cost, and a number for each stat."""
+        cost = piece.get(self.cost)
+        if field_among(self.cost, piece.blanks) or cost in DASHES:
+            return f"it has no {self.cost}"
+        for field in (self.cost, *self.stats):
+            if isinstance(text := _number_in(piece, field, field == self.cost), str):
+                return f"its {field} is “{excerpt(text, 20)}”"
+        return ""
 
     @field_validator("drawbacks", "weights")
     @classmethod

@@ -1,7 +1,7 @@
 """Check a written table, and work out its cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,7 @@ from balancebook.kinds.fields import Scope
 from balancebook.kinds.matrix.raw_table import RawTable
 from balancebook.language import objects
 from balancebook.language.objects import Pool
+from balancebook.sheets.reading import Reading
 
 OPTIONS = 300
 
@@ -26,6 +27,7 @@ class Payoffs:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     cells: tuple[tuple[Cell, ...], ...]
+    reading: Reading | None = field(default=None, compare=False)
 
 
 def inline(raw: Any, scope: Scope) -> RawTable:
@@ -53,9 +55,7 @@ def _as_lists(obj: Any) -> Any:
 
 
 def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) -> Payoffs:
-    """`given` holds the analysis's other keys, less those that have errors of their own."""
-    if not {"players", "rows", "columns", "resources"} <= given.keys():
-        raise DesignError
+    """`given` holds the analysis's other keys."""
     widths = [len(row) for row in raw_table.cells]
     limits.check(max(len(widths), *widths), OPTIONS, "options for one player")
     rows = raw_table.rows or given["rows"] or _numbered(len(widths))
@@ -96,6 +96,7 @@ def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) ->
         given["rows"] or rows,
         given["columns"] or columns,
         tuple(tuple(cells[i][j] for j in column_order) for i in row_order),
+        raw_table.reading,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from balancebook.core.errors import Problem, Problems
+from balancebook.sheets.reading import Reading
 
 # Says where a problem lies, given its row and its column (or None for a whole row).
 Placer = Callable[[Problem, int, int | None], Problem]
@@ -17,6 +18,7 @@ class RawTable:
     players: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    reading: Reading | None = None
 
 
 def check_labels(labels: Sequence[str], place: Callable[[Problem, int], Problem]) -> None:

@@ -1,122 +1,136 @@
-"""Payoff tables to and from CSV: options down the side and across the top."""
+"""Payoff tables to and from spreadsheets: options down the side and across the top."""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from balancebook.core import words
-from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.core.cell_text import BLANK, is_amount, number_of
+from balancebook.core.errors import DesignError, Problem, Problems, refuse, under
+from balancebook.kinds.fields import Scope
+from balancebook.kinds.matrix.layout import Expected, Layout, unescaped
 from balancebook.kinds.matrix.raw_table import RawTable, check_labels
+from balancebook.language.objects import Object
 from balancebook.sheets.export import spreadsheet_text
+from balancebook.sheets.grid import Row
+from balancebook.sheets.keys import SheetKeys
+from balancebook.sheets.marks import DASHES
 from balancebook.sheets.reader import read_sheet
-from balancebook.sheets.sheet import TOTALS, Row, Sheet
+from balancebook.sheets.reading import Reading, cells_of
+from balancebook.sheets.row_formula import keeps_nothing, row_formula
+from balancebook.sheets.sheet import Sheet
 
-_NUMBER = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")
 _TWO_WHOLES = re.compile(r"-?\d+,-?\d+")
 
 
-def _cell_name(column: int, row: Row) -> str:
-    """The cell's address in a spreadsheet, such as B3."""
-    letters = ""
-    while column >= 0:
-        column, letter = divmod(column, 26)
-        letters, column = chr(ord("A") + letter) + letters, column - 1
-    return f"{letters}{row.line}"
+def read_spreadsheet(
+    file: str,
+    data: bytes,
+    keys: SheetKeys,
+    assigned: Mapping[str, str],
+    expected: Expected,
+    scope: Scope,
+) -> RawTable:
+    layout = Layout(read_sheet(file, data, keys, assigned, expected.is_header), expected)
+    sheet, columns = layout.sheet, layout.columns
+    rows = _chosen_rows(layout, keys.where, scope)
+    names = () if layout.name is None else tuple(unescaped(it.cell(layout.name)) for it in rows)
+    # A cell with no heading over it makes its row too long.
+    headed = [it for it in columns if it < len(sheet.header.cells)]
+    headings = tuple(map(layout.heading, headed)) if layout.is_headed else ()
 
+    def place(problem: Problem, row: int, position: int | None) -> Problem:
+        if position is None:
+            position = min(len(cells[row]), len(headed))
+        column = columns[position] if position < len(columns) else len(rows[row].cells)
+        return sheet.place(problem, rows[row], column)
 
-def _text(cell: str) -> str:
-    """The cell without the apostrophe that stops a spreadsheet from reading it as a formula."""
-    return re.sub(r"(^|;\s*)'(?=[-=+@])", r"\1", cell)
-
-
-def read_csv(file: str, data: bytes, names_in_use: Collection[str]) -> RawTable:
-    """`names_in_use` are the resources and params, which make a cell a payoff and not a heading."""
-
-    def is_payoff(cell: str) -> bool:
-        used = re.findall(r"[^\W\d]\w*", cell)
-        return bool(
-            _NUMBER.fullmatch(cell) or (used and all(name in names_in_use for name in used))
-        )
-
-    def is_header(row: Row) -> bool:
-        return row.filled > 1 and (not row.cells[0] or not any(map(is_payoff, row.cells[1:])))
-
-    sheet = read_sheet(data, file, is_header)
-    header, rows = sheet.header, list(sheet.rows)
-    is_bare = all(map(is_payoff, header.cells))
-    if is_bare and not any(map(_NUMBER.fullmatch, header.cells)):
-        message = "this row could be payoffs or the names of options"
-        raise DesignError(
-            [sheet.problem(header, message, "add a header row with an empty first cell")]
-        )
-    rows, start = ([header, *rows], 0) if is_bare else (rows, 1)
-    if not rows:
-        raise DesignError(
-            [sheet.problem(header, "there are no payoffs", "add a row for each option")]
-        )
-    # Some tools leave out the corner cell.
-    has_corner = not header.cells[0] or any(len(row.cells) != len(header.cells) + 1 for row in rows)
-    first_heading = 1 if has_corner else 0
-    columns = () if is_bare else tuple(map(_text, header.cells[first_heading:]))
-    names = () if is_bare else tuple(_text(row.cells[0]) for row in rows)
-
-    def at(problem: Problem, row: Row, column: int) -> Problem:
-        return replace(problem, file=file, line=row.line, key=(_cell_name(column, row),))
-
-    def place(problem: Problem, row: int, column: int | None) -> Problem:
-        width = len(columns) or len(rows[0].cells)
-        first_wrong = min(len(rows[row].cells), start + width)
-        return at(problem, rows[row], first_wrong if column is None else column + start)
-
+    cells: list[list[Any]] = [[] for _ in rows]
     problems = Problems()
     with problems.at():
-        check_labels(columns, lambda problem, j: at(problem, header, j + first_heading))
+        check_labels(headings, lambda problem, j: sheet.place(problem, sheet.header, headed[j]))
     with problems.at():
-        check_labels(names, lambda problem, i: at(problem, rows[i], 0))
-    ends = (
-        [(names[-1], rows[-1], 0), (columns[-1], header, len(header.cells) - 1)] if columns else []
-    )
-    for name, row, column in ends:
-        if name.lower().rstrip(":") in (*TOTALS, "average"):
-            problems.extend(
-                [
-                    at(
-                        Problem(f"`{name}` is a total, not an option", "delete or rename it"),
-                        row,
-                        column,
-                    )
-                ]
-            )
-    typed = [cell for row in rows for cell in row.cells[start:]]
-    if sheet.delimiter == "," and typed and all(map(_TWO_WHOLES.fullmatch, typed)):
-        message = f"`{typed[0]}` could be a pair of payoffs or a decimal"
+        check_labels(names, lambda problem, i: sheet.place(problem, rows[i], layout.name))
+    typed = [[row.cells[it] for it in columns if it < len(row.cells)] for row in rows]
+    every = [cell for row in typed for cell in row]
+    if sheet.grid.delimiter == "," and every and all(map(_TWO_WHOLES.fullmatch, every)):
+        message = f"`{every[0]}` could be a pair of payoffs or a decimal"
         problems.extend([place(Problem(message, "write `[3, 4]` or `3.4`"), 0, 0)])
-    cells: list[list[Any]] = [[] for _ in rows]
-    for i, row in enumerate(rows):
-        for j, cell in enumerate(row.cells[start:]):
+    for i, row in enumerate(typed):
+        for j, cell in enumerate(row):
+            if cell in DASHES:
+                layout.guesses.append(place(Problem("a dash is read as 0", "write a number"), i, j))
             try:
-                cells[i].append(_payoff(sheet, _text(cell)))
+                cells[i].append(_payoff(sheet, rows[i], columns[j]))
             except DesignError as error:
                 problems.extend(place(problem, i, j) for problem in error.problems)
     problems.stop_if_any()
-    return RawTable(cells, place, rows=names, columns=columns)
+    if not headings and len(names) == len(headed) and not expected.columns:
+        headings = names
+        layout.remarks.append("the columns named after the rows")
+    size = f"{words.counted(len(rows), 'option')} against {len(headed):,}"
+    labels = headings or [f"column {n + 1}" for n in range(len(headed))]
+    written = cells_of(
+        (
+            name,
+            dict(
+                zip((f"payoff against {it}" for it in labels), map(words.typed, row), strict=False)
+            ),
+        )
+        for name, row in zip(
+            names or (f"Row {n + 1}" for n in range(len(rows))), cells, strict=True
+        )
+    )
+    reading = Reading.of(sheet, [size, *layout.remarks], layout.guesses, written)
+    return RawTable(cells, place, rows=names, columns=headings, reading=reading)
 
 
-def _payoff(sheet: Sheet, cell: str) -> Any:
-    if not cell:
+def _chosen_rows(layout: Layout, where: str, scope: Scope) -> list[Row]:
+    """Those that `rows` lists, and that `where` keeps."""
+    sheet, rows, name = layout.sheet, list(layout.sheet.rows), layout.name
+    fields = sheet.fields | ({} if name is None else {"name": name})
+
+    def cell(row: Row, field: str) -> Object:
+        if field == "name" and name is not None:
+            return str(row.cell(name))
+        return BLANK if (found := sheet.value(row, fields[field])) is None else found
+
+    listed = set(layout.expected.rows)
+    if name is not None and listed and listed < {unescaped(row.cell(name)) for row in rows}:
+        rows = [row for row in rows if unescaped(row.cell(name)) in listed]
+        layout.remarks.append(
+            f"{words.counted(len(sheet.rows) - len(rows), 'row')} left out by “rows”"
+        )
+    if not where:
+        return rows
+    with under("where"):
+        formula = row_formula(where, fields, sheet.file, scope)
+    doubts = list(formula.doubts(lambda field: (cell(row, field) for row in sheet.rows)))
+    if not (kept := formula.kept(rows, cell, sheet.place)):
+        raise DesignError([keeps_nothing(doubts)])
+    layout.guesses += [Problem(it.message, it.hint, ("where",)) for it in doubts]
+    layout.remarks.append(f"{words.counted(len(rows) - len(kept), 'row')} left out by “where”")
+    return kept
+
+
+def _payoff(sheet: Sheet, row: Row, column: int) -> Any:
+    if not (cell := unescaped(row.cells[column])):
         raise refuse("this cell is empty", "write 0 if nobody gains")
+    if cell in DASHES:
+        return Fraction(0)
     is_bracketed = cell[0] + cell[-1] in ("[]", "()")
     inner = cell[1:-1].strip() if is_bracketed else cell
     parts = _PAIR_SIGN.split(inner)
     if len(parts) == 1 and is_bracketed:
         parts = inner.split(",")
     is_pair = len(parts) == 2 and all(part.count("(") == part.count(")") for part in parts)
-    found = [(part, sheet.number(part)) for part in (parts if is_pair else [cell])]
+    found = [(part, sheet.number(part, column)) for part in (parts if is_pair else [cell])]
+    if not is_pair and found[0][1] is None and is_amount(value := sheet.value(row, column)):
+        return number_of(value)
     payoffs = [part.removeprefix("=") if number is None else number for part, number in found]
     return payoffs if is_pair else payoffs[0]
 

@@ -13,14 +13,14 @@ from balancebook.kinds.odds.spec import OddsSpec
 
 
 def analyse(spec: OddsSpec, context: Context) -> Report:
-    figures = (results := Results(spec, context)).figures()
+    figures = Results(spec, context).figures()
     if context.request.figures is not None:
         return Report(figures)
     report = Report(
         figures,
         question=f"What are the odds for {words.series([name.replace('_', ' ') for name in spec.ask], most=3)}?",
         answer=chance_report.answer(figures),
-        findings=(*chance_report.typos(results.query.script), *chance_report.certainties(figures)),
+        findings=tuple(chance_report.certainties(figures)),
         headlines=chance_report.headlines(figures),
         inputs=tuple(chance_report.inputs({"let": spec.let, "given": spec.given, "ask": spec.ask})),
     )

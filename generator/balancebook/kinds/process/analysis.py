@@ -40,7 +40,6 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
         answer=answer,
         findings=(
             *chance_report.certainties(asks),
-            *chance_report.typos(results.process.script),
             *_notice(results),
         ),
         headlines=tuple(headlines),

@@ -91,7 +91,8 @@ def read_map(text: str, pieces: Pieces) -> tuple[tuple[int, ...], ...]:
     limits.check(max([len(rows), *map(len, rows)]), SIDE, "squares along one side")
     meanings: dict[str, list[int]] = {".": [GAP], "#": [PLAIN]}
     for position, (piece, _) in enumerate(pieces):
-        if (symbol := piece.fields.get("symbol")) is not None:
+        if "symbol" in piece.fields:
+            symbol = piece.get("symbol")
             meanings.setdefault(_tidied(words.label(symbol)), []).append(position)
     problems = Problems()
     for number, row in enumerate(rows, 1):

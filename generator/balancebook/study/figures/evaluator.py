@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from balancebook.core import limits, words
+from balancebook.core.cell_text import number_of
 from balancebook.core.errors import DesignError, Problem, listing, refuse, suggest
 from balancebook.core.figure import Cell, Figure, format_axes, format_label, value_of
 from balancebook.core.numbers import Label, as_label
@@ -48,9 +49,7 @@ class FigureEvaluator(Evaluator):
 
     def value(self, expression: Expression, case: Case | None = None) -> Value:
         found = self.value_or_text(expression, case)
-        if isinstance(found, str):
-            raise refuse(f"expected a number, but this is {objects.describe(found)}")
-        return found
+        return Value.of(objects.definite(found)) if isinstance(found, str) else found
 
     def value_or_text(self, expression: Expression, case: Case | None = None) -> Value | str:
         """The result is only as exact as the least exact figure that went into it."""
@@ -112,6 +111,8 @@ class FigureEvaluator(Evaluator):
         label = obj if isinstance(obj, str) else as_label(objects.definite(obj))
         # A piece with no name is labelled with its value, so 10 and '10' are the same label.
         other = objects.Lookup.key(label) if isinstance(label, str) else words.plain(label)
+        if (number := number_of(label)) is not None:
+            other = number
         for spelling in (label, other if isinstance(other, str) else as_label(other)):
             if spelling in labels:
                 return spelling

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from balancebook.core.errors import Problems, suggest
 from balancebook.core.validation import read_table
+from balancebook.language.text_check import Doubt
 from balancebook.study.figures.references import Expression
 from balancebook.study.load.tables import GoalTable
 
@@ -20,6 +21,11 @@ class Goal:
     rising: str
     falling: str
     level: Literal["must", "watch"]
+    doubt: Doubt | None = None  # about some text in what it reads
+
+    @property
+    def rests_on_a_slip(self) -> bool:
+        return bool(self.doubt and self.doubt.meant)
 
     @property
     def expressions(self) -> list[Expression]:

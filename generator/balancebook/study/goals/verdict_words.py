@@ -10,6 +10,8 @@ from balancebook.study.goals.verdicts import Verdict
 def status(verdict: Verdict) -> str:
     if verdict.status == "missed" and verdict.goal.level == "watch":
         return "Missed (watching)"
+    if verdict.is_in_doubt:
+        return "In doubt"
     return {"met": "Met", "missed": "Missed", "inconclusive": "Too close to call"}[verdict.status]
 
 
@@ -42,7 +44,13 @@ def result(verdict: Verdict) -> str:
 
 
 def where(verdict: Verdict) -> str:
-    """Which case the result is for, or why there is none."""
+    """Which case the result is for or why there is none, and any reason to doubt it."""
+    doubt = verdict.goal.doubt
+    caveat = f"(but {words.in_quotes(doubt.message)})" if doubt else ""
+    return " ".join(filter(None, (_case(verdict), caveat)))
+
+
+def _case(verdict: Verdict) -> str:
     if verdict.value.number is None:
         return f"({verdict.value.reason})"
     left_out = f"leaving out {words.counted(verdict.undefined_cases, 'undefined case')}"
@@ -61,7 +69,7 @@ def _title(verdict: Verdict, axis: str) -> str:
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:
-    counts = Counter(verdict.status for verdict in verdicts)
+    counts = Counter("in doubt" if verdict.is_in_doubt else verdict.status for verdict in verdicts)
     if not (total := counts.total()):
         return "No goals set"
     if counts["met"] == total:
@@ -71,4 +79,6 @@ def tally(verdicts: Iterable[Verdict]) -> str:
         parts.append(f"{counts['missed']} missed")
     if counts["inconclusive"]:
         parts.append(f"{counts['inconclusive']} too close to call")
+    if counts["in doubt"]:
+        parts.append(f"{counts['in doubt']} in doubt")
     return ", ".join(parts)

@@ -41,6 +41,11 @@ class Verdict:
     def fails(self) -> bool:
         return self.status == "missed" and self.goal.level != "watch"
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """It would be met or nearly so, but reads text that is almost certainly misspelt."""
+        return self.status == "inconclusive" and self.goal.rests_on_a_slip
+
 
 @dataclass(frozen=True)
 class _Test:
@@ -105,6 +110,8 @@ def judge(
         verdict = Verdict(goal, "missed", values[0][1])
     else:
         verdict = unjudged(goal, "no combination of its axes exists")
+    if verdict.status == "met" and goal.rests_on_a_slip:
+        verdict = replace(verdict, status="inconclusive")
     undefined = len(values) - len(defined)
     verdict = replace(verdict, cases=len(defined), undefined_cases=undefined, min=low, max=high)
     return _described(verdict, evaluator) if described else verdict

@@ -1,7 +1,7 @@
 """Read a design, or one of its variants, from its TOML tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,16 @@ from balancebook.core.errors import DesignError, Key, Problem, Problems, closest
 from balancebook.core.validation import read_table
 from balancebook.kinds.kind import FigureAxes
 from balancebook.language.lexer import check_name
+from balancebook.language.objects import Pool
+from balancebook.sheets.reading import Reading
 from balancebook.study.figures.notes import Notes, read_notes
 from balancebook.study.figures.references import Expression, read_expression
 from balancebook.study.goals.goal import Goal, read_goal
 from balancebook.study.load import overlay
 from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
-from balancebook.study.load.components import define_component
+from balancebook.study.load.components.definition import Component, read_component
+from balancebook.study.load.components.usage import Usage
+from balancebook.study.load.doubts import PlacedDoubt, doubts_behind, text_doubts
 from balancebook.study.load.mismatches import mismatch_warnings
 from balancebook.study.load.project import shown
 from balancebook.study.load.scope import Definition, Scope, define_param
@@ -43,6 +47,8 @@ class Design:
     notes: dict[Key, Notes] = field(default_factory=dict)
     tune_ranges: TuneRanges | None = None
     playtests: dict[str, Playtest] = field(default_factory=dict)
+    readings: dict[Key, Reading] = field(default_factory=dict)  # by the table that names the file
+    doubts: list[PlacedDoubt] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -85,7 +91,8 @@ def read_design(
         read_table(Outline, tables)
     _check_names(tables, problems)
     data_files: dict[Path, bytes] = {}
-    scope = _read_scope(source, tables, settings or {}, data_files, warnings)
+    scope, components = _read_scope(source, tables, settings or {}, data_files)
+    warnings += [warning for component in components for warning in component.warnings()]
     problems.extend(scope.problems())
     design = Design(source, variant, tables, scope, data_files, warnings=warnings)
     _read_analyses(design, problems)
@@ -96,6 +103,8 @@ def read_design(
             (problems.found if is_typo else warnings).append(problem)
     _read_tune_and_playtests(design, problems)
     warnings += mismatch_warnings(scope.mismatches, tables)
+    _gather_readings(design, components)
+    _gather_doubts(design, components)
     design.problems = list(dict.fromkeys(problems.found))
     return design
 
@@ -116,8 +125,7 @@ def _read_scope(
     tables: dict[str, Any],
     settings: Mapping[str, Any],
     data_files: dict[Path, bytes],
-    warnings: list[Problem],
-) -> Scope:
+) -> tuple[Scope, list[Component]]:
     @cache
     def read_file(written: str) -> tuple[str, bytes]:
         path = source.project.data_path(source.path, written)
@@ -128,15 +136,45 @@ def _read_scope(
         name: define_param(name, raw, "--set" if name in settings else source.name)
         for name, raw in section(tables, "params").items()
     }
-    broken = {}
+    broken, components = {}, []
+    usage = Usage(source.text, source.tables, {*definitions, *section(tables, "components")})
     for name, raw in section(tables, "components").items():
         try:
-            definitions[name], noticed = define_component(name, raw, source.name, read_file)
-            warnings += noticed
+            components.append(read_component(name, raw, source.name, usage, settings, read_file))
+            definitions[name] = components[-1].definition(source.name)
         except DesignError as error:
             key = ("components", name)
             broken[name] = DesignError(p.under(*key, file=source.name) for p in error.problems)
-    return Scope(definitions, section(tables, "analysis").keys(), broken, read_file)
+    scope = Scope(definitions, section(tables, "analysis").keys(), broken, read_file)
+    return scope, [it for it in components if isinstance(scope.slots[it.name], Pool)]
+
+
+def _gather_readings(design: Design, components: list[Component]) -> None:
+    found = {("components", it.name): it.reading(design.scope) for it in components}
+    found |= {("analysis", name): it.specs[0][1].reading for name, it in design.analyses.items()}
+    found |= {("playtest", name): it.reading for name, it in design.playtests.items()}
+    design.readings = {key: reading for key, reading in found.items() if reading}
+    for key, reading in design.readings.items():
+        design.warnings += [guess.under(*key) for guess in reading.guesses]
+
+
+def _gather_doubts(design: Design, components: list[Component]) -> None:
+    found = [*text_doubts(design.tables, design.scope, design.analyses)]
+    for component in components:
+        key = ("components", component.name, "where")
+        found += [PlacedDoubt(key, doubt) for doubt in component.doubts(design.scope)]
+    # A variant may well leave out a piece that the design asks about.
+    design.doubts = [
+        it
+        for it in dict.fromkeys(found)
+        if it.doubt.meant or not it.doubt.is_missing or not design.inherits(*map(str, it.key[:2]))
+    ]
+    design.warnings += [it.warning for it in design.doubts]
+    for name, goal in design.goals.items() if design.doubts else ():
+        behind = doubts_behind(goal.expressions, design.doubts, design.tables, design.scope)
+        behind += [it.doubt for it in design.doubts if it.key[:2] == ("goal", name)]
+        doubt = max(behind, key=lambda it: bool(it.meant), default=None)
+        design.goals[name] = replace(goal, doubt=doubt)
 
 
 def _check_not_misspelt(design: Design, part: str, name: str) -> None:
@@ -186,5 +224,4 @@ def _read_tune_and_playtests(design: Design, problems: Problems) -> None:
     for name, raw in section(design.tables, "playtest").items():
         if not design.inherits("playtest", name):
             with problems.at("playtest", name):
-                read = read_playtest(name, raw, design.scope, design.expression, design.warnings)
-                design.playtests[name] = read
+                design.playtests[name] = read_playtest(name, raw, design.scope, design.expression)

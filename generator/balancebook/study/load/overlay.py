@@ -7,7 +7,7 @@ from balancebook import kinds
 from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
 from balancebook.core.validation import wrong_type
 from balancebook.study.load.source import parse_toml
-from balancebook.study.load.tables import SOURCES
+from balancebook.study.load.tables import section
 from balancebook.study.load.toml_lines import split_key
 
 Tables = dict[str, Any]
@@ -70,7 +70,7 @@ def _merge(base: Tables, overlay: Tables, key: Key, kind: Any = None) -> Tables:
 def _alternatives(key: Key, kind: Any) -> tuple[str, ...]:
     match key:
         case ("components", _):
-            return SOURCES
+            return ("values", "pieces", "file sheet columns header encoding")
         case ("goal", _):
             return ("rising", "falling")
         case ("analysis", _, *inner) if kind in kinds.names():
@@ -97,11 +97,29 @@ def _collection(typed: str) -> Any:
 
 
 def with_settings(tables: Tables, settings: Mapping[str, Any], problems: Problems) -> Tables:
-    params = tables.get("params", {})
-    if not settings or not isinstance(params, dict):
+    if not isinstance(tables.get("params", {}), dict):
         return tables
-    for name in settings:
-        if name not in params:
-            hint = suggest(name, params) or "define it under `[params]`"
-            problems.extend([Problem("there is no such param", hint, file=f"--set {name}")])
-    return {**tables, "params": {**params, **settings}}
+    for name, value in settings.items():
+        with problems.at(file=f"--set {name}"):
+            overlay = _setting(tables, name, value)
+            if "params" in overlay:  # a look-up table is replaced, and not merged
+                tables = {**tables, "params": tables["params"] | overlay["params"]}
+            else:
+                tables = _merge(tables, overlay, ())
+    return tables
+
+
+def _setting(tables: Tables, name: str, value: Any) -> Tables:
+    """A param, or a cell as in `units.Goblin.points`. The piece's name may have dots in it."""
+    params, components = section(tables, "params"), section(tables, "components")
+    if name in params:
+        return {"params": {name: value}}
+    component, _, rest = name.partition(".")
+    piece, _, field = rest.rpartition(".")
+    if component in components and piece:
+        return {"components": {component: {"set": {piece.strip("\"'"): {field: value}}}}}
+    if component in components:
+        raise refuse("this names no cell", f"write `--set {component}.PIECE.FIELD=VALUE`")
+    if piece:
+        raise refuse(f"there is no component `{component}`", suggest(component, components))
+    raise refuse("there is no such param", suggest(name, params) or "define it under `[params]`")

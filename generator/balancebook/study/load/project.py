@@ -6,10 +6,11 @@ from pathlib import Path
 
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, refuse
+from balancebook.sheets.reader import SUFFIXES
 
 DESIGNS = "designs"
 WORK_FOLDER = ".balancebook"
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nfg")
+DATA_SUFFIXES = (*SUFFIXES, ".nfg")
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ class Project:
             )
         # Errors quote a file's cells, so a design may not point at, say, `.git/config`.
         if not os.path.realpath(path).lower().endswith(DATA_SUFFIXES):
-            raise refuse(f"`{excerpt(written)}` is not a data file", "export it as a `.csv` file")
+            raise refuse(
+                f"`{excerpt(written)}` is not a data file", "save it as `.csv`, `.xlsx` or `.ods`"
+            )
         return path
 
 

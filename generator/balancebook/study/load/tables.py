@@ -9,6 +9,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from balancebook.core.errors import refuse
 from balancebook.core.validation import StrictTable, wrong_type
 from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA
+from balancebook.sheets.keys import Columns, SheetKeys
 
 SOURCES = ("values", "pieces", "file")
 
@@ -58,14 +59,18 @@ class Outline(StrictTable):
     playtest: dict[str, Any] = Field({}, description="Logs of real plays.")
 
 
-class ComponentTable(StrictTable):
+class ComponentTable(SheetKeys):
     """A die, deck, bag or card list. Give one of `values`, `pieces` and `file`."""
 
     values: Range = Field(None, description="One piece for each of these values.")
     pieces: list[Annotated[Any, WithJsonSchema(_PIECE_SCHEMA)]] = Field(
         [], description="Each sort of piece: its name, value, count and any other fields."
     )
-    file: str = Field("", description="A CSV file with the same columns as `pieces`.")
+    file: str = Field("", description="A spreadsheet with a row for each sort of piece.")
+    columns: Columns = Field({}, description="The heading for a field, as in `count = 'Num'`.")
+    edits: dict[str, Annotated[Any, WithJsonSchema(_PIECE_SCHEMA)]] = Field(
+        {}, alias="set", description="Cells to change, as in `set.Goblin.points = 3`."
+    )
 
 
 class GoalTable(StrictTable):
@@ -82,11 +87,12 @@ class GoalTable(StrictTable):
     )
 
 
-class PlaytestTable(StrictTable):
+class PlaytestTable(SheetKeys):
     """A log of real plays, to hold against a figure."""
 
     title: str = Field("", description="A heading for the page.")
-    file: str = Field(description="A CSV file with a row for each play.")
+    file: str = Field(description="A spreadsheet with a row for each play.")
+    columns: Columns = Field({}, description="The heading for a name, as in `winner = 'Who won?'`.")
     figure: ExpressionText = Field(description="What the design predicts, such as `chests.tie`.")
     outcome: ExpressionText = Field(
         description="What happened, from the columns: `winner == 'Pirates'`."

@@ -1,19 +1,16 @@
 """A log of real plays: what happened in each, and under which of a figure's cases."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from balancebook.core import limits
+from balancebook.core import limits, words
 from balancebook.core.errors import (
     DesignError,
+    Key,
     Problem,
     Problems,
-    closest,
     listing,
     refuse,
     suggest,
@@ -23,19 +20,18 @@ from balancebook.core.numbers import Label, as_label
 from balancebook.core.text import composed
 from balancebook.core.validation import read_table
 from balancebook.language import objects, syntax
-from balancebook.language.formula import Formula
-from balancebook.language.objects import Object, fold
+from balancebook.language.objects import field_among, field_name
 from balancebook.language.parser import parse
-from balancebook.sheets.reader import read_sheet
-from balancebook.sheets.sheet import TOTALS, Row, Sheet
+from balancebook.sheets.grid import Row
+from balancebook.sheets.reader import overflows, read_sheet
+from balancebook.sheets.reading import Reading, left_out_in_words
+from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formula
 from balancebook.study.figures.references import Expression
 from balancebook.study.load.scope import Scope
 from balancebook.study.load.tables import PlaytestTable
+from balancebook.study.playtests.entries import Entries
 
-_BLANKS = {"", "?", "??", "-", "–", "n/a", "#n/a", "na", "tbd", "unknown"}
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "x"), Fraction(1)) | dict.fromkeys(
-    ("no", "n", "false"), Fraction(0)
-)
+_OUTCOME, _WHERE = ("outcome",), ("where",)
 
 
 @dataclass(frozen=True)
@@ -58,6 +54,7 @@ class Playtest:
     unfinished: int
     reads_params: bool
     texts: list[tuple[str, int]]  # in the columns that are read, so that a stray one can be seen
+    reading: Reading
 
 
 def read_playtest(
@@ -65,7 +62,6 @@ def read_playtest(
     raw: Any,
     scope: Scope,
     read: Callable[[str, bool], Expression],
-    warnings: list[Problem],
 ) -> Playtest:
     table = read_table(PlaytestTable, raw)
     with under("figure"):
@@ -74,152 +70,117 @@ def read_playtest(
     for axis in table.axes.keys() - set(figure.free_axes):
         hint = suggest(axis, figure.free_axes) or "leave it unnamed in `figure`, or remove it here"
         raise refuse(f"`figure` has no unnamed axis `{axis}`", hint, ("axes", axis))
-    sources = {("axes", axis): table.axes.get(axis, axis) for axis in figure.free_axes} | {
-        ("outcome",): table.outcome
-    }
-    trees = {}
-    for key, source in sources.items():
-        with under(*key):
-            trees[key] = parse(composed(source))
-    used = {fold(it) for tree in trees.values() for it in syntax.names_in(tree)}
-    with under("file"):
-        file, data = scope.read_file(table.file)
-        sheet = read_sheet(data, file, lambda row: any(fold(cell) in used for cell in row.cells))
-        limits.check(len(sheet.rows), limits.COMPONENT_ROWS, f"rows in `{file}`")
-    log = _Log(sheet, trees, table.version, warnings)
-    if "version" in table.model_fields_set and fold(table.version) not in log.columns:
-        raise refuse(
-            f"the log has no column `{table.version}`",
-            suggest(table.version, log.columns),
-            ("version",),
-        )
-    formulas, problems = {}, Problems()
+    sources: dict[Key, str] = {("axes", it): table.axes.get(it, it) for it in figure.free_axes}
+    sources |= {_OUTCOME: table.outcome} | ({_WHERE: table.where} if table.where else {})
+    entries = _read_entries(table, sources, scope)
+    sheet, formulas, problems = entries.sheet, {}, Problems()
+    version = field_among(table.version, sheet.fields)
+    if "version" in table.model_fields_set and version is None:
+        hint = suggest(table.version, sheet.fields)
+        problems.add(f"the log has no column `{table.version}`", hint, ("version",))
     for key, source in sources.items():
         with problems.at(*key):
-            formulas[key] = log.formula(source, trees[key], scope)
+            formulas[key] = row_formula(source, sheet.fields, sheet.file, scope)
+            entries.check_distinct(formulas[key].fields.values())
     problems.stop_if_any()
-    plays = tuple(log.plays(formulas))
+    log = _Log(entries, formulas, version)
     return Playtest(
         name,
         table.title,
-        file,
+        sheet.file,
         figure,
         table.generated,
         tuple(filter(None, sheet.header.cells)),
-        plays,
+        log.plays,
         len(log.unfinished),
-        any(formula.outer for formula in formulas.values()),
-        log.seen.most_common(),
+        any(it.formula.outer for it in formulas.values()),
+        log.texts,
+        log.reading(),
     )
+
+
+def _read_entries(table: PlaytestTable, sources: Mapping[Key, str], scope: Scope) -> Entries:
+    nodes = []
+    for key, source in sources.items():
+        with under(*key):
+            nodes += syntax.walk(parse(composed(source)))
+    used = {field_name(it.name) for it in nodes if isinstance(it, syntax.Name)}
+    constants = (it.value for it in nodes if isinstance(it, syntax.Constant))
+    with under("file"):
+        file, data = scope.read_file(table.file)
+
+    def is_header(row: Row) -> bool:
+        return not used.isdisjoint(map(field_name, row.cells))
+
+    sheet = read_sheet(file, data, table, table.columns, is_header)
+    return Entries(sheet, [it for it in constants if isinstance(it, str)])
 
 
 class _Log:
     def __init__(
-        self, sheet: Sheet, trees: dict[Any, syntax.Node], version: str, warnings: list[Problem]
+        self, entries: Entries, formulas: dict[Key, RowFormula], version: str | None
     ) -> None:
-        self.sheet, self.version, self.warnings = sheet, fold(version), warnings
-        self.columns = [fold(cell) for cell in sheet.header.cells]
-        nodes = (node for tree in trees.values() for node in syntax.walk(tree))
-        texts = (node.value for node in nodes if isinstance(node, syntax.Constant))
-        # People type `pirates` for `Pirates`.
-        self.texts = {
-            fold(unicodedata.normalize("NFKC", text)): text
-            for text in texts
-            if isinstance(text, str)
-        }
-        self.used: dict[str, int] = {}
-        self.unfinished: list[Row] = []
-        self.seen: Counter[str] = Counter()
-
-    def formula(self, source: str, tree: syntax.Node, scope: Scope) -> Formula:
-        for name in syntax.names_in(tree):
-            if self.columns.count(fold(name)) > 1:
-                raise DesignError(
-                    [
-                        self.sheet.problem(
-                            self.sheet.header, "two columns have this name", "rename one", name
-                        )
-                    ]
-                )
-            if fold(name) in self.columns:
-                self.used[name] = self.columns.index(fold(name))
-            elif name not in scope.names:
-                known = list(filter(None, self.columns))
-                raise refuse(f"`{self.sheet.file}` has no column `{name}`", suggest(name, known))
-        return scope.formula(source, self.used)
-
-    def plays(self, formulas: dict[Any, Formula]) -> Iterator[Play]:
-        problems, unfinished = Problems(), self.unfinished
-        for row in self.sheet.rows:
-            cells = dict(enumerate(row.cells))
-            if [fold(cell) for cell in row.cells] == self.columns:
-                continue
-            if len(row.cells) > len(self.columns):
-                hint = "put quotes around a cell that holds the separator"
-                problems.extend(
-                    [self.sheet.problem(row, "this row has more cells than the header", hint)]
-                )
-            elif self._is_a_summary(row):
-                problems.extend(
-                    [
-                        self.sheet.problem(
-                            row, "this row sums up the others", "delete it from the file"
-                        )
-                    ]
-                )
-            elif any(
-                fold(cells.get(place, "")) in _BLANKS - self.texts.keys()
-                for place in self.used.values()
-            ):
-                unfinished.append(row)
-            else:
-                try:
-                    yield self._play(row, cells, formulas)
-                except DesignError as error:
-                    problems.extend(
-                        self.sheet.problem(row, it.message, it.hint) for it in error.problems
-                    )
+        self.entries, self.sheet, self.version = entries, entries.sheet, version
+        self.guesses: list[Problem] = []
+        self.formulas = {key: it for key, it in formulas.items() if key != _WHERE}
+        self.read = list({it: None for one in self.formulas.values() for it in one.fields.values()})
+        problems = Problems()
+        for problem, is_error in overflows(self.sheet):
+            (problems if is_error else self.guesses).extend([problem])
+        self.kept = self._kept(formulas[_WHERE]) if _WHERE in formulas else self.sheet.rows
+        is_finished = {it.number: entries.are_filled(it, self.read) for it in self.kept}
+        self.unfinished = [row for row in self.kept if not is_finished[row.number]]
+        finished, plays = [row for row in self.kept if is_finished[row.number]], []
+        for row in finished:
+            try:
+                plays.append(self._play(row))
+            except DesignError as error:
+                problems.record(DesignError(self.sheet.place(it, row) for it in error.problems))
         problems.stop_if_any()
-        if unfinished:
-            message = "this play is left out"
-            if len(unfinished) > 1:
-                message += f", and so are {len(unfinished) - 1:,} more"
-            hint = f"fill in {listing(self.used)}"
-            self.warnings.append(self.sheet.problem(unfinished[0], message, hint))
+        self.plays = tuple(plays)
+        self.texts, slips = entries.texts_in(finished, self.read)
+        self.guesses += slips
+        # A side that has not won yet is no mistake, so a text that no row has is let pass.
+        doubts = self.formulas[_OUTCOME].doubts(partial(entries.column, finished))
+        self.guesses += [
+            Problem(it.message, it.hint, _OUTCOME) for it in doubts if not it.is_missing
+        ]
 
-    def _is_a_summary(self, row: Row) -> bool:
-        first = fold(next(filter(None, row.cells))).rstrip(":")
-        return first in (*TOTALS, "average", "mean", "avg") and first not in self.texts
+    def _kept(self, where: RowFormula) -> tuple[Row, ...]:
+        rows = self.sheet.rows
+        kept = where.kept(rows, self.entries.value, self.sheet.place)
+        doubts = list(where.doubts(partial(self.entries.column, rows)))
+        if rows and not kept:
+            self.guesses.append(keeps_nothing(doubts))
+        elif rows:
+            self.guesses += [Problem(it.message, it.hint, _WHERE) for it in doubts]
+        return tuple(kept)
 
-    def _play(self, row: Row, cells: dict[int, str], formulas: dict[Any, Formula]) -> Play:
-        own = {name: self._object(row, name, cells[place]) for name, place in self.used.items()}
-        found = {key: objects.single(formula(own)) for key, formula in formulas.items()}
-        outcome = float(objects.definite(found.pop(("outcome",))))
+    def _play(self, row: Row) -> Play:
+        cell = partial(self.entries.value, row)
+        found = {key: objects.single(formula(cell)) for key, formula in self.formulas.items()}
+        outcome = float(objects.definite(found.pop(_OUTCOME)))
         limits.check(int(abs(outcome)), limits.AMOUNT, "as an outcome")
         case = {
-            key[1]: it if isinstance(it, str) else as_label(objects.definite(it))
+            str(key[1]): str(it) if isinstance(it, str) else as_label(objects.definite(it))
             for key, it in found.items()
         }
-        version = (
-            cells.get(self.columns.index(self.version), "") if self.version in self.columns else ""
-        )
+        version = str(row.cell(self.sheet.fields[self.version])) if self.version else ""
         return Play(row.line, case, version, outcome)
 
-    def _object(self, row: Row, column: str, cell: str) -> Object:
-        cell = unicodedata.normalize("NFKC", cell)
-        if (folded := fold(cell)) in self.texts:
-            self.seen[self.texts[folded]] += 1
-            return self.texts[folded]
-        if (number := _ANSWERS.get(folded, None)) is not None or (
-            number := self.sheet.number(cell)
-        ) is not None:
-            return number
-        self.seen[cell] += 1
-        within = (text for key, text in self.texts.items() if key in re.split(r"\W+", folded))
-        if meant := next(within, None) or closest(cell, self.texts.values(), cutoff=0.8):
-            self.warnings.append(
-                self.sheet.problem(
-                    row, f"`{cell}` is not `{meant}`", "mend it if it is a slip", column
-                )
-            )
-        return cell
+    def reading(self) -> Reading:
+        remarks = [words.counted(len(self.plays), "play"), *left_out_in_words(self.entries.rulings)]
+        guesses = [*self.guesses, *self.entries.guesses]
+        if dropped := len(self.sheet.rows) - len(self.kept):
+            remarks.append(f"{words.counted(dropped, 'row')} left out by “where”")
+        if self.unfinished:
+            remarks.append(f"{words.counted(len(self.unfinished), 'row')} left out as unfinished")
+            message = "this play is left out"
+            if len(self.unfinished) > 1:
+                message += f", and so are {len(self.unfinished) - 1:,} more"
+            hint = f"fill in {listing(self.read)}"
+            guesses.append(self.sheet.problem(self.unfinished[0], message, hint))
+        for field in self.read:
+            if self.entries.is_ticked(field):
+                remarks.append(f"a blank under {self.entries.heading(field)} read as no")
+        return Reading.of(self.sheet, remarks, guesses)

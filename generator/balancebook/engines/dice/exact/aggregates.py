@@ -59,7 +59,7 @@ def read(buckets: Buckets, aggregate: Aggregate, kept: int, counts: Counts, orig
             pool if aggregate.reducer == WHOLE else unboxed(FUNCTIONS[aggregate.reducer].run(pool))
         )
     except DesignError as error:
-        return Missing(error.problems[0].message)
+        return Missing.of(error)
 
 
 class AggregateCounter:

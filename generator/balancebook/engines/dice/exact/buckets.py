@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
@@ -96,18 +95,17 @@ class Bucketer:
         convert, others = self._converter(reducer), tuple(inputs.values())
         reads_field = any(type(it) is syntax.Field for it in syntax.walk(item))
         is_a_number = not self.compares_names and not reads_field and item != PIECE
-        zero_fields = dict.fromkeys(aggregate.zero_fields, Fraction(0))
         column, mistakes = [], []
         for piece, _ in runs:
-            if zero_fields and isinstance(piece, Piece):
-                piece = Piece(piece.label, zero_fields | piece.fields)
+            if aggregate.zero_fields and isinstance(piece, Piece):
+                piece = pools.with_fields(piece, aggregate.zero_fields)
             if is_a_number and type(piece) is Piece:
                 piece = piece.fields.get("value", piece)
             try:
                 column.append(convert(look((unboxed(piece), *others))))
             except DesignError as error:
                 # It is an error only if this piece is drawn, and no condition skips it.
-                column.append(Missing(error.problems[0].message))
+                column.append(Missing.of(error))
                 if not isinstance(error, NoValue):
                     mistakes.append(error)
         if runs and len(mistakes) == len(runs):
@@ -121,7 +119,7 @@ class Bucketer:
             return lambda it: int(
                 it != 0 if type(it) is int else arithmetic.truth(pools.face_of(as_object(it))) != 0
             )
-        read = pools.face_of if reducer.reads == "face" else objects.definite
+        read = pools.set_key if reducer.reads == "face" else objects.definite
         return lambda it: it if type(it) is int else unboxed(read(as_object(it)))
 
     def _representative(self, piece: Piece) -> Any:
@@ -131,7 +129,7 @@ class Bucketer:
             has_value
             and not self.fields
             and not self.compares_names
-            and type(piece.get("value")) is not str
+            and not isinstance(piece.fields["value"], str | Missing)
         ):
             return unboxed(piece.fields["value"])
         label = piece.label if self.compares_names or not has_value else ""

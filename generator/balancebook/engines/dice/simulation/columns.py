@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError
 from balancebook.engines.arrays import Array
 from balancebook.language import arithmetic
@@ -77,6 +78,7 @@ def numbers_in(column: Column, to_add: int = 0) -> NumberColumn | None:
     if isinstance(column, NumberColumn):
         return column
     values = [it.fields.get("value") if isinstance(it, Piece) else it for it in column.table]
+    values = [it.number if isinstance(it, CellText) else it for it in values]
     if len(fractions := [it for it in values if isinstance(it, Fraction)]) < len(values):
         return None
     denominator = math.lcm(*{it.denominator for it in fractions})
@@ -176,9 +178,15 @@ def flags(array: Array) -> NumberColumn:
 _ALIGNED: dict[str, Any] = {"+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum}
 
 
+def _has_text(column: Column) -> bool:
+    return isinstance(column, CodedColumn) and any(isinstance(it, str) for it in column.table)
+
+
 def calculate(sign: str, left: Column, right: Column) -> NumberColumn | None:
     """Apply an operator to arrays. None if it has no fast path, or might overflow."""
     if sign not in (*_ALIGNED, *arithmetic.ORDERS, "*", "//", "%"):
+        return None
+    if sign in ("==", "!=") and (_has_text(left) or _has_text(right)):
         return None
     if not (a := numbers_in(left)) or not (b := numbers_in(right)):
         return None

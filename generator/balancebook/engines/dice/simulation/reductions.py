@@ -99,7 +99,7 @@ def _total(pool: PoolColumn, active: Active) -> Column:
 
 
 def _streak(pool: PoolColumn, streak: Streak, reads_faces: bool, active: Active) -> NumberColumn:
-    pool, faces = _read(pool, pools.face_of if reads_faces else objects.definite, active)
+    pool, faces = _read(pool, pools.set_key if reads_faces else objects.definite, active)
     # Sorting by fractional part first makes numbers that differ by 1 neighbours.
     different = sorted(
         set(faces), key=lambda it: (1, 0, it) if isinstance(it, str) else (0, it % 1, it)

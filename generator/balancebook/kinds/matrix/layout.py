@@ -1,0 +1,262 @@
+"""Find the payoffs in a sheet: which rows and columns are options, and what they are called."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from balancebook.core import words
+from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
+from balancebook.language.objects import field_name, fold
+from balancebook.language.parser import parse
+from balancebook.sheets.grid import Grid, Row, SavedError, SavedNumber
+from balancebook.sheets.marks import DASHES
+from balancebook.sheets.number_formats import interpretations, looks_numeric
+from balancebook.sheets.reading import guess_in_words, left_out_in_words
+from balancebook.sheets.row_roles import Ruling, rule_on_rows
+from balancebook.sheets.sheet import Sheet
+from balancebook.sheets.totals import label_kind
+
+_NUMBERS = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
+_REMARKS = re.compile(r"(.*_)?(remark|note|comment|description|source|status|todo|why)s?")
+_TWO_PLAYERS = re.compile(r"[/\\]|\bvs?\b", re.IGNORECASE)
+
+
+def is_number(cell: str) -> bool:
+    """A number or a pair of them, however it is written."""
+    return isinstance(cell, SavedNumber) or bool(_NUMBERS.fullmatch(cell)) or looks_numeric(cell)
+
+
+def unescaped(cell: str) -> str:
+    """The cell without the apostrophe that stops a spreadsheet from reading it as a formula."""
+    return re.sub(r"(^|;\s*)'(?=[-=+@])", r"\1", cell) if "'" in cell else cell
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the design tells of its table."""
+
+    names: Collection[str]  # its resources and params, which make a cell a payoff and not a heading
+    rows: Sequence[str]
+    columns: Sequence[str]
+
+    def is_payoff(self, cell: str) -> bool:
+        if is_number(cell) or isinstance(cell, SavedError):
+            return True
+        used = re.findall(r"[^\W\d]\w*", cell)
+        return bool(used) and all(name in self.names for name in used)
+
+    def is_header(self, row: Row) -> bool:
+        return row.filled > 1 and (not row.cells[0] or not any(map(self.is_payoff, row.cells[1:])))
+
+
+class Layout:
+    """`sheet` has a heading over each of `columns`, unless `is_headed` is false."""
+
+    def __init__(self, sheet: Sheet, expected: Expected) -> None:
+        self.sheet, self.expected = sheet, expected
+        self.remarks: list[str] = []
+        self.guesses: list[Problem] = []
+        self.is_headed = True
+        rows = (sheet.header, *sheet.rows) if sheet.header.number else sheet.rows
+        # A table may start at any column of a workbook.
+        left = min((next(n for n, it in enumerate(row.cells) if it) for row in rows), default=0)
+        self.name: int | None = sheet.assigned.get("name", left)  # the column of the rows' names
+        if "name" not in sheet.assigned:
+            self._find_headings(left)
+        if not self.sheet.rows:
+            hint = "add a row for each option"
+            raise DesignError([sheet.problem(sheet.header, "there are no payoffs", hint)])
+        start = left if self.name is None else self.name + 1
+        width = max(len(row.cells) for row in (self.sheet.header, *self.sheet.rows))
+        self.columns = list(range(start, width))
+        if self.name is not None:
+            self._leave_out_rows()
+        self._leave_out_columns()
+
+    def heading(self, column: int) -> str:
+        return unescaped(self.sheet.header.cell(column)) if self.is_headed else ""
+
+    def _find_headings(self, left: int) -> None:
+        header, rows = self.sheet.header, self.sheet.rows
+        corner, *others = header.cells[left:] or ("",)
+        is_payoff = self.expected.is_payoff
+        if not corner:
+            return
+        if header.number and all(map(is_payoff, (corner, *others))):
+            if not any(map(is_number, header.cells)):
+                message = "this row could be payoffs or the names of options"
+                hint = "add a header row with an empty first cell"
+                raise DesignError([self.sheet.problem(header, message, hint)])
+            self.name = None
+            self._without_header()
+        elif rows and all(len(row.cells) == len(header.cells) + 1 for row in rows):
+            # Some tools leave out the corner cell.
+            self.sheet = replace(self.sheet, header=replace(header, cells=("", *header.cells)))
+        elif header.number and others and all(map(is_payoff, others)):
+            if self._is_payoff_row(left):
+                self._without_header()
+        elif all(is_payoff(row.cell(left)) for row in rows):
+            self._doubt_row_names(left)
+
+    def _without_header(self) -> None:
+        sheet, self.is_headed = self.sheet, False
+        rows = tuple(row for row in sheet.grid.rows if row.number >= sheet.header.number)
+        blank = Row(0, 0, ("",) * len(sheet.header.cells))
+        self.sheet = replace(sheet, header=blank, rows=rows)
+        self.remarks.append("no header row")
+
+    def _is_payoff_row(self, left: int) -> bool:
+        """Whether a first row of a name and numbers is an option, or the other player's options."""
+        header, rows = self.sheet.header, self.sheet.rows
+        corner, *cells = header.cells[left:]
+        names = [row.cell(left) for row in rows]
+        if _TWO_PLAYERS.search(corner) or all(map(is_number, names)) or set(cells) == set(names):
+            return False
+        if corner in self.expected.rows or set(cells) == set(self.expected.columns):
+            return corner in self.expected.rows
+        if all(cell.isidentifier() for cell in cells):
+            return False
+        numbers = [next(iter(interpretations(cell).values()), None) for cell in cells]
+        plain = [number for number in numbers if number is not None]
+        if len(set(plain)) < len(cells):
+            return True
+        is_square = len(rows) + 1 == len(cells)
+        is_in_order = plain in (sorted(plain), sorted(plain, reverse=True))
+        is_header = is_in_order and (not is_square or all(it.denominator == 1 for it in plain))
+        if is_in_order or not is_square:
+            taken = "the column player's options" if is_header else "payoffs"
+            hint = (
+                f"if it is a header add {_list_line('columns', cells)}, "
+                f"and if it is payoffs, {_list_line('rows', [corner, *names])}"
+            )
+            self.guesses.append(self.sheet.problem(header, f"this row is taken for {taken}", hint))
+        return not is_header
+
+    def _doubt_row_names(self, left: int) -> None:
+        """The first column has a heading and holds payoffs, so the rows may have no names."""
+        header, names = self.sheet.header, self.sheet.column(left)
+        corner = header.cells[left]
+        if corner in self.expected.columns or not header.number:
+            self.name = None
+            return
+        numbers = [int(name) for name in names if re.fullmatch(r"-?[0-9]{1,9}", name)]
+        counts_up = len(numbers) == len(names) and all(a < b for a, b in pairwise(numbers))
+        is_settled = set(names) == set(self.expected.rows) or _TWO_PLAYERS.search(corner)
+        if any(map(is_number, names)) and not counts_up and not is_settled:
+            hint = (
+                f"if so add `columns.name = {toml_string(corner)}`, "
+                f"and if it holds payoffs, {_list_line('columns', header.cells[left:])}"
+            )
+            message = "this column is taken for the names of the rows"
+            self.guesses.append(self.sheet.problem(header, message, hint, left))
+
+    def _leave_out_rows(self) -> None:
+        sheet = self.sheet
+        if not self.is_headed:
+            sheet = replace(sheet, header=Row.of(0, 0, ["?"] * len(sheet.header.cells)))
+        elif self.name not in sheet.headed:
+            cells = (cell or "?" * (n == self.name) for n, cell in enumerate(sheet.header.cells))
+            sheet = replace(sheet, header=replace(sheet.header, cells=tuple(cells)))
+        rulings = _telling(rule_on_rows(sheet, self.name, None, set(map(fold, self.expected.rows))))
+        dropped = {it.row.number for it in rulings if it.is_left_out}
+        self.sheet = self.sheet.with_rows(it for it in sheet.rows if it.number not in dropped)
+        self.remarks += left_out_in_words(rulings)
+        for ruling in rulings if not self.expected.rows else ():
+            if ruling.verdict != "out":
+                hint = "list the options under `rows` to be sure"
+                message = guess_in_words(ruling, "an option")
+                self.guesses.append(self.sheet.problem(ruling.row, message, hint))
+
+    def _leave_out_columns(self) -> None:
+        named = [self.heading(column) for column in self.columns]
+        if self.expected.columns and set(self.expected.columns) < set(named) - {""}:
+            others = [it for it in named if it and it not in self.expected.columns]
+            self.remarks.append(f"{words.series(others)} left out by “columns”")
+            self.columns = [it for it in self.columns if self.heading(it) in self.expected.columns]
+            return
+        unused = (
+            it for it in self.columns if not self.heading(it) and not any(self.sheet.column(it))
+        )
+        if (gap := next(unused, None)) is not None and gap > self.columns[0]:
+            beyond = [it for it in self.columns if it > gap]
+            # A spacer between options has options after it, and not a table of its own.
+            if not all(self.heading(it) and all(self.sheet.column(it)) for it in beyond):
+                self.columns = [it for it in self.columns if it < gap]
+                self.remarks.append("the cells beside the table left out")
+            else:
+                self.columns.remove(gap)
+        wordy = [it for it in self.columns if self._holds_remarks(it)]
+        if wordy and len(wordy) < len(self.columns):
+            self._leave_out_remarks(wordy)
+        if self.is_headed:
+            self._leave_out_totals()
+
+    def _holds_remarks(self, column: int) -> bool:
+        cells = [it for it in self.sheet.column(column) if it and it not in DASHES]
+        payoffs, heading = sum(map(self.expected.is_payoff, cells)), self.heading(column)
+        names = [] if self.name is None else self.sheet.column(self.name)
+        if heading and heading in (*self.expected.columns, *names):
+            return False
+        if _REMARKS.fullmatch(field_name(heading)):
+            return payoffs < len(self.sheet.rows)
+        is_slip = any(closest(cell, self.expected.names, cutoff=0.75) for cell in cells)
+        is_slip |= bool(heading) and all(re.match(r"\W*\d", cell) for cell in cells)
+        return bool(cells) and not (payoffs or is_slip or any(map(_has_operators, cells)))
+
+    def _leave_out_remarks(self, wordy: list[int]) -> None:
+        self.columns = [it for it in self.columns if it not in wordy]
+        for column in wordy:
+            heading, cells = self.heading(column), filter(None, self.sheet.column(column))
+            if heading and not _REMARKS.fullmatch(field_name(heading)):
+                if not any(" " in cell for cell in cells):
+                    options = _list_line("columns", [self.heading(it) for it in self.columns])
+                    hint = f"if they are remarks add {options}, and if not, define them as params"
+                    message = "this column holds words, and no payoffs"
+                    raise DesignError(
+                        [self.sheet.problem(self.sheet.header, message, hint, column)]
+                    )
+        headings = words.series([excerpt(self.heading(it), 30) for it in wordy if self.heading(it)])
+        said = f"{words.counted(len(wordy), 'column')} left out as remarks"
+        self.remarks.append(f"{said} ({headings})" if headings else said)
+
+    def _leave_out_totals(self) -> None:
+        if not any(label_kind(self.heading(it), ()) or not self.heading(it) for it in self.columns):
+            return
+        rows = tuple(
+            Row.of(0, it + 1, [self.heading(it), *self.sheet.column(it)]) for it in self.columns
+        )
+        header = Row.of(0, 0, ["?"] * (len(self.sheet.rows) + 1))
+        turned = Sheet(self.sheet.file, Grid(rows, ""), header, rows)
+        rulings = _telling(rule_on_rows(turned, 0, None, set(map(fold, self.expected.columns))))
+        totals = [it for it in rulings if it.role == "total"]
+        dropped = {it.row.number - 1 for it in totals if it.is_left_out}
+        self.columns = [it for it in self.columns if it not in dropped]
+        self.remarks += left_out_in_words(totals, "column")
+        for ruling in totals:
+            if ruling.verdict != "out":
+                message = guess_in_words(ruling, "an option", "column")
+                hint = "list the options under `columns` to be sure"
+                column = ruling.row.number - 1
+                self.guesses.append(self.sheet.problem(self.sheet.header, message, hint, column))
+
+
+def _telling(rulings: list[Ruling]) -> list[Ruling]:
+    """One option's payoffs often add up those of others, so that alone is no sign of a total."""
+    return [
+        it
+        for it in rulings
+        if it.role != "total" or not it.label or label_kind(it.label, ()) not in ("", "generic")
+    ]
+
+
+def _has_operators(cell: str) -> bool:
+    """Whether it is an expression with more than a name, such as `2 * gold`."""
+    try:
+        return bool(re.search(r"[-+*/(]", cell) and parse(cell))
+    except DesignError:
+        return bool(re.fullmatch(r"[\[(].*,.*[\])]|.*\|.*", cell))
+
+
+def _list_line(key: str, names: Sequence[str]) -> str:
+    return f"`{key} = [{', '.join(map(toml_string, names))}]`"

@@ -1,0 +1,85 @@
+"""An expression over the cells of one row, such as `where`."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol, TypeVar
+
+from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse, suggest
+from balancebook.core.text import composed
+from balancebook.language import arithmetic, evaluator, syntax
+from balancebook.language.formula import Formula
+from balancebook.language.objects import Object, field_among
+from balancebook.language.parser import parse
+from balancebook.language.text_check import Doubt, Possible, TextChecker
+
+T = TypeVar("T")
+
+
+class Names(Protocol):
+    """The design's params and components."""
+
+    names: set[str]
+
+    def formula(self, source: str, own: Collection[str]) -> Formula:
+        """An expression that may also use names of its own, which hide the design's."""
+
+
+@dataclass(frozen=True)
+class RowFormula:
+    formula: Formula
+    fields: dict[str, str]  # the field that each of its own names stands for
+
+    def __call__(self, cell: Callable[[str], Object]) -> Object:
+        """`cell` gives the row's value for a field."""
+        return self.formula({name: cell(field) for name, field in self.fields.items()})
+
+    def holds(self, cell: Callable[[str], Object]) -> bool:
+        return bool(arithmetic.truth(self(cell)))
+
+    def doubts(self, column: Callable[[str], Iterable[Object]]) -> Iterator[Doubt]:
+        """`column` gives every row's value for a field."""
+
+        def possible_for(name: str) -> Possible:
+            if field := self.fields.get(name):
+                return Possible.in_column(name, column(field))
+            return Possible.of(self.formula.outer[name])
+
+        return TextChecker(possible_for, "row").doubts(self.formula.tree, is_condition=True)
+
+    def kept(
+        self,
+        rows: Iterable[T],
+        cell: Callable[[T, str], Object],
+        place: Callable[[Problem, T], Problem],
+    ) -> list[T]:
+        """The rows for which it holds."""
+        problems, kept = Problems(), []
+        for row in rows:
+            try:
+                kept += [row] if self.holds(partial(cell, row)) else []
+            except DesignError as error:
+                problems.record(DesignError(place(it, row) for it in error.problems))
+        problems.stop_if_any()
+        return kept
+
+
+def row_formula(source: str, fields: Collection[str], file: str, scope: Names) -> RowFormula:
+    """A column hides a param of the same name."""
+    own = {}
+    for name in syntax.names_in(parse(composed(source))):
+        if (field := field_among(name, fields)) is not None:
+            own[name] = field
+        elif name not in scope.names and not evaluator.is_standard_die(name):
+            hint = suggest(name, fields)
+            if not closest(name, fields):
+                hint += f", or for text write `'{name}'`"
+            raise refuse(f"`{file}` has no column `{name}`", hint)
+    return RowFormula(scope.formula(source, own), own)
+
+
+def keeps_nothing(doubts: Iterable[Doubt]) -> Problem:
+    """For a `where` that no row passes."""
+    doubt = next(iter(doubts), None)
+    hint = f"{doubt.message}; {doubt.hint}" if doubt else "widen it, or remove it"
+    return Problem("this holds for no row", hint, ("where",))

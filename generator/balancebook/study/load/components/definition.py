@@ -1,0 +1,161 @@
+"""Define a component, so that the scope can build it for any params."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from balancebook.core import limits, words
+from balancebook.core.cell_text import BLANK
+from balancebook.core.errors import DesignError, Problem, refuse, under
+from balancebook.core.validation import read_table
+from balancebook.language.objects import Object, Pool, field_among
+from balancebook.language.text_check import Doubt
+from balancebook.sheets.keys import SheetKeys
+from balancebook.sheets.reading import Reading
+from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formula
+from balancebook.study.load.components import inline
+from balancebook.study.load.components.edits import Edit, Placer, edited, read_edits
+from balancebook.study.load.components.piece_list import PieceList
+from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, pool_of
+from balancebook.study.load.components.usage import Usage
+from balancebook.study.load.scope import Definition, Scope, mentions
+from balancebook.study.load.tables import SOURCES, ComponentTable
+
+
+@dataclass
+class Component:
+    name: str
+    table: ComponentTable
+    at: partial[Problem]  # places a problem at a key within the component
+    entries: list[Entry] = field(default_factory=list)  # none for `values`, which need the params
+    piece_list: PieceList | None = None
+    edits: list[Edit] = field(default_factory=list)
+
+    @property
+    def fields(self) -> list[str]:
+        if self.piece_list:
+            return self.piece_list.fields
+        return list({it: None for entry in self.entries for it in entry.fields} or ["value"])
+
+    def definition(self, file: str) -> Definition:
+        formulas = [it for entry in self.entries for it in entry.formulas]
+        formulas += [it.written.source for it in self.edits if isinstance(it.written, Computed)]
+        needs = mentions([self.table.values, formulas])
+        own = [*self.fields, "name", "count"]
+        needs |= {it for it in mentions(self.table.where) if field_among(it, own) is None}
+        if self.piece_list:
+            needs -= {self.name}  # a column that nothing reads must not make a cycle
+        return Definition(("components", self.name), file, needs, self._pool)
+
+    def warnings(self) -> list[Problem]:
+        return [] if self.piece_list else list(inline.misspellings(self.entries))
+
+    def reading(self, scope: Scope) -> Reading | None:
+        if not self.piece_list or not isinstance(pool := scope.look_up(self.name), Pool):
+            return None
+        edits = sum(bool(edit.fields) for edit in self.edits)
+        return self.piece_list.reading(
+            self.name, self._kept(self.rows(scope), scope), pool.size, edits
+        )
+
+    def rows(self, scope: Scope) -> list[Evaluated]:
+        entries = self.entries or inline.listed_values(self.table.values, scope, self.at)
+        limits.check(len(entries), limits.COMPONENT_ROWS, "sorts of piece")
+        rows = [Evaluated.of(entry, position, scope) for position, entry in enumerate(entries)]
+        return edited(rows, self.edits, scope)
+
+    def _pool(self, scope: Scope) -> Pool:
+        rows, fields = self._kept(self.rows(scope), scope), [*self.fields, "name", "count"]
+        if not self.piece_list:
+            return pool_of(rows, fields, needed=fields)
+        computed = [f for it in self.edits if isinstance(it.written, Computed) for f in it.fields]
+        needed = ["name", "count", *computed]
+        return pool_of(rows, fields, needed, self.piece_list.headings.counted_by)
+
+    def _where(self, scope: Scope) -> RowFormula:
+        file = self.piece_list.sheet.file if self.piece_list else self.name
+        with under("where"):
+            return row_formula(self.table.where, [*self.fields, "name", "count"], file, scope)
+
+    def _kept(self, rows: list[Evaluated], scope: Scope) -> list[Evaluated]:
+        if not self.table.where:
+            return rows
+        kept = self._where(scope).kept(rows, _cell_of, lambda it, row: row.entry.place(it, ""))
+        if not kept:
+            raise DesignError([keeps_nothing(self.doubts(scope))])
+        return kept
+
+    def doubts(self, scope: Scope) -> list[Doubt]:
+        """About the text in `where`. It may name a row that was already left out."""
+        if not self.table.where:
+            return []
+        rows = self.rows(scope)
+        left_out = {it.label for it in self.piece_list.rulings} if self.piece_list else set()
+        doubts = self._where(scope).doubts(lambda field: (_cell_of(row, field) for row in rows))
+        return [it for it in doubts if it.text not in left_out]
+
+
+def _cell_of(row: Evaluated, field: str) -> Object:
+    """As `where` sees it."""
+    if field == "name":
+        return row.label
+    return row.fields.get(field, Fraction(1) if field == "count" else BLANK)
+
+
+def read_component(
+    name: str,
+    raw: Any,
+    file: str,
+    usage: Usage,
+    settings: Collection[str],
+    read_file: Callable[[str], tuple[str, bytes]],
+) -> Component:
+    """`settings` are the names given to `--set`."""
+    table = read_table(ComponentTable, raw)
+    source = _source_of(raw)
+
+    def at(problem: Problem, *key: str | int) -> Problem:
+        return problem.under("components", name, *key, file=file)
+
+    def placer(*key: str) -> Placer:
+        if (setting := ".".join([name, *key])) in settings:
+            return lambda problem: replace(problem, key=(), file=f"--set {setting}")
+        return lambda problem: at(problem, "set", *key)
+
+    component = Component(name, table, partial(at))
+    if source == "file":
+        with under("file"):
+            found = read_file(table.file)
+        component.piece_list = PieceList(*found, table, usage)
+        component.entries = component.piece_list.entries
+    elif source == "pieces":
+        component.entries = inline.listed_pieces(table.pieces, component.at)
+    if source != "values" and not component.entries:
+        raise refuse("there are no pieces", "add at least one", (source,))
+    fields = _fields_by_column(component)
+    component.edits = read_edits(table.edits, component.entries, fields, usage.names, placer)
+    return component
+
+
+def _source_of(raw: Mapping[str, Any]) -> str:
+    given = [source for source in SOURCES if source in raw]
+    if len(given) != 1:
+        found = f"this one has {words.series([f'`{source}`' for source in given])}"
+        raise refuse(
+            "a component needs one of `values`, `pieces` and `file`", found if given else ""
+        )
+    for key in (*SheetKeys.model_fields, "columns"):
+        if key in raw and key != "where" and given != ["file"]:
+            raise refuse("this goes with `file`", "remove it", (key,))
+    return given[0]
+
+
+def _fields_by_column(component: Component) -> dict[str, Sequence[str]]:
+    """Each field, with all those that its column gives."""
+    columns = component.piece_list.columns if component.piece_list else {}
+    return {
+        field: [it for it in columns if columns[it] == columns.get(field)] or [field]
+        for field in (*component.fields, "name", "count")
+    }

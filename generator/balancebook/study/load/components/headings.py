@@ -1,0 +1,140 @@
+"""Which column of a list of pieces has their names, and which their copies."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from balancebook.core.errors import Problem, excerpt, toml_string
+from balancebook.language.objects import field_name
+from balancebook.sheets.grid import Row
+from balancebook.sheets.marks import DASHES
+from balancebook.sheets.number_formats import looks_numeric
+from balancebook.sheets.sheet import Sheet
+from balancebook.study.load.components.pieces import PARTS, misspelt_parts, own_field_warning
+from balancebook.study.load.components.usage import Usage
+
+_COPIES = "qty|qnty|quantity|quantities|copies|anzahl|aantal|antal|cantidad|quantit[éeà]|quantidade|qté|枚数"
+_SURELY_COUNT = re.compile(
+    rf"((card|deck|num|no|number|total)_)?(of_)?({_COPIES})(_(in|per)_(deck|box|game|bag))?"
+    r"|(count|number|num|no|amount)_in_(deck|box|bag)|how_many"
+)
+_PERHAPS_COUNT = re.compile(
+    rf"#|n|num|number|no|nr|nb|amount|amt|freq|frequency|cnt|(.*_)?({_COPIES})(_.*)?|count_.*"
+    r"|(card|deck|piece|tile|print)_count|((number|num|no)_)?(of_(cards|pieces|tiles)|in_deck)"
+)
+_NAME = re.compile(
+    r"(card_)?title|card|piece|unit|tile|item|character|monster|hero|weapon|spell|creature"
+    r"|nom|nombre|nome|naam|namn|nazwa|bezeichnung|kartenname|cardname|名前|.+_name"
+)
+TIMES = re.compile(r"[x×] ?(\d{1,9})|(\d{1,9}) ?[x×]", re.IGNORECASE)
+
+
+def means_count(field: str) -> bool:
+    return bool(_SURELY_COUNT.fullmatch(field))
+
+
+def is_header(row: Row) -> bool:
+    fields = map(field_name, row.cells)
+    return any(it in (*PARTS, "card_name") or means_count(it) for it in fields)
+
+
+@dataclass
+class Headings:
+    columns: dict[str, int]  # each field's, with `name` and `count` if any column gives them
+    is_count_inferred: bool = False
+    guesses: list[Problem] = field(default_factory=list)
+
+    @property
+    def counted_by(self) -> tuple[str, ...]:
+        """The other names of the column of copies."""
+        count = self.columns.get("count")
+        return tuple(it for it, column in self.columns.items() if column == count and it != "count")
+
+
+def read_headings(sheet: Sheet, usage: Usage) -> Headings:
+    settled = set(sheet.assigned.values())
+    columns = {
+        name: column
+        for name, column in sheet.fields.items()
+        if name not in PARTS or name in sheet.assigned or column not in settled
+    }
+    found = Headings(columns)
+    free = {name: it for name, it in columns.items() if it not in settled and name not in PARTS}
+    if "count" not in columns:
+        _find_count(found, sheet, free, usage)
+    if "name" not in columns:
+        _find_name(found, sheet, free, usage)
+    doubted = {problem.cell for problem in found.guesses}
+    used = {columns.get(part) for part in PARTS}
+    for name, meant in misspelt_parts(list(free), list(columns)):
+        problem = sheet.place(own_field_warning(name, meant), sheet.header, free[name])
+        if free[name] not in used and problem.cell not in doubted:
+            found.guesses.append(problem)
+    found.guesses += _doubt_of_header(sheet, columns, usage)
+    return found
+
+
+def _line(sheet: Sheet, name: str, column: int) -> str:
+    return f"`columns.{name} = {toml_string(sheet.header.cells[column])}`"
+
+
+def _holds_counts(sheet: Sheet, column: int) -> bool:
+    cells = [cell for cell in sheet.column(column) if cell and cell not in DASHES]
+    whole = [it for it in cells if re.fullmatch(r"\d+([.,]0+)?|=.+", it) or TIMES.fullmatch(it)]
+    return 2 * len(whole) >= len(cells) and any(it.strip("0.,") for it in whole)
+
+
+def _find_count(found: Headings, sheet: Sheet, free: dict[str, int], usage: Usage) -> None:
+    possible = {
+        name: column
+        for name, column in free.items()
+        if (means_count(name) or _PERHAPS_COUNT.fullmatch(name)) and _holds_counts(sheet, column)
+    }
+    sure = [name for name in possible if means_count(name)]
+    if len(sure) == 1 and sure[0] not in usage.fields_of_pieces:
+        found.columns["count"], found.is_count_inferred = possible[sure[0]], True
+        return
+    for name, column in possible.items():
+        heading = excerpt(sheet.header.cells[column])
+        message = f"`{heading}` may be the number of copies, but each row is counted once"
+        if sure == [name]:
+            message += f", because the design reads `{name}` as a field of a piece"
+        own = name if name.isidentifier() else "number"
+        hint = f"if it is, add {_line(sheet, 'count', column)}, and if not, {_line(sheet, own, column)}"
+        found.guesses.append(sheet.problem(sheet.header, message, hint, column))
+
+
+def _holds_names(sheet: Sheet, column: int) -> bool:
+    cells = list(filter(None, sheet.column(column)))
+    texts = {cell for cell in cells if not looks_numeric(cell)}
+    return 2 * len(texts) > len(cells)
+
+
+def _find_name(found: Headings, sheet: Sheet, free: dict[str, int], usage: Usage) -> None:
+    named = [
+        (name != "card_name", column)
+        for name, column in free.items()
+        if _NAME.fullmatch(name) and (name == "card_name" or _holds_names(sheet, column))
+    ]
+    if not named:
+        return
+    _, column = min(named)
+    if not usage.uses_default_labels("value" in found.columns):
+        found.columns["name"] = column
+        return
+    message = "this may hold the pieces' names, but the design calls them by their numbers"
+    own = _line(sheet, field_name(sheet.header.cells[column]), column)
+    hint = f"to use the names add {_line(sheet, 'name', column)}, and to go on without, {own}"
+    found.guesses.append(sheet.problem(sheet.header, message, hint, column))
+
+
+def _doubt_of_header(sheet: Sheet, columns: dict[str, int], usage: Usage) -> Iterator[Problem]:
+    if not sheet.header.number or sheet.grid.is_records or sheet.assigned:
+        return
+    if not any(name in PARTS or (name in usage.words and name.isidentifier()) for name in columns):
+        first = sheet.headed[0]
+        hint = (
+            'if it is a piece, name the columns, as in `header = ["name", "type"]`, '
+            f"and if not, say which has the names, as in {_line(sheet, 'name', first)}"
+        )
+        yield sheet.problem(sheet.header, "this row is taken for the headings", hint)

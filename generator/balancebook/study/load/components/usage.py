@@ -1,0 +1,71 @@
+"""How a design reads its pieces. A column keeps its old meaning where the design relies on that."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from balancebook.core.errors import DesignError
+from balancebook.language import syntax
+from balancebook.language.functions import reducer_of, traits_of
+from balancebook.language.objects import field_name
+from balancebook.language.parser import parse
+from balancebook.study.load.scope import strings_in
+from balancebook.study.load.tables import section
+
+# Keys whose text is prose, or names a column without reading it from a piece.
+_NOT_READING = ("title", "summary", "text", "notes", "columns", "header", "sheet", "playtest")
+
+
+@dataclass(frozen=True)
+class Usage:
+    text: str  # of the design's file
+    tables: Mapping[str, Any]  # with its variants, so that they all read a file alike
+    names: set[str]  # its params and components
+
+    @cached_property
+    def _trees(self) -> list[tuple[str, syntax.Node]]:
+        """Each expression, with the last part of its key that is a name."""
+        found = []
+        for key, text in strings_in(self.tables):
+            if set(key).isdisjoint(_NOT_READING):
+                with suppress(DesignError):
+                    found.append((next(it for it in key[::-1] if type(it) is str), parse(text)))
+        return found
+
+    @cached_property
+    def fields_of_pieces(self) -> set[str]:
+        """The fields that it reads of single pieces, as `deal(deck).qty` does and `sum(deck.qty)` does not."""
+        stats = (tree for key, tree in self._trees if key in ("cost", "stats"))
+        found = {it.name for it in stats if isinstance(it, syntax.Name)}
+        found.update(it for _, tree in self._trees for it in self._piece_fields(tree))
+        return set(map(field_name, found))
+
+    def _piece_fields(self, node: syntax.Node) -> Iterator[str]:
+        if reducer_of(node) and self._is_over_whole_components(node):
+            return
+        if isinstance(node, syntax.Field):
+            yield node.name
+        for child in syntax.children(node):
+            yield from self._piece_fields(child)
+
+    def _is_over_whole_components(self, node: syntax.Node) -> bool:
+        components = section(self.tables, "components")
+        for part in syntax.walk(node):
+            if traits_of(part).draws or (type(part) is syntax.Name and part.name not in self.names):
+                return False
+            if isinstance(part, syntax.Field):
+                if not (isinstance(part.owner, syntax.Name) and part.owner.name in components):
+                    return False
+        return True
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text.casefold()))
+
+    def uses_default_labels(self, has_values: bool) -> bool:
+        """Whether it calls a piece by its place in the list, or by its value."""
+        pattern = r"""piece *= *['"]?\d""" if has_values else r"""['"]Piece \d"""
+        return bool(re.search(pattern, self.text))

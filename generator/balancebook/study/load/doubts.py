@@ -1,0 +1,155 @@
+"""Check the text in all of a design's expressions, and find which goals rest on a doubt."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from balancebook.core import words
+from balancebook.core.errors import DesignError, Key, Problem
+from balancebook.core.report import Finding
+from balancebook.language import syntax
+from balancebook.language.parser import parse
+from balancebook.language.text_check import UNKNOWN, Doubt, Possible, TextChecker
+from balancebook.study.figures.references import Expression
+from balancebook.study.load.analyses import Analysis
+from balancebook.study.load.scope import Scope, mentions, strings_in
+from balancebook.study.load.tables import section
+
+_NOT_EXPRESSIONS = ("kind", "title", "notes", "text", "file", "sheet", "where", "sweep", "words")
+# An analysis's tables whose keys are names that its other expressions can use.
+_NAMING = ("let", "ask", "start", "next")
+_CONDITIONS = ("given", "until", "reshuffle")
+
+
+@dataclass(frozen=True)
+class PlacedDoubt:
+    key: Key
+    doubt: Doubt
+
+    @property
+    def warning(self) -> Problem:
+        return Problem(self.doubt.message, self.doubt.hint, self.key)
+
+    @property
+    def finding(self) -> Finding:
+        text = ". ".join(map(_sentence, (self.doubt.message, self.doubt.hint)))
+        return Finding(
+            f"slip {self.doubt.text}", text if text[-1] == "?" else f"{text}.", "warning"
+        )
+
+
+def _sentence(text: str) -> str:
+    return words.capital(words.in_quotes(text))
+
+
+def _expressions(table: Any) -> Iterator[tuple[Key, syntax.Node]]:
+    for key, text in strings_in(table):
+        if not key or key[0] not in _NOT_EXPRESSIONS:
+            with suppress(DesignError):
+                yield key, parse(text)
+
+
+class _Names:
+    """What each name could be, among the design's own and those of one analysis."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.known: dict[str, Possible] = {}
+        self.checker = TextChecker(self.possible_for)
+
+    def possible_for(self, name: str) -> Possible:
+        if name not in self.known:
+            try:
+                self.known[name] = Possible.of(self.scope.look_up(name))
+            except DesignError:
+                self.known[name] = UNKNOWN
+        return self.known[name]
+
+    def learn(self, definitions: list[tuple[str, syntax.Node]]) -> None:
+        """A state name may be defined by itself, so this repeats until nothing is added."""
+        own = {name for name, _ in definitions}
+        self.known |= dict.fromkeys(own, Possible())
+        for _ in definitions:
+            before = {name: self.known[name] for name in own}
+            for name, tree in definitions:
+                self.known[name] = Possible.any_of([self.known[name], self.checker.possible(tree)])
+            if all(self.known[name] == before[name] for name in own):
+                return
+
+
+def text_doubts(
+    tables: Mapping[str, Any], scope: Scope, analyses: Mapping[str, Analysis]
+) -> Iterator[PlacedDoubt]:
+    outer = _Names(scope)
+    for part in ("params", "goal"):
+        for name, raw in section(tables, part).items():
+            for key, tree in _expressions(raw):
+                yield from (
+                    PlacedDoubt((part, name, *key), it) for it in outer.checker.doubts(tree)
+                )
+    for name, analysis in analyses.items():
+        names, expressions = _Names(scope), list(_expressions(tables["analysis"][name]))
+        for swept in analysis.swept:
+            labels = {point[swept] for point, _ in analysis.specs}
+            names.known[swept] = Possible.among(
+                it if isinstance(it, str) else Fraction(it) for it in labels
+            )
+        names.known |= dict.fromkeys(_varying(tables, scope, analysis.swept), UNKNOWN)
+        names.learn([(str(key[1]), it) for key, it in expressions if key[0] in _NAMING and key[1:]])
+        for key, tree in expressions:
+            for doubt in names.checker.doubts(tree, is_condition=key[0] in _CONDITIONS):
+                yield PlacedDoubt(("analysis", name, *key), doubt)
+
+
+def _varying(tables: Mapping[str, Any], scope: Scope, swept: Iterable[str]) -> set[str]:
+    """The names that may hold other pieces at other points of a sweep."""
+    stale, components = scope.depending_on(swept), section(tables, "components")
+    filtered = (
+        name
+        for name, table in components.items()
+        if isinstance(table, dict) and not stale.isdisjoint(mentions(table.get("where")))
+    )
+    return scope.depending_on([*filtered, *(stale - {*swept, *components})]) - set(swept)
+
+
+def doubts_behind(
+    expressions: Iterable[Expression],
+    doubts: Iterable[PlacedDoubt],
+    tables: Mapping[str, Any],
+    scope: Scope,
+) -> list[Doubt]:
+    """The doubts in whatever these expressions read, directly or not."""
+    keys: set[Key] = set()
+    names: set[str] = set()
+    for expression in expressions:
+        names.update(syntax.names_in(expression.tree))
+        for reference in expression.references:
+            for key, tree in _behind_figure(
+                tables["analysis"][reference.analysis], reference.figure
+            ):
+                keys.add(("analysis", reference.analysis, *key))
+                names.update(syntax.names_in(tree))
+    return [
+        it.doubt
+        for it in doubts
+        if it.key in keys
+        or (
+            it.key[0] in ("params", "components")
+            and not names.isdisjoint(scope.depending_on([str(it.key[1])]))
+        )
+    ]
+
+
+def _behind_figure(table: Any, figure: str) -> list[tuple[Key, syntax.Node]]:
+    """An analysis's expressions, less the lets and asks that this figure does not need."""
+    every, needed = list(_expressions(table)), {figure}
+    while True:
+        found = [
+            (key, it) for key, it in every if key[0] not in ("let", "ask") or key[-1] in needed
+        ]
+        used = {name for _, tree in found for name in syntax.names_in(tree)}
+        if used <= needed:
+            return found
+        needed |= used

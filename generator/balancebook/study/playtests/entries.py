@@ -1,0 +1,118 @@
+"""What the cells of a playtest log mean. Many people fill one in, so their spelling varies."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from balancebook.core.cell_text import BLANK, CellText, number_of
+from balancebook.core.errors import DesignError, Problem, closest, excerpt
+from balancebook.language.objects import Object, fold
+from balancebook.sheets.grid import Row
+from balancebook.sheets.marks import DASHES, NO, YES, marks_only_yes
+from balancebook.sheets.reading import guess_in_words
+from balancebook.sheets.row_roles import Ruling, rule_on_rows, without
+from balancebook.sheets.sheet import Sheet
+from balancebook.sheets.totals import label_kind
+
+_UNKNOWN = {"", "?", "??", "n/a", "#n/a", "na", "tbd", "unknown", *DASHES}
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "x"), YES) | dict.fromkeys(("no", "n", "false"), NO)
+
+
+def _folded(text: str) -> str:
+    return fold(unicodedata.normalize("NFKC", text))
+
+
+class Entries:
+    def __init__(self, sheet: Sheet, texts: Iterable[str]) -> None:
+        """`texts` are those that the design compares cells with. People type `pirates` for `Pirates`."""
+        self.texts = {_folded(text): text for text in texts}
+        rulings = rule_on_rows(sheet, None, None, self.texts)
+        labels = Counter(next(filter(None, row.cells)) for row in sheet.rows)
+        self.rulings = [it for it in rulings if _is_telling(it, labels[it.label])]
+        self.sheet = without(sheet, self.rulings)
+        self.guesses = [
+            sheet.problem(it.row, guess_in_words(it, "a play"), "delete it unless it is a play")
+            for it in self.rulings
+            if it.verdict != "out"
+        ]
+        self.is_ticked = cache(self._is_ticked)
+        self._most_filled = max((row.filled for row in self.sheet.rows), default=0)
+
+    def heading(self, field: str) -> str:
+        return self.sheet.header.cells[self.sheet.fields[field]]
+
+    def check_distinct(self, fields: Iterable[str]) -> None:
+        twins = (self.sheet.twin_problem(self.sheet.fields[field]) for field in fields)
+        if problems := list(filter(None, twins)):
+            raise DesignError(problems)
+
+    def _is_ticked(self, field: str) -> bool:
+        """Whether the column has a mark for yes, and nothing for no."""
+        return marks_only_yes(self.sheet.column(self.sheet.fields[field]))
+
+    def are_filled(self, row: Row, fields: Iterable[str]) -> bool:
+        # A row with only its number was prepared, and not yet played.
+        is_begun = row.filled > 1 or self._most_filled <= 2
+        return all(
+            (folded := _folded(row.cell(self.sheet.fields[field]))) not in _UNKNOWN
+            or folded in self.texts
+            or (is_begun and self.is_ticked(field))
+            for field in fields
+        )
+
+    def value(self, row: Row, field: str) -> Object:
+        column = self.sheet.fields[field]
+        found, folded = self.sheet.value(row, column), _folded(row.cell(column))
+        if found is None:
+            return BLANK
+        number = number_of(found)
+        number = _ANSWERS.get(folded) if number is None else number
+        if folded in self.texts:
+            return self.texts[folded] if number is None else CellText(self.texts[folded], number)
+        if number is not None and folded in _ANSWERS:
+            return number
+        if not isinstance(found, str) or (plain := unicodedata.normalize("NFKC", found)) == found:
+            return found
+        return plain if (number := self.sheet.number(plain, column)) is None else number
+
+    def column(self, rows: Iterable[Row], field: str) -> list[Object]:
+        return [self.value(row, field) for row in rows]
+
+    def texts_in(
+        self, rows: Sequence[Row], fields: Iterable[str]
+    ) -> tuple[list[tuple[str, int]], list[Problem]]:
+        """How often each text was entered, and a warning for each that looks like a slip."""
+        seen, slips = Counter[str](), []
+        meant_by = cache(self._meant_by)
+        for field in fields:
+            for row in rows:
+                if isinstance(text := self.value(row, field), str) and text:
+                    seen[str(text)] += 1
+                    if meant := meant_by(str(text)):
+                        message, hint = (
+                            f"`{excerpt(text)}` is not `{meant}`",
+                            "mend it if it is a slip",
+                        )
+                        slips.append(
+                            self.sheet.problem(row, message, hint, self.sheet.fields[field])
+                        )
+        return seen.most_common(), slips
+
+    def _meant_by(self, text: str) -> str | None:
+        if (folded := _folded(text)) in self.texts:
+            return None
+        within = (it for key, it in self.texts.items() if key in re.split(r"\W+", folded))
+        return next(within, None) or closest(text, self.texts.values(), cutoff=0.8)
+
+
+def _is_telling(ruling: Ruling, times: int) -> bool:
+    """A play's numbers may add up those above by chance, and its one cell may be a winner's name."""
+    if ruling.role == "total":
+        leads_row = ruling.label == next(filter(None, ruling.row.cells))
+        says_so = label_kind(ruling.label, ()) in ("total", "average", "statistic")
+        return ruling.verdict == "out" or (leads_row and says_so and times == 1)
+    if ruling.role == "filler":
+        return ruling.is_left_out
+    return ruling.verdict == "out" and (times <= 1 or not ruling.label)
