@@ -49,7 +49,7 @@ def off_the_curve(designer, design):
 
 def test_a_card_cannot_drag_the_curve_toward_itself(designer):
     said = off_the_curve(designer, listed(designer, MARKET))
-    assert said == "Too cheap for their stats, in cost: Smithy (by 9.52)."
+    assert said == "Too cheap for their stats: Smithy (by 9.52)."
 
 
 def test_a_cheap_card_is_judged_by_its_share(designer):

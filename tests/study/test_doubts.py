@@ -51,6 +51,11 @@ def test_sound_text_is_let_be(designer, ask):
     assert warned(designer, ODDS + f'ask.a = "{ask}"') == ""
 
 
+def test_eval_warns_of_its_own_expression(designer):
+    done = designer.run("eval", designer.write(DECK), "count(deck == 'key')")
+    assert done.err == "warning: `count(deck == 'key')`: no piece is `key`; did you mean `Key`?\n"
+
+
 def test_text_is_followed_through_sweeps_and_state(designer):
     swept = ODDS + 'sweep.kind = ["item", "Land"]\nask.a = "count(hand.type == kind)"'
     assert "no piece has `Land`" in warned(designer, swept)

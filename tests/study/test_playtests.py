@@ -133,7 +133,11 @@ def test_a_log_as_a_spreadsheet_saves_it(designer):
             (" == 'Struck home'", ""),
             "log.csv:2: the figure is a chance, but this play's outcome is 3",
         ),
-        ("thrown,result\n1,three\n", (" == 'Struck home'", ""), "log.csv:2: expected a number"),
+        (
+            "thrown,result\n1,three\n",
+            (" == 'Struck home'", ""),
+            "log.csv:2: cell B2 (result): expected a number",
+        ),
         ("thrown,result\n", ("axes.dice", "axes.die"), "did you mean `dice`?"),
         ("thrown,result\n", ("attack.hit", "target"), "names no figure"),
         ("thrown,result\n", ("log.csv", "../../log.csv"), "outside the project"),

@@ -1,5 +1,6 @@
 """A file's cells as text, before any is given a meaning."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -9,6 +10,11 @@ class SavedNumber(str):
 
 class SavedError(str):
     """A cell of a workbook or JSON that has no usable value. Its text says what it holds."""
+
+
+def shows_an_error(cell: str) -> bool:
+    """Whether it is a formula's error, which a CSV saves as plain text."""
+    return isinstance(cell, SavedError) or bool(re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|Err:\d+", cell))
 
 
 @dataclass(frozen=True)

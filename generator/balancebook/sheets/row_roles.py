@@ -14,7 +14,7 @@ from typing import Literal
 
 from balancebook.core import words
 from balancebook.language.objects import field_name, fold
-from balancebook.sheets.grid import Row, SavedError
+from balancebook.sheets.grid import Row, SavedError, shows_an_error
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
@@ -61,11 +61,9 @@ def without(sheet: Sheet, rulings: Collection[Ruling]) -> Sheet:
 
 def _is_empty_result(cell: str) -> bool:
     """Whether a formula over blank cells might give this."""
-    if isinstance(cell, SavedError) or cell in DASHES or cell.lower() == "false":
+    if shows_an_error(cell) or cell in DASHES or cell.lower() == "false":
         return True
-    if looks_numeric(cell):
-        return not re.search("[1-9]", cell)
-    return bool(re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|Err:\d+", cell))
+    return looks_numeric(cell) and not re.search("[1-9]", cell)
 
 
 def _is_text(cell: str) -> bool:

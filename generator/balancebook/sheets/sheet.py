@@ -103,6 +103,11 @@ class Sheet:
             return cell
         return mark if cell.lower() in _TRUTHS else CellText(cell, mark)
 
+    def not_a_number(self, row: Row, column: int, hint: str = "give a number") -> CellText:
+        """A cell's text, which names its cell if it is used as a number."""
+        message = f"expected a number, but this is the text `{excerpt(row.cells[column])}`"
+        return CellText(row.cells[column], None, (self.problem(row, message, hint, column),))
+
     def number(self, cell: str, column: int, is_money: bool = False) -> Fraction | None:
         """The plain number in a cell, or None for text. A cell that reads two ways is an error."""
         if isinstance(cell, SavedError):

@@ -12,6 +12,7 @@ from balancebook.study.figures.units import unit_of
 from balancebook.study.games import evaluator_for, in_order, located
 from balancebook.study.load.analyses import Analysis
 from balancebook.study.load.design import Design, read_design
+from balancebook.study.load.doubts import doubts_in
 from balancebook.study.load.project import Project
 from balancebook.study.load.source import read_source
 from balancebook.study.load.tables import section
@@ -50,6 +51,11 @@ def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answe
         with problems.at(file=_place(source)):
             expressions.append(design.expression(source))
     problems.stop_if_any()
+    for expression in expressions:
+        for doubt in doubts_in(expression, design.scope):
+            design.warnings.append(
+                Problem(doubt.message, doubt.hint, file=_place(expression.source))
+            )
     references = [reference for expression in expressions for reference in expression.references]
 
     def request_for(_: Design, analysis: Analysis) -> Request | None:

@@ -156,7 +156,7 @@ def _goal_table(page: Page, compared: list[Version]) -> Markup:
     table = Table(
         tuple(map(Column, columns)),
         download,
-        "Goals: ✓ met, ✗ missed, ? too close to call",
+        "Goals: ✓ met, ✗ missed, ? too close to call or in doubt",
         is_folded=False,
     )
     return page.table(table, "variants-goals", body)

@@ -94,7 +94,7 @@ def _cell(study: Study, component: str, name: str, field: str) -> str:
 
 def new_findings(base: Study, variant: Study) -> list[Finding]:
     """What holds in the variant and not in the design. Sweeps are left to the design."""
-    known = {(name, f.key) for name, outcome in base.outcomes.items() for f in outcome.findings}
+    known = {(name, finding.key) for name, finding in base.findings()}
     return [
         finding
         for name, finding in variant.findings()

@@ -154,12 +154,12 @@ def _formula(weights: Mapping[Term, Fraction | None], stats: Iterable[str]) -> s
 
 def _weights(results: Results) -> Section:
     answer = "These pieces do not pin down every weight, though each piece's worth is still known."
-    cost, sound = results.spec.cost, results.sound_weights
+    sound = results.sound_weights
     differs = sound != results.weights
     if formula := _formula(results.weights, results.stats):
-        answer = f"A fair cost in {cost} is {formula}."
+        answer = f"A fair cost{results.in_unit} is {formula}."
         if differs and (without := _formula(sound, results.stats)):
-            answer = f"Without the outliers, a fair cost in {cost} is {without}."
+            answer = f"Without the outliers, a fair cost{results.in_unit} is {without}."
     rows = tuple(
         (
             "Base cost" if term is None else term,

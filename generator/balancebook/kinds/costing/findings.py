@@ -14,18 +14,16 @@ def answer(results: Results) -> str:
     if not (count := len(results.left_out)):
         return _verdict(results)
     who = next(iter(results.left_out)) if count == 1 else counted(count, "piece")
-    return f"{who} {'is' if count == 1 else 'are'} left out. {_verdict(results)}"
+    return f"{_verdict(results)} {who} {'is' if count == 1 else 'are'} left out."
 
 
 def _verdict(results: Results) -> str:
     cost, piece = results.spec.cost, results.worst_first[0]
     if not (gap := results.gaps[piece]):
         forced = ", as so few pieces must" if len(results.names) <= results.fit.rank else ""
-        every = "Every other piece" if results.left_out else "Every piece"
+        every = "Every piece that has numbers" if results.left_out else "Every piece"
         return f"{every} lies exactly on the curve{forced}."
-    furthest = (
-        f"{results.names[piece]}, at {amount(abs(gap))} {cost} too {'dear' if gap > 0 else 'cheap'}"
-    )
+    furthest = f"{results.names[piece]}, whose {cost} is {amount(abs(gap))} too {'high' if gap > 0 else 'low'}"
     if count := len(results.outliers):
         verb = "is" if count == 1 else "are"
         return f"{count:,} of {counted(len(results.names), 'piece')} {verb} far off the curve; the worst is {furthest}."
@@ -40,7 +38,9 @@ def notice(results: Results) -> Iterator[Finding]:
     for sign, word in ((-1, "cheap"), (1, "dear")):
         if pieces := [piece for piece in outliers if results.gaps[piece] * sign > 0]:
             named = [f"{results.names[p]} (by {amount(abs(results.gaps[p]))})" for p in pieces]
-            text = f"Too {word} for their stats, in {results.spec.cost}: {series(named, most=_MOST_NAMED)}."
+            text = (
+                f"Too {word} for their stats{results.in_unit}: {series(named, most=_MOST_NAMED)}."
+            )
             yield Finding(f"too {word}", text, "warning")
     if beaten := results.beaten:
         pairs = [
@@ -98,7 +98,9 @@ def _doubts(results: Results) -> Iterator[Finding]:
 def _wrong_signs(results: Results) -> Iterator[Finding]:
     drawbacks, weights = results.spec.drawbacks, results.weights
     stats = [stat for stat in results.stats if stat in results.fitted]
-    if negative := [it for it in stats if (weights[it] or 0) < 0 and it not in drawbacks]:
+    # An outlier alone can turn a small weight negative.
+    negative = [it for it in stats if max(weights[it] or 0, results.sound_weights[it] or 0) < 0]
+    if negative := [it for it in negative if it not in drawbacks]:
         text = (
             f"More {series(negative, 'or')} goes with a lower cost, so the weight has the wrong sign. "
             "If less is better, list it under drawbacks."

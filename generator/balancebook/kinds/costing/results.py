@@ -62,6 +62,11 @@ class Results:
     def _weights_of(self, fit: regression.Fit) -> dict[Term, Fraction | None]:
         return {**dict(zip(self.fitted, fit.weights, strict=True)), **self.given}
 
+    @property
+    def in_unit(self) -> str:
+        """Such as ` in mana`."""
+        return "" if self.spec.cost.lower() in ("cost", "price") else f" in {self.spec.cost}"
+
     def weight(self, stat: Term) -> Value:
         if (weight := self.weights[stat]) is None:
             return Value.undefined("these pieces cannot tell it apart from the other weights")

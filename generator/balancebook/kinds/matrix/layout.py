@@ -9,7 +9,7 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
 from balancebook.language.objects import field_name, fold
 from balancebook.language.parser import parse
-from balancebook.sheets.grid import Grid, Row, SavedError, SavedNumber
+from balancebook.sheets.grid import Grid, Row, SavedNumber, shows_an_error
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.number_formats import interpretations, looks_numeric
 from balancebook.sheets.reading import guess_in_words, left_out_in_words
@@ -41,7 +41,7 @@ class Expected:
     columns: Sequence[str]
 
     def is_payoff(self, cell: str) -> bool:
-        if is_number(cell) or isinstance(cell, SavedError):
+        if is_number(cell) or shows_an_error(cell):
             return True
         used = re.findall(r"[^\W\d]\w*", cell)
         return bool(used) and all(name in self.names for name in used)
@@ -212,6 +212,8 @@ class Layout:
                 if not any(" " in cell for cell in cells):
                     options = _list_line("columns", [self.heading(it) for it in self.columns])
                     hint = f"if they are remarks add {options}, and if not, define them as params"
+                    if self.name is not None and all(map(is_number, self.sheet.column(self.name))):
+                        hint = f"if they name the rows, move the column to the left; {hint}"
                     message = "this column holds words, and no payoffs"
                     raise DesignError(
                         [self.sheet.problem(self.sheet.header, message, hint, column)]

@@ -15,7 +15,7 @@ from balancebook.kinds.matrix.layout import Expected, Layout, unescaped
 from balancebook.kinds.matrix.raw_table import RawTable, check_labels
 from balancebook.language.objects import Object
 from balancebook.sheets.export import spreadsheet_text
-from balancebook.sheets.grid import Row
+from balancebook.sheets.grid import Row, SavedError, shows_an_error
 from balancebook.sheets.keys import SheetKeys
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.reader import read_sheet
@@ -122,6 +122,8 @@ def _payoff(sheet: Sheet, row: Row, column: int) -> Any:
         raise refuse("this cell is empty", "write 0 if nobody gains")
     if cell in DASHES:
         return Fraction(0)
+    if type(cell) is str and shows_an_error(cell):
+        cell = SavedError(cell)
     is_bracketed = cell[0] + cell[-1] in ("[]", "()")
     inner = cell[1:-1].strip() if is_bracketed else cell
     parts = _PAIR_SIGN.split(inner)

@@ -103,6 +103,10 @@ def text_doubts(
                 yield PlacedDoubt(("analysis", name, *key), doubt)
 
 
+def doubts_in(expression: Expression, scope: Scope) -> Iterator[Doubt]:
+    return _Names(scope).checker.doubts(expression.tree)
+
+
 def _varying(tables: Mapping[str, Any], scope: Scope, swept: Iterable[str]) -> set[str]:
     """The names that may hold other pieces at other points of a sweep."""
     stale, components = scope.depending_on(swept), section(tables, "components")

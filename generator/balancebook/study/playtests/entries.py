@@ -74,7 +74,7 @@ class Entries:
         if number is not None and folded in _ANSWERS:
             return number
         if not isinstance(found, str) or (plain := unicodedata.normalize("NFKC", found)) == found:
-            return found
+            return self.sheet.not_a_number(row, column) if type(found) is str else found
         return plain if (number := self.sheet.number(plain, column)) is None else number
 
     def column(self, rows: Iterable[Row], field: str) -> list[Object]:

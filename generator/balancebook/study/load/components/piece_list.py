@@ -130,11 +130,10 @@ class PieceList:
         return True
 
     def _text_among_numbers(self, row: Row, column: int) -> CellText:
-        cell, hint = row.cells[column], "give a number"
+        hint = "give a number"
         if name := row.cell(self.columns["name"]) if "name" in self.columns else "":
             hint += f", or leave the row out with {_where_not(name)}"
-        message = f"expected a number, but this is the text `{excerpt(cell)}`"
-        return CellText(cell, None, (self.sheet.problem(row, message, hint, column),))
+        return self.sheet.not_a_number(row, column, hint)
 
     def _doubts_of_rows(self) -> Iterator[Problem]:
         for ruling in self.rulings:
