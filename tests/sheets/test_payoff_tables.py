@@ -27,6 +27,7 @@ def solved(designer, text, keys="", option="charge"):
         (",dodge,stab\n" + ROWS.format(",see above", ""), ""),
         (",dodge,stab,Total\n" + ROWS.format(",1", ",1") + "Total,-1,3,2\n", ""),
         (",dodge,stab,Average\n" + ROWS.format(",0.5", ",0.5") + "Average,-0.5,1.5,\n", ""),
+        (",dodge,stab,Row min\n" + ROWS.format(",-3", ",-1") + "Col max,2,4\n", ""),
         ("Duel\n\n,,dodge,stab\n,charge,-3,4\n,guard,2,-1\n", ""),
         (",dodge,stab,,Key\n" + ROWS.format(",,5", ""), ""),
         (",dodge,stab\ncharge,-$3,$4\nguard,$2,-$1\n", ""),
@@ -69,6 +70,20 @@ def test_a_column_of_words_is_refused_with_advice_that_works(designer):
     (error,) = designer.errors(MATRIX)
     assert error.startswith("designs/t.csv:1: cell D1 (Tier): this column holds words")
     assert solved(designer, text, re.search("`(.*?)`", error)[1]) == (["1/2", "3/10"], "")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (
+            ",a,b,Mix\n" + ROWS.format(",0.3", ",0.7"),
+            "`Mix` is read as an option, but may be a total",
+        ),
+        (",a,b\ncharge,3/3,1/5\nguard,5/1,2/2\n", "for a pair of payoffs write `3|3`"),
+    ],
+)
+def test_other_guesses(designer, text, warning):
+    assert warning in solved(designer, text)[1]
 
 
 def test_a_dash_is_a_guess(designer):

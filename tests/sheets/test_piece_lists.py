@@ -131,6 +131,11 @@ def test_a_minus_sign_is_not_a_blank(designer, sheet):
         "Imp,1,7\nName,Value,Count\nBolt,2,3",
         "Imp,1,7\nBolt,2,3\n,#DIV/0!,0\n,#DIV/0!,0",
         "Imp,1,7\nBolt,2,3\n\nRemember to nerf the Imp before Friday",
+        "Imp,1,7\nBolt,2,3\nNote: Bolt may be too cheap",
+        "Creatures (7)\nImp,1,7\nSpells (3)\nBolt,2,3",
+        "Imp,1,7\nBolt,2,3\n,1.5,10",
+        "Imp,1,7\nBolt,2,3\nMax,2,7\nMin,1,3\nMedian,1.5,5",
+        "Imp,1,7\nBolt,2,3\nWhole deck,1.3,10",
     ],
 )
 def test_rows_that_are_not_pieces(designer, sheet, rows):
@@ -143,6 +148,32 @@ def test_rows_that_are_not_pieces(designer, sheet, rows):
 def test_a_card_may_be_named_like_a_total(designer, sheet, name):
     sheet(f"Name,Type,Count\nImp,Demon,7\nBolt,Spell,2\n{name},Spell,1\n")
     assert designer.exact(DECK, "count(deck.name)") == ["10"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Cost,Qty\nImp,1,4\nOgre,3,2\nCreatures,,6\nBolt,1,3\nHeal,2,2\nSpells,,5",
+        "Name,Cost,Qty\nCreatures,,6\nImp,1,4\nOgre,3,2\nSpells,,5\nBolt,1,3\nHeal,2,2",
+        "Name,Cost,Qty\nImp,1,8\nOgre,3,3\nArmy total,17,11\nPoints limit,500,",
+        "Name,Cost,Qty,,Type,Count\nImp,1,6,,Creature,8\nOgre,3,2,,Spell,3\nBolt,2,3",
+        "Name,Stats,Stats,Qty\n,Hit,Life,\nImp,1,1,8\nOgre,3,4,3",
+        "Name,Hit,Life\n" + "Imp,1,1\n" * 5 + "MISS,,\n" + "Orc,2,3\n" * 5,
+    ],
+)
+def test_eleven_cards_among_other_rows(designer, sheet, text):
+    sheet(text)
+    assert designer.exact(DECK, "count(deck.name)") == ["11"]
+
+
+def test_one_odd_cell_does_not_make_every_no_true(designer, sheet):
+    sheet("Name,Flying,Type\nImp,Y,Beast\nOgre,N,beast\nBat,?,Beast\n")
+    design = DECK + "[params]\nn = \"count(deck.flying and deck.type == 'Beast')\""
+    assert designer.exact(design, "count(not deck.flying)") == ["1"]
+    assert [it.split("; ")[0].split("params.n: ")[1] for it in warnings(designer, design)] == [
+        "`type` is spelled both `Beast` and `beast`",
+        "`flying` holds text such as `?`, and any text counts as true",
+    ]
 
 
 def test_a_doubtful_row_warns_and_either_line_settles_it(designer, sheet):

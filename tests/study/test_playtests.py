@@ -192,6 +192,11 @@ def test_logs_as_people_keep_them(designer, text, keys, plays, observed):
     assert (log["plays"], log["observed"]) == (plays, observed)
 
 
+def test_a_tally_under_the_log_is_not_played(designer):
+    text = "Game,Winner\n1,Pirates\n2,Navy\n3,Pirates\n\nPirates wins,2\nNavy wins,1\n"
+    assert logged(designer, text, COIN + "outcome = \"winner == 'Pirates'\"")["plays"] == 3
+
+
 def test_wins_and_losses_are_not_all_true(designer):
     text = "Won,Close\n" + "".join(f"{it},yes\n" for it in "WLLLWLLW")
     assert logged(designer, text, COIN + 'outcome = "won and close"')["observed"] == 3 / 8

@@ -137,6 +137,10 @@ class TextChecker:
         if not texts or other.is_unknown or not (other.pieces or other.fields):
             return
         known = {*map(str, other.cells), *other.typed, *(piece.label for piece in other.pieces)}
+        for text in sorted(texts & known) if other.fields - {"name"} else ():
+            if twins := [it for it in sorted(known - texts) if _stem(it) == _stem(text)]:
+                message = f"`{min(other.fields)}` is spelled both `{excerpt(text)}` and `{excerpt(twins[0])}`"
+                yield Doubt(message, "if they are one thing, spell it one way", twins[0])
         by_name = bool(other.pieces) or other.fields == {"name"}
         for text in sorted(set(map(str, texts)) - known):
             what = f"is `{excerpt(text)}`"
@@ -165,6 +169,11 @@ class TextChecker:
                 f"in `{name}`, W is taken for a win and so true, and L for a loss and so false"
             )
             yield Doubt(message, f"to be sure, write `{name} == '{initials[-1]}'`", initials[-1])
+
+
+def _stem(text: str) -> str:
+    """Single letters keep their case: B and b may well differ."""
+    return text.casefold().removesuffix("s") if len(text) > 2 else text
 
 
 def _field_of(owner: Possible, name: str) -> Possible:

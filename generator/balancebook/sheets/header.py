@@ -53,7 +53,11 @@ def _completes(header: Row, row: Row, below: Sequence[Row]) -> bool:
     if has_numbers(row) or has_numbers(header):
         return False
     for column, cell in enumerate(row.cells):
-        is_spanned = column and not header.cell(column) and row.cells[column - 1]
+        is_spanned = (
+            column
+            and header.cell(column) in ("", header.cell(column - 1))
+            and row.cells[column - 1]
+        )
         if cell and is_spanned and _is_mostly_numbers(below, column):
             if _is_mostly_numbers(below, column - 1):
                 return True

@@ -18,6 +18,8 @@ _IN_CONTEXT = {
     **dict.fromkeys(("w", "win", "won"), YES),
     **dict.fromkeys(("l", "loss", "lost", "lose"), NO),
 }
+# A column of Y and N is still one if it has this many other texts, such as `?`.
+_ODD_CELLS = 2
 _CROSSES = ("x", "×")
 
 
@@ -35,6 +37,9 @@ def marks_in(column: Iterable[str]) -> dict[str, Fraction]:
         meanings = _PLAIN | _IN_CONTEXT
         if not present.isdisjoint(_TICKS):
             meanings |= dict.fromkeys(_CROSSES, NO)
+    for pair in ({"y", "n"}, {"w", "l"}):
+        if pair <= present and len(present - {*_PLAIN, *pair}) <= _ODD_CELLS:
+            meanings = meanings | {it: _IN_CONTEXT[it] for it in pair}
     if "+" in present:  # the dash is then a minus sign, as on a Fudge die
         meanings = {mark: it for mark, it in meanings.items() if mark not in DASHES}
     return {cell: meanings[it] for cell, it in folded.items() if it in meanings}

@@ -70,7 +70,7 @@ def left_out_in_words(rulings: Sequence[Ruling], noun: str = "row") -> Iterator[
     """Such as `2 rows left out as totals (Subtotal and Total)`."""
     for role in _ROLES:
         if alike := [it for it in rulings if it.role == role and it.is_left_out]:
-            labels = [excerpt(it.label, 30) or f"row {it.row.number}" for it in alike]
+            labels = [excerpt(it.label, 30) or f"{noun} {it.row.number}" for it in alike]
             named = words.series(list(dict.fromkeys(labels)), most=_MOST_NAMED)
             count = len(alike)
             yield f"{words.counted(count, noun)} left out as {role_in_words(role, count)} ({named})"

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from balancebook.core import words
@@ -26,6 +26,7 @@ Verdict = Literal["out", "probably out", "probably data"]
 _DECORATED = re.compile(r"[-=#*~_\[<—–/]{2}.*|[-=#*—–] .*|\[.*\]|.*:")
 _SECTION_NAME = re.compile(r"(?i)(tier|level|age|era|act|phase|stage|round|set|deck) [\divx]+")
 _SENTENCE_WORDS = 5
+_FOOT = 6  # the last rows, where a table is summed up
 _SURE_LABELS = ("total", "average")
 
 
@@ -64,6 +65,12 @@ def _is_empty_result(cell: str) -> bool:
     if shows_an_error(cell) or cell in DASHES or cell.lower() == "false":
         return True
     return looks_numeric(cell) and not re.search("[1-9]", cell)
+
+
+def _is_plural(label: str) -> bool:
+    """`Spells` is, and so is `Spells (12)`."""
+    last = ["", *re.findall(r"[^\W\d]+", label.lower())][-1]
+    return last.endswith("s") and not last.endswith("ss") and words.plural(last) == last
 
 
 def _is_text(cell: str) -> bool:
@@ -139,16 +146,15 @@ class _Judge:
 
     def rulings(self, spared: Collection[str]) -> list[Ruling]:
         found = [Ruling(row, "", "note", "out") for row in self.beside]
-        follows: Role | None = None
+        follows: Ruling | None = None
         for position, it in enumerate(self.facts):
             judged = None if fold(it.label) in spared else self._judge(position, it, follows)
             if judged:
                 found.append(Ruling(it.row, it.label, *judged))
             if judged and found[-1].is_left_out:
                 self.section_start = len(self.sums.rows)
-                follows = (
-                    "total" if follows == "total" and position > self._last_full else judged[0]
-                )
+                if found[-1].role == "total" or position <= self._last_full:
+                    follows = found[-1] if found[-1].role == "total" else None
             else:
                 self.sums.rows.append(it.row)
                 self.full_above &= it.filled
@@ -163,11 +169,11 @@ class _Judge:
         return max(full, default=-1)
 
     def _judge(
-        self, position: int, it: _Facts, follows: Role | None
+        self, position: int, it: _Facts, follows: Ruling | None
     ) -> tuple[Role, Verdict] | None:
         if it.is_lone and len(self.columns) > 1 and not self.sheet.grid.is_records:
             return self._lone(position, it)
-        if verdict := self._as_total(position, it, follows == "total"):
+        if verdict := self._as_total(position, it, follows):
             return "total", verdict
         if verdict := self._as_filler(it):
             return "filler", verdict
@@ -177,6 +183,7 @@ class _Judge:
         """Which of its numbers sum up its section, or all the rows above, or at the top those below."""
         is_labelled = it.kind in (*_SURE_LABELS, "mixed")
         sums = self.sums if self.sums.rows or not is_labelled else self._whole_table
+        is_labelled |= it.kind == "generic" or (self.name is not None and not it.is_named)
         fewest = 1 if it.kind == "total" else 2
         starts = [start for start in (0, self.section_start) if len(sums.rows) - start >= fewest]
         tries = [sums.matches(it.row, start, as_average=is_labelled) for start in starts]
@@ -188,32 +195,68 @@ class _Judge:
         sums.rows = [it.row for it in self.ordinary]
         return sums
 
-    def _as_total(self, position: int, it: _Facts, follows_total: bool) -> Verdict | None:
+    def _as_total(self, position: int, it: _Facts, follows: Ruling | None) -> Verdict | None:
+        """`follows` is the total that stands just above, if one does."""
         ends_block = self._ends_block(position)
         is_sparse = not (self.full - {self.name}) <= it.filled
         if it.kind in _SURE_LABELS:
-            return self._labelled_total(it, is_sparse, ends_block or follows_total)
-        is_sparse |= bool(self.sums.rows) and not (self.full_above - {self.name}) <= it.filled
-        is_apart = follows_total or position in self._gaps
-        if it.kind == "statistic" and it.texts == 1 and follows_total:
-            return "out" if ends_block else None
-        if it.texts > 1 or not (ends_block or is_sparse):
+            return self._labelled_total(it, is_sparse, ends_block or bool(follows))
+        if it.texts > 1:
             return None
+        is_sparse |= bool(self.sums.rows) and not (self.full_above - {self.name}) <= it.filled
+        if it.kind == "statistic" and (verdict := self._as_statistic(position, follows)):
+            return verdict
+        if self.name is not None and not it.is_named and self._are_named:
+            return self._unnamed_total(it, ends_block or is_sparse)
+        is_at_foot = position + _FOOT >= len(self.facts)
+        if not (ends_block or is_sparse or it.kind or is_at_foot):
+            return self._as_section_total(position, it)
         matches = self._adds_up(it)
-        adds_up = bool(matches) and all(matches)
+        adds_up, is_apart = bool(matches) and all(matches), bool(follows) or position in self._gaps
         if it.kind in ("mixed", "generic") and adds_up:
-            return "out" if is_sparse or len(matches) > 1 else "probably data"
+            if is_sparse or (len(matches) > 1 and self._totals_the_copies(it)):
+                return "out"
+            return "probably out" if len(matches) > 1 else "probably data"
         if it.kind in ("mixed", "statistic") and is_sparse and ends_block:
             return "probably out" if is_apart else "probably data"
-        if adds_up and self.name is not None and not it.is_named and self._are_named:
-            return "out" if ends_block or is_sparse else "probably data"
-        if is_sparse and follows_total and position > self._last_full:
+        if is_sparse and follows and position > self._last_full:
             return "probably out"
-        if adds_up and is_sparse and is_apart:
-            return "probably out"
+        if adds_up and is_sparse:
+            return "probably out" if is_apart or _is_plural(it.label) else "probably data"
         # One number that adds up two others, as in 1, 2, 3, is no sign of anything.
-        is_last = position + 1 == len(self.facts) and len(matches) * len(self.sums.rows) > 2
-        return "probably data" if adds_up and (is_last or (is_sparse and ends_block)) else None
+        if position + 1 == len(self.facts) and adds_up and len(matches) * len(self.sums.rows) > 2:
+            return "probably data"
+        if is_at_foot and len(self.sums.rows) > 2 and self._totals_the_copies(it):
+            return "probably data"
+        return self._as_section_total(position, it)
+
+    def _totals_the_copies(self, it: _Facts) -> bool:
+        return self.count is not None and self.sums.is_sum(it.row, self.count, self.sums.rows)
+
+    def _as_statistic(self, position: int, follows: Ruling | None) -> Verdict | None:
+        """Max is also a name, so it needs company."""
+        if follows:
+            return follows.verdict if self._ends_block(position) else None
+        rest = self.facts[position:]
+        if len(rest) > _FOOT or any(it.kind not in ("statistic", *_SURE_LABELS) for it in rest):
+            return None
+        return "out" if len(rest) > 1 else "probably data"
+
+    def _unnamed_total(self, it: _Facts, stands_out: bool) -> Verdict | None:
+        matches = self._adds_up(it)
+        if matches and all(matches):
+            return "out" if stands_out else "probably data"
+        return "probably out" if any(matches) and stands_out else None
+
+    def _as_section_total(self, position: int, it: _Facts) -> Verdict | None:
+        """A heading that has its section's number of copies, and no other number."""
+        if self.count is None or it.filled != {self.name, self.count}:
+            return None
+        below = (self.facts[n] for n in range(position + 1, len(self.facts)))
+        section = [other.row for other in takewhile(lambda other: other.filled > it.filled, below)]
+        if len(section) < 2 or not self.sums.is_sum(it.row, self.count, section):
+            return None
+        return "probably out" if _is_plural(it.label) else "probably data"
 
     def _labelled_total(self, it: _Facts, is_sparse: bool, ends_block: bool) -> Verdict | None:
         matches = self._adds_up(it)
@@ -268,6 +311,8 @@ class _Judge:
         role: Role = "note" if is_trailing else "heading"
         if it.kind == "total":
             return "total", "out"
+        if re.match(r"(?i)(notes?|todo|nb) ?:", it.label):
+            return "note", "out"
         if self.name is not None and not it.is_named:
             return (role, "out") if self._are_named else None
         is_marked = bool(_DECORATED.fullmatch(it.label)) or (
@@ -289,17 +334,19 @@ class _Judge:
             return role, "out"
         if names_a_group and self._has_sections:
             return role, "out"
-        if is_marked or names_a_group or (heads_rows and position in self._gaps):
+        if (
+            _DECORATED.fullmatch(it.label)
+            or names_a_group
+            or (heads_rows and position in self._gaps)
+        ):
             return role, "probably out"
         if heads_rows and self._has_sections and lacks_count:
             return role, "probably out"
-        return (role, "probably data") if len(self.full) > 1 else None
+        return (role, "probably data") if is_marked or len(self.full) > 1 else None
 
     def _names_a_group(self, it: _Facts, below: _Facts) -> bool:
-        last = it.label.split()[-1].lower()
-        is_plural = last.endswith("s") and not last.endswith("ss") and words.plural(last) == last
         is_repeated = fold(it.label) in map(fold, below.row.cells)
-        return is_plural or is_repeated or bool(_SECTION_NAME.fullmatch(it.label))
+        return _is_plural(it.label) or is_repeated or bool(_SECTION_NAME.fullmatch(it.label))
 
     @cached_property
     def _has_sections(self) -> bool:

@@ -26,7 +26,7 @@ _STATISTICS = _words(
     "min max minimum maximum median mode range sd std dev stdev standard deviation variance"
 )
 _GENERIC = _words(
-    "grand sub sous all overall of in the per no number count size deck card cards piece pieces "
+    "grand whole sub sous all overall of in the per no number count size deck card cards piece pieces "
     "copies qty weighted"
 )
 
@@ -87,6 +87,9 @@ class RunningSums:
                     slack = 0.0 if number.is_integer() else 0.05
                 found.append(any(math.isclose(number, it, abs_tol=slack) for it in results))
         return found
+
+    def is_sum(self, row: Row, column: int, others: Sequence[Row]) -> bool:
+        return self.number(row, column) == sum(self.number(it, column) or 0 for it in others)
 
     def _prefixes_of(self, column: int) -> list[tuple[float, ...]]:
         prefixes = self._prefixes.setdefault(column, [(0.0,) * 4])

@@ -118,6 +118,12 @@ def _not_judged(results: Results) -> Iterator[Finding]:
     if left_out := [f"{name} ({reason})" for name, reason in results.left_out.items()]:
         text = f"Left out of the curve: {series(left_out, most=_MOST_NAMED)}."
         yield Finding("left out", text, "warning")
+    if results.statless:
+        text = (
+            f"Every stat is blank for {series(results.statless, most=_MOST_NAMED)}, and is read as 0. "
+            "Leave out with “where” any piece that these stats do not describe."
+        )
+        yield Finding("no stats", text, "warning")
     if 0 < len(results.unjudged) < len(results.names):
         names = series([results.names[piece] for piece in results.unjudged], most=_MOST_NAMED)
         yield Finding("not judged", f"No other piece has stats that show a fair cost for {names}.")

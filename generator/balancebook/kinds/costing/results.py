@@ -12,7 +12,7 @@ from balancebook.engines.outliers import Judgement, judge
 from balancebook.kinds.costing.spec import CostingSpec
 from balancebook.kinds.costing.tolerance import Tolerance
 from balancebook.kinds.kind import Recipes, Request, make_figures
-from balancebook.language.objects import Piece, exact
+from balancebook.language.objects import Piece, exact, field_among
 
 # A stat, or None for the base, which is the weight of a stat that every piece has once.
 Term = str | None
@@ -39,6 +39,11 @@ class Results:
         self.left_out = {name: why for name, it in every.items() if (why := spec.why_left_out(it))}
         pieces = {name: piece for name, piece in every.items() if name not in self.left_out}
         self.names = list(pieces)
+        self.statless = [
+            name
+            for name, piece in pieces.items()
+            if all(field_among(stat, piece.blanks) for stat in spec.stats)
+        ]
         self.costs, *columns = (
             [exact(piece.get(field)) for piece in pieces.values()]
             for field in (spec.cost, *spec.stats)

@@ -120,6 +120,8 @@ class CostingSpec(Spec):
         cost = piece.get(self.cost)
         if field_among(self.cost, piece.blanks) or cost in DASHES:
             return f"it has no {self.cost}"
+        if all(piece.get(stat) in DASHES for stat in self.stats) and len(self.stats) > 1:
+            return "it has a dash for every stat"
         for field in (self.cost, *self.stats):
             if isinstance(text := _number_in(piece, field, field == self.cost), str):
                 return f"its {field} is “{excerpt(text, 20)}”"

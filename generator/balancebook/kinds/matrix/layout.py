@@ -7,15 +7,16 @@ from itertools import pairwise
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
+from balancebook.kinds.matrix.margins import margins
 from balancebook.language.objects import field_name, fold
 from balancebook.language.parser import parse
-from balancebook.sheets.grid import Grid, Row, SavedNumber, shows_an_error
+from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.number_formats import interpretations, looks_numeric
 from balancebook.sheets.reading import guess_in_words, left_out_in_words
 from balancebook.sheets.row_roles import Ruling, rule_on_rows
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import label_kind
+from balancebook.sheets.totals import RunningSums
 
 _NUMBERS = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _REMARKS = re.compile(r"(.*_)?(remark|note|comment|description|source|status|todo|why)s?")
@@ -73,6 +74,8 @@ class Layout:
         if self.name is not None:
             self._leave_out_rows()
         self._leave_out_columns()
+        if self.sheet.rows:
+            self._leave_out_margins()
 
     def heading(self, column: int) -> str:
         return unescaped(self.sheet.header.cell(column)) if self.is_headed else ""
@@ -158,15 +161,13 @@ class Layout:
         elif self.name not in sheet.headed:
             cells = (cell or "?" * (n == self.name) for n, cell in enumerate(sheet.header.cells))
             sheet = replace(sheet, header=replace(sheet.header, cells=tuple(cells)))
-        rulings = _telling(rule_on_rows(sheet, self.name, None, set(map(fold, self.expected.rows))))
+        rulings = rule_on_rows(sheet, self.name, None, set(map(fold, self.expected.rows)))
+        # One option's payoffs often add up those of others, so `margins` decides on totals.
+        rulings = [it for it in rulings if it.role != "total" or it.row.filled == 1]
         dropped = {it.row.number for it in rulings if it.is_left_out}
         self.sheet = self.sheet.with_rows(it for it in sheet.rows if it.number not in dropped)
-        self.remarks += left_out_in_words(rulings)
-        for ruling in rulings if not self.expected.rows else ():
-            if ruling.verdict != "out":
-                hint = "list the options under `rows` to be sure"
-                message = guess_in_words(ruling, "an option")
-                self.guesses.append(self.sheet.problem(ruling.row, message, hint))
+        for ruling in rulings:
+            self._rule(ruling, "row", ruling.row)
 
     def _leave_out_columns(self) -> None:
         named = [self.heading(column) for column in self.columns]
@@ -189,8 +190,6 @@ class Layout:
         wordy = [it for it in self.columns if self._holds_remarks(it)]
         if wordy and len(wordy) < len(self.columns):
             self._leave_out_remarks(wordy)
-        if self.is_headed:
-            self._leave_out_totals()
 
     def _holds_remarks(self, column: int) -> bool:
         cells = [it for it in self.sheet.column(column) if it and it not in DASHES]
@@ -222,34 +221,30 @@ class Layout:
         said = f"{words.counted(len(wordy), 'column')} left out as remarks"
         self.remarks.append(f"{said} ({headings})" if headings else said)
 
-    def _leave_out_totals(self) -> None:
-        if not any(label_kind(self.heading(it), ()) or not self.heading(it) for it in self.columns):
-            return
-        rows = tuple(
-            Row.of(0, it + 1, [self.heading(it), *self.sheet.column(it)]) for it in self.columns
-        )
-        header = Row.of(0, 0, ["?"] * (len(self.sheet.rows) + 1))
-        turned = Sheet(self.sheet.file, Grid(rows, ""), header, rows)
-        rulings = _telling(rule_on_rows(turned, 0, None, set(map(fold, self.expected.columns))))
-        totals = [it for it in rulings if it.role == "total"]
-        dropped = {it.row.number - 1 for it in totals if it.is_left_out}
-        self.columns = [it for it in self.columns if it not in dropped]
-        self.remarks += left_out_in_words(totals, "column")
-        for ruling in totals:
-            if ruling.verdict != "out":
-                message = guess_in_words(ruling, "an option", "column")
-                hint = "list the options under `columns` to be sure"
-                column = ruling.row.number - 1
-                self.guesses.append(self.sheet.problem(self.sheet.header, message, hint, column))
+    def _leave_out_margins(self) -> None:
+        rows, columns = self.sheet.rows, self.columns
+        names = ["?" if self.name is None else row.cell(self.name) for row in rows]
+        headings = [self.heading(it) if self.is_headed else "?" for it in columns]
+        sums = RunningSums(self.sheet, columns, None)
+        table = [[sums.number(row, column) for column in columns] for row in rows]
+        by_column = list(zip(headings, zip(*table, strict=True), strict=True))
+        for n, verdict in margins(by_column, names, self.expected.columns):
+            ruling = Ruling(Row(0, columns[n] + 1, ()), headings[n], "total", verdict)
+            self._rule(ruling, "column", self.sheet.header, columns[n])
+            self.columns = [it for it in self.columns if it != columns[n] or not ruling.is_left_out]
+        kept = [n for n, column in enumerate(columns) if column in self.columns]
+        by_row = [(name, [row[n] for n in kept]) for name, row in zip(names, table, strict=True)]
+        for n, verdict in margins(by_row, headings, self.expected.rows):
+            self._rule(ruling := Ruling(rows[n], names[n], "total", verdict), "row", rows[n])
+            if ruling.is_left_out:
+                self.sheet = self.sheet.with_rows(it for it in self.sheet.rows if it is not rows[n])
 
-
-def _telling(rulings: list[Ruling]) -> list[Ruling]:
-    """One option's payoffs often add up those of others, so that alone is no sign of a total."""
-    return [
-        it
-        for it in rulings
-        if it.role != "total" or not it.label or label_kind(it.label, ()) not in ("", "generic")
-    ]
+    def _rule(self, ruling: Ruling, line: str, row: Row, column: int | None = None) -> None:
+        self.remarks += left_out_in_words([ruling], line)
+        if ruling.verdict != "out" and not (line == "row" and self.expected.rows):
+            message = guess_in_words(ruling, "an option", line)
+            hint = f"list the options under `{line}s` to be sure"
+            self.guesses.append(self.sheet.problem(row, message, hint, column))
 
 
 def _has_operators(cell: str) -> bool:

@@ -83,7 +83,7 @@ def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) ->
                 problems.failed = True
                 where = f" (in {name} against `{column}`)"
                 problems.extend(
-                    p if p.file else raw_table.place(replace(p, message=p.message + where), i, j)
+                    p if p.file else raw_table.place(_as_payoff(p, where), i, j)
                     for p in error.problems
                 )
     problems.stop_if_any()
@@ -98,6 +98,12 @@ def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) ->
         tuple(tuple(cells[i][j] for j in column_order) for i in row_order),
         raw_table.reading,
     )
+
+
+def _as_payoff(problem: Problem, where: str) -> Problem:
+    """Quoting a name is no remedy here, because a payoff is never text."""
+    hint = problem.hint.partition(", or for text")[0]
+    return replace(problem, message=problem.message + where, hint=hint)
 
 
 def _numbered(count: int) -> tuple[str, ...]:

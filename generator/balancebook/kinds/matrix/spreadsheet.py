@@ -9,7 +9,7 @@ from typing import Any
 
 from balancebook.core import words
 from balancebook.core.cell_text import BLANK, is_amount, number_of
-from balancebook.core.errors import DesignError, Problem, Problems, refuse, under
+from balancebook.core.errors import DesignError, Problem, Problems, under
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.matrix.layout import Expected, Layout, unescaped
 from balancebook.kinds.matrix.raw_table import RawTable, check_labels
@@ -60,10 +60,22 @@ def read_spreadsheet(
     if sheet.grid.delimiter == "," and every and all(map(_TWO_WHOLES.fullmatch, every)):
         message = f"`{every[0]}` could be a pair of payoffs or a decimal"
         problems.extend([place(Problem(message, "write `[3, 4]` or `3.4`"), 0, 0)])
+    if slashed := _pair_with_a_slash(every):
+        message = f"`{slashed}` is read as a division"
+        doubt = place(
+            Problem(message, f"for a pair of payoffs write `{slashed.replace('/', '|')}`"), 0, 0
+        )
+        (problems if any(it.endswith("/0") for it in every) else layout.guesses).extend([doubt])
     for i, row in enumerate(typed):
         for j, cell in enumerate(row):
+            hint = "write 0 if nobody gains"
+            if names and headings[j : j + 1] == names[i : i + 1]:
+                hint = "write the result of a mirror match: 50% among shares of wins, or else 0"
+            if not cell:
+                problems.extend([place(Problem("this cell is empty", hint), i, j)])
+                continue
             if cell in DASHES:
-                layout.guesses.append(place(Problem("a dash is read as 0", "write a number"), i, j))
+                layout.guesses.append(place(Problem("a dash is read as 0", hint), i, j))
             try:
                 cells[i].append(_payoff(sheet, rows[i], columns[j]))
             except DesignError as error:
@@ -117,10 +129,17 @@ def _chosen_rows(layout: Layout, where: str, scope: Scope) -> list[Row]:
     return kept
 
 
+def _pair_with_a_slash(cells: Sequence[str]) -> str:
+    """If every cell is like `3/4`: one that nobody would write as a fraction."""
+    matches = [re.fullmatch(r"(-?[0-9]{1,9}) ?/ ?(-?[0-9]{1,9})", cell) for cell in cells]
+    if not all(matches):
+        return ""
+    odd = (it for it in matches if it and (int(it[2]) <= 1 or it[1] in ("0", it[2])))
+    return next((it[0] for it in odd), "")
+
+
 def _payoff(sheet: Sheet, row: Row, column: int) -> Any:
-    if not (cell := unescaped(row.cells[column])):
-        raise refuse("this cell is empty", "write 0 if nobody gains")
-    if cell in DASHES:
+    if (cell := unescaped(row.cells[column])) in DASHES:
         return Fraction(0)
     if type(cell) is str and shows_an_error(cell):
         cell = SavedError(cell)

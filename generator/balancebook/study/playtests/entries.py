@@ -5,14 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import takewhile
 
 from balancebook.core.cell_text import BLANK, CellText, number_of
 from balancebook.core.errors import DesignError, Problem, closest, excerpt
 from balancebook.language.objects import Object, fold
 from balancebook.sheets.grid import Row
+from balancebook.sheets.header import has_numbers
 from balancebook.sheets.marks import DASHES, NO, YES, marks_only_yes
 from balancebook.sheets.reading import guess_in_words
-from balancebook.sheets.row_roles import Ruling, rule_on_rows, without
+from balancebook.sheets.row_roles import Ruling, Verdict, rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
 from balancebook.sheets.totals import label_kind
 
@@ -31,6 +33,7 @@ class Entries:
         rulings = rule_on_rows(sheet, None, None, self.texts)
         labels = Counter(next(filter(None, row.cells)) for row in sheet.rows)
         self.rulings = [it for it in rulings if _is_telling(it, labels[it.label])]
+        self.rulings += _tally_beneath(without(sheet, self.rulings))
         self.sheet = without(sheet, self.rulings)
         self.guesses = [
             sheet.problem(it.row, guess_in_words(it, "a play"), "delete it unless it is a play")
@@ -105,6 +108,18 @@ class Entries:
             return None
         within = (it for key, it in self.texts.items() if key in re.split(r"\W+", folded))
         return next(within, None) or closest(text, self.texts.values(), cutoff=0.8)
+
+
+def _tally_beneath(sheet: Sheet) -> list[Ruling]:
+    """The last rows, if they have a label where every play has its number or its date."""
+    first = sheet.headed[0]
+    plays = list(takewhile(lambda row: row.cell(first)[:1].isdigit(), sheet.rows))
+    rest = sheet.rows[len(plays) :]
+    is_tally = all(row.cell(first)[:1].isalpha() and has_numbers(row) for row in rest)
+    if len(plays) < max(2, len(rest)) or not is_tally or not rest:
+        return []
+    verdict: Verdict = "probably out" if rest[0].number > plays[-1].number + 1 else "probably data"
+    return [Ruling(row, row.cells[first], "total", verdict) for row in rest]
 
 
 def _is_telling(ruling: Ruling, times: int) -> bool:

@@ -69,6 +69,11 @@ def _written(
     raw: Any, fields: Sequence[str], column: list[Written], names: Collection[str], place: Placer
 ) -> Written:
     """Text is read as it would be in the cell. Among numbers, it may also be an expression."""
+    if str(raw).lower() in ("true", "false") and "name" not in fields:
+        truth = Fraction(str(raw).lower() == "true")
+        # In the column's own word, so that `flies == 'Yes'` holds too.
+        words = (it for it in column if isinstance(it, CellText) and it.isalpha())
+        return next((it for it in words if it.number == truth), truth)
     if isinstance(raw, int | Fraction):
         return Fraction(raw)
     if not isinstance(raw, str):
@@ -82,8 +87,6 @@ def _written(
         raw, tree = tree.value, None
     if "name" in fields:
         return str(raw)
-    if raw.lower() in ("true", "false"):
-        return Fraction(raw.lower() == "true")
     if (number := lone_number(raw)) is not None:
         return number
     values = [it for it in column if isinstance(it, Fraction | str)]

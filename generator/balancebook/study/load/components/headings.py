@@ -59,6 +59,11 @@ def read_headings(sheet: Sheet, usage: Usage) -> Headings:
         if name not in PARTS or name in sheet.assigned or column not in settled
     }
     found = Headings(columns)
+    if "count" in columns and "count" not in sheet.assigned and _is_beside(sheet, columns["count"]):
+        message = "this column stands apart from the pieces, so it is not taken for their copies"
+        column = columns.pop("count")
+        hint = f"if it is, add {_line(sheet, 'count', column)}, and if not, {_line(sheet, 'beside', column)}"
+        found.guesses.append(sheet.problem(sheet.header, message, hint, column))
     free = {name: it for name, it in columns.items() if it not in settled and name not in PARTS}
     if "count" not in columns:
         _find_count(found, sheet, free, usage)
@@ -76,6 +81,14 @@ def read_headings(sheet: Sheet, usage: Usage) -> Headings:
 
 def _line(sheet: Sheet, name: str, column: int) -> str:
     return f"`columns.{name} = {toml_string(sheet.header.cells[column])}`"
+
+
+def _is_beside(sheet: Sheet, column: int) -> bool:
+    """Whether it is in a small table of its own, which has labels and fewer rows."""
+    block = sheet.block_around(column)
+    if sheet.headed[0] in block or not any(map(str.isalpha, "".join(sheet.column(block[0])))):
+        return False
+    return not all(row.cell(block[0]) for row in sheet.rows if row.cell(sheet.headed[0]))
 
 
 def _holds_counts(sheet: Sheet, column: int) -> bool:

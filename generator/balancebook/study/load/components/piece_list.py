@@ -73,7 +73,9 @@ class PieceList:
         if field == "count":
             return [self._count(row, column) for row in rows]
         values = [self._cell(row, column, field == "value") for row in rows]
-        if not any(isinstance(it, Fraction) or is_amount(it) for it in values):
+        if not any(
+            isinstance(it, Fraction) or is_amount(it) or str(it)[0].isdigit() for it in values
+        ):
             return values
         return [
             self._text_among_numbers(row, column) if type(it) is str else it
@@ -132,21 +134,27 @@ class PieceList:
     def _text_among_numbers(self, row: Row, column: int) -> CellText:
         hint = "give a number"
         if name := row.cell(self.columns["name"]) if "name" in self.columns else "":
-            hint += f", or leave the row out with {_where_not(name)}"
+            hint += f", or leave the row out with {self._where_not(name)}"
         return self.sheet.not_a_number(row, column, hint)
 
     def _doubts_of_rows(self) -> Iterator[Problem]:
-        for ruling in self.rulings:
-            if ruling.verdict != "out" and not (ruling.label and ruling.label in self.where):
-                yield self.sheet.problem(
-                    ruling.row, guess_in_words(ruling, "a piece"), self._settling(ruling)
-                )
+        doubted = [it for it in self.rulings if it.verdict != "out"]
+        doubted = [it for it in doubted if not (it.label and it.label in self.where)]
+        for ruling in doubted:
+            hint = self._settling(ruling) + (" (join several with `and`)" if doubted[1:] else "")
+            yield self.sheet.problem(ruling.row, guess_in_words(ruling, "a piece"), hint)
 
     def _settling(self, ruling: Ruling) -> str:
         if "name" not in self.columns or not ruling.row.cell(self.columns["name"]):
             return "give it a name if it is a piece, and otherwise delete it"
         keep = f"`set.{toml_string(ruling.label)} = {{}}`"
-        return f"if it is a piece add {keep}, and if not, {_where_not(ruling.label)}"
+        return f"if it is a piece add {keep}, and if not, {self._where_not(ruling.label)}"
+
+    def _where_not(self, name: str) -> str:
+        """The line that leaves a row out. A table has only one `where`, so it repeats what is there."""
+        quote = '"' if "'" in name else "'"
+        test = f"name != {quote}{name}{quote}"
+        return f"`where = {toml_string(f'({self.where}) and {test}' if self.where else test)}`"
 
     def reading(self, component: str, rows: Sequence[Evaluated], size: int, edits: int) -> Reading:
         """`rows` are those that `where` kept, and hold `size` pieces."""
@@ -188,11 +196,6 @@ class PieceList:
 
 def _is_filled(value: Written | None) -> bool:
     return value is not None
-
-
-def _where_not(name: str) -> str:
-    quote = '"' if "'" in name else "'"
-    return f"`where = {toml_string(f'name != {quote}{name}{quote}')}`"
 
 
 def _check_has_header(sheet: Sheet) -> None:
