@@ -2,7 +2,7 @@
 
 import math
 import os
-import random
+import tomllib
 from collections import Counter
 from fractions import Fraction
 
@@ -14,6 +14,7 @@ from balancebook.core.errors import DesignError
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
 from support import brute_force
+from support.expressions import Writer
 
 COMPONENTS = """
 [params]
@@ -26,10 +27,13 @@ pieces = [
   { name = "Zero", value = 0, suit = "red", count = 2 },
   { name = "Queen", value = 3, suit = "red", gold = 1 },
 ]
+[components.spare]
+pieces = [{ name = "Two", value = 1, suit = "black", count = 4 }, { name = "King", value = 2, suit = "red", gold = 3, count = 2 }]
 [components.odd]
 pieces = [{ value = -1 }, { value = 0.5, gem = 1, count = 2 }, { value = 2, gold = 3 }]
 """
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 100))
+FIRST = int(os.environ.get("BALANCEBOOK_FIRST_CASE", 0))
 
 
 def analysed(designer, table, kind="odds"):
@@ -67,92 +71,7 @@ def assert_near(spread, truth):
         )
 
 
-class Writer:
-    """Random expressions that draw only a few pieces, so that brute force can follow."""
-
-    def __init__(self, seed, pieces=5, numbers=()):
-        self.rng, self.pieces = random.Random(seed), pieces
-        self.names = {"pool": [], "hand": [], "number": list(numbers), "card": []}
-
-    def any(self, sort, depth, *forms):
-        if self.names[sort] and self.rng.random() < (0.7 if depth <= 0 else 0.25):
-            return self.rng.choice(self.names[sort])
-        text = self.rng.choice(forms[:1] if depth <= 0 else forms)
-        while "{" in text:
-            before, _, rest = text.partition("{")
-            part, _, after = rest.partition("}")
-            text = (
-                before
-                + (
-                    self.rng.choice(part.split("|"))
-                    if "|" in part
-                    else getattr(self, part)(depth - 1)
-                )
-                + after
-            )
-        return text
-
-    def size(self, depth):
-        most = min(self.pieces, self.rng.randint(1, 3))
-        self.pieces -= most
-        return (
-            f"clamp(floor({self.number(depth - 1)}), 0, {most})"
-            if self.rng.random() < 0.2
-            else str(most)
-        )
-
-    def card(self, depth):
-        if not self.pieces:
-            return self.rng.choice(self.names["card"] or ["nth(highest(cards, 1), 1)"])
-        self.pieces -= 1
-        return self.any("card", depth, "{roll|deal}(cards)")
-
-    def hand(self, depth):
-        return self.any(
-            "hand",
-            depth,
-            "{roll|deal|deal}(cards, {size})",
-            "{highest|lowest}({hand}, {1|2})",
-            "join({hand}, {hand})",
-            "join({hand}, {card})",
-        )
-
-    def pool(self, depth):
-        return self.any(
-            "pool", depth,
-            "roll({d3|odd|reroll(d3, [1])|[1, 1, 4]}, {size})", "{hand}", "{hand}.{gold|value}", "({hand}.suit == 'red')",
-            "({pool} {+|*|>=|==|-} {number})", "{highest|lowest}({pool}, {1|2|2})", "join({pool}, {pool})", "join({hand}, roll(odd, {size})).{gem|gold}",
-            "[{number}, {number}]", "({pool} if {test} else {pool})", "get(prices, {pool}, 2)", "({pool} in [1, 3])", "max({pool}, 1)",
-            "roll(d(2 + {test}), {size})", "(1 / {pool} if {test} and false else {pool})", "({hand} == 'Ace')",
-        )  # fmt: skip
-
-    def number(self, depth):
-        return self.any(
-            "number", depth,
-            "{0|1|2|3|0.5}", "{sum|count|distinct|largest_set|longest_run|mean}({pool})", "sum({pool})", "{max|min}(join({pool}, {card}))",
-            "{card}.{gold|value}", "({number} {+|-|*} {number})", "({number} {/|//|%} (abs({number}) + 1))", "{max|min}({number}, {number}, 1)",
-            "({number} if {test} else {number})", "{test}", "{round|abs|floor}({number})", "get(prices, {number}, 0)", "({card} + 0)",
-            "count(highest(join({pool}, [0, 0]), 2) > lowest(join({pool}, [9, 9]), 2))", "nth(lowest(join({hand}, {card}), 3), 1).gold", "distinct({hand}.suit)",
-            "{largest_set|longest_run|distinct}(join(deal(cards, {size}), {hand}))",
-        )  # fmt: skip
-
-    def test(self, depth):
-        self.names["test"] = []
-        return self.any(
-            "test", depth,
-            "({number} {<|>=|==} {number})", "({test} {and|or} {test})", "(not {test})", "({card} {==|!=} 'Two')", "({number} {in|not in} {pool})", "(0 < {number} <= 3)",
-        )  # fmt: skip
-
-    def lets(self):
-        lines = []
-        for number in range(self.rng.randint(1, 3)):
-            sort = self.rng.choice(["pool", "pool", "hand", "hand", "number", "card"])
-            lines.append(f'let.x{number} = "{getattr(self, sort)(self.rng.randint(0, 2))}"')
-            self.names[sort].append(f"x{number}")
-        return "\n".join(lines)
-
-
-@pytest.mark.parametrize("seed", range(CASES))
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES))
 def test_one_throw_three_ways(designer, seed):
     writer = Writer(seed)
     table = writer.lets()
@@ -163,8 +82,13 @@ def test_one_throw_three_ways(designer, seed):
         f'\nask.it = "{writer.number(3)} + 10 * {writer.number(2)} + 100 * sum({writer.pool(1)})"'
     )
     print(table)
-    spec, cell = analysed(designer, table)
-    truth = brute_force.odds(spec, "it")
+    _, cell = analysed(designer, table)
+    try:
+        truth = brute_force.odds(tomllib.loads(designer.read("designs/game.toml")))
+    except brute_force.RanShort:
+        with pytest.raises(DesignError, match="are left"):
+            cell("it")
+        return
     if not truth:
         assert cell("it").number is cell("it", method="simulate").number is None
         return
@@ -173,7 +97,7 @@ def test_one_throw_three_ways(designer, seed):
     assert_near(cell("it", method="simulate", trials=5_000), truth)
 
 
-@pytest.mark.parametrize("seed", range(CASES // 4))
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES // 4))
 def test_a_process_three_ways(designer, seed):
     writer = Writer(seed, 2, ["a", "b"])
     table = f"""start = {{ a = 1, b = "roll(d2)", turn = 0 }}\n{writer.lets()}
@@ -185,9 +109,19 @@ def test_a_process_three_ways(designer, seed):
     """
     if seed % 2:
         table += f'reshuffle = "{writer.test(1)} or a == 2"'
+    if seed % 3 == 0:
+        table += '\ngiven = "b > 0 or a == 1"'
     print(table)
-    spec, cell = analysed(designer, table, "process")
-    ended = brute_force.process(spec, "it", 3)
+    _, cell = analysed(designer, table, "process")
+    try:
+        ended = brute_force.process(tomllib.loads(designer.read("designs/game.toml")), 3)
+    except brute_force.RanShort:
+        with pytest.raises(DesignError, match="are left"):
+            cell("it")
+        return
+    if not ended:
+        assert cell("it").number is cell("steps", method="simulate", trials=500).number is None
+        return
     for position, name in enumerate(("steps", "it")):
         truth = Counter()
         for outcome, chance in ended.items():
@@ -263,7 +197,7 @@ def test_exploding_dice_agree_with_icepool(designer):
         ("roll(explode(d1))", "explode for ever"),
         ("roll(6)", "needs a component first"),
         ("sum(deal(cards, 2).glod)", "did you mean `gold`?"),
-        ("deal(cards).suit", "this is the text"),
+        ("deal(cards).suit if roll(d2) == 1 else 2", "this is the text"),
         ("sum(roll(d6, 2) + roll(d6, 2))", "pair up only when"),
         (
             "sum(highest(roll(d6, 3), 3) - highest(roll(d6, 3), 2))",

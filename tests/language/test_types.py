@@ -56,7 +56,7 @@ def may_skip_a_part(tree):
     """By a branch, a chain of comparisons, or working piece by piece on an empty pool."""
     return any(
         syntax.is_branching(node)
-        or syntax.called(node) in ("highest", "lowest")
+        or syntax.called(node) in ("highest", "lowest", "only", "without", "sets", "runs", "groups")
         or (isinstance(node, syntax.Comparison) and len(node.operators) > 1)
         for node in syntax.walk(tree)
     )

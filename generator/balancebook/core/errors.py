@@ -145,7 +145,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"choose from {listing(choices)}" if choices else ""
 
 
-def listing(choices: Iterable[object], most: int = 12) -> str:
+def listing(choices: Iterable[object], most: int = 60) -> str:
     names = [f"`{choice}`" for choice in choices]
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -235,3 +235,5 @@ class Report:
     # For a diff: figures that are one choice among equals, and those that only repeat another.
     arbitrary: tuple[str, ...] = ()
     redundant: tuple[str, ...] = ()
+    # Which way it took each rule that can be read in two. These follow the answer.
+    rules: tuple[str, ...] = ()

@@ -1,23 +1,32 @@
 """What `odds` and `process` share in a design file: formulas that roll, deal and ask."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import PlainValidator, ValidationInfo, WithJsonSchema
 
 from balancebook.core import limits
-from balancebook.core.errors import DesignError, Problems, refuse
+from balancebook.core.cell_text import number_of
+from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.core.text import composed
 from balancebook.core.validation import wrong_type
 from balancebook.kinds.fields import scope_of
 from balancebook.language import syntax
 from balancebook.language.formula import Formula
+from balancebook.language.functions import is_deal, reducer_of
 from balancebook.language.lexer import check_name
+from balancebook.language.objects import Object, Piece, contents
 from balancebook.language.parser import parse
+from balancebook.language.text_check import Possible, TextChecker
 from balancebook.language.types import Type
+from balancebook.sheets.marks import DASHES
+
+if TYPE_CHECKING:
+    from balancebook.engines.dice.script import Script
 
 NAMES = 200
+_NUMERIC = (syntax.Comparison, syntax.Binary, syntax.Unary)
 _SCHEMA = {"type": ["string", "number", "boolean"]}
 
 Formulas = dict[str, Formula]
@@ -83,3 +92,70 @@ def types_in_order(formulas: Formulas, earlier: Mapping[str, Type]) -> dict[str,
     for name, formula in formulas.items():
         found[name] = formula.result_type(found)
     return found
+
+
+def deck_warnings(
+    formulas: Sequence[Formula | None], script_of: Callable[[], "Script"], is_repeated: bool
+) -> list[Problem]:
+    """A warning for each deal whose pieces stay in another deck that they came from."""
+    deals = [(it, node) for it in formulas if it for node in syntax.walk(it.tree) if is_deal(node)]
+    decks = ((formula, syntax.children(deal)[0]) for formula, deal in deals)
+    if all(isinstance(deck, syntax.Name) and deck.name in it.outer for it, deck in decks):
+        return []
+    from balancebook.engines.dice.decks import unshared_deals
+
+    try:
+        script = script_of()
+    except DesignError:
+        return []  # running it reports this
+    message = "this deck is made afresh, so its pieces may also come up in another deal or step"
+    hint = "deal from a component or part of one, as in `deal(only(deck, deck.value <= n))`, or deal once from a hand"
+    return [
+        Problem(message, hint, script.lines[line].key)
+        for line in unshared_deals(script, is_repeated)
+    ]
+
+
+def text_outcomes(asks: Formulas, others: Sequence[Formulas]) -> dict[str, tuple[str, ...]]:
+    """For each ask that can only give text, the texts, in the order in which they were written."""
+    if all(isinstance(it.tree, _NUMERIC) or reducer_of(it.tree) for it in asks.values()):
+        return {}
+    named = [pair for table in (*others, asks) for pair in table.items()]
+    outer = {name: obj for _, formula in named for name, obj in formula.outer.items()}
+    checker = TextChecker(lambda name: Possible.of(outer[name]))
+    # A param keeps its name, because a formula may read it before an own name hides it.
+    checker.learn([(f"own {name}", _with_own_names(it.tree, it)) for name, it in named])
+    found = {}
+    for name, formula in asks.items():
+        if texts := _texts(checker.possible(_with_own_names(formula.tree, formula))):
+            nodes = (
+                node for it in (formula, *(it for _, it in named)) for node in syntax.walk(it.tree)
+            )
+            typed = [node.value for node in nodes if isinstance(node, syntax.Constant)]
+            listed = (it for obj in outer.values() for it in _texts_within(obj))
+            found[name] = tuple({str(it): None for it in (*typed, *listed, "0") if it in texts})
+    return found
+
+
+def _with_own_names(node: syntax.Node, formula: Formula) -> syntax.Node:
+    if isinstance(node, syntax.Name):
+        return node if node.name in formula.outer else syntax.Name(f"own {node.name}")
+    return syntax.with_children(
+        node, [_with_own_names(it, formula) for it in syntax.children(node)]
+    )
+
+
+def _texts(possible: Possible) -> set[str]:
+    """Empty if it may be a number, such as a piece's value or a `Yes`. A blank is the text 0."""
+    texts = {*possible.typed, *possible.cells, *(piece.label for piece in possible.pieces)}
+    has_numbers = possible.has_numbers or any("value" in it.fields for it in possible.pieces)
+    has_numbers |= any(number_of(it) is not None and it not in DASHES for it in texts)
+    if has_numbers or possible.is_unknown or texts <= DASHES:
+        return set()
+    return {*map(str, texts), *(["0"] if possible.has_blanks else [])}
+
+
+def _texts_within(obj: Object) -> Iterator[str]:
+    for it in contents(obj):
+        values = (it.label, *it.fields.values()) if isinstance(it, Piece) else (it,)
+        yield from (value for value in values if isinstance(value, str))

@@ -1,10 +1,10 @@
 """How `odds` and `process` put an ask into figures, words and pictures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from balancebook.core import histogram, words
-from balancebook.core.figure import Cell, Figure
+from balancebook.core.figure import Axis, Cell, Figure, Place, value_of
 from balancebook.core.report import (
     Chart,
     Column,
@@ -19,17 +19,29 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
+from balancebook.engines.dice.decks import deck_of
+from balancebook.engines.dice.script import Script
 from balancebook.language.formula import Formula
+from balancebook.language.functions import is_deal
 
 FAIR_PLAY = "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
 _SENTENCES = 2
-_MOST_ROWS = 2_000
+_MOST_ROWS, _MOST_BARS = 2_000, 30
 _PERCENTILES = (5, 25, 50, 75, 95, 99)
 
 Figures = Mapping[str, Figure]
 
 
-def figure_of(name: str, cell: Cell, is_condition: bool) -> Figure:
+def figure_of(
+    name: str, cell: Cell, is_condition: bool, outcomes: Sequence[str] | None = None
+) -> Figure:
+    """With `outcomes`, the cell is the distribution of a position among those."""
+    if outcomes:
+        cells: dict[Place, Cell] = {
+            (text,): cell.exactly(n) if isinstance(cell, Distribution) else cell
+            for n, text in enumerate(outcomes)
+        }
+        return Figure(words.name_in_words(name), "chance", (Axis("outcome", "Outcome"),), cells)
     if is_condition and isinstance(cell, Distribution):
         cell = cell.exactly(1)
     return Figure(words.name_in_words(name), "chance" if is_condition else "number", (), {(): cell})
@@ -38,7 +50,9 @@ def figure_of(name: str, cell: Cell, is_condition: bool) -> Figure:
 def headlines(figures: Figures) -> tuple[Headline, ...]:
     return tuple(
         Headline(
-            f"{'Chance of' if it.unit == 'chance' else 'Average'} {_named(name)}", Slice(name), True
+            f"{'Chance of' if it.unit == 'chance' else 'Average'} {_named(name)}",
+            Slice(name),
+            not it.axes,
         )
         for name, it in figures.items()
     )
@@ -60,8 +74,21 @@ def usual_range(spread: Distribution) -> str:
     return f", and at least 9 times in 10 is from {about}{words.amount(low.number)} to {words.amount(high.number)}"
 
 
+def _likeliest(name: str, figure: Figure) -> str:
+    ranked = sorted(figure.cells.items(), key=lambda it: -float(value_of(it[1])))
+    first, *others = (f"“{text}” ({words.say(value_of(it), 'chance')})" for (text,), it in ranked)
+    named = "“" + words.capital(_named(name)[1:])
+    if not others:
+        return f"{named} is always “{ranked[0][0][0]}”."
+    if value_of(ranked[0][1]).ends[0] <= value_of(ranked[1][1]).ends[1]:
+        return f"{named} may be {words.series([first, *others], 'or', most=5)}."
+    return f"{named} is most often {first}, then {words.series(others, most=4)}."
+
+
 def sentence(name: str, figure: Figure) -> str:
-    cell, named = figure.cells[()], _named(name)
+    cell, named = next(iter(figure.cells.values())), _named(name)
+    if figure.axes and value_of(cell).number is not None:
+        return _likeliest(name, figure)
     if isinstance(cell, Value):
         if cell.number is None:
             return f"{words.capital(named)} is undefined: {cell.reason.replace('`', '')}."
@@ -77,7 +104,7 @@ def sentence(name: str, figure: Figure) -> str:
 def certainties(figures: Figures) -> Iterator[Finding]:
     """A condition that is certain or impossible often means a mistake in a formula."""
     for name, figure in figures.items():
-        cell = figure.cells[()]
+        cell = figure.cells.get(())
         if isinstance(cell, Value) and cell.method == "exact" and cell.number in (0, 1):
             fate = "always happens" if cell.number else "can never happen"
             yield Finding(f"foregone {name}", f"“{figure.title}” {fate}.")
@@ -89,10 +116,20 @@ def answer(figures: Figures) -> str:
 
 def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[Section, ...]]:
     """All the conditions share one section, and each number has its own. The first is the main exhibit."""
-    chances = {name: it for name, it in figures.items() if isinstance(it.cells[()], Value)}
+    chances = {name: it for name, it in figures.items() if isinstance(it.cells.get(()), Value)}
     sections = []
     for name, figure in figures.items():
-        if isinstance(spread := figure.cells[()], Distribution):
+        if figure.axes:
+            said = sentence(name, figure)
+            sections.append(
+                Section(
+                    name,
+                    f"How does {_named(name)} turn out?",
+                    said,
+                    _outcome_bars(name, figure, said),
+                )
+            )
+        elif isinstance(spread := figure.cells[()], Distribution):
             said = sentence(name, figure)
             shown = spread_exhibits(spread, figure.title, said)
             sections.append(Section(name, f"How does {_named(name)} turn out?", said, shown))
@@ -101,6 +138,21 @@ def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[
                 Section("chances", "What are the chances?", answer(chances), _bars(chances))
             )
     return (sections[0].exhibits, tuple(sections[1:])) if sections else ((), ())
+
+
+def _outcome_bars(name: str, figure: Figure, alt: str) -> tuple[Exhibit, ...]:
+    values = [(text, value_of(cell)) for (text,), cell in figure.cells.items()]
+    likeliest = {
+        text for text, _ in sorted(values, key=lambda it: -(it[1].number or 0))[:_MOST_BARS]
+    }
+    points = tuple(
+        Point(text, value, shows=Slice(name, {"outcome": text}))
+        for text, value in values
+        if text in likeliest
+    )
+    rows: Rows = tuple((text, value, words.odds(value)) for text, value in values)
+    columns = (Column(figure.title), Column("Chance", "chance"), Column("In words"))
+    return Chart("bars", alt, figure.title, "Chance", "chance", points), Table(columns, rows)
 
 
 def _bars(figures: Figures) -> tuple[Exhibit, ...]:
@@ -156,7 +208,20 @@ def inputs(
             yield from ((f"{words.capital(key)} {name}", it.source) for name, it in table.items())
 
 
-def methods(cells: Mapping[str, Cell], trials: int, seed: int) -> Iterator[str]:
+def rules_taken(script: Script, is_repeated: bool = False) -> Iterator[str]:
+    """How it read those of its rules that a designer could mean in another way."""
+    draws = [draw for line in script.lines for draw in script.draws_in(line)]
+    if any(it.arguments[1:] and script.explodes(it.arguments[0]) for it in draws):
+        yield "An exploded die counts as one die, with its rolls added up."
+    decks = [deck_of(it.arguments[0]) for it in draws if is_deal(it)]
+    if is_repeated and any(map(script.is_fixed, decks)):
+        yield "All deals share one deck, and dealt pieces stay out until it is reshuffled."
+    elif len(set(decks)) < len(decks):
+        yield "All deals share one deck, so no piece is in two hands."
+
+
+def methods(figures: Figures, trials: int, seed: int) -> Iterator[str]:
+    cells = {name: next(iter(figure.cells.values())) for name, figure in figures.items()}
     said = {
         "exact": "counted exactly, as fractions",
         "numeric": "calculated in floating point with no sampling, good to nine places",

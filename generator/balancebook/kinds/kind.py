@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 from pydantic import Field, WithJsonSchema
 
 from balancebook.core import limits
+from balancebook.core.errors import Problem
 from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.report import Report
 from balancebook.core.validation import StrictTable
@@ -40,6 +41,14 @@ class Spec(StrictTable):
     def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
         """Each figure's axes, from the table as written, so that goals can be checked at once."""
         return cls.FIGURES
+
+    @property
+    def more_axes(self) -> FigureAxes:
+        """Axes that the table as written cannot show. They come first."""
+        return {}
+
+    def warnings(self) -> list[Problem]:
+        return []
 
     @property
     def reading(self) -> Reading | None:

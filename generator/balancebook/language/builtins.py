@@ -42,7 +42,7 @@ def triangular(n: Quantity) -> Quantity:
 
 def nth(items: Object, position: Object) -> Object:
     if not isinstance(items, Pool) or not items.ordered:
-        raise pools.not_a_list(describe(items))
+        raise pools.not_a_list(items)
 
     def pick(wanted: Object) -> Object:
         left = place = whole(wanted)
@@ -59,9 +59,14 @@ def nth(items: Object, position: Object) -> Object:
 
 def get(table: Object, key: Object, *default: Object) -> Object:
     if not isinstance(table, Lookup):
-        raise refuse(
-            f"`get` needs a look-up table, but this is {describe(table)}", "read a list with `nth`"
-        )
+        hint = "define one under `[params]`, as in `prices = { wood = 1, gold = 3 }`"
+        if isinstance(table, Pool):
+            hint = (
+                "write `nth(list, i)`"
+                if table.ordered
+                else "write `piece(component, 'Name')`, and then a field such as `.cost`"
+            )
+        raise refuse(f"`get` needs a look-up table, but this is {describe(table)}", hint)
 
     def look_up(wanted: Object, *fallback: Object) -> Object:
         if isinstance(wanted, Piece) and "value" not in wanted.fields:

@@ -1,8 +1,10 @@
-"""Dice that explode or are rerolled, as plain dice with more faces or uneven ones."""
+"""Dice that explode, add dice or are rerolled, as plain dice with more faces or uneven ones."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from math import comb
 
 from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText
@@ -16,24 +18,78 @@ from balancebook.language.objects import (
     Pool,
     definite,
     interpreted,
+    whole,
 )
 
-# An explosion is followed until the chance left is below the first of these. Cutting it off at
-# the second as well shows whether a mean or an extreme depends on the cut-off.
-_LEFT, _LEFT_EARLIER = Fraction(1, 10**16), Fraction(1, 10**12)
+# An explosion is followed until the chance left is below one in the first of these. Cutting it off
+# at the second as well shows whether a mean or an extreme depends on the cut-off.
+_RARE, _RARE_SOONER = 10**16, 10**12
 
 Fields = dict[str, FieldValue]
+Faces = list[tuple[Object, int]]
 
 
 @dataclass(frozen=True)
 class Die(Pool):
     """A pool whose copies are relative chances and not real pieces, so it can only be rolled."""
 
-    short_tail: int = 0  # if it explodes: how many faces there are up to the shorter cut-off
+    shorter: "Die | None" = None  # if its tail was cut off: the same die, cut off sooner
 
     @cached_property
     def static_type(self) -> types.Type:
         return types.DIE
+
+    def listed(self) -> "Die":
+        """The same die with its faces worked out, which a `trial` puts off."""
+        return self
+
+
+@dataclass(frozen=True)
+class Again(Die):
+    """A die that adds dice to its pool. Its own runs are the faces that do not."""
+
+    extra: Die = Die(())  # the faces that do
+    limit: int | None = None
+
+    @cached_property
+    def static_type(self) -> types.Type:
+        return types.AGAIN
+
+
+def _derived(component: Object, change: Callable[[Pool, int], Die]) -> Die:
+    """A die made from another. `change` is also told how rare a tail may be left out."""
+    faces = component.listed() if isinstance(component, Die) else pools.as_pool(component)
+    die = change(faces, _RARE)
+    shorter = change(faces.shorter or faces if isinstance(faces, Die) else faces, _RARE_SOONER)
+    is_cut = die.shorter is not None or (isinstance(faces, Die) and faces.shorter is not None)
+    return replace(die, shorter=replace(shorter, shorter=None) if is_cut else None)
+
+
+def _cut_off(faces: Faces) -> Die:
+    """Marks a die as lacking its tail, for `_derived`."""
+    return Die(tuple(faces), shorter=Die(()))
+
+
+def _limit_in(limit: Object | None) -> int | None:
+    if limit is None:
+        return None
+    if (most := whole(limit)) < 0:
+        raise refuse(f"a die cannot be rolled {most} more times", "use a limit of 0 or more")
+    limits.check(most, limits.EXPLOSIONS, "extra rolls", "leave the limit out")
+    return most
+
+
+def _split(die: Pool, on: Object | None, limit: int | None) -> tuple[Faces, Faces]:
+    """The faces that end a roll, and those that roll again."""
+    if on is None:
+        on = max((definite(face) for face, _ in die.present()), default=Fraction(0))
+    stops, again = list[tuple[Object, int]](), list[tuple[Object, int]]()
+    for face, copies in die.present():
+        (again if pools.contains(pools.as_pool(on), face) else stops).append((face, copies))
+    if not stops and limit is None:
+        hint = "give the faces and a limit, as in `explode(d6, [6], 3)`"
+        raise refuse("every face rolls again, so this die would explode for ever", hint)
+    return stops, again
 
 
 def _combined(before: FieldValue, latest: FieldValue) -> FieldValue:
@@ -46,64 +102,132 @@ def _combined(before: FieldValue, latest: FieldValue) -> FieldValue:
     return CellText(latest, Fraction(total)) if isinstance(latest, str) else total
 
 
-def _added(sofar: Fields, piece: Piece) -> Fields:
+def _added(sofar: Fields, face: Object) -> Fields:
     """The fields after one more face."""
-    fields = {name: _combined(sofar.get(name, ""), it) for name, it in piece.fields.items()}
-    goes_by_value = piece.label == words.plain(definite(piece))
+    if isinstance(face, str):
+        return {"name": face}
+    if not isinstance(face, Piece):
+        face = Piece(words.plain(definite(face)), {"value": definite(face)})
+    fields = {name: _combined(sofar.get(name, ""), it) for name, it in face.fields.items()}
+    goes_by_value = sofar and "value" in fields and face.label == words.plain(definite(face))
     return {
         **fields,
-        "name": words.label(definite(fields["value"])) if goes_by_value and sofar else piece.label,
+        "name": words.label(definite(fields["value"])) if goes_by_value else face.label,
     }
 
 
 @lru_cache(maxsize=64)
-def explode(component: Object) -> Die:
-    faces = [
-        (
-            it
-            if isinstance(it, Piece)
-            else Piece(words.plain(definite(it)), {"value": definite(it)}),
-            n,
-        )
-        for it, n in pools.as_pool(component).present()
-    ]
-    top = max((definite(face) for face, _ in faces), default=0)
-    again = [(face, n) for face, n in faces if definite(face) == top]
-    stops = [(face, n) for face, n in faces if definite(face) != top]
-    if not stops:
-        raise refuse("every face is the highest, so this die would explode for ever")
-    total = sum(n for _, n in faces)
-    levels: list[list[tuple[Piece, int]]] = []
+def explode(component: Object, on: Object | None = None, limit: Object | None = None) -> Die:
+    most = _limit_in(limit)
+    return _derived(component, lambda die, rare: _exploded(*_split(die, on, most), most, rare))
+
+
+def _exploded(stops: Faces, again: Faces, limit: int | None, rare: int) -> Die:
+    total, count = sum(n for _, n in (*stops, *again)), 0
+    levels: list[Faces] = []
     going: dict[tuple[tuple[str, FieldValue], ...], int] = {(): 1}
-    count = short_tail = 0
-    while (left := Fraction(sum(going.values()), total ** len(levels))) >= _LEFT:
+    while going and (limit is not None or sum(going.values()) * rare >= total ** len(levels)):
+        if len(levels) == limit:
+            stops, again = stops + again, []
         count += len(going) * len(stops)
         limits.check(count, limits.EXPLODED_FACES, "or more totals on an exploding die")
-        limits.check(len(levels), 500, "or more explosions to follow")
-        short_tail = count if left >= _LEFT_EARLIER else short_tail
-        ended = (
-            (_added(dict(sofar), face), w * n) for sofar, w in going.items() for face, n in stops
-        )
+        limits.check(len(levels), limits.EXPLOSIONS, "or more explosions to follow")
+        ended = ((_added(dict(sofar), it), w * n) for sofar, w in going.items() for it, n in stops)
         levels.append([(Piece(str(fields["name"]), fields), weight) for fields, weight in ended])
         before, going = going, {}
         for sofar, weight in before.items():
             for face, n in again:
                 key = tuple(_added(dict(sofar), face).items())
                 going[key] = going.get(key, 0) + weight * n
-    runs = (
+    faces = [
         (piece, weight * total ** (len(levels) - depth))
         for depth, level in enumerate(levels, 1)
         for piece, weight in level
-    )
-    return Die(tuple(runs), short_tail=short_tail)
+    ]
+    return _cut_off(faces) if going else Die(tuple(faces))
 
 
 def reroll(component: Object, values: Object) -> Die:
-    faces, values = pools.as_pool(component), pools.as_pool(values)
-    is_rerolled = [bool(n and pools.contains(values, face)) for face, n in faces.runs]
-    again = sum(n for (_, n), rerolled in zip(faces.runs, is_rerolled, strict=True) if rerolled)
-    runs = (
-        (face, n * (again if rerolled else again + faces.size))
-        for (face, n), rerolled in zip(faces.runs, is_rerolled, strict=True)
+    def change(die: Pool, _: int) -> Die:
+        is_rerolled = [bool(n and pools.contains(pools.as_pool(values), it)) for it, n in die.runs]
+        pairs = list(zip(die.runs, is_rerolled, strict=True))
+        again = sum(n for (_, n), rerolled in pairs if rerolled)
+        return Die(
+            tuple(
+                (it, n * (again if rerolled else again + die.size)) for (it, n), rerolled in pairs
+            )
+        )
+
+    return _derived(component, change)
+
+
+def again(component: Object, on: Object | None = None, limit: Object | None = None) -> Again:
+    most = _limit_in(limit)
+    stops = _derived(component, lambda die, _: Die(tuple(_split(die, on, most)[0])))
+    extra = _derived(component, lambda die, _: Die(tuple(_split(die, on, most)[1])))
+    return Again(stops.runs, shorter=stops.shorter, extra=extra, limit=most)
+
+
+# A roll of `again` dice is made in three draws: how many faces of each sort came up, and then which.
+# These functions also take a plain die, for a roll of `again(d6) if lucky else d6`.
+def stopping_faces(die: Object) -> Object:
+    return Die(die.runs, shorter=die.shorter) if isinstance(die, Again) else die
+
+
+def extra_faces(die: Object) -> Object:
+    return die.extra if isinstance(die, Again) else die
+
+
+def face_counts(die: Object, dice: Object) -> Die:
+    """A die whose fields say how many `stops` and how many `extra` faces so many dice give."""
+    count = pools.how_many_drawn(dice)
+    if not isinstance(die, Again) or not die.extra.size or not count:
+        return _counts_die({(count, 0): 1})
+    if die.limit is not None:
+        return _limited_counts(die.size, die.extra.size, count, die.limit)
+    longer, shorter = (
+        _open_counts(die.size, die.extra.size, count, it) for it in (_RARE, _RARE_SOONER)
     )
-    return Die(tuple(runs), short_tail=faces.short_tail if isinstance(faces, Die) else 0)
+    return replace(longer, shorter=shorter)
+
+
+def _counts_die(weights: dict[tuple[int, int], int]) -> Die:
+    faces = (
+        (Piece("", {"stops": Fraction(stops), "extra": Fraction(extra)}), weight)
+        for (stops, extra), weight in weights.items()
+        if weight
+    )
+    return Die(tuple(faces))
+
+
+def _open_counts(stops: int, again: int, dice: int, rare: int) -> Die:
+    """The negative binomial distribution."""
+    total, weights = stops + again, list[int]()
+    # Of the ways to make this many rolls, those in which some die is still rolling.
+    every = total**dice
+    left = every
+    while left * rare >= every:
+        extra = len(weights)
+        limits.check(extra, limits.POOL, "or more extra dice to follow", "roll fewer dice")
+        weights.append(comb(dice + extra - 1, extra) * again**extra)
+        left, every = (left - weights[-1] * stops**dice) * total, every * total
+    return _counts_die(
+        {(dice, n): it * total ** (len(weights) - 1 - n) for n, it in enumerate(weights)}
+    )
+
+
+def _limited_counts(stops: int, again: int, dice: int, limit: int) -> Die:
+    total = stops + again
+    one = {(1, n): again**n * stops * total ** (limit - n) for n in range(limit + 1)}
+    one[0, limit + 1] = again ** (limit + 1)
+    weights, work = {(0, 0): 1}, 0
+    for _ in range(dice):
+        work += len(weights) * len(one)
+        limits.check(
+            work, limits.COMBINATIONS * 20, "or more cases of extra dice", "lower the limit"
+        )
+        before, weights = weights, {}
+        for (a, b), weight in before.items():
+            for (c, d), ways in one.items():
+                weights[a + c, b + d] = weights.get((a + c, b + d), 0) + weight * ways
+    return _counts_die(weights)

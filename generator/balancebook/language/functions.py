@@ -1,22 +1,37 @@
 """The table of functions: each one's signature, traits and plain implementation.
 
 To add a function, add a row. The type checker and the engines read its traits. The dice engines
-also know `join` and `nth` by name, and have fast paths for a few others.
+also know `join`, `nth`, `only`, `without`, `sets`, `runs` and `trial` by name, and have fast paths for a few others.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Literal
 
 from balancebook.core.errors import refuse, suggest
-from balancebook.language import arithmetic, builtins, dice, pools, syntax, types
+from balancebook.language import (
+    arithmetic,
+    builtins,
+    decks,
+    dice,
+    filters,
+    groups,
+    pools,
+    syntax,
+    types,
+)
 from balancebook.language.objects import Object
 from balancebook.language.reducers import Reducer, Streak
 from balancebook.language.syntax import Call, Name, Node
 from balancebook.language.types import NUMBERS, ONE_NUMBER, VALUES, Parameter, Type
 
-# An internal function that requires one number or text. Its name cannot be typed in a design.
-AS_SCALAR = "as scalar"
+# Functions that only the dice engines call. Their names have a space, so a design cannot type them.
+AS_SCALAR = "as scalar"  # requires one number or text
+PART_OF = "part of"
+STOPPING_FACES, EXTRA_FACES, FACE_COUNTS = "stopping faces", "extra faces", "face counts"
+BOUND_TRIAL = "bound trial"
+IS_SAME = "is same"
 
 ResultRule = Callable[[Sequence[Type]], Type]
 
@@ -34,6 +49,8 @@ class Function:
     is_elementwise: bool = False  # given a pool, it applies to each piece
     is_look_up: bool = False  # it reads its first argument whole, and is elementwise in the rest
     reducer: Reducer | None = None  # with one argument, it reduces a pool to a number
+    filters: bool = False  # it keeps some of its first argument's pieces
+    makes_groups: bool = False
     sorts: Literal["high first", "low first"] | None = None  # it keeps the first k pieces
     draws: Literal["with replacement", "without replacement"] | None = None
     needs_chance: bool = False  # it is allowed only where dice may be rolled
@@ -74,6 +91,8 @@ def _all_pieces(arguments: Sequence[Type]) -> Type:
 
 
 def _drawn(arguments: Sequence[Type]) -> Type:
+    if "again" in arguments[0].shapes and arguments[0] != types.UNKNOWN:
+        return types.POOL
     return arguments[0].item_type if len(arguments) == 1 else _same_pieces(arguments)
 
 
@@ -106,6 +125,20 @@ def _extreme(run: Callable[..., Object], name: Literal["min", "max"]) -> Functio
     return replace(function, is_variadic=True, is_elementwise=True)
 
 
+def _grouping(run: Callable[..., Object], usage: str, *parameters: Parameter) -> Function:
+    optional = len(parameters) - 1
+    return Function(run, usage, parameters, _always(types.POOL), optional, makes_groups=True)
+
+
+def _rolling_again(run: Callable[..., Object], usage: str, result: Type) -> Function:
+    parameters = (types.FACES, VALUES, ONE_NUMBER)
+    return Function(run, usage, parameters, _always(result), optional=2, needs_chance=True)
+
+
+def _internal(run: Callable[..., Object], result: Type) -> Function:
+    return Function(run, "", (types.ANYTHING,), _always(result), is_variadic=True)
+
+
 def _needs_an_engine(*_: Object) -> Object:
     raise AssertionError("only the dice engines roll and deal")
 
@@ -134,6 +167,7 @@ FUNCTIONS = {
     "sum": _reduction(pools.total, "sum(pool)", Reducer("number", "sum"), on_figures=True),
     "mean": _reduction(pools.mean, "mean(pool)", Reducer("number", "mean"), on_figures=True),
     "count": _reduction(pools.count, "count(pool)", Reducer("truth", "sum")),
+    "size": _reduction(pools.size, "size(pool)", Reducer("nothing", "sum")),
     "distinct": _reduction(
         pools.distinct,
         "distinct(pool)",
@@ -156,6 +190,18 @@ FUNCTIONS = {
         pools.lowest, "lowest(pool, k)", (NUMBERS, ONE_NUMBER), _same_pieces, sorts="low first"
     ),
     "join": Function(pools.join, "join(a, b, ...)", (VALUES,), _all_pieces, is_variadic=True),
+    "only": Function(
+        filters.only, "only(pool, condition)", (VALUES, VALUES), _same_pieces, filters=True
+    ),
+    "without": Function(
+        filters.without, "without(a, b)", (VALUES, VALUES), _same_pieces, filters=True
+    ),
+    "piece": Function(
+        filters.piece, "piece(component, 'Name')", (types.A_DECK, VALUES), _entry, is_look_up=True
+    ),
+    "sets": _grouping(groups.sets, "sets(pool)", VALUES),
+    "runs": _grouping(groups.runs, "runs(pool)", NUMBERS),
+    "groups": _grouping(groups.groups, "groups(pool)` or `groups(pool, k)", NUMBERS, ONE_NUMBER),
     "d": Function(builtins.numbered_die, "d(sides)", (ONE_NUMBER,), _always(types.POOL)),
     "roll": Function(
         _needs_an_engine,
@@ -175,8 +221,18 @@ FUNCTIONS = {
         draws="without replacement",
         needs_chance=True,
     ),
-    "explode": Function(
-        dice.explode, "roll(explode(d6))", (types.FACES,), _always(types.DIE), needs_chance=True
+    "explode": _rolling_again(
+        dice.explode, "roll(explode(d6))` or `roll(explode(d6, [5, 6], 2))", types.DIE
+    ),
+    "again": _rolling_again(
+        dice.again, "roll(again(d10), 4)` or `roll(again(d10, [9, 10], 2), 4)", types.AGAIN
+    ),
+    "trial": Function(
+        _needs_an_engine,
+        "roll(trial(sum(roll(d6, 3))), 6)",
+        (types.ONE_VALUE,),
+        _always(types.DIE),
+        needs_chance=True,
     ),
     "reroll": Function(
         dice.reroll,
@@ -186,6 +242,12 @@ FUNCTIONS = {
         needs_chance=True,
     ),
     AS_SCALAR: Function(pools.face_of, "", (types.ONE_VALUE,), _always(types.SCALAR)),
+    PART_OF: _internal(decks.part_of, types.POOL),
+    STOPPING_FACES: _internal(dice.stopping_faces, types.DIE),
+    EXTRA_FACES: _internal(dice.extra_faces, types.DIE),
+    FACE_COUNTS: _internal(dice.face_counts, types.DIE),
+    BOUND_TRIAL: _internal(lambda trial, *inputs: replace(trial, inputs=inputs), types.DIE),
+    IS_SAME: _internal(lambda one, other: Fraction(one == other), types.TRUTH),
 }
 _NO_TRAITS = Function(_needs_an_engine, "", (), _always(types.UNKNOWN))
 
@@ -195,7 +257,7 @@ def function_names(with_chance: bool) -> list[str]:
     return [
         name
         for name, function in FUNCTIONS.items()
-        if name != AS_SCALAR and (with_chance or not function.needs_chance)
+        if " " not in name and (with_chance or not function.needs_chance)
     ]
 
 

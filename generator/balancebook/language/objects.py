@@ -1,15 +1,20 @@
 """The objects that expressions evaluate to: numbers, text, pieces, pools and look-up tables."""
 
-from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, field
+import pickle
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText, number_of
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.core.numbers import Number, lone_number, magnitude
 from balancebook.language import types
+
+T = TypeVar("T")
+_LARGE_POOL = 100
 
 
 class NoValue(DesignError):
@@ -94,11 +99,15 @@ class Piece:
         raise refuse(f"no piece has a field `{name}`", suggest(name, self.fields))
 
 
+# Which pieces of the game a run holds: their deck's name, their place in it, and which copy of that deck.
+Slot = tuple[str, int, int]
+
+
 @dataclass(frozen=True)
 class Pool:
     """A multiset, stored as runs of (object, copies) so that a million copies cost no more than one.
 
-    A list is an ordered pool. Pools with the same `origin` come from the same pieces, so their
+    A list is an ordered pool. Pools with equal `origin`s come from the same pieces, so their
     runs pair up one to one.
     """
 
@@ -107,6 +116,8 @@ class Pool:
     origin: object = field(default_factory=object, compare=False)
     # A component's fields that say how many copies there are. Each row gives these once.
     counted_by: tuple[str, ...] = ()
+    # For dealing: its own name, or else the slot in another deck that each run comes from.
+    deck: str | tuple[Slot, ...] = ""
 
     @staticmethod
     def listing(items: Iterable["Object"]) -> "Pool":
@@ -120,12 +131,38 @@ class Pool:
     def static_type(self) -> types.Type:
         return _holding(types.POOL, (item for item, _ in self.runs))
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        if isinstance(self.deck, tuple):
+            return self.deck
+        return tuple((self.deck, n, 0) for n in range(len(self.runs))) if self.deck else ()
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """The result of some work on this pool, which every point of a sweep may ask for."""
+        known = vars(self).setdefault("_remembered", {})
+        if key not in known:
+            known[key] = work()
+        found: T = known[key]
+        return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A large component is pickled once, and a worker unpickles it once."""
+        parts = tuple(getattr(self, it.name) for it in fields(self))
+        if type(self) is Pool and isinstance(self.origin, str) and len(self.runs) > _LARGE_POOL:
+            return _unpickled, (self.remembered(pickle, lambda: pickle.dumps(parts)),)
+        return type(self), parts
+
     def present(self) -> Iterator[tuple["Object", int]]:
         return ((item, copies) for item, copies in self.runs if copies)
 
     def items(self) -> list["Object"]:
         limits.check(self.size, limits.LIST_LENGTH, "items in a list")
         return [item for item, copies in self.runs for _ in range(copies)]
+
+
+@lru_cache(maxsize=8)
+def _unpickled(data: bytes) -> Pool:
+    return Pool(*pickle.loads(data))
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +188,21 @@ def type_of(obj: Object) -> types.Type:
     return obj.static_type if isinstance(obj, Pool | Lookup) else types.SCALAR
 
 
+def contents(obj: Object) -> Iterator[Object]:
+    """The object, and everything nested in it."""
+    yield obj
+    if isinstance(obj, Lookup):
+        for key, entry in obj.entries.items():
+            yield key
+            yield from contents(entry)
+    elif isinstance(obj, Pool):
+        for item, _ in obj.runs:
+            if type(item) is Piece:
+                yield item
+            else:
+                yield from contents(item)
+
+
 def _holding(container: types.Type, contents: Iterable[Object]) -> types.Type:
     nested = (obj.static_type for obj in contents if isinstance(obj, (Pool, Lookup)))
     return types.holding(container, nested)
@@ -160,7 +212,8 @@ def _holding(container: types.Type, contents: Iterable[Object]) -> types.Type:
 def die(sides: int) -> Pool:
     limits.check(sides, limits.COMPONENT_ROWS, "sides on a die")
     faces = (Piece(str(n), {"name": str(n), "value": Fraction(n)}) for n in range(1, sides + 1))
-    return Pool(tuple((face, 1) for face in faces))
+    name = f"d({sides})"
+    return Pool(tuple((face, 1) for face in faces), origin=name, deck=name)
 
 
 def describe(obj: Object) -> str:

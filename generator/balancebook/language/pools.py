@@ -9,6 +9,7 @@ from balancebook.core import limits
 from balancebook.core.errors import DesignError, refuse
 from balancebook.language import arithmetic
 from balancebook.language.arithmetic import FALSE, TRUE
+from balancebook.language.decks import joined_slots
 from balancebook.language.objects import (
     Lookup,
     Missing,
@@ -40,9 +41,9 @@ def each(function: Callable[..., Object], *operands: Object) -> Object:
     if not pools:
         return function(*operands)
     first = pools[0]
-    if all(pool.origin is first.origin for pool in pools):
+    if all(pool.origin == first.origin for pool in pools):
         copies = [count for _, count in first.runs]
-        for pool in pools[1:]:  # they differ if one has each row once, as `deck.qty` does
+        for pool in pools[1:]:  # after `only`, just the pieces that are in both pair up
             copies = [min(a, b) for a, (_, b) in zip(copies, pool.runs, strict=True)]
         columns = [[item for item, _ in pool.runs] for pool in pools]
         origin = first.origin
@@ -75,9 +76,15 @@ def check_pairing(are_ordered: list[bool], sizes: list[int]) -> None:
         )
 
 
-def not_a_list(what: str) -> DesignError:
-    hint = "sort a pool with `highest` or `lowest`, and read a table with `get`"
-    return refuse(f"`nth` needs a list, but this is {what}", hint)
+def not_a_list(given: Object) -> DesignError:
+    hint = "write the items in square brackets"
+    if isinstance(given, Lookup):
+        hint = "write `get(table, key)`"
+    elif isinstance(given, Pool):
+        hint = (
+            "sort it first, as in `nth(highest(pool, 3), 2)`, or write `piece(component, 'Name')`"
+        )
+    return refuse(f"`nth` needs a list, but this is {describe(given)}", hint)
 
 
 def no_such_item(size: int, place: int) -> DesignError:
@@ -88,15 +95,19 @@ def field_of(obj: Object, name: str) -> Object:
     if isinstance(obj, Pool) and obj.counted_by and field_among(name, obj.counted_by):
         return Pool(tuple((field_of(it, name), 1) for it, _ in obj.runs), origin=obj.origin)
     if isinstance(obj, Pool):
-        runs = tuple(
-            (field_of(item, name) if n or isinstance(item, Piece) else item, n)
-            for item, n in obj.runs
-        )
+        runs = tuple((field_of(it, name) if n else _of_absent(it, name), n) for it, n in obj.runs)
         return Pool(runs, obj.ordered, obj.origin)
     if isinstance(obj, Piece):
         return obj.get(name)
     hint = f"write `get(table, '{name}')`" if isinstance(obj, Lookup) else "only pieces do"
     raise refuse(f"{describe(obj)} has no field `{name}`", hint)
+
+
+def _of_absent(item: Object, name: str) -> Object:
+    """A piece with no copies can show that a field is misspelt, but its own cell does not matter."""
+    if isinstance(item, Piece) and field_among(name, item.fields) is None:
+        return item.get(name)
+    return FALSE
 
 
 def contains(pool: Object, obj: Object) -> Quantity:
@@ -138,6 +149,10 @@ def count(pool: Object) -> Quantity:
     return _add_up((arithmetic.truth(face), copies) for face, copies in _faces(pool))
 
 
+def size(pool: Object) -> Fraction:
+    return Fraction(as_pool(pool).size)
+
+
 def mean(pool: Object) -> Quantity:
     return arithmetic.divide(total(pool), Fraction(as_pool(pool).size) or TRUE)
 
@@ -161,7 +176,7 @@ def most(*operands: Object) -> Object:
     return _extreme(max, operands)
 
 
-def _sets(pool: Object) -> Counter[Hashable]:
+def set_sizes(pool: Object) -> Counter[Hashable]:
     sets: Counter[Hashable] = Counter()
     for face, copies in _faces(pool):
         sets[face if isinstance(face, str) else definite(face)] += copies
@@ -169,11 +184,11 @@ def _sets(pool: Object) -> Counter[Hashable]:
 
 
 def distinct(pool: Object) -> Fraction:
-    return Fraction(len(_sets(pool)))
+    return Fraction(len(set_sizes(pool)))
 
 
 def largest_set(pool: Object) -> Fraction:
-    return Fraction(max(_sets(pool).values(), default=0))
+    return Fraction(max(set_sizes(pool).values(), default=0))
 
 
 def longest_run(pool: Object) -> Fraction:
@@ -189,15 +204,32 @@ def how_many_kept(count: Object) -> int:
     return kept
 
 
+def how_many_drawn(size: Object) -> int:
+    if (count := whole(size)) < 0:
+        hint = "keep it at 0 or more with `max(n, 0)`"
+        raise refuse(f"cannot roll or deal {count:,} pieces", hint)
+    limits.check(count, limits.POOL, "pieces rolled or dealt at once")
+    return count
+
+
 def _first_sorted(pool: Object, how_many: Object, high_first: bool) -> Pool:
-    wanted, runs = how_many_kept(how_many), []
-    ranked = sorted(as_pool(pool).present(), key=lambda run: definite(run[0]), reverse=high_first)
-    for item, copies in ranked:
-        if kept := min(copies, wanted):
-            runs.append((item, kept))
-            wanted -= kept
+    wanted, whole_pool, kept = how_many_kept(how_many), as_pool(pool), {}
+    runs = whole_pool.runs
+    present = [position for position, (_, copies) in enumerate(runs) if copies]
+    for position in sorted(present, key=lambda n: definite(runs[n][0]), reverse=high_first):
+        if wanted:
+            kept[position] = min(runs[position][1], wanted)
+            wanted -= kept[position]
+    return picked(whole_pool, kept)
+
+
+def picked(pool: Pool, copies: dict[int, int]) -> Pool:
+    """A list of some of the pool's runs, given by position, in that order."""
     # An empty result keeps one run of no copies, so that its fields can still be checked.
-    return Pool(tuple(runs or [(it, 0) for it, _ in as_pool(pool).runs[:1]]), ordered=True)
+    copies = copies or dict.fromkeys(range(len(pool.runs))[:1], 0)
+    slots = pool.slots
+    runs = tuple((pool.runs[position][0], n) for position, n in copies.items())
+    return Pool(runs, ordered=True, deck=tuple(slots[n] for n in copies) if slots else "")
 
 
 def highest(pool: Object, how_many: Object) -> Pool:
@@ -210,7 +242,8 @@ def lowest(pool: Object, how_many: Object) -> Pool:
 
 def with_fields(piece: Piece, names: Collection[str]) -> Piece:
     """The piece with 0 for each of these fields that it lacks."""
-    lacking = tuple(name for name in names if name not in piece.fields)
+    if not (lacking := tuple(name for name in names if name not in piece.fields)):
+        return piece
     fields = {**dict.fromkeys(names, FALSE), **piece.fields}
     return Piece(piece.label, fields, piece.blanks + lacking)
 
@@ -220,8 +253,6 @@ def join(*operands: Object) -> Pool:
     limits.check(sum(len(pool.runs) for pool in pools), limits.LIST_LENGTH, "items in a pool")
     runs = [run for pool in pools for run in pool.runs]
     blank = {name: None for item, _ in runs if isinstance(item, Piece) for name in item.fields}
-    return Pool(
-        tuple(
-            (with_fields(item, blank) if isinstance(item, Piece) else item, n) for item, n in runs
-        )
-    )
+    padded = ((with_fields(it, blank) if isinstance(it, Piece) else it, n) for it, n in runs)
+    origin = tuple(pool.origin for pool in pools)
+    return Pool(tuple(padded), origin=origin, deck=joined_slots(pools) or "")

@@ -25,5 +25,5 @@ class Streak:
 @dataclass(frozen=True)
 class Reducer:
     # A piece's "face" is its value, or its name where it has no value.
-    reads: Literal["number", "truth", "face"]
+    reads: Literal["number", "truth", "face", "nothing"]
     combines: Literal["sum", "mean", "min", "max"] | Streak

@@ -5,8 +5,10 @@ which texts each part of the expression could be, without evaluating it.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
 
 from balancebook.core.cell_text import number_of
 from balancebook.core.errors import closest, excerpt, listing
@@ -38,12 +40,14 @@ class Possible:
     pieces: frozenset[Piece] = frozenset()
     cells: frozenset[str] = frozenset()  # text from the fields below
     fields: frozenset[str] = frozenset()
+    has_numbers: bool = False
+    has_blanks: bool = False
     is_unknown: bool = False
 
     @staticmethod
     def any_of(parts: Iterable["Possible"]) -> "Possible":
-        found = Possible()
-        for part in parts:
+        found, *others = [*parts] or [Possible()]
+        for part in others:
             found = Possible(
                 *(a | b for a, b in zip(vars(found).values(), vars(part).values(), strict=True))
             )
@@ -54,7 +58,9 @@ class Possible:
         if isinstance(obj, Lookup):
             keys = frozenset(key for key in obj.entries if isinstance(key, str))
             return Possible.any_of([Possible(keys=keys), Possible.among(obj.entries.values())])
-        return Possible.among((it for it, _ in obj.runs) if isinstance(obj, Pool) else [obj])
+        if isinstance(obj, Pool):
+            return obj.remembered(Possible, lambda: Possible.among(it for it, _ in obj.runs))
+        return Possible.among([obj])
 
     @staticmethod
     def among(objects: Iterable[Object]) -> "Possible":
@@ -62,6 +68,7 @@ class Possible:
         plain = Possible(
             typed=frozenset(it for it in listed if isinstance(it, str)),
             pieces=frozenset(it for it in listed if isinstance(it, Piece)),
+            has_numbers=any(isinstance(it, Fraction | float) for it in listed),
         )
         nested = (Possible.of(it) for it in listed if isinstance(it, Pool | Lookup))
         return Possible.any_of([plain, *nested])
@@ -72,19 +79,29 @@ class Possible:
         return Possible(cells=texts, fields=frozenset([field]))
 
 
-UNKNOWN = Possible(is_unknown=True)
+UNKNOWN, _NUMBERS = Possible(is_unknown=True), Possible(has_numbers=True)
 
 
 class TextChecker:
     def __init__(self, possible_for: Callable[[str], Possible], noun: str = "piece") -> None:
         self.possible_for, self.noun = possible_for, noun
+        self.own: dict[str, Possible] = {}
+
+    def learn(self, definitions: Sequence[tuple[str, Node]]) -> None:
+        """Add an analysis's own names. One may be defined by itself, so this repeats until it settles."""
+        self.own = {name: Possible() for name, _ in definitions}
+        before = None
+        while before != self.own:
+            before = dict(self.own)
+            for name, tree in definitions:
+                self.own[name] = Possible.any_of([self.own[name], self.possible(tree)])
 
     def possible(self, node: Node) -> Possible:
         match node:
             case syntax.Constant(str() as text):
                 return Possible(typed=frozenset([text]))
             case syntax.Name(name):
-                return self.possible_for(name)
+                return self.own.get(name) or self.possible_for(name)
             case syntax.Field(owner, name):
                 return _field_of(self.possible(owner), name)
             case syntax.Conditional(_, then, otherwise):
@@ -96,10 +113,13 @@ class TextChecker:
             case syntax.Call(_, arguments):
                 traits = traits_of(node)
                 if traits.reducer or traits.is_elementwise:
-                    return Possible()
-                kept = (*arguments[:1], *arguments[2:]) if traits.is_look_up else arguments
-                return Possible.any_of(map(self.possible, kept))
-        return Possible()
+                    return _NUMBERS
+                if traits.makes_groups or syntax.called(node) == "d":
+                    return UNKNOWN
+                kept = arguments[1:] if traits.is_variadic else ()
+                kept += arguments[2:] if traits.is_look_up else ()
+                return Possible.any_of(map(self.possible, (*arguments[:1], *kept)))
+        return _NUMBERS
 
     def doubts(self, tree: Node, is_condition: bool = False) -> Iterator[Doubt]:
         conditions = [tree] if is_condition else []
@@ -179,10 +199,18 @@ def _stem(text: str) -> str:
 def _field_of(owner: Possible, name: str) -> Possible:
     if owner.is_unknown or not owner.pieces:
         return UNKNOWN
-    pairs = [(it, it.fields.get(field_among(name, it.fields) or "", "")) for it in owner.pieces]
+    return _field_of_pieces(owner.pieces, name)
+
+
+@lru_cache(maxsize=64)
+def _field_of_pieces(pieces: frozenset[Piece], name: str) -> Possible:
+    pairs = [(it, it.fields.get(field_among(name, it.fields) or "", "")) for it in pieces]
     # `card_name` may be another name for `name`.
     is_name = all(value == piece.label for piece, value in pairs)
-    return Possible.in_column("name" if is_name else name, (it for _, it in pairs if it != ""))
+    filled = [it for piece, it in pairs if it != "" and not field_among(name, piece.blanks)]
+    has_numbers = any(isinstance(it, Fraction | float) for it in filled)
+    found = Possible.in_column("name" if is_name else name, filled)
+    return replace(found, has_numbers=has_numbers, has_blanks=len(filled) < len(pairs))
 
 
 def _mend(text: str, known: list[str], other: Possible) -> tuple[str, str]:

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from balancebook.core.value import Unit
 
-# A "truth" is the 1 or 0 of a condition. A "die" comes from `explode` or `reroll`.
-Shape = Literal["truth", "number", "text", "piece", "pool", "die", "table"]
+# A "truth" is the 1 or 0 of a condition. A "die" comes from `explode`, `reroll` or `trial`.
+Shape = Literal["truth", "number", "text", "piece", "pool", "die", "again", "table"]
 Shapes = frozenset[Shape]
 
 
@@ -35,9 +35,11 @@ TEXT = Type(frozenset({"text"}))
 SCALAR = Type(frozenset({"number", "text", "piece"}))
 POOL = Type(frozenset({"pool"}))
 DIE = Type(frozenset({"die"}))
+AGAIN = Type(frozenset({"again"}))
 TABLE = Type(frozenset({"table"}))
+DICE = DIE.shapes | AGAIN.shapes
 _SINGLE = SCALAR.shapes | TRUTH.shapes
-_POOLED = POOL.shapes | DIE.shapes
+_POOLED = POOL.shapes | DICE
 _EVERY_SHAPE = _SINGLE | _POOLED | TABLE.shapes
 # The type of a name that nothing is known of. It fits everywhere.
 UNKNOWN = Type(_EVERY_SHAPE)
@@ -60,9 +62,9 @@ A_LIST = Parameter(POOL.shapes, "a list")
 A_TABLE = Parameter(TABLE.shapes, "a look-up table")
 A_COLLECTION = Parameter(frozenset({"pool", "table"}), "a list")
 A_DECK = Parameter(POOL.shapes, "a component")
-A_DIE = Parameter(frozenset({"pool", "die"}), "a component")
+A_DIE = Parameter(_POOLED, "a component")
 FACES = Parameter(_SINGLE | {"pool", "die"}, "a component")
-STORABLE = Parameter(_EVERY_SHAPE - {"die"}, "anything but a die")
+STORABLE = Parameter(_EVERY_SHAPE - DICE, "anything but a die")
 ANYTHING = Parameter(_EVERY_SHAPE, "anything")
 
 _SHAPE_WORDS: dict[Shape, str] = {
@@ -73,6 +75,7 @@ _SHAPE_WORDS: dict[Shape, str] = {
     "pool": "a list or a pool",
     "table": "a look-up table",
     "die": "a die that can only be rolled",
+    "again": "a die that can only be rolled",
 }
 
 

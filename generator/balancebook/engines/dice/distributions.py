@@ -13,13 +13,17 @@ from balancebook.engines.dice.exact.closures import as_object
 from balancebook.language import objects
 
 _HEAVY = "its rare, huge values never stop mattering"
+# Why an ask with a `given` is undefined.
+IMPOSSIBLE = "what is `given` cannot happen"
+TOO_RARE = "what is `given` is too rare to follow, or cannot happen"
+UNSEEN = "what is `given` happened in no trial"
 
 
 def _by_outcome(weights: Mapping[Any, Any]) -> dict[Outcome, Any]:
     found: dict[Outcome, Any] = {}
     for value, weight in weights.items():
         if type(value) is str:
-            hint = f"ask whether it is so, as in `… == '{value}'`"
+            hint = f"give text in every case, or ask whether it is so, as in `… == '{value}'`"
             raise refuse(
                 f"expected a number or a condition, but this is {objects.describe(value)}", hint
             )

@@ -1,16 +1,18 @@
 """An analysis's expressions as a list of named lines, with names resolved and constants folded."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
-from balancebook.core import limits
 from balancebook.core.errors import DesignError, Key, format_key, refuse, under
 from balancebook.engines.dice.planning.steps import PIECE
+from balancebook.engines.dice.trial import Trial
 from balancebook.language import objects, pools, syntax, types
+from balancebook.language.decks import as_deck
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.formula import Formula
-from balancebook.language.functions import AS_SCALAR, reducer_of, traits_of
-from balancebook.language.objects import Lookup, Object, Piece, Pool
+from balancebook.language.functions import AS_SCALAR, BOUND_TRIAL, is_deal, reducer_of, traits_of
+from balancebook.language.objects import Lookup, Object, Piece, Pool, contents
 from balancebook.language.syntax import Name, Node, called
 from balancebook.language.typecheck import infer, parameters_of
 
@@ -21,15 +23,6 @@ _OPERATIONS = (syntax.Comparison, syntax.Binary, syntax.Unary)
 class Line:
     key: Key
     tree: Node
-
-
-def size_of(size: Object) -> int:
-    if (count := objects.whole(size)) < 0:
-        raise refuse(
-            f"cannot roll or deal {count:,} pieces", "keep it at 0 or more with `max(n, 0)`"
-        )
-    limits.check(count, limits.POOL, "pieces rolled or dealt at once")
-    return count
 
 
 def too_few(wanted: int, present: int, may_reshuffle: bool | None = None) -> DesignError:
@@ -47,9 +40,12 @@ class Script:
         self.visible: dict[str, Node] = {}  # what each of the designer's own names stands for now
         self.types: dict[str, types.Type] = {}  # a name that is not listed is a single value
         self.has_text = False
-        self._has_dice = False  # from `explode` or `reroll`
+        self.compares_pieces = False  # whether any field might matter, as it does to `without`
+        self.fields: set[str] = set()  # those that it reads
+        # For a deck that is dealt from in parts: pieces with equal entries are in the same parts.
+        self.deck_classes: dict[Node, list[Hashable]] = {}
+        self._has_dice = False  # from `explode`, `reroll`, `again` or `trial`
         self._folded: dict[Node, Node] = {}
-        self._fields: set[str] = set()
         self._inputs: dict[int, tuple[Node, dict[str, None]]] = {}
         self._evaluator = Evaluator(self.fixed.__getitem__)
 
@@ -67,8 +63,11 @@ class Script:
 
     def bind(self, own_name: str, line: str) -> None:
         """From now on, the designer's name stands for this line or input."""
+        self.visible[own_name] = self.reference_to(line)
+
+    def reference_to(self, line: str) -> Node:
         tree = self.lines[line].tree if line in self.lines else Name(line)
-        self.visible[own_name] = tree if self.is_fixed(tree) else Name(line)
+        return tree if self.is_fixed(tree) else Name(line)
 
     def is_fixed(self, node: Node) -> bool:
         return isinstance(node, syntax.Constant) or (
@@ -117,6 +116,13 @@ class Script:
                     waiting += self.inputs_of(self.lines[name].tree)
         return needed
 
+    def before_given(self, given: Sequence[str], lines: Iterable[str]) -> set[str]:
+        """What a simulation runs before it tests `given`. Deals from parts of a deck keep their order."""
+        in_order = (
+            it for it in lines if self.deck_classes and any(map(is_deal, self.draws_in(it)))
+        )
+        return self.needed_for([*given, *in_order]) if given else set()
+
     def draws_in(self, line: str) -> Iterator[syntax.Call]:
         nodes = syntax.walk(self.lines[line].tree)
         return (node for node in nodes if isinstance(node, syntax.Call) and traits_of(node).draws)
@@ -131,12 +137,45 @@ class Script:
                 return self.visible[node.name]
             if node.name not in self.fixed:
                 self.fixed[node.name] = obj = formula.outer[node.name]
-                self.has_text |= any(isinstance(it, str) for it in _contents(obj))
+                self.has_text |= _has_text(obj)
             return node
+        if called(node) == "trial":
+            return self._trial(node, formula)
         parts = [self._resolved(part, formula) for part in syntax.children(node)]
         if isinstance(node, syntax.Field):
-            self._fields.add(node.name)
+            self.fields.add(node.name)
         return self._simplified(syntax.with_children(node, parts), formula)
+
+    def _trial(self, node: Node, formula: Formula) -> Node:
+        """Its expression is a script of its own, which is given the values of the names that it uses."""
+        (tree,), body, inputs = syntax.children(node), Script(), dict[str, Node]()
+        for name in syntax.names_in(tree):
+            if name in formula.outer:
+                continue
+            body.visible[name] = Name(slot := f"outer {name}")
+            if self.is_fixed(self.visible[name]):
+                body.fixed[slot] = obj = self.value_of(self.visible[name])
+                body.has_text |= _has_text(obj)
+            else:
+                inputs[slot], body.types[slot] = (
+                    self.visible[name],
+                    self.type_of(self.visible[name]),
+                )
+        body._has_dice, body.compares_pieces = self._has_dice, bool(inputs)
+        line = body.add((), replace(formula, tree=tree), is_scalar=True)
+        if not any(body.draws_in(line)) and any(map(self.is_random, inputs.values())):
+            hint = "write the roll itself inside it, as in `trial(sum(roll(d6, 3)))`"
+            raise refuse("a name is one roll, so every go at this `trial` would be the same", hint)
+        self.has_text |= body.has_text
+        self.compares_pieces |= bool(inputs)
+        self._has_dice = True
+        die = self.constant(Trial((), body=body, line=line, slots_in=tuple(inputs)))
+        return syntax.call(BOUND_TRIAL, die, *inputs.values()) if inputs else die
+
+    def is_random(self, node: Node) -> bool:
+        """Whether it draws, or uses a line that does."""
+        lines = self.needed_for(self.inputs_of(node)) & self.lines.keys()
+        return has_draws(node) or any(has_draws(self.lines[it].tree) for it in lines)
 
     def _simplified(self, node: Node, formula: Formula) -> Node:
         """The node, or its value if that is constant. Its children are already simplified."""
@@ -149,21 +188,43 @@ class Script:
             raise refuse(
                 f"`{called(node)}` needs a component first", f"write `{called(node)}(d6, 2)`"
             )
+        if called(node) == "piece" and not self.is_fixed(parts[0]) and self.is_drawn(parts[0]):
+            hint = "write `only(hand, hand == 'Name')`"
+            raise refuse("`piece` needs a component, and not a hand that may lack the piece", hint)
+        self.compares_pieces |= called(node) == "without"
         if called(node) == AS_SCALAR and self.is_fixed(parts[0]):
             self._refuse_whole_component(parts[0], formula)
         if isinstance(node, syntax.Conditional):
             if self.is_fixed(node.test) and not self.may_be_pool(node.test):
                 is_false = self.value_of(syntax.Unary("not", node.test))
                 return node.otherwise if is_false else node.then
-        is_constant = not function.draws and all(map(self.is_fixed, parts))
-        return self._folded_constant(node) if is_constant else node
+        return node if function.draws else self.folded(node)
+
+    def explodes(self, node: Node) -> bool:
+        """Whether it is a die that was made with `explode`."""
+        if isinstance(node, Name):
+            made = [tree for tree, name in self._folded.items() if name == node]
+            made += [self.lines[node.name].tree] if node.name in self.lines else []
+            return any(map(self.explodes, made))
+        parts = (it for it in syntax.children(node) if types.DICE & self.type_of(it).shapes)
+        return called(node) == "explode" or any(map(self.explodes, parts))
+
+    def is_drawn(self, node: Node) -> bool:
+        """Whether it is a pool of pieces that were drawn, as opposed to chosen by a draw."""
+        if isinstance(node, Name):
+            return node.name in self.lines and self.is_drawn(self.lines[node.name].tree)
+        parts = [it for it in syntax.children(node) if self.may_be_pool(it)]
+        return bool(traits_of(node).draws) or any(map(self.is_drawn, parts))
 
     def _check_dice_are_only_rolled(self, node: Node) -> None:
-        """The counts of an `explode` or `reroll` die are weights, so it may only be rolled."""
+        """The counts of such a die are weights, so it may only be rolled."""
         for part, parameter in zip(syntax.children(node), parameters_of(node), strict=True):
-            if "die" in self.type_of(part).shapes - parameter.accepts:
-                hint = "write `roll(explode(d6), 3)` or `roll(reroll(d6, [1]), 3)`"
-                raise refuse("`explode` and `reroll` make a die, which can only be rolled", hint)
+            if types.DICE & self.type_of(part).shapes - parameter.accepts:
+                message = (
+                    "`explode`, `again`, `reroll` and `trial` make a die, which can only be rolled"
+                )
+                hint = "write `roll(explode(d6), 3)`, or with `again` outermost, `roll(again(reroll(d6, [1])), 3)`"
+                raise refuse(message, hint)
 
     def _refuse_whole_component(self, node: Node, formula: Formula) -> None:
         obj = self.value_of(node)
@@ -174,43 +235,55 @@ class Script:
                 f"for one at random write `roll({name})`; to add them all up, `sum`",
             )
 
-    def _folded_constant(self, node: Node) -> Node:
+    def folded(self, node: Node) -> Node:
+        """A name for the node's value if its children are constant, and otherwise the node."""
+        if not all(map(self.is_fixed, syntax.children(node))):
+            return node
         if node not in self._folded:
             try:
                 obj = self.value_of(node)
             except DesignError:
                 return node  # it is an error only if it is reached
-            self._folded[node] = Name(name := f"definite {len(self.fixed)}")
-            self.fixed[name] = obj
+            self._folded[node] = self.constant(obj)
         return self._folded[node]
+
+    def constant(self, obj: Object) -> Name:
+        name = f"definite {len(self.fixed)}"
+        self.fixed[name] = as_deck(obj, name)
+        return Name(name)
+
+    def add_numbered(self, line: str, texts: Sequence[str]) -> str:
+        """Add a line that gives the position of another's text in this list."""
+        table = Lookup({Lookup.key(text): Fraction(n) for n, text in enumerate(texts)})
+        tree = syntax.call("get", self.constant(table), self.reference_to(line))
+        self.lines[name := f"{line} numbered"] = Line(self.lines[line].key, self.folded(tree))
+        self.has_text = True
+        return name
 
     def compares_names(self) -> bool:
         """Whether a piece might be compared with text. If so, pieces' names must be kept apart."""
-        pieces = (it for obj in self.fixed.values() for it in _contents(obj))
-        return self.has_text or (
-            bool(self._fields)
-            and any(
-                isinstance(piece.fields.get(objects.field_among(name, piece.fields) or ""), str)
-                for piece in pieces
-                if isinstance(piece, Piece)
-                for name in self._fields
-            )
+        return self.has_text or any(
+            _has_text_field(obj, name) for obj in self.fixed.values() for name in self.fields
         )
 
 
-def _contents(obj: Object) -> Iterator[Object]:
-    """The object, and everything nested in it."""
-    yield obj
-    if isinstance(obj, Lookup):
-        for key, entry in obj.entries.items():
-            yield key
-            yield from _contents(entry)
-    elif isinstance(obj, Pool):
-        for item, _ in obj.runs:
-            if type(item) is Piece:
-                yield item
-            else:
-                yield from _contents(item)
+def has_draws(node: Node) -> bool:
+    return any(traits_of(it).draws for it in syntax.walk(node))
+
+
+def _has_text(obj: Object) -> bool:
+    def look() -> bool:
+        return any(isinstance(it, str) for it in contents(obj))
+
+    return obj.remembered(_has_text, look) if isinstance(obj, Pool) else look()
+
+
+def _has_text_field(obj: Object, name: str) -> bool:
+    def look() -> bool:
+        cells = (it.fields for it in contents(obj) if isinstance(it, Piece))
+        return any(isinstance(it.get(objects.field_among(name, it) or ""), str) for it in cells)
+
+    return obj.remembered((_has_text_field, name), look) if isinstance(obj, Pool) else look()
 
 
 def faces_of(component: Object) -> Pool:

@@ -6,5 +6,5 @@ if it has edges and its component is never left. An *end* is an absorbing state.
 
 Everything rests on one solve: the expected *visits* to each state before a set of states is left.
 `RationalSolver` does it in fractions where that is cheap, and `FloatSolver` to nine digits. Both raise
-OverBudget when they cannot. `absorption`, `stationary` and `race` build on them.
+OverBudget when they cannot. `absorption`, `stationary`, `rewards` and `race` build on them.
 """

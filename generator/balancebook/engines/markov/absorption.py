@@ -6,12 +6,14 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csgraph
 
 from balancebook.core.stats.distribution import SMALLEST_CHANCE, Distribution
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
+from balancebook.engines.budget import OverBudget
 from balancebook.engines.markov.graph import Graph
-from balancebook.engines.markov.solvers import NEGLIGIBLE, FloatSolver, RationalSolver
+from balancebook.engines.markov.solvers import NEGLIGIBLE, FloatSolver, RationalSolver, arrivals
 
 STEPS = 400_000
 _EXACT_WORK = 300_000
@@ -31,13 +33,14 @@ def longest_path(graph: Graph) -> int:
     return max(left[state] for state in graph.chain.start)
 
 
-def exact_steps(solver: RationalSolver) -> Distribution | None:
+def exact_steps(solver: RationalSolver, counted: Array | None = None) -> Distribution | None:
+    """`counted` gives each end the chance that a play which ends there counts."""
     graph = solver.graph
     if graph.has_loops or len(graph.targets) * (longest := longest_path(graph)) > _EXACT_WORK:
         return None
     chances, ended = solver.start, []
     for _ in range(longest + 1):
-        ended.append(chances[graph.is_end].sum())
+        ended.append((chances if counted is None else chances * counted)[graph.is_end].sum())
         chances = solver.after(chances)
     return Distribution.calculated({n: it for n, it in enumerate(solver.numbers(ended)) if it})
 
@@ -68,6 +71,28 @@ def numeric_steps(solver: FloatSolver) -> Distribution:
     return replace(Distribution.of(ended, "numeric"), known=known, rest=rest)
 
 
+def numeric_steps_given(solver: FloatSolver, counted: Array) -> Distribution:
+    """As `numeric_steps`, among the plays that count. Raises OverBudget if their tail is too long."""
+    graph, propagator = solver.graph, _Propagator(solver, counted)
+    backward = graph.matrix(np.ones(len(graph.targets))).T
+    distances = csgraph.dijkstra(
+        backward, indices=np.flatnonzero(counted), unweighted=True, min_only=True
+    )
+    propagator.has_edges = leads_on = graph.has_edges & np.isfinite(distances)
+    loops = leads_on[graph.sources] & (
+        graph.components[graph.sources] == graph.components[graph.targets]
+    )
+    has_limit = graph.chain.is_complete and not loops.any()
+    share = float(arrivals(solver, graph.has_edges) @ counted)
+    if propagator.follow(STEPS, 0 if has_limit else NEGLIGIBLE * share) > NEGLIGIBLE * share:
+        raise OverBudget
+    known = {"min": Value.of(float(distances[list(graph.chain.start)].min()))}
+    if not has_limit:
+        known["max"] = Value.undefined("its rarest games were not followed to their end", "numeric")
+    ended: dict[Any, float] = {steps: it / share for steps, it in enumerate(propagator.ended)}
+    return replace(Distribution.of(ended, "numeric"), known=known)
+
+
 def _moments(solver: FloatSolver) -> dict[str, Value]:
     visits = solver.visits(solver.graph.has_edges, solver.start)
     mean = math.fsum(visits)
@@ -78,11 +103,12 @@ def _moments(solver: FloatSolver) -> dict[str, Value]:
 class _Propagator:
     """Steps the state distribution forward. In a large chain it skips the states that have no chance."""
 
-    def __init__(self, solver: FloatSolver) -> None:
+    def __init__(self, solver: FloatSolver, counted: Array | None = None) -> None:
         graph, self.steps = solver.graph, solver.steps
-        self.ending, self.has_edges = solver.steps @ graph.is_end.astype(float), graph.has_edges
+        counted = graph.is_end.astype(float) if counted is None else counted
+        self.ending, self.has_edges = solver.steps @ counted, graph.has_edges
         self.chances, self.work = np.where(graph.has_edges, solver.start, 0.0), 0.0
-        self.ended, self.rest = [float(solver.start[graph.is_end].sum())], float(self.chances.sum())
+        self.ended, self.rest = [float((solver.start * counted).sum())], float(self.chances.sum())
         self.low, self.high, self.onward = 0, graph.size, solver.steps.T.tocsr()
         self.furthest, self.nearest = np.arange(graph.size), np.arange(graph.size)
         if graph.size > _LARGE_CHAIN:

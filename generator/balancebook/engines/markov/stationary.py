@@ -1,12 +1,15 @@
 """The long-run behaviour of a chain that never ends."""
 
+from array import array
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.markov.graph import Graph
-from balancebook.engines.markov.solvers import FloatSolver, Solver, arrivals
+from balancebook.engines.budget import OverBudget
+from balancebook.engines.markov.graph import Chain, Graph
+from balancebook.engines.markov.solvers import NEGLIGIBLE, FloatSolver, Solver, arrivals
 
 _STEPS_TO_SETTLE = 100
 
@@ -41,3 +44,30 @@ def _anchors(graph: Graph) -> Array:
     is_anchor = np.zeros(graph.size, bool)
     is_anchor[order[np.unique(graph.components[order], return_index=True)[1]]] = True
     return is_anchor & graph.is_recurrent
+
+
+def steady_part(chain: Chain) -> Graph | None:
+    """The expanded states as a chain of their own, if play almost never goes past them.
+
+    An edge that leads further is turned back to its own state. Those edges must be negligible both in
+    the long run and on the way to it.
+    """
+    size, whole = len(chain.totals), Graph(chain)
+    if not all(chain.totals) or max(chain.start) >= size:
+        return None
+    is_turned = whole.targets >= size
+    targets = array("q", np.where(is_turned, whole.sources, whole.targets).tolist())
+    graph = Graph(replace(chain, depths=chain.depths[:size], targets=targets))
+    solver = FloatSolver(graph)
+    try:
+        on_the_way = solver.visits(~graph.is_recurrent, solver.start)[graph.sources] @ (
+            solver.chances * is_turned
+        )
+        if on_the_way >= NEGLIGIBLE:
+            return None
+        in_the_long_run = sum(
+            share for edge, share in edge_frequencies(solver).items() if is_turned[edge]
+        )
+    except OverBudget:
+        return None
+    return graph if in_the_long_run < NEGLIGIBLE else None

@@ -73,13 +73,16 @@ def _analysis(page: Page, study: Study, name: str, anchor: Markup) -> Part:
     part.notes = page.notes(study.notes.get(("analysis", name, "notes")), anchor, 3)
     if len(outcome.reports) == 1:
         goals_on = _goals_on(study, name, point)
-        part.answer, part.body = report.answer, page.exhibits(report.exhibits, anchor, goals_on)
+        part.answer = " ".join((report.answer, *report.rules))
+        part.body = page.exhibits(report.exhibits, anchor, goals_on)
         for section in report.sections:
             inner = Markup(f"{anchor}--{slug(section.key)}")
             body = page.exhibits(section.exhibits, f"{anchor}-{section.key}", goals_on)
             part.parts.append(Part(inner, section.title, section.answer, body))
         return part
-    part.answer, exhibits = sweeps.summary(outcome)
+    summary, exhibits = sweeps.summary(outcome)
+    rules = dict.fromkeys(rule for _, it in outcome.reports for rule in it.rules)
+    part.answer = " ".join((summary, *rules))
     part.body = page.exhibits(exhibits, anchor, _goals_on(study, name, {}))
     part.workings = None
     for point, report in outcome.reports[: cases_in_full(outcome.analysis)]:

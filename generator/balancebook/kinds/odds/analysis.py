@@ -13,13 +13,14 @@ from balancebook.kinds.odds.spec import OddsSpec
 
 
 def analyse(spec: OddsSpec, context: Context) -> Report:
-    figures = Results(spec, context).figures()
+    figures = (results := Results(spec, context)).figures()
     if context.request.figures is not None:
         return Report(figures)
     report = Report(
         figures,
         question=f"What are the odds for {words.series([name.replace('_', ' ') for name in spec.ask], most=3)}?",
         answer=chance_report.answer(figures),
+        rules=tuple(chance_report.rules_taken(results.query.script)),
         findings=tuple(chance_report.certainties(figures)),
         headlines=chance_report.headlines(figures),
         inputs=tuple(chance_report.inputs({"let": spec.let, "given": spec.given, "ask": spec.ask})),
@@ -27,13 +28,12 @@ def analyse(spec: OddsSpec, context: Context) -> Report:
     if not context.request.page:
         return report
     exhibits, sections = chance_report.exhibits_and_sections(figures)
-    cells = {name: figure.cells[()] for name, figure in figures.items()}
     return replace(
         report,
         exhibits=exhibits,
         sections=(*sections, *one_more(spec, context, figures)),
         assumptions=tuple(_assumptions(spec)),
-        method=tuple(chance_report.methods(cells, spec.trials, spec.seed)),
+        method=tuple(chance_report.methods(figures, spec.trials, spec.seed)),
     )
 
 

@@ -44,7 +44,8 @@ def _changes(spec: OddsSpec) -> Iterator[tuple[str, OddsSpec]]:
 
 
 def one_more(spec: OddsSpec, context: Context, figures: Mapping[str, Figure]) -> Iterator[Section]:
-    asks = list(figures)[:_MOST_ASKS]
+    if not (asks := [name for name in figures if name not in spec.outcomes][:_MOST_ASKS]):
+        return
     before = [value_of(figures[name].cells[()]) for name in asks]
     rows: list[tuple[Entry, ...]] = []
     sentences = []

@@ -7,7 +7,7 @@ from balancebook.core.figure import Figure
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
-from balancebook.engines.dice.query import Query
+from balancebook.engines.dice.distributions import UNSEEN
 from balancebook.kinds import chance_report
 from balancebook.kinds.chance_fields import types_in_order
 from balancebook.kinds.kind import Context
@@ -19,7 +19,7 @@ BUDGETS = {"auto": 3_000_000, "exact": 60_000_000}
 class Results:
     def __init__(self, spec: OddsSpec, context: Context) -> None:
         self.spec, self.context = spec, context
-        self.query = Query(spec.let, spec.ask, spec.given)
+        self.query = spec.query()
         asked = types_in_order(spec.ask, types_in_order(spec.let, {}))
         self.conditions = {name for name in spec.ask if asked[name].is_condition}
 
@@ -37,7 +37,9 @@ class Results:
         if method != "simulate":
             budget = Budget(BUDGETS[method])
             try:
-                return self.query.counted(name, budget, name not in self.conditions)
+                return self.query.counted(
+                    name, budget, name not in (*self.conditions, *self.spec.outcomes)
+                )
             except OverBudget:
                 if method == "exact":
                     raise refuse(
@@ -47,13 +49,13 @@ class Results:
                     ) from None
             finally:
                 self.context.charge(BUDGETS[method] - max(budget.left, 0))
-        return self._sampled[name] or Value.undefined(
-            "what is `given` happened in no trial", "simulated"
-        )
+        return self._sampled[name] or Value.undefined(UNSEEN, "simulated")
 
     def figures(self) -> dict[str, Figure]:
         return {
-            name: chance_report.figure_of(name, self._spread(name), name in self.conditions)
+            name: chance_report.figure_of(
+                name, self._spread(name), name in self.conditions, self.spec.outcomes.get(name)
+            )
             for name in self.spec.ask
             if self.context.request.wants(name)
         }

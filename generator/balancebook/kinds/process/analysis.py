@@ -33,11 +33,14 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
     answer = chance_report.answer(asks)
     if not asks and isinstance(steps, Distribution):
         answer = exhibits.length_in_words(results, steps)
-    written = ("start", "let", "next", "until", "reshuffle", "ask")
+    written = ("start", "let", "next", "until", "reshuffle", "given", "ask")
+    rules = [*chance_report.rules_taken(results.process.script, is_repeated=True)]
+    rules += [exhibits.seat_rule(spec)] if spec.players > 1 else []
     report = Report(
         figures,
         question=_question(spec),
         answer=answer,
+        rules=tuple(rules),
         findings=(
             *chance_report.certainties(asks),
             *_notice(results),
@@ -74,7 +77,7 @@ def _notice(results: Results) -> Iterator[Finding]:
         is_lopsided = gap.number is not None and gap.ends[0] > _LOPSIDED
         yield Finding(
             "seats",
-            said,
+            f"{said} {exhibits.seat_rule(results.spec)}",
             "warning" if is_lopsided else "note",
             "the first seat has a large advantage.",
         )
@@ -94,6 +97,8 @@ def _assumptions(spec: ProcessSpec) -> Iterator[str]:
     yield chance_report.FAIR_PLAY
     if not spec.until:
         yield "Answers are for one step of a very long game."
+    if spec.given:
+        yield f"Every answer but the race assumes that this holds at the end: {spec.given.source}."
     if spec.players > 1:
         yield "Players do not affect each other. The first to finish, in seat order, wins."
 
@@ -101,12 +106,12 @@ def _assumptions(spec: ProcessSpec) -> Iterator[str]:
 def _method(results: Results, report: Report) -> Iterator[str]:
     spec = results.spec
     names = [*spec.ask, "steps"] if spec.until else spec.ask
-    cells = {name: report.figures[name].cells[()] for name in names}
+    figures = {name: report.figures[name] for name in names}
     if results.solution:
         chain = results.solution.chain
         yield f"The chain has {words.counted(chain.size, 'state')}" + (
             "." if chain.is_complete else ", leaving out those too rare to matter."
         )
-    yield from chance_report.methods(cells, spec.trials, spec.seed)
-    if not spec.until and any(cell.method == "simulated" for cell in cells.values()):
+    yield from chance_report.methods(figures, spec.trials, spec.seed)
+    if not spec.until and not results.solution:
         yield f"Long games are watched, after {SETTLING:,} steps in which they are taken to settle."

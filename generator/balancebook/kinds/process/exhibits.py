@@ -11,6 +11,7 @@ from balancebook.core.value import Value
 from balancebook.engines.dice.simulation.process_runs import one_play
 from balancebook.kinds import chance_report
 from balancebook.kinds.process.results import Results
+from balancebook.kinds.process.spec import ProcessSpec
 from balancebook.language.objects import Object, Piece, Pool, describe
 
 _LONGEST_PLAY, _ENDLESS_PLAY = 40, 12
@@ -57,6 +58,11 @@ def seat_advantage(results: Results) -> tuple[str, Value]:
     return shares + ("." if change.direction > 0 else ", which is no clear advantage."), gap
 
 
+def seat_rule(spec: ProcessSpec) -> str:
+    step = words.singular(spec.words.step)
+    return f"Seats swap after every {step}, so one {step} must be a player's whole turn."
+
+
 def race(results: Results) -> Section:
     said, seats = seat_advantage(results)[0], list(enumerate(results.wins, 1))
     points = tuple(Point(seat, win, shows=Slice("wins", {"seat": seat})) for seat, win in seats)
@@ -72,7 +78,9 @@ def race(results: Results) -> Section:
     )
     rows: Rows = tuple(seats)
     table = Table((Column("Seat"), Column("Chance of winning", "chance")), rows)
-    return Section("race", "Does the seat matter?", said, (chart, table))
+    return Section(
+        "race", "Does the seat matter?", f"{said} {seat_rule(results.spec)}", (chart, table)
+    )
 
 
 def _name_of(obj: Object) -> str:

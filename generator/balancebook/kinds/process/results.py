@@ -12,7 +12,6 @@ from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.dice.exact.process_solver import ProcessSolution
-from balancebook.engines.dice.process import Process
 from balancebook.engines.dice.simulation.long_run import long_run
 from balancebook.engines.dice.simulation.process_runs import ProcessSample, simulate_process
 from balancebook.engines.markov import race
@@ -45,9 +44,7 @@ def _conditions_asked(spec: ProcessSpec) -> set[str]:
 class Results:
     def __init__(self, spec: ProcessSpec, context: Context) -> None:
         self.spec, self.context = spec, context
-        self.process = Process(
-            spec.start, spec.let, spec.next, spec.ask, spec.until, spec.reshuffle
-        )
+        self.process = spec.process()
         self._suspect = ""
         self.conditions = _conditions_asked(spec)
 
@@ -93,26 +90,37 @@ class Results:
 
     @cached_property
     def steps(self) -> Distribution | Value:
+        if self.spec.given:
+            return self._best(lambda it: it.steps_given(), lambda it: it.steps_given)
+        return self._steps_of_all
+
+    @cached_property
+    def _steps_of_all(self) -> Distribution | Value:
         return (
             self.spec.until and self._best(lambda it: it.steps, lambda it: it.steps)
         ) or _ENDLESS
 
     @cached_property
     def wins(self) -> list[Value]:
-        if isinstance(self.steps, Value):
-            return [self.steps]
-        is_simulated = self.steps.method == "simulated"
-        return self._sample.wins if is_simulated else race.wins(self.steps, self.spec.players)
+        """The race is among all plays, whatever is `given`."""
+        if isinstance(steps := self._steps_of_all, Value):
+            return [steps]
+        return (
+            self._sample.wins
+            if steps.method == "simulated"
+            else race.wins(steps, self.spec.players)
+        )
 
     def _ask(self, name: str) -> Cell:
-        return self._best(
-            lambda it: it.ask(name, name not in self.conditions), lambda it: it.asks[name]
-        )
+        needs_ends = name not in (*self.conditions, *self.spec.outcomes)
+        return self._best(lambda it: it.ask(name, needs_ends), lambda it: it.asks[name])
 
     def figures(self) -> dict[str, Figure]:
         wants = self.context.request.wants
         figures = {
-            name: chance_report.figure_of(name, self._ask(name), name in self.conditions)
+            name: chance_report.figure_of(
+                name, self._ask(name), name in self.conditions, self.spec.outcomes.get(name)
+            )
             for name in self.spec.ask
             if wants(name)
         }

@@ -67,6 +67,15 @@ def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
     known = set(scope.problems())
     problems.extend(across_sweep(failures, len(points), known))
     problems.stop_if_any()
+    more = specs[0][1].more_axes
+    for point, spec in specs:
+        for figure in more.keys() ^ spec.more_axes.keys():
+            message = f"this gives text in some cases and a number in others, such as when {format_axes(point)}"
+            raise refuse(message, "make it two analyses", ("ask", figure))
+    for axis in {it for axes in more.values() for it in axes} & sweep.keys():
+        raise refuse(
+            f"`{axis}` is already an axis of this kind", "sweep another name", ("sweep", axis)
+        )
     return Analysis(name, kind, specs[0][1].title, tuple(sweep), tuple(specs))
 
 

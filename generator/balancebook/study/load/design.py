@@ -20,6 +20,7 @@ from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
 from balancebook.study.load.components.definition import Component, read_component
 from balancebook.study.load.components.usage import Usage
 from balancebook.study.load.doubts import PlacedDoubt, doubts_behind, text_doubts
+from balancebook.study.load.hidden import hidden_params, with_state_hint
 from balancebook.study.load.mismatches import mismatch_warnings
 from balancebook.study.load.project import shown
 from balancebook.study.load.scope import Definition, Scope, define_param
@@ -94,6 +95,7 @@ def read_design(
     scope, components = _read_scope(source, tables, settings or {}, data_files)
     warnings += [warning for component in components for warning in component.warnings()]
     problems.extend(scope.problems())
+    warnings += hidden_params(tables, scope)
     design = Design(source, variant, tables, scope, data_files, warnings=warnings)
     _read_analyses(design, problems)
     _read_goals_and_notes(design, problems)
@@ -105,7 +107,7 @@ def read_design(
     warnings += mismatch_warnings(scope.mismatches, tables)
     _gather_readings(design, components)
     _gather_doubts(design, components)
-    design.problems = list(dict.fromkeys(problems.found))
+    design.problems = list(dict.fromkeys(with_state_hint(it, tables) for it in problems.found))
     return design
 
 
@@ -191,7 +193,15 @@ def _read_analyses(design: Design, problems: Problems) -> None:
             if isinstance(table, dict) and "kind" not in table:
                 _check_not_misspelt(design, "analysis", name)
             design.catalogue[name] = figure_axes(table)
-            design.analyses[name] = read_analysis(name, table, design.scope)
+            design.analyses[name] = analysis = read_analysis(name, table, design.scope)
+            spec = analysis.specs[0][1]
+            design.catalogue[name] = {
+                figure: (*spec.more_axes.get(figure, ()), *axes)
+                for figure, axes in figure_axes(table).items()
+            }
+            design.warnings += [it.under("analysis", name) for it in spec.warnings()]
+        if name not in design.analyses and "outcome" in design.source.text:
+            design.catalogue[name] = None  # its asks may have that axis
 
 
 def _read_goals_and_notes(design: Design, problems: Problems) -> None:

@@ -67,17 +67,6 @@ class _Names:
                 self.known[name] = UNKNOWN
         return self.known[name]
 
-    def learn(self, definitions: list[tuple[str, syntax.Node]]) -> None:
-        """A state name may be defined by itself, so this repeats until nothing is added."""
-        own = {name for name, _ in definitions}
-        self.known |= dict.fromkeys(own, Possible())
-        for _ in definitions:
-            before = {name: self.known[name] for name in own}
-            for name, tree in definitions:
-                self.known[name] = Possible.any_of([self.known[name], self.checker.possible(tree)])
-            if all(self.known[name] == before[name] for name in own):
-                return
-
 
 def text_doubts(
     tables: Mapping[str, Any], scope: Scope, analyses: Mapping[str, Analysis]
@@ -97,7 +86,9 @@ def text_doubts(
                 it if isinstance(it, str) else Fraction(it) for it in labels
             )
         names.known |= dict.fromkeys(_varying(tables, scope, analysis.swept), UNKNOWN)
-        names.learn([(str(key[1]), it) for key, it in expressions if key[0] in _NAMING and key[1:]])
+        names.checker.learn(
+            [(str(key[1]), it) for key, it in expressions if key[0] in _NAMING and key[1:]]
+        )
         for key, tree in expressions:
             for doubt in names.checker.doubts(tree, is_condition=key[0] in _CONDITIONS):
                 yield PlacedDoubt(("analysis", name, *key), doubt)

@@ -20,6 +20,7 @@ from balancebook.core.errors import (
 from balancebook.core.text import composed
 from balancebook.core.validation import Unreadable
 from balancebook.language import evaluator, syntax, types
+from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Lookup, Object, Pool, type_of
 from balancebook.language.parser import parse
@@ -79,7 +80,7 @@ class Scope:
             definition = definitions[name]
             try:
                 with under(*definition.key, file=definition.file):
-                    self.slots[name] = definition.build(self)
+                    self.slots[name] = as_deck(definition.build(self), name)
             except DesignError as error:
                 self.slots[name] = error
 

@@ -12,6 +12,8 @@ from balancebook.core import codec
 from balancebook.core.errors import DesignError
 from balancebook.core.report import Report
 from balancebook.kinds.kind import Context, Request, Spec
+from balancebook.language.formula import Formula
+from balancebook.language.objects import Pool
 from balancebook.study.run.cache import Cache, digest
 from balancebook.study.run.workers import WorkerPool
 
@@ -44,6 +46,10 @@ def _resolved(obj: Any) -> Any:
     if isinstance(obj, BaseModel):
         fields = type(obj).model_fields
         return {name: _resolved(getattr(obj, name)) for name in fields if not fields[name].exclude}
+    if isinstance(obj, Formula):
+        return [obj.source, obj.tree, _resolved(obj.outer)]
+    if isinstance(obj, Pool):
+        return {"pool": obj.remembered(digest, lambda: digest(codec.dumps(obj)))}
     if isinstance(obj, dict):
         return {key: _resolved(item) for key, item in obj.items()}
     return [_resolved(item) for item in obj] if isinstance(obj, tuple | list) else obj

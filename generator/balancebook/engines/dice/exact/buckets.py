@@ -1,6 +1,6 @@
 """Merge into buckets the pieces that no aggregate can tell apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
-from balancebook.engines.dice.planning.steps import PIECE, Aggregate, Compute, Step
+from balancebook.engines.dice.planning.choice import every_step
+from balancebook.engines.dice.planning.steps import PIECE, Aggregate, Compute, Draw, Step, Tally
 from balancebook.engines.dice.script import Script
-from balancebook.language import arithmetic, objects, pools, syntax
+from balancebook.language import arithmetic, filters, objects, pools, syntax
 from balancebook.language.functions import traits_of
 from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
 from balancebook.language.reducers import Reducer, Streak
@@ -18,6 +19,7 @@ from balancebook.language.syntax import Node
 
 # Pieces are ranked by their number, as `max` compares them.
 _RANKING = Reducer("number", "max")
+_LONG_LIST = 30
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Buckets:
     ranks: dict[Aggregate, Sequence[Any]]
     # Whether the buckets are in descending order of rank. None if no one order suits every TopK.
     high_first: bool | None
+    # For a deck that is dealt from in parts: the positions of each bucket's runs in it.
+    members: list[list[int]]
+
+    def copies_in(self, part: Pool) -> list[int]:
+        return [sum([part.runs[n][1] for n in positions]) for positions in self.members]
 
 
 class Bucketer:
@@ -34,55 +41,63 @@ class Bucketer:
 
     def __init__(self, script: Script, steps: Sequence[Step], budget: Budget) -> None:
         self.script, self.budget = script, budget
-        later = [
-            node
-            for step in steps
-            if isinstance(step, Compute) or not script.is_fixed(step.component)
-            for tree in step.nodes
-            if tree
-            for node in syntax.walk(tree)
-        ]
+        later = [node for tree in _later_trees(script, steps) for node in syntax.walk(tree)]
         self.fields = {node.name for node in later if isinstance(node, syntax.Field)}
-        self.fields |= {*map(objects.fold, self.fields)}
-        self.sorts_later = any(traits_of(node).sorts for node in later)
+        self.fields |= {*map(objects.fold, self.fields), *map(objects.field_name, self.fields)}
+        tallies = (step for step in every_step(list(steps)) if isinstance(step, Tally))
+        self.sorts_later = any(traits_of(node).sorts for node in later) or any(
+            it.high_first is not None for it in tallies
+        )
         self.compares_names = script.compares_names()
         self._representatives: dict[object, Piece] = {}
 
-    def buckets(self, pool: Pool, aggregates: list[Aggregate], inputs: dict[str, Any]) -> Buckets:
-        runs = list(pool.present())
-        self.budget.spend(len(runs) * (1 + 2 * len(aggregates)))
+    def representatives(self, pool: Pool) -> list[tuple[Object, int]]:
+        """The pool's runs, with those merged that later steps cannot tell apart."""
+        self.budget.spend(2 * len(pool.runs))
+        runs = [
+            (self._representative(it) if type(it) is Piece else it, [n]) for it, n in pool.present()
+        ]
+        keeps_order = self.sorts_later and any(type(it) is Piece for it, _ in runs)
+        return [(as_object(it), sum(copies)) for it, copies in _merged(runs, keeps_order)]
+
+    def buckets(
+        self,
+        pool: Pool,
+        aggregates: list[Aggregate],
+        inputs: dict[str, Any],
+        classes: list[Hashable] | None = None,
+    ) -> Buckets:
+        """Runs whose `classes` differ are kept apart."""
         kept = [aggregate for aggregate in aggregates if aggregate.top_k]
-        columns = [self._column(runs, it, it.item, it.reduction, inputs) for it in aggregates]
+        runs = list(pool.runs) if classes else _alike_in_fields(pool, aggregates)
+        self.budget.spend(len(runs) * (1 + 2 * len(aggregates)))
+        columns = [self.column(runs, it, it.item, it.reduction, inputs) for it in aggregates]
         columns += [
-            self._column(runs, it, it.top_k.rank, _RANKING, inputs) for it in kept if it.top_k
+            self.column(runs, it, it.top_k.rank, _RANKING, inputs) for it in kept if it.top_k
         ]
         rows = list(zip(*columns, strict=True)) if columns else [()] * len(runs)
-        pairs = list(zip(rows, (copies for _, copies in runs), strict=True))
-        high_first = _one_order(rows, aggregates, kept)
+        order, high_first = list(range(len(rows))), _one_order(rows, aggregates, kept)
         if high_first is not None:
-            pairs.sort(key=lambda pair: pair[0][-1], reverse=high_first)
+            order.sort(key=lambda n: rows[n][-1], reverse=high_first)
         elif not kept and (column := _first_needing_order(aggregates)) is not None:
             if not any(isinstance(row[column], Missing) for row in rows):
-                pairs.sort(key=lambda pair: pair[0][column])
-        if kept or (self.sorts_later and any(type(it) is Piece for row in rows for it in row)):
-            # Of two pieces of equal rank the one listed first is kept, so only neighbours may merge.
-            merged = [
-                (row, sum(n for _, n in run)) for row, run in groupby(pairs, lambda it: it[0])
-            ]
-        else:
-            totals: dict[Row, int] = {}
-            for row, copies in pairs:
-                totals[row] = totals.get(row, 0) + copies
-            merged = list(totals.items())
-        tables = [[row[n] for row, _ in merged] for n in range(len(columns))]
+                order.sort(key=lambda n: rows[n][column])
+        keeps_order = kept or (
+            self.sorts_later and any(type(it) is Piece for row in rows for it in row)
+        )
+        merged = _merged(
+            [((rows[n], classes and classes[n]), [n]) for n in order], bool(keeps_order)
+        )
+        tables = [[row[n] for (row, _), _ in merged] for n in range(len(columns))]
         return Buckets(
-            [copies for _, copies in merged],
+            [sum([runs[n][1] for n in members]) for _, members in merged],
             dict(zip(aggregates, tables, strict=False)),
             dict(zip(kept, tables[len(aggregates) :], strict=True)),
             high_first,
+            [members for _, members in merged],
         )
 
-    def _column(
+    def column(
         self,
         runs: list[tuple[Object, int]],
         aggregate: Aggregate,
@@ -124,6 +139,10 @@ class Bucketer:
 
     def _representative(self, piece: Piece) -> Any:
         """One object for all pieces that later steps cannot tell apart: a number where possible."""
+        if self.script.compares_pieces:
+            likeness = filters.likeness(piece)
+            if isinstance(likeness, tuple) or self.fields or self.compares_names:
+                return self._representatives.setdefault((likeness, *piece.fields), piece)
         has_value = "value" in piece.fields
         if (
             has_value
@@ -139,6 +158,53 @@ class Bucketer:
             if name in self.fields or name == "value"
         )
         return self._representatives.setdefault((label, asked), piece)
+
+
+def _later_trees(script: Script, steps: Sequence[Step]) -> Iterator[Node]:
+    """The expressions that may be given whole pieces which an earlier step drew."""
+    for step in every_step(list(steps)):
+        if isinstance(step, Tally):
+            yield from step.trees
+        elif isinstance(step, Compute) or (
+            isinstance(step, Draw) and not script.is_fixed(step.component)
+        ):
+            yield from filter(None, step.nodes)
+
+
+def _merged(pairs: list[tuple[Any, list[int]]], keeps_order: bool) -> list[tuple[Any, list[int]]]:
+    """Of two pieces of equal rank the one listed first is kept, so then only neighbours may merge."""
+    if keeps_order:
+        return [
+            (key, [n for _, it in run for n in it]) for key, run in groupby(pairs, lambda it: it[0])
+        ]
+    found: dict[Any, list[int]] = {}
+    for key, numbers in pairs:
+        found.setdefault(key, []).extend(numbers)
+    return list(found.items())
+
+
+def _alike_in_fields(pool: Pool, aggregates: list[Aggregate]) -> list[tuple[Object, int]]:
+    """A long list of cards as a short one, if only some fields are read. A sweep does this once."""
+    if len(pool.runs) < _LONG_LIST or any(it.top_k for it in aggregates):
+        return list(pool.present())
+    nodes = [node for it in aggregates for node in syntax.walk(it.item)]
+    read = [it.name for it in nodes if isinstance(it, syntax.Field) and it.owner == PIECE]
+    if len(read) < nodes.count(PIECE) or not all(it.reduction for it in aggregates):
+        return list(pool.present())
+
+    def merge() -> list[tuple[Object, int]]:
+        found: dict[Any, tuple[Object, int]] = {}
+        for item, copies in pool.present():
+            key: Any = item
+            if isinstance(item, Piece):
+                key = tuple(
+                    item.fields.get(objects.field_among(it, item.fields) or "") for it in read
+                )
+            first, before = found.get(key, (item, 0))
+            found[key] = first, before + copies
+        return list(found.values())
+
+    return pool.remembered((_alike_in_fields, *read), merge)
 
 
 def _first_needing_order(aggregates: list[Aggregate]) -> int | None:

@@ -13,7 +13,7 @@ from balancebook.engines.budget import Budget
 from balancebook.engines.dice.script import Script
 from balancebook.language import arithmetic, syntax
 from balancebook.language.evaluator import Evaluator
-from balancebook.language.functions import AS_SCALAR
+from balancebook.language.functions import AS_SCALAR, IS_SAME
 from balancebook.language.objects import Object, Piece, Pool
 from balancebook.language.syntax import Node, called
 
@@ -83,6 +83,8 @@ class Compiler:
                 return self._comparing(node, signs, parts, slow_path)
             case syntax.Binary(sign, _, _) if sign in _ON_TWO:
                 return _calculating(sign, parts, slow_path)
+            case syntax.Call() if called(node) == IS_SAME:
+                return lambda row: int(parts[0](row) == parts[1](row))
             case syntax.Call() if called(node) in _ON_TWO and len(parts) == 2:
                 return _calculating(called(node), parts, slow_path)
         if len(parts) == 1:
@@ -177,6 +179,7 @@ def _branching(node: Node, parts: list[Closure], slow_path: Callable[..., Any]) 
 
 def _of_one(node: Node, part: Closure, slow_path: Callable[..., Any]) -> Closure:
     on_a_tuple = _ON_A_TUPLE.get(called(node))
+    is_count = called(node) == "count"
     is_scalar, is_not = called(node) == AS_SCALAR, getattr(node, "operator", "") == "not"
     field = node.name if isinstance(node, syntax.Field) else ""
 
@@ -184,6 +187,8 @@ def _of_one(node: Node, part: Closure, slow_path: Callable[..., Any]) -> Closure
         kind = type(value := part(row))
         if kind is int and is_scalar:
             return value
+        if kind is int and is_count:
+            return 1 if value else 0
         if kind is int and is_not:
             return 0 if value else 1
         if kind is tuple and on_a_tuple and value:

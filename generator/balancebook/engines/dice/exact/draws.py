@@ -13,10 +13,11 @@ from balancebook.engines.dice.exact.aggregates import AggregateCounter, Counts, 
 from balancebook.engines.dice.exact.buckets import Bucketer, Buckets
 from balancebook.engines.dice.exact.closures import Row, as_object, holds, unboxed
 from balancebook.engines.dice.planning.steps import WHOLE, Draw, Step
-from balancebook.engines.dice.script import Script, faces_of, size_of, too_few
+from balancebook.engines.dice.script import Script, faces_of, too_few
+from balancebook.engines.dice.trial import Trial
 from balancebook.language import pools
 from balancebook.language.dice import Die
-from balancebook.language.objects import Pool
+from balancebook.language.objects import Missing, Object, Pool
 from balancebook.language.syntax import Name, Node
 
 Outcomes = tuple[list[tuple[Row, int]], int]  # each row with its ways, and the total
@@ -35,9 +36,24 @@ class DrawContext:
     was_truncated: bool = False
     rolled: dict[object, dict[Row, Outcomes]] = field(default_factory=dict)
     bucketer: Bucketer = field(init=False)
+    _listed: dict[Trial, Die] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.bucketer = Bucketer(self.script, self.steps, self.budget)
+
+    def faces(self, component: Object) -> Pool:
+        """The pool to draw from: a trial's faces, and a die's with its tail cut off as is asked."""
+        pool = pools.as_pool(component)
+        if isinstance(pool, Trial):
+            from balancebook.engines.dice.exact.counting import faces_of_trial
+
+            pool = self._listed.get(pool) or self._listed.setdefault(
+                pool, faces_of_trial(pool, self.budget)
+            )
+        if isinstance(pool, Die) and pool.shorter:
+            self.was_truncated = True
+            return pool.shorter if self.uses_short_tail else pool
+        return pool
 
 
 class DrawOutcomes:
@@ -54,11 +70,12 @@ class DrawOutcomes:
         self._bucket_inputs = script.inputs_of(draw.component, *projections)
         self._buckets: dict[Row, Buckets] = {}
         self._outcomes: dict[Row, Outcomes] = {}
+        self._read: dict[Row, dict[Object, Any]] = {}
         # Equal rolls, such as both sides of an opposed roll, share their outcomes. Whole pools do
         # not, because pools with one origin are taken to be the same pieces.
         if (
             not self.inputs
-            and not draw.is_deal
+            and not (draw.is_deal or draw.takes_all)
             and all(it.reducer != WHOLE for it in self._aggregates)
         ):
             alike = (draw.component, draw.hands[0].size, *draw.hands[0].aggregates.values())
@@ -83,10 +100,13 @@ class DrawOutcomes:
         if draw.guard and not holds(self._value(draw.guard, known)):
             zeros = (0,) * len(draw.hands[0].aggregates)
             return {(*zeros, deck) if draw.deck else zeros: 1}
+        if draw.takes_all and (sums := self._sums(known)) is not None:
+            return {sums: 1}
         sizes = tuple(
-            size_of(as_object(self._value(it.size, known))) if it.size else 1 for it in draw.hands
+            pools.how_many_drawn(as_object(self._value(it.size, known))) if it.size else 1
+            for it in draw.hands
         )
-        buckets = self._buckets_for(known, any(sizes))
+        buckets = self._buckets_for(known, any(sizes) and not draw.takes_all)
         asked = [
             (
                 n,
@@ -100,9 +120,10 @@ class DrawOutcomes:
             for it in hand.aggregates.values()
         ]
         if draw.deck or sizes == (1,):
+            part = self._value(draw.part, known) if draw.part else None
             found: dict[Row, int] = {}
             self.context.budget.spend(8)
-            for counts, after, ways in self._hands(buckets, sizes[0], deck):
+            for counts, after, ways in self._hands(buckets, sizes[0], deck, part):
                 self.context.budget.spend(2 + 2 * len(asked) * len(counts))
                 row = (
                     tuple([read(buckets, it, kept, counts, hand) for _, it, kept, hand in asked])
@@ -118,40 +139,69 @@ class DrawOutcomes:
             counter.add((place, *(places[n] for n in aggregate.other_hands)), aggregate, kept, hand)
         return counter.outcomes()
 
+    def _sums(self, known: dict[str, Any]) -> Row | None:
+        """The sums over a pool that was made and not drawn. Its pieces recur, so each is read once."""
+        if not all(it.is_sum and not it.top_k for it in self._aggregates):
+            return None
+        runs, bucketer = self._value(self.draw.component, known).runs, self.context.bucketer
+        inputs = {name: known[name] for name in self._bucket_inputs[1:]}
+        self.context.budget.spend(3 + len(runs) * len(self._aggregates) * 0.3)
+        sums = []
+        for number, aggregate in enumerate(self._aggregates):
+            read = self._read.setdefault((number, *inputs.values()), {})
+            if new := [run for run in runs if run[1] and run[0] not in read]:
+                column = bucketer.column(
+                    new, aggregate, aggregate.item, aggregate.reduction, inputs
+                )
+                read.update(zip((item for item, _ in new), column, strict=True))
+            try:
+                sums.append(unboxed(sum([read[item] * n for item, n in runs if n])))
+            except TypeError:
+                sums.append(next(read[it] for it, n in runs if n and isinstance(read[it], Missing)))
+        return tuple(sums)
+
     def _buckets_for(self, known: dict[str, Any], is_drawn: bool) -> Buckets:
         if (key := tuple([known[name] for name in self._bucket_inputs])) not in self._buckets:
-            pool = pools.as_pool(as_object(self._value(self.draw.component, known)))
-            if isinstance(pool, Die) and pool.short_tail:
-                self.context.was_truncated = True
-                if self.context.uses_short_tail:
-                    pool = Pool(pool.runs[: pool.short_tail])
+            pool = self.context.faces(as_object(self._value(self.draw.component, known)))
             if is_drawn and not self.draw.is_deal:
                 faces_of(pool)
+            classes = self.context.script.deck_classes.get(self.draw.component)
             inputs = dict(zip(self._bucket_inputs, key, strict=True))
-            self._buckets[key] = self.context.bucketer.buckets(pool, self._aggregates, inputs)
+            self._buckets[key] = self.context.bucketer.buckets(
+                pool, self._aggregates, inputs, classes
+            )
         return self._buckets[key]
 
-    def _hands(self, buckets: Buckets, size: int, deck: Any) -> list[tuple[Counts, Row, int]]:
+    def _hands(
+        self, buckets: Buckets, size: int, deck: Any, part: Pool | None
+    ) -> list[tuple[Counts, Row, int]]:
         """Each possible hand's counts, with the deck that it leaves and its ways."""
+        if self.draw.takes_all:
+            return [(list(enumerate(buckets.copies)), (), 1)]
         if not self.draw.deck:
             return [([(bucket, 1)], (), copies) for bucket, copies in enumerate(buckets.copies)]
-        left, dealt = deck or (buckets.copies, None)
+        whole, may_reshuffle = buckets.copies, self.context.may_reshuffle
+        held = whole if part is None else buckets.copies_in(part)
+        left, dealt = deck or (whole, None)
         dealt, forced = dealt or [0] * len(left), {}
-        if size > sum(left):
-            if not self.context.may_reshuffle:
-                raise too_few(size, sum(left), self.context.may_reshuffle)
-            if size > (present := sum(buckets.copies) - sum(dealt)):
+        available = left if part is None else _still_in(held, whole, left)
+        if size > sum(available):
+            if not may_reshuffle:
+                raise too_few(size, sum(available), may_reshuffle)
+            forced = {bucket: n for bucket, n in enumerate(available) if n}
+            dealt = [a + b for a, b in zip(dealt, available, strict=True)]
+            left = [whole[n] - dealt[n] if held[n] else left[n] for n in range(len(whole))]
+            available = _still_in(held, whole, left)
+            if size > (present := sum(available) + sum(forced.values())):
                 raise too_few(size, present)
-            forced, size = {bucket: n for bucket, n in enumerate(left) if n}, size - sum(left)
-            dealt = [a + b for a, b in zip(dealt, left, strict=True)]
-            left = [a - b for a, b in zip(buckets.copies, dealt, strict=True)]
+            size -= sum(forced.values())
         hands = []
-        for taken, ways in self._possible_hands(buckets, left, size):
+        for taken, ways in self._possible_hands(buckets, available, size):
             rest, out, counts = list(left), list(dealt), dict(forced)
             for bucket, count in taken:
                 rest[bucket], out[bucket] = rest[bucket] - count, out[bucket] + count
                 counts[bucket] = counts.get(bucket, 0) + count
-            after = tuple(rest), tuple(out) if self.context.may_reshuffle else None
+            after = tuple(rest), tuple(out) if may_reshuffle else None
             hands.append((sorted(counts.items()), (after,), ways))
         return hands
 
@@ -165,3 +215,10 @@ class DrawOutcomes:
         counter.add_counts(0)
         self.context.budget.spend(len(outcomes := counter.outcomes()) * len(left) / 20)
         return [(taken, ways) for (taken,), ways in outcomes.items()]
+
+
+def _still_in(held: Sequence[int], whole: Sequence[int], left: Sequence[int]) -> list[int]:
+    """How many of each bucket a part of a deck has, less those that have been dealt."""
+    return [
+        max(part - (every - rest), 0) for part, every, rest in zip(held, whole, left, strict=True)
+    ]

@@ -7,17 +7,21 @@ summed out after its last use.
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import accumulate
 from math import lcm, prod
 
 from balancebook.core.errors import DesignError, Key
+from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, holds, picker
-from balancebook.engines.dice.exact.draws import DrawContext, DrawOutcomes
-from balancebook.engines.dice.planning.steps import Compute, Step
+from balancebook.engines.dice.exact.draws import DrawContext, DrawOutcomes, Outcomes
+from balancebook.engines.dice.exact.tally import TallyOutcomes
+from balancebook.engines.dice.planning.steps import Assume, Compute, Draw, Step, Tally
 from balancebook.language import arithmetic, syntax
 
 Ways = dict[Row, int]
 _Rows = list[tuple[Row, int]]
+_SAMPLE = 6
 
 
 @dataclass(frozen=True)
@@ -76,11 +80,12 @@ class Elimination:
             closure = Compiler(self.table.script, names, self.table.budget).closure(step.tree)
             compute = _requiring if step.is_required else _computing
             return _Stage(step.key, sources, compute(closure, keep), 0.6 + cost_of(step.tree))
-        drawing = DrawOutcomes(step, self.table)
+        drawing = _outcomes_of(step, self.table)
         pick = picker(names, drawing.inputs)
 
         def draw(rows: _Rows) -> Ways:
-            drawn = [drawing.outcomes(pick(row)) for row, _ in rows]
+            cases = _each_case(drawing.outcomes, [pick(row) for row, _ in rows], self.table.budget)
+            drawn = [cases[pick(row)] for row, _ in rows]
             self.table.budget.spend(sum(len(outcomes) for outcomes, _ in drawn))
             common = lcm(*{total for _, total in drawn})
             found: Ways = {}
@@ -116,6 +121,37 @@ class Elimination:
             if not tables[number]:
                 return {}
         return tables.popitem()[1]
+
+
+def _each_case(
+    outcomes: Callable[[Row], Outcomes], inputs: list[Row], budget: Budget
+) -> dict[Row, Outcomes]:
+    """A few cases, spread over the list, go first. They show early if the rest cannot be afforded."""
+    cases, before = list(dict.fromkeys(inputs)), budget.left
+    sample = cases[:: 1 + len(cases) // _SAMPLE]
+    found = {case: outcomes(case) for case in sample}
+    budget.expect((before - budget.left) * (len(cases) / len(sample) - 1) / 2)
+    return {case: found.get(case) or outcomes(case) for case in cases}
+
+
+class _AssumedValues:
+    """Each value that the target can have, with a weight of 1."""
+
+    def __init__(self, step: Assume, context: DrawContext) -> None:
+        self.inputs = step.inputs
+        self._elimination = Elimination(context, step.steps, step.inputs, [step.target])
+        self.outcomes = cache(self._outcomes)
+
+    def _outcomes(self, inputs: Row) -> Outcomes:
+        return [(row, 1) for row in self._elimination.ways(inputs)], 1
+
+
+def _outcomes_of(
+    step: Draw | Assume | Tally, context: DrawContext
+) -> DrawOutcomes | TallyOutcomes | _AssumedValues:
+    if isinstance(step, Assume):
+        return _AssumedValues(step, context)
+    return TallyOutcomes(step, context) if isinstance(step, Tally) else DrawOutcomes(step, context)
 
 
 def _opposed_sign(step: Compute, names: list[str]) -> str:

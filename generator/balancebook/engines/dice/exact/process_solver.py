@@ -1,22 +1,32 @@
 """A process's figures, solved from its chain of states."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from flint import fmpq
 from scipy.sparse import csgraph
 
 from balancebook.core import words
-from balancebook.core.errors import refuse, under
+from balancebook.core.errors import DesignError, refuse, under
+from balancebook.core.numbers import common_step
 from balancebook.core.stats.distribution import Distribution
+from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.dice import distributions
+from balancebook.engines.dice.exact.closures import holds, unboxed
+from balancebook.engines.dice.exact.forecast import fewest_states
 from balancebook.engines.dice.exact.state_space import StateSpace
 from balancebook.engines.dice.process import Process
+from balancebook.engines.dice.script import has_draws
 from balancebook.engines.markov import absorption
-from balancebook.engines.markov.graph import Graph
+from balancebook.engines.markov.graph import Chain, Graph
+from balancebook.engines.markov.rewards import totals_at_ends
 from balancebook.engines.markov.solvers import (
+    EXACT_EDGES,
     NEGLIGIBLE,
     FloatSolver,
     RationalSolver,
@@ -24,11 +34,17 @@ from balancebook.engines.markov.solvers import (
     arrivals,
     unexplored_chance,
 )
-from balancebook.engines.markov.stationary import edge_frequencies
+from balancebook.engines.markov.stationary import edge_frequencies, steady_part
 
 T = TypeVar("T")
 
-_FIRST_LOOK = 20_000
+_FIRST_LOOK, _GLANCE = 20_000, 2_000
+# A cut-off tail may be much of an event that is rarer than this.
+_RAREST_GIVEN = 1e-8
+_SOONER = 1e-12
+
+# Each value, with its chance.
+Chances = list[tuple[Any, Any]]
 
 
 class ProcessSolution:
@@ -38,16 +54,54 @@ class ProcessSolution:
         self, process: Process, states: int, budget: Budget, uses_short_tail: bool = False
     ) -> None:
         self.process, self._states, self._budget = process, states, budget.left
+        self._uses_short_tail, self._totals = uses_short_tail, dict[object, tuple[int, Any]]()
+        self._arriving: dict[type, list[Any]] = {}
         self.space = StateSpace(process, budget, uses_short_tail)
-        self.chain = chain = self.space.chain
-        self._uses_short_tail, most = uses_short_tail, _FIRST_LOOK
+        if (counters := process.counters()) and not self._is_small():
+            plain, self.space = self.space, StateSpace(process, budget, uses_short_tail, counters)
+            self._explore(budget)
+            gains = (
+                it
+                for row in (*self.space.labels, *(it[1] for it in self.space.starts))
+                for it in row
+            )
+            if all(type(it) in (int, Fraction) for it in gains):
+                return
+            self.space = plain
+        self._explore(budget)
+
+    @property
+    def chain(self) -> Chain:
+        return self.space.chain
+
+    def _is_small(self) -> bool:
+        """Whether it may be solved in fractions with its counters in the state."""
+        chain = self.chain
+        while len(chain.targets) <= EXACT_EDGES and len(chain.totals) < min(
+            chain.size, _FIRST_LOOK
+        ):
+            self.space.explore(len(chain.totals) + 100)
+        return chain.is_complete
+
+    def _explore(self, budget: Budget) -> None:
+        chain, before, most = self.chain, budget.left, _FIRST_LOOK
+        self.space.explore(_GLANCE)
+        # Far more states wait than are done, so they are multiplying.
+        if chain.size > 1.3 * _GLANCE and len(chain.totals) == _GLANCE:
+            affordable = min(self._states, _GLANCE * budget.left / max(before - budget.left, 1))
+            with suppress(DesignError):  # it is reported when its state is expanded
+                if fewest_states(self.space) > affordable:
+                    raise OverBudget
         while True:
-            self.space.explore(min(most, states))
+            self.space.explore(min(most, self._states))
             self.graph = Graph(chain)
             self._check_it_ends()
             if chain.is_complete or (chain.ends and unexplored_chance(self.graph) < NEGLIGIBLE):
                 return
-            if most >= states or len(chain.totals) == chain.size:
+            if not self.process.until and (steady := steady_part(chain)):
+                self.graph = steady
+                return
+            if most >= self._states or len(chain.totals) == chain.size:
                 raise OverBudget(self._suspect())
             most *= 4
 
@@ -81,9 +135,13 @@ class ProcessSolution:
         except OverBudget:
             return work(FloatSolver(self.graph))
 
+    @property
+    def _lacks_a_tail(self) -> bool:
+        return self.space.context.was_truncated or not self.chain.is_complete
+
     @cached_property
     def _fractions(self) -> RationalSolver:
-        if self.space.context.was_truncated:
+        if self._lacks_a_tail:
             raise OverBudget  # the weights leave out a tail, so no fraction would be exact
         return RationalSolver(self.graph)
 
@@ -114,42 +172,129 @@ class ProcessSolution:
             distributions.with_open_ends(spread, self._earlier.steps) if self._earlier else spread
         )
 
-    @cached_property
-    def _asked(self) -> list[tuple[Any, Any]]:
-        """The asks' values together, each with its chance."""
-        return self._best(self._at_the_end if self.process.until else self._in_the_long_run)
+    def steps_given(self) -> Distribution | Value:
+        """The length of the plays in which `given` holds."""
+        ends, line = self.chain.ends, self.process.given
+        found = [self.space.asked_at(state, line) for state in ends]
+        shares = [
+            Fraction(
+                sum(w for row, w in zip(rows, weights, strict=True) if holds(row[0])), sum(weights)
+            )
+            for rows, weights in found
+        ]
+        if reason := self._why_not_given(self._best(lambda it: self._at_the_end(it, line))):
+            return reason
 
-    def ask(self, name: str, needs_ends: bool) -> Distribution:
-        place, asked = list(self.process.asks).index(name), self._asked
+        def work(solver: Solver) -> Distribution:
+            counted = solver.zeros()
+            if isinstance(solver, FloatSolver):
+                counted[ends] = list(map(float, shares))
+                return absorption.numeric_steps_given(solver, counted)
+            counted[ends] = [fmpq(*it.as_integer_ratio()) for it in shares]
+            if spread := absorption.exact_steps(solver, counted):
+                return spread
+            raise OverBudget
 
-        def spread_of(pairs: list[tuple[Any, Any]]) -> Distribution:
+        spread = self._best(work)
+        earlier = self._earlier and self._earlier.steps_given()
+        return (
+            distributions.with_open_ends(spread, earlier)
+            if isinstance(earlier, Distribution)
+            else spread
+        )
+
+    def _why_not_given(self, asked: Chances) -> Value | None:
+        if self.process.given and self._lacks_a_tail and sum(it for _, it in asked) < _RAREST_GIVEN:
+            return Value.undefined(distributions.TOO_RARE, "numeric")
+        return None if asked else Value.undefined(distributions.IMPOSSIBLE)
+
+    def ask(self, name: str, needs_ends: bool) -> Distribution | Value:
+        line = self.process.asks[name]
+
+        def spread_of(pairs: Chances) -> Distribution:
             weights: dict[Any, Any] = {}
-            for values, chance in pairs:
-                weights[values[place]] = weights.get(values[place], 0) + chance
+            for value, chance in pairs:
+                weights[value] = weights.get(value, 0) + chance
             with under("ask", name):
                 return distributions.counted(weights, not self.space.context.was_truncated)
 
+        read = self.process.script.needed_for([line])
+        counters = [n for n, it in enumerate(self.space.counters) if self.process.slots[it] in read]
+        has_limit = self.chain.is_complete and not self.graph.has_loops
+        if counters:
+            asked = self._with_counter(line, counters[0], 0 if has_limit else NEGLIGIBLE)
+        elif self.process.until:
+            asked = self._best(lambda solver: self._at_the_end(solver, line))
+        else:
+            place = list(self.process.asks).index(name)
+            asked = [(self.space.labels[edge][place], it) for edge, it in self._frequencies.items()]
+        if reason := self._why_not_given(asked):
+            return reason
         spread = spread_of(asked)
+        if needs_ends and counters and not has_limit:
+            sooner = self._with_counter(line, counters[0], _SOONER)
+            spread = distributions.with_open_ends(spread, spread_of(sooner or asked[:1]))
         if needs_ends and not self.chain.is_complete:
             spread = distributions.with_open_ends(
                 spread, spread_of(asked[: (3 * len(asked) + 3) // 4])
             )
-        if needs_ends and self._earlier:
-            spread = distributions.with_open_ends(spread, self._earlier.ask(name, True))
+        if (
+            needs_ends
+            and self._earlier
+            and isinstance(earlier := self._earlier.ask(name, True), Distribution)
+        ):
+            spread = distributions.with_open_ends(spread, earlier)
         return spread
 
-    def _at_the_end(self, solver: Solver) -> list[tuple[Any, Any]]:
-        ends = self.chain.ends
-        arriving = arrivals(solver, self.graph.has_edges)
-        found = []
-        for state, chance in zip(ends, solver.numbers(arriving[ends]), strict=True):
-            rows, weights = self.space.asks_at(state)
-            total = sum(weights)
-            found += [
-                (row, chance * distributions.share(w, total, chance))
-                for row, w in zip(rows, weights, strict=True)
-            ]
-        return found
+    def _asked_at(self, state: int, line: str, chance: Any, total: Any = 0) -> Chances:
+        rows, weights = self.space.asked_at(state, line, total)
+        ways = sum(weights)
+        return [
+            (row[0], chance * distributions.share(weight, ways, chance))
+            for row, weight in zip(rows, weights, strict=True)
+            if not self.process.given or holds(row[1])
+        ]
 
-    def _in_the_long_run(self, solver: Solver) -> list[tuple[Any, Any]]:
-        return [(self.space.asked[edge], share) for edge, share in edge_frequencies(solver).items()]
+    def _at_the_end(self, solver: Solver, line: str) -> Chances:
+        ends = self.chain.ends
+        if (kind := type(solver)) not in self._arriving:
+            self._arriving[kind] = solver.numbers(arrivals(solver, self.graph.has_edges)[ends])
+        pairs = zip(ends, self._arriving[kind], strict=True)
+        return [it for state, chance in pairs for it in self._asked_at(state, line, chance)]
+
+    def _with_counter(self, line: str, counter: int, enough: float) -> Chances:
+        gains = [row[counter] for row in self.space.labels]
+        starts = [(state, row[counter], weight) for state, row, weight in self.space.starts]
+        step = common_step([Fraction(it) for it in {*gains, *(it[1] for it in starts)}]) or 1
+        units = {it: int(it / step) for it in {*gains, *(it[1] for it in starts)}}
+        if max(map(abs, units.values())) > 2**40:
+            raise OverBudget
+        if (counter, enough) not in self._totals:
+            ways = sum(self.chain.start.values())
+            begun = [(state, units[total], weight / ways) for state, total, weight in starts]
+            steps = np.array([units[it] for it in gains], np.int64)
+            self._totals[counter, enough] = totals_at_ends(
+                FloatSolver(self.graph), begun, steps, enough
+            )
+        low, chances = self._totals[counter, enough]
+        rows = dict(zip(self.chain.ends, chances, strict=True))
+        if not self.process.given and self._reads_only_counters(line):
+            rows = {self.chain.ends[0]: chances.sum(0)}
+        return [
+            found
+            for state, row in rows.items()
+            for n in np.flatnonzero(row).tolist()
+            for found in self._asked_at(
+                state, line, float(row[n]), unboxed(Fraction((low + n) * step))
+            )
+        ]
+
+    def _reads_only_counters(self, line: str) -> bool:
+        script = self.process.script
+        read = script.needed_for([line])
+        is_drawn = any(has_draws(script.lines[it].tree) for it in read if it in script.lines)
+        return not is_drawn and read.isdisjoint(self.process.slots[it] for it in self.space.names)
+
+    @cached_property
+    def _frequencies(self) -> dict[int, Any]:
+        return self._best(edge_frequencies)

@@ -1,5 +1,6 @@
 """The states that a process can reach, found breadth first from its start."""
 
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -10,79 +11,103 @@ from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, hold
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import located
 from balancebook.engines.dice.exact.transitions import Transitions
+from balancebook.engines.dice.planning.choice import best_plan
 from balancebook.engines.dice.planning.planner import Planner, deck_name
 from balancebook.engines.dice.planning.schedule import steps_for
+from balancebook.engines.dice.planning.steps import Step
 from balancebook.engines.dice.process import Process, in_state
 from balancebook.engines.markov.graph import Chain
 
 # A state that holds a longer number is not expanded, as if it lay past the limit on states.
 _LONGEST_BITS = 200
+# Some steps, and the names of their results.
+_Part = tuple[list[Step], list[str]]
 
 
 class StateSpace:
-    """A state is a row: the values of the live names, and then what is left of each deck."""
+    """A state is a row: the values of the live names, and then what is left of each deck.
 
-    def __init__(self, process: Process, budget: Budget, uses_short_tail: bool = False) -> None:
-        self.process = process
+    The `counters` are left out of it. Each step starts them at 0, and so gives what they gain.
+    """
+
+    def __init__(
+        self,
+        process: Process,
+        budget: Budget,
+        uses_short_tail: bool = False,
+        counters: Sequence[str] = (),
+    ) -> None:
+        self.process, self.counters = process, counters
+        self.names = [name for name in process.live_names if name not in counters]
+        self._values = len(self.names)
         self._prepare(budget, uses_short_tail)
         self.states: list[Row] = []
         self._numbers: dict[Row, int] = {}
         self.chain = Chain()
-        self.asked: list[Row] = []  # for each edge, when there is no `until`
-        for row, weight in zip(*self._starting(self._fresh), strict=True):
+        # For each edge: its asks' values when there is no `until`, and otherwise its counters' gains.
+        self.labels: list[Row] = []
+        self._label_size = len(counters) if process.until else len(process.asks)
+        self.starts: list[tuple[int, Row, int]] = []  # each state, its counters and its weight
+        for row, weight in zip(*self._starting((None,) * self._width), strict=True):
             number = self._number(self._state_in(row, False), 0)
             self.chain.start[number] = self.chain.start.get(number, 0) + weight
+            self.starts.append((number, row[len(row) - len(counters) :], weight))
 
-    def _prepare(self, budget: Budget, uses_short_tail: bool) -> None:
-        process, planner = self.process, Planner(self.process.script)
-        slots = [process.slots[name] for name in process.live_names]
-        self._values = len(slots)
+    def _plan(self, planner: Planner) -> tuple[list[Step], tuple[list[_Part], list[str]]]:
+        """The parts for the start, a step and each final ask. Also the names of all the decks."""
+        process = self.process
+        decks = dict.fromkeys(map(deck_name, process.decks))
 
-        def plan(lines: list[str], results: list[str], keeps_decks: bool) -> list[str]:
+        def add(lines: Iterable[str]) -> None:
             planner.decks = {}
             for line in lines:
                 planner.add(line)
-            names = [planner.result(it) if it in lines else it for it in results]
-            fresh.update(dict.fromkeys(map(deck_name, planner.decks)))
-            if keeps_decks:
-                names += [planner.decks.get(it, deck_name(it)) for it in process.decks]
-            return names
 
-        fresh = dict.fromkeys(map(deck_name, process.decks))
-        asks = list(process.asks.values())
-        final_asks, step_asks = (asks, []) if process.until else ([], asks)
-        nexts = [process.nexts.get(name, process.slots[name]) for name in process.live_names]
-        results = [
-            plan(
-                list(process.starts.values()),
-                [process.starts[it] for it in process.live_names],
-                True,
-            ),
-            plan(process.step, nexts, True),
-            plan(final_asks, final_asks, False),
+        def part(before: list[str], after: list[str], keeps_decks: bool = True) -> _Part:
+            names = [
+                planner.result(it) if it in process.script.lines else it for it in (*before, *after)
+            ]
+            decks.update(dict.fromkeys(map(deck_name, planner.decks)))
+            if keeps_decks:
+                names[len(before) : len(before)] = (
+                    planner.decks.get(it, deck_name(it)) for it in process.decks
+                )
+            return steps_for(planner, names), names
+
+        add(process.starts.values())
+        parts = [
+            part(
+                [process.starts[it] for it in self.names],
+                [process.starts[it] for it in self.counters],
+            )
         ]
-        if process.reshuffle:
-            results[1].append(planner.result(process.reshuffle))
-        results[1] += map(planner.result, step_asks)
-        steps = [steps_for(planner, names, keep_decks=True) for names in results]
-        every_step = [step for part in steps for step in part]
-        self.context = DrawContext(
-            process.script, every_step, budget, uses_short_tail, bool(process.reshuffle)
+        add(process.step)
+        nexts = [process.nexts.get(name, process.slots[name]) for name in self.names]
+        labels = (
+            [process.nexts[it] for it in self.counters] if process.until else process.asks.values()
         )
-        inputs = [*slots, *fresh]
-        self._fresh, self._spare = (
-            (None,) * len(inputs),
-            (None,) * (len(fresh) - len(process.decks)),
+        parts.append(part(nexts, [*filter(None, [process.reshuffle]), *labels]))
+        if process.until:
+            add(process.ask_lines)
+            given = [process.given] if process.given else []
+            parts += [part([line, *given], [], False) for line in (*process.asks.values(), *given)]
+        return [step for steps, _ in parts for step in steps], (parts, list(decks))
+
+    def _prepare(self, budget: Budget, uses_short_tail: bool) -> None:
+        process, script = self.process, self.process.script
+        steps, (parts, decks) = best_plan(script, (), self._plan)
+        self.context = DrawContext(script, steps, budget, uses_short_tail, bool(process.reshuffle))
+        slots = [process.slots[name] for name in self.names]
+        inputs = [*slots, *decks, *(process.slots[name] for name in self.counters)]
+        self._width, self._other_decks = len(inputs), (None,) * (len(decks) - len(process.decks))
+        self._spare = self._other_decks + (0,) * len(self.counters)
+        self._starting, self._stepping, *asking = (
+            Transitions(self.context, steps, inputs, names) for steps, names in parts
         )
-        self._starting, self._stepping, self._asking = (
-            Transitions(self.context, part, inputs, names)
-            for part, names in zip(steps, results, strict=True)
-        )
+        self._asking = dict(zip([*process.asks.values(), process.given], asking, strict=False))
         self._until: Closure | None = None
         if process.until:
-            self._until = Compiler(process.script, slots, budget).closure(
-                process.script.lines["until"].tree
-            )
+            self._until = Compiler(script, slots, budget).closure(script.lines["until"].tree)
 
     def _number(self, state: Row, depth: int) -> int:
         if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
@@ -100,12 +125,12 @@ class StateSpace:
         return (*row[: self._values], *decks)
 
     def values_in(self, number: int) -> dict[str, Any]:
-        return dict(zip(self.process.live_names, self.states[number], strict=False))
+        return dict(zip(self.names, self.states[number], strict=False))
 
     def explore(self, most: int) -> None:
         """Expand states until this many have been expanded in all, or none is left."""
         process, states, numbers = self.process, self.states, self._numbers
-        is_plain = bool(process.until) and not process.decks and not process.reshuffle
+        is_plain = not (self._label_size or process.decks or process.reshuffle)
         for number in range(len(self.chain.totals), most):
             if number == len(states):
                 return
@@ -115,8 +140,8 @@ class StateSpace:
                     self.chain.ends.append(number)
                 elif not any(map(_is_too_long, state)):
                     rows, weights = self._stepping(state + self._spare)
-                    if not process.until:
-                        self.asked += [row[len(row) - len(process.asks) :] for row in rows]
+                    if self._label_size:
+                        self.labels += [row[-self._label_size :] for row in rows]
                     if not is_plain:
                         rows = [self._state_in(row, bool(process.reshuffle)) for row in rows]
                     self.chain.targets.extend(
@@ -135,9 +160,19 @@ class StateSpace:
         except DesignError as error:
             raise located(error, ("until",)) from None
 
-    def asks_at(self, number: int) -> tuple[list[Row], list[int]]:
+    def successors(self, state: Row) -> tuple[list[Row], list[int]]:
+        """The states that can follow, and their weights. Nothing is recorded."""
+        if self._is_over(state) or any(map(_is_too_long, state)):
+            return [], []
+        rows, weights = self._stepping(state + self._spare)
+        return [self._state_in(row, bool(self.process.reshuffle)) for row in rows], weights
+
+    def asked_at(self, number: int, line: str, total: Any = 0) -> tuple[list[Row], list[int]]:
+        """At an end: the line's values, each with `given` if there is one. `total` is its counter's."""
         try:
-            return self._asking(self.states[number] + self._spare)
+            return self._asking[line](
+                self.states[number] + self._other_decks + (total,) * len(self.counters)
+            )
         except DesignError as error:
             raise in_state(error, self.values_in(number)) from None
 

@@ -11,7 +11,7 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.dice.exact.closures import Compiler, Row, picker
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import Elimination, cost_of, located
-from balancebook.engines.dice.planning.steps import Compute, Draw, Step
+from balancebook.engines.dice.planning.steps import Compute, Step
 from balancebook.engines.dice.script import Script
 from balancebook.language.syntax import Name
 
@@ -88,11 +88,12 @@ def _random_steps(steps: Sequence[Step], needs: dict[Step, set[str]], script: Sc
     after_a_draw: set[str] = set()
     random_names: set[str] = set()
     for step in steps:
-        if isinstance(step, Draw) or needs[step] & after_a_draw:
+        is_drawn = not isinstance(step, Compute) or step.is_required
+        if is_drawn or needs[step] & after_a_draw:
             after_a_draw.update(step.names)
             drawn = needs[step] & after_a_draw
             reads_a_pool = any(script.may_be_pool(Name(name)) for name in drawn)
-            if isinstance(step, Draw) or needs[step] <= random_names or reads_a_pool:
+            if is_drawn or needs[step] <= random_names or reads_a_pool:
                 random_names.update(step.names)
     for step in reversed(steps):
         if random_names.intersection(step.names):

@@ -5,4 +5,7 @@ slow, so the planner pushes work down into the draw. A *projection* is an expres
 drawn piece, such as `hand.cost <= 3`. An *aggregate* is one result that is read from a hand, such as
 the sum of a projection over its highest three pieces. A *guard* is the condition under which a draw
 happens at all. `schedule` then keeps only the steps that a result needs, and orders them.
+
+Where that would still list whole hands, as when one pool is compared with another, `choice` tries a
+second plan. There a *tally* counts the pools together, one *outcome* (a value, or a name) at a time.
 """

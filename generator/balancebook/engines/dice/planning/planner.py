@@ -1,17 +1,26 @@
 """Lower a script's lines to steps, asking of each draw only the aggregates that are needed."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import repeat
 
 from balancebook.core.errors import Key
+from balancebook.engines.dice.decks import deck_of
+from balancebook.engines.dice.planning.projections import (
+    Drawn,
+    Projection,
+    all_of,
+    parts_read_whole,
+    project,
+)
 from balancebook.engines.dice.planning.steps import (
     ONE,
     PIECE,
     WHOLE,
     Aggregate,
+    Assume,
     Compute,
     Draw,
     Hand,
@@ -20,54 +29,53 @@ from balancebook.engines.dice.planning.steps import (
 )
 from balancebook.engines.dice.script import Script
 from balancebook.language import syntax, types
-from balancebook.language.functions import FUNCTIONS, is_deal, reducer_of, traits_of
+from balancebook.language.dice import Again
+from balancebook.language.functions import (
+    EXTRA_FACES,
+    FACE_COUNTS,
+    FUNCTIONS,
+    IS_SAME,
+    PART_OF,
+    STOPPING_FACES,
+    is_deal,
+    reducer_of,
+    traits_of,
+)
 from balancebook.language.objects import Piece, Pool
 from balancebook.language.reducers import Reducer
 from balancebook.language.syntax import Binary, Constant, Name, Node, call, called, is_branching
 
 _LARGEST_ITEM = 100
 _ZERO, _ONE = Constant(Fraction(0)), Constant(Fraction(1))
+_FACE_COUNTS = (syntax.Field(PIECE, "stops"), syntax.Field(PIECE, "extra"))
 
 
-@dataclass(frozen=True)
-class _Projection:
-    """One draw's pieces, with an expression applied to each."""
-
-    draw: Draw
-    item: Node = PIECE
-    top_k: TopK | None = None
-    zero_fields: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True)
-class _Drawn:
-    """A drawn piece or pool that no step has needed as a value yet."""
-
-    projections: tuple[_Projection, ...]  # several, after a `join`
-    is_pool: bool
-    terms: int = 1  # the size of the projections' expressions
-
-
-_Lowered = Node | _Drawn
+Lowered = Node | Drawn
+# A draw, by the identity of its node. A roll of `again` dice makes three, which are numbered.
+DrawId = tuple[int, int]
 
 
 class Planner:
     """Lowers a script's lines to steps. Operations on drawn pieces are pushed down into the draw."""
 
     def __init__(self, script: Script, dealt_at_once: Collection[Node] = ()) -> None:
-        self.script, self._dealt_at_once = script, dealt_at_once
+        self.script, self.dealt_at_once = script, dealt_at_once
         self.step_for: dict[str, Step] = {}  # the step that gives each name
         self.draws: list[Draw] = []
+        self.ids: dict[Draw, DrawId] = {}
+        self.paired: list[tuple[Projection, Projection]] = []  # sorted pools that are compared
         self.random: set[str] = set()
         self.decks: dict[Node, str] = {}  # for each component dealt, the name of what is left
-        self._lowered: dict[str, _Lowered] = {}
+        self._lowered: dict[str, Lowered] = {}
         self._named: dict[object, Name] = {}
+        self._read: dict[Node, Draw] = {}
+        self._assumed: dict[str, tuple[Name, Name]] = {}  # a stand-in, and the check of it
         self._key: Key = ()
 
     def add(self, line: str) -> None:
         self._key = self.script.lines[line].key
         lowered = self._lower(self.script.lines[line].tree, None)
-        if not isinstance(lowered, _Drawn):
+        if isinstance(lowered, Node):
             lowered = self._named_step(lowered, None)
         self._lowered[line] = lowered
 
@@ -79,7 +87,7 @@ class Planner:
             return self._compute(tree, is_required).name
         return tree.name
 
-    def _lower(self, node: Node, guard: Node | None) -> _Lowered:
+    def _lower(self, node: Node, guard: Node | None) -> Lowered:
         """`guard` is the condition under which this node is reached, or None for always."""
         if isinstance(node, Constant):
             return node
@@ -90,12 +98,16 @@ class Planner:
         for part, part_guard in zip(rest, self._guards(node, parts[0], guard), strict=False):
             parts.append(self._lower(part, part_guard))
         if traits_of(node).draws:
-            return self._draw(is_deal(node), parts, guard)
+            return self._roll_or_deal(node, parts, guard)
+        return self._apply(node, parts, guard)
+
+    def _apply(self, node: Node, parts: list[Lowered], guard: Node | None) -> Lowered:
         if pushed := self._push_down(node, parts, guard):
             return pushed
-        return self._assemble(node, [self._materialise(part) for part in parts], guard)
+        made = self._assemble(node, [self._materialise(part) for part in parts], guard)
+        return self._read_whole(made, guard) if traits_of(node).makes_groups else made
 
-    def _guards(self, node: Node, first: _Lowered, guard: Node | None) -> Iterable[Node | None]:
+    def _guards(self, node: Node, first: Lowered, guard: Node | None) -> Iterable[Node | None]:
         """The guard of each child after the first."""
         if not is_branching(node) or self.script.may_be_pool(test := self._materialise(first)):
             return repeat(guard)
@@ -104,44 +116,112 @@ class Planner:
             conditions.reverse()
         return [Binary("and", guard, it) if guard else it for it in conditions]
 
-    def _draw(self, is_a_deal: bool, parts: list[_Lowered], guard: Node | None) -> _Drawn:
-        is_constant = all(not isinstance(it, _Drawn) and self.script.is_fixed(it) for it in parts)
-        if is_constant and not is_a_deal:
+    def _roll_or_deal(self, node: Node, parts: list[Lowered], guard: Node | None) -> Lowered:
+        script, (component, *size) = self.script, map(self._materialise, parts)
+        if "again" not in script.type_of(component).shapes:
+            return self._draw((id(node), 0), is_deal(node), component, size, guard)
+        die, dice = (self._named_step(it, guard) for it in (component, size[0] if size else _ONE))
+        counts = self._draw(
+            (id(node), 0), False, script.folded(call(FACE_COUNTS, die, dice)), [], guard
+        )
+        sizes = [self._materialise(self._apply(it, [counts], guard)) for it in _FACE_COUNTS]
+        if script.is_fixed(die) and isinstance(found := script.value_of(die), Again):
+            sizes[0] = dice if found.limit is None else sizes[0]
+        faces = [script.folded(call(it, die)) for it in (STOPPING_FACES, EXTRA_FACES)]
+        pools = [self._draw((id(node), n + 1), False, faces[n], [sizes[n]], guard) for n in (0, 1)]
+        return self._apply(call("join", die, die), pools, guard)
+
+    def _draw(
+        self,
+        draw_id: DrawId,
+        is_a_deal: bool,
+        component: Node,
+        size: list[Node],
+        guard: Node | None,
+    ) -> Lowered:
+        if all(map(self.script.is_fixed, (component, *size))) and not is_a_deal:
             guard = None  # a roll that is never read changes nothing
-        component, *size = map(self._materialise, parts)
+        deck = deck_of(component)
         draw = Draw(
             self._key,
             is_a_deal,
-            self._named_step(component, None if is_a_deal else guard),
+            self._named_step(deck, None if is_a_deal else guard),
             [Hand(len(self.draws), self._named_step(size[0], guard) if size else None)],
             guard and self._named_step(guard, None),
+            part=None if deck is component else self._named_step(component, guard),
         )
         if is_a_deal:
             before = self.decks.get(draw.component, deck_name(draw.component))
             draw.deck = before, self._register(draw, True, types.SCALAR).name
             self.decks[draw.component] = draw.deck[1]
         self.draws.append(draw)
-        return _Drawn((_Projection(draw),), bool(size))
+        self.ids[draw] = draw_id
+        return Drawn((Projection(draw),), bool(size))
 
-    def _push_down(self, node: Node, parts: list[_Lowered], guard: Node | None) -> _Lowered | None:
+    def _read_whole(self, pool: Node, guard: Node | None) -> Drawn:
+        """Treat a computed pool as a draw, so that work on each piece is done once for each piece."""
+        name = self._named_step(pool, guard)
+        if name not in self._read:
+            hands = [Hand(len(self.draws), None)]
+            self._read[name] = Draw(
+                self._key,
+                False,
+                name,
+                hands,
+                guard and self._named_step(guard, None),
+                takes_all=True,
+            )
+            self.draws.append(self._read[name])
+        return Drawn((Projection(self._read[name]),), True)
+
+    def _push_down(self, node: Node, parts: list[Lowered], guard: Node | None) -> Lowered | None:
         """The node as a projection or an aggregate of its draws, or None if it cannot be one."""
-        drawn = [part for part in parts if isinstance(part, _Drawn)]
-        if not drawn or sum(part.terms for part in drawn) > _LARGEST_ITEM:
+        drawn = [part for part in parts if isinstance(part, Drawn)]
+        if (
+            not drawn
+            or called(node) == PART_OF
+            or sum(part.terms for part in drawn) > _LARGEST_ITEM
+        ):
             return None
-        if is_branching(node) and not isinstance(parts[0], _Drawn):
+        if is_branching(node) and not isinstance(parts[0], Drawn):
             return None
         if called(node) == "join":
             return self._join(drawn) if len(drawn) == len(parts) else None
         if not (pools := [part for part in drawn if part.is_pool]):
-            has_no_input = all(isinstance(it, _Drawn) or self.script.is_fixed(it) for it in parts)
-            return _project(node, parts) if has_no_input else None
+            has_no_input = all(isinstance(it, Drawn) or self.script.is_fixed(it) for it in parts)
+            gives_a_pool = traits_of(node).filters or traits_of(node).makes_groups
+            return project(node, parts) if has_no_input and not gives_a_pool else None
         if reducer := reducer_of(node):
             return self._reduce(called(node), reducer, pools[0], guard)
         if traits_of(node).sorts:
             return self._sort(called(node), parts, guard)
+        if called(node) == "only":
+            is_sorted = any(it.top_k for it in pools[0].projections)
+            return project(node, parts) if len(pools) == 2 and not is_sorted else None
+        if found := self._search(node, parts, guard):
+            return found
+        if len(pools) == 2 and all(
+            len(it.projections) == 1 and it.projections[0].top_k for it in pools
+        ):
+            self.paired.append((pools[0].projections[0], pools[1].projections[0]))
         return self._map(node, parts, pools[0], guard)
 
-    def _join(self, drawn: list[_Drawn]) -> _Drawn | None:
+    def _is_pool(self, lowered: Lowered) -> bool:
+        return lowered.is_pool if isinstance(lowered, Drawn) else self.script.may_be_pool(lowered)
+
+    def _search(self, node: Node, parts: list[Lowered], guard: Node | None) -> Node | None:
+        """`x in pool` as a count of the pieces that equal x."""
+        if not isinstance(node, syntax.Comparison) or node.operators not in (("in",), ("not in",)):
+            return None
+        if self._is_pool(parts[0]) or isinstance(parts[1], Node):
+            return None
+        equal = self._push_down(syntax.Comparison(("==",), node.operands), parts, guard)
+        if equal is None:
+            return None
+        count = self._materialise(self._apply(call("count", node), [equal], guard))
+        return syntax.Comparison((">" if node.operators == ("in",) else "==",), (count, _ZERO))
+
+    def _join(self, drawn: list[Drawn]) -> Drawn | None:
         projections = [it for part in drawn for it in part.projections]
         fields: set[str] = set()
         for projection in projections:
@@ -156,18 +236,27 @@ class Planner:
             replace(it, zero_fields=it.zero_fields.union(fields)) if it.item == PIECE else it
             for it in projections
         )
-        return _Drawn(tuple(padded), True, sum(part.terms for part in drawn))
+        return Drawn(tuple(padded), True, sum(part.terms for part in drawn))
 
-    def _reduce(self, name: str, reducer: Reducer, pool: _Drawn, guard: Node | None) -> Node | None:
-        def total(name: str, projections: Sequence[_Projection]) -> Node:
+    def _reduce(self, name: str, reducer: Reducer, pool: Drawn, guard: Node | None) -> Node | None:
+        def total(name: str, projections: Sequence[Projection]) -> Node:
             parts = (self._aggregate(name, it) for it in projections)
             return reduce(lambda a, b: self._named_step(Binary("+", a, b), guard), parts)
 
         first, *others = pool.projections
-        if reducer.combines == "mean":
-            size = total("sum", [replace(it, item=_ONE) for it in pool.projections])
-            return Binary("/", total("sum", pool.projections), call("max", size, _ONE))
-        if reducer.combines == "sum" or not others:
+        if reducer.combines == "mean" or reducer.reads == "nothing":
+            size = total(
+                "sum", [_zero_unless_kept(replace(it, item=_ONE)) for it in pool.projections]
+            )
+            if reducer.reads == "nothing":
+                return size
+            kept = list(map(_zero_unless_kept, pool.projections))
+            return Binary("/", total("sum", kept), call("max", size, _ONE))
+        if reducer.combines == "sum":
+            return total(name, list(map(_zero_unless_kept, pool.projections)))
+        if any(it.keep for it in pool.projections):
+            return None
+        if not others:
             return total(name, pool.projections)
         if self._are_one_deal(pool.projections):
             return self._aggregate(name, first, tuple(it.draw.hands[0].number for it in others))
@@ -177,21 +266,21 @@ class Planner:
                 return self._named_step(call(name, self._materialise(best)), guard)
         return None
 
-    def _are_one_deal(self, projections: Sequence[_Projection]) -> bool:
+    def _are_one_deal(self, projections: Sequence[Projection]) -> bool:
         """Whether they are different hands from one deck, dealt at once and read in one way."""
         first = projections[0]
         alike = {(it.draw.is_deal, it.draw.component, it.item, it.top_k) for it in projections}
         return (
             alike == {(True, first.draw.component, first.item, None)}
-            and first.draw.component in self._dealt_at_once
+            and first.draw.component in self.dealt_at_once
             and len({it.draw for it in projections}) == len(projections)
         )
 
-    def _sort(self, name: str, parts: list[_Lowered], guard: Node | None) -> _Lowered | None:
+    def _sort(self, name: str, parts: list[Lowered], guard: Node | None) -> Lowered | None:
         pool, count = parts[0], self._named_step(self._materialise(parts[1]), guard)
-        if not isinstance(pool, _Drawn):
+        if not isinstance(pool, Drawn):
             return None
-        if any(it.top_k or self._depends_on(count, it.draw) for it in pool.projections):
+        if any(it.top_k or it.keep or self._depends_on(count, it.draw) for it in pool.projections):
             return None
         high_first = FUNCTIONS[name].sorts == "high first"
         kept = [replace(it, top_k=TopK(high_first, count, it.item)) for it in pool.projections]
@@ -204,65 +293,105 @@ class Planner:
         )
 
     def _map(
-        self, node: Node, parts: list[_Lowered], pool: _Drawn, guard: Node | None
-    ) -> _Drawn | None:
+        self, node: Node, parts: list[Lowered], pool: Drawn, guard: Node | None
+    ) -> Drawn | None:
         """Apply the node to each piece of a drawn pool."""
-        is_pool = [isinstance(part, _Drawn) and part.is_pool for part in parts]
-        read_whole = _parts_read_whole(node)
+        is_pool = [isinstance(part, Drawn) and part.is_pool for part in parts]
+        read_whole = parts_read_whole(node)
         if read_whole is None or (is_branching(node) and not is_pool[0]):
             return None
-        operands: list[_Lowered] = []
+        operands: list[Lowered] = []
         for position, part in enumerate(parts):
             if not is_pool[position]:
                 part = self._named_step(self._materialise(part), guard)
                 if position not in read_whole and self.script.may_be_pool(part):
                     return None
-                # A deck's pieces are bucketed once for all its deals, so nothing that varies may
-                # go into their projection.
-                if not self.script.is_fixed(part) and any(
-                    it.draw.is_deal or self._depends_on(part, it.draw) for it in pool.projections
+                if not self.script.is_fixed(part) and not all(
+                    self._can_vary(it.draw, part) for it in pool.projections
                 ):
                     return None
             elif position in read_whole:
                 return None
             operands.append(part)
-        return _project(node, operands)
+        return project(node, operands)
+
+    def _can_vary(self, draw: Draw, part: Node) -> bool:
+        """Whether something that varies may go into this draw's projections."""
+        if draw.is_deal and draw.component not in self.dealt_at_once:
+            return False  # its deck's pieces are bucketed once for all its deals
+        return not (draw.takes_all and self._depends_on(part, draw))
 
     def _depends_on(self, node: Node, draw: Draw) -> bool:
-        seen, waiting = set(), self.script.inputs_of(node)
-        while waiting:
-            if (step := self.step_for.get(waiting.pop())) and step not in seen:
-                seen.add(step)
-                waiting += self.script.inputs_of(*step.nodes)
-        return draw in seen
+        return draw in self._behind(node)
 
-    def _materialise(self, lowered: _Lowered) -> Node:
+    def _behind(self, node: Node) -> set[Step]:
+        """The steps that a node needs. Hands that are dealt at once are all one step."""
+        seen: set[Step] = set()
+        waiting = [self.step_for.get(name) for name in self.script.inputs_of(node)]
+        while waiting:
+            if (step := waiting.pop()) and step not in seen:
+                seen.add(step)
+                waiting += map(self.step_for.get, self.script.inputs_of(*step.nodes))
+                if isinstance(step, Draw) and step.is_deal and step.component in self.dealt_at_once:
+                    waiting += (
+                        it for it in self.draws if it.is_deal and it.component == step.component
+                    )
+        return seen
+
+    def _materialise(self, lowered: Lowered) -> Node:
         """A node for the value itself, which makes a draw give its pieces in full."""
-        if not isinstance(lowered, _Drawn):
+        if not isinstance(lowered, Drawn):
             return lowered
-        names = [
-            self._aggregate(WHOLE if lowered.is_pool else ONE, it) for it in lowered.projections
-        ]
+        names = []
+        for it in lowered.projections:
+            names.append(self._aggregate(WHOLE if lowered.is_pool else ONE, it))
+            if it.keep:
+                condition = self._aggregate(WHOLE, replace(it, item=all_of(it.keep)))
+                names[-1] = self._named_step(call("only", names[-1], condition), None)
         return self._named_step(call("join", *names), None) if len(names) > 1 else names[0]
 
     def _aggregate(
-        self, reducer: str, projection: _Projection, other_hands: tuple[int, ...] = ()
+        self, reducer: str, projection: Projection, other_hands: tuple[int, ...] = ()
     ) -> Node:
-        draw = projection.draw
-        aggregate = Aggregate(
-            reducer, projection.item, projection.top_k, projection.zero_fields, other_hands
-        )
-        if (name := self._named.get((draw, aggregate))) is None:
-            result = types.NUMBER
-            if reducer == ONE:
-                result = self._item_type(projection)
-            elif reducer == WHOLE:
-                result = types.holding(types.POOL, [self._item_type(projection)])
-            name = self._named[draw, aggregate] = self._register(draw, True, result)
-            draw.hands[0].aggregates[name.name] = aggregate
-        return name
+        draw, top_k = projection.draw, projection.top_k
+        asked = Aggregate(reducer, projection.item, top_k, projection.zero_fields, other_hands)
+        if (name := self._named.get((draw, asked))) is not None:
+            return name
+        result = types.NUMBER
+        if reducer == ONE:
+            result = self._item_type(projection)
+        elif reducer == WHOLE:
+            result = types.holding(types.POOL, [self._item_type(projection)])
+        own = [it for it in self.script.inputs_of(*asked.nodes) if self._depends_on(Name(it), draw)]
+        name, aggregate = self._register(draw, True, result), asked
+        if own:
+            item, *others = (self._assuming(own, it) for it in asked.nodes)
+            top_k = top_k and TopK(top_k.high_first, others[1], others[0])
+            aggregate = replace(asked, item=item, top_k=top_k)
+        draw.hands[0].aggregates[name.name] = aggregate
+        self._named[draw, asked] = checked = self._once_checked(own, name)
+        return checked
 
-    def _item_type(self, projection: _Projection) -> types.Type:
+    def _assuming(self, names: list[str], node: Node) -> Node:
+        """The node with stand-ins for these names, which depend on the draw that it goes into."""
+        if not isinstance(node, Name):
+            return syntax.with_children(
+                node, [self._assuming(names, it) for it in syntax.children(node)]
+            )
+        if node.name in names and node.name not in self._assumed:
+            step = Assume(self._key, f"step {len(self.step_for)}", node.name)
+            stand_in = self._register(step, True, self.script.type_of(node))
+            self._assumed[node.name] = stand_in, self._compute(call(IS_SAME, node, stand_in), True)
+        return self._assumed[node.name][0] if node.name in names else node
+
+    def _once_checked(self, assumed: list[str], result: Name) -> Name:
+        """A name for the result that can be read only after wrong stand-ins have been dropped."""
+        if not assumed:
+            return result
+        checks = all_of([self._assumed[name][1] for name in assumed])
+        return self._compute(syntax.Conditional(checks, result, result))
+
+    def _item_type(self, projection: Projection) -> types.Type:
         self.script.types[PIECE.name] = self.script.type_of(projection.draw.component).item_type
         return self.script.type_of(projection.item)
 
@@ -299,6 +428,13 @@ class Planner:
         return Name(name)
 
 
+def _zero_unless_kept(projection: Projection) -> Projection:
+    if not projection.keep:
+        return projection
+    item = syntax.Conditional(all_of(projection.keep), projection.item, _ZERO)
+    return replace(projection, item=item, keep=())
+
+
 def deck_name(component: Node) -> str:
     """The name of what is left of a component before any of these steps has dealt from it."""
     return f"deck {component}"
@@ -309,28 +445,3 @@ def _parts_always_evaluated(node: Node) -> int:
     if is_branching(node):
         return 1
     return 2 if isinstance(node, syntax.Comparison) else len(syntax.children(node))
-
-
-def _parts_read_whole(node: Node) -> list[int] | None:
-    """The positions of its tables and lists, or None if the node does not work piece by piece."""
-    if isinstance(node, syntax.Comparison):
-        return [n for n, sign in enumerate(node.operators, 1) if sign in syntax.MEMBERSHIP]
-    if traits_of(node).is_look_up:
-        return [0]
-    is_operator = isinstance(node, syntax.Field | syntax.Unary | Binary | syntax.Conditional)
-    return [] if is_operator or traits_of(node).is_elementwise else None
-
-
-def _project(node: Node, parts: list[_Lowered]) -> _Drawn | None:
-    """The node applied to each piece, if every drawn part is of the same pieces."""
-    drawn = [part for part in parts if isinstance(part, _Drawn)]
-    sources = {tuple((it.draw, it.top_k) for it in part.projections) for part in drawn}
-    if len(sources) > 1:
-        return None
-    projections = []
-    for n, first in enumerate(drawn[0].projections):
-        items = [part.projections[n].item if isinstance(part, _Drawn) else part for part in parts]
-        zero_fields = first.zero_fields.union(*(part.projections[n].zero_fields for part in drawn))
-        item = syntax.with_children(node, items)
-        projections.append(_Projection(first.draw, item, first.top_k, zero_fields))
-    return _Drawn(tuple(projections), drawn[0].is_pool, 1 + sum(part.terms for part in drawn))

@@ -4,48 +4,34 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from balancebook.core.errors import under
+from balancebook.engines.dice.decks import deck_of
 from balancebook.engines.dice.planning.planner import Planner
-from balancebook.engines.dice.planning.steps import Draw, Hand, Step
-from balancebook.engines.dice.script import size_of, too_few
-from balancebook.language import pools
+from balancebook.engines.dice.planning.steps import Assume, Draw, Hand, NoTally, Step, Tally
+from balancebook.engines.dice.planning.tallies import merged
+from balancebook.engines.dice.script import Script, too_few
+from balancebook.language import pools, syntax
+from balancebook.language.functions import is_deal
 from balancebook.language.syntax import Node
 
 
-def steps_for(planner: Planner, results: Sequence[str], keep_decks: bool = False) -> list[Step]:
-    """With `keep_decks`, what is left of each deck is kept for later steps, as in a process."""
-    at_once = {} if keep_decks else dealt_at_once(planner)
-    needed = _needed(planner, results, at_once)
-    trimmed: dict[Step, Step] = {}
-    for draw in planner.draws:
-        together = at_once.get(draw.component, [draw]) if draw.is_deal else [draw]
-        if draw not in trimmed:
-            hands = [
-                Hand(
-                    hand.number,
-                    hand.size,
-                    {name: it for name, it in hand.aggregates.items() if name in needed},
-                )
-                for deal in together
-                for hand in deal.hands
-            ]
-            if draw.is_deal and draw.component in at_once:
-                # Leaving an unread hand in the deck changes no chance.
-                joined = {
-                    n for hand in hands for it in hand.aggregates.values() for n in it.other_hands
-                }
-                hands = [hand for hand in hands if hand.aggregates or hand.number in joined]
-                leaner = replace(draw, hands=hands, deck=None)
-            else:
-                leaner = replace(draw, hands=hands)
-            trimmed |= dict.fromkeys(together, leaner)
+def steps_for(planner: Planner, results: Sequence[str]) -> list[Step]:
+    needed = _needed(planner, results)
+    trimmed = _trimmed_draws(planner, needed) | _merged_tallies(planner, needed)
+    for name in needed:
+        if isinstance(step := planner.step_for[name], Assume):
+            trimmed[step] = _with_its_steps(planner, step)
     step_for = {name: trimmed.get(step, step) for name, step in planner.step_for.items()}
     ordered: dict[Step, None] = {}
+    begun: set[Step] = set()
     waiting = [(step_for[name], False) for name in reversed(results) if name in step_for]
     while waiting:
         step, is_ready = waiting.pop()
         if is_ready:
             ordered[step] = None
         elif step not in ordered:
+            if step in begun:
+                raise NoTally  # the size of one pool in a tally depends on another
+            begun.add(step)
             inputs = reversed(planner.script.inputs_of(*step.nodes))
             waiting += [
                 (step, True),
@@ -54,35 +40,91 @@ def steps_for(planner: Planner, results: Sequence[str], keep_decks: bool = False
     return list(ordered)
 
 
-def dealt_at_once(planner: Planner) -> dict[Node, list[Draw]]:
-    """Each deck whose deals are all unconditional and of constant sizes, with those deals."""
-    alike: dict[Node, list[Draw]] = {}
+def _with_its_steps(planner: Planner, step: Assume) -> Assume:
+    steps = steps_for(planner, [step.target])
+    given = {name for it in steps for name in it.names}
+    inputs = planner.script.inputs_of(*(node for it in steps for node in it.nodes))
+    return replace(step, steps=steps, inputs=[name for name in inputs if name not in given])
+
+
+def _is_at_once(planner: Planner, draw: Draw) -> bool:
+    return draw.is_deal and draw.component in planner.dealt_at_once
+
+
+def _trimmed_draws(planner: Planner, needed: set[str]) -> dict[Step, Step]:
+    trimmed: dict[Step, Step] = {}
     for draw in planner.draws:
-        if draw.is_deal:
-            alike.setdefault(draw.component, []).append(draw)
-    return {deck: deals for deck, deals in alike.items() if _are_definite(planner, deals)}
+        if draw in trimmed:
+            continue
+        together, is_at_once = [draw], _is_at_once(planner, draw)
+        if is_at_once:
+            together = [it for it in planner.draws if it.is_deal and it.component == draw.component]
+        hands = [
+            Hand(
+                hand.number,
+                hand.size,
+                {name: it for name, it in hand.aggregates.items() if name in needed},
+            )
+            for deal in together
+            for hand in deal.hands
+        ]
+        if is_at_once:
+            # Leaving an unread hand in the deck changes no chance.
+            joined = {
+                n for hand in hands for it in hand.aggregates.values() for n in it.other_hands
+            }
+            hands = [hand for hand in hands if hand.aggregates or hand.number in joined]
+        leaner = replace(draw, hands=hands, deck=None if is_at_once else draw.deck)
+        trimmed |= dict.fromkeys(together, leaner)
+    return trimmed
 
 
-def _are_definite(planner: Planner, deals: list[Draw]) -> bool:
-    """Whether the hands can be dealt in one step. Raises DesignError if the deck is too small."""
-    script, component = planner.script, deals[0].component
-    nodes = [deal.guard for deal in deals] + [deal.hands[0].size for deal in deals]
-    nodes += [
-        it.top_k.count for deal in deals for it in deal.hands[0].aggregates.values() if it.top_k
-    ]
-    if script.inputs_of(component, *nodes) or any(deal.guard for deal in deals):
-        return False
-    left = pools.as_pool(script.value_of(component)).size
-    for deal in deals:
-        with under(*deal.key):
-            size = deal.hands[0].size
-            if (wanted := size_of(script.value_of(size)) if size else 1) > left:
-                raise too_few(wanted, left)
-            left -= wanted
-    return True
+def _merged_tallies(planner: Planner, needed: set[str]) -> dict[Step, Step]:
+    groups: list[tuple[list[Tally], set[object]]] = []
+    for name, step in planner.step_for.items():
+        if isinstance(step, Tally) and name in needed:
+            tallies = [step]
+            pieces: set[object] = {it.component if it.is_deal else it.name for it in step.sources}
+            for other in [it for it in groups if not it[1].isdisjoint(pieces)]:
+                groups.remove(other)
+                tallies, pieces = other[0] + tallies, other[1] | pieces
+            groups.append((tallies, pieces))
+    found: dict[Step, Step] = {}
+    for tallies, _ in groups:
+        found |= dict.fromkeys(tallies, merged(tallies))
+    return found
 
 
-def _needed(planner: Planner, results: Sequence[str], at_once: dict[Node, list[Draw]]) -> set[str]:
+def dealt_at_once(script: Script) -> list[Node]:
+    """Each deck whose deals are all certain, and of constant sizes. Raises DesignError if one is too small."""
+    deals: dict[Node, list[tuple[str, syntax.Call]]] = {}
+    in_turn: set[Node] = set()
+
+    def visit(line: str, node: Node, is_certain: bool) -> None:
+        parts = syntax.children(node)
+        is_guarding = syntax.is_branching(node) and not script.may_be_pool(parts[0])
+        for position, part in enumerate(parts):
+            visit(line, part, is_certain and not (is_guarding and position))
+        if isinstance(node, syntax.Call) and is_deal(node):
+            deals.setdefault(deck := deck_of(parts[0]), []).append((line, node))
+            if not is_certain or not all(map(script.is_fixed, parts)):
+                in_turn.add(deck)
+
+    for line in script.lines:
+        visit(line, script.lines[line].tree, True)
+    decks = [deck for deck in deals if deck not in in_turn]
+    for deck in decks:
+        left = pools.as_pool(script.value_of(deck)).size
+        for line, deal in deals[deck]:
+            with under(*script.lines[line].key):
+                sizes = [pools.how_many_drawn(script.value_of(it)) for it in deal.arguments[1:]]
+                if (wanted := sizes[0] if sizes else 1) > left:
+                    raise too_few(wanted, left)
+                left -= wanted
+    return decks
+
+
+def _needed(planner: Planner, results: Sequence[str]) -> set[str]:
     needed, waiting = set(), list(results)
     while waiting:
         if (name := waiting.pop()) in needed or not (step := planner.step_for.get(name)):
@@ -92,7 +134,7 @@ def _needed(planner: Planner, results: Sequence[str], at_once: dict[Node, list[D
         if isinstance(step, Draw):
             aggregate = step.hands[0].aggregates.get(name)
             nodes = list(aggregate.nodes) if aggregate else []
-            if not step.is_deal or step.component not in at_once:
+            if not _is_at_once(planner, step):
                 nodes += step.setup
         waiting += planner.script.inputs_of(*nodes)
     return needed

@@ -1,6 +1,7 @@
-"""The steps that the exact engine takes: draw pieces and aggregate them, or compute one name."""
+"""The steps that the exact engine takes."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from balancebook.core.errors import Key
 from balancebook.language.functions import FUNCTIONS
@@ -61,11 +62,13 @@ class Draw:
     hands: list[Hand]
     guard: Node | None = None  # it happens only if this holds
     deck: tuple[str, str] | None = None  # the names of what is left, before and after
+    part: Node | None = None  # of the deck, if it deals from just that
+    takes_all: bool = False  # nothing is drawn: it reads a pool that an earlier step made
 
     @property
     def setup(self) -> list[Node | None]:
         deck = Name(self.deck[0]) if self.deck else None
-        return [self.guard, self.component, deck, *(hand.size for hand in self.hands)]
+        return [self.guard, self.component, self.part, deck, *(hand.size for hand in self.hands)]
 
     @property
     def nodes(self) -> list[Node | None]:
@@ -94,4 +97,85 @@ class Compute:
         return [self.name]
 
 
-Step = Draw | Compute
+@dataclass(eq=False)
+class Assume:
+    """Give a name each value that `target` can have. A later step drops the wrong ones.
+
+    So a hand can be compared with its own highest piece, and still be counted one bucket at a time.
+    """
+
+    key: Key
+    name: str
+    target: str
+    steps: list["Step"] = field(default_factory=list)  # those that give the target
+    inputs: list[str] = field(default_factory=list)  # the names that they need
+
+    @property
+    def nodes(self) -> list[Node | None]:
+        return [Name(name) for name in self.inputs]
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A pool in a Tally: so many pieces rolled or dealt, or with no size, all of the component."""
+
+    name: str
+    component: Node
+    size: Node | None = None
+    is_deal: bool = False
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A pool in a Tally that depends on the outcomes before this one."""
+
+    name: str
+    # `highest`, `lowest`, `runs`, or the sign that compares two sorted pools
+    function: str
+    pools: tuple[Node, ...]
+    count: Node | None = None
+
+
+@dataclass(frozen=True)
+class Total:
+    """One result of a Tally: `tree` is worked out at each outcome, and those are combined."""
+
+    combines: Literal["sum", "min", "max", "list"]
+    tree: Node
+
+
+@dataclass(eq=False)
+class Tally:
+    """Count several pools together, one outcome at a time."""
+
+    key: Key
+    sources: list[Source]
+    outcomes: dict[str, Node]  # for a source that lines up with others: its pieces' outcome
+    stages: list[Stage]
+    high_first: bool | None
+    totals: dict[str, Total]
+    inputs: list[str]
+
+    @property
+    def trees(self) -> list[Node]:
+        staged = (tree for stage in self.stages for tree in stage.pools)
+        return [*self.outcomes.values(), *staged, *(it.tree for it in self.totals.values())]
+
+    @property
+    def nodes(self) -> list[Node | None]:
+        return [Name(name) for name in self.inputs]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.totals)
+
+
+Step = Draw | Compute | Assume | Tally
+
+
+class NoTally(Exception):
+    """These pools cannot be counted one outcome at a time."""

@@ -1,7 +1,8 @@
 """Evaluate a script for a whole batch of trials at once."""
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -9,13 +10,22 @@ import numpy as np
 
 from balancebook.core.errors import under
 from balancebook.engines.arrays import Array
-from balancebook.engines.dice.script import Script, size_of
-from balancebook.engines.dice.simulation import columns, draws
-from balancebook.engines.dice.simulation.columns import Active, Column, column_of
+from balancebook.engines.dice.decks import deck_of
+from balancebook.engines.dice.planning.steps import PIECE
+from balancebook.engines.dice.script import Script, has_draws
+from balancebook.engines.dice.simulation import columns, draws, pool_columns
+from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Column, column_of
 from balancebook.engines.dice.simulation.operations import apply, counts_in, select
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn, is_pool
+from balancebook.engines.dice.trial import Trial
 from balancebook.language import arithmetic, pools, syntax
-from balancebook.language.functions import is_deal, traits_of
+from balancebook.language.functions import (
+    EXTRA_FACES,
+    FACE_COUNTS,
+    STOPPING_FACES,
+    is_deal,
+    traits_of,
+)
 from balancebook.language.objects import Object, Pool
 from balancebook.language.syntax import Node
 
@@ -30,7 +40,7 @@ class Batch:
     trials: int
     may_reshuffle: bool | None = None
     values: dict[str, Batched] = field(default_factory=dict)
-    decks: dict[Node, draws.Deck] = field(default_factory=dict)
+    decks: dict[Node, draws.Deck | draws.SharedDeck] = field(default_factory=dict)
     cells: int = 0  # the most array cells that one trial has needed
 
     def run(self, lines: Iterable[str], active: Active = None) -> None:
@@ -64,7 +74,12 @@ class Batch:
         values = [self.evaluate(part, active) for part in syntax.children(node)]
         if traits_of(node).draws:
             return self._draw(node, values, active)
-        return apply(node, values, active)
+        found = apply(node, values, active)
+        if traits_of(node).makes_groups and isinstance(found, PoolColumn):
+            self.cells += 4 * found.width
+            # So that `sets(dice).size` pairs up with `sets(dice).low`.
+            return found if has_draws(node) else replace(found, origin=node)
+        return found
 
     def _branch(self, node: Node, active: Active) -> Batched:
         first, *rest = syntax.children(node)
@@ -94,16 +109,56 @@ class Batch:
         return result or arithmetic.FALSE
 
     def _draw(self, node: Node, values: list[Batched], active: Active) -> Batched:
-        sizes = counts_in(values[1], size_of, active) if len(values) > 1 else np.int64(1)
-        if not is_deal(node):
-            pool = draws.roll(self.rng, values[0], sizes, active)
+        component = syntax.children(node)[0]
+        if "again" in self.script.type_of(component).shapes:
+            return self._roll_again(values[0], values[1] if values[1:] else Fraction(1), active)
+        sizes = counts_in(values[1], pools.how_many_drawn, active) if values[1:] else np.int64(1)
+        if is_deal(node):
+            pool = self._deal(component, values[0], sizes, active)
         else:
-            if (component := syntax.children(node)[0]) not in self.decks:
-                self.decks[component] = draws.Deck(values[0], self.trials)
-                self.cells += self.decks[component].pieces.shape[1] // 8
-            pool = self.decks[component].deal(self.rng, sizes, active, self.may_reshuffle)
+            pool = draws.roll(self.rng, values[0], sizes, active, self._play)
         self.cells += pool.width
         return pool if len(values) > 1 else columns.reshaped(pool.items, lambda it: it[0])
+
+    def _deal(self, component: Node, value: Batched, sizes: Array, active: Active) -> PoolColumn:
+        if (name := deck_of(component)) not in self.decks:
+            if name is component:
+                self.decks[name] = draws.Deck(value, self.trials)
+            else:
+                self.decks[name] = draws.SharedDeck(
+                    pools.as_pool(self.script.value_of(name)), self.trials
+                )
+            self.cells += self.decks[name].cells
+        if isinstance(deck := self.decks[name], draws.SharedDeck):
+            return deck.deal(self.rng, value, sizes, active, self.may_reshuffle)
+        return deck.deal(self.rng, sizes, active, self.may_reshuffle)
+
+    def _roll_again(self, die: Batched, dice: Batched, active: Active) -> PoolColumn:
+        def applied(function: str, *values: Batched) -> Batched:
+            return apply(syntax.call(function, *(PIECE for _ in values)), values, active)
+
+        counts = draws.roll(
+            self.rng, applied(FACE_COUNTS, die, dice), np.int64(1), active, self._play
+        )
+        first, parts = columns.reshaped(counts.items, lambda it: it[0]), []
+        for name, faces in (("stops", STOPPING_FACES), ("extra", EXTRA_FACES)):
+            sizes = counts_in(
+                apply(syntax.Field(PIECE, name), [first], active), pools.how_many_drawn, active
+            )
+            parts.append(draws.roll(self.rng, applied(faces, die), sizes, active, self._play))
+        self.cells += sum(it.width for it in parts)
+        return pool_columns.stacked(parts, ordered=False)
+
+    def _play(self, trial: Trial, goes: int) -> CodedColumn:
+        batch = Batch(
+            trial.script,
+            self.rng,
+            goes,
+            values=dict(zip(trial.slots_in, trial.inputs, strict=True)),
+        )
+        batch.run([trial.line])
+        self.cells += math.ceil(batch.cells * goes / self.trials)
+        return columns.coded(batch.column(trial.line))
 
 
 def batch_size(cells: int) -> int:

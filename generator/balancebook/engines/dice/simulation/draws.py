@@ -1,6 +1,7 @@
 """Roll and deal for every trial of a batch at once."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from balancebook.engines.dice.script import faces_of, too_few
 from balancebook.engines.dice.simulation import columns, pool_columns
 from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Column, reshaped
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn
+from balancebook.engines.dice.trial import Trial
 from balancebook.language import arithmetic, pools
 from balancebook.language.objects import Object, Pool
 
 DECK = 100_000
 _LISTED_FACES = 1 << 16
+# Gives the results of so many goes at a trial.
+Play = Callable[[Trial, int], CodedColumn]
 
 
 def _filled(sizes: Array) -> Array:
@@ -30,7 +34,9 @@ def _faces(rng: np.random.Generator, die: Pool, shape: tuple[int, int]) -> Array
     return faces if set(copies) == {1} else np.repeat(np.arange(len(copies)), copies).take(faces)
 
 
-def roll(rng: np.random.Generator, component: Batched, sizes: Array, active: Active) -> PoolColumn:
+def roll(
+    rng: np.random.Generator, component: Batched, sizes: Array, active: Active, play: Play
+) -> PoolColumn:
     present = _filled(sizes)
     shape = len(present), len(active)
     if isinstance(component, PoolColumn):
@@ -47,6 +53,11 @@ def roll(rng: np.random.Generator, component: Batched, sizes: Array, active: Act
     codes, table = np.zeros(shape, np.intp), list[Object]()
     for number, die in enumerate(dice.table):
         if (mine := (dice.codes == number) & active & (sizes > 0)).any():
+            if isinstance(die, Trial):
+                results = play(die, int(np.sum(wanted := present & mine)))
+                codes[wanted] = results.codes + len(table)
+                table += results.table
+                continue
             pool = faces_of(die)
             codes[:, mine] = _faces(rng, pool, (shape[0], mine.sum())).astype(np.intp) + len(table)
             table += [item for item, _ in pool.runs]
@@ -55,17 +66,7 @@ def roll(rng: np.random.Generator, component: Batched, sizes: Array, active: Act
 
 def _packed(pool: PoolColumn, trials: int) -> tuple[Column, Array]:
     """The items with those that are present first, and how many are present in each trial."""
-    pool = (
-        pool
-        if pool.width
-        else replace(pool_columns.pool_column_of(arithmetic.FALSE), present=np.zeros((1, 1), bool))
-    )
-    shape = pool.width, trials
-    order = np.argsort(~np.broadcast_to(pool.present, shape), axis=0, kind="stable")
-    items = reshaped(
-        pool.items, lambda it: np.take_along_axis(np.broadcast_to(it, shape), order, 0)
-    )
-    return items, np.broadcast_to(pool.sizes, trials)
+    return pool_columns.packed(pool, trials).items, np.broadcast_to(pool.sizes, trials)
 
 
 class Deck:
@@ -88,10 +89,13 @@ class Deck:
         self.rows = np.arange(trials)
         self.dealt, self.earlier = np.zeros(trials, np.intp), np.zeros(trials, np.intp)
 
+    @property
+    def cells(self) -> int:
+        return int(self.pieces.shape[1]) // 8
+
     def of(self, trials: Array) -> "Deck":
         """The same pieces, for some of the trials."""
-        deck = object.__new__(Deck)
-        deck.like, deck.pieces = self.like, self.pieces
+        deck = copy(self)
         deck.rows, deck.sizes = self.rows[trials], self.sizes[trials]
         deck.dealt, deck.earlier = self.dealt[trials], self.earlier[trials]
         return deck
@@ -132,3 +136,52 @@ class Deck:
             self.pieces[rows] = np.take_along_axis(self.pieces[rows], order, 1)
             self.dealt[trials] -= self.earlier[trials]
             self.earlier[trials] = 0
+
+
+class SharedDeck:
+    """A deck that is dealt from in parts: for each trial, how many of each run are out."""
+
+    def __init__(self, universe: Pool, trials: int) -> None:
+        self.table = [item for item, _ in universe.runs] or [arithmetic.FALSE]
+        self.cells = len(self.table)
+        self.dealt = np.zeros((trials, self.cells), np.int64)
+        self.earlier = self.dealt.copy()  # those of them that were dealt in earlier steps
+
+    def of(self, trials: Array) -> "SharedDeck":
+        deck = copy(self)
+        deck.dealt, deck.earlier = self.dealt[trials], self.earlier[trials]
+        return deck
+
+    def end_step(self, reshuffled: Array) -> None:
+        self.dealt = np.where(np.reshape(reshuffled, (-1, 1)), 0, self.dealt)
+        self.earlier = self.dealt.copy()
+
+    def deal(
+        self,
+        rng: np.random.Generator,
+        part: Batched,
+        sizes: Array,
+        active: Active,
+        may_reshuffle: bool | None,
+    ) -> PoolColumn:
+        parts = columns.coded(columns.column_of(part))  # type: ignore[arg-type]
+        table = np.zeros((len(parts.table), self.cells), np.int64)
+        for row, pool in zip(table, parts.table, strict=True):
+            if isinstance(pool, Pool) and pool.runs:
+                row[:] = [copies for _, copies in pool.runs]
+        held, wanted = table[np.broadcast_to(parts.codes, len(active))], np.where(active, sizes, 0)
+        left = np.maximum(held - self.dealt + (self.earlier if may_reshuffle else 0), 0).sum(1)
+        if len(short := np.flatnonzero(wanted > left)):
+            raise too_few(int(wanted[short[0]]), int(left[short[0]]), may_reshuffle)
+        present = _filled(sizes)
+        hand = np.zeros((len(present), len(active)), np.intp)
+        for place in range(len(present)):
+            mine = np.flatnonzero(wanted > place)
+            empty = mine[(held[mine] <= self.dealt[mine]).all(1)]
+            returned = self.earlier[empty] * (held[empty] > 0)
+            self.dealt[empty] -= returned
+            self.earlier[empty] -= returned
+            running = np.maximum(held[mine] - self.dealt[mine], 0).cumsum(1)
+            hand[place, mine] = drawn = (running <= rng.integers(running[:, -1])[:, None]).sum(1)
+            self.dealt[mine, drawn] += 1
+        return PoolColumn(CodedColumn(hand, self.table), present)

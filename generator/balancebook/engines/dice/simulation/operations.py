@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from balancebook.core.errors import refuse
 from balancebook.engines.arrays import Array
-from balancebook.engines.dice.simulation import columns, pool_columns, reductions
+from balancebook.engines.dice.simulation import columns, filters, groups, pool_columns, reductions
 from balancebook.engines.dice.simulation.columns import (
     Active,
     CodedColumn,
@@ -26,6 +25,7 @@ from balancebook.engines.dice.simulation.pool_columns import (
 from balancebook.language import arithmetic, objects, syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import AS_SCALAR, reducer_of, traits_of
+from balancebook.language.groups import group_size
 from balancebook.language.objects import Object, Pool
 from balancebook.language.pools import how_many_kept
 from balancebook.language.syntax import Node, called
@@ -68,6 +68,9 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
         return arithmetic.FALSE
     if not any(isinstance(value, PoolColumn | NumberColumn | CodedColumn) for value in values):
         return slow_path(*values)  # type: ignore[arg-type]
+    if not any(is_drawn) and any(map(is_pool, values)):
+        # The evaluator's own pools know which deck they come from.
+        return _as_numbers_if_plain(columns.tabulate(slow_path, values, active))  # type: ignore[arg-type]
     is_in = isinstance(node, syntax.Comparison) and node.operators[0] in syntax.MEMBERSHIP
     if is_in and is_drawn[1]:
         return _contains(node, pool_column_of(values[1]), values[0], active)
@@ -77,6 +80,12 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
         return pool_columns.stacked(list(map(pool_column_of, values)), ordered=True)
     if function == "join":
         return pool_columns.stacked(list(map(pool_column_of, values)), ordered=False)
+    if traits.filters and any(is_drawn):
+        return (filters.only if function == "only" else filters.without)(
+            values[0], values[1], active
+        )
+    if traits.makes_groups and is_drawn[0]:
+        return _grouped(function, pool_column_of(values[0]), values[1:], active)
     if is_drawn[0] and reducer:
         return reductions.reduced(reducer, pool_column_of(values[0]), active)
     if is_drawn[0] and traits.sorts:
@@ -89,11 +98,11 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
     if reads_whole_arguments or isinstance(node, syntax.Items | syntax.Span):
         if function == AS_SCALAR and isinstance(values[0], NumberColumn):
             return values[0]
-        if any(is_drawn) and function != AS_SCALAR:
-            raise refuse(
-                "this use of a rolled or dealt pool cannot be simulated",
-                "reduce it to a number first",
-            )
+        if function != AS_SCALAR:
+            values = [
+                pool_columns.as_objects(it, len(active)) if isinstance(it, PoolColumn) else it
+                for it in values
+            ]
         return _as_numbers_if_plain(
             columns.tabulate(slow_path, list(map(_require_scalar, values)), active)
         )
@@ -102,6 +111,16 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
             partial(_on_columns, node, slow_path, lazy=True), values, active
         )
     return _on_columns(node, slow_path, list(values), active)
+
+
+def _grouped(
+    function: str, pool: PoolColumn, size: Sequence[Batched], active: Active
+) -> PoolColumn:
+    if function == "groups":
+        return groups.every_group(
+            pool, counts_in(size[0], group_size, active) if size else None, active
+        )
+    return groups.sets(pool, active) if function == "sets" else groups.runs(pool, active)
 
 
 def _on_columns(

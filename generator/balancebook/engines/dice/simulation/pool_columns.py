@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,8 @@ def pool_column_of(value: Batched) -> PoolColumn:
         items,
         present,
         all(pool.ordered for pool in choices),
-        choices[0].origin if len(choices) == 1 else object(),
+        # Its rows are its pieces, so it pairs up only with a pool that has as many of each.
+        (choices[0].origin, *(n for _, n in choices[0].runs)) if len(choices) == 1 else object(),
     )
 
 
@@ -92,7 +94,7 @@ def piece_by_piece(
 ) -> PoolColumn:
     operands = {n: pool_column_of(value) for n, value in enumerate(values) if is_pool(value)}
     first = next(iter(operands.values()))
-    if any(pool.origin is not first.origin for pool in operands.values()):
+    if any(pool.origin != first.origin for pool in operands.values()):
         for pool in operands.values():
             # The sizes in the first trial where they differ, or both 0 if there is none.
             differs = np.flatnonzero((pool.sizes != first.sizes) & active)[:1]
@@ -101,6 +103,10 @@ def piece_by_piece(
         width = min(pool.width for pool in operands.values())
         operands = {n: _cut(pool, width) for n, pool in operands.items()}
         first = replace(next(iter(operands.values())), origin=object())
+    elif len(operands) > 1:  # after `only`, just the pieces that are in both pair up
+        first = replace(
+            first, present=reduce(np.logical_and, (it.present for it in operands.values()))
+        )
     items = apply(
         [operands[n].items if n in operands else it for n, it in enumerate(values)],
         first.present & active,
@@ -111,7 +117,7 @@ def piece_by_piece(
 
 def choose(test: Array, then: PoolColumn, otherwise: PoolColumn) -> PoolColumn:
     a, b = (_cut(pool, max(then.width, otherwise.width)) for pool in (then, otherwise))
-    origin = a.origin if a.origin is b.origin else object()
+    origin = a.origin if a.origin == b.origin else object()
     present = np.where(test, a.present, b.present)
     return PoolColumn(
         columns.choose(test, a.items, b.items), present, a.ordered and b.ordered, origin
@@ -127,14 +133,44 @@ def stacked(operands: Sequence[PoolColumn], ordered: bool) -> PoolColumn:
     arrays, like = columns.unify([pool.items for pool in operands])
     if isinstance(like, CodedColumn) and not ordered:
         like = CodedColumn(0, [item for item, _ in pools.join(Pool.listing(like.table)).runs])
-    return PoolColumn(
-        reshaped(like, lambda _: stack(arrays)), stack([it.present for it in operands]), ordered
+    items, present = reshaped(like, lambda _: stack(arrays)), stack([it.present for it in operands])
+    return PoolColumn(items, present, ordered, tuple(it.origin for it in operands))
+
+
+def packed(pool: PoolColumn, trials: int) -> PoolColumn:
+    """The pool with the pieces that are present first."""
+    if not pool.width:
+        pool = replace(pool_column_of(arithmetic.FALSE), present=np.zeros((1, 1), bool))
+    shape = pool.width, trials
+    order = np.argsort(~np.broadcast_to(pool.present, shape), axis=0, kind="stable")
+
+    def moved(array: Array) -> Array:
+        return np.take_along_axis(np.broadcast_to(array, shape), order, 0)
+
+    return PoolColumn(reshaped(pool.items, moved), moved(pool.present), pool.ordered)
+
+
+def as_objects(pool: PoolColumn, trials: int) -> CodedColumn:
+    """Each different hand as the evaluator's own pool. This is slow, but any function can take it."""
+    items = columns.coded(pool.items)
+    codes = np.where(pool.present, items.codes, -1) + np.zeros((pool.width, trials), np.intp)
+    hands, places = np.unique(
+        codes if pool.ordered else np.sort(codes, 0), axis=1, return_inverse=True
     )
+    table = [
+        Pool(
+            tuple((items.table[n], 1) for n in hand if n >= 0) or ((items.table[0], 0),),
+            pool.ordered,
+            pool.origin,
+        )
+        for hand in hands.T.tolist()
+    ]
+    return CodedColumn(places.reshape(-1), table)
 
 
 def nth(pool: PoolColumn, places: Array, active: Active) -> Column:
     if not pool.ordered:
-        raise pools.not_a_list("a pool of pieces")
+        raise pools.not_a_list(Pool(()))
     sizes, places = np.broadcast_arrays(pool.sizes, places, active)[:2]
     if len(failed := np.flatnonzero(((places < 1) | (places > sizes)) & active)):
         raise pools.no_such_item(sizes[failed[0]], places[failed[0]])

@@ -1,6 +1,7 @@
 """Simulate a process: every trial of a batch takes each step together."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +22,8 @@ from balancebook.engines.trials import Trials
 from balancebook.language.objects import Object
 
 STEPS = 20_000
-_STEPS_SEEN, _WINNERS = " steps", " winners"
+_STEPS_SEEN, _STEPS_GIVEN, _WINNERS = " steps", " steps given", " winners"
+_NEVER_GIVEN = Value.undefined(distributions.UNSEEN, "simulated")
 
 
 class ProcessBatch:
@@ -72,9 +74,8 @@ class ProcessBatch:
         for step in range(STEPS + 1):
             if (is_over := self.is_over()).any():
                 lengths[self.numbers[is_over]] = step
-                if tallies is not None and self.process.asks:
-                    (final := self.part(is_over)).run(self.process.asks.values())
-                    _tally_asks(tallies, self.process, final)
+                if tallies is not None:
+                    _tally_ends(tallies, self.process, self.part(is_over), step)
                 if is_over.all():
                     return lengths
                 self.keep(~is_over)
@@ -91,17 +92,28 @@ class ProcessBatch:
         )
 
 
-def _tally_asks(tallies: Tallies, process: Process, batch: Batch) -> None:
-    for name, line in process.asks.items():
-        found = columns.tally(batch.column(line), batch.trials)
-        tallies.setdefault(name, Counter()).update(found)
+def _tally_ends(tallies: Tallies, process: Process, batch: Batch, step: int) -> None:
+    kept = np.ones(batch.trials, bool)
+    first = set[str]()
+    if process.given:
+        first = process.script.before_given([process.given], process.ask_lines)
+        batch.run(line for line in process.ask_lines if line in first)
+        kept = batch.holds(process.given)
+    if count := int(kept.sum()):
+        batch.run((line for line in process.ask_lines if line not in first), kept)
+        tallies.setdefault(_STEPS_GIVEN, Counter())[step] += count
+        for name, line in process.asks.items():
+            tallies.setdefault(name, Counter()).update(
+                columns.tally(batch.column(line, kept), count)
+            )
 
 
 @dataclass(frozen=True)
 class ProcessSample:
-    asks: dict[str, Distribution]
+    asks: Mapping[str, Distribution | Value]
     steps: Distribution | None
     wins: list[Value]
+    steps_given: Distribution | Value = _NEVER_GIVEN
 
 
 def simulate_process(
@@ -126,13 +138,20 @@ def simulate_process(
     total: Tallies = {}
     for found, _ in trials.run(play, batch_size(cells)):
         sampler.add_up(total, found)
+    wins = [proportion(total[_WINNERS][seat], trials.count, trials.seed) for seat in range(players)]
+
+    def lengths_in(name: str) -> Distribution:
+        return replace(distributions.seen(total[name], trials.seed), bounds=(0, OPEN_END))
+
+    if _STEPS_GIVEN not in total:
+        return ProcessSample(
+            dict.fromkeys(process.asks, _NEVER_GIVEN), lengths_in(_STEPS_SEEN), wins
+        )
     asks = {}
     for name in process.asks:
         with under("ask", name):
             asks[name] = distributions.seen(total[name], trials.seed)
-    wins = [proportion(total[_WINNERS][seat], trials.count, trials.seed) for seat in range(players)]
-    lengths = replace(distributions.seen(total[_STEPS_SEEN], trials.seed), bounds=(0, OPEN_END))
-    return ProcessSample(asks, lengths, wins)
+    return ProcessSample(asks, lengths_in(_STEPS_SEEN), wins, lengths_in(_STEPS_GIVEN))
 
 
 def one_play(

@@ -98,16 +98,24 @@ def _total(pool: PoolColumn, active: Active) -> Column:
     return total
 
 
-def _streak(pool: PoolColumn, streak: Streak, reads_faces: bool, active: Active) -> NumberColumn:
+def in_order_of_face(
+    pool: PoolColumn, reads_faces: bool, active: Active
+) -> tuple[list[Any], Array, Array]:
+    """The different faces or numbers, each trial's positions among them in order, and which are present."""
     pool, faces = _read(pool, pools.set_key if reads_faces else objects.definite, active)
     # Sorting by fractional part first makes numbers that differ by 1 neighbours.
     different = sorted(
         set(faces), key=lambda it: (1, 0, it) if isinstance(it, str) else (0, it % 1, it)
     )
     rank = {face: n for n, face in enumerate(different)}
-    codes, present = _in_order(pool, [rank[face] for face in faces])
-    follows = np.array([not isinstance(it, str) and it - 1 in rank for it in different])
-    codes = codes.astype(np.intp)
+    codes, present = np.broadcast_arrays(*_in_order(pool, [rank[face] for face in faces]))
+    return different, codes.astype(np.intp), present
+
+
+def _streak(pool: PoolColumn, streak: Streak, reads_faces: bool, active: Active) -> NumberColumn:
+    different, codes, present = in_order_of_face(pool, reads_faces, active)
+    known = set(different)
+    follows = np.array([not isinstance(it, str) and it - 1 in known for it in different])
     best = run = np.zeros(1, np.int64)
     updates = (streak.on_same, streak.on_next, streak.on_other)
     carries = np.array([update != "restart" for update in updates])
@@ -129,6 +137,8 @@ def _count(pool: PoolColumn, active: Active) -> NumberColumn:
 
 def reduced(reducer: Reducer, pool: PoolColumn, active: Active) -> Column:
     combines = reducer.combines
+    if reducer.reads == "nothing":
+        return NumberColumn(pool.sizes)
     if isinstance(combines, Streak):
         return _streak(pool, combines, reducer.reads == "face", active)
     if combines in ("sum", "mean"):

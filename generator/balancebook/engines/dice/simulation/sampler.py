@@ -42,10 +42,8 @@ def add_up(total: Tallies, more: Tallies) -> None:
 def simulate_query(query: Query, trials: Trials) -> dict[str, Distribution | None]:
     script = query.script
     deals = [it for it in script.lines if any(map(is_deal, script.draws_in(it)))]
-    first, wanted = (
-        script.needed_for(query.given),
-        script.needed_for([*query.asks.values(), *deals]),
-    )
+    first = script.before_given(query.given, deals)
+    wanted = script.needed_for([*query.asks.values(), *deals])
 
     def play(rng: np.random.Generator, count: int) -> tuple[Tallies, int]:
         batch = Batch(script, rng, count)

@@ -69,10 +69,10 @@ class Component:
     def _pool(self, scope: Scope) -> Pool:
         rows, fields = self._kept(self.rows(scope), scope), [*self.fields, "name", "count"]
         if not self.piece_list:
-            return pool_of(rows, fields, needed=fields)
+            return pool_of(self.name, rows, fields, needed=fields)
         computed = [f for it in self.edits if isinstance(it.written, Computed) for f in it.fields]
         needed = ["name", "count", *computed]
-        return pool_of(rows, fields, needed, self.piece_list.headings.counted_by)
+        return pool_of(self.name, rows, fields, needed, self.piece_list.headings.counted_by)
 
     def _where(self, scope: Scope) -> RowFormula:
         file = self.piece_list.sheet.file if self.piece_list else self.name

@@ -78,6 +78,7 @@ class Evaluated:
 
 
 def pool_of(
+    name: str,
     rows: Sequence[Evaluated],
     fields: Sequence[str],
     needed: Sequence[str],
@@ -105,7 +106,7 @@ def pool_of(
         blanks = tuple(field for field in zeros if field not in row.fields)
         runs.append((Piece(row.label, found, blanks), copies))
     problems.stop_if_any()
-    return Pool(tuple(runs), counted_by=counted_by)
+    return Pool(tuple(runs), origin=name, counted_by=counted_by, deck=name)
 
 
 def _faults(rows: Sequence[Evaluated], field: str) -> tuple[Problem, ...]:
