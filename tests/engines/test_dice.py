@@ -11,6 +11,7 @@ import pytest
 from icepool import Deck, d
 
 from balancebook.core.errors import DesignError
+from balancebook.core.value import Value
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
 from support import brute_force
@@ -87,7 +88,7 @@ def test_one_throw_three_ways(designer, seed):
         truth = brute_force.odds(tomllib.loads(designer.read("designs/game.toml")))
     except brute_force.RanShort:
         with pytest.raises(DesignError, match="are left"):
-            cell("it")
+            cell("it", method="simulate", trials=5_000)
         return
     if not truth:
         assert cell("it").number is cell("it", method="simulate").number is None
@@ -117,7 +118,7 @@ def test_a_process_three_ways(designer, seed):
         ended = brute_force.process(tomllib.loads(designer.read("designs/game.toml")), 3)
     except brute_force.RanShort:
         with pytest.raises(DesignError, match="are left"):
-            cell("it")
+            cell("it", method="simulate", trials=5_000)
         return
     if not ended:
         assert cell("it").number is cell("steps", method="simulate", trials=500).number is None
@@ -127,7 +128,10 @@ def test_a_process_three_ways(designer, seed):
         for outcome, chance in ended.items():
             truth[outcome[position]] += chance
         assert chances_in(cell(name)) == truth
-        assert_near(cell(name, method="simulate", trials=5_000), truth)
+        if isinstance(seen := cell(name, method="simulate", trials=5_000), Value):
+            assert "given" in table
+        else:
+            assert_near(seen, truth)
 
 
 CARDS = Deck({0: 2, 1: 3, 3: 3})

@@ -13,6 +13,9 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations, count
 
+# Added to a card's copy number when its deck is joined in a second time.
+_SECOND_DECK = 100
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -138,7 +141,7 @@ def join(*parts):
         for key, item in pool.items.items():
             items[place, key] = item
             if card := pool.cards.get(key):
-                cards[place, key] = (*card[:2], card[2] + 100 * times[card])
+                cards[place, key] = (*card[:2], card[2] + _SECOND_DECK * times[card])
                 times[card] += 1
     return Pool(items, cards=cards)
 
@@ -296,7 +299,8 @@ class Play:
         """Copies of one card are one choice, only so that there are fewer plays."""
         kinds = {}
         for key in keys:
-            kinds.setdefault(pool.cards[key][:2] if key in pool.cards else key, []).append(key)
+            deck, place, copy = pool.cards.get(key, (key, 0, 0))
+            kinds.setdefault((deck, place, copy // _SECOND_DECK), []).append(key)
         if not kinds:
             raise RanShort
         if (choice := next(self.choices, None)) is None:

@@ -32,6 +32,7 @@ PART_OF = "part of"
 STOPPING_FACES, EXTRA_FACES, FACE_COUNTS = "stopping faces", "extra faces", "face counts"
 BOUND_TRIAL = "bound trial"
 IS_SAME = "is same"
+JOIN_DRAWN = "join drawn"
 
 ResultRule = Callable[[Sequence[Type]], Type]
 
@@ -247,6 +248,7 @@ FUNCTIONS = {
     EXTRA_FACES: _internal(dice.extra_faces, types.DIE),
     FACE_COUNTS: _internal(dice.face_counts, types.DIE),
     BOUND_TRIAL: _internal(lambda trial, *inputs: replace(trial, inputs=inputs), types.DIE),
+    JOIN_DRAWN: _internal(pools.join_as, types.POOL),
     IS_SAME: _internal(lambda one, other: Fraction(one == other), types.TRUTH),
 }
 _NO_TRAITS = Function(_needs_an_engine, "", (), _always(types.UNKNOWN))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import comb
 from typing import Any
 
-from balancebook.core import limits, words
+from balancebook.core import limits
 from balancebook.core.errors import excerpt, refuse
 from balancebook.language import pools
 from balancebook.language.objects import Missing, Object, Piece, Pool, definite, whole
@@ -22,10 +22,8 @@ def _quick(item: Object) -> Any:
 @lru_cache(maxsize=65_536, typed=True)
 def group(size: int, total: Any, low: Any, high: Any) -> Piece:
     numbers = [Fraction(it) if type(it) is int else it for it in (size, total, low, high)]
-    span = words.label(numbers[2]) + ("" if low == high else f" to {words.label(numbers[3])}")
-    label = f"{size} of {span}" + (
-        f", making {words.label(numbers[1])}" if size > 2 and low != high else ""
-    )
+    span = f"{low}" if low == high else f"{low} to {high}"
+    label = f"{size} of {span}" + (f", making {total}" if size > 2 and low != high else "")
     return Piece(
         label, {"name": label, **dict(zip(("size", "total", "low", "high"), numbers, strict=True))}
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
@@ -256,3 +257,11 @@ def join(*operands: Object) -> Pool:
     padded = ((with_fields(it, blank) if isinstance(it, Piece) else it, n) for it, n in runs)
     origin = tuple(pool.origin for pool in pools)
     return Pool(tuple(padded), origin=origin, deck=joined_slots(pools) or "")
+
+
+def join_as(origin: Object, *operands: Object) -> Pool:
+    """A joined pool that pairs up with any other of this origin. A sorted part gets a run for each piece."""
+    parts = (
+        Pool.listing(it.items()) if isinstance(it, Pool) and it.ordered else it for it in operands
+    )
+    return replace(join(*parts), origin=origin)

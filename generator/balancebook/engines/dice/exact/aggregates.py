@@ -15,8 +15,10 @@ from balancebook.core.numbers import common_step
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.buckets import Buckets
 from balancebook.engines.dice.exact.closures import Row, as_object, unboxed
+from balancebook.engines.dice.exact.group_sums import GroupSum
 from balancebook.engines.dice.exact.hands import FoldTerm, HandCounter, SumTerm
 from balancebook.engines.dice.planning.steps import ONE, WHOLE, Aggregate
+from balancebook.engines.dice.script import Script
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import Missing, Pool
 from balancebook.language.reducers import Streak
@@ -72,7 +74,9 @@ class AggregateCounter:
         sizes: tuple[int, ...],
         is_deal: bool,
         budget: Budget,
+        script: Script,
     ) -> None:
+        self.script = script
         self.buckets, self.hand_counter = buckets, HandCounter(copies, sizes, is_deal, budget)
         self._decoders: list[_Decoder] = []
         self._counters: dict[object, Callable[[int], Counts]] = {}
@@ -86,18 +90,36 @@ class AggregateCounter:
             first = aggregate.top_k.high_first == buckets.high_first
             window = (0, min(kept, size)) if first else (max(size - kept, 0), size)
         is_rational = all(type(item) in (int, Fraction) for item in items)
-        if aggregate.is_sum and is_rational and is_windowed and items:
+        if aggregate.groups:
+            self._add_fold(hands, self._over_groups(aggregate, size))
+        elif (
+            is_rational
+            and len(hands) == 1
+            and size
+            and (end := _end_holding(aggregate, items, size))
+        ):
+            self._decoders.append(self._sum(hands, end, items))
+        elif aggregate.is_sum and is_rational and is_windowed and items:
             self._decoders.append(self._sum(hands, window, items))
         elif not aggregate.top_k and size and (fold := _fold(aggregate, items)):
-            place, finish = len(self.hand_counter.fold_terms), fold[2]
-            self.hand_counter.fold_terms.append(FoldTerm(hands, *fold[:2]))
-            self._decoders.append(lambda folds, _: finish(folds[place]))
+            self._add_fold(hands, fold, sees_gaps=aggregate.reducer == "longest_run")
         else:
             counts = self._counter(hands, window)
             self._cost += 4 + 2 * min(size, len(items)) * (1 if aggregate.reducer == WHOLE else 3)
             self._decoders.append(
                 lambda _, total: read(buckets, aggregate, kept, counts(total), origin)
             )
+
+    def _add_fold(self, hands: tuple[int, ...], fold: _Fold, sees_gaps: bool = False) -> None:
+        place, finish = len(self.hand_counter.fold_terms), fold[2]
+        self.hand_counter.fold_terms.append(FoldTerm(hands, *fold[:2], sees_gaps))
+        self._decoders.append(lambda folds, _: finish(folds[place]))
+
+    def _over_groups(self, aggregate: Aggregate, size: int) -> _Fold:
+        sums = GroupSum(
+            self.script, aggregate, self.buckets.items[aggregate], size, self.hand_counter.budget
+        )
+        return sums.fold, sums.start, sums.finish
 
     def add_counts(self, hand: int) -> None:
         """Also give how many pieces of each bucket this hand has."""
@@ -169,6 +191,16 @@ class AggregateCounter:
         return self._counters[hands, window]
 
 
+def _end_holding(aggregate: Aggregate, items: Sequence[Any], size: int) -> tuple[int, int] | None:
+    """Where the buckets are in order, the lowest or highest piece is the first or last of the hand."""
+    if aggregate.reducer not in ("min", "max") or aggregate.top_k or not items:
+        return None
+    for is_rising in (True, False):
+        if list(items) == sorted(items, reverse=not is_rising):
+            return (size - 1, size) if is_rising == (aggregate.reducer == "max") else (0, 1)
+    return None
+
+
 def _fold(aggregate: Aggregate, items: Sequence[Any]) -> _Fold | None:
     """None if the aggregate cannot be updated one bucket at a time."""
     reduction = aggregate.reduction
@@ -195,6 +227,8 @@ def _streak_fold(streak: Streak, items: Sequence[Any]) -> _Fold | None:
 
     def extend(was: tuple[Any, int, int], bucket: int, copies: int) -> tuple[Any, int, int]:
         previous, run, best = was
+        if not copies:
+            return None, 0, best
         run = (run if previous == items[bucket] - 1 else 0) + (copies if counts_copies else 1)
         return items[bucket], run, max(run, best)
 

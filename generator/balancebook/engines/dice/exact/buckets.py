@@ -9,7 +9,15 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
 from balancebook.engines.dice.planning.choice import every_step
-from balancebook.engines.dice.planning.steps import PIECE, Aggregate, Compute, Draw, Step, Tally
+from balancebook.engines.dice.planning.steps import (
+    PIECE,
+    WHOLE,
+    Aggregate,
+    Compute,
+    Draw,
+    Step,
+    Tally,
+)
 from balancebook.engines.dice.script import Script
 from balancebook.language import arithmetic, filters, objects, pools, syntax
 from balancebook.language.functions import traits_of
@@ -51,14 +59,14 @@ class Bucketer:
         self.compares_names = script.compares_names()
         self._representatives: dict[object, Piece] = {}
 
-    def representatives(self, pool: Pool) -> list[tuple[Object, int]]:
-        """The pool's runs, with those merged that later steps cannot tell apart."""
+    def representatives(self, pool: Pool) -> list[tuple[Any, int]]:
+        """The pool's runs, unboxed, with those merged that later steps cannot tell apart."""
         self.budget.spend(2 * len(pool.runs))
         runs = [
             (self._representative(it) if type(it) is Piece else it, [n]) for it, n in pool.present()
         ]
         keeps_order = self.sorts_later and any(type(it) is Piece for it, _ in runs)
-        return [(as_object(it), sum(copies)) for it, copies in _merged(runs, keeps_order)]
+        return [(unboxed(it), sum(copies)) for it, copies in _merged(runs, keeps_order)]
 
     def buckets(
         self,
@@ -71,7 +79,10 @@ class Bucketer:
         kept = [aggregate for aggregate in aggregates if aggregate.top_k]
         runs = list(pool.runs) if classes else _alike_in_fields(pool, aggregates)
         self.budget.spend(len(runs) * (1 + 2 * len(aggregates)))
-        columns = [self.column(runs, it, it.item, it.reduction, inputs) for it in aggregates]
+        columns = [
+            self.column(runs, it, it.item, _RANKING if it.groups else it.reduction, inputs)
+            for it in aggregates
+        ]
         columns += [
             self.column(runs, it, it.top_k.rank, _RANKING, inputs) for it in kept if it.top_k
         ]
@@ -79,9 +90,15 @@ class Bucketer:
         order, high_first = list(range(len(rows))), _one_order(rows, aggregates, kept)
         if high_first is not None:
             order.sort(key=lambda n: rows[n][-1], reverse=high_first)
-        elif not kept and (column := _first_needing_order(aggregates)) is not None:
+        elif (
+            not kept
+            and not self._orders_pieces(aggregates)
+            and (column := _first_needing_order(aggregates)) is not None
+        ):
             if not any(isinstance(row[column], Missing) for row in rows):
-                order.sort(key=lambda n: rows[n][column])
+                order.sort(
+                    key=lambda n: rows[n][column], reverse=aggregates[column].reducer == "max"
+                )
         keeps_order = kept or (
             self.sorts_later and any(type(it) is Piece for row in rows for it in row)
         )
@@ -96,6 +113,10 @@ class Bucketer:
             high_first,
             [members for _, members in merged],
         )
+
+    def _orders_pieces(self, aggregates: list[Aggregate]) -> bool:
+        """Whether a later step sorts this hand, and so needs its pieces in the order listed."""
+        return self.sorts_later and any(it.reducer == WHOLE for it in aggregates)
 
     def column(
         self,
@@ -210,9 +231,10 @@ def _alike_in_fields(pool: Pool, aggregates: list[Aggregate]) -> list[tuple[Obje
 def _first_needing_order(aggregates: list[Aggregate]) -> int | None:
     for position, aggregate in enumerate(aggregates):
         combines = aggregate.reduction.combines if aggregate.reduction else None
-        if isinstance(combines, Streak) and combines.needs_order:
+        if aggregate.groups or (isinstance(combines, Streak) and combines.needs_order):
             return position
-    return None
+    # In order, the highest is simply the first piece.
+    return next((n for n, it in enumerate(aggregates) if it.reducer in ("min", "max")), None)
 
 
 def _one_order(rows: list[Row], aggregates: list[Aggregate], kept: list[Aggregate]) -> bool | None:

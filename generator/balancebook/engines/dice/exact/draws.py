@@ -119,7 +119,7 @@ class DrawOutcomes:
             for n, hand in enumerate(draw.hands)
             for it in hand.aggregates.values()
         ]
-        if draw.deck or sizes == (1,):
+        if draw.deck or (sizes == (1,) and not any(it.groups for it in self._aggregates)):
             part = self._value(draw.part, known) if draw.part else None
             found: dict[Row, int] = {}
             self.context.budget.spend(8)
@@ -132,7 +132,7 @@ class DrawOutcomes:
                 found[row] = found.get(row, 0) + ways
             return found
         counter = AggregateCounter(
-            buckets, buckets.copies, sizes, draw.is_deal, self.context.budget
+            buckets, buckets.copies, sizes, draw.is_deal, self.context.budget, self.context.script
         )
         places = {hand.number: place for place, hand in enumerate(draw.hands)}
         for place, aggregate, kept, hand in asked:
@@ -211,7 +211,9 @@ class DrawOutcomes:
         self.context.budget.spend(len(left) * len(left) / 20)
         if size == 1:
             return [(((bucket, 1),), copies) for bucket, copies in enumerate(left) if copies]
-        counter = AggregateCounter(buckets, left, (size,), True, self.context.budget)
+        counter = AggregateCounter(
+            buckets, left, (size,), True, self.context.budget, self.context.script
+        )
         counter.add_counts(0)
         self.context.budget.spend(len(outcomes := counter.outcomes()) * len(left) / 20)
         return [(taken, ways) for (taken,), ways in outcomes.items()]

@@ -6,12 +6,13 @@ All the sums are packed into one whole number, each in its own digits.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from math import comb
+from math import comb, factorial
 from typing import Any
 
 from balancebook.engines.budget import Budget
 
 _DENSEST_POLYNOMIAL = 1_000_000
+_MOST_PACKED = 200
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class FoldTerm:
     hands: tuple[int, ...]
     fold: Callable[[Any, int, int], Any]  # (state, bucket, copies) -> the next state
     start: Any
+    sees_gaps: bool = False  # it may also be told of a bucket that gave no piece, to forget more
 
 
 @dataclass
@@ -50,6 +52,13 @@ class HandCounter:
         )
         if not self.is_deal and not self.fold_terms and (powered := self._by_polynomial()):
             return {(): powered}
+        if (
+            len(self.sizes) == 1
+            and self.fold_terms
+            and not self.sum_terms
+            and self.sizes[0] <= _MOST_PACKED
+        ):
+            return self._by_folds()
         # Pieces past every window change no total, so they are counted in one step.
         spare = 0
         if len(self.sizes) == 1 and not self.fold_terms:
@@ -64,6 +73,40 @@ class HandCounter:
                 if state[0] != self._done and copies:
                     self._take(state, bucket, later, spare)
         return {folds: sums for (room, folds), sums in self._states.items() if room == self._done}
+
+    def _by_folds(self) -> dict[tuple[Any, ...], dict[int, int]]:
+        """For one hand. Each state's ways, by how many pieces it has, are the digits of one number.
+
+        That is a generating polynomial. For dice it is exponential, scaled to keep it whole.
+        """
+        (size,), terms = self.sizes, self.fold_terms
+        scale = 1 if self.is_deal else factorial(size)
+        width = 1 + (sum(self.copies) ** size * scale).bit_length()
+        mask, states = (1 << width * (size + 1)) - 1, {tuple(it.start for it in terms): scale}
+        for bucket, copies in enumerate(self.copies):
+            most = min(size, copies) if self.is_deal else size
+            self.budget.spend(len(states) * (most + 1) * (1 + len(terms) + width * size / 3_000))
+            before, states = states, {}
+            for folds, ways in before.items():
+                for count in range(most + 1):
+                    if count:
+                        ways = (
+                            ((ways << width) & mask)
+                            * (copies - count + 1 if self.is_deal else copies)
+                            // count
+                        )
+                    if not ways:
+                        break
+                    after = tuple(
+                        [
+                            it.fold(was, bucket, count) if count or it.sees_gaps else was
+                            for it, was in zip(terms, folds, strict=True)
+                        ]
+                    )
+                    states[after] = states.get(after, 0) + ways
+        return {
+            folds: {0: full} for folds, ways in states.items() if (full := ways >> width * size)
+        }
 
     def _take(self, state: Any, bucket: int, later: int, spare: int) -> None:
         (room, folds), sums, cost = state, self._states[state], self._cost

@@ -1,72 +1,77 @@
-"""The operations of a tally that carry something from one outcome to the next."""
+"""The operations of a tally that carry something from one outcome to the next.
 
-from fractions import Fraction
+Each takes its state and this outcome's slices, and gives its next state and a slice of its own.
+"""
+
 from math import inf
 from typing import Any
 
-from balancebook.core.errors import DesignError
+from balancebook.core.errors import refuse
+from balancebook.engines.dice.exact.closures import as_object, unboxed
+from balancebook.engines.dice.exact.slices import Slice
 from balancebook.engines.dice.planning.steps import Stage
-from balancebook.language import arithmetic, groups, pools
-from balancebook.language.functions import FUNCTIONS
-from balancebook.language.objects import Missing, Object, Pool, definite
+from balancebook.language import arithmetic, groups
+from balancebook.language.objects import definite
 
 # The outcome after the last, which has no pieces.
 END = object()
 
 
-def start(stage: Stage) -> Any:
-    if stage.function == "runs":
-        return frozenset()
-    return 0 if stage.count else (0, 0)
+def _number(item: Any) -> Any:
+    return item if type(item) is int else unboxed(definite(as_object(item)))
 
 
 def advance(
-    stage: Stage, state: Any, given: list[Object], outcome: Any, high_first: bool
-) -> tuple[Any, Pool]:
-    """The next state, and the stage's pieces at this outcome."""
+    stage: Stage, state: Any, given: list[Slice], outcome: Any, high_first: bool
+) -> tuple[Any, Slice]:
     if stage.count:
-        return _sorted(stage.function, state, *given)
+        return _sorted(state, given[0], high_first)
     if stage.function == "runs":
-        return _runs(state, given[0], outcome, high_first)
-    return _compared(stage.function, state, given, outcome, high_first)
+        return _runs(state or frozenset(), given[0], outcome, high_first)
+    return _compared(stage.function, state or 0, given, outcome, high_first)
 
 
-def _sorted(function: str, taken: int, pool: Object, count: Object) -> tuple[int, Pool]:
-    kept = pools.as_pool(
-        FUNCTIONS[function].run(pool, Fraction(pools.how_many_kept(count) - taken))
-    )
-    return taken + kept.size, kept
+def _sorted(wanted: float, pieces: Slice, high_first: bool) -> tuple[float, Slice]:
+    """Its state is how many more are wanted, or infinity if all are."""
+    kept = []
+    for item, n in sorted(
+        [it for it in pieces if it[1]], key=lambda it: _number(it[0]), reverse=high_first
+    ):
+        if wanted:
+            kept.append((item, int(min(n, wanted))))
+            wanted -= kept[-1][1]
+    return wanted, kept
 
 
 def _runs(
-    open_rows: frozenset[Any], pool: Object, outcome: Any, high_first: bool
-) -> tuple[frozenset[Any], Pool]:
+    open_rows: frozenset[Any], pieces: Slice, outcome: Any, high_first: bool
+) -> tuple[frozenset[Any], Slice]:
     """A run is given out once the outcomes have passed the number that would lengthen it."""
     still_open, ended = set[Any](), []
-    for low, size in groups.rows_of({*open_rows, *groups.numbers_in(pool)}):
-        can_grow = outcome is not END and (
+    for low, size in groups.rows_of({*open_rows, *(_number(it) for it, n in pieces if n)}):
+        if outcome is not END and (
             outcome is None or (low - 1 < outcome if high_first else low + size > outcome)
-        )
-        if can_grow:
+        ):
             still_open.update(low + n for n in range(size))
         else:
             ended.append((groups.run_of(low, size), 1))
-    return frozenset(still_open), groups.pool_of(ended)
+    return frozenset(still_open), ended or [(groups.NO_GROUP, 0)]
 
 
 def _compared(
-    sign: str, sizes: tuple[int, int], given: list[Object], outcome: Any, high_first: bool
-) -> tuple[tuple[int, int], Pool]:
-    """Pieces that are still unpaired come from earlier outcomes, so only their number matters."""
-    if outcome is END:
-        try:
-            pools.check_pairing([True], list(sizes))
-        except DesignError as error:
-            return sizes, Pool.listing([Missing.of(error)])
-    earlier, paired = inf if high_first else -inf, min(sizes)
-    left, right = (
-        [*[earlier] * (size - paired), *map(definite, pools.as_pool(pool).items())]
-        for size, pool in zip(sizes, given, strict=True)
-    )
-    results = map(Fraction, map(arithmetic.ORDERS[sign], left, right))
-    return (paired + len(left), paired + len(right)), Pool.listing(results)
+    sign: str, lead: int, given: list[Slice], outcome: Any, high_first: bool
+) -> tuple[int, Slice]:
+    """Pieces that are still unpaired come from earlier outcomes, so only the left's lead in them matters."""
+    if outcome is END and lead:
+        message = (
+            f"one of these pools has {abs(lead):,} more than the other, so they cannot pair up"
+        )
+        raise refuse(message, "take the same number from each")
+    earlier = inf if high_first else -inf
+    left, right = [earlier] * lead, [earlier] * -lead
+    for side, pieces in zip((left, right), given, strict=True):
+        for item, n in pieces:
+            side += [_number(item)] * n
+    return len(left) - len(right), [
+        (int(it), 1) for it in map(arithmetic.ORDERS[sign], left, right)
+    ]

@@ -6,7 +6,7 @@ and the totals so far. The totals' expressions are evaluated on one outcome's pi
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from math import comb, inf
@@ -16,13 +16,12 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.dice.exact import stages
 from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
 from balancebook.engines.dice.exact.draws import DrawContext, Outcomes
-from balancebook.engines.dice.planning.steps import PIECE, Source, Tally, Total
+from balancebook.engines.dice.exact.slices import SliceCompiler, as_pool
+from balancebook.engines.dice.planning.steps import PIECE, Source, Stage, Tally, Total
 from balancebook.engines.dice.script import faces_of
 from balancebook.language import pools, syntax
-from balancebook.language.evaluator import Evaluator
-from balancebook.language.objects import Missing, NoValue, Object, Pool, definite
+from balancebook.language.objects import Missing, NoValue, Object, definite
 
-_COST_OF_A_TERM = 6
 # For each way to combine: the operation, and its starting value.
 _COMBINING: dict[str, tuple[Callable[[Any, Any], Any], Any]] = {
     "sum": (operator.add, 0),
@@ -41,7 +40,7 @@ class _Cell:
     """The pieces of one bucket that one source may have."""
 
     source: int
-    item: Object
+    item: Any
     copies: int
     bucket: object  # equal for the cells of hands that are dealt from it
     outcome: Any  # None if the source need not line up
@@ -51,31 +50,42 @@ class TallyOutcomes:
     def __init__(self, tally: Tally, context: DrawContext) -> None:
         self.tally, self.context, self.inputs = tally, context, tally.inputs
         self.outcomes = cache(self._outcomes)
+        sliced = [*(it.name for it in tally.sources), *(it.name for it in tally.stages)]
+        reader = SliceCompiler(context.script, sliced, context.budget).reader
+        self.stage_readers = [list(map(reader, stage.pools)) for stage in tally.stages]
+        self.total_readers = [reader(total.tree) for total in tally.totals.values()]
+        self.cost = 3 * len(sliced) + sum(len(syntax.walk(tree)) for tree in tally.trees)
 
     def _outcomes(self, inputs: Row) -> Outcomes:
-        ways = _Count(self.tally, self.context, dict(zip(self.inputs, inputs, strict=True))).ways()
+        ways = _Count(self, dict(zip(self.inputs, inputs, strict=True))).ways()
         return list(ways.items()), sum(ways.values())
 
 
 class _Count:
-    def __init__(self, tally: Tally, context: DrawContext, known: dict[str, Any]) -> None:
+    def __init__(self, plan: TallyOutcomes, known: dict[str, Any]) -> None:
+        tally, context, self.plan = plan.tally, plan.context, plan
         self.tally, self.context, self.known, self.budget = tally, context, known, context.budget
-        self.names = {**context.script.fixed, **{name: as_object(it) for name, it in known.items()}}
-        self.evaluate = Evaluator(self.names.__getitem__).evaluate
+        self.values = dict(known)
+        self._choosers: dict[object, Callable[[Rooms], list[Choice]]] = {}
         self.totals = list(tally.totals.values())
-        self.cost = _COST_OF_A_TERM * sum(len(syntax.walk(tree)) for tree in tally.trees)
         self.rooms = tuple(
             pools.how_many_drawn(self.evaluate(it.size)) if it.size else 0 for it in tally.sources
         )
+        self.examples: dict[int, list[tuple[Any, int]]] = {}
         self.cells = [cell for n, it in enumerate(tally.sources) for cell in self._cells_of(n, it)]
-        # A pool with no pieces at an outcome keeps a run of none, so that its fields can be checked.
-        self.examples = {cell.source: cell.item for cell in self.cells}
+
+    def evaluate(self, node: syntax.Node) -> Object:
+        if isinstance(node, syntax.Name) and node.name in self.known:
+            return as_object(self.known[node.name])
+        return self.context.script.value_of(node)
 
     def _cells_of(self, number: int, source: Source) -> list[_Cell]:
         pool = self.context.faces(self.evaluate(source.component))
         if self.rooms[number] and not source.is_deal:
             faces_of(pool)
         runs = self.context.bucketer.representatives(pool)
+        # A pool with no pieces at an outcome keeps a run of none, so that its fields can be checked.
+        self.examples[number] = [(unboxed(item), 0) for item, _ in (runs or pool.runs)[:1]]
         outcome_of: Callable[[Object], Any] = lambda item: None  # noqa: E731
         if (tree := self.tally.outcomes.get(source.name)) is not None:
             outcome_of = self._outcome_reader(tree)
@@ -92,9 +102,7 @@ class _Count:
 
         def outcome_of(item: Object) -> Any:
             try:
-                return unboxed(
-                    pools.set_key(as_object(closure((unboxed(item), *self.known.values()))))
-                )
+                return unboxed(pools.set_key(as_object(closure((item, *self.known.values())))))
             except DesignError as error:
                 return Missing.of(error)
 
@@ -116,37 +124,71 @@ class _Count:
             (it, list(cells)) for it, cells in groupby(lined_up, lambda cell: cell.outcome)
         ]
 
+    def _start_of(self, stage: Stage) -> Any:
+        if not stage.count:
+            return None
+        wanted = pools.how_many_kept(self.evaluate(stage.count))
+        named = set(syntax.names_in(stage.pools[0]))
+        rooms = (
+            room
+            for it, room in zip(self.tally.sources, self.rooms, strict=True)
+            if it.name in named and it.size
+        )
+        is_bare = isinstance(stage.pools[0], syntax.Name)
+        return inf if is_bare and 0 < sum(rooms) <= wanted else wanted
+
     def ways(self) -> dict[Row, int]:
         combine, starts = zip(*(_COMBINING[it.combines] for it in self.totals), strict=True)
-        carried = (*(stages.start(it) for it in self.tally.stages), (None,) * len(starts))
-        states: dict[tuple[Rooms, Row], dict[Row, int]] = {(self.rooms, carried): {starts: 1}}
+        # A lone total is kept bare, which is quicker than a tuple of one.
+        is_lone = len(starts) == 1
+        add = combine[0] if is_lone else lambda a, b: tuple(map(operator.call, combine, a, b))
+        start = starts[0] if is_lone else starts
+        carried = (*map(self._start_of, self.tally.stages), (None,) * len(starts))
+        states: dict[Row, dict[Rooms, dict[Any, int]]] = {carried: {self.rooms: {start: 1}}}
         outcomes = self._by_outcome()
         if self.tally.stages or not outcomes:
             outcomes.append((stages.END, []))
         last = {cell.source: cell for _, cells in outcomes for cell in cells}
         for outcome, cells in outcomes:
-            choices = cache(lambda rooms, cells=cells: self._choices(cells, rooms, last))
-            effects: dict[Row, dict[Row, tuple[Row, Row | None]]] = {}
+            choices = self._chooser(cells, last)
             before, states = states, {}
-            for (rooms, carried), sofar in before.items():
-                known = effects.setdefault(carried, {})
-                self.budget.spend(len(choices(rooms)) * (1 + len(sofar) * len(starts) * 0.6))
-                for counts, left, ways in choices(rooms):
-                    if counts not in known:
-                        after, gains = self._effect(outcome, cells, counts, carried)
-                        known[counts] = after, None if gains == starts else gains
-                    after, gained = known[counts]
-                    into = states.setdefault((left, after), {})
-                    for totals, weight in sofar.items():
-                        if gained:
-                            totals = tuple(map(operator.call, combine, totals, gained))
-                        into[totals] = into.get(totals, 0) + weight * ways
+            for carried, by_rooms in before.items():
+                effects: dict[Row, tuple[dict[Rooms, dict[Any, int]], Any]] = {}
+                for rooms, sofar in by_rooms.items():
+                    self.budget.spend(len(choices(rooms)) * (0.7 + len(sofar) * len(starts) * 0.4))
+                    for counts, left, ways in choices(rooms):
+                        if counts not in effects:
+                            after, gains = self._effect(outcome, cells, counts, carried)
+                            effects[counts] = (
+                                states.setdefault(after, {}),
+                                gains[0] if is_lone else gains,
+                            )
+                        onward, gained = effects[counts]
+                        if (into := onward.get(left)) is None:
+                            into = onward[left] = {}
+                        for totals, weight in sofar.items():
+                            totals = add(totals, gained)
+                            into[totals] = into.get(totals, 0) + weight * ways
         found: dict[Row, int] = {}
-        for (rooms, carried), sofar in states.items():
-            for totals, weight in sofar.items() if not any(rooms) else ():
-                row = tuple(map(_result, self.totals, totals, carried[-1]))
+        for carried, by_rooms in states.items():
+            for totals, weight in by_rooms.get((0,) * len(self.rooms), {}).items():
+                row = tuple(
+                    map(_result, self.totals, (totals,) if is_lone else totals, carried[-1])
+                )
                 found[row] = found.get(row, 0) + weight
         return found
+
+    def _chooser(
+        self, cells: list[_Cell], last: dict[int, _Cell]
+    ) -> Callable[[Rooms], list[Choice]]:
+        """Outcomes whose cells have the same copies have the same choices."""
+        buckets = [cell.bucket for cell in cells]
+        shape = tuple(
+            (it.source, it.copies, buckets.index(it.bucket), last[it.source] is it) for it in cells
+        )
+        return self._choosers.setdefault(
+            shape, cache(lambda rooms: self._choices(cells, rooms, last))
+        )
 
     def _choices(self, cells: list[_Cell], rooms: Rooms, last: dict[int, _Cell]) -> list[Choice]:
         choices: list[Choice] = [((), rooms, 1)]
@@ -174,54 +216,51 @@ class _Count:
         self, outcome: Any, cells: list[_Cell], counts: Row, carried: Row
     ) -> tuple[Row, Row]:
         """What is carried on, and what each total gains, given this outcome's pieces."""
-        self.budget.spend(self.cost)
-        tally, names = self.tally, self.names
+        self.budget.spend(self.plan.cost)
+        tally, values = self.tally, self.values
+        slices: list[list[tuple[Any, int]]] = [[] for _ in tally.sources]
+        for cell, n in zip(cells, counts, strict=True):
+            slices[cell.source].append((cell.item, n))
         for number, source in enumerate(tally.sources):
-            runs = [
-                (it.item, n)
-                for it, n in zip(cells, counts, strict=True)
-                if n and it.source == number
-            ]
-            if not runs and number in self.examples:
-                runs = [(self.examples[number], 0)]
-            names[source.name] = Pool(tuple(runs), origin=source.name)
+            values[source.name] = slices[number] or self.examples[number]
         *states, failures = carried
         for position, stage in enumerate(tally.stages):
             try:
-                given = [self.evaluate(it) for it in (*stage.pools, stage.count) if it]
-                states[position], names[stage.name] = stages.advance(
+                given = [reader(values) for reader in self.plan.stage_readers[position]]
+                states[position], values[stage.name] = stages.advance(
                     stage, states[position], given, outcome, bool(tally.high_first)
                 )
             except DesignError as error:
-                names[stage.name] = Pool.listing([Missing.of(error)])
-        gains, failed = [], list(failures)
+                values[stage.name] = [(Missing.of(error), 1)]
+        gains = []
         for position, total in enumerate(self.totals):
             try:
-                gains.append(_gain(total, self.evaluate(total.tree)))
+                gains.append(_gain(total, self.plan.total_readers[position](values)))
             except DesignError as error:
                 # It is an error only if the result is used.
                 gains.append(_COMBINING[total.combines][1])
-                failed[position] = failed[position] or Missing.of(error)
-        return (*states, tuple(failed)), tuple(gains)
+                failure = failures[position] or Missing.of(error)
+                failures = (*failures[:position], failure, *failures[position + 1 :])
+        return (*states, failures), tuple(gains)
 
 
-def _gain(total: Total, found: Object) -> Any:
-    if total.combines == "sum":
-        return unboxed(found)
-    present = list(pools.as_pool(found).present())
+def _gain(total: Total, found: Any) -> Any:
+    if type(found) is not list:
+        return found
     if total.combines == "list":
-        return tuple(present)
-    combine, start = _COMBINING[total.combines]
-    for item, _ in present:
-        start = combine(start, unboxed(definite(item)))
-    return start
+        return tuple([run for run in found if run[1]])
+    combine, best = _COMBINING[total.combines]
+    for item, n in found:
+        if n:
+            best = combine(best, item if type(item) is int else unboxed(definite(as_object(item))))
+    return best
 
 
 def _result(total: Total, value: Any, failure: Missing | None) -> Any:
     if failure:
         return failure
     if total.combines == "list":
-        return Pool(value, ordered=True)
+        return replace(as_pool(list(value)), ordered=True)
     if value in (inf, -inf):
         return Missing.of(NoValue(f"`{total.combines}` of an empty pool"))
     return unboxed(value)

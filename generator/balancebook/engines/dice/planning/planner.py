@@ -23,6 +23,7 @@ from balancebook.engines.dice.planning.steps import (
     Assume,
     Compute,
     Draw,
+    Groups,
     Hand,
     Step,
     TopK,
@@ -35,6 +36,7 @@ from balancebook.language.functions import (
     FACE_COUNTS,
     FUNCTIONS,
     IS_SAME,
+    JOIN_DRAWN,
     PART_OF,
     STOPPING_FACES,
     is_deal,
@@ -69,6 +71,9 @@ class Planner:
         self._lowered: dict[str, Lowered] = {}
         self._named: dict[object, Name] = {}
         self._read: dict[Node, Draw] = {}
+        self._grouped: dict[
+            Draw, tuple[Projection, Groups]
+        ] = {}  # the hand that they are groups of
         self._assumed: dict[str, tuple[Name, Name]] = {}  # a stand-in, and the check of it
         self._key: Key = ()
 
@@ -105,7 +110,24 @@ class Planner:
         if pushed := self._push_down(node, parts, guard):
             return pushed
         made = self._assemble(node, [self._materialise(part) for part in parts], guard)
-        return self._read_whole(made, guard) if traits_of(node).makes_groups else made
+        if not traits_of(node).makes_groups:
+            return made
+        found = self._read_whole(made, guard)
+        if called(node) == "groups" and (hand := self._plain_hand(parts[0])):
+            sizes = syntax.children(made)[1:]
+            if all(map(self.script.is_fixed, sizes)):
+                self._grouped[found.projections[0].draw] = hand, Groups(sizes[0] if sizes else None)
+        return found
+
+    def _plain_hand(self, pool: Lowered) -> Projection | None:
+        """The pool's projection, if it is one whole hand that is counted and never listed."""
+        if not isinstance(pool, Drawn) or not pool.is_pool or len(pool.projections) > 1:
+            return None
+        (hand,) = pool.projections
+        is_listed = hand.draw.takes_all or (
+            hand.draw.is_deal and hand.draw.component not in self.dealt_at_once
+        )
+        return None if is_listed or hand.top_k or hand.keep else hand
 
     def _guards(self, node: Node, first: Lowered, guard: Node | None) -> Iterable[Node | None]:
         """The guard of each child after the first."""
@@ -348,13 +370,26 @@ class Planner:
             if it.keep:
                 condition = self._aggregate(WHOLE, replace(it, item=all_of(it.keep)))
                 names[-1] = self._named_step(call("only", names[-1], condition), None)
-        return self._named_step(call("join", *names), None) if len(names) > 1 else names[0]
+        if len(names) == 1:
+            return names[0]
+        origin = Constant(repr([(it.draw.hands[0].number, it.top_k) for it in lowered.projections]))
+        return self._named_step(call(JOIN_DRAWN, origin, *names), None)
 
     def _aggregate(
         self, reducer: str, projection: Projection, other_hands: tuple[int, ...] = ()
     ) -> Node:
+        groups = None
+        if (
+            projection.draw in self._grouped
+            and reducer in ("sum", "count")
+            and self._reads_only_fields(projection)
+        ):
+            hand, groups = self._grouped[projection.draw]
+            projection, groups = hand, replace(groups, gain=projection.item)
         draw, top_k = projection.draw, projection.top_k
-        asked = Aggregate(reducer, projection.item, top_k, projection.zero_fields, other_hands)
+        asked = Aggregate(
+            reducer, projection.item, top_k, projection.zero_fields, other_hands, groups
+        )
         if (name := self._named.get((draw, asked))) is not None:
             return name
         result = types.NUMBER
@@ -372,6 +407,30 @@ class Planner:
         self._named[draw, asked] = checked = self._once_checked(own, name)
         return checked
 
+    def _reads_only_fields(self, projection: Projection) -> bool:
+        nodes = syntax.walk(projection.item)
+        fields = [it.name for it in nodes if isinstance(it, syntax.Field) and it.owner == PIECE]
+        is_plain = len(fields) == nodes.count(PIECE) and set(fields) <= {
+            "size",
+            "total",
+            "low",
+            "high",
+        }
+        return is_plain and not projection.top_k and not self.script.inputs_of(projection.item)
+
+    def _check_of(self, target: Name, stand_in: Name) -> Node:
+        """Whether the stand-in is right. For an extreme, pieces need only be above, at or below it."""
+        draw, script = self.step_for[target.name], self.script
+        if isinstance(draw, Draw) and not draw.guard and self._can_vary(draw, stand_in):
+            size, found = draw.hands[0].size, draw.hands[0].aggregates.get(target.name)
+            has_pieces = size is not None and script.is_fixed(size) and script.value_of(size) != 0
+            if found in (Aggregate("min"), Aggregate("max")) and found and has_pieces:
+                above, below = (syntax.Comparison((sign,), (PIECE, stand_in)) for sign in "><")
+                side = self._register(draw, True, types.NUMBER)
+                draw.hands[0].aggregates[side.name] = replace(found, item=Binary("-", above, below))
+                return call(IS_SAME, side, _ZERO)
+        return call(IS_SAME, target, stand_in)
+
     def _assuming(self, names: list[str], node: Node) -> Node:
         """The node with stand-ins for these names, which depend on the draw that it goes into."""
         if not isinstance(node, Name):
@@ -381,7 +440,7 @@ class Planner:
         if node.name in names and node.name not in self._assumed:
             step = Assume(self._key, f"step {len(self.step_for)}", node.name)
             stand_in = self._register(step, True, self.script.type_of(node))
-            self._assumed[node.name] = stand_in, self._compute(call(IS_SAME, node, stand_in), True)
+            self._assumed[node.name] = stand_in, self._compute(self._check_of(node, stand_in), True)
         return self._assumed[node.name][0] if node.name in names else node
 
     def _once_checked(self, assumed: list[str], result: Name) -> Name:

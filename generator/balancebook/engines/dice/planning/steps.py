@@ -24,6 +24,14 @@ class TopK:
 
 
 @dataclass(frozen=True)
+class Groups:
+    """Add up `gain` over every group of the hand's items. In `gain`, the piece is a group."""
+
+    size: Node | None
+    gain: Node = PIECE
+
+
+@dataclass(frozen=True)
 class Aggregate:
     """One result that is read from a hand: `reducer(item)` over the pieces that are kept."""
 
@@ -32,6 +40,7 @@ class Aggregate:
     top_k: TopK | None = None
     zero_fields: frozenset[str] = frozenset()  # only a joined pool has these; they read as 0
     other_hands: tuple[int, ...] = ()  # hands from the same deck that it includes, by number
+    groups: Groups | None = None
 
     @property
     def reduction(self) -> Reducer | None:
@@ -40,7 +49,7 @@ class Aggregate:
     @property
     def is_sum(self) -> bool:
         reduction = self.reduction
-        return reduction is not None and reduction.combines == "sum"
+        return reduction is not None and reduction.combines == "sum" and not self.groups
 
     @property
     def nodes(self) -> tuple[Node, ...]:

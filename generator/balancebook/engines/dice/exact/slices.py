@@ -1,0 +1,174 @@
+"""Evaluate a tally's expressions on one outcome's pieces, with a fast path for whole numbers.
+
+A *slice* is a pool as a list of unboxed items, each with its copies. The planner has checked which
+pools pair up, so a slice needs no origin.
+"""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from balancebook.engines.budget import Budget
+from balancebook.engines.dice.exact.closures import Compiler, as_object, holds, unboxed
+from balancebook.engines.dice.script import Script
+from balancebook.language import groups, pools, syntax
+from balancebook.language.functions import FUNCTIONS, reducer_of, traits_of
+from balancebook.language.objects import Missing, NoValue, Pool
+from balancebook.language.syntax import Name, Node, called
+
+Slice = list[tuple[Any, int]]
+# From the slices and other values, by name, to a slice or a number.
+Reader = Callable[[dict[str, Any]], Any]
+
+
+def as_pool(pieces: Slice) -> Pool:
+    return Pool(tuple([(as_object(item), n) for item, n in pieces]))
+
+
+def as_slice(pool: Any) -> Slice:
+    return [(unboxed(item), n) for item, n in pools.as_pool(pool).runs]
+
+
+def are_whole(pieces: Slice) -> bool:
+    return all(type(item) is int for item, _ in pieces)
+
+
+def _without(pieces: Slice, removed: Slice) -> Slice:
+    if not (are_whole(pieces) and are_whole(removed)):
+        return as_slice(FUNCTIONS["without"].run(as_pool(pieces), as_pool(removed)))
+    wanted, found = _copies_by_item(removed), []
+    for item, n in pieces:
+        taken = min(n, wanted.get(item, 0))
+        wanted[item] = wanted.get(item, 0) - taken
+        found.append((item, n - taken))
+    return found
+
+
+def _copies_by_item(pieces: Slice) -> dict[Any, int]:
+    found: dict[Any, int] = {}
+    for item, n in pieces:
+        if n:
+            found[item] = found.get(item, 0) + n
+    return found
+
+
+def _join(*parts: Slice) -> Slice:
+    joined = [run for part in parts for run in part]
+    return joined if are_whole(joined) else as_slice(pools.join(as_pool(joined)))
+
+
+def _sets(pieces: Slice) -> Slice:
+    if not are_whole(pieces):
+        return as_slice(groups.sets(as_pool(pieces)))
+    found = [(groups.group(n, n * it, it, it), 1) for it, n in _copies_by_item(pieces).items()]
+    return found or [(groups.NO_GROUP, 0)]
+
+
+def _only(pieces: Slice, tests: Slice) -> Slice:
+    return [
+        (
+            item,
+            n
+            if n and m and holds(test if type(test) is int else pools.face_of(as_object(test)))
+            else 0,
+        )
+        for (item, n), (test, m) in zip(pieces, tests, strict=True)
+    ]
+
+
+def _contains(pieces: Slice, searched: Slice) -> Slice:
+    if are_whole(pieces) and are_whole(searched):
+        present = _copies_by_item(searched)
+        return [(int(item in present), n) for item, n in pieces]
+    pool = as_pool(searched)
+    return [(unboxed(pools.contains(pool, as_object(item))) if n else 0, n) for item, n in pieces]
+
+
+_ON_SLICES: dict[str, Callable[..., Slice]] = {"without": _without, "join": _join, "sets": _sets}
+_ON_WHOLE_NUMBERS: dict[str, Callable[[Slice], int]] = {
+    "sum": lambda pieces: sum([item * n for item, n in pieces]),
+    "count": lambda pieces: sum([n for item, n in pieces if item]),
+    "size": lambda pieces: sum([n for _, n in pieces]),
+    "distinct": lambda pieces: len(_copies_by_item(pieces)),
+    "largest_set": lambda pieces: max(_copies_by_item(pieces).values(), default=0),
+}
+
+
+class SliceCompiler:
+    def __init__(self, script: Script, sliced: Collection[str], budget: Budget) -> None:
+        """`sliced` are the names of the tally's sources and stages."""
+        self.script, self.sliced, self.budget = script, set(sliced), budget
+
+    def _is_sliced(self, node: Node) -> bool:
+        return not self.sliced.isdisjoint(syntax.names_in(node))
+
+    def reader(self, node: Node) -> Reader:
+        if self.script.is_fixed(node):
+            constant = unboxed(self.script.value_of(node))
+            return lambda values: constant
+        if isinstance(node, Name):
+            return lambda values: values[node.name]
+        function, children = called(node), syntax.children(node)
+        parts, are_sliced = list(map(self.reader, children)), list(map(self._is_sliced, children))
+        if function == "join":
+            parts = [
+                it if is_sliced else _one(it)
+                for it, is_sliced in zip(parts, are_sliced, strict=True)
+            ]
+        if operation := _ON_SLICES.get(function):
+            return lambda values: operation(*[part(values) for part in parts])
+        if reducer_of(node):
+            return _reducing(function, parts[0])
+        if traits_of(node).filters:
+            pool, test = parts
+            if are_sliced[1]:
+                return lambda values: _only(pool(values), test(values))
+            return lambda values: _only(found := pool(values), [(test(values), 1)] * len(found))
+        if (
+            isinstance(node, syntax.Comparison)
+            and node.operators[0] in syntax.MEMBERSHIP
+            and are_sliced[1]
+        ):
+            is_negated = node.operators[0] != "in"
+            return lambda values: [
+                (it ^ is_negated, n) for it, n in _contains(parts[0](values), parts[1](values))
+            ]
+        return self._mapping(node, parts, are_sliced)
+
+    def _mapping(self, node: Node, parts: list[Reader], are_sliced: list[bool]) -> Reader:
+        names = [f"operand {n}" for n in range(len(parts))]
+        operands = [
+            child if self.script.is_fixed(child) else Name(name)
+            for child, name in zip(syntax.children(node), names, strict=True)
+        ]
+        closure = Compiler(self.script, names, self.budget).closure(
+            syntax.with_children(node, operands)
+        )
+        places = [n for n, is_sliced in enumerate(are_sliced) if is_sliced]
+
+        def mapped(values: dict[str, Any]) -> Slice:
+            row, found = [part(values) for part in parts], []
+            for runs in zip(*[row[n] for n in places], strict=True):
+                copies = runs[0][1]
+                for place, (item, n) in zip(places, runs, strict=True):
+                    row[place], copies = item, min(copies, n)
+                try:
+                    found.append((closure(tuple(row)) if copies else 0, copies))
+                except NoValue as failure:
+                    found.append((Missing(failure.reason), copies))
+            return found
+
+        return mapped
+
+
+def _one(reader: Reader) -> Reader:
+    return lambda values: [(reader(values), 1)]
+
+
+def _reducing(function: str, part: Reader) -> Reader:
+    quick, plain = _ON_WHOLE_NUMBERS[function], FUNCTIONS[function].run
+
+    def reduce(values: dict[str, Any]) -> Any:
+        pieces = part(values)
+        return quick(pieces) if are_whole(pieces) else unboxed(plain(as_pool(pieces)))
+
+    return reduce
