@@ -34,7 +34,7 @@ def plain(number: Number | int) -> str:
     """The number as it would be typed: a decimal where that is exact, else a fraction."""
     if isinstance(number, float):
         return f"{number:.12g}"
-    if 10**_MOST_PLACES % number.denominator:
+    if number.denominator == 1 or 10**_MOST_PLACES % number.denominator:
         return str(number)
     return _trimmed(_fixed(Fraction(number), _MOST_PLACES)).replace(",", "")
 

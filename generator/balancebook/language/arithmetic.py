@@ -160,6 +160,11 @@ ORDERS = {
 def compare(sign: str, left: Object, right: Object) -> Quantity:
     """1 or 0. When an interval allows either, an estimate from 0 to 1."""
     test = ORDERS[sign]
+    if (
+        type(right) is Fraction
+        and type(number := left.fields.get("value") if type(left) is Piece else left) is Fraction
+    ):
+        return TRUE if test(number, right) else FALSE
     if isinstance(left, str) or isinstance(right, str):
         if sign not in ("==", "!="):
             for side in (left, right):

@@ -9,7 +9,8 @@ from math import comb
 from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import refuse
-from balancebook.language import pools, types
+from balancebook.core.numbers import Number
+from balancebook.language import arithmetic, pools, types
 from balancebook.language.objects import (
     FieldValue,
     Missing,
@@ -25,7 +26,6 @@ from balancebook.language.objects import (
 # at the second as well shows whether a mean or an extreme depends on the cut-off.
 _RARE, _RARE_SOONER = 10**16, 10**12
 
-Fields = dict[str, FieldValue]
 Faces = list[tuple[Object, int]]
 
 
@@ -56,18 +56,13 @@ class Again(Die):
         return types.AGAIN
 
 
-def _derived(component: Object, change: Callable[[Pool, int], Die]) -> Die:
-    """A die made from another. `change` is also told how rare a tail may be left out."""
+def _derived(component: Object, change: Callable[[Pool], Die]) -> Die:
+    """A die made from another, and likewise from its shorter form."""
     faces = component.listed() if isinstance(component, Die) else pools.as_pool(component)
-    die = change(faces, _RARE)
-    shorter = change(faces.shorter or faces if isinstance(faces, Die) else faces, _RARE_SOONER)
-    is_cut = die.shorter is not None or (isinstance(faces, Die) and faces.shorter is not None)
-    return replace(die, shorter=replace(shorter, shorter=None) if is_cut else None)
-
-
-def _cut_off(faces: Faces) -> Die:
-    """Marks a die as lacking its tail, for `_derived`."""
-    return Die(tuple(faces), shorter=Die(()))
+    die = change(faces)
+    if isinstance(faces, Die) and faces.shorter:
+        return replace(die, shorter=change(faces.shorter))
+    return die
 
 
 def _limit_in(limit: Object | None) -> int | None:
@@ -83,9 +78,11 @@ def _split(die: Pool, on: Object | None, limit: int | None) -> tuple[Faces, Face
     """The faces that end a roll, and those that roll again."""
     if on is None:
         on = max((definite(face) for face, _ in die.present()), default=Fraction(0))
+    listed = [it for it, _ in pools.as_pool(on).present()]
     stops, again = list[tuple[Object, int]](), list[tuple[Object, int]]()
     for face, copies in die.present():
-        (again if pools.contains(pools.as_pool(on), face) else stops).append((face, copies))
+        rolls_again = any(arithmetic.compare("==", face, it) for it in listed)
+        (again if rolls_again else stops).append((face, copies))
     if not stops and limit is None:
         hint = "give the faces and a limit, as in `explode(d6, [6], 3)`"
         raise refuse("every face rolls again, so this die would explode for ever", hint)
@@ -102,53 +99,66 @@ def _combined(before: FieldValue, latest: FieldValue) -> FieldValue:
     return CellText(latest, Fraction(total)) if isinstance(latest, str) else total
 
 
-def _added(sofar: Fields, face: Object) -> Fields:
-    """The fields after one more face."""
+def _as_piece(face: Object) -> Piece:
+    if isinstance(face, Piece):
+        return face
     if isinstance(face, str):
-        return {"name": face}
-    if not isinstance(face, Piece):
-        face = Piece(words.plain(definite(face)), {"value": definite(face)})
-    fields = {name: _combined(sofar.get(name, ""), it) for name, it in face.fields.items()}
-    goes_by_value = sofar and "value" in fields and face.label == words.plain(definite(face))
-    return {
-        **fields,
-        "name": words.label(definite(fields["value"])) if goes_by_value else face.label,
-    }
+        return Piece(face, {"name": face})
+    return _numbered(definite(face))
+
+
+def _numbered(value: Number) -> Piece:
+    return Piece(label := words.label(value), {"name": label, "value": value})
+
+
+def _added(sofar: Piece | None, face: Piece) -> Piece:
+    """The roll after one more face."""
+    if sofar is None:
+        return face
+    if type(value := face.fields.get("value")) is Fraction and face.label == words.plain(value):
+        if len(face.fields) == 2 and type(before := sofar.fields["value"]) is Fraction:
+            return _numbered(before + value)
+        face = Piece(words.label(definite(sofar) + value), face.fields)
+    fields = {name: _combined(sofar.fields.get(name, ""), it) for name, it in face.fields.items()}
+    return Piece(face.label, {**fields, "name": face.label})
 
 
 @lru_cache(maxsize=64)
 def explode(component: Object, on: Object | None = None, limit: Object | None = None) -> Die:
     most = _limit_in(limit)
-    return _derived(component, lambda die, rare: _exploded(*_split(die, on, most), most, rare))
+    return _derived(component, lambda die: _exploded(*_split(die, on, most), most))
 
 
-def _exploded(stops: Faces, again: Faces, limit: int | None, rare: int) -> Die:
-    total, count = sum(n for _, n in (*stops, *again)), 0
-    levels: list[Faces] = []
-    going: dict[tuple[tuple[str, FieldValue], ...], int] = {(): 1}
-    while going and (limit is not None or sum(going.values()) * rare >= total ** len(levels)):
+def _exploded(stopping: Faces, rolling: Faces, limit: int | None) -> Die:
+    stops, again = ([(_as_piece(it), n) for it, n in faces] for faces in (stopping, rolling))
+    total, count, sooner = sum(n for _, n in (*stops, *again)), 0, 0
+    levels: list[list[tuple[Piece, int]]] = []
+    going: list[tuple[Piece | None, int]] = [(None, 1)]
+    while left := sum(weight for _, weight in going):
+        if limit is None and left * _RARE < total ** len(levels):
+            break
         if len(levels) == limit:
             stops, again = stops + again, []
         count += len(going) * len(stops)
         limits.check(count, limits.EXPLODED_FACES, "or more totals on an exploding die")
         limits.check(len(levels), limits.EXPLOSIONS, "or more explosions to follow")
-        ended = ((_added(dict(sofar), it), w * n) for sofar, w in going.items() for it, n in stops)
-        levels.append([(Piece(str(fields["name"]), fields), weight) for fields, weight in ended])
-        before, going = going, {}
-        for sofar, weight in before.items():
-            for face, n in again:
-                key = tuple(_added(dict(sofar), face).items())
-                going[key] = going.get(key, 0) + weight * n
-    faces = [
+        sooner = count if left * _RARE_SOONER >= total ** len(levels) else sooner
+        levels.append([(_added(sofar, it), w * n) for sofar, w in going for it, n in stops])
+        alike: dict[object, tuple[Piece | None, int]] = {}
+        for roll, weight in ((_added(sofar, it), w * n) for sofar, w in going for it, n in again):
+            key = tuple(roll.fields.items())
+            alike[key] = roll, weight + alike.get(key, (roll, 0))[1]
+        going = list(alike.values())
+    faces = tuple(
         (piece, weight * total ** (len(levels) - depth))
         for depth, level in enumerate(levels, 1)
         for piece, weight in level
-    ]
-    return _cut_off(faces) if going else Die(tuple(faces))
+    )
+    return Die(faces, shorter=Die(faces[:sooner]) if going else None)
 
 
 def reroll(component: Object, values: Object) -> Die:
-    def change(die: Pool, _: int) -> Die:
+    def change(die: Pool) -> Die:
         is_rerolled = [bool(n and pools.contains(pools.as_pool(values), it)) for it, n in die.runs]
         pairs = list(zip(die.runs, is_rerolled, strict=True))
         again = sum(n for (_, n), rerolled in pairs if rerolled)
@@ -163,8 +173,8 @@ def reroll(component: Object, values: Object) -> Die:
 
 def again(component: Object, on: Object | None = None, limit: Object | None = None) -> Again:
     most = _limit_in(limit)
-    stops = _derived(component, lambda die, _: Die(tuple(_split(die, on, most)[0])))
-    extra = _derived(component, lambda die, _: Die(tuple(_split(die, on, most)[1])))
+    stops = _derived(component, lambda die: Die(tuple(_split(die, on, most)[0])))
+    extra = _derived(component, lambda die: Die(tuple(_split(die, on, most)[1])))
     return Again(stops.runs, shorter=stops.shorter, extra=extra, limit=most)
 
 

@@ -12,6 +12,8 @@ from balancebook.core.errors import excerpt, refuse
 from balancebook.language import pools
 from balancebook.language.objects import Missing, Object, Piece, Pool, definite, whole
 
+FIELDS = ("size", "total", "low", "high")
+
 
 def _quick(item: Object) -> Any:
     """Whole numbers are far quicker as ints."""
@@ -24,9 +26,7 @@ def group(size: int, total: Any, low: Any, high: Any) -> Piece:
     numbers = [Fraction(it) if type(it) is int else it for it in (size, total, low, high)]
     span = f"{low}" if low == high else f"{low} to {high}"
     label = f"{size} of {span}" + (f", making {total}" if size > 2 and low != high else "")
-    return Piece(
-        label, {"name": label, **dict(zip(("size", "total", "low", "high"), numbers, strict=True))}
-    )
+    return Piece(label, {"name": label, **dict(zip(FIELDS, numbers, strict=True))})
 
 
 @lru_cache(maxsize=4_096)
@@ -40,7 +40,7 @@ def set_of(face: Any, size: int) -> Piece:
         {
             "name": face,
             "size": Fraction(size),
-            **dict.fromkeys(("total", "low", "high"), no_number),
+            **dict.fromkeys(FIELDS[1:], no_number),
         },
     )
 

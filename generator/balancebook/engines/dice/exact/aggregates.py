@@ -132,6 +132,10 @@ class AggregateCounter:
         decoders = self._decoders
         for folds, sums in self.hand_counter.ways().items():
             self.hand_counter.budget.spend(len(sums) * self._cost)
+            if (
+                len(decoders) == 1 and not folds and self._cost == 1
+            ):  # one sum, so no two rows are alike
+                return {(decoders[0](folds, total),): ways for total, ways in sums.items()}
             for total, ways in sums.items():
                 row = tuple([decode(folds, total) for decode in decoders])
                 found[row] = found.get(row, 0) + ways

@@ -7,7 +7,7 @@ from typing import Any
 
 from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
-from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
+from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, as_object, unboxed
 from balancebook.engines.dice.planning.choice import every_step
 from balancebook.engines.dice.planning.steps import (
     PIECE,
@@ -19,8 +19,8 @@ from balancebook.engines.dice.planning.steps import (
     Tally,
 )
 from balancebook.engines.dice.script import Script
-from balancebook.language import arithmetic, filters, objects, pools, syntax
-from balancebook.language.functions import traits_of
+from balancebook.language import arithmetic, filters, groups, objects, pools, syntax
+from balancebook.language.functions import JOIN_DRAWN, traits_of
 from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
 from balancebook.language.reducers import Reducer, Streak
 from balancebook.language.syntax import Node
@@ -56,8 +56,14 @@ class Bucketer:
         self.sorts_later = any(traits_of(node).sorts for node in later) or any(
             it.high_first is not None for it in tallies
         )
+        # Beside `sets` and the like, `.size` is no reason to keep dice as pieces.
+        makes_groups = any(traits_of(node).makes_groups for node in later)
+        is_joined = any(syntax.called(node) in ("join", JOIN_DRAWN) for node in later)
+        self._of_groups = set(groups.FIELDS) if makes_groups and not is_joined else set()
         self.compares_names = script.compares_names()
         self._representatives: dict[object, Piece] = {}
+        # By a projection's identity: its closure, and whether it reads a field.
+        self._closures: dict[object, tuple[Closure, bool]] = {}
 
     def representatives(self, pool: Pool) -> list[tuple[Any, int]]:
         """The pool's runs, unboxed, with those merged that later steps cannot tell apart."""
@@ -127,10 +133,13 @@ class Bucketer:
         inputs: dict[str, Any],
     ) -> list[Any]:
         """The projection `item` of each run of pieces, as the reducer reads it."""
-        look = Compiler(self.script, [PIECE.name, *inputs], self.budget).closure(item)
+        if (key := (id(item), *inputs)) not in self._closures:
+            closure = Compiler(self.script, [PIECE.name, *inputs], self.budget).closure(item)
+            self._closures[key] = closure, any(type(it) is syntax.Field for it in syntax.walk(item))
+        look, reads_field = self._closures[key]
         convert, others = self._converter(reducer), tuple(inputs.values())
-        reads_field = any(type(it) is syntax.Field for it in syntax.walk(item))
         is_a_number = not self.compares_names and not reads_field and item != PIECE
+        is_a_number |= item == PIECE and reducer is not None and reducer.reads == "number"
         column, mistakes = [], []
         for piece, _ in runs:
             if aggregate.zero_fields and isinstance(piece, Piece):
@@ -160,14 +169,17 @@ class Bucketer:
 
     def _representative(self, piece: Piece) -> Any:
         """One object for all pieces that later steps cannot tell apart: a number where possible."""
+        reads_fields = self.fields and any(
+            it in piece.fields or it not in self._of_groups for it in self.fields
+        )
         if self.script.compares_pieces:
             likeness = filters.likeness(piece)
-            if isinstance(likeness, tuple) or self.fields or self.compares_names:
+            if isinstance(likeness, tuple) or reads_fields or self.compares_names:
                 return self._representatives.setdefault((likeness, *piece.fields), piece)
         has_value = "value" in piece.fields
         if (
             has_value
-            and not self.fields
+            and not reads_fields
             and not self.compares_names
             and not isinstance(piece.fields["value"], str | Missing)
         ):

@@ -12,7 +12,7 @@ from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.aggregates import AggregateCounter, Counts, read
 from balancebook.engines.dice.exact.buckets import Bucketer, Buckets
 from balancebook.engines.dice.exact.closures import Row, as_object, holds, unboxed
-from balancebook.engines.dice.planning.steps import WHOLE, Draw, Step
+from balancebook.engines.dice.planning.steps import ONE, WHOLE, Draw, Step
 from balancebook.engines.dice.script import Script, faces_of, too_few
 from balancebook.engines.dice.trial import Trial
 from balancebook.language import pools
@@ -107,6 +107,12 @@ class DrawOutcomes:
             for it in draw.hands
         )
         buckets = self._buckets_for(known, any(sizes) and not draw.takes_all)
+        if (
+            not (draw.deck or draw.takes_all)
+            and len(sizes) == 1
+            and (simple := self._simple(buckets, sizes[0]))
+        ):
+            return simple
         asked = [
             (
                 n,
@@ -138,6 +144,18 @@ class DrawOutcomes:
         for place, aggregate, kept, hand in asked:
             counter.add((place, *(places[n] for n in aggregate.other_hands)), aggregate, kept, hand)
         return counter.outcomes()
+
+    def _simple(self, buckets: Buckets, size: int) -> dict[Row, int]:
+        """One piece, or sums over pieces that are all alike. Empty for any other draw."""
+        aggregates = self.draw.hands[0].aggregates.values()
+        columns, found = [buckets.items[it] for it in aggregates], dict[Row, int]()
+        if columns and all(it.reducer == ONE for it in aggregates):
+            for row, copies in zip(zip(*columns, strict=True), buckets.copies, strict=True):
+                found[row] = found.get(row, 0) + copies
+        elif len(buckets.copies) == 1 and all(it.is_sum and not it.top_k for it in aggregates):
+            if all(type(column[0]) is int for column in columns):
+                found[tuple([column[0] * size for column in columns])] = 1
+        return found
 
     def _sums(self, known: dict[str, Any]) -> Row | None:
         """The sums over a pool that was made and not drawn. Its pieces recur, so each is read once."""

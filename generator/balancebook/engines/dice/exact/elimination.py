@@ -84,6 +84,10 @@ class Elimination:
         pick = picker(names, drawing.inputs)
 
         def draw(rows: _Rows) -> Ways:
+            if len(rows) == 1:
+                (row, _), outcomes = rows[0], drawing.outcomes(pick(rows[0][0]))[0]
+                self.table.budget.spend(len(outcomes))
+                return _regrouped([(row + outcome, ways) for outcome, ways in outcomes], keep)
             cases = _each_case(drawing.outcomes, [pick(row) for row, _ in rows], self.table.budget)
             drawn = [cases[pick(row)] for row, _ in rows]
             self.table.budget.spend(sum(len(outcomes) for outcomes, _ in drawn))
@@ -104,7 +108,8 @@ class Elimination:
         for number, stage in enumerate(self._stages):
             rows, sources = [(inputs, 1)], [tables.pop(source) for source in stage.sources]
             if stage.opposed_sign and all(type(row[0]) is int for it in sources for row in it):
-                tables[number] = _compared(stage.opposed_sign, *sources)
+                combine = _extreme if stage.opposed_sign in ("min", "max") else _compared
+                tables[number] = combine(stage.opposed_sign, *sources)
                 continue
             bits = sum(next(iter(table.values()), 0).bit_length() for table in sources)
             self.table.budget.spend(prod(map(len, sources)) * (stage.cost + (bits / 1_500) ** 1.5))
@@ -159,6 +164,11 @@ def _opposed_sign(step: Compute, names: list[str]) -> str:
         case syntax.Comparison((sign,), (syntax.Name(left), syntax.Name(right))):
             if names == [left, right] and sign in arithmetic.ORDERS and not step.is_required:
                 return sign
+        case syntax.Call(
+            syntax.Name("min" | "max" as name), (syntax.Name(left), syntax.Name(right))
+        ):
+            if names == [left, right] and not step.is_required:
+                return name
     return ""
 
 
@@ -172,6 +182,17 @@ def _compared(sign: str, left: Ways, right: Ways) -> Ways:
         for gap, ways in ((1, less), (0, no_more - less), (-1, below[-1] - no_more)):
             found[test(gap, 0)] += weight * ways
     return {(outcome,): ways for outcome, ways in enumerate(found) if ways}
+
+
+def _extreme(name: str, left: Ways, right: Ways) -> Ways:
+    """The lower or higher of two independent numbers, likewise."""
+    found: Ways = {}
+    ours = theirs = before = 0
+    for value in sorted({*left, *right}, reverse=name == "min"):
+        ours, theirs = ours + left.get(value, 0), theirs + right.get(value, 0)
+        if ours * theirs > before:
+            found[value], before = ours * theirs - before, ours * theirs
+    return found
 
 
 def _regrouped(rows: _Rows, keep: Callable[[Row], Row]) -> Ways:

@@ -20,7 +20,6 @@ from balancebook.language.objects import Missing, definite
 # A group's size, total, low and high, with 0 for each that does not matter.
 Group = tuple[Any, ...]
 State = tuple[Any, frozenset[tuple[Group, int]]]
-_FIELDS = ("size", "total", "low", "high")
 
 
 class GroupSum:
@@ -35,7 +34,7 @@ class GroupSum:
         self.size = size and groups.group_size(script.value_of(size))
         self.most = min(self.size or hand, hand)
         read = {it.name for it in syntax.walk(gain) if isinstance(it, syntax.Field)}
-        self.reads = [it in read for it in _FIELDS]
+        self.reads = [it in read for it in groups.FIELDS]
         self.reads[0] |= bool(self.size)
         numbers = [it for it in values if not isinstance(it, Missing)]
         self.reach = self.most * max(map(abs, numbers), default=0)

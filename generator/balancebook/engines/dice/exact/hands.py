@@ -59,10 +59,8 @@ class HandCounter:
             and self.sizes[0] <= _MOST_PACKED
         ):
             return self._by_folds()
-        # Pieces past every window change no total, so they are counted in one step.
-        spare = 0
         if len(self.sizes) == 1 and not self.fold_terms:
-            spare = self.sizes[0] - max((it.window[1] for it in self.sum_terms), default=0)
+            return {(): sums} if (sums := self._by_sums()) else {}
         self._done = (0,) * len(self.sizes)
         self._states = {(self.sizes, tuple(it.start for it in self.fold_terms)): {0: 1}}
         later = sum(self.copies)
@@ -71,8 +69,47 @@ class HandCounter:
             # Fuller hands go first, so that no state takes from this bucket twice.
             for state in sorted(self._states, key=lambda state: sum(state[0])):
                 if state[0] != self._done and copies:
-                    self._take(state, bucket, later, spare)
+                    self._take(state, bucket, later)
         return {folds: sums for (room, folds), sums in self._states.items() if room == self._done}
+
+    def _by_sums(self) -> dict[int, int]:
+        """For one hand. Pieces past every window change no total, so they are counted in one step."""
+        (size,), later = self.sizes, sum(self.copies)
+        read = max((it.window[1] for it in self.sum_terms), default=0)
+        # For each number of pieces so far, the ways to make each total.
+        by_used: list[dict[int, int]] = [{0: 1}, *({} for _ in range(read))]
+        for bucket, copies in enumerate(self.copies if read else ()):
+            later -= copies
+            # What the first so many places would gain, if this bucket filled them.
+            gains = [0] * (read + 1)
+            for term in self.sum_terms:
+                (first, last), gain = term.window, term.gains[bucket]
+                for used in range(first + 1, read + 1) if gain else ():
+                    gains[used] += gain * (min(used, last) - first)
+            # Fuller hands go first, so that none takes from this bucket twice.
+            for used in range(read - 1, -1, -1) if copies else ():
+                if sums := by_used[used]:
+                    for count, ways in self._shares(size - used, read - used, copies, later):
+                        before = len(into := by_used[used + count])
+                        _add_shifted(sums, into, gains[used + count] - gains[used], ways)
+                        self.budget.spend(1 + len(sums) * self._cost + len(into) - before)
+        return by_used[read]
+
+    def _shares(self, room: int, unread: int, copies: int, later: int) -> list[tuple[int, int]]:
+        """How many of the places still to be read a bucket takes, with the ways. Taking all ends the hand."""
+        fewest = max(1, room - later) if self.is_deal else 1 if later else room
+        if self.is_deal:
+            shares = [(n, comb(copies, n)) for n in range(fewest, min(unread - 1, copies) + 1)]
+            ending = sum(
+                comb(copies, n) * comb(later, room - n)
+                for n in range(unread, min(room, copies) + 1)
+            )
+        else:
+            shares = [(n, comb(room, n) * copies**n) for n in range(fewest, unread)]
+            # Every way, less those that take fewer.
+            fewer = sum(comb(room, n) * copies**n * later ** (room - n) for n in range(unread))
+            ending = (copies + later) ** room - fewer
+        return [*shares, (unread, ending)]
 
     def _by_folds(self) -> dict[tuple[Any, ...], dict[int, int]]:
         """For one hand. Each state's ways, by how many pieces it has, are the digits of one number.
@@ -108,9 +145,8 @@ class HandCounter:
             folds: {0: full} for folds, ways in states.items() if (full := ways >> width * size)
         }
 
-    def _take(self, state: Any, bucket: int, later: int, spare: int) -> None:
+    def _take(self, state: Any, bucket: int, later: int) -> None:
         (room, folds), sums, cost = state, self._states[state], self._cost
-        finishing: dict[int, int] = {}
         for taken, ways in self._choices(room, self.copies[bucket], later):
             gain = 0
             for sum_terms in self.sum_terms:
@@ -120,10 +156,6 @@ class HandCounter:
                     0, min(used + taken[sum_terms.hand], last) - max(used, first)
                 )
             left = tuple([had - took for had, took in zip(room, taken, strict=True)])
-            if spare and left[0] <= spare:
-                rest = comb(later, left[0]) if self.is_deal else later ** left[0]
-                finishing[gain] = finishing.get(gain, 0) + ways * rest
-                continue
             after = folds and tuple(
                 it.fold(was, bucket, count) if (count := sum([taken[n] for n in it.hands])) else was
                 for it, was in zip(self.fold_terms, folds, strict=True)
@@ -132,9 +164,6 @@ class HandCounter:
             size = len(into := self._states.setdefault((left, after), {}))
             _add_shifted(sums, into, gain, ways)
             self.budget.spend(len(into) - size)  # for the memory
-        for gain, ways in finishing.items():
-            self.budget.spend(room[0] + len(sums) * cost)
-            _add_shifted(sums, self._states.setdefault((self._done, folds), {}), gain, ways)
 
     def _choices(
         self, room: tuple[int, ...], copies: int, later: int

@@ -5,6 +5,7 @@ pools pair up, so a slice needs no origin.
 """
 
 from collections.abc import Callable, Collection
+from functools import cache
 from typing import Any
 
 from balancebook.engines.budget import Budget
@@ -83,7 +84,7 @@ def _contains(pieces: Slice, searched: Slice) -> Slice:
     return [(unboxed(pools.contains(pool, as_object(item))) if n else 0, n) for item, n in pieces]
 
 
-_ON_SLICES: dict[str, Callable[..., Slice]] = {"without": _without, "join": _join, "sets": _sets}
+_ON_SLICES: dict[str, Callable[..., Slice]] = {"without": _without, "join": _join}
 _ON_WHOLE_NUMBERS: dict[str, Callable[[Slice], int]] = {
     "sum": lambda pieces: sum([item * n for item, n in pieces]),
     "count": lambda pieces: sum([n for item, n in pieces if item]),
@@ -114,6 +115,8 @@ class SliceCompiler:
                 it if is_sliced else _one(it)
                 for it, is_sliced in zip(parts, are_sliced, strict=True)
             ]
+        if function == "sets":
+            return _remembering(_sets, parts[0])
         if operation := _ON_SLICES.get(function):
             return lambda values: operation(*[part(values) for part in parts])
         if reducer_of(node):
@@ -158,6 +161,11 @@ class SliceCompiler:
             return found
 
         return mapped
+
+
+def _remembering(operation: Callable[[Slice], Slice], part: Reader) -> Reader:
+    remembered = cache(lambda pieces: operation(list(pieces)))
+    return lambda values: remembered(tuple(part(values)))
 
 
 def _one(reader: Reader) -> Reader:

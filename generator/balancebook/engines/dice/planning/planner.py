@@ -43,6 +43,7 @@ from balancebook.language.functions import (
     reducer_of,
     traits_of,
 )
+from balancebook.language.groups import FIELDS
 from balancebook.language.objects import Piece, Pool
 from balancebook.language.reducers import Reducer
 from balancebook.language.syntax import Binary, Constant, Name, Node, call, called, is_branching
@@ -410,12 +411,7 @@ class Planner:
     def _reads_only_fields(self, projection: Projection) -> bool:
         nodes = syntax.walk(projection.item)
         fields = [it.name for it in nodes if isinstance(it, syntax.Field) and it.owner == PIECE]
-        is_plain = len(fields) == nodes.count(PIECE) and set(fields) <= {
-            "size",
-            "total",
-            "low",
-            "high",
-        }
+        is_plain = len(fields) == nodes.count(PIECE) and set(fields) <= set(FIELDS)
         return is_plain and not projection.top_k and not self.script.inputs_of(projection.item)
 
     def _check_of(self, target: Name, stand_in: Name) -> Node:
@@ -462,7 +458,8 @@ class Planner:
             always = _parts_always_evaluated(node)
             parts = [self._named_step(it, None) for it in parts[:always]] + parts[always:]
         node = syntax.with_children(node, parts)
-        return self._named_step(node, guard) if reducer_of(node) and self._is_random(node) else node
+        is_own_step = reducer_of(node) or (traits_of(node).reducer and not guard)
+        return self._named_step(node, guard) if is_own_step and self._is_random(node) else node
 
     def _is_random(self, node: Node) -> bool:
         return not self.random.isdisjoint(self.script.inputs_of(node))
