@@ -28,6 +28,15 @@ trials = 1_500_000
 """
 
 
+SWEEP = """
+params = { hand = 7, mana = 3 }
+components.cards.file = "cards.csv"
+[analysis.opening]
+kind = "odds"
+ask.playable = "count(deal(cards, hand).cost <= mana) >= 1"
+"""
+
+
 def _start(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False) -> psutil.Popen:
     environment = {**os.environ, "NO_MKDOCS_2_WARNING": "1"}
     environment.pop("BALANCEBOOK_CACHE", None)
@@ -126,12 +135,31 @@ def _simulation(folder: Path, jobs: int) -> float:
     return _timed(folder, ("-m", "balancebook", *asked))
 
 
+def _sweep(folder: Path) -> Iterator[Result]:
+    (designs := folder / "designs").mkdir(parents=True)
+    rows = "".join(f"Card {n},{1 + n * n % 97}\n" for n in range(5_000))
+    (designs / "cards.csv").write_text(f"name,cost\n{rows}", encoding="utf-8")
+
+    def check(design: str, is_cached: bool = False) -> float:
+        (designs / "game.toml").write_text(design, encoding="utf-8")
+        if not is_cached:
+            shutil.rmtree(folder / ".balancebook", ignore_errors=True)
+        return _timed(folder, CHECK)
+
+    swept = SWEEP + 'sweep = { hand = "1..20", mana = "1..100" }'
+    runs = [(check(SWEEP), check(swept), check(swept, is_cached=True)) for _ in range(3)]
+    one, every, cached = map(min, zip(*runs, strict=True))
+    yield _at_most("`check` of a 2,000-point sweep over 5,000 cards", every, "one point", one, 10)
+    yield _at_most("The same, cached", cached, "one point, not cached", one, 2)
+
+
 def run() -> Iterator[Result]:
     # pip does this when it installs, as it did for the packages that we are timed against.
     compileall.compile_dir(Path(balancebook.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         yield from _examples(folder / "examples")
+        yield from _sweep(folder / "sweep")
         few, many = (_many_games(folder / f"games{count}", count) for count in (5, 50))
         yield _at_most("First `build` of 50 games", many, "5 games", few, 11)
         times = [_simulation(folder / f"jobs{n}", jobs) for n, jobs in enumerate((2, 1, 2, 1, 2))]

@@ -161,6 +161,25 @@ WITH_ICEPOOL = {
     ),
     " + ".join(["roll(d20)"] * 12): lambda: 12 @ d(20),
     "sum(highest(deal(cards, 5), 2))": lambda: CARDS.deal(5).highest(2).sum(),
+    "sum(highest(without(roll(d10, 8), roll(d10, 6)), 2))": lambda: (
+        (d(10).pool(8) - d(10).pool(6)).highest(2).sum()
+    ),
+    "count(highest(roll(d12, 7), 5) >= highest(roll(d10, 6), 5))": lambda: (
+        d(12).pool(7).highest(5).sort_pair(">=", d(10).pool(6).highest(5)).size()
+    ),
+    "count(lowest(roll(d12, 6), 6) < lowest(roll(d12, 6), 6))": lambda: (
+        d(12).pool(6).sort_pair("<", d(12).pool(6)).size()
+    ),
+    "count(runs(roll(d12, 9)).size >= 3)": lambda: (
+        d(12)
+        .pool(9)
+        .unique()
+        .all_straights()
+        .map(lambda sizes: sum(n >= 3 for n in sizes), star=False)
+    ),
+    "count(sets(deal(join(d10, d10, d10), 9)).size == 2)": lambda: (
+        Deck(range(10), times=3).deal(9).keep_counts("==", 2).unique().size()
+    ),
     "sum(deal(d(30), 12))": lambda: Deck(range(1, 31)).deal(12).sum(),
 }
 

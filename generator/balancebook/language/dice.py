@@ -213,12 +213,14 @@ def _counts_die(weights: dict[tuple[int, int], int]) -> Die:
 def _open_counts(stops: int, again: int, dice: int, rare: int) -> Die:
     """The negative binomial distribution."""
     total, weights = stops + again, list[int]()
+    hint = "roll fewer dice"
+    limits.check(dice * again // stops, limits.EXTRA_DICE, "extra dice on average", hint)
     # Of the ways to make this many rolls, those in which some die is still rolling.
     every = total**dice
     left = every
     while left * rare >= every:
         extra = len(weights)
-        limits.check(extra, limits.POOL, "or more extra dice to follow", "roll fewer dice")
+        limits.check(extra, limits.POOL, "or more extra dice to follow", hint)
         weights.append(comb(dice + extra - 1, extra) * again**extra)
         left, every = (left - weights[-1] * stops**dice) * total, every * total
     return _counts_die(
@@ -230,11 +232,12 @@ def _limited_counts(stops: int, again: int, dice: int, limit: int) -> Die:
     total = stops + again
     one = {(1, n): again**n * stops * total ** (limit - n) for n in range(limit + 1)}
     one[0, limit + 1] = again ** (limit + 1)
+    limits.check(dice * limit, limits.EXTRA_DICE, "extra dice at most", "lower the limit")
     weights, work = {(0, 0): 1}, 0
     for _ in range(dice):
         work += len(weights) * len(one)
         limits.check(
-            work, limits.COMBINATIONS * 20, "or more cases of extra dice", "lower the limit"
+            work, limits.COMBINATIONS * 20, "or more cases of extra dice", "roll fewer dice"
         )
         before, weights = weights, {}
         for (a, b), weight in before.items():

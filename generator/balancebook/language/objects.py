@@ -94,7 +94,7 @@ class Piece:
         if name == "count":
             raise refuse(
                 "`count` says how many copies there are, and is not a field of each piece",
-                "to count every piece, write `count(pool.name)`",
+                "to count every piece, write `size(pool)`",
             )
         raise refuse(f"no piece has a field `{name}`", suggest(name, self.fields))
 

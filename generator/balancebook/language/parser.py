@@ -1,5 +1,6 @@
 """The grammar of expressions, by precedence climbing."""
 
+import re
 from fractions import Fraction
 from functools import lru_cache
 
@@ -21,12 +22,18 @@ _BINARY = {
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not")
 
 
+_PERCENT_HINT = "inside an expression `%` is the remainder, so write 5% as 0.05"
+
+
 @lru_cache(maxsize=8192)
 def parse(source: str) -> Node:
     """Parse an expression, a range, or a lone number such as `5%`."""
     limits.check(len(source), limits.EXPRESSION_LENGTH, "characters in one expression")
     if not source.strip():
         raise refuse("the expression is empty", "write a number or a formula")
+    # This would parse, as the remainder of 5 by +1.
+    if percent := re.search(r"\d% +[-+] ", re.sub(r"'[^']*'", lambda it: " " * len(it[0]), source)):
+        raise syntax_error(source, percent.start() + 1, "unexpected `%`", _PERCENT_HINT)
     if (number := lone_number(source)) is not None:
         return syntax.Constant(number)
     tree = _Parser(source).whole()
@@ -75,7 +82,7 @@ class _Parser:
         before = self.tokens[self.position - 1] if self.position else None
         hint = ""
         if before and before.text == "%":
-            hint = "inside an expression `%` is the remainder, so write 5% as 0.05"
+            hint = _PERCENT_HINT
         elif self.sign == "=":
             hint = "write `==` to compare"
         elif self.sign == "[" and before and before.kind == "name":

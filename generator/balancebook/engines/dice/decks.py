@@ -169,7 +169,11 @@ def _overlapping(reaches: dict[Node, _Reach]) -> list[list[Node]]:
 
 def _universe(script: Script, reaches: list[_Reach]) -> Node:
     whole = _Reach([pool for it in reaches for pool in it.pools])
-    runs = whole.runs()
+    # In each deck's own order, which decides ties in `highest`.
+    decks = list({slot[0]: None for slot in whole.runs()})
+    runs = dict(
+        sorted(whole.runs().items(), key=lambda it: (decks.index(it[0][0]), it[0][2], it[0][1]))
+    )
     for pool in whole.pools:  # a piece in a joined pool has more fields
         for slot, (item, copies) in zip(pool.slots, pool.runs, strict=True):
             if copies and isinstance(item, Piece) and isinstance(held := runs[slot][0], Piece):

@@ -45,7 +45,7 @@ def unboxed(obj: Any) -> Any:
 
 def as_object(value: Any) -> Object:
     if type(value) is tuple:
-        return Pool.listing(map(Fraction, value))
+        return Pool(tuple([(Fraction(it), 1) for it in value]), ordered=True, origin=value)
     obj: Object = Fraction(value) if type(value) is int else value
     return obj
 

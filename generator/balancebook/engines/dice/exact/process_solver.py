@@ -18,7 +18,7 @@ from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.dice import distributions
 from balancebook.engines.dice.exact.closures import holds, unboxed
-from balancebook.engines.dice.exact.forecast import fewest_states
+from balancebook.engines.dice.exact.forecast import is_too_large
 from balancebook.engines.dice.exact.state_space import StateSpace
 from balancebook.engines.dice.process import Process
 from balancebook.engines.dice.script import has_draws
@@ -84,13 +84,11 @@ class ProcessSolution:
         return chain.is_complete
 
     def _explore(self, budget: Budget) -> None:
-        chain, before, most = self.chain, budget.left, _FIRST_LOOK
-        self.space.explore(_GLANCE)
-        # Far more states wait than are done, so they are multiplying.
-        if chain.size > 1.3 * _GLANCE and len(chain.totals) == _GLANCE:
-            affordable = min(self._states, _GLANCE * budget.left / max(before - budget.left, 1))
+        chain, most = self.chain, _FIRST_LOOK
+        if self.process.decks and not self.process.reshuffle:
+            self.space.explore(_GLANCE)
             with suppress(DesignError):  # it is reported when its state is expanded
-                if fewest_states(self.space) > affordable:
+                if chain.size > _GLANCE and is_too_large(self.space, self._states, budget):
                     raise OverBudget
         while True:
             self.space.explore(min(most, self._states))

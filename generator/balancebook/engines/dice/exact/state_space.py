@@ -136,7 +136,7 @@ class StateSpace:
                 return
             state, depth, total = states[number], self.chain.depths[number] + 1, 0
             try:
-                if self._is_over(state):
+                if self.is_over(state):
                     self.chain.ends.append(number)
                 elif not any(map(_is_too_long, state)):
                     rows, weights = self._stepping(state + self._spare)
@@ -154,7 +154,7 @@ class StateSpace:
             self.chain.totals.append(total)
             self.chain.first_edges.append(len(self.chain.targets))
 
-    def _is_over(self, state: Row) -> bool:
+    def is_over(self, state: Row) -> bool:
         try:
             return self._until is not None and holds(self._until(state))
         except DesignError as error:
@@ -162,7 +162,7 @@ class StateSpace:
 
     def successors(self, state: Row) -> tuple[list[Row], list[int]]:
         """The states that can follow, and their weights. Nothing is recorded."""
-        if self._is_over(state) or any(map(_is_too_long, state)):
+        if self.is_over(state) or any(map(_is_too_long, state)):
             return [], []
         rows, weights = self._stepping(state + self._spare)
         return [self._state_in(row, bool(self.process.reshuffle)) for row in rows], weights

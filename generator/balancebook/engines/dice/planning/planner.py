@@ -246,6 +246,8 @@ class Planner:
 
     def _join(self, drawn: list[Drawn]) -> Drawn | None:
         projections = [it for part in drawn for it in part.projections]
+        if len(projections) == 1 and projections[0].top_k:
+            return None  # it would still count as sorted
         fields: set[str] = set()
         for projection in projections:
             component = projection.draw.component

@@ -16,8 +16,8 @@ import numpy as np
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError
 from balancebook.engines.arrays import Array
-from balancebook.language import arithmetic
-from balancebook.language.objects import Missing, NoValue, Object, Piece
+from balancebook.language import arithmetic, pools
+from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
 
 # A mask of the trials that count. The others hold arbitrary values, which must raise no error.
 Active: TypeAlias = Any
@@ -53,6 +53,34 @@ class CodedColumn:
 
 
 Column = NumberColumn | CodedColumn
+
+
+class PieceTable(list[Object]):
+    """A component's pieces. Every batch shares it, so that a field is read once from a long list."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(item for item, _ in pool.runs)
+        self._fields: dict[str, Column | None] = {}
+
+    @staticmethod
+    def of(pool: Pool) -> "PieceTable":
+        return pool.remembered(PieceTable, lambda: PieceTable(pool))
+
+    def field(self, name: str, codes: Array) -> Column | None:
+        """None if some piece's cannot be read."""
+        if name not in self._fields:
+            self._fields[name] = self._read(name)
+        column = self._fields[name]
+        return column and reshaped(column, lambda it: it.take(codes))
+
+    def _read(self, name: str) -> Column | None:
+        try:
+            values = [pools.field_of(it, name) for it in self]
+        except DesignError:
+            return None
+        places = {it: n for n, it in enumerate(dict.fromkeys(values))}
+        column = CodedColumn(np.array([places[it] for it in values]), list(places))
+        return (all(type(it) is Fraction for it in places) and numbers_in(column)) or column
 
 
 def column_of(value: Column | Object) -> Column:

@@ -9,10 +9,16 @@ from balancebook.core import limits
 from balancebook.engines.arrays import Array
 from balancebook.engines.dice.script import faces_of, too_few
 from balancebook.engines.dice.simulation import columns, pool_columns
-from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Column, reshaped
+from balancebook.engines.dice.simulation.columns import (
+    Active,
+    CodedColumn,
+    Column,
+    PieceTable,
+    reshaped,
+)
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn
 from balancebook.engines.dice.trial import Trial
-from balancebook.language import arithmetic, pools
+from balancebook.language import arithmetic
 from balancebook.language.objects import Object, Pool
 
 DECK = 100_000
@@ -47,7 +53,7 @@ def roll(
         return PoolColumn(reshaped(items, lambda it: np.take_along_axis(it, rows, 0)), present)
     if isinstance(component, Pool) and component.size:
         return PoolColumn(
-            CodedColumn(_faces(rng, component, shape), [it for it, _ in component.runs]), present
+            CodedColumn(_faces(rng, component, shape), PieceTable.of(component)), present
         )
     dice = columns.coded(columns.column_of(component))
     codes, table = np.zeros(shape, np.intp), list[Object]()
@@ -81,7 +87,7 @@ class Deck:
             limits.check(component.size, DECK, "pieces in a simulated deck")
             copies = [count for _, count in component.runs]
             codes = np.repeat(np.arange(len(copies), dtype=np.min_scalar_type(len(copies))), copies)
-            self.like: Column = CodedColumn(0, [item for item, _ in pools.as_pool(component).runs])
+            self.like: Column = CodedColumn(0, PieceTable.of(component))
             self.pieces, self.sizes = np.tile(codes, (trials, 1)), np.full(trials, len(codes))
         else:
             self.like, self.sizes = _packed(pool_columns.pool_column_of(component), trials)

@@ -14,6 +14,7 @@ from balancebook.engines.dice.simulation.columns import (
     CodedColumn,
     Column,
     NumberColumn,
+    PieceTable,
     column_of,
 )
 from balancebook.engines.dice.simulation.pool_columns import (
@@ -131,6 +132,11 @@ def _on_columns(
     lazy: bool = False,
 ) -> Column:
     parts = list(map(column_of, values))
+    if isinstance(node, syntax.Field) and isinstance(
+        table := getattr(parts[0], "table", None), PieceTable
+    ):
+        if field := table.field(node.name, columns.array_of(parts[0])):
+            return field
     sign = (
         node.operators[0]
         if isinstance(node, syntax.Comparison)
