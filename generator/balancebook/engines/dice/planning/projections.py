@@ -28,6 +28,9 @@ class Drawn:
     terms: int = 1  # the size of the projections' expressions
 
 
+Lowered = Node | Drawn
+
+
 def all_of(conditions: Sequence[Node]) -> Node:
     return reduce(lambda a, b: Binary("and", a, b), conditions)
 
