@@ -325,3 +325,45 @@ def test_a_sweep_over_a_long_list(designer):
     )
     (found,) = designer.exact(design + long_list(designer), "it.ok(hand=4, mana=3)", "--jobs", 2)
     assert Fraction(found) == 1 - Fraction(math.comb(3_500, 4), math.comb(5_000, 4))
+
+
+MODIFIERS = """
+[components]
+mods.pieces = [{ name = "Plus", value = 1, count = 2 }, { name = "Rolling", value = 1, rolls = true }, { name = "Zero", value = 0 }]
+red.pieces = [{ name = "Blank", count = 2 }, { name = "Hit", hit = 1, count = 3 }, { name = "Crit", hit = 1, crit = 1 }]
+"""
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("ask", "mean"),
+    [
+        ("roll(explode(d6, d6 >= 5, 1))", 14 / 3),
+        ("roll(reroll(d6, d6 <= 2))", 25 / 6),
+        ("roll(reroll(d6, d6 <= roll(d2)))", (47 / 12 + 25 / 6) / 2),
+        ("size(roll(again(reroll(d4, [1]), d4 >= 3, 1)))", 1 + 10 / 16),
+        ("size(roll(again(mods, mods.rolls, 1)))", 5 / 4),
+        ("size(roll(again(mods, only(mods, mods.rolls), 1)))", 5 / 4),
+        ("size(roll(again(mods, piece(mods, 'Rolling'), 1)))", 5 / 4),
+        ("size(roll(again(mods, roll(mods), 1)))", 1 + 6 / 16),
+        ("sum(without(mods, [roll(mods)]).rolls)", 3 / 4),
+        ("sum(join([roll(mods)], [roll(mods)]).rolls)", 1 / 2),
+        ("size(roll(again(mods, [0, 1], 1)))", 2),
+        ("roll(explode(red, red.crit == 1, 1)).hit", 7 / 9),
+        ("roll(explode(red, only(red, red.crit), 1)).hit", 7 / 9),
+    ],
+)
+def test_faces_are_chosen_by_a_condition_or_as_pieces(designer, method, ask, mean):
+    assert_right(designer, ODDS + f'ask.it = "{ask}"' + MODIFIERS, method, {"it.it": mean})
+
+
+@BOTH
+def test_part_of_a_hand_is_shuffled_back_in(designer, method):
+    design = (
+        ODDS
+        + """let.hand = "deal(deck, 3)"
+        let.returned = "only(hand, hand.hit)"
+        ask.hits = "sum(deal(join(without(deck, hand), returned), 1).hit)"
+    """
+    )
+    assert_right(designer, design + CARDS, method, {"it.hits": (1 / 4 + 1 / 3) / 2})

@@ -109,7 +109,10 @@ def deck_warnings(
     except DesignError:
         return []  # running it reports this
     message = "this deck is made afresh, so its pieces may also come up in another deal or step"
-    hint = "deal from a component or part of one, as in `deal(only(deck, deck.value <= n))`, or deal once from a hand"
+    hint = (
+        "deal from a component or part of one, as in `deal(only(deck, deck.value <= n))`, or deal once from a hand;"
+        " to shuffle some of a hand back in, deal last from `join(without(deck, hand), returned)`"
+    )
     return [
         Problem(message, hint, script.lines[line].key)
         for line in unshared_deals(script, is_repeated)

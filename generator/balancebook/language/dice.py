@@ -1,6 +1,6 @@
 """Dice that explode, add dice or are rerolled, as plain dice with more faces or uneven ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -10,7 +10,7 @@ from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import Number
-from balancebook.language import arithmetic, pools, types
+from balancebook.language import arithmetic, filters, pools, types
 from balancebook.language.objects import (
     FieldValue,
     Missing,
@@ -74,15 +74,45 @@ def _limit_in(limit: Object | None) -> int | None:
     return most
 
 
+def _is_a_condition(on: Pool) -> bool:
+    """Whether it gives a yes or a no for every piece of some pool, as `d6 >= 5` does."""
+    answers = [interpreted(it) if isinstance(it, str) else it for it, _ in on.present()]
+    return not on.ordered and len(answers) > 1 and all(it in (0, 1) for it in answers)
+
+
+def _chosen(die: Pool, on: Object) -> list[bool]:
+    """For each of the die's runs, whether `on` picks it out."""
+    listed = pools.as_pool(on)
+    if _is_a_condition(listed):
+        if listed.origin == die.origin:
+            return [bool(n) for _, n in filters.only(die, listed).runs]
+        if isinstance(listed.origin, str):
+            hint = "give the faces themselves, as in `[5, 6]` or `only(d6, d6 >= 5)`"
+            raise refuse("this condition is not about the die that it is given with", hint)
+    values, own = [it for it, _ in listed.present()], set[Hashable]()
+    if any(isinstance(it, Piece) for it in values):
+        # One of the die's own faces stands for itself, and not for all those of its value.
+        own = {filters.likeness(it) for it in values}
+        own &= {filters.likeness(it) for it, _ in die.present() if isinstance(it, Piece)}
+        own = {it for it in own if isinstance(it, tuple)}
+        values = [pools.face_of(it) for it in values if filters.likeness(it) not in own]
+
+    def is_chosen(face: Object) -> bool:
+        if own and filters.likeness(face) in own:
+            return True
+        return any(arithmetic.compare("==", face, it) for it in values)
+
+    return [bool(n) and is_chosen(face) for face, n in die.runs]
+
+
 def _split(die: Pool, on: Object | None, limit: int | None) -> tuple[Faces, Faces]:
     """The faces that end a roll, and those that roll again."""
     if on is None:
         on = max((definite(face) for face, _ in die.present()), default=Fraction(0))
-    listed = [it for it, _ in pools.as_pool(on).present()]
     stops, again = list[tuple[Object, int]](), list[tuple[Object, int]]()
-    for face, copies in die.present():
-        rolls_again = any(arithmetic.compare("==", face, it) for it in listed)
-        (again if rolls_again else stops).append((face, copies))
+    for (face, copies), rolls_again in zip(die.runs, _chosen(die, on), strict=True):
+        if copies:
+            (again if rolls_again else stops).append((face, copies))
     if not stops and limit is None:
         hint = "give the faces and a limit, as in `explode(d6, [6], 3)`"
         raise refuse("every face rolls again, so this die would explode for ever", hint)
@@ -159,14 +189,11 @@ def _exploded(stopping: Faces, rolling: Faces, limit: int | None) -> Die:
 
 def reroll(component: Object, values: Object) -> Die:
     def change(die: Pool) -> Die:
-        is_rerolled = [bool(n and pools.contains(pools.as_pool(values), it)) for it, n in die.runs]
-        pairs = list(zip(die.runs, is_rerolled, strict=True))
+        pairs = list(zip(die.runs, _chosen(die, values), strict=True))
         again = sum(n for (_, n), rerolled in pairs if rerolled)
-        return Die(
-            tuple(
-                (it, n * (again if rerolled else again + die.size)) for (it, n), rerolled in pairs
-            )
-        )
+        runs = ((it, n * (again if rerolled else again + die.size)) for (it, n), rerolled in pairs)
+        # It has the same faces, so a condition on the plain die fits it too.
+        return Die(tuple(runs), origin=die.origin)
 
     return _derived(component, change)
 

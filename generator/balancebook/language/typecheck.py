@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from balancebook.core.errors import DesignError, Problem, Problems
+from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.core.value import Unit
 from balancebook.language import syntax, types
 from balancebook.language.functions import function_for, reducer_of, traits_of
@@ -37,6 +37,9 @@ class TypeChecker:
         except DesignError as error:
             self.errors.record(error)
             return self.check_parts_only(node)
+        if _removes_a_condition(node):
+            hint = "say which to keep, as in `only(hand, hand.cost <= 2)`"
+            self.errors.record(refuse("`without` takes away pieces, but this is a condition", hint))
         operands = list(map(self.check, syntax.children(node)))
         for operand, parameter in zip(operands, parameters_of(node), strict=True):
             if operand.shapes.isdisjoint(parameter.accepts):
@@ -52,6 +55,17 @@ class TypeChecker:
         for child in syntax.children(node):
             self.check(child)
         return types.UNKNOWN
+
+
+def _removes_a_condition(node: Node) -> bool:
+    """`without(dice, dice < 3)` would take away the 1s and 0s that the condition gives."""
+    if syntax.called(node) != "without":
+        return False
+    pool, removed = syntax.children(node)
+    match removed:
+        case syntax.Comparison() | syntax.Binary("and" | "or") | syntax.Unary("not"):
+            return pool in syntax.walk(removed)
+    return False
 
 
 def infer(tree: Node, type_of_name: TypeOfName) -> Type:

@@ -122,6 +122,13 @@ def _less_dealt(script: Script, node: Node, is_inline: bool = True) -> Node:
     return node if changed == parts else script.folded(syntax.with_children(node, changed))
 
 
+def _dealt_from(script: Script, node: Node) -> Node:
+    """Only a shared deck loses the hands dealt from it. Any other still needs its `without`."""
+    node = _followed(script, node)
+    simpler = _less_dealt(script, node)
+    return simpler if _reach(script, simpler) else node
+
+
 def _deals(script: Script) -> Iterator[syntax.Call]:
     return (draw for line in script.lines for draw in script.draws_in(line) if is_deal(draw))
 
@@ -133,7 +140,7 @@ def share_decks(script: Script) -> None:
         return
     if len(spelled) < 2 and all(map(script.is_fixed, spelled)):
         return
-    decks = {it: _less_dealt(script, _followed(script, it)) for it in spelled}
+    decks = {it: _dealt_from(script, it) for it in spelled}
     reaches = {deck: found for deck in decks.values() if (found := _reach(script, deck))}
     shared: dict[Node, Node] = {}
     for group in _overlapping(reaches):

@@ -17,6 +17,7 @@ from balancebook.language.syntax import Name, Node, called
 from balancebook.language.typecheck import infer, parameters_of
 
 _OPERATIONS = (syntax.Comparison, syntax.Binary, syntax.Unary)
+_CHOOSE_FACES = ("explode", "again", "reroll")
 
 
 @dataclass(frozen=True)
@@ -191,7 +192,9 @@ class Script:
         if called(node) == "piece" and not self.is_fixed(parts[0]) and self.is_drawn(parts[0]):
             hint = "write `only(hand, hand == 'Name')`"
             raise refuse("`piece` needs a component, and not a hand that may lack the piece", hint)
-        self.compares_pieces |= called(node) == "without"
+        self.compares_pieces |= called(node) == "without" or (
+            called(node) in _CHOOSE_FACES and not all(map(self.is_fixed, parts[:2]))
+        )
         if called(node) == AS_SCALAR and self.is_fixed(parts[0]):
             self._refuse_whole_component(parts[0], formula)
         if isinstance(node, syntax.Conditional):

@@ -138,7 +138,10 @@ class Bucketer:
             self._closures[key] = closure, any(type(it) is syntax.Field for it in syntax.walk(item))
         look, reads_field = self._closures[key]
         convert, others = self._converter(reducer), tuple(inputs.values())
-        is_a_number = not self.compares_names and not reads_field and item != PIECE
+        needs_pieces = self.compares_names or self.script.compares_pieces or reads_field
+        # A projection such as `[piece]` hands the piece on to steps that may read its fields.
+        needs_pieces |= reducer is None and bool(self.fields)
+        is_a_number = not needs_pieces and item != PIECE
         is_a_number |= item == PIECE and reducer is not None and reducer.reads == "number"
         column, mistakes = [], []
         for piece, _ in runs:
