@@ -1,10 +1,12 @@
 """Dice that explode, add dice or are rerolled, as plain dice with more faces or uneven ones."""
 
+import operator
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import comb
+from typing import TypeVar
 
 from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText
@@ -26,6 +28,7 @@ from balancebook.language.objects import (
 # at the second as well shows whether a mean or an extreme depends on the cut-off.
 _RARE, _RARE_SOONER = 10**16, 10**12
 
+T = TypeVar("T")
 Faces = list[tuple[Object, int]]
 
 
@@ -137,14 +140,21 @@ def _as_piece(face: Object) -> Piece:
     return _numbered(definite(face))
 
 
-def _numbered(value: Number) -> Piece:
-    return Piece(label := words.label(value), {"name": label, "value": value})
+def _numbered(value: Number | int) -> Piece:
+    label = words.label(value)
+    return Piece(label, {"name": label, "value": Fraction(value) if type(value) is int else value})
 
 
-def _added(sofar: Piece | None, face: Piece) -> Piece:
+def _as_whole_number(face: Piece) -> int | None:
+    """Its value, if that is a whole number and all there is to it."""
+    value = face.fields.get("value")
+    if type(value) is Fraction and value.denominator == 1 and len(face.fields) == 2:
+        return value.numerator if face.label == words.label(value) else None
+    return None
+
+
+def _added(sofar: Piece, face: Piece) -> Piece:
     """The roll after one more face."""
-    if sofar is None:
-        return face
     if type(value := face.fields.get("value")) is Fraction and face.label == words.plain(value):
         if len(face.fields) == 2 and type(before := sofar.fields["value"]) is Fraction:
             return _numbered(before + value)
@@ -160,31 +170,60 @@ def explode(component: Object, on: Object | None = None, limit: Object | None = 
 
 
 def _exploded(stopping: Faces, rolling: Faces, limit: int | None) -> Die:
-    stops, again = ([(_as_piece(it), n) for it, n in faces] for faces in (stopping, rolling))
-    total, count, sooner = sum(n for _, n in (*stops, *again)), 0, 0
-    levels: list[list[tuple[Piece, int]]] = []
-    going: list[tuple[Piece | None, int]] = [(None, 1)]
-    while left := sum(weight for _, weight in going):
-        if limit is None and left * _RARE < total ** len(levels):
-            break
+    pieces = [(_as_piece(it), n) for it, n in (*stopping, *rolling)]
+    numbers = [(value, n) for it, n in pieces if (value := _as_whole_number(it)) is not None]
+    faces: Faces
+    if len(numbers) == len(pieces):  # ints add up far more quickly than pieces
+        totals, sooner = _rolls(numbers, len(stopping), limit, operator.add, int)
+        faces = [(_numbered(total), weight) for total, weight in totals]
+    else:
+        rolls, sooner = _rolls(
+            pieces, len(stopping), limit, _added, lambda it: tuple(it.fields.items())
+        )
+        faces = [*rolls]
+    return Die(tuple(faces), shorter=None if sooner is None else Die(tuple(faces[:sooner])))
+
+
+def _rolls(
+    faces: list[tuple[T, int]],
+    stopping: int,
+    limit: int | None,
+    add: Callable[[T, T], T],
+    key_of: Callable[[T], Hashable],
+) -> tuple[list[tuple[T, int]], int | None]:
+    """Each way for a roll to end, with its weight. The first `stopping` faces end one.
+
+    If the tail was cut off, this also gives how many of them the shorter die has.
+    """
+    stops, again = faces[:stopping], faces[stopping:]
+    total, count, sooner = sum(n for _, n in faces), 0, 0
+    levels: list[list[tuple[T, int]]] = []
+    going: dict[Hashable, tuple[T, int]] = {}
+
+    def after(more: list[tuple[T, int]]) -> list[tuple[T, int]]:
+        if not levels:
+            return more
+        return [(add(sofar, it), w * n) for sofar, w in going.values() for it, n in more]
+
+    left = 1
+    while left and (limit is not None or left * _RARE >= total ** len(levels)):
         if len(levels) == limit:
-            stops, again = stops + again, []
-        count += len(going) * len(stops)
+            stops, again = faces, []
+        count += max(len(going), 1) * len(stops)
         limits.check(count, limits.EXPLODED_FACES, "or more totals on an exploding die")
         limits.check(len(levels), limits.EXPLOSIONS, "or more explosions to follow")
         sooner = count if left * _RARE_SOONER >= total ** len(levels) else sooner
-        levels.append([(_added(sofar, it), w * n) for sofar, w in going for it, n in stops])
-        alike: dict[object, tuple[Piece | None, int]] = {}
-        for roll, weight in ((_added(sofar, it), w * n) for sofar, w in going for it, n in again):
-            key = tuple(roll.fields.items())
-            alike[key] = roll, weight + alike.get(key, (roll, 0))[1]
-        going = list(alike.values())
-    faces = tuple(
-        (piece, weight * total ** (len(levels) - depth))
-        for depth, level in enumerate(levels, 1)
-        for piece, weight in level
-    )
-    return Die(faces, shorter=Die(faces[:sooner]) if going else None)
+        ended, rolling = after(stops), after(again)
+        levels.append(ended)
+        going, left = {}, sum(weight for _, weight in rolling)
+        for roll, weight in rolling:
+            key = key_of(roll)
+            going[key] = roll, weight + going.get(key, (roll, 0))[1]
+    rolls = []
+    for depth, level in enumerate(levels, 1):
+        scale = total ** (len(levels) - depth)
+        rolls += [(roll, weight * scale) for roll, weight in level]
+    return rolls, sooner if left else None
 
 
 def reroll(component: Object, values: Object) -> Die:
@@ -222,10 +261,7 @@ def face_counts(die: Object, dice: Object) -> Die:
         return _counts_die({(count, 0): 1})
     if die.limit is not None:
         return _limited_counts(die.size, die.extra.size, count, die.limit)
-    longer, shorter = (
-        _open_counts(die.size, die.extra.size, count, it) for it in (_RARE, _RARE_SOONER)
-    )
-    return replace(longer, shorter=shorter)
+    return _open_counts(die.size, die.extra.size, count)
 
 
 def _counts_die(weights: dict[tuple[int, int], int]) -> Die:
@@ -237,22 +273,24 @@ def _counts_die(weights: dict[tuple[int, int], int]) -> Die:
     return Die(tuple(faces))
 
 
-def _open_counts(stops: int, again: int, dice: int, rare: int) -> Die:
+def _open_counts(stops: int, again: int, dice: int) -> Die:
     """The negative binomial distribution."""
-    total, weights = stops + again, list[int]()
+    total, weights, sooner = stops + again, list[int](), 0
     hint = "roll fewer dice"
     limits.check(dice * again // stops, limits.EXTRA_DICE, "extra dice on average", hint)
     # Of the ways to make this many rolls, those in which some die is still rolling.
     every = total**dice
     left = every
-    while left * rare >= every:
+    while left * _RARE >= every:
         extra = len(weights)
         limits.check(extra, limits.POOL, "or more extra dice to follow", hint)
         weights.append(comb(dice + extra - 1, extra) * again**extra)
+        sooner += left * _RARE_SOONER >= every
         left, every = (left - weights[-1] * stops**dice) * total, every * total
-    return _counts_die(
+    die = _counts_die(
         {(dice, n): it * total ** (len(weights) - 1 - n) for n, it in enumerate(weights)}
     )
+    return replace(die, shorter=Die(die.runs[:sooner]))
 
 
 def _limited_counts(stops: int, again: int, dice: int, limit: int) -> Die:

@@ -223,8 +223,8 @@ def _streak_fold(streak: Streak, items: Sequence[Any]) -> _Fold | None:
     counts_copies = streak.on_same == "grow"
     if not streak.needs_order and streak.on_other == "grow":
         return lambda was, _, copies: was + (copies if counts_copies else 1), 0, unboxed
-    if not streak.needs_order:
-        return lambda was, _, copies: max(was, copies if counts_copies else 1), 0, unboxed
+    if not streak.needs_order and counts_copies:
+        return lambda was, _, copies: copies if copies > was else was, 0, unboxed
     is_ascending = all(type(a) is int is type(b) and a < b for a, b in pairwise(items))
     if not is_ascending or (streak.on_next, streak.on_other) != ("grow", "restart"):
         return None
@@ -234,6 +234,6 @@ def _streak_fold(streak: Streak, items: Sequence[Any]) -> _Fold | None:
         if not copies:
             return None, 0, best
         run = (run if previous == items[bucket] - 1 else 0) + (copies if counts_copies else 1)
-        return items[bucket], run, max(run, best)
+        return items[bucket], run, run if run > best else best
 
     return extend, (None, 0, 0), lambda was: was[2]

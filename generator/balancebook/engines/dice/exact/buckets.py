@@ -1,9 +1,9 @@
 """Merge into buckets the pieces that no aggregate can tell apart."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
@@ -30,9 +30,9 @@ _RANKING = Reducer("number", "max")
 _LONG_LIST = 30
 
 
-@dataclass(frozen=True)
-class Buckets:
+class Buckets(NamedTuple):
     copies: list[int]
+    rows: list[Row]  # for each bucket, every aggregate's projection and then every rank
     items: dict[Aggregate, Sequence[Any]]  # each aggregate's projection of each bucket
     ranks: dict[Aggregate, Sequence[Any]]
     # Whether the buckets are in descending order of rank. None if no one order suits every TopK.
@@ -68,11 +68,11 @@ class Bucketer:
     def representatives(self, pool: Pool) -> list[tuple[Any, int]]:
         """The pool's runs, unboxed, with those merged that later steps cannot tell apart."""
         self.budget.spend(2 * len(pool.runs))
-        runs = [
-            (self._representative(it) if type(it) is Piece else it, [n]) for it, n in pool.present()
-        ]
-        keeps_order = self.sorts_later and any(type(it) is Piece for it, _ in runs)
-        return [(unboxed(it), sum(copies)) for it, copies in _merged(runs, keeps_order)]
+        runs = list(pool.present())
+        items = [self._representative(it) if type(it) is Piece else unboxed(it) for it, _ in runs]
+        keeps_order = self.sorts_later and Piece in map(type, items)
+        members = _alike(items, range(len(items)), keeps_order)
+        return [(items[it[0]], sum([runs[n][1] for n in it])) for it in members]
 
     def buckets(
         self,
@@ -108,16 +108,17 @@ class Bucketer:
         keeps_order = kept or (
             self.sorts_later and any(type(it) is Piece for row in rows for it in row)
         )
-        merged = _merged(
-            [((rows[n], classes and classes[n]), [n]) for n in order], bool(keeps_order)
-        )
-        tables = [[row[n] for (row, _), _ in merged] for n in range(len(columns))]
+        keys = list(zip(rows, classes, strict=True)) if classes else rows
+        members = _alike(keys, order, bool(keeps_order))
+        rows, copies = [rows[it[0]] for it in members], [n for _, n in runs]
+        tables = list(zip(*rows, strict=True)) or [()] * len(columns)
         return Buckets(
-            [sum([runs[n][1] for n in members]) for _, members in merged],
+            [copies[it[0]] if len(it) == 1 else sum([copies[n] for n in it]) for it in members],
+            rows,
             dict(zip(aggregates, tables, strict=False)),
             dict(zip(kept, tables[len(aggregates) :], strict=True)),
             high_first,
-            [members for _, members in merged],
+            members,
         )
 
     def _orders_pieces(self, aggregates: list[Aggregate]) -> bool:
@@ -141,8 +142,15 @@ class Bucketer:
         needs_pieces = self.compares_names or self.script.compares_pieces or reads_field
         # A projection such as `[piece]` hands the piece on to steps that may read its fields.
         needs_pieces |= reducer is None and bool(self.fields)
-        is_a_number = not needs_pieces and item != PIECE
-        is_a_number |= item == PIECE and reducer is not None and reducer.reads == "number"
+        is_bare = item == PIECE
+        if is_bare and reducer is not None and reducer.reads == "number":
+            needs_pieces = False
+        if not needs_pieces and (numbers := _whole_values(runs)):
+            if is_bare and (reducer is None or reducer.reads != "truth"):
+                return numbers
+            with suppress(DesignError):  # the loop below finds which pieces it is for
+                return [convert(look((it, *others))) for it in numbers]
+        is_a_number = not needs_pieces and not is_bare
         column, mistakes = [], []
         for piece, _ in runs:
             if aggregate.zero_fields and isinstance(piece, Piece):
@@ -207,16 +215,23 @@ def _later_trees(script: Script, steps: Sequence[Step]) -> Iterator[Node]:
             yield from filter(None, step.nodes)
 
 
-def _merged(pairs: list[tuple[Any, list[int]]], keeps_order: bool) -> list[tuple[Any, list[int]]]:
-    """Of two pieces of equal rank the one listed first is kept, so then only neighbours may merge."""
+def _alike(keys: Sequence[Any], order: Iterable[int], keeps_order: bool) -> list[list[int]]:
+    """The positions of equal keys, taken in this order.
+
+    Of two pieces of equal rank the one listed first is kept, so then only neighbours may merge.
+    """
     if keeps_order:
-        return [
-            (key, [n for _, it in run for n in it]) for key, run in groupby(pairs, lambda it: it[0])
-        ]
+        return [list(run) for _, run in groupby(order, keys.__getitem__)]
     found: dict[Any, list[int]] = {}
-    for key, numbers in pairs:
-        found.setdefault(key, []).extend(numbers)
-    return list(found.items())
+    for position in order:
+        found.setdefault(keys[position], []).append(position)
+    return list(found.values())
+
+
+def _whole_values(runs: list[tuple[Object, int]]) -> list[int]:
+    """The value of each run, or nothing unless all are whole numbers."""
+    values = [unboxed(it.fields.get("value") if type(it) is Piece else it) for it, _ in runs]
+    return values if set(map(type, values)) == {int} else []
 
 
 def _alike_in_fields(pool: Pool, aggregates: list[Aggregate]) -> list[tuple[Object, int]]:

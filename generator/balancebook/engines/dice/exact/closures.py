@@ -20,7 +20,7 @@ from balancebook.language.syntax import Node, called
 Row = tuple[Any, ...]
 Closure = Callable[[Row], Any]
 
-_SURELY_SMALL = 10**100
+_SURELY_SMALL, _SURELY_FEW_BITS = 10**100, 300
 _COST_OF_THE_EVALUATOR = 10
 _ON_TWO: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -40,7 +40,10 @@ _ON_A_TUPLE: dict[str, Callable[[tuple[int, ...]], int]] = {
 
 
 def unboxed(obj: Any) -> Any:
-    return obj.numerator if type(obj) is Fraction and obj.denominator == 1 else obj
+    if type(obj) is not Fraction:
+        return obj
+    numerator, denominator = obj.as_integer_ratio()
+    return numerator if denominator == 1 else obj
 
 
 def as_object(value: Any) -> Object:
@@ -83,6 +86,10 @@ class Compiler:
                 return self._comparing(node, signs, parts, slow_path)
             case syntax.Binary(sign, _, _) if sign in _ON_TWO:
                 return _calculating(sign, parts, slow_path)
+            case syntax.Field(_, name):
+                return _field(name, parts[0], slow_path)
+            case syntax.Binary("^"):
+                return _raising(parts, slow_path)
             case syntax.Call() if called(node) == IS_SAME:
                 return lambda row: int(parts[0](row) == parts[1](row))
             case syntax.Call() if called(node) in _ON_TWO and len(parts) == 2:
@@ -93,13 +100,13 @@ class Compiler:
 
     def _slow_path(self, node: Node) -> Callable[..., Any]:
         """Apply the evaluator to the values of the node's parts. Results without pools are cached."""
-        parts, budget = syntax.children(node), self.budget
         remembered: dict[Row, Any] = {}
         varying: list[int] = []
         template: list[Node] = []
 
         def work_out(*values: Any) -> Any:
             if not template:  # built on first use, because most nodes never take the slow path
+                parts = syntax.children(node)
                 varying.extend(n for n, part in enumerate(parts) if not self.script.is_fixed(part))
                 template.append(
                     syntax.with_children(node, [syntax.Name(str(n)) for n in range(len(parts))])
@@ -110,7 +117,7 @@ class Compiler:
                 return found
             result = Evaluator(lambda n: as_object(values[int(n)])).evaluate(template[0])
             made = len(result.runs) if isinstance(result, Pool) else 0
-            budget.spend(_COST_OF_THE_EVALUATOR + 5 * (pieces + made))
+            self.budget.spend(_COST_OF_THE_EVALUATOR + 5 * (pieces + made))
             if not pieces:
                 remembered[key] = unboxed(result)
             return unboxed(result)
@@ -134,10 +141,14 @@ class Compiler:
 
         def compare(row: Row) -> Any:
             a, b = left(row), right(row)
+            if test and type(a) is Piece and type(b) is int:
+                a = unboxed(value) if type(value := a.fields.get("value")) is Fraction else a
             if test and type(a) is int is type(b):
                 return 1 if test(a, b) else 0
             if test and type(a) is tuple is type(b) and len(a) == len(b):
                 return tuple(map(int, map(test, a, b)))
+            if type(a) is Piece and type(b) is str and signs[0] == "==":
+                return 1 if a.label == b else 0
             return slow_path(a, b)
 
         return compare
@@ -154,6 +165,18 @@ def _calculating(sign: str, parts: list[Closure], slow_path: Callable[..., Any])
         return slow_path(a, b)
 
     return calculate
+
+
+def _raising(parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
+    left, right = parts
+
+    def power(row: Row) -> Any:
+        a, b = left(row), right(row)
+        if type(a) is int is type(b) and a and 0 <= b * a.bit_length() < _SURELY_FEW_BITS:
+            return a**b
+        return slow_path(a, b)
+
+    return power
 
 
 def _branching(node: Node, parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
@@ -177,11 +200,20 @@ def _branching(node: Node, parts: list[Closure], slow_path: Callable[..., Any]) 
     return branch
 
 
+def _field(name: str, owner: Closure, slow_path: Callable[..., Any]) -> Closure:
+    def read(row: Row) -> Any:
+        if type(piece := owner(row)) is not Piece:
+            return slow_path(piece)
+        found = piece.fields.get(name)
+        return unboxed(found if type(found) is Fraction else piece.get(name))
+
+    return read
+
+
 def _of_one(node: Node, part: Closure, slow_path: Callable[..., Any]) -> Closure:
     on_a_tuple = _ON_A_TUPLE.get(called(node))
     is_count = called(node) == "count"
     is_scalar, is_not = called(node) == AS_SCALAR, getattr(node, "operator", "") == "not"
-    field = node.name if isinstance(node, syntax.Field) else ""
 
     def apply(row: Row) -> Any:
         kind = type(value := part(row))
@@ -193,6 +225,6 @@ def _of_one(node: Node, part: Closure, slow_path: Callable[..., Any]) -> Closure
             return 0 if value else 1
         if kind is tuple and on_a_tuple and value:
             return on_a_tuple(value)
-        return unboxed(value.get(field)) if kind is Piece and field else slow_path(value)
+        return slow_path(value)
 
     return apply

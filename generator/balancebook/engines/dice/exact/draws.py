@@ -4,14 +4,17 @@ A deck's state is None when it is full. Otherwise it is how many pieces of each 
 how many have been dealt in this step.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from balancebook.core import limits
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.aggregates import AggregateCounter, Counts, read
 from balancebook.engines.dice.exact.buckets import Bucketer, Buckets
 from balancebook.engines.dice.exact.closures import Row, as_object, holds, unboxed
+from balancebook.engines.dice.exact.hands import two_bucket_ways
 from balancebook.engines.dice.planning.steps import ONE, WHOLE, Draw, Step
 from balancebook.engines.dice.script import Script, faces_of, too_few
 from balancebook.engines.dice.trial import Trial
@@ -66,6 +69,8 @@ class DrawOutcomes:
             it for other in sharing for hand in other.hands for it in hand.aggregates.values()
         )
         self._aggregates = list(dict.fromkeys(aggregates))
+        self._reads_one_piece = {it.reducer for it in self._aggregates} == {ONE}
+        self._only_adds_up = all(it.is_sum and not it.top_k for it in self._aggregates)
         projections = [node for it in self._aggregates for node in it.nodes[:2]]
         self._bucket_inputs = script.inputs_of(draw.component, *projections)
         self._buckets: dict[Row, Buckets] = {}
@@ -103,13 +108,13 @@ class DrawOutcomes:
         if draw.takes_all and (sums := self._sums(known)) is not None:
             return {sums: 1}
         sizes = tuple(
-            pools.how_many_drawn(as_object(self._value(it.size, known))) if it.size else 1
-            for it in draw.hands
+            [_how_many(self._value(it.size, known)) if it.size else 1 for it in draw.hands]
         )
         buckets = self._buckets_for(known, any(sizes) and not draw.takes_all)
         if (
             not (draw.deck or draw.takes_all)
             and len(sizes) == 1
+            and len(self._aggregates) == len(draw.hands[0].aggregates)
             and (simple := self._simple(buckets, sizes[0]))
         ):
             return simple
@@ -146,20 +151,27 @@ class DrawOutcomes:
         return counter.outcomes()
 
     def _simple(self, buckets: Buckets, size: int) -> dict[Row, int]:
-        """One piece, or sums over pieces that are all alike. Empty for any other draw."""
-        aggregates = self.draw.hands[0].aggregates.values()
-        columns, found = [buckets.items[it] for it in aggregates], dict[Row, int]()
-        if columns and all(it.reducer == ONE for it in aggregates):
-            for row, copies in zip(zip(*columns, strict=True), buckets.copies, strict=True):
+        """One piece, or sums over pieces of at most two sorts. Empty for any other draw."""
+        if self._reads_one_piece:
+            found: dict[Row, int] = {}
+            for row, copies in zip(buckets.rows, buckets.copies, strict=True):
                 found[row] = found.get(row, 0) + copies
-        elif len(buckets.copies) == 1 and all(it.is_sum and not it.top_k for it in aggregates):
-            if all(type(column[0]) is int for column in columns):
-                found[tuple([column[0] * size for column in columns])] = 1
-        return found
+            return found
+        if not self._only_adds_up or not 1 <= len(buckets.copies) <= 2:
+            return {}
+        first, last = buckets.rows[0], buckets.rows[-1]
+        if any(type(it) is not int for it in first + last):
+            return {}
+        if first == last:
+            return {tuple([it * size for it in first]): 1}
+        # Each piece from the second bucket moves each sum on by the same step.
+        sums = [itertools.count(a * size, b - a) for a, b in zip(first, last, strict=True)]
+        ways = two_bucket_ways(buckets.copies, size, self.draw.is_deal, self.context.budget)
+        return {row: n for row, n in zip(zip(*sums, strict=True), ways, strict=False) if n}
 
     def _sums(self, known: dict[str, Any]) -> Row | None:
         """The sums over a pool that was made and not drawn. Its pieces recur, so each is read once."""
-        if not all(it.is_sum and not it.top_k for it in self._aggregates):
+        if not self._only_adds_up:
             return None
         runs, bucketer = self._value(self.draw.component, known).runs, self.context.bucketer
         inputs = {name: known[name] for name in self._bucket_inputs[1:]}
@@ -235,6 +247,12 @@ class DrawOutcomes:
         counter.add_counts(0)
         self.context.budget.spend(len(outcomes := counter.outcomes()) * len(left) / 20)
         return [(taken, ways) for (taken,), ways in outcomes.items()]
+
+
+def _how_many(size: Any) -> int:
+    if type(size) is int and 0 <= size <= limits.POOL:
+        return size
+    return pools.how_many_drawn(as_object(size))
 
 
 def _still_in(held: Sequence[int], whole: Sequence[int], left: Sequence[int]) -> list[int]:

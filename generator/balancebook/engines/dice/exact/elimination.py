@@ -6,10 +6,10 @@ summed out after its last use.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
 from math import lcm, prod
+from typing import NamedTuple
 
 from balancebook.core.errors import DesignError, Key
 from balancebook.engines.budget import Budget
@@ -24,8 +24,7 @@ _Rows = list[tuple[Row, int]]
 _SAMPLE = 6
 
 
-@dataclass(frozen=True)
-class _Stage:
+class _Stage(NamedTuple):
     key: Key
     sources: list[int]  # the earlier stages whose tables it joins
     run: Callable[[_Rows], Ways]
@@ -65,7 +64,7 @@ class Elimination:
             open_tables[number] = kept
             stage = self._stage(step, sources, before, picker(after, kept))
             if len(sources) == 2 and kept == step.names and isinstance(step, Compute):
-                stage = replace(stage, opposed_sign=_opposed_sign(step, before[len(inputs) :]))
+                stage = stage._replace(opposed_sign=_opposed_sign(step, before[len(inputs) :]))
             self._stages.append(stage)
         names = [*inputs, *(name for names in open_tables.values() for name in names)]
         finish = picker(names, results)
@@ -82,11 +81,14 @@ class Elimination:
             return _Stage(step.key, sources, compute(closure, keep), 0.6 + cost_of(step.tree))
         drawing = _outcomes_of(step, self.table)
         pick = picker(names, drawing.inputs)
+        keeps_only_outcomes = keep((*names, *step.names)) == tuple(step.names)
 
         def draw(rows: _Rows) -> Ways:
             if len(rows) == 1:
                 (row, _), outcomes = rows[0], drawing.outcomes(pick(rows[0][0]))[0]
                 self.table.budget.spend(len(outcomes))
+                if keeps_only_outcomes:
+                    return dict(outcomes)
                 return _regrouped([(row + outcome, ways) for outcome, ways in outcomes], keep)
             cases = _each_case(drawing.outcomes, [pick(row) for row, _ in rows], self.table.budget)
             drawn = [cases[pick(row)] for row, _ in rows]
@@ -96,7 +98,7 @@ class Elimination:
             for (row, weight), (outcomes, total) in zip(rows, drawn, strict=True):
                 weight *= common // total
                 for outcome, ways in outcomes:
-                    kept = keep(row + outcome)
+                    kept = outcome if keeps_only_outcomes else keep(row + outcome)
                     found[kept] = found.get(kept, 0) + weight * ways
             return found
 

@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from math import comb, factorial
-from typing import Any
+from typing import Any, NamedTuple
 
 from balancebook.engines.budget import Budget
 
 _DENSEST_POLYNOMIAL = 1_000_000
 _MOST_PACKED = 200
+# Totals are kept as digits if that takes at most so many bits, and so many digits for each bucket and piece.
+_DENSEST_BITS, _DENSITY = 100_000, 20
 
 
-@dataclass(frozen=True)
-class SumTerm:
+class SumTerm(NamedTuple):
     """One hand's part of the packed total."""
 
     hand: int
@@ -24,8 +25,7 @@ class SumTerm:
     gains: Sequence[int]  # what one piece of each bucket adds
 
 
-@dataclass(frozen=True)
-class FoldTerm:
+class FoldTerm(NamedTuple):
     hands: tuple[int, ...]
     fold: Callable[[Any, int, int], Any]  # (state, bucket, copies) -> the next state
     start: Any
@@ -74,10 +74,44 @@ class HandCounter:
 
     def _by_sums(self) -> dict[int, int]:
         """For one hand. Pieces past every window change no total, so they are counted in one step."""
-        (size,), later = self.sizes, sum(self.copies)
-        read = max((it.window[1] for it in self.sum_terms), default=0)
+        read = max([it.window[1] for it in self.sum_terms], default=0)
+        highest = sum(
+            [max(it.gains, default=0) * (it.window[1] - it.window[0]) for it in self.sum_terms]
+        )
+        width = self.sizes[0] * (sum(self.copies) + 1).bit_length() + 1
+        if (
+            read > 1
+            and highest * width < _DENSEST_BITS
+            and highest < _DENSITY * len(self.copies) * read
+        ):
+            return self._by_dense_sums(read, width)
         # For each number of pieces so far, the ways to make each total.
         by_used: list[dict[int, int]] = [{0: 1}, *({} for _ in range(read))]
+        for used, gains, shares in self._turns(read, by_used):
+            sums = by_used[used]
+            for count, ways in shares:
+                before = len(into := by_used[used + count])
+                _add_shifted(sums, into, gains[used + count] - gains[used], ways)
+                self.budget.spend(1 + len(sums) * self._cost + len(into) - before)
+        return by_used[read]
+
+    def _by_dense_sums(self, read: int, width: int) -> dict[int, int]:
+        """The same, with the ways to make each total as digits of one number, `width` bits each."""
+        by_used = [1] + [0] * read
+        for used, gains, shares in self._turns(read, by_used):
+            sums = by_used[used]
+            self.budget.spend(len(shares) * (1 + sums.bit_length() * (width + 100) / 500_000))
+            for count, ways in shares:
+                by_used[used + count] += sums * ways << (gains[used + count] - gains[used]) * width
+        sums, mask = by_used[read], (1 << width) - 1
+        totals = range(sums.bit_length() // width + 1)
+        return {total: ways for total in totals if (ways := sums >> total * width & mask)}
+
+    def _turns(
+        self, read: int, by_used: Sequence[object]
+    ) -> Iterator[tuple[int, list[int], list[tuple[int, int]]]]:
+        """For each bucket and each number of pieces that a hand has by then: the gains and the shares."""
+        (size,), later = self.sizes, sum(self.copies)
         for bucket, copies in enumerate(self.copies if read else ()):
             later -= copies
             # What the first so many places would gain, if this bucket filled them.
@@ -85,31 +119,32 @@ class HandCounter:
             for term in self.sum_terms:
                 (first, last), gain = term.window, term.gains[bucket]
                 for used in range(first + 1, read + 1) if gain else ():
-                    gains[used] += gain * (min(used, last) - first)
+                    gains[used] += gain * ((used if used < last else last) - first)
             # Fuller hands go first, so that none takes from this bucket twice.
             for used in range(read - 1, -1, -1) if copies else ():
-                if sums := by_used[used]:
-                    for count, ways in self._shares(size - used, read - used, copies, later):
-                        before = len(into := by_used[used + count])
-                        _add_shifted(sums, into, gains[used + count] - gains[used], ways)
-                        self.budget.spend(1 + len(sums) * self._cost + len(into) - before)
-        return by_used[read]
+                if by_used[used]:
+                    yield used, gains, self._shares(size - used, read - used, copies, later)
 
     def _shares(self, room: int, unread: int, copies: int, later: int) -> list[tuple[int, int]]:
         """How many of the places still to be read a bucket takes, with the ways. Taking all ends the hand."""
-        fewest = max(1, room - later) if self.is_deal else 1 if later else room
         if self.is_deal:
+            fewest = max(1, room - later)
             shares = [(n, comb(copies, n)) for n in range(fewest, min(unread - 1, copies) + 1)]
             ending = sum(
                 comb(copies, n) * comb(later, room - n)
                 for n in range(unread, min(room, copies) + 1)
             )
-        else:
-            shares = [(n, comb(room, n) * copies**n) for n in range(fewest, unread)]
-            # Every way, less those that take fewer.
-            fewer = sum(comb(room, n) * copies**n * later ** (room - n) for n in range(unread))
-            ending = (copies + later) ** room - fewer
-        return [*shares, (unread, ending)]
+            return [*shares, (unread, ending)]
+        if not later:
+            return [(unread, copies**room)]
+        # The hand ends in every way but those that take fewer, which Horner's rule adds up.
+        shares, ways, fewer = [], 1, 1
+        for count in range(1, unread):
+            ways = ways * (copies * (room - count + 1)) // count
+            shares.append((count, ways))
+            fewer = fewer * later + ways
+        shares.append((unread, (copies + later) ** room - fewer * later ** (room - unread + 1)))
+        return shares
 
     def _by_folds(self) -> dict[tuple[Any, ...], dict[int, int]]:
         """For one hand. Each state's ways, by how many pieces it has, are the digits of one number.
@@ -119,30 +154,26 @@ class HandCounter:
         (size,), terms = self.sizes, self.fold_terms
         scale = 1 if self.is_deal else factorial(size)
         width = 1 + (sum(self.copies) ** size * scale).bit_length()
-        mask, states = (1 << width * (size + 1)) - 1, {tuple(it.start for it in terms): scale}
+        mask, term = (1 << width * (size + 1)) - 1, _together(terms)
+        states, fold = {term.start: scale}, term.fold
         for bucket, copies in enumerate(self.copies):
             most = min(size, copies) if self.is_deal else size
             self.budget.spend(len(states) * (most + 1) * (1 + len(terms) + width * size / 3_000))
+            factors = [(n, copies - n + 1 if self.is_deal else copies) for n in range(1, most + 1)]
             before, states = states, {}
-            for folds, ways in before.items():
-                for count in range(most + 1):
-                    if count:
-                        ways = (
-                            ((ways << width) & mask)
-                            * (copies - count + 1 if self.is_deal else copies)
-                            // count
-                        )
-                    if not ways:
+            known = states.get
+            for state, ways in before.items():
+                after = fold(state, bucket, 0) if term.sees_gaps else state
+                states[after] = known(after, 0) + ways
+                for count, factor in factors:
+                    if not (ways := ((ways << width) & mask) * factor // count):
                         break
-                    after = tuple(
-                        [
-                            it.fold(was, bucket, count) if count or it.sees_gaps else was
-                            for it, was in zip(terms, folds, strict=True)
-                        ]
-                    )
-                    states[after] = states.get(after, 0) + ways
+                    after = fold(state, bucket, count)
+                    states[after] = known(after, 0) + ways
         return {
-            folds: {0: full} for folds, ways in states.items() if (full := ways >> width * size)
+            state if len(terms) > 1 else (state,): {0: full}
+            for state, ways in states.items()
+            if (full := ways >> width * size)
         }
 
     def _take(self, state: Any, bucket: int, later: int) -> None:
@@ -190,12 +221,8 @@ class HandCounter:
             return {}
         gains = [sum(it.gains[bucket] for it in self.sum_terms) for bucket in range(buckets)]
         if buckets == 2 and gains[0] != gains[1]:
-            (miss, hit), (low, high) = self.copies, gains
-            self.budget.spend(size * (2 + 4 * self._cost))
-            return {
-                low * (size - n) + high * n: comb(size, n) * hit**n * miss ** (size - n)
-                for n in range(size + 1)
-            }
+            (low, high), by_hits = gains, two_bucket_ways(self.copies, size, False, self.budget)
+            return {low * (size - n) + high * n: ways for n, ways in enumerate(by_hits) if ways}
         length = max(gains) * size + 1
         if length > min(_DENSEST_POLYNOMIAL, 10 * comb(min(size, 50) + buckets - 1, min(size, 50))):
             return {}
@@ -208,6 +235,34 @@ class HandCounter:
         return {
             total: int(ways) for total, ways in enumerate((fmpz_poly(die) ** size).coeffs()) if ways
         }
+
+
+def _together(terms: list[FoldTerm]) -> FoldTerm:
+    """One hand's folds as one. For several, its state is a tuple of theirs."""
+    if len(terms) == 1:
+        return terms[0]
+
+    def fold(states: tuple[Any, ...], bucket: int, count: int) -> tuple[Any, ...]:
+        pairs = zip(terms, states, strict=True)
+        return tuple(
+            [it.fold(was, bucket, count) if count or it.sees_gaps else was for it, was in pairs]
+        )
+
+    start = tuple(it.start for it in terms)
+    return FoldTerm(terms[0].hands, fold, start, any(it.sees_gaps for it in terms))
+
+
+def two_bucket_ways(copies: Sequence[int], size: int, is_deal: bool, budget: Budget) -> list[int]:
+    """The ways for a hand to have none, one, two and so on from the second of two buckets."""
+    miss, hit = copies
+    budget.spend(size * (3 + size * (miss + hit).bit_length() / 500))
+    if is_deal or not miss:
+        choose: Callable[[int, int], int] = comb if is_deal else pow
+        return [choose(hit, n) * choose(miss, size - n) for n in range(size + 1)]
+    ways = [miss**size]
+    for n in range(size):
+        ways.append(ways[n] * (hit * (size - n)) // (miss * (n + 1)))
+    return ways
 
 
 def _add_shifted(sums: dict[int, int], into: dict[int, int], gain: int, ways: int) -> None:

@@ -10,6 +10,8 @@ from typing import Any
 
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Compiler, as_object, holds, unboxed
+from balancebook.engines.dice.planning.projections import parts_read_whole
+from balancebook.engines.dice.planning.steps import PIECE
 from balancebook.engines.dice.script import Script
 from balancebook.language import groups, pools, syntax
 from balancebook.language.functions import FUNCTIONS, reducer_of, traits_of
@@ -30,7 +32,10 @@ def as_slice(pool: Any) -> Slice:
 
 
 def are_whole(pieces: Slice) -> bool:
-    return all(type(item) is int for item, _ in pieces)
+    for item, _ in pieces:  # noqa: SIM110 (slices are so short that a generator costs more than the test)
+        if type(item) is not int:
+            return False
+    return True
 
 
 def _without(pieces: Slice, removed: Slice) -> Slice:
@@ -108,6 +113,8 @@ class SliceCompiler:
             return lambda values: constant
         if isinstance(node, Name):
             return lambda values: values[node.name]
+        if (source := self._only_pool_in(node)) and source is not node:
+            return self._chain(node, source)
         function, children = called(node), syntax.children(node)
         parts, are_sliced = list(map(self.reader, children)), list(map(self._is_sliced, children))
         if function == "join":
@@ -156,6 +163,35 @@ class SliceCompiler:
                     row[place], copies = item, min(copies, n)
                 try:
                     found.append((closure(tuple(row)) if copies else 0, copies))
+                except NoValue as failure:
+                    found.append((Missing(failure.reason), copies))
+            return found
+
+        return mapped
+
+    def _only_pool_in(self, node: Node) -> Node | None:
+        """The one slice that the node works on piece by piece, if all else in it is constant."""
+        if parts_read_whole(node) != [] or reducer_of(node) or syntax.is_branching(node):
+            return node if self._is_sliced(node) else None
+        varying = [it for it in syntax.children(node) if not self.script.is_fixed(it)]
+        return self._only_pool_in(varying[0]) if len(varying) == 1 else None
+
+    def _chain(self, node: Node, pool: Node) -> Reader:
+        """Several operations on each piece of one slice, in a single pass."""
+
+        def on_the_piece(part: Node) -> Node:
+            if part is pool:
+                return PIECE
+            return syntax.with_children(part, list(map(on_the_piece, syntax.children(part))))
+
+        closure = Compiler(self.script, [PIECE.name], self.budget).closure(on_the_piece(node))
+        pieces = self.reader(pool)
+
+        def mapped(values: dict[str, Any]) -> Slice:
+            found = []
+            for item, copies in pieces(values):
+                try:
+                    found.append((closure((item,)) if copies else 0, copies))
                 except NoValue as failure:
                     found.append((Missing(failure.reason), copies))
             return found

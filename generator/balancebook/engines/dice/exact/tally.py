@@ -6,11 +6,11 @@ and the totals so far. The totals' expressions are evaluated on one outcome's pi
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from math import comb, inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from balancebook.core.errors import DesignError
 from balancebook.engines.dice.exact import stages
@@ -25,8 +25,9 @@ from balancebook.language.objects import Missing, NoValue, Object, definite
 # For each way to combine: the operation, and its starting value.
 _COMBINING: dict[str, tuple[Callable[[Any, Any], Any], Any]] = {
     "sum": (operator.add, 0),
-    "min": (min, inf),
-    "max": (max, -inf),
+    # With two arguments, these are twice as quick as the built-in functions.
+    "min": (lambda a, b: b if b < a else a, inf),
+    "max": (lambda a, b: b if b > a else a, -inf),
     "list": (operator.add, ()),
 }
 
@@ -35,8 +36,7 @@ Rooms = tuple[int, ...]
 Choice = tuple[tuple[int, ...], Rooms, int]
 
 
-@dataclass(frozen=True)
-class _Cell:
+class _Cell(NamedTuple):
     """The pieces of one bucket that one source may have."""
 
     source: int
@@ -155,19 +155,19 @@ class _Count:
             for carried, by_rooms in before.items():
                 effects: dict[Row, tuple[dict[Rooms, dict[Any, int]], Any]] = {}
                 for rooms, sofar in by_rooms.items():
-                    self.budget.spend(len(choices(rooms)) * (0.7 + len(sofar) * len(starts) * 0.4))
-                    for counts, left, ways in choices(rooms):
-                        if counts not in effects:
+                    possible, pairs = choices(rooms), sofar.items()
+                    self.budget.spend(len(possible) * (0.7 + len(sofar) * len(starts) * 0.4))
+                    for counts, left, ways in possible:
+                        if (effect := effects.get(counts)) is None:
                             after, gains = self._effect(outcome, cells, counts, carried)
-                            effects[counts] = (
-                                states.setdefault(after, {}),
-                                gains[0] if is_lone else gains,
-                            )
-                        onward, gained = effects[counts]
+                            gained = None if gains == starts else gains[0] if is_lone else gains
+                            effect = effects[counts] = states.setdefault(after, {}), gained
+                        onward, gained = effect
                         if (into := onward.get(left)) is None:
                             into = onward[left] = {}
-                        for totals, weight in sofar.items():
-                            totals = add(totals, gained)
+                        for totals, weight in pairs:
+                            if gained is not None:
+                                totals = add(totals, gained)
                             into[totals] = into.get(totals, 0) + weight * ways
         found: dict[Row, int] = {}
         for carried, by_rooms in states.items():
@@ -202,13 +202,12 @@ class _Count:
             ]
             before, choices = choices, []
             for counts, left, ways in before:
-                room, copies = left[at], cell.copies - sum([counts[n] for n in rivals])
+                room, head, tail = left[at], left[:at], left[at + 1 :]
+                copies = cell.copies - sum([counts[n] for n in rivals]) if rivals else cell.copies
                 most = min(room, copies) if source.is_deal else room
                 for n in range(room if last[at] is cell else 0, most + 1):
                     more = comb(copies, n) if source.is_deal else comb(room, n) * copies**n
-                    choices.append(
-                        ((*counts, n), (*left[:at], room - n, *left[at + 1 :]), ways * more)
-                    )
+                    choices.append((counts + (n,), head + (room - n,) + tail, ways * more))  # noqa: RUF005
             self.budget.spend(2 * len(choices))
         return choices
 

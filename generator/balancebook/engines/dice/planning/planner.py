@@ -1,7 +1,7 @@
 """Lower a script's lines to steps, asking of each draw only the aggregates that are needed."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from itertools import repeat
@@ -50,6 +50,20 @@ _FACE_COUNTS = (syntax.Field(PIECE, "stops"), syntax.Field(PIECE, "extra"))
 DrawId = tuple[int, int]
 
 
+@dataclass(frozen=True)
+class _Sum:
+    """A `sum` or `count` of drawn pieces, which may yet be merged with another of the same pieces."""
+
+    node: Node
+    pool: Drawn
+
+    @property
+    def gains(self) -> Drawn:
+        """What each piece adds."""
+        counted = called(self.node) == "count" and project(self.node, [self.pool])
+        return counted or self.pool
+
+
 class Planner(StepBuilder):
     """Lowers a script's lines to steps. Operations on drawn pieces are pushed down into the draw."""
 
@@ -82,6 +96,8 @@ class Planner(StepBuilder):
             return node
         if isinstance(node, Name):
             return self._lowered.get(node.name, node)
+        if isinstance(node, Binary) and _adds_sums(node):
+            return self._finished(self._sum_of_sums(node, guard), guard)
         first, *rest = syntax.children(node)
         parts = [self._lower(first, guard)]
         for part, part_guard in zip(rest, self._guards(node, parts[0], guard), strict=False):
@@ -89,6 +105,28 @@ class Planner(StepBuilder):
         if traits_of(node).draws:
             return self._roll_or_deal(node, parts, guard)
         return self._apply(node, parts, guard)
+
+    def _sum_of_sums(self, node: Node, guard: Node | None) -> _Sum | Lowered:
+        """`count(dice > 7) - count(dice == 1)` as one sum, so that pairs of counts are never listed."""
+        if not isinstance(node, Binary):
+            pool = self._lower(syntax.children(node)[0], guard)
+            if (
+                not isinstance(pool, Drawn)
+                or not pool.is_pool
+                or any(it.keep or it.draw.takes_all for it in pool.projections)
+            ):
+                return self._apply(node, [pool], guard)
+            return _Sum(node, pool)
+        left, right = (self._sum_of_sums(it, guard) for it in (node.left, node.right))
+        if isinstance(left, _Sum) and isinstance(right, _Sum):
+            if left.pool.terms + right.pool.terms <= _LARGEST_ITEM and (
+                both := project(node, [left.gains, right.gains])
+            ):
+                return _Sum(call("sum", node), both)
+        return self._apply(node, [self._finished(it, guard) for it in (left, right)], guard)
+
+    def _finished(self, found: _Sum | Lowered, guard: Node | None) -> Lowered:
+        return self._apply(found.node, [found.pool], guard) if isinstance(found, _Sum) else found
 
     def _apply(self, node: Node, parts: list[Lowered], guard: Node | None) -> Lowered:
         if pushed := self._push_down(node, parts, guard):
@@ -333,6 +371,13 @@ class Planner(StepBuilder):
         node = syntax.with_children(node, parts)
         is_own_step = reducer_of(node) or (traits_of(node).reducer and not guard)
         return self._named_step(node, guard) if is_own_step and self._is_random(node) else node
+
+
+def _adds_sums(node: Node) -> bool:
+    """Whether it is a `sum` or a `count`, or only adds and subtracts those."""
+    if isinstance(node, Binary):
+        return node.operator in ("+", "-") and _adds_sums(node.left) and _adds_sums(node.right)
+    return called(node) in ("sum", "count")
 
 
 def _zero_unless_kept(projection: Projection) -> Projection:

@@ -261,10 +261,16 @@ def choose(test: Array, then: Column, otherwise: Column) -> Column:
     return reshaped(like, lambda _: np.where(test, *arrays))
 
 
-def tally(column: Column, trials: int) -> dict[Object, int]:
+def tally(column: Column, trials: int) -> dict[Object | int, int]:
+    """How many trials have each value. Whole numbers may be ints, which are quicker as keys."""
+    if isinstance(column, NumberColumn) and column.denominator == 1 and trials:
+        numbers = np.broadcast_to(column.numerators, trials)
+        if int(numbers.max()) - (low := int(numbers.min())) <= _WIDEST_FOR_COUNTING:
+            seen = np.flatnonzero(counts := np.bincount(numbers - low))
+            return dict(zip((seen + low).tolist(), counts[seen].tolist(), strict=True))
     column = coded(column)
     times = np.bincount(np.broadcast_to(column.codes, trials), minlength=len(column.table))
-    found: dict[Object, int] = {}
+    found: dict[Object | int, int] = {}
     for obj, count in zip(column.table, times.tolist(), strict=True):
         if count:
             found[obj] = found.get(obj, 0) + count
