@@ -211,6 +211,7 @@ OPERATORS = {
     ast.Div: lambda a, b: Fraction(a) / b,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
     ast.Gt: operator.gt,

@@ -81,6 +81,14 @@ class Writer:
         ]  # fmt: skip
         return self.rng.choice(forms).replace("P", self.named(0)).replace("Q", self.named(0))
 
+    def sums(self, depth):
+        """Sums and counts of one pool, added together."""
+        forms = [
+            "(count(P > 1) {+|-} {sum|count}(P))", "(sum(P) - count(P == 1) - sum({P|Q} ** 2))",
+            "(count(P == max(join(P, 0))) + (count(P >= size(Q)) - sum(highest(P, 1))))",
+        ]  # fmt: skip
+        return self.rng.choice(forms).replace("P", self.named(0)).replace("Q", self.named(0))
+
     def hand(self, depth):
         return self.any(
             "hand",
@@ -111,7 +119,7 @@ class Writer:
             "{card}.{gold|value}", "({number} {+|-|*} {number})", "({number} {/|//|%} (abs({number}) + 1))", "{max|min}({number}, {number}, 1)",
             "({number} if {test} else {number})", "{test}", "{round|abs|floor}({number})", "get(prices, {number}, 0)", "({card} + 0)",
             "count(highest(join({pool}, [0, 0]), 2) > lowest(join({pool}, [9, 9]), 2))", "nth(lowest(join({hand}, {card}), 3), 1).gold", "distinct({hand}.suit)",
-            "count(sets({hand}.suit).size == 2)", "{sum|count|distinct}({own})", "max(join({own}, -1))",
+            "count(sets({hand}.suit).size == 2)", "{sum|count|distinct}({own})", "max(join({own}, -1))", "{sums}", "{sums}",
             "{largest_set|longest_run|distinct}(join(deal(cards, {size}), {hand}))",
         )  # fmt: skip
 

@@ -255,13 +255,18 @@ def _together(terms: list[FoldTerm]) -> FoldTerm:
 def two_bucket_ways(copies: Sequence[int], size: int, is_deal: bool, budget: Budget) -> list[int]:
     """The ways for a hand to have none, one, two and so on from the second of two buckets."""
     miss, hit = copies
-    budget.spend(size * (3 + size * (miss + hit).bit_length() / 500))
-    if is_deal or not miss:
-        choose: Callable[[int, int], int] = comb if is_deal else pow
-        return [choose(hit, n) * choose(miss, size - n) for n in range(size + 1)]
-    ways = [miss**size]
-    for n in range(size):
-        ways.append(ways[n] * (hit * (size - n)) // (miss * (n + 1)))
+    fewest = max(size - miss, 0) if is_deal else 0 if miss else size
+    most = min(size, hit) if is_deal else size
+    budget.spend((most - fewest + 1) * (3 + size * (miss + hit).bit_length() / 500))
+    ways = [0] * (size + 1)
+    if is_deal:
+        ways[fewest] = comb(hit, fewest) * comb(miss, size - fewest)
+    else:
+        ways[fewest] = hit**fewest * miss ** (size - fewest)
+    # Each follows from the one before, which is quicker than working it out afresh.
+    for n in range(fewest, most):
+        hits, misses = (hit - n, miss - (size - n) + 1) if is_deal else (hit, miss)
+        ways[n + 1] = ways[n] * (hits * (size - n)) // (misses * (n + 1))
     return ways
 
 

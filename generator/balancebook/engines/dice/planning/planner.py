@@ -110,18 +110,14 @@ class Planner(StepBuilder):
         """`count(dice > 7) - count(dice == 1)` as one sum, so that pairs of counts are never listed."""
         if not isinstance(node, Binary):
             pool = self._lower(syntax.children(node)[0], guard)
-            if (
-                not isinstance(pool, Drawn)
-                or not pool.is_pool
-                or any(it.keep or it.draw.takes_all for it in pool.projections)
-            ):
-                return self._apply(node, [pool], guard)
-            return _Sum(node, pool)
+            if isinstance(pool, Drawn) and pool.is_pool:
+                if not any(it.keep or it.draw.takes_all for it in pool.projections):
+                    return _Sum(node, pool)
+            return self._apply(node, [pool], guard)
         left, right = (self._sum_of_sums(it, guard) for it in (node.left, node.right))
         if isinstance(left, _Sum) and isinstance(right, _Sum):
-            if left.pool.terms + right.pool.terms <= _LARGEST_ITEM and (
-                both := project(node, [left.gains, right.gains])
-            ):
+            both = project(node, [left.gains, right.gains])
+            if both and both.terms <= _LARGEST_ITEM:
                 return _Sum(call("sum", node), both)
         return self._apply(node, [self._finished(it, guard) for it in (left, right)], guard)
 
