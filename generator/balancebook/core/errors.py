@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 Key = tuple[str | int, ...]
 # At the start of a key, this cancels the part that is next put before it.
@@ -21,7 +21,9 @@ class Problem:
     file: str = ""
     line: int | None = None
     quote: str = ""  # text that marks the line, within a string of many lines
+    offset: int | None = None  # which line of that string it is, from 0
     cell: str = ""  # its place in a table file, in words; it is shown in place of the key
+    story: str = field(default="", compare=False)  # sentences on how it came about
 
     def under(self, *key: str | int, file: str = "") -> "Problem":
         if self.file:
@@ -34,7 +36,8 @@ class Problem:
         place = f"{self.file}:{self.line}" if self.line else self.file
         within = self.cell or format_key(self.key)
         text = ": ".join(part for part in (place, within, self.message) if part)
-        return f"{text}; {self.hint}" if self.hint else text
+        text = f"{text}; {self.hint}" if self.hint else text
+        return f"{text}{'' if text.endswith('?') else '.'} {self.story}" if self.story else text
 
 
 class DesignError(ValueError):

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from balancebook.core import limits, words
-from balancebook.core.errors import DesignError, Problems, excerpt, refuse, under
+from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse, under
 from balancebook.core.figure import format_label
 from balancebook.core.numbers import Label, Number, as_label, magnitude
 from balancebook.core.validation import StrictTable, wrong_type
@@ -45,6 +45,13 @@ class Scope(Protocol):
 
     def formula(self, source: str, own: Collection[str], with_chance: bool = False) -> Formula:
         """An expression that may also use the analysis's own names, which hide the outer ones."""
+
+    @property
+    def components(self) -> list[str]:
+        """The names of the components."""
+
+    def place_of(self, piece: Piece, field: str) -> Problem | None:
+        """The key or the cell where a piece's field was written."""
 
     def read_file(self, written: str) -> tuple[str, bytes]:
         """A data file's name, as errors should show it, and its contents."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field, WithJsonSchema
 
@@ -14,12 +14,21 @@ from balancebook.core.report import Report
 from balancebook.core.validation import StrictTable
 from balancebook.core.value import Unit
 from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
+from balancebook.language.objects import Object
 from balancebook.sheets.reading import Reading
 
 if TYPE_CHECKING:
     from balancebook.engines.trials import Trials
 
 FigureAxes = Mapping[str, tuple[str, ...]]
+
+
+class Slip(NamedTuple):
+    """Text that is compared with pieces which never have it."""
+
+    text: str
+    problem: Problem
+    meant: str  # the text that it is almost certainly a slip for, if any
 
 
 class Spec(StrictTable):
@@ -49,6 +58,15 @@ class Spec(StrictTable):
 
     def warnings(self) -> list[Problem]:
         return []
+
+    def slips(self) -> list[Slip]:
+        """Those in text that is not one expression, which the design's own check cannot read."""
+        return []
+
+    @property
+    def also_reads(self) -> Mapping[str, Object]:
+        """The params and components that it reads, and that none of its fields holds."""
+        return {}
 
     @property
     def reading(self) -> Reading | None:

@@ -26,8 +26,8 @@ _PERCENT_HINT = "inside an expression `%` is the remainder, so write 5% as 0.05"
 
 
 @lru_cache(maxsize=8192)
-def parse(source: str) -> Node:
-    """Parse an expression, a range, or a lone number such as `5%`."""
+def parse(source: str, with_indexing: bool = False) -> Node:
+    """Parse an expression, a range, or a lone number such as `5%`. Indexing reads `x[i]` as `nth`."""
     limits.check(len(source), limits.EXPRESSION_LENGTH, "characters in one expression")
     if not source.strip():
         raise refuse("the expression is empty", "write a number or a formula")
@@ -36,7 +36,7 @@ def parse(source: str) -> Node:
         raise syntax_error(source, percent.start() + 1, "unexpected `%`", _PERCENT_HINT)
     if (number := lone_number(source)) is not None:
         return syntax.Constant(number)
-    tree = _Parser(source).whole()
+    tree = _Parser(source, with_indexing).whole()
     if syntax.depth(tree) > limits.EXPRESSION_DEPTH:
         raise _too_deep()
     return tree
@@ -50,8 +50,8 @@ def _too_deep() -> DesignError:
 
 
 class _Parser:
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, with_indexing: bool) -> None:
+        self.source, self.with_indexing = source, with_indexing
         self.tokens = tokenise(source)
         self.position = 0
         self.nesting = 0
@@ -152,6 +152,9 @@ class _Parser:
                 tree = syntax.Field(tree, self.advance().text)
             elif isinstance(tree, syntax.Name | syntax.Field) and self.accept("("):
                 tree = self.call(tree)
+            elif self.with_indexing and self.accept("["):
+                tree = syntax.call("nth", tree, self.expression())
+                self.expect("]")
             else:
                 return tree
 

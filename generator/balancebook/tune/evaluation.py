@@ -43,7 +43,12 @@ class CandidateEvaluator:
         self.params_used = {}
         for analysis in self.wanted:
             table = design.tables["analysis"][analysis]
-            used = mentions(table)
+            also_read = (
+                name.strip()
+                for _, spec in design.analyses[analysis].specs
+                for name in spec.also_reads
+            )
+            used = mentions(table).union(also_read)
             self.params_used[analysis] = [
                 n for n in names if "file" in table or used & design.scope.depending_on([n])
             ]

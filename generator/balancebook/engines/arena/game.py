@@ -18,7 +18,17 @@ GameResults = NDArray[Any]
 DRAW, CAPPED = -1, -2
 
 
-class Game(Protocol):
+class Playable(Protocol):
+    """All that `Arena` needs. The results may be any array with a row for each deal."""
+
+    def operations(self, line_ups: Sequence[LineUp]) -> int:
+        """About the most work that these line-ups take on one deal."""
+
+    def play(self, line_ups: Sequence[LineUp], seeds: NDArray[np.uint64]) -> GameResults:
+        """Play every line-up on every seed's deal. It may be called from several threads at once."""
+
+
+class Game(Playable, Protocol):
     @property
     def seats(self) -> int: ...
 
@@ -29,9 +39,3 @@ class Game(Protocol):
     @property
     def widest_margin(self) -> int:
         """A bound on the winning margin, in points, or OPEN_END to judge from the games played."""
-
-    def operations(self, line_ups: Sequence[LineUp]) -> int:
-        """About the most work that these line-ups take on one deal."""
-
-    def play(self, line_ups: Sequence[LineUp], seeds: NDArray[np.uint64]) -> GameResults:
-        """Play every line-up on every seed's deal. It may be called from several threads at once."""

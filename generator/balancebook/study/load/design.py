@@ -99,7 +99,10 @@ def read_design(
     design = Design(source, variant, tables, scope, data_files, warnings=warnings)
     _read_analyses(design, problems)
     _read_goals_and_notes(design, problems)
-    for problem, is_typo in unused_names(source.tables, tables):
+    also_read = {
+        name.strip() for it in design.analyses.values() for name in it.specs[0][1].also_reads
+    }
+    for problem, is_typo in unused_names(source.tables, tables, also_read):
         # A name may look unused only because the expression that uses it has an error.
         if not problems.failed or (is_typo and problem.key[0] != "analysis"):
             (problems.found if is_typo else warnings).append(problem)

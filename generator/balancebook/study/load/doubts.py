@@ -27,10 +27,11 @@ _CONDITIONS = ("given", "until", "reshuffle")
 class PlacedDoubt:
     key: Key
     doubt: Doubt
+    place: Problem | None = None  # where that is finer than the key
 
     @property
     def warning(self) -> Problem:
-        return Problem(self.doubt.message, self.doubt.hint, self.key)
+        return self.place or Problem(self.doubt.message, self.doubt.hint, self.key)
 
     @property
     def finding(self) -> Finding:
@@ -92,6 +93,16 @@ def text_doubts(
         for key, tree in expressions:
             for doubt in names.checker.doubts(tree, is_condition=key[0] in _CONDITIONS):
                 yield PlacedDoubt(("analysis", name, *key), doubt)
+        yield from _slips(name, analysis)
+
+
+def _slips(name: str, analysis: Analysis) -> Iterator[PlacedDoubt]:
+    """Those that every point of a sweep has."""
+    first, *others = (spec.slips() for _, spec in analysis.specs)
+    for text, problem, meant in first:
+        if all(any(it.text == text for it in slips) for slips in others):
+            doubt = Doubt(problem.message, problem.hint, text, True, meant)
+            yield PlacedDoubt(("analysis", name), doubt, problem.under("analysis", name))
 
 
 def doubts_in(expression: Expression, scope: Scope) -> Iterator[Doubt]:
@@ -121,6 +132,7 @@ def doubts_behind(
     for expression in expressions:
         names.update(syntax.names_in(expression.tree))
         for reference in expression.references:
+            keys.add(("analysis", reference.analysis))
             for key, tree in _behind_figure(
                 tables["analysis"][reference.analysis], reference.figure
             ):

@@ -22,7 +22,7 @@ from balancebook.core.validation import Unreadable
 from balancebook.language import evaluator, syntax, types
 from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
-from balancebook.language.objects import Lookup, Object, Pool, type_of
+from balancebook.language.objects import Lookup, Object, Piece, Pool, type_of
 from balancebook.language.parser import parse
 from balancebook.language.typecheck import TypeChecker
 
@@ -34,6 +34,8 @@ class Definition:
     needs: frozenset[str]
     build: Callable[["Scope"], Object]
     raw: Any = None
+    # Of a component: given a field, where each piece's was written, by its label and its value.
+    places: Callable[["Scope", str], Mapping[tuple[str, Object], Problem]] | None = None
 
 
 def define_param(name: str, raw: Any, file: str) -> Definition:
@@ -75,6 +77,7 @@ class Scope:
         # The type mismatches in each expression read so far, by its source.
         self.mismatches = {} if mismatches is None else mismatches
         self._evaluator = evaluator.Evaluator(self.look_up)
+        self._places: dict[str, dict[tuple[str, Object], Problem]] = {}
         self.order = self._ordered()
         for name in self.order:
             definition = definitions[name]
@@ -228,6 +231,18 @@ class Scope:
         return [
             raw if isinstance(raw, str) and not isinstance(it, str) else it for raw, it in pairs
         ]
+
+    @property
+    def components(self) -> list[str]:
+        return [name for name, it in self.definitions.items() if it.places]
+
+    def place_of(self, piece: Piece, field: str) -> Problem | None:
+        if field not in self._places:
+            self._places[field] = {}
+            for name, definition in self.definitions.items():
+                if definition.places and isinstance(self.slots[name], Pool):
+                    self._places[field] = {**definition.places(self, field), **self._places[field]}
+        return self._places[field].get((piece.label, piece.fields[field]))
 
     def read_file(self, written: str) -> tuple[str, bytes]:
         assert self._read_file, "only a design's own scope reads files"

@@ -53,14 +53,28 @@ class Source:
                 message += f" (with variant `{variant}`)"
         line = self._lines.get(self._known_part(key), 1)
         if problem.quote:
-            below = self.text.split("\n")[line - 1 :]
-            line += next((n for n, text in enumerate(below) if problem.quote in text), 0)
+            line += _lines_down(problem, self.text.split("\n")[line - 1 :])
         return replace(problem, message=message, key=key, file=self.name, line=line)
 
     def _known_part(self, key: Key) -> Key:
         while key and key not in self._lines:
             key = key[:-1]
         return key
+
+
+def _lines_down(problem: Problem, below: list[str]) -> int:
+    """How far into a string of many lines the problem is. `below` starts at the string's key."""
+    if problem.offset is None:
+        return next((n for n, text in enumerate(below) if problem.quote in text), 0)
+    if not (opening := re.search("(?:\"{3}|'{3})(.*)", below[0])):
+        return 0
+    # TOML drops a line break straight after the opening quotes.
+    expected = problem.offset + (opening[1].strip() in ("", "\\"))
+    # A backslash at the end of a line joins it to the next, and a `\\n` adds one.
+    matching = [n for n, text in enumerate(below) if problem.quote in text]
+    if "\\" in "".join(below[1:expected]) and matching:
+        return min(matching, key=lambda n: abs(n - expected))
+    return expected
 
 
 def read_source(project: Project, path: Path) -> Source:

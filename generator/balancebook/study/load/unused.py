@@ -1,6 +1,6 @@
 """Find names that nothing uses. A misspelt one in a variant or a sweep would silently change nothing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from balancebook.core.errors import Key, Problem, closest
@@ -9,11 +9,13 @@ from balancebook.study.load.tables import section
 
 
 def unused_names(
-    design: Mapping[str, Any], merged: Mapping[str, Any]
+    design: Mapping[str, Any], merged: Mapping[str, Any], also_read: Collection[str]
 ) -> Iterator[tuple[Problem, bool]]:
     """Each new name that nothing uses, and whether it looks like a typo for another."""
     for part in ("params", "components"):
-        for name in sorted(section(merged, part).keys() - section(design, part).keys()):
+        for name in sorted(
+            section(merged, part).keys() - section(design, part).keys() - {*also_read}
+        ):
             if name not in mentions(dict(merged)) and f"={name}" not in str(merged):
                 yield _unused(name, section(design, part), (part, name))
     params = section(merged, "params")
@@ -21,7 +23,7 @@ def unused_names(
         if not isinstance(table, dict):
             continue
         for name in section(table, "sweep"):
-            if name not in params and name not in mentions(table) and "file" not in table:
+            if name not in {*params, *mentions(table), *also_read} and "file" not in table:
                 yield _unused(name, params, ("analysis", analysis, "sweep", name))
 
 

@@ -30,7 +30,9 @@ class Task:
 
     @cached_property
     def _question(self) -> str:
-        return digest(self.analysis_id, codec.dumps(_resolved(self.spec)))
+        return digest(
+            self.analysis_id, codec.dumps(_resolved([self.spec, dict(self.spec.also_reads)]))
+        )
 
     @cached_property
     def cache_keys(self) -> list[str]:

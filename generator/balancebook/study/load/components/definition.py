@@ -47,7 +47,11 @@ class Component:
         needs |= {it for it in mentions(self.table.where) if field_among(it, own) is None}
         if self.piece_list:
             needs -= {self.name}  # a column that nothing reads must not make a cycle
-        return Definition(("components", self.name), file, needs, self._pool)
+        return Definition(("components", self.name), file, needs, self._pool, places=self._places)
+
+    def _places(self, scope: Scope, field: str) -> dict[tuple[str, Object], Problem]:
+        rows = (row for row in self.rows(scope) if field in row.fields)
+        return {(row.label, row.fields[field]): row.entry.place(Problem(""), field) for row in rows}
 
     def warnings(self) -> list[Problem]:
         return [] if self.piece_list else list(inline.misspellings(self.entries))

@@ -1,0 +1,185 @@
+"""Compile a whole game."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
+from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler.assembler import Assembler, Cell, Operand
+from balancebook.engines.games.compiler.catalogue import Catalogue
+from balancebook.engines.games.compiler.expressions import value
+from balancebook.engines.games.compiler.frame import Frame, Pass
+from balancebook.engines.games.compiler.linker import Linked, link
+from balancebook.engines.games.compiler.program import Landmark, Program, Site, Variable
+from balancebook.engines.games.compiler.sorts import sort_of
+from balancebook.engines.games.compiler.statements import compile_routine
+from balancebook.engines.games.compiler.storage import Layout, Learned
+from balancebook.engines.games.compiler.values import is_pool
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules.checks import Checked, check_paths
+from balancebook.engines.games.rules.definition import Definition, Pile, Written
+
+_MOST_PASSES = 30
+
+
+def _keep_fraction(frame: Frame, written: Written, base: int, offset: Operand) -> None:
+    asm = frame.asm
+    try:
+        with asm.scope(written.at):
+            found = scalars.number(asm, value(frame, written.tree))
+            asm.emit(i.PUT, Cell(base), offset, found.top)
+            asm.emit(i.PUT, Cell(base + 1), offset, found.bottom)
+    except DesignError as error:
+        frame.whole.record(error, written.at)
+
+
+def _team(frame: Frame, written: Written) -> Operand:
+    try:
+        with frame.asm.scope(written.at):
+            found = value(frame, written.tree)
+            if is_pool(found):
+                raise scalars.not_single(found)
+            return sort_of(frame.asm, found).encode(frame.asm, found)
+    except DesignError as error:
+        frame.whole.record(error, written.at)
+        return 0
+
+
+def _compile_ending(whole: Pass) -> None:
+    asm, game, layout = whole.asm, whole.game, whole.layout
+    frame = Frame(whole, game.main)
+    asm.place(whole.scoring)
+    with asm.scope(game.scores[0].at):
+        with asm.counting(game.players) as step:
+            player, offset = (
+                replace(frame, me=asm.add(step, 1)),
+                asm.multiply(step, layout.standing_width),
+            )
+            asm.emit(
+                i.PUT,
+                Cell(layout.standings + i.TEAM),
+                offset,
+                _team(player, game.team) if game.team else step,
+            )
+            for level, score in enumerate(game.scores):
+                _keep_fraction(player, score, layout.standings + i.KEYS + 2 * level, offset)
+        asm.emit(i.RANK)
+    for number, ask in enumerate(game.asks.values()):
+        _keep_fraction(replace(frame, is_ask=True), ask, layout.first_ask + 2 * number, 0)
+    asm.emit(i.HALT)
+
+
+def _one_pass(game: Definition, checked: Checked, learned: Learned) -> Pass:
+    layout = Layout(game, learned)
+    whole = Pass(
+        game,
+        checked,
+        learned,
+        layout,
+        Assembler(learned.catalogue, len(layout.memory), game.main.at),
+    )
+    compile_routine(whole, game.main, has_player=False)
+    done = 0
+    while done < len(whole.entries):
+        waiting, done = list(whole.entries)[done:], len(whole.entries)
+        for routine, has_player in waiting:
+            compile_routine(whole, routine, has_player)
+    _compile_ending(whole)
+    for at, options in whole.unmatched.items():
+        if options is not None:
+            option = at.text.partition(" if ")[0].strip()
+            whole.problems.append(
+                at.problem(
+                    f"the choice has no option `{excerpt(option)}`",
+                    suggest(option, dict.fromkeys(options)),
+                )
+            )
+    return whole
+
+
+def _sites(whole: Pass, linked: Linked) -> Iterator[tuple[int, Site]]:
+    for pc, live in linked.live_cells.items():
+        site, holders = linked.code[pc].note
+        scratch = tuple(
+            Variable(name, holder.block.address, labels=holder.sort.labels(whole.asm))
+            for name, holder in holders.items()
+            if any(0 <= holder.block.address - it.address < it.size for it in live)
+        )
+        yield pc, replace(site, scratch=scratch)
+
+
+def _unfollowed(whole: Pass) -> Iterator[Problem]:
+    followed = {it.rule for it in whole.game.statements() if hasattr(it, "rule")}
+    for name, rule in whole.game.rules.items():
+        if not rule.formula and name not in followed:
+            yield rule.at.problem(
+                "nothing follows this rule", f"write `{name}(…)` where it applies, or remove it"
+            )
+
+
+def _program(whole: Pass) -> Program:
+    game, layout, asm = whole.game, whole.layout, whole.asm
+    linked = link(asm, layout.declared)
+    memory = layout.memory + [0] * (linked.first_constant - len(layout.memory)) + linked.constants
+    registers = {
+        i.ANSWER: -1,
+        i.STOPS_AT_LENGTH: -1,
+        i.STACK_TOP: asm.highest,
+        i.SEATS: game.players,
+        i.KINDS: len(layout.kinds),
+        i.LEVELS: len(game.scores),
+        i.STRATEGIES: len(game.strategies),
+        i.SCORING: linked.places[whole.scoring],
+        i.STANDINGS: layout.standings,
+        i.STACK: asm.highest,
+        i.OPTIONS: len(memory),
+    }
+    for register, number in registers.items():
+        memory[register] = number
+    sites, kinds = dict(_sites(whole, linked)), asm.catalogue.labels_of(layout.kinds)
+    return Program(
+        seats=game.players,
+        code=linked.rows,
+        memory=memory,
+        locations=[it.at for it in linked.code],
+        faults=list(asm.faults),
+        sites=sites,
+        labels=list(asm.catalogue.labels),
+        kinds=kinds,
+        numbers=tuple(layout.numbers),
+        piles=tuple(layout.piles),
+        declared=(layout.declared.address, len(layout.memory)),
+        ending_width=layout.standings - i.ENDING,
+        strategies=tuple(game.strategies),
+        asks={name: game.is_condition(it.tree) for name, it in game.asks.items()},
+        landmarks=tuple(
+            Landmark(linked.places[label], at, within) for label, at, within in whole.landmarks
+        ),
+        warnings=(*whole.checked.warnings, *_unfollowed(whole)),
+        slips=whole.slips,
+        has_turns=game.has_turns,
+        has_hidden_piles=game.has_hidden_piles,
+        is_approximate=asm.is_approximate,
+    )
+
+
+def compile_game(game: Definition) -> Program:
+    """The game's names must have been checked. Raises DesignError with every mistake found."""
+    checked = check_paths(game)
+    holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
+    learned = Learned(Catalogue([*game.outer.values(), *holds]))
+    try:
+        learned.admit(tuple(item for pool in holds for item, _ in pool.runs))
+        for _ in range(_MOST_PASSES):
+            learned.is_stale = False
+            whole = _one_pass(game, checked, learned)
+            if not learned.is_stale:
+                if whole.problems:
+                    raise DesignError(whole.problems)
+                return _program(whole)
+        raise refuse(
+            "a scratch name is given ever more different things",
+            "keep numbers and text in separate names",
+        )
+    except DesignError as error:
+        raise DesignError(game.main.at.placed(error)) from None

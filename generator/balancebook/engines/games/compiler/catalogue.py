@@ -1,0 +1,111 @@
+"""What is learned of a game's pieces, and kept from one pass of the compiler to the next."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from balancebook.core import words
+from balancebook.language.filters import likeness
+from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, contents
+
+T = TypeVar("T")
+Entries = tuple[Object, ...]
+
+
+def identity(obj: Object) -> Hashable:
+    """Equal for things that are alike. A cell such as `Yes` stays apart from its number."""
+    if isinstance(obj, Piece):
+        return likeness(obj)
+    if isinstance(obj, Pool | Lookup):
+        return id(obj)
+    return ("text", obj) if isinstance(obj, str) else obj
+
+
+def is_plain_number(obj: Object) -> bool:
+    """A number, or a piece that is nothing but its number, such as a face of a d6."""
+    if isinstance(obj, Piece):
+        return obj.fields.keys() <= {"name", "value"} and isinstance(likeness(obj), Fraction)
+    return isinstance(obj, Fraction)
+
+
+class Catalogue:
+    def __init__(self, outer: Iterable[Object]) -> None:
+        self._identities: dict[Piece, Hashable] = {}
+        self._memos: dict[Hashable, tuple[object, Any]] = {}
+        self._tuples: dict[tuple[int, ...], Entries] = {}
+        everything = [it for obj in outer for it in contents(obj)]
+        self.pieces = [it for it in everything if isinstance(it, Piece)]
+        self.texts = {it.label for it in self.pieces} | {
+            it for it in everything if isinstance(it, str)
+        }
+        self._ranks: dict[Hashable, int] = {}
+        self._namesakes: dict[str, dict[Hashable, Piece]] = defaultdict(dict)
+        for piece in self.pieces:
+            self._ranks.setdefault(self.identity(piece), len(self._ranks))
+            self._namesakes[piece.label].setdefault(self.identity(piece), piece)
+        self.labels: dict[str, int] = {}
+
+    def identity(self, obj: Object) -> Hashable:
+        if not isinstance(obj, Piece):
+            return identity(obj)
+        if obj not in self._identities:
+            self._identities[obj] = identity(obj)
+        return self._identities[obj]
+
+    def remembered(self, key: Hashable, owner: object, work: Callable[[], T]) -> T:
+        """`owner` is kept alive, so that the key may hold its id."""
+        if key not in self._memos:
+            self._memos[key] = owner, work()
+        found: T = self._memos[key][1]
+        return found
+
+    def shared(self, entries: Iterable[Object]) -> Entries:
+        """The same tuple for the same objects, so that work on it is remembered."""
+        found = tuple(entries)
+        return self._tuples.setdefault(tuple(map(id, found)), found)
+
+    def in_order(self, *parts: Entries) -> Entries:
+        """Each different thing once. Pieces go in their components' order, and then numbers ascend."""
+
+        def place(obj: Object) -> tuple[int, Fraction]:
+            key = self.identity(obj)
+            if key in self._ranks:
+                return self._ranks[key], Fraction(0)
+            return len(self._ranks), key if isinstance(key, Fraction) else Fraction(0)
+
+        def work() -> Entries:
+            found: dict[Hashable, Object] = {}
+            for obj in (it for part in parts for it in part if not isinstance(it, Missing)):
+                found.setdefault(self.identity(obj), obj)
+            return self.shared(sorted(found.values(), key=place))
+
+        return self.remembered(("in order", *map(id, parts)), parts, work)
+
+    def named(self, text: str) -> Piece | None:
+        return next(iter(self._namesakes.get(text, {}).values()), None)
+
+    def label(self, text: str) -> int:
+        return self.labels.setdefault(text, len(self.labels))
+
+    def labels_of(self, entries: Entries) -> tuple[int, ...]:
+        return self.remembered(
+            ("labels", id(entries)),
+            entries,
+            lambda: tuple(self.label(self._in_words(it)) for it in entries),
+        )
+
+    def _in_words(self, obj: Object) -> str:
+        """Pieces that share a name are told apart by the fields in which they differ."""
+        if isinstance(obj, Pool):
+            return "[" + ", ".join(self._in_words(it) for it, _ in obj.present()) + "]"
+        if not isinstance(obj, Piece):
+            return words.label(obj) if isinstance(obj, str | Fraction) else "?"
+        others = self._namesakes.get(obj.label, {}).values()
+        differing = [
+            str(value) if isinstance(value, str) else f"{field} {words.label(value)}"
+            for field, value in obj.fields.items()
+            if isinstance(value, str | Fraction)
+            and any(it.fields.get(field, 0) != value for it in others)
+        ]
+        return f"{obj.label} ({', '.join(differing[:3])})" if differing else str(obj.label)

@@ -1,0 +1,246 @@
+"""Compile a choice: list its options, stop for the player, and announce what was chosen.
+
+Play can be restored at a choice's BEGIN, so listing the options changes nothing that is live there.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from balancebook.core.errors import refuse
+from balancebook.engines.games import limits
+from balancebook.engines.games.compiler import scalars, streams
+from balancebook.engines.games.compiler.assembler import (
+    LIVE,
+    NOWHERE,
+    Assembler,
+    Cell,
+    Label,
+    Operand,
+)
+from balancebook.engines.games.compiler.expressions import condition, place_of_pile, value
+from balancebook.engines.games.compiler.frame import Frame
+from balancebook.engines.games.compiler.groups import GroupWalk
+from balancebook.engines.games.compiler.program import THE_NUMBER, Site
+from balancebook.engines.games.compiler.sorts import Sort
+from balancebook.engines.games.compiler.storage import Single
+from balancebook.engines.games.compiler.streams import Runs
+from balancebook.engines.games.compiler.values import Indexed, Known, Stream, Value, is_pool
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules import statements as st
+from balancebook.language import syntax
+
+OPTION_COUNT = Cell(i.OPTION_COUNT)
+# Emits the code for one option: its number, and whether it may have been listed already.
+Offer = Callable[[Operand, bool], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a choice's options are numbered."""
+
+    sort: Sort
+    pool: Runs | None = None  # that a group is taken from
+    least: Cell | None = None
+
+    def walk(self, asm: Assembler) -> GroupWalk:
+        assert self.pool
+        assert self.least
+        return GroupWalk.begun(asm, self.pool, self.least, limits.NUMBER)
+
+    def meaning(self, asm: Assembler, option: Operand, walk: GroupWalk | None) -> Value:
+        """A group's walk must not have gone past the option."""
+        if not walk:
+            return self.sort.decode(option)
+        walk.each(asm, lambda group: None, asm.compute(i.DIVIDE, option, i.GROUP_STEP))
+        return walk.group.stream(asm)
+
+
+@dataclass(frozen=True)
+class Decision:
+    option: Cell
+    sort: Sort
+    group: Runs | None
+
+    @property
+    def blocks(self) -> list[Cell]:
+        return [self.option, self.group.block] if self.group else [self.option]
+
+    def value(self, asm: Assembler) -> Value:
+        return self.group.stream(asm) if self.group else self.sort.decode(self.option)
+
+
+def _list_labels(frame: Frame, it: st.ChooseLabel, offer: Offer) -> Options:
+    asm = frame.asm
+    for number, option in enumerate(it.options):
+        if option not in frame.whole.checked.reached:
+            continue
+        with (
+            asm.scope(option.at),
+            asm.when(condition(frame, option.condition) if option.condition else 1),
+        ):
+            first = option.body[0] if option.body else None
+            if isinstance(first, st.Choice) and not first.may_pass and first.otherwise is None:
+                inner = (
+                    frame.binding(it.name, Known(option.label))
+                    if it.name in frame.game.label_names(frame.routine)
+                    else frame
+                )
+                with asm.when(_has_an_option(inner, first)):
+                    offer(number, False)
+            else:
+                offer(number, False)
+    return Options(Sort(asm.catalogue.shared(option.label for option in it.options)))
+
+
+def _has_an_option(frame: Frame, it: st.Choice) -> Operand:
+    asm = frame.asm
+    found, done = asm.copy(1), Label()
+    with asm.scope(it.at):
+        _list_options(frame, it, lambda option, may_repeat: asm.emit(i.JUMP, done))
+    asm.emit(i.MOVE, found, 0)
+    asm.place(done)
+    return found
+
+
+def _source(frame: Frame, it: st.ChooseFrom) -> Stream:
+    if it.destination:
+        place_of_pile(frame, it.source)
+    found = value(frame, it.source)
+    if not is_pool(found) and not isinstance(found, Known | Indexed):
+        raise refuse(
+            "a choice is from a pool, a list or a range, and this is one number",
+            "write a range such as `1..n`",
+        )
+    return streams.stream(frame.asm, found)
+
+
+def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
+    asm = frame.asm
+    source = _source(frame, it)
+    pool = streams.collected(
+        asm, source, False, Sort(frame.whole.layout.kinds) if it.destination else None
+    )
+    asm.check(
+        pool.size,
+        0,
+        i.GROUP_STEP - 1,
+        f"{THE_NUMBER} pieces are too many to choose a group from",
+        "use fewer",
+    )
+    least: Operand = 0
+    largest: Operand = limits.NUMBER
+    if isinstance(it.size, syntax.Span):
+        least, largest, step = (
+            scalars.whole(asm, value(frame, end)) for end in syntax.children(it.size)
+        )
+        if step != 1:
+            raise refuse(
+                "the size of a group cannot go by steps",
+                f"put it in `where`, as in `size({it.name}) % 2 == 0`",
+            )
+        least = asm.compute(i.MAX, least, 0)
+    elif it.size:
+        least = largest = scalars.count(asm, value(frame, it.size), "choose")
+    options = Options(pool.sort, pool, asm.copy(least))
+    walk = GroupWalk.begun(asm, pool, least, largest)
+
+    def consider(group: Runs) -> None:
+        with asm.when(
+            condition(frame.binding(it.name, group.stream(asm)), it.where) if it.where else 1
+        ):
+            offer(asm.add(asm.multiply(walk.place, i.GROUP_STEP), group.size), False)
+
+    walk.each(asm, consider)
+    return options
+
+
+def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
+    asm = frame.asm
+    if isinstance(it, st.ChooseLabel):
+        return _list_labels(frame, it, offer)
+    assert isinstance(it, st.ChooseFrom)
+    if it.is_group:
+        return _list_groups(frame, it, offer)
+    pool = _source(frame, it)
+    sort = (
+        Sort(frame.whole.layout.kinds)
+        if it.destination
+        else replace(streams.item_sort(asm, pool), bottom=1)
+    )
+    if not pool.is_distinct and pool.length is None:
+        pool = streams.collected(asm, pool, False).stream(asm)
+
+    def consider(item: Value, copies: Operand) -> None:
+        with asm.when(condition(frame.binding(it.name, item), it.where) if it.where else 1):
+            offer(sort.encode(asm, item), not pool.is_distinct)
+
+    streams.each(asm, pool, consider)
+    return Options(sort)
+
+
+def decide(
+    frame: Frame,
+    it: st.Choice,
+    strategies: Callable[[Frame, st.Choice, Options], list[Label]],
+    no_option: Label,
+    is_blind: Cell | None = None,
+) -> Decision:
+    """`is_blind` says, in `together`, whether another seat has already chosen."""
+    asm, me = frame.asm, frame.player("a choice")
+    asm.place(begin := Label())
+    asm.emit(i.BEGIN, 0, 0, 0, 0, LIVE)
+    if it.may_pass:
+        asm.emit(i.OFFER, i.PASS, 0)
+    options = _list_options(
+        frame, it, lambda option, may_repeat: asm.emit(i.OFFER, option, int(may_repeat))
+    )
+    if not it.may_pass:
+        asm.jump_unless(OPTION_COUNT, no_option)
+    visible = frame.whole.checked.visible.get(it, ())
+    holders = {
+        name: holder
+        for name, holder in frame.holders.items()
+        if name in visible and isinstance(holder, Single)
+    }
+    group = None
+    if options.pool and options.least:
+        group = options.pool.block.address, options.pool.capacity, options.least.address
+    site = Site(
+        it.name,
+        it.at,
+        options.sort.labels(asm),
+        options.sort.is_seat,
+        (),
+        group,
+        is_blind is not None,
+    )
+    entries = strategies(frame, it, options)
+    asm.emit(
+        i.CHOOSE, chosen := asm.cell(), me, is_blind or 0, begin, len(entries), note=(site, holders)
+    )
+    for entry in entries:
+        asm.emit(i.JUMP, entry)
+    if not frame.game.has_turns:
+        asm.emit(i.TURN, -1)
+    walk = options.walk(asm) if options.pool else None
+    if walk:
+        options.meaning(asm, chosen, walk)
+    return Decision(chosen, options.sort, walk.group if walk else None)
+
+
+def announce(frame: Frame, it: st.Choice, decision: Decision) -> None:
+    """Only its own player sees a `pick`. The others see what moves, if they can."""
+    asm, me = frame.asm, frame.player("a choice")
+    seers = frame.seat_bit(me) if isinstance(it, st.ChooseFrom) and it.destination else i.EVERYONE
+    event, labels = (
+        i.CHOSE + i.NAME_STEP * asm.catalogue.label(it.name),
+        decision.sort.label_table(asm),
+    )
+    if not decision.group:
+        asm.emit(i.NOTE, event, seers, me, decision.option, labels)
+        return
+    size, has_passed = asm.copy(i.PASS), asm.compute(i.EQUAL, decision.option, i.PASS)
+    with asm.when(asm.subtract(1, has_passed)):
+        asm.emit(i.MOVE, size, i.NO_OPTION)
+    asm.emit(i.NOTE, event, seers, me, size, NOWHERE)
+    asm.emit(i.NOTE_RUNS, decision.group.block, seers, decision.group.capacity, 0, labels)

@@ -1,0 +1,239 @@
+"""What names mean at one place in the rules."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from balancebook.core.errors import DesignError, Problem, refuse, suggest
+from balancebook.engines.games.compiler import scalars, storage, streams
+from balancebook.engines.games.compiler.assembler import Assembler, Cell, Label, Operand, Table
+from balancebook.engines.games.compiler.program import THE_NUMBER
+from balancebook.engines.games.compiler.sorts import Sort, sort_of
+from balancebook.engines.games.compiler.storage import Holder, Layout, Learned
+from balancebook.engines.games.compiler.values import Known, Number, Value, is_pool
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules.checks import Checked
+from balancebook.engines.games.rules.definition import Definition, Pile
+from balancebook.engines.games.rules.statements import Location, Routine
+
+
+@dataclass
+class Pass:
+    """One pass of the compiler over a whole game."""
+
+    game: Definition
+    checked: Checked
+    learned: Learned
+    layout: Layout
+    asm: Assembler
+    scoring: Label = field(default_factory=Label)
+    entries: dict[tuple[Routine, bool], Label] = field(
+        default_factory=dict
+    )  # by whether there is a current player
+    landmarks: list[tuple[Label, Location, Location | None]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    slips: dict[str, tuple[Problem, str]] = field(default_factory=dict)
+    # For each entry of a strategy's list: the options of its choices, until one of them is the entry's.
+    unmatched: dict[Location, list[str] | None] = field(default_factory=dict)
+
+    def record(self, error: DesignError, at: Location) -> None:
+        self.problems += at.placed(error)
+
+
+@dataclass(frozen=True)
+class Frame:
+    whole: Pass
+    routine: Routine
+    scratch: frozenset[str] = frozenset()
+    holders: dict[str, Holder] = field(default_factory=dict)
+    bound: dict[str, Value] = field(default_factory=dict)  # a function's arguments, or an option
+    me: Operand | None = None
+    roll_seers: Operand | None = None  # None where nothing may be rolled
+    is_ask: bool = False
+    token: object = field(
+        default_factory=object
+    )  # equal expressions give equal pools under one token
+
+    @property
+    def asm(self) -> Assembler:
+        return self.whole.asm
+
+    @property
+    def game(self) -> Definition:
+        return self.whole.game
+
+    def binding(self, name: str, value: Value) -> "Frame":
+        return replace(self, bound={**self.bound, name: value}, token=object())
+
+    def player(self, what: str) -> Operand:
+        if self.me is not None:
+            return self.me
+        name = what.strip("`")
+        if self.is_ask:
+            hint = (
+                f"write `seat(1).{name}` or `everyone.{name}`"
+                if name in self.game.declared or name == "won"
+                else "write `seat(1)` or `everyone`"
+            )
+        else:
+            hint = "put it under `each player:`, `take turns:`, `together:` or `as seat(1):`"
+        raise refuse(f"{what} needs a current player, and there is none here", hint)
+
+    def seat_bit(self, seat: Operand) -> Operand:
+        return self.asm.load(Table(tuple(1 << n >> 1 for n in range(self.game.players + 1))), seat)
+
+    def neighbour(self, seat: Operand, step: int) -> Operand:
+        players = self.game.players
+        return self.asm.load(
+            Table(tuple((n - 1 + step) % players + 1 for n in range(players + 1))), seat
+        )
+
+    def seat(self, value: Value) -> Operand:
+        if is_pool(value):
+            raise refuse(
+                "expected one seat, but this is a pool",
+                "loop over it with `for`, or take one with `min` or `max`",
+            )
+        found, players = scalars.whole(self.asm, value), self.game.players
+        if not (isinstance(value, Number) and value.is_seat):
+            self.asm.check(
+                found,
+                1,
+                players,
+                f"there is no seat {THE_NUMBER}",
+                f"seats run from 1 to {players}, and `seat(n)` wraps round",
+            )
+        return min(max(found, 1), players) if isinstance(found, int) else found
+
+    def is_declared(self, name: str) -> bool:
+        return name in self.game.declared and name not in self.scratch and name not in self.bound
+
+    def owner(self, name: str) -> Operand | None:
+        """Whose a bare declared name is."""
+        return self.player(f"`{name}`") if self.game.declared[name].is_personal else None
+
+    def check_personal(self, name: str) -> None:
+        personal = [it for it, declared in self.game.declared.items() if declared.is_personal]
+        if name in self.game.declared and name not in personal:
+            raise refuse(
+                f"`{name}` is on the table, and belongs to no player", f"write `{name}` alone"
+            )
+        if name not in personal:
+            hint = (
+                "only an `ask` can read it"
+                if name == "won"
+                else suggest(name, personal) or "declare it under `player`"
+            )
+            raise refuse(f"this is a number or a seat, and players have no `{name}`", hint)
+
+    def declared(self, name: str, seat: Operand | None, origin: Hashable) -> Value:
+        asm, layout, start = self.asm, self.whole.layout, self.game.declared[name].start
+        if isinstance(start, Pile):
+            return streams.of_pile(
+                asm, layout.address(asm, name, seat), layout.kinds, (name, origin)
+            )
+        base, offset = layout.place(asm, name, seat)
+        if isinstance(start, int):
+            return Number(base if offset == 0 else asm.load(base, offset))
+        return streams.listing(
+            asm,
+            len(start),
+            lambda index: Number(asm.load(base, asm.add(offset, index))),
+            len(start),
+        )
+
+    def has_won(self, seat: Operand) -> Value:
+        cells = Cell(i.ENDING + i.SEAT_CELLS + i.WON - i.SEAT_WIDTH)
+        return Number(self.asm.load(cells, self.asm.multiply(seat, i.SEAT_WIDTH)))
+
+    def look_up(self, name: str) -> Value:
+        asm, players = self.asm, self.game.players
+        if name in self.bound:
+            return self.bound[name]
+        if name in self.scratch:
+            if name not in self.holders:
+                raise DesignError  # the statement that sets it has its own error
+            return storage.held_in(asm, self.holders[name])
+        if name in self.game.declared:
+            return self.declared(name, seat := self.owner(name), seat)
+        if name in self.game.outer:
+            return Known(self.game.outer[name])
+        if name == "players":
+            return Known(Fraction(players))
+        if name == "everyone":
+            return streams.listing(
+                asm, players, lambda index: Number(asm.add(index, 1), is_seat=True), players
+            )
+        me = self.player(f"`{name}`")
+        if name == "others":
+
+            def other(index: Operand) -> Value:
+                seat = asm.add(index, 1)
+                return Number(asm.add(seat, asm.compute(i.AT_MOST, me, seat)), is_seat=True)
+
+            return streams.listing(asm, players - 1, other, players)
+        return Number(
+            me if name == "me" else self.neighbour(me, 1 if name == "left" else -1), is_seat=True
+        )
+
+    def store(self, name: str, value: Value) -> None:
+        """In a scratch name, or in a declared one."""
+        if name not in self.scratch:
+            self.store_declared(name, self.owner(name), value)
+            return
+        learned = self.whole.learned
+        before = learned.shapes.get((self.routine, name))
+        shape = learned.shape_for(self.asm, self.routine, name, value)
+        if shape != before or name not in self.holders:
+            self.holders[name] = shape.allocate(self.asm)
+        storage.put(self.asm, self.holders[name], value, name)
+
+    def store_declared(
+        self, name: str, seat: Operand | None, value: Value, place: Value | None = None
+    ) -> None:
+        asm, start = self.asm, self.game.declared[name].start
+        if isinstance(start, Pile):
+            raise refuse(
+                f"`{name}` is a pile, and cannot be set",
+                f"write `move`, `draw` or `add … to {name}`",
+            )
+        base, offset = self.whole.layout.place(asm, name, seat)
+        if isinstance(start, int) and place is not None:
+            raise refuse(
+                f"`{name}` is one number, and has no items",
+                "declare it as a list, such as `[0, 0, 0]`",
+            )
+        if isinstance(start, int) or place is not None:
+            if place is not None and not isinstance(start, int):
+                offset = asm.add(offset, streams.checked_index(asm, place, len(start)))
+            asm.emit(i.SET, base, offset, _kept(asm, name, value))
+            return
+        items = streams.stream(asm, value)
+        if items.length is None or not is_pool(value):
+            raise refuse(
+                f"`{name}` is a list",
+                f"set one item with `{name}[i] = …`, or give a list of {len(start)}",
+            )
+        asm.check(
+            items.length,
+            len(start),
+            len(start),
+            f"`{name}` has {len(start):,} items, and is given {THE_NUMBER}",
+            "give as many as it has",
+        )
+        asm.emit(i.CLEAR, fresh := asm.cell(len(start)), len(start))
+        items.walk(lambda index: asm.emit(i.PUT, fresh, index, _kept(asm, name, items.item(index))))
+        with asm.counting(len(start)) as index:
+            asm.emit(i.SET, base, asm.add(offset, index), asm.load(fresh, index))
+
+
+def _kept(asm: Assembler, name: str, value: Value) -> Operand:
+    try:
+        return Sort().encode(asm, value)
+    except DesignError:
+        if is_pool(value) or not sort_of(asm, value).entries:
+            raise
+        hint = "keep a number, such as `card.cost`, or keep the piece in a pile"
+        raise refuse(
+            f"`{name}` holds numbers, and this is text or a piece with no `value`", hint
+        ) from None

@@ -1,0 +1,228 @@
+"""Compile the statements that move and show pieces."""
+
+from fractions import Fraction
+
+from balancebook.core.errors import excerpt, refuse, suggest
+from balancebook.engines.games.compiler import pool_functions, scalars, streams
+from balancebook.engines.games.compiler.assembler import LIVE, NOWHERE, Cell, Label, Operand
+from balancebook.engines.games.compiler.catalogue import is_plain_number
+from balancebook.engines.games.compiler.expressions import place_of_pile, value
+from balancebook.engines.games.compiler.frame import Frame
+from balancebook.engines.games.compiler.sorts import Sort
+from balancebook.engines.games.compiler.streams import Runs
+from balancebook.engines.games.compiler.tables import guard, load_whole, tabulate
+from balancebook.engines.games.compiler.values import (
+    Indexed,
+    Known,
+    Number,
+    Value,
+    entries_of,
+    is_pool,
+)
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules import statements as st
+from balancebook.language.objects import Missing, Object, Piece
+
+BOX = 0
+
+
+def draw(frame: Frame, it: st.Draw) -> None:
+    asm, kinds = frame.asm, frame.whole.layout.kinds
+    source, destination = place_of_pile(frame, it.source), place_of_pile(frame, it.destination)
+    refill = it.refill and place_of_pile(frame, it.refill)
+    count = scalars.count(asm, value(frame, it.count), "draw") if it.count else 1
+    drawn = Runs.allocated(asm, Sort(kinds), count if isinstance(count, int) else len(kinds), False)
+    if it.name and it.count:
+        drawn.clear(asm)
+    empty, kind = Label(), asm.cell()
+
+    def once(cursor: object) -> None:
+        if refill:
+            with asm.when(asm.compute(i.EQUAL, asm.load(Cell(0), source), 0)):
+                asm.emit(i.TRANSFER_ALL, refill, source)
+        size = asm.load(Cell(0), source)
+        if it.name and not it.count:
+            hint = f"test its `size` first, or write `draw 1 … as {it.name}`, which gives a pool"
+            asm.check(
+                asm.compute(i.EQUAL, size, 0),
+                0,
+                0,
+                "the pile is empty, so there is nothing to keep",
+                hint,
+            )
+        else:
+            asm.jump_unless(size, empty)
+        asm.emit(i.DRAW, kind, Cell(0), source, len(kinds), LIVE)
+        asm.emit(i.TRANSFER, source, destination, kind, 1)
+        if it.name and it.count:
+            drawn.add(asm, Indexed(kind, kinds), 1)
+
+    if count == 1:
+        once(0)
+    else:
+        streams.counter(asm, count)(once)
+    asm.place(empty)
+    if it.name:
+        frame.store(it.name, drawn.stream(asm) if it.count else Indexed(kind, kinds))
+
+
+def _from_the_box(frame: Frame, item: Value) -> Value:
+    """The kind of a piece that is added, as a number."""
+    asm, learned = frame.asm, frame.whole.learned
+
+    def as_piece(obj: Object) -> Object:
+        if not isinstance(obj, str):
+            return obj
+        if found := asm.catalogue.named(obj):
+            return found
+        hint = (
+            suggest(obj, dict.fromkeys(it.label for it in asm.catalogue.pieces))
+            or "list it in a component"
+        )
+        raise refuse(f"no piece is `{excerpt(obj)}`", hint)
+
+    if not isinstance(item, Known | Indexed):
+        absent = refuse(
+            "no piece has that number",
+            "list the numbers in a component, and add `piece(component, n)`",
+        )
+        known = {
+            it for it in map(asm.catalogue.identity, learned.kinds) if isinstance(it, Fraction)
+        }
+        item = scalars.among(
+            asm,
+            item,
+            sorted(learned.numbers | known),
+            Missing(absent.problems[0].message, absent.problems),
+        )
+    pieces = tabulate(asm, "as a piece", as_piece, item)
+    if not all(isinstance(it, Piece | Fraction | Missing) for it in entries_of(pieces)):
+        raise refuse("only pieces and numbers can go in a pile", "add them one list at a time")
+    learned.admit(asm.catalogue.shared(entries_of(pieces)))
+    return Number(Sort(learned.kinds).encode(asm, pieces))
+
+
+def _transfer(
+    frame: Frame, item: Value, copies: Operand, source: Operand, destination: Operand
+) -> None:
+    """A piece moves itself. A name or a number moves the first pieces in the pile that have it."""
+    asm, kinds = frame.asm, frame.whole.layout.kinds
+    entries = [it for it in entries_of(item) if not isinstance(it, Missing)]
+    if isinstance(item, Known) and isinstance(item.obj, str):
+        named = [it for it in kinds if isinstance(it, Piece) and it.label == item.obj]
+        if not named:
+            labels = dict.fromkeys(it.label for it in kinds if isinstance(it, Piece))
+            raise refuse(
+                f"no pile ever holds `{excerpt(item.obj)}`",
+                suggest(item.obj, labels) or "give a pile a `holds`",
+            )
+        if len(named) == 1:
+            item, entries = Known(named[0]), [*named]
+    if isinstance(item, Known | Indexed) and all(isinstance(it, Piece) for it in entries):
+        asm.emit(i.TRANSFER, source, destination, Sort(kinds).encode(asm, item), copies)
+        return
+    if isinstance(item, Known | Indexed):
+        guard(asm, item)
+    wanted, pile = asm.copy(copies), streams.of_pile(asm, source, kinds, None)
+    is_plain = tabulate(
+        asm, "is plain", lambda it: Fraction(is_plain_number(it)), Indexed(0, kinds)
+    )
+    # A number is itself before it is the value of some card.
+    for plain in sorted(set(entries_of(is_plain)), key=lambda it: it == 0):
+
+        def take(kind: Operand, plain: Object = plain) -> None:
+            fits = asm.compute(
+                i.EQUAL, load_whole(asm, Indexed(kind, entries_of(is_plain))), int(plain == 1)
+            )
+            with (
+                asm.when(fits),
+                asm.when(_is_meant(frame, item, pile.item(kind))),
+                asm.when(wanted),
+            ):
+                taken = asm.compute(i.MIN, wanted, pile.copies(kind))
+                asm.emit(i.TRANSFER, source, destination, kind, taken)
+                asm.emit(i.SUBTRACT, wanted, wanted, taken)
+
+        pile.walk(take)
+    hint = "test for it first with `in`; to move several pieces, write `draw N from PILE to PILE`"
+    asm.check(wanted, 0, 0, "the pile has no such piece to move", hint)
+
+
+def _is_meant(frame: Frame, item: Value, piece: Value) -> Operand:
+    has_values = any(not isinstance(it, Piece) or "value" in it.fields for it in entries_of(piece))
+    if not has_values and not any(isinstance(it, str) for it in entries_of(item)):
+        hint = "name a piece; to move several, write `draw N from PILE to PILE`"
+        raise refuse("this is a number, and no piece in a pile has a `value`", hint)
+    return scalars.equal(frame.asm, item, piece)
+
+
+def transfer(frame: Frame, what: Value, source: Operand, destination: Operand) -> None:
+    asm = frame.asm
+    if source == BOX and not is_pool(what):
+        asm.emit(i.TRANSFER, BOX, destination, scalars.whole(asm, _from_the_box(frame, what)), 1)
+    elif source == BOX:
+        kinds = pool_functions.mapped(
+            streams.stream(asm, what), lambda it: _from_the_box(frame, it)
+        )
+        added = streams.collected(asm, kinds, is_list=False).stream(asm)
+        streams.each(
+            asm,
+            added,
+            lambda kind, n: asm.emit(i.TRANSFER, BOX, destination, scalars.whole(asm, kind), n),
+        )
+    elif is_pool(what):
+        # The pool may be worked out from the pile that it leaves.
+        moved = streams.collected(asm, streams.stream(asm, what), is_list=False).stream(asm)
+        streams.each(
+            asm, moved, lambda item, copies: _transfer(frame, item, copies, source, destination)
+        )
+    else:
+        _transfer(frame, what, 1, source, destination)
+
+
+def move(frame: Frame, it: st.Move) -> None:
+    source, destination = (
+        place_of_pile(frame, pile) if pile else BOX for pile in (it.source, it.destination)
+    )
+    if it.what is None:
+        frame.asm.emit(i.TRANSFER_ALL, source, destination)
+    else:
+        transfer(frame, value(frame, it.what), source, destination)
+
+
+def show(frame: Frame, it: st.Show) -> None:
+    asm, pile = frame.asm, place_of_pile(frame, it.pile)
+    seats = pool_functions.mapped(
+        streams.stream(asm, value(frame, it.seats)), lambda seat: Number(frame.seat(seat))
+    )
+    seers = asm.copy(0)
+    different = streams.collected(asm, seats, is_list=False).stream(asm)
+    streams.each(
+        asm,
+        different,
+        lambda seat, _: asm.emit(i.ADD, seers, seers, frame.seat_bit(scalars.whole(asm, seat))),
+    )
+    asm.emit(i.SHOW, pile, seers)
+
+
+def pass_on(frame: Frame, it: st.PassPile) -> None:
+    asm, game = frame.asm, frame.game
+    personal = [
+        name for name, declared in game.declared.items() if declared.is_personal and game.pile(name)
+    ]
+    if it.name not in personal:
+        raise refuse(
+            f"`{it.name}` is not a pile that each player has",
+            suggest(it.name, personal) or "declare it under `player`",
+        )
+    first, step = frame.whole.layout.places[it.name]
+    piles = [Cell(first + step * n) for n in range(game.players)]
+    ring = piles[::-1] if it.direction == "left" else piles
+    asm.emit(i.CLEAR, spare := asm.cell(step - 1), step - 1)
+    for target, source in zip([spare, *ring], [*ring, spare], strict=True):
+        asm.emit(i.COPY, target, 0, source, 0, step - 1)
+    event = i.PASSED + i.NAME_STEP * asm.catalogue.label(it.name)
+    asm.emit(i.NOTE, event, i.EVERYONE, 0, 1 if it.direction == "left" else -1, NOWHERE)
+    for pile in piles:
+        if (seers := frame.whole.layout.memory[pile.address - 1]) not in (0, i.EVERYONE):
+            asm.emit(i.SHOW, pile.address, seers)

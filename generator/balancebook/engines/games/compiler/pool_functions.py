@@ -1,0 +1,278 @@
+"""The functions that take a whole pool. Each emits the code for what `language.pools` does."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from fractions import Fraction
+
+from balancebook.core.errors import refuse
+from balancebook.engines.games import limits
+from balancebook.engines.games.compiler import scalars, streams
+from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand
+from balancebook.engines.games.compiler.catalogue import is_plain_number
+from balancebook.engines.games.compiler.program import THE_NUMBER
+from balancebook.engines.games.compiler.sorts import Sort
+from balancebook.engines.games.compiler.streams import Body, Runs, collected, each, stream
+from balancebook.engines.games.compiler.tables import can_tabulate, tabulate
+from balancebook.engines.games.compiler.values import (
+    Cursor,
+    Indexed,
+    Known,
+    Number,
+    Stream,
+    Value,
+    entries_of,
+    is_pool,
+)
+from balancebook.engines.games.machine import instructions as i
+from balancebook.language import filters, objects, pools
+from balancebook.language.objects import Missing, Object, Piece
+
+
+def _slot_for(asm: Assembler, pool: Stream) -> scalars.Slot:
+    with asm.rehearsal():
+        numbers = [scalars.number(asm, it) for it in streams.samples(asm, pool)]
+    slot = scalars.Slot(asm, numbers)
+    slot.put(Number(0))
+    return slot
+
+
+def mapped(pool: Stream, change: Callable[[Value], Value]) -> Stream:
+    return replace(pool, item=lambda cursor: change(pool.item(cursor)), is_distinct=False)
+
+
+def total(asm: Assembler, pool: Stream) -> Number:
+    slot = _slot_for(asm, pool)
+
+    def add(item: Value, copies: Operand) -> None:
+        part = scalars.multiply(asm, scalars.number(asm, item), Number(copies))
+        slot.put(scalars.combine(asm, i.ADD, slot.value, part))
+
+    each(asm, pool, add)
+    return slot.value
+
+
+def size(asm: Assembler, pool: Stream) -> Number:
+    if pool.size is not None:
+        return Number(pool.size)
+    return total(asm, replace(pool, item=lambda cursor: Number(1)))
+
+
+def count(asm: Assembler, pool: Stream) -> Number:
+    return total(
+        asm, mapped(pool, lambda it: Number(asm.compute(i.UNEQUAL, scalars.truth(asm, it), 0)))
+    )
+
+
+def mean(asm: Assembler, pool: Stream) -> Number:
+    return scalars.divide(asm, total(asm, pool), Number(asm.compute(i.MAX, size(asm, pool).top, 1)))
+
+
+def extreme(asm: Assembler, pool: Stream, name: str) -> Number:
+    slot, has_any = _slot_for(asm, pool), asm.copy(0)
+
+    def compare(item: Value, copies: Operand) -> None:
+        found = scalars.number(asm, item)
+        is_better = scalars.order(asm, "<" if name == "min" else ">", found, slot.value)
+        with asm.when(asm.compute(i.AT_MOST, has_any, is_better)):
+            slot.put(found)
+            asm.emit(i.MOVE, has_any, 1)
+
+    each(asm, pool, compare)
+    asm.check(
+        has_any,
+        1,
+        1,
+        f"`{name}` of an empty pool",
+        f"guard it, as in `{name}(pool) if size(pool) else 0`",
+    )
+    return slot.value
+
+
+def any_of(asm: Assembler, pool: Stream, test: Callable[[Value], Operand]) -> Operand:
+    found, done = asm.copy(1), Label()
+
+    def look(item: Value, copies: Operand) -> None:
+        with asm.when(test(item)):
+            asm.emit(i.JUMP, done)
+
+    each(asm, pool, look)
+    asm.emit(i.MOVE, found, 0)
+    asm.place(done)
+    return found
+
+
+def first_sorted(asm: Assembler, pool: Stream, how_many: Value, high_first: bool) -> Stream:
+    sort = streams.item_sort(asm, pool)
+    if entries := sort.entries:
+        values = entries_of(tabulate(asm, "exact", objects.exact, Indexed(0, entries)))
+        ranks = [
+            (it if isinstance(it, Fraction) else 0, -n if high_first else n)
+            for n, it in enumerate(values)
+        ]
+        sort = Sort(asm.catalogue.shared(entries[abs(n)] for _, n in sorted(ranks)))
+
+    def checked(item: Value) -> Value:
+        scalars.number(asm, item)
+        return item
+
+    every = collected(asm, mapped(pool, checked), False, sort)
+    wanted = scalars.count(asm, how_many, "keep")
+    kept = Runs.allocated(asm, sort, wanted if isinstance(wanted, int) else limits.USUAL_RUNS, True)
+    kept.clear(asm)
+    with asm.counting(every.run_count) as step:
+        run = asm.subtract(asm.subtract(every.run_count, 1), step) if high_first else step
+        copies = asm.compute(i.MIN, asm.load(every.counts, run), asm.subtract(wanted, kept.size))
+        kept.add(asm, sort.decode(asm.load(every.codes, run)), copies)
+    return kept.stream(asm)
+
+
+def join(asm: Assembler, parts: list[Stream]) -> Stream:
+    def walk(body: Body) -> None:
+        for n, part in enumerate(parts):
+            part.walk(lambda cursor: body((n, cursor)))  # noqa: B023  # it is called at once
+
+    sizes: Operand | None = 0
+    for part in parts:
+        sizes = None if sizes is None or part.size is None else asm.add(sizes, part.size)
+    return Stream(
+        tuple(it.origin for it in parts),
+        walk,
+        lambda at: parts[at[0]].item(at[1]),
+        lambda at: parts[at[0]].copies(at[1]),
+        sum(it.capacity for it in parts),
+        size=sizes,
+    )
+
+
+def only(asm: Assembler, pool: Stream, condition: Value) -> Stream:
+    tests = stream(asm, condition) if is_pool(condition) else None
+    if tests and tests.origin != pool.origin and None in (pool.length, tests.length):
+        raise refuse(
+            "the condition of `only` is about another pool",
+            "name one pool twice, as in `only(hand, hand.cost > 2)`",
+        )
+    both = streams.paired(asm, [pool, tests]) if tests else pool
+
+    def copies(cursor: Cursor) -> Operand:
+        kept = asm.copy(0)
+        with (
+            asm.when(present := both.copies(cursor)),
+            asm.when(scalars.truth(asm, tests.item(cursor) if tests else condition)),
+        ):
+            asm.emit(i.MOVE, kept, present)
+        return kept
+
+    found = replace(pool, copies=copies, size=None, is_fixed=False)
+    return found if pool.length is None else collected(asm, found).stream(asm)
+
+
+def stands_for(asm: Assembler, one: Value, other: Value) -> Operand:
+    """Two pieces must be alike. A number or a name picks out any piece that has it."""
+    sides = [
+        [it for it in entries_of(side) if not isinstance(it, Missing)] for side in (one, other)
+    ]
+    if all(
+        side and all(isinstance(it, Piece) or is_plain_number(it) for it in side) for side in sides
+    ):
+        if not any(all(map(is_plain_number, side)) for side in sides):
+            return scalars.same_key(asm, "alike", asm.catalogue.identity, one, other)
+    return scalars.equal(asm, one, other)
+
+
+def without(asm: Assembler, pool: Stream, removed: Stream) -> Stream:
+    rest = collected(asm, pool)
+    remaining = rest.stream(asm, object())
+
+    def remove(item: Value, copies: Operand) -> None:
+        wanted = asm.copy(copies)
+        with (
+            asm.counting(rest.run_count) as run,
+            asm.when(stands_for(asm, remaining.item(run), item)),
+        ):
+            taken = asm.compute(i.MIN, wanted, there := asm.load(rest.counts, run))
+            asm.emit(i.PUT, rest.counts, run, asm.subtract(there, taken))
+            asm.emit(i.SUBTRACT, wanted, wanted, taken)
+
+    each(asm, removed, remove)
+    found = replace(remaining, copies=lambda run: asm.load(rest.counts, run), size=None)
+    return found if pool.length is None else collected(asm, found).stream(asm)
+
+
+def nth(asm: Assembler, items: Value, place: Value) -> Value:
+    pool = stream(asm, items)
+    if pool.length is None or not is_pool(items):
+        hint = (
+            "sort it first, as in `highest(pool, 3)[2]`"
+            if is_pool(items)
+            else "declare it as one, such as `[0, 0, 0]`"
+        )
+        raise refuse(
+            f"only a list has numbered items, and this is {'a pool' if is_pool(items) else 'one value'}",
+            hint,
+        )
+    return streams.elementwise(asm, lambda it: streams.item_at(asm, pool, it), place)
+
+
+def looked_up(
+    asm: Assembler, name: Hashable, function: Callable[..., Object], table: Value, key: Value
+) -> Value:
+    """`get` or `piece`, with no default. An entry that is not there is `Missing`."""
+    if not isinstance(table, Known | Indexed):
+        raise refuse(
+            "only a param or a component can be looked up in",
+            "write `list[i]`, or `only(pile, pile == 'Name')`",
+        )
+    if not isinstance(key, Known | Indexed):
+        keys: list[object] = []
+        for obj in entries_of(table):
+            if isinstance(obj, objects.Lookup):
+                keys += obj.entries
+            elif isinstance(obj, objects.Pool):
+                keys += [it.fields.get("value") for it, _ in obj.runs if isinstance(it, Piece)]
+        absent = Missing.of(
+            refuse(
+                "nothing is listed under that number",
+                "add it, or give a default: `get(table, key, 0)`",
+            )
+        )
+        key = scalars.among(
+            asm, key, dict.fromkeys(it for it in keys if isinstance(it, Fraction)), absent
+        )
+    if can_tabulate([table, key]):
+        return tabulate(asm, name, function, table, key)
+    assert isinstance(table, Indexed)
+    assert isinstance(key, Indexed)
+    if len(table.entries) * len(key.entries) > limits.OPTIONS:
+        raise refuse("the tables are too large to look up in play", "use smaller ones")
+    rows = [entries_of(tabulate(asm, name, function, Known(it), key)) for it in table.entries]
+    index = asm.add(asm.multiply(table.index, len(key.entries)), key.index)
+    return Indexed(index, asm.catalogue.shared(it for row in rows for it in row))
+
+
+def piece(asm: Assembler, component: Value, name: Value) -> Value:
+    return streams.elementwise(
+        asm, lambda it: looked_up(asm, "piece", filters.piece, component, it), name
+    )
+
+
+def faces(asm: Assembler, pool: Stream) -> Runs:
+    """A run for each different value, or for each name where the pieces have no value."""
+
+    def face(item: Value) -> Value:
+        return (
+            tabulate(asm, "face", pools.set_key, item)
+            if isinstance(item, Known | Indexed)
+            else item
+        )
+
+    return collected(asm, mapped(pool, face), False)
+
+
+def numbers(asm: Assembler, pool: Stream) -> Runs:
+    return collected(asm, mapped(pool, lambda it: scalars.number(asm, it)), False)
+
+
+def group_size(asm: Assembler, k: Value) -> Operand:
+    found = scalars.whole(asm, k)
+    asm.check(found, 1, limits.NUMBER, f"a group cannot have {THE_NUMBER} pieces", "use 1 or more")
+    return found

@@ -1,0 +1,72 @@
+"""What the compiler makes. It is plain data."""
+
+from dataclasses import dataclass
+
+from balancebook.core.errors import Problem
+from balancebook.engines.games.rules.statements import Location
+
+# In a fault's message, this stands for the number that it is about.
+THE_NUMBER = "\0"
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A name that a player can see, and its cells."""
+
+    name: str
+    address: int
+    seat: int = 0  # whose it is, or 0
+    length: int | None = None  # of a list
+    labels: tuple[int, ...] | None = (
+        None  # for each thing that it may hold, unless it holds numbers
+    )
+
+
+@dataclass(frozen=True)
+class Site:
+    """One choice in the rules."""
+
+    name: str
+    at: Location
+    labels: tuple[int, ...] | None  # as a `Variable`'s, for an option or a member of a group
+    is_seat: bool
+    scratch: tuple[Variable, ...]  # those that the player sees, and that are still to be read
+    group: tuple[int, int, int] | None = (
+        None  # the pool's address and capacity, and the least size's address
+    )
+    is_together: bool = False
+
+
+@dataclass(frozen=True)
+class Landmark:
+    """The start of a block, which some play ought to reach."""
+
+    instruction: int
+    at: Location
+    within: Location | None  # the landmark that it lies inside
+
+
+@dataclass(frozen=True)
+class Program:
+    seats: int
+    code: list[tuple[int, ...]]
+    memory: list[int]  # as a game begins, up to the options
+    locations: list[Location]  # of each instruction
+    faults: list[tuple[Problem, ...]]
+    sites: dict[int, Site]  # by their CHOOSE instruction
+    labels: list[str]
+    kinds: tuple[int, ...]  # the label of each kind that a pile may hold
+    numbers: tuple[Variable, ...]
+    piles: tuple[Variable, ...]
+    declared: tuple[int, int]  # the first address of the declared names, and the first after them
+    ending_width: int
+    strategies: tuple[str, ...]
+    asks: dict[str, bool]  # whether each is a condition
+    landmarks: tuple[Landmark, ...]
+    warnings: tuple[Problem, ...]
+    slips: dict[
+        str, tuple[Problem, str]
+    ]  # by text that no piece has: the warning, and the text meant
+    has_turns: bool
+    has_hidden_piles: bool
+    is_approximate: bool  # an exploding die's tail was cut off

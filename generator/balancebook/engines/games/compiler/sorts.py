@@ -1,0 +1,103 @@
+"""How a number, text or a piece is stored in one cell."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from balancebook.core.errors import refuse
+from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler.assembler import (
+    NOWHERE,
+    Assembler,
+    Cell,
+    Operand,
+    Table,
+    fits,
+)
+from balancebook.engines.games.compiler.catalogue import Entries, is_plain_number
+from balancebook.engines.games.compiler.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.values import Indexed, Known, Number, Value
+from balancebook.language.objects import Object, describe
+
+STORING_A_FRACTION = "only whole numbers can be kept, and this is a fraction"
+
+
+@dataclass(frozen=True)
+class Sort:
+    """A cell holds a position in `entries`, or with no entries a number of 1/`bottom`s."""
+
+    entries: Entries | None = None
+    bottom: int = 1
+    is_seat: bool = False
+
+    def encode(self, asm: Assembler, value: Value) -> Operand:
+        if self.entries is None:
+            found = scalars.number(asm, value)
+            if found.bottom == self.bottom:
+                return found.top
+            return scalars.whole(
+                asm, scalars.multiply(asm, found, Number(self.bottom)), STORING_A_FRACTION
+            )
+        if not isinstance(value, Known | Indexed):
+            raise scalars.not_single(value)
+        entries, identity = self.entries, asm.catalogue.identity
+        places = asm.catalogue.remembered(
+            ("places", id(entries)),
+            entries,
+            lambda: {identity(it): Fraction(n) for n, it in enumerate(entries)},
+        )
+
+        def place(obj: Object) -> Object:
+            if (found := places.get(identity(obj))) is None:
+                raise refuse(
+                    f"no pile can hold {describe(obj)}",
+                    "`add` it to one, or put it in a pile's `holds`",
+                )
+            return found
+
+        return load_whole(asm, tabulate(asm, ("place", id(entries)), place, value))
+
+    def decode(self, code: Operand) -> Value:
+        if self.entries is None:
+            return Number(code, self.bottom, self.is_seat)
+        return Indexed(code, self.entries)
+
+    def labels(self, asm: Assembler) -> tuple[int, ...] | None:
+        return None if self.entries is None else asm.catalogue.labels_of(self.entries)
+
+    def label_table(self, asm: Assembler) -> Table | Cell:
+        return NOWHERE if (labels := self.labels(asm)) is None else Table(labels)
+
+
+# It holds nothing yet, as the items of `[]` do.
+EMPTY = Sort(())
+
+
+def sort_of(asm: Assembler, value: Value) -> Sort:
+    if isinstance(value, Number):
+        return Sort(None, value.bottom if isinstance(value.bottom, int) else 1, value.is_seat)
+    if not isinstance(value, Known | Indexed):
+        raise scalars.not_single(value)
+    given = asm.catalogue.shared([value.obj]) if isinstance(value, Known) else value.entries
+
+    def work() -> Sort:
+        entries = asm.catalogue.in_order(given)
+        if not entries or not all(map(is_plain_number, entries)):
+            return Sort(entries)
+        numbers = (asm.catalogue.identity(it) for it in entries)
+        return Sort(
+            None, fits(math.lcm(*(it.denominator for it in numbers if isinstance(it, Fraction))))
+        )
+
+    return asm.catalogue.remembered(("sort", id(given)), given, work)
+
+
+def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
+    """A sort that holds them all. Beside numbers, a piece is kept as its value."""
+    filled = [it for it in sorts if it != EMPTY]
+    if all(it.entries is not None for it in filled):
+        return Sort(asm.catalogue.in_order(*(it.entries or () for it in filled)))
+    return Sort(
+        None, fits(math.lcm(*(it.bottom for it in filled))), all(it.is_seat for it in filled)
+    )

@@ -1,0 +1,486 @@
+"""Compile blocks of statements, and the routines that hold them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from balancebook.core.errors import DesignError, refuse
+from balancebook.engines.games import limits
+from balancebook.engines.games.compiler import choices, piles, scalars, storage, strategies, streams
+from balancebook.engines.games.compiler.assembler import RESTORE, SAVE, Cell, Label, Operand, Table
+from balancebook.engines.games.compiler.choices import Decision
+from balancebook.engines.games.compiler.expressions import condition, place_of_pile, value
+from balancebook.engines.games.compiler.frame import Frame, Pass
+from balancebook.engines.games.compiler.streams import Runs
+from balancebook.engines.games.compiler.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.values import (
+    Indexed,
+    Known,
+    Number,
+    Value,
+    entries_of,
+    is_pool,
+)
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import effect_text
+from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+from balancebook.language import syntax
+from balancebook.language.objects import Object, Piece
+
+
+@dataclass(frozen=True)
+class Exits:
+    stop: Label
+    next: Label
+
+
+def _weight(block: Block) -> int:
+    """How many statements one pass counts as."""
+    return max(len(block), 1)
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    frame: Frame
+    exits: Exits
+
+    def as_player(self, seat: Operand) -> "_Blocks":
+        return replace(self, frame=replace(self.frame, me=seat))
+
+    def rolling(self, it: Statement) -> Frame:
+        audience = self.frame.whole.checked.rolls.get(it, "nobody")
+        if audience == "me" and self.frame.me:
+            return replace(self.frame, roll_seers=self.frame.seat_bit(self.frame.me))
+        seers = {"everyone": i.EVERYONE, "as its pile": i.AS_ITS_PILE}.get(audience, 0)
+        return replace(self.frame, roll_seers=seers)
+
+    def landmark(self, at: Location, within: Location | None) -> None:
+        self.frame.asm.place(label := Label())
+        self.frame.whole.landmarks.append((label, at, within))
+
+    def block(self, block: Block, within: Location | None) -> None:
+        whole = self.frame.whole
+        for it in block:
+            if it not in whole.checked.reached:
+                break
+            self.landmark(it.at, within)
+            within = it.at
+            try:
+                with whole.asm.scope(it.at):
+                    self.statement(it)
+            except DesignError as error:
+                whole.record(error, it.at)
+                if whole.asm.emitted > limits.INSTRUCTIONS:
+                    raise DesignError(whole.problems[-1:]) from None
+
+    def statement(self, it: Statement) -> None:
+        frame = self.frame
+        match it:
+            case st.Assign():
+                self.assign(it)
+            case st.If():
+                self.branches(it)
+            case st.Repeat():
+                self.repeat(it)
+            case st.For():
+                self.for_each(it)
+            case st.Seats(form="together"):
+                self.together(it)
+            case st.Seats(form="take turns"):
+                self.take_turns(it)
+            case st.Seats():
+                self.each_player(it)
+            case st.As():
+                self.as_player(self.own_copy(frame.seat(value(frame, it.seat)))).block(
+                    it.body, it.at
+                )
+            case st.Jump():
+                self.jump(it.word)
+            case st.Choice():
+                no_option = Label()
+                decision = choices.decide(frame, it, strategies.entries_at, no_option)
+                choices.announce(frame, it, decision)
+                self.carry_out(it, decision, no_option)
+            case st.Follow():
+                rolling = self.rolling(it)
+                self.call(
+                    frame.game.rules[it.rule], [value(rolling, node) for node in it.arguments]
+                )
+            case st.Do():
+                self.do(it)
+            case st.Draw():
+                piles.draw(frame, it)
+            case st.Move():
+                piles.move(frame if it.source else self.rolling(it), it)
+            case st.Show():
+                piles.show(frame, it)
+            case st.PassPile():
+                piles.pass_on(frame, it)
+
+    def own_copy(self, operand: Operand) -> Operand:
+        """The block may change the name that it came from."""
+        return operand if isinstance(operand, int) else self.frame.asm.copy(operand)
+
+    def assign(self, it: st.Assign) -> None:
+        frame, asm = self.rolling(it), self.frame.asm
+        base, index = st.indexed(it.target)
+        assert isinstance(base, syntax.Name | syntax.Field)
+        name, seat, target = base.name, None, base
+        if isinstance(base, syntax.Field):
+            owner = value(frame, base.owner)
+            if any(isinstance(entry, Piece) for entry in entries_of(owner)):
+                raise refuse(
+                    "a piece's fields never change",
+                    "keep the number in a name under `table` or `player`",
+                )
+            if is_pool(owner):
+                raise refuse(
+                    "only one player's name can be set at a time",
+                    f"write `each player: {name} …`, or `for p in others: p.{name} …`",
+                )
+            frame.check_personal(name)
+            seat = frame.seat(owner)
+            frame, target = (
+                frame.binding(" seat", Number(seat, is_seat=True)),
+                syntax.Field(syntax.Name(" seat"), name),
+            )
+        elif frame.is_declared(name):
+            seat = frame.owner(name)
+        elif name not in frame.scratch:
+            raise refuse(f"`{name}` cannot be set", "use another name")
+        if frame.game.pile(name) and (seat or name not in frame.scratch):
+            frame.store_declared(name, seat, Number(0))
+        place = Number(scalars.whole(asm, value(frame, index))) if index else None
+        new = it.value
+        if it.operator:
+            old = syntax.call("nth", target, syntax.Name(" place")) if place else target
+            new = syntax.Binary(it.operator, old, new)
+        found = value(frame.binding(" place", place) if place else frame, new)
+        if seat or name not in frame.scratch:
+            frame.store_declared(name, seat, found, place)
+        elif place is None:
+            frame.store(name, found)
+        else:
+            self.set_item(name, place, found)
+
+    def set_item(self, name: str, place: Value, new: Value) -> None:
+        frame, asm = self.frame, self.frame.asm
+        holder = frame.holders.get(name)
+        if not isinstance(holder, Runs) or not holder.is_list or is_pool(new):
+            raise refuse(
+                f"`{name}` is not a list of single things",
+                f"start it as one, such as `{name} = [0, 0, 0]`",
+            )
+        frame.whole.learned.shape_for(asm, frame.routine, name, streams.stream(asm, new))
+        asm.emit(
+            i.PUT,
+            holder.codes,
+            streams.checked_index(asm, place, holder.run_count),
+            holder.sort.encode(asm, new),
+        )
+
+    def branches(self, it: st.If) -> None:
+        asm, done = self.frame.asm, Label()
+        for branch in it.branches:
+            if branch in self.frame.whole.checked.reached:
+                following = Label()
+                try:
+                    with asm.scope(branch.at):
+                        asm.jump_unless(
+                            condition(self.rolling(branch), branch.condition)
+                            if branch.condition
+                            else 1,
+                            following,
+                        )
+                except DesignError as error:
+                    self.frame.whole.record(error, branch.at)
+                self.block(branch.body, it.at)
+                if branch is not it.branches[-1]:
+                    asm.emit(i.JUMP, done)
+                asm.place(following)
+        asm.place(done)
+
+    @contextmanager
+    def loop(self, body: Block) -> Iterator[tuple[Label, Callable[["_Blocks", Location], None]]]:
+        """Gives the way out, and a function that emits the body. What follows that is run by `next` too."""
+        asm, again, exits = self.frame.asm, Label(), Exits(Label(), Label())
+
+        def one_pass(blocks: _Blocks, at: Location) -> None:
+            replace(blocks, exits=exits).block(body, at)
+            asm.place(exits.next)
+
+        asm.place(again)
+        yield exits.stop, one_pass
+        asm.emit(i.LOOP, again, _weight(body))
+        asm.place(exits.stop)
+
+    def repeat(self, it: st.Repeat) -> None:
+        asm, left = self.frame.asm, None
+        if it.times:
+            left = asm.copy(scalars.whole(asm, value(self.rolling(it), it.times)))
+        with self.loop(it.body) as (done, one_pass):
+            if left:
+                asm.emit(i.JUMP_IF_AT_MOST, done, left, 0)
+                asm.emit(i.SUBTRACT, left, left, 1)
+            if it.condition:
+                with asm.scope():
+                    asm.jump_unless(condition(self.rolling(it), it.condition), done)
+            one_pass(self, it.at)
+
+    def for_each(self, it: st.For) -> None:
+        asm, source = self.frame.asm, value(self.rolling(it), it.source)
+        if isinstance(source, Number) or (
+            isinstance(source, Known) and isinstance(source.obj, Fraction)
+        ):
+            raise refuse(
+                "`for` goes over a pool, a list or a range, and this is one number",
+                "write `1..n`, or `repeat n:`",
+            )
+        pool = streams.stream(asm, source)
+        if not pool.is_fixed or (pool.length is None and not pool.is_distinct):
+            pool = streams.collected(asm, pool).stream(asm)
+        exits = Exits(Label(), Label())
+
+        def one_pass(cursor: object) -> None:
+            with asm.scope():
+                self.frame.store(it.name, pool.item(cursor))
+            replace(self, exits=exits).block(it.body, it.at)
+            asm.place(exits.next)
+            asm.emit(i.LOOP, following := Label(), _weight(it.body))
+            asm.place(following)
+
+        def one_run(cursor: object) -> None:
+            if (copies := pool.copies(cursor)) == 1:
+                one_pass(cursor)
+            else:
+                streams.counter(asm, copies)(lambda _: one_pass(cursor))
+
+        pool.walk(one_run)
+        asm.place(exits.stop)
+
+    def first_seat(self, it: st.Seats) -> Operand:
+        return self.own_copy(self.frame.seat(value(self.frame, it.first))) if it.first else 1
+
+    def takes_part(self, it: st.Seats) -> Operand:
+        return condition(self.rolling(it), it.where) if it.where else 1
+
+    @contextmanager
+    def round_the_table(self, first: Operand) -> Iterator["_Blocks"]:
+        asm, players = self.frame.asm, self.frame.game.players
+        with asm.counting(players) as step:
+            place = (
+                step
+                if first == 1
+                else asm.compute(i.REMAINDER, asm.add(step, asm.subtract(first, 1)), players)
+            )
+            yield self.as_player(asm.add(place, 1))
+
+    def each_player(self, it: st.Seats) -> None:
+        asm, exits = self.frame.asm, Exits(Label(), Label())
+        with self.round_the_table(self.first_seat(it)) as player:
+            asm.jump_unless(player.takes_part(it), exits.next)
+            replace(player, exits=exits).block(it.body, it.at)
+            asm.place(exits.next)
+            asm.emit(i.LOOP, following := Label(), _weight(it.body))
+            asm.place(following)
+        asm.place(exits.stop)
+
+    def take_turns(self, it: st.Seats) -> None:
+        asm, skipped = self.frame.asm, Label()
+        seat, idle = asm.copy(self.first_seat(it)), asm.copy(0)
+        player = self.as_player(seat)
+        with self.loop(it.body) as (done, one_pass):
+            if it.where:
+                asm.emit(i.JUMP_IF_AT_MOST, done, self.frame.game.players, idle)
+                asm.emit(i.ADD, idle, idle, 1)
+                with asm.scope():
+                    asm.jump_unless(player.takes_part(it), skipped)
+                asm.emit(i.MOVE, idle, 0)
+            asm.emit(i.TURN, seat)
+            one_pass(player, it.at)
+            asm.place(skipped)
+            asm.emit(i.MOVE, seat, self.frame.neighbour(seat, 1))
+
+    def together(self, it: st.Seats) -> None:
+        """Each seat decides in turn, and its decision is put by until all have decided."""
+        asm, choice, seats = self.frame.asm, it.body[0], self.frame.game.players + 1
+        assert isinstance(choice, st.Choice)
+        first = self.first_seat(it)
+        with asm.rehearsal(), asm.scope(choice.at):
+            sizes = [
+                block.size
+                for block in choices.decide(
+                    self.as_player(asm.cell()).frame, choice, lambda *_: [], Label()
+                ).blocks
+            ]
+        stores, is_in, is_blind = (
+            [asm.cell(seats * size) for size in sizes],
+            asm.cell(seats),
+            asm.copy(0),
+        )
+        for block in (*stores, is_in):
+            asm.emit(i.CLEAR, block, block.size)
+        asm.emit(i.TURN, 0)
+        with self.round_the_table(first) as player, asm.when(player.takes_part(it)):
+            me = player.frame.player("`together`")
+            asm.emit(i.PUT, is_in, me, 1)
+            asm.emit(i.PUT, stores[0], me, i.NO_OPTION)
+            asm.at, no_option = choice.at, Label()
+            decision = choices.decide(
+                player.frame, choice, strategies.entries_at, no_option, is_blind
+            )
+            for store, block in zip(stores, decision.blocks, strict=True):
+                asm.emit(i.COPY, store, asm.multiply(me, block.size), block, 0, block.size)
+            asm.emit(i.MOVE, is_blind, 1)
+            asm.place(no_option)
+        for is_announcing in (True, False):
+            with self.round_the_table(first) as player:
+                me = player.frame.player("`together`")
+                with asm.when(asm.load(is_in, me)):
+                    for store, block in zip(stores, decision.blocks, strict=True):
+                        asm.emit(i.CLEAR, block, block.size)
+                        asm.emit(i.COPY, block, 0, store, asm.multiply(me, block.size), block.size)
+                    asm.emit(i.PUT, stores[0], me, 0 if not is_announcing else decision.option)
+                    asm.emit(i.JUMP_IF_EQUAL, no_option := Label(), decision.option, i.NO_OPTION)
+                    if is_announcing:
+                        choices.announce(player.frame, choice, decision)
+                        asm.place(no_option)
+                    else:
+                        player.carry_out(choice, decision, no_option)
+                        player.block(it.body[1:], it.at)
+
+    def carry_out(self, it: st.Choice, decision: Decision, no_option: Label) -> None:
+        frame, asm, done = self.frame, self.frame.asm, Label()
+        if it.may_pass:
+            asm.emit(i.JUMP_IF_EQUAL, no_option, decision.option, i.PASS)
+        if isinstance(it, st.ChooseLabel):
+            if it.name in frame.game.label_names(frame.routine):
+                frame.store(it.name, decision.value(asm))
+            labels = [Label() for _ in it.options]
+            asm.emit(i.BRANCH, decision.option, len(labels))
+            for label in labels:
+                asm.emit(i.JUMP, label)
+            for label, option in zip(labels, it.options, strict=True):
+                asm.place(label)
+                if option in frame.whole.checked.reached:
+                    self.landmark(option.at, it.at)
+                    self.block(option.body, option.at)
+                asm.emit(i.JUMP, done)
+        else:
+            assert isinstance(it, st.ChooseFrom)
+            with asm.scope():
+                if it.destination:
+                    source, destination = (
+                        place_of_pile(frame, it.source),
+                        place_of_pile(frame, it.destination),
+                    )
+                    piles.transfer(frame, decision.value(asm), source, destination)
+                frame.store(it.name, decision.value(asm))
+            self.block(it.body, it.at)
+            asm.emit(i.JUMP, done)
+        asm.place(no_option)
+        if it.otherwise is not None:
+            self.block(it.otherwise, it.at)
+        elif not it.may_pass:
+            verb = "pick" if isinstance(it, st.ChooseFrom) and it.destination else "choose"
+            asm.fail(
+                refuse(
+                    "the choice has no option", f"add an `else:` after it, or write `may {verb}`"
+                )
+            )
+        asm.place(done)
+
+    def jump(self, word: str) -> None:
+        asm = self.frame.asm
+        if word in ("stop", "next"):
+            asm.emit(i.JUMP, self.exits.stop if word == "stop" else self.exits.next)
+            return
+        if word != "end":
+            asm.emit(
+                i.MOVE, Cell(i.VERDICT), self.frame.player("`win`") if word == "win" else i.ALL_LOSE
+            )
+        asm.emit(i.JUMP, self.frame.whole.scoring)
+
+    def call(self, routine: Routine, arguments: list[Value]) -> None:
+        """The caller saves its live cells, because every routine uses the same ones."""
+        frame, asm, call = self.frame, self.frame.asm, object()
+        blocks = [] if frame.me is None else [asm.copy(frame.me)]
+        for name, argument in zip(routine.parameters, arguments, strict=True):
+            holder = frame.whole.learned.shape_for(asm, routine, name, argument).allocate(asm)
+            storage.put(asm, holder, argument, name)
+            blocks.append(holder.block)
+        asm.emit(SAVE, note=call)
+        for block in blocks:
+            asm.emit(i.PUSH, block, block.size, note=call)
+        asm.emit(
+            i.CALL,
+            frame.whole.entries.setdefault((routine, frame.me is not None), Label()),
+            _weight(routine.body),
+        )
+        asm.emit(RESTORE, note=call)
+
+    def do(self, it: st.Do) -> None:
+        asm, piece = self.frame.asm, value(self.frame, it.piece)
+        if is_pool(piece) or not isinstance(piece, Known | Indexed):
+            hint = (
+                f"write `for card in POOL: do card.{it.field}`"
+                if is_pool(piece)
+                else "name a piece that was drawn or picked"
+            )
+            raise refuse("`do` needs one piece", hint)
+        effects = self.frame.game.effects[it.field]
+        users: dict[str, list[Object]] = {}
+        for entry in entries_of(piece):
+            users.setdefault(effect_text(entry, it.field), []).append(entry)
+        texts = [text for text in users if text]
+        numbers = {"": Fraction(len(texts)), **{text: Fraction(n) for n, text in enumerate(texts)}}
+        which = load_whole(
+            asm,
+            tabulate(
+                asm, (it.field, *texts), lambda entry: numbers[effect_text(entry, it.field)], piece
+            ),
+        )
+        labels, done = [Label() for _ in texts], Label()
+        asm.emit(i.BRANCH, which, len(texts) + 1)
+        for label in (*labels, done):
+            asm.emit(i.JUMP, label)
+        for label, text in zip(labels, texts, strict=True):
+            asm.place(label)
+            with asm.scope():
+                self.call(effects[text], [_narrowed(self.frame, piece, users[text])])
+            asm.emit(i.JUMP, done)
+        asm.place(done)
+
+
+def _narrowed(frame: Frame, piece: Known | Indexed, possible: list[Object]) -> Value:
+    """The same piece, where it is known to be one of these."""
+    if len(possible) == 1 or isinstance(piece, Known):
+        return Known(possible[0])
+    places = {id(it): n for n, it in enumerate(possible)}
+    index = frame.asm.load(Table(tuple(places.get(id(it), 0) for it in piece.entries)), piece.index)
+    return Indexed(index, frame.asm.catalogue.shared(possible))
+
+
+def compile_routine(whole: Pass, routine: Routine, has_player: bool) -> None:
+    asm, is_main = whole.asm, routine is whole.game.main
+    with asm.scope(routine.at):
+        scratch = whole.game.scratch_names(routine)
+        shapes = {name: whole.learned.shapes.get((routine, name)) for name in sorted(scratch)}
+        holders = {name: shape.allocate(asm) for name, shape in shapes.items() if shape}
+        me, back = asm.cell() if has_player else None, asm.cell()
+        if not is_main:
+            asm.place(whole.entries[routine, has_player])
+            for block in (back, *(holders[name].block for name in routine.parameters[::-1]), me):
+                if block:
+                    asm.emit(i.POP, block, block.size)
+        done = Label()
+        _Blocks(Frame(whole, routine, frozenset(scratch), holders, me=me), Exits(done, done)).block(
+            routine.body, None
+        )
+        asm.place(done)
+        if is_main:
+            asm.emit(i.JUMP, whole.scoring)
+        else:
+            asm.emit(i.RETURN, back)

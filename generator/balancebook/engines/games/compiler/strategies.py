@@ -1,0 +1,124 @@
+"""Compile what each strategy does at one choice."""
+
+from fractions import Fraction
+
+from balancebook.core.errors import DesignError, refuse
+from balancebook.core.numbers import lone_number
+from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler.assembler import Cell, Label, Operand
+from balancebook.engines.games.compiler.choices import OPTION_COUNT, Options
+from balancebook.engines.games.compiler.expressions import condition, value
+from balancebook.engines.games.compiler.frame import Frame
+from balancebook.engines.games.compiler.values import Number, entries_of
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import Preference, Written
+from balancebook.language.objects import Piece
+
+_AT_RANDOM = -1
+
+
+def _option_number(frame: Frame, place: Operand) -> Operand:
+    return frame.asm.load(Cell(0), frame.asm.add(Cell(i.OPTIONS), place))
+
+
+def _codes_for(
+    frame: Frame, it: st.Choice, options: Options, wanted: str
+) -> tuple[list[int], list[str]]:
+    """The options that an entry names, and the names of all of them."""
+    if wanted == "Pass" and it.may_pass:
+        return [i.PASS], []
+    if options.pool:
+        raise refuse(
+            "a list cannot name a group",
+            f'rate each group with an expression, such as `"sum({it.name})"`',
+        )
+    number, names = lone_number(wanted), ["Pass"] if it.may_pass else []
+    if options.sort.entries is None:
+        is_whole = number is not None and number.denominator == 1 and abs(number) < i.NO_OPTION
+        return [int(number or 0)] if is_whole else [], [*names, "a whole number"]
+    labels = list(frame.asm.catalogue.labels)
+    spellings = [
+        (labels[label], entry.label if isinstance(entry, Piece) else entry)
+        for label, entry in zip(
+            options.sort.labels(frame.asm) or (), options.sort.entries, strict=True
+        )
+    ]
+    codes = [
+        n
+        for n, both in enumerate(spellings)
+        if wanted in both or (isinstance(both[1], Fraction) and both[1] == number)
+    ]
+    return codes, [*names, *(full for full, _ in spellings)]
+
+
+def _by_list(frame: Frame, it: st.Choice, options: Options, plan: tuple[Preference, ...]) -> None:
+    asm, unmatched = frame.asm, frame.whole.unmatched
+    options.sort.labels(asm)
+    for entry in plan:
+        try:
+            codes, names = _codes_for(frame, it, options, entry.option)
+            known = unmatched.get(entry.at, [])
+            unmatched[entry.at] = None if codes or known is None else known + names
+            for code in codes:
+                own = frame if code == i.PASS else frame.binding(it.name, options.sort.decode(code))
+                with asm.scope(entry.at), asm.counting(OPTION_COUNT) as place:
+                    is_named = asm.compute(i.EQUAL, _option_number(frame, place), code)
+                    with (
+                        asm.when(is_named),
+                        asm.when(condition(own, entry.condition) if entry.condition else 1),
+                    ):
+                        asm.emit(i.DECIDE, place)
+        except DesignError as error:
+            frame.whole.record(error, entry.at)
+    asm.emit(i.DECIDE, 0 if it.may_pass else _AT_RANDOM)
+
+
+def _by_rating(frame: Frame, it: st.Choice, options: Options, plan: Written) -> None:
+    asm = frame.asm
+    walk = options.walk(asm) if options.pool else None
+
+    def rating(place: Operand) -> Number:
+        found = value(
+            frame.binding(it.name, options.meaning(asm, _option_number(frame, place), walk)),
+            plan.tree,
+        )
+        if entries_of(found) and all(type(entry) is str for entry in entries_of(found)):
+            raise refuse(
+                "a rating is a number, and this is text",
+                'to name options write a list, such as `["Roll if pot < 20", "Hold"]`',
+            )
+        return scalars.number(asm, found)
+
+    with asm.rehearsal():
+        sample = rating(asm.cell())
+    highest, best = scalars.Slot(asm, [sample]), asm.copy(0 if it.may_pass else -1)
+    highest.put(Number(0))
+    with asm.counting(OPTION_COUNT) as place, asm.when(place if it.may_pass else 1):
+        rated = rating(place)
+        with asm.when(
+            asm.add(asm.compute(i.LESS, best, 0), scalars.order(asm, ">", rated, highest.value))
+        ):
+            highest.put(rated)
+            asm.emit(i.MOVE, best, place)
+    asm.emit(i.DECIDE, best)
+
+
+def entries_at(frame: Frame, it: st.Choice, options: Options) -> list[Label]:
+    """Where each strategy's code for this choice begins."""
+    asm, entries = frame.asm, []
+    for plans in frame.game.strategies.values():
+        entries.append(entry := Label())
+        with asm.aside():
+            asm.place(entry)
+            if isinstance(plan := plans.get(it.name), Written):
+                try:
+                    with asm.scope(plan.at):
+                        _by_rating(frame, it, options, plan)
+                except DesignError as error:
+                    frame.whole.record(error, plan.at)
+            elif plan is not None:
+                _by_list(frame, it, options, plan)
+            else:
+                asm.emit(i.DECIDE, _AT_RANDOM)
+    return entries

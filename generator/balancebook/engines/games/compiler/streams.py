@@ -1,0 +1,369 @@
+"""Make streams, loop over them, pair them up, and collect them in blocks of runs."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from balancebook.core.errors import refuse
+from balancebook.engines.games import limits
+from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler.assembler import (
+    Assembler,
+    Cell,
+    Label,
+    Operand,
+    Table,
+    fits,
+)
+from balancebook.engines.games.compiler.catalogue import Entries
+from balancebook.engines.games.compiler.program import THE_NUMBER
+from balancebook.engines.games.compiler.sorts import Sort, sort_of, widest
+from balancebook.engines.games.compiler.tables import guard
+from balancebook.engines.games.compiler.values import (
+    Cursor,
+    Indexed,
+    Known,
+    Number,
+    Stream,
+    Value,
+    entries_of,
+    is_pool,
+)
+from balancebook.engines.games.machine import instructions as i
+from balancebook.language import pools
+from balancebook.language.dice import Again, Die
+from balancebook.language.objects import Lookup, Missing, Piece, Pool
+
+Body = Callable[[Cursor], None]
+_MOST_WEIGHT = 2**52
+
+
+def one_copy(cursor: Cursor) -> Operand:
+    return 1
+
+
+def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
+    def walk(body: Body) -> None:
+        with asm.counting(limit) as index:
+            body(index)
+
+    return walk
+
+
+def listing(
+    asm: Assembler, length: Operand, item: Callable[[Cursor], Value], capacity: int
+) -> Stream:
+    return Stream(object(), counter(asm, length), item, one_copy, capacity, length, length)
+
+
+def span(asm: Assembler, first: Operand, last: Operand, step: Operand) -> Stream:
+    asm.check(step, 1, limits.NUMBER, f"a range cannot go by {THE_NUMBER}", "use a step above 0")
+    step = max(step, 1) if isinstance(step, int) else step
+    first, step = (it if isinstance(it, int) else asm.copy(it) for it in (first, step))
+    length = asm.compute(
+        i.MAX, asm.add(asm.compute(i.DIVIDE, asm.subtract(last, first), step), 1), 0
+    )
+    capacity = min(length, limits.RUNS) if isinstance(length, int) else limits.USUAL_RUNS
+    found = listing(
+        asm, length, lambda index: Number(asm.add(first, asm.multiply(index, step))), capacity
+    )
+    return replace(found, is_distinct=True, is_fixed=True)
+
+
+def of_pile(asm: Assembler, address: Operand, kinds: Entries, origin: Hashable) -> Stream:
+    def walk(body: Body) -> None:
+        kind, again, done = asm.copy(-1), Label(), Label()
+        asm.place(again)
+        asm.emit(i.NEXT_KIND, kind, address, done)
+        body(kind)
+        asm.emit(i.JUMP, again)
+        asm.place(done)
+
+    def copies(kind: Cursor) -> Operand:
+        return (
+            asm.load(Cell(address + 1), kind)
+            if isinstance(address, int)
+            else asm.load(Cell(1), asm.add(address, kind))
+        )
+
+    size = asm.load(Cell(0), address)
+    return Stream(
+        origin,
+        walk,
+        lambda kind: Indexed(kind, kinds),
+        copies,
+        len(kinds),
+        size=size,
+        is_distinct=True,
+    )
+
+
+def runs_in(asm: Assembler, pool: Pool) -> tuple[Entries, tuple[int, ...]]:
+    """Its items and their copies. A die's chances are scaled down if they are too large to store."""
+    asm.is_approximate |= isinstance(pool, Die) and (bool(pool.shorter) or pool.size > _MOST_WEIGHT)
+
+    def work() -> tuple[Entries, tuple[int, ...]]:
+        if pool.ordered:
+            return tuple(pool.items()), (1,) * pool.size
+        copies = [n for _, n in pool.runs]
+        if isinstance(pool, Die) and pool.size > _MOST_WEIGHT:
+            copies = [n and max(n * _MOST_WEIGHT // pool.size, 1) for n in copies]
+        fits(sum(copies))
+        return asm.catalogue.shared(it for it, _ in pool.runs), tuple(copies)
+
+    return asm.catalogue.remembered(("runs", id(pool)), pool, work)
+
+
+def _of_known(asm: Assembler, pool: Pool) -> Stream:
+    items, copies = runs_in(asm, pool)
+    found = listing(asm, len(items), lambda index: Indexed(index, items), len(items))
+    if pool.ordered:
+        return replace(found, is_fixed=True)
+    is_distinct = all(isinstance(it, Piece) for it in items) and len(
+        asm.catalogue.in_order(items)
+    ) == len(items)
+    table = Table(copies)
+    return Stream(
+        pool.origin,
+        found.walk,
+        found.item,
+        lambda index: asm.load(table, index),
+        len(items),
+        None,
+        sum(copies),
+        is_distinct,
+        is_fixed=True,
+    )
+
+
+def _of_indexed(asm: Assembler, value: Indexed) -> Stream:
+    """One of several known pools, such as a row of a list of lists."""
+    guard(asm, value)
+    members = [
+        Pool((), True) if isinstance(it, Missing) else pools.as_pool(it) for it in value.entries
+    ]
+    if any(isinstance(it, Again) for it in members):
+        raise refuse("which `again` die this is depends on play", "roll each in its own `if`")
+    parts = [runs_in(asm, it) for it in members]
+    items = asm.catalogue.shared(it for part, _ in parts for it in part)
+    lengths = tuple(len(part) for part, _ in parts)
+    start, length = (
+        asm.load(Table(it), value.index) for it in ((0, *accumulate(lengths))[:-1], lengths)
+    )
+    found = listing(asm, length, lambda index: Indexed(asm.add(start, index), items), max(lengths))
+    if all(it.ordered for it in members):
+        return found
+    table = Table(tuple(n for _, copies in parts for n in copies))
+    origin = (value.index, *(it.origin for it in members))
+    return Stream(
+        origin,
+        found.walk,
+        found.item,
+        lambda index: asm.load(table, asm.add(start, index)),
+        found.capacity,
+    )
+
+
+def stream(asm: Assembler, value: Value) -> Stream:
+    """One piece or number is a list of one."""
+    if isinstance(value, Stream):
+        return value
+    if any(isinstance(it, Lookup) for it in entries_of(value)):
+        raise refuse(
+            "expected a pool or a list, but this is a look-up table", "write `get(table, key)`"
+        )
+    if isinstance(value, Known) and isinstance(value.obj, Pool):
+        return _of_known(asm, value.obj)
+    if isinstance(value, Indexed) and is_pool(value):
+        return _of_indexed(asm, value)
+    if isinstance(value, Known):
+        guard(asm, value)
+    return Stream(
+        object(), lambda body: body(0), lambda _: value, one_copy, 1, 1, 1, is_distinct=True
+    )
+
+
+def each(asm: Assembler, pool: Stream, body: Callable[[Value, Operand], None]) -> None:
+    """Emit the body for each run that has copies."""
+
+    def step(cursor: Cursor) -> None:
+        with asm.when(copies := pool.copies(cursor)):
+            body(pool.item(cursor), copies)
+
+    pool.walk(step)
+
+
+def samples(asm: Assembler, pool: Stream) -> list[Value]:
+    """What its items are like. Their cells mean nothing."""
+    found: list[Value] = []
+    with asm.rehearsal():
+        pool.walk(lambda cursor: found.append(pool.item(cursor)))
+    return found
+
+
+def item_sort(asm: Assembler, pool: Stream) -> Sort:
+    return widest(asm, [sort_of(asm, it) for it in samples(asm, pool)])
+
+
+def paired(asm: Assembler, parts: Sequence[Stream]) -> Stream:
+    """A stream whose cursors suit all of these. Its items are the first one's."""
+    first, *others = parts
+    if all(it.origin == first.origin for it in others):
+        counters = list(dict.fromkeys(it.copies for it in parts))
+
+        def fewest(cursor: Cursor) -> Operand:
+            found = counters[0](cursor)
+            for copies in counters[1:]:
+                found = asm.compute(i.MIN, found, copies(cursor))
+            return found
+
+        return (
+            first
+            if len(counters) == 1
+            else replace(first, copies=fewest, size=None, is_fixed=False)
+        )
+    pools.check_pairing(
+        [it.length is not None for it in parts],
+        [it.length for it in parts if isinstance(it.length, int)],
+    )
+    for other in others:
+        assert first.length is not None
+        assert other.length is not None
+        message = f"a list of {THE_NUMBER} cannot pair up with one of another length"
+        asm.check(
+            first.length, other.length, other.length, message, "take the same number from each"
+        )
+    return first
+
+
+def elementwise(asm: Assembler, function: Callable[..., Value], *values: Value) -> Value:
+    """Apply a function to single values, and piece by piece to any that are pools."""
+    parts = {n: stream(asm, it) for n, it in enumerate(values) if is_pool(it)}
+    if not parts:
+        return function(*values)
+
+    def item(cursor: Cursor) -> Value:
+        return function(
+            *(parts[n].item(cursor) if n in parts else it for n, it in enumerate(values))
+        )
+
+    found = replace(paired(asm, list(parts.values())), item=item, is_distinct=False, is_fixed=False)
+    samples(asm, found)  # a mistake must show even if nothing reads the items
+    return found
+
+
+@dataclass(frozen=True)
+class Runs:
+    """A pool that is held in memory. Unless it is a list, its runs are in the order of their codes."""
+
+    block: Cell
+    sort: Sort
+    is_list: bool
+
+    @staticmethod
+    def allocated(asm: Assembler, sort: Sort, capacity: int, is_list: bool) -> "Runs":
+        if sort.entries is not None and not is_list:
+            capacity = min(capacity, len(sort.entries))
+        return Runs(asm.cell(i.COUNTS + 2 * min(max(capacity, 1), limits.RUNS)), sort, is_list)
+
+    @property
+    def capacity(self) -> int:
+        return (self.block.size - i.COUNTS) // 2
+
+    @property
+    def run_count(self) -> Cell:
+        return self.block.part(i.RUN_COUNT)
+
+    @property
+    def size(self) -> Cell:
+        return self.block.part(i.SIZE)
+
+    @property
+    def counts(self) -> Cell:
+        return self.block.part(i.COUNTS, self.capacity)
+
+    @property
+    def codes(self) -> Cell:
+        return self.block.part(i.COUNTS + self.capacity, self.capacity)
+
+    def clear(self, asm: Assembler) -> None:
+        asm.emit(i.CLEAR, self.block, self.block.size)
+
+    def add(self, asm: Assembler, item: Value, copies: Operand) -> None:
+        code = self.sort.encode(asm, item)
+        if self.is_list and copies != 1:
+            with asm.counting(copies):
+                asm.emit(i.APPEND, self.block, self.capacity, code, 1)
+        else:
+            asm.emit(
+                i.APPEND if self.is_list else i.INSERT, self.block, self.capacity, code, copies
+            )
+
+    def fill(self, asm: Assembler, pool: Stream) -> None:
+        self.clear(asm)
+        each(asm, pool, lambda item, copies: self.add(asm, item, copies))
+
+    def stream(self, asm: Assembler, origin: Hashable = None) -> Stream:
+        found = listing(
+            asm,
+            self.run_count,
+            lambda run: self.sort.decode(asm.load(self.codes, run)),
+            self.capacity,
+        )
+        if self.is_list:
+            return found
+        return Stream(
+            origin or self.block,
+            found.walk,
+            found.item,
+            lambda run: asm.load(self.counts, run),
+            self.capacity,
+            size=self.size,
+            is_distinct=True,
+        )
+
+
+def collected(
+    asm: Assembler, pool: Stream, is_list: bool | None = None, sort: Sort | None = None
+) -> Runs:
+    is_list = pool.length is not None if is_list is None else is_list
+    runs = Runs.allocated(asm, sort or item_sort(asm, pool), pool.capacity, is_list)
+    runs.fill(asm, pool)
+    return runs
+
+
+def flattened(asm: Assembler, outer: Stream, origin: Hashable) -> Stream:
+    """A stream of pools as one pool."""
+
+    def walk(body: Body) -> None:
+        def within(item: Value, copies: Operand) -> None:
+            inner = stream(asm, item)
+            inner.walk(lambda cursor: body((inner, cursor, copies)))
+
+        each(asm, outer, within)
+
+    with asm.rehearsal():
+        capacity = sum(stream(asm, it).capacity for it in samples(asm, outer)) * outer.capacity
+    return Stream(
+        origin,
+        walk,
+        lambda at: at[0].item(at[1]),
+        lambda at: asm.multiply(at[0].copies(at[1]), at[2]),
+        capacity,
+    )
+
+
+def item_at(asm: Assembler, pool: Stream, place: Value) -> Value:
+    assert pool.length is not None
+    return pool.item(checked_index(asm, place, pool.length))
+
+
+def checked_index(asm: Assembler, place: Value, length: Operand) -> Cell:
+    """From 0, for a place in a list that counts from 1."""
+    found, size = (
+        scalars.whole(asm, place),
+        f"a list of {length:,}" if isinstance(length, int) else "the list",
+    )
+    asm.check(found, 1, length, f"{size} has no item {THE_NUMBER}", "items count from 1")
+    index = asm.subtract(found, 1)
+    return index if isinstance(index, Cell) else asm.copy(index)

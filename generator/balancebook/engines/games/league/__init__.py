@@ -1,0 +1,5 @@
+"""How line-ups fare in one game: calculated where its graph fits, and otherwise simulated.
+
+A *measure* turns each ending into a number, such as one seat's score. `calculated` and `simulated` each
+give a `Performance` for a line-up, and `League` picks between them.
+"""

@@ -1,0 +1,179 @@
+"""Play games between bots, in compiled code."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.machine.interpreter import (
+    Code,
+    Memory,
+    consult,
+    log,
+    random_outcome,
+    run,
+    take,
+)
+from balancebook.engines.games.machine.positions import Bytes, hash_of, pack
+from balancebook.engines.jit.compiler import entry, inlined, spliced
+from balancebook.engines.jit.records import Record, Vector
+from balancebook.engines.jit.rng import Rng, random_bits, random_float
+
+# A seat's bot is one of these, or the number of a strategy.
+RANDOM, BEST, PERSON = -1, -2, -3
+
+
+class Guide(NamedTuple):
+    """How `best` plays: a graph to follow beside the game, with a weight on each option."""
+
+    first_edge: Array
+    target: Array
+    weight: Array
+
+
+def no_guide() -> Guide:
+    return Guide(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0))
+
+
+class Table(Record):
+    """How games are to be played, and how far the present one has got."""
+
+    move_cap: int
+    ending_width: int
+    logs_options: bool
+    logs_positions: bool
+    most_work: int  # for all the games of one call
+    is_stepping: bool  # stop before each choice
+    is_scripted: bool  # and before each roll or draw
+    is_resuming: bool  # go on with the game that stopped
+    has_answer: bool  # for the choice that it stopped at
+    answer: int  # the option to take, or -1 for the bot's own
+    choices: int
+    node: int  # in the guide
+    games: int  # how many have been played
+    work: int
+
+
+# A game's row of results is its ending, and then these.
+STATUS, LENGTH, CHOICES, LOGGED, EXTRA_COLUMNS = -4, -3, -2, -1, 4
+
+
+@inlined
+def _by_weight(guide: Guide, node: int, rng: Rng) -> int:
+    first, ticket = guide.first_edge[node], random_float(rng)
+    option = 0
+    for edge in range(first, guide.first_edge[node + 1]):
+        if guide.weight[edge] > 0:
+            option = edge - first
+            ticket -= guide.weight[edge]
+            if ticket < 0:
+                break
+    return option
+
+
+@inlined
+def _follow_chance(code: Code, m: Memory, chance: Rng, guide: Guide, table: Table) -> None:
+    """The guide has no edge for an outcome that cannot happen."""
+    it = code[m[i.PC]]
+    m[i.ANSWER] = edge = random_outcome(it, m, chance)
+    if it.op == i.DRAW:
+        for outcome in range(m[i.ANSWER]):
+            edge -= m[it.b + m[it.c] + 1 + outcome] == 0
+    table.node = guide.target[guide.first_edge[table.node] + edge]
+
+
+@spliced
+def _play_on(
+    code: Code,
+    m: Memory,
+    bots: Vector[int],
+    chance: Rng,
+    whims: Rng,
+    guide: Guide,
+    table: Table,
+    spare: Bytes,
+) -> int:
+    while True:
+        status = run(code, m, chance)
+        if status == i.AT_CHANCE and not table.is_scripted:
+            _follow_chance(code, m, chance, guide, table)
+            continue
+        if status != i.AT_CHOICE:
+            return status
+        if table.choices >= table.move_cap:
+            m[i.VERDICT], m[i.PC] = i.ALL_LOSE, m[i.SCORING]
+            return i.FAULTED if run(code, m, chance) == i.FAULTED else i.CAPPED
+        if table.is_stepping and not table.has_answer:
+            return i.AT_CHOICE
+        if table.logs_positions:
+            hashed = hash_of(spare, 0, pack(code, m, 0, spare, 0))
+            log(m, i.SEEN, 0, int(np.int64(hashed)), 0, 0, 0)
+        bot, count = bots[m[code[m[i.PC]].b] - 1], m[i.OPTION_COUNT]
+        option = table.answer if table.has_answer else -1
+        table.has_answer = False
+        if option < 0 and bot >= 0:
+            option = consult(code, m, chance, bot)
+        if option < -1:
+            return i.FAULTED
+        if option < 0 and count == 1:
+            option = 0
+        elif option < 0:
+            option = (
+                _by_weight(guide, table.node, whims)
+                if bot == BEST
+                else int(random_float(whims) * count)
+            )
+        if table.logs_options:
+            for other in range(count):
+                log(m, i.OFFERED, 0, m[i.PC], m[m[i.OPTIONS] + other], int(other == option), other)
+        if len(guide.target):
+            table.node = guide.target[guide.first_edge[table.node] + option]
+        table.choices += 1
+        take(code, m, m[m[i.OPTIONS] + option])
+
+
+@entry
+def play_games(
+    code: Code,
+    m: Memory,
+    start: Memory,
+    bots: Vector[int],
+    seeds: Vector[np.uint64],
+    stops: Vector[int],
+    results: Array,
+    chance: Rng,
+    whims: Rng,
+    guide: Guide,
+    table: Table,
+    spare: Bytes,
+) -> None:
+    """Play a game for each seed, from the memory in `start`, until one meets a fault or the work runs out.
+
+    Rolls and bots have separate random numbers, so that line-ups on one seed get much the same luck.
+    A game is scored as it stands after as many turns as its `stops` says, unless that is -1.
+    """
+    for game in range(len(seeds)):
+        if not table.is_resuming:
+            logged = m[i.LOG_AT]
+            for cell in range(len(start)):
+                m[cell] = start[cell]
+            m[i.LOG_AT], m[i.STOPS_AT_LENGTH] = logged, stops[game]
+            m[i.STOPS_AT_CHANCE] = len(guide.target) > 0 or table.is_scripted
+            chance[0] = seeds[game]
+            whims[0] = random_bits(chance)
+            table.choices = table.node = 0
+        status = _play_on(code, m, bots, chance, whims, guide, table, spare)
+        width = table.ending_width
+        for cell in range(width):
+            results[game, cell] = m[i.ENDING + cell]
+        results[game, width], results[game, width + 1] = status, m[i.LENGTH]
+        results[game, width + 2], results[game, width + 3] = table.choices, m[i.LOG_AT] - m[i.LOG]
+        table.games = game + 1
+        table.work += m[i.WORK] + len(start) // 4
+        if (
+            status == i.FAULTED
+            or table.work > table.most_work
+            or (m[i.LOG_AT] > m[i.LOG_END] > 0 and not table.is_stepping)
+        ):
+            break

@@ -1,0 +1,420 @@
+"""Follow every path through the rules, to find names that are read too early and secrets that leak."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import Literal
+
+from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import Definition, Written
+from balancebook.engines.games.rules.secrets import (
+    NOBODY,
+    Knowledge,
+    Seat,
+    Seers,
+    Viewpoint,
+    both,
+    merged,
+)
+from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+from balancebook.language import syntax
+from balancebook.language.objects import Pool
+from balancebook.language.syntax import Node
+
+Audience = Literal["everyone", "me", "nobody", "as its pile"]
+_WIDEST_FIRST = ("everyone", "me", "nobody")
+_CALLER: Seat = ("the caller", 0)
+_MOST_VISITS = 1_000_000
+Path = Knowledge | None  # None: play never gets here
+
+
+@dataclass
+class Checked:
+    """What the compiler needs to know of secrets, and the warnings."""
+
+    rolls: dict[Statement, Audience] = field(default_factory=dict)  # who sees a statement's rolls
+    visible: dict[Statement, set[str]] = field(default_factory=dict)  # scratch names, at a choice
+    reached: set[Statement] = field(default_factory=set)  # not those that a param switches off
+    warnings: list[Problem] = field(default_factory=list)
+
+
+@dataclass
+class _Loop:
+    stops: list[Path] = field(default_factory=list)
+    nexts: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Context:
+    scratch: frozenset[str]
+    labels: frozenset[str]
+    me: Seat | None
+    condition: Seers  # those who know that play came this way
+    loop: _Loop | None = None
+
+    def under(self, seers: Seers) -> "_Context":
+        return replace(self, condition=both(self.condition, seers))
+
+
+class _Checker:
+    def __init__(self, game: Definition) -> None:
+        self.game, self.found, self.problems = game, Checked(), Problems()
+        self.read: dict[Routine, set[str]] = {}
+        self.waiting: list[tuple[Routine, Seat | None, Seers, tuple[Seers, ...]]] = []
+        self.dead: dict[Statement, None] = {}
+        self.routine, self.visits = game.main, 0
+
+    def run(self) -> None:
+        self.waiting.append((self.game.main, None, None, ()))
+        done = set()
+        while self.waiting:
+            if (call := self.waiting.pop()) not in done:
+                done.add(call)
+                self.routine, me, condition, arguments = call
+                self.read.setdefault(self.routine, set())
+                scratch, labels = (
+                    self.game.scratch_names(self.routine),
+                    self.game.label_names(self.routine),
+                )
+                known = Knowledge(dict(zip(self.routine.parameters, arguments, strict=True)))
+                self.block(
+                    self.routine.body,
+                    known,
+                    _Context(frozenset(scratch), frozenset(labels), me, condition),
+                )
+
+    def view(self, known: Knowledge, context: _Context) -> Viewpoint:
+        return Viewpoint(self.game, context.scratch, context.me, known)
+
+    def reads(self, known: Knowledge, context: _Context, *nodes: Node | None) -> Seers:
+        """Who sees all of these. Raises DesignError if they read a name that may not be set."""
+        for name in (it for node in nodes if node for it in syntax.names_in(node)):
+            if name in context.scratch:
+                self.read[self.routine].add(name)
+                if name not in known.names:
+                    hint = (
+                        "set it earlier on every path, or read it in the block that sets it; "
+                        "to keep a number all game, declare it under `table` or `player`"
+                    )
+                    raise refuse(f"`{name}` may not have been set yet", hint)
+        return both(*map(self.view(known, context).seers, nodes))
+
+    def tests(
+        self, statement: Statement, known: Knowledge, context: _Context, *nodes: Node | None
+    ) -> Seers:
+        """Like `reads`, for a statement that may roll."""
+        seers = self.reads(known, context, *nodes)
+        audience = self.audience(both(seers, context.condition), known, context)
+        before = self.found.rolls.get(statement, "everyone")
+        self.found.rolls[statement] = max(audience, before, key=_WIDEST_FIRST.index)
+        return seers
+
+    def audience(self, seers: Seers, known: Knowledge, context: _Context) -> Audience:
+        if seers is None:
+            return "everyone"
+        return "me" if context.me and self.view(known, context).can_see(seers) else "nobody"
+
+    def sets(self, name: str, seers: Seers, known: Knowledge, context: _Context) -> Knowledge:
+        stale = [
+            anchor
+            for anchor in known.named_anchors()
+            if isinstance(anchor, tuple) and name in _names_and_fields(anchor[0])
+        ]
+        known = known.without_anchors(stale) if stale else known
+        return known.with_name(name, seers) if name in context.scratch else known
+
+    def block(self, block: Block, known: Path, context: _Context) -> Path:
+        for statement in block:
+            if known is None:
+                self.skip(statement, is_switched_off=False)
+                continue
+            self.found.reached.add(statement)
+            self.visits += 1
+            if self.visits > _MOST_VISITS:
+                raise statement.at.error(
+                    "loops are nested too deeply to check", "move some into a `rule`"
+                )
+            try:
+                known = self.statement(statement, known, context)
+            except DesignError as error:
+                if self.visits > _MOST_VISITS:
+                    raise
+                self.problems.extend(statement.at.placed(error))
+                assert known
+                for name in map(st.name_set_by, st.walk((statement,))):
+                    known = self.sets(name, None, known, context)
+        return known
+
+    def skip(self, statement: Statement, is_switched_off: bool = True) -> None:
+        """Play never gets here. With other params it might, so what it reads still counts as used."""
+        for it in st.walk((statement,)):
+            self.read[self.routine].update(
+                name for node in st.expressions_in(it) for name in syntax.names_in(node)
+            )
+        if not is_switched_off:
+            self.dead.setdefault(statement)
+
+    def statement(self, it: Statement, known: Knowledge, context: _Context) -> Path:
+        match it:
+            case st.Assign():
+                return self.assign(it, known, context)
+            case st.If():
+                return self.branches(it, known, context)
+            case st.Repeat():
+                return self.repeat(it, known, context)
+            case st.For():
+                inner = context.under(self.tests(it, known, context, it.source))
+                return self.loop(
+                    known,
+                    inner,
+                    lambda start, each: self.block(
+                        it.body, self.sets(it.name, inner.condition, start, each), each
+                    ),
+                    may_skip=not self.is_surely(it.source, context, truth=True),
+                )
+            case st.Seats():
+                return self.seats(it, known, context)
+            case st.As():
+                inner = context.under(self.reads(known, context, it.seat))
+                return self.block(
+                    it.body, known, replace(inner, me=self.view(known, context).seat(it.seat))
+                )
+            case st.Jump(word="stop" | "next" as word) if context.loop:
+                (context.loop.stops if word == "stop" else context.loop.nexts).append(known)
+                return None
+            case st.Jump(word="next"):
+                raise refuse(
+                    "`next` is outside any loop", "write `stop` to leave a rule or an effect"
+                )
+            case st.Jump():
+                return None
+            case st.Choice():
+                return self.choice(it, known, context)
+            case st.Follow() | st.Do():
+                return self.call(it, known, context)
+        return self.piles(it, known, context)
+
+    def assign(self, it: st.Assign, known: Knowledge, context: _Context) -> Knowledge:
+        base, index = st.indexed(it.target)
+        assert isinstance(base, syntax.Name | syntax.Field)
+        was_read = base.name in self.read[self.routine]
+        is_replaced = isinstance(it.target, syntax.Name) and not it.operator
+        seers = self.tests(it, known, context, it.value, None if is_replaced else it.target)
+        others = [name for node in (it.value, index) if node for name in syntax.names_in(node)]
+        if isinstance(base, syntax.Field):
+            return self.sets(base.name, None, known, replace(context, scratch=frozenset()))
+        if not was_read and base.name not in others:
+            self.read[self.routine].discard(base.name)  # adding to a name is not a use of it
+        return self.sets(base.name, both(seers, context.condition), known, context)
+
+    def is_surely(self, node: Node | None, context: _Context, truth: bool) -> bool:
+        """Whether a condition, a count or a pool is always, or never, above nothing."""
+        found = self.game.constant(node, context.scratch) if node else None
+        if isinstance(found, Pool):
+            return bool(found.size) == truth
+        return isinstance(found, Fraction) and bool(found) == truth
+
+    def branches(self, it: st.If, known: Knowledge, context: _Context) -> Path:
+        ends: list[Path] = []
+        for branch in it.branches:
+            if self.is_surely(branch.condition, context, truth=False):
+                self.skip(branch)
+                continue
+            self.found.reached.add(branch)
+            try:
+                context = context.under(self.tests(branch, known, context, branch.condition))
+            except DesignError as error:
+                self.problems.extend(branch.at.placed(error))
+            ends.append(self.block(branch.body, known, context))
+            if branch.condition is None or self.is_surely(branch.condition, context, truth=True):
+                for later in it.branches[it.branches.index(branch) + 1 :]:
+                    self.skip(later)
+                return merged(*ends)
+        return merged(known, *ends)
+
+    def loop(
+        self,
+        known: Knowledge,
+        context: _Context,
+        one_pass: Callable[[Knowledge, _Context], Path],
+        may_skip: bool = True,
+        runs_out: bool = True,
+        leave: Callable[[Knowledge], Knowledge] = lambda known: known,
+    ) -> Path:
+        """Go round until a pass shows nothing new."""
+        while True:
+            loop = _Loop()
+            end = merged(one_pass(known, replace(context, loop=loop)), *loop.nexts)
+            end = end and leave(end)
+            again = merged(known, end)
+            assert again
+            if again == known:
+                stopped = merged(*loop.stops)
+                ran_out = (known if may_skip else end) if runs_out else None
+                return merged(ran_out, stopped and leave(stopped))
+            known = again
+
+    def repeat(self, it: st.Repeat, known: Knowledge, context: _Context) -> Path:
+        if it.times:
+            context = context.under(self.tests(it, known, context, it.times))
+
+        def one_pass(start: Knowledge, each: _Context) -> Path:
+            return self.block(it.body, start, each.under(self.tests(it, start, each, it.condition)))
+
+        is_endless = self.is_surely(it.condition, context, truth=True) or not (
+            it.times or it.condition
+        )
+        may_skip = not self.is_surely(it.times, context, truth=True)
+        return self.loop(known, context, one_pass, may_skip, runs_out=not is_endless)
+
+    def seats(self, it: st.Seats, known: Knowledge, context: _Context) -> Path:
+        inner = replace(context.under(self.reads(known, context, it.first)), me=(it, 0))
+
+        def one_pass(start: Knowledge, each: _Context) -> Path:
+            if it.form == "together":
+                each = replace(each, loop=context.loop)
+            return self.block(it.body, start, each.under(self.tests(it, start, each, it.where)))
+
+        if it.form == "together" and isinstance(first := it.body[0], st.ChooseFrom):
+            pile = self.view(known, inner).pile_of(first.source)
+            if first.destination and pile and pile[1] != inner.me:
+                hint = "pick from a pile of the player's own, or `choose` and then settle who gets the piece"
+                raise first.at.error("players who pick together may want the same piece", hint)
+        runs_out = it.form != "take turns" or bool(it.where)
+        return self.loop(
+            known, inner, one_pass, bool(it.where), runs_out, lambda end: end.without_anchors([it])
+        )
+
+    def choice(self, it: st.Choice, known: Knowledge, context: _Context) -> Path:
+        view = self.view(known, context)
+        visible = {name for name, seers in known.names.items() if view.can_see(seers)}
+        self.found.visible[it] = visible & self.found.visible.get(it, visible)
+        naming = replace(context, scratch=context.scratch | {it.name})
+        for plan in (plans[it.name] for plans in self.game.strategies.values() if it.name in plans):
+            entries = (
+                [(plan.tree, plan.at)]
+                if isinstance(plan, Written)
+                else [(p.condition, p.at) for p in plan]
+            )
+            for node, at in entries:
+                self.must_see(node, at, known.with_name(it.name, None), naming)
+        if isinstance(it, st.ChooseLabel):
+            chosen = known.with_name(it.name, None) if it.name in context.labels else known
+            ends = []
+            for option in it.options:
+                if self.is_surely(option.condition, context, truth=False):
+                    self.skip(option)
+                else:
+                    self.found.reached.add(option)
+                    self.must_see(option.condition, option.at, known, context)
+                    ends.append(self.block(option.body, chosen, context))
+        else:
+            assert isinstance(it, st.ChooseFrom)
+            self.must_see(it.source, it.at, known, context)
+            self.must_see(it.size, it.at, known, context)
+            self.must_see(it.where, it.at, known.with_name(it.name, None), naming)
+            seers, chosen = None, known
+            if it.destination:
+                self.reads(known, context, it.destination)
+                seers = view.either(view.seers(it.source), view.watchers(it.destination))
+                chosen = _after_arrival(it.destination, known, view)
+            ends = [self.block(it.body, self.sets(it.name, seers, chosen, context), context)]
+        if it.may_pass or it.otherwise is not None:
+            ends.append(self.block(it.otherwise or (), known, context))
+        return merged(*ends)
+
+    def must_see(
+        self, node: Node | None, at: Location, known: Knowledge, context: _Context
+    ) -> None:
+        try:
+            view = self.view(known, context)
+            if node and context.me and not view.can_see(self.reads(known, context, node)):
+                name = view.hidden_part(node)
+                if name in context.scratch:
+                    hint = "it comes from something hidden; if all may know it, declare it under `table` or `player`"
+                else:
+                    hint = f"use `size({name})`, `draw` from it, `show {name} to me` first, or change its `seen_by`"
+                raise refuse(f"the player who chooses cannot see `{name}`", hint)
+        except DesignError as error:
+            self.problems.extend(at.placed(error))
+
+    def call(self, it: st.Follow | st.Do, known: Knowledge, context: _Context) -> Knowledge:
+        def passed(seers: Seers) -> Seers:
+            audience = self.audience(seers, known, context)
+            return {"everyone": None, "me": frozenset([_CALLER]), "nobody": NOBODY}[audience]
+
+        routines: Iterable[Routine]
+        if isinstance(it, st.Follow):
+            self.tests(it, known, context, *it.arguments)
+            arguments = [
+                both(self.reads(known, context, node), context.condition) for node in it.arguments
+            ]
+            routines = [self.game.rules[it.rule]]
+        else:
+            context = context.under(self.reads(known, context, it.piece))
+            arguments, routines = [context.condition], self.game.effects[it.field].values()
+        call = (context.me and _CALLER, passed(context.condition), tuple(map(passed, arguments)))
+        self.waiting += [(routine, *call) for routine in routines]
+        return replace(known.without_anchors(known.named_anchors()), shown={})
+
+    def piles(self, it: Statement, known: Knowledge, context: _Context) -> Knowledge:
+        view = self.view(known, context)
+        if isinstance(it, st.PassPile):
+            return replace(
+                known, shown={pile: s for pile, s in known.shown.items() if pile[0] != it.name}
+            )
+        self.reads(known, context, *st.expressions_in(it))
+        if isinstance(it, st.Show) and (pile := view.pile_of(it.pile)):
+            seers = view.either(view.seats(it.seats), known.shown.get(pile, NOBODY))
+            return replace(known, shown={**known.shown, pile: seers})
+        if not isinstance(it, st.Draw | st.Move):
+            return known
+        for node in (it.source, it.destination):
+            known = _after_arrival(node, known, view)
+        if isinstance(it, st.Move):
+            self.found.rolls[it] = "as its pile"
+            return known
+        self.tests(it, known, context, it.count)
+        seers = view.either(view.watchers(it.source), view.watchers(it.destination))
+        return self.sets(it.name, seers, known, context)
+
+
+def _after_arrival(pile: Node | None, known: Knowledge, view: Viewpoint) -> Knowledge:
+    """Those who were shown a pile no longer know it, once unseen pieces may have come or gone."""
+    name, _ = (view.pile_of(pile) if pile else None) or ("", None)
+    return replace(known, shown={it: seers for it, seers in known.shown.items() if it[0] != name})
+
+
+def _names_and_fields(node: Node) -> set[str]:
+    return {it.name for it in syntax.walk(node) if isinstance(it, syntax.Name | syntax.Field)}
+
+
+def check_paths(game: Definition) -> Checked:
+    """The game's names must have been checked. Raises DesignError with every mistake found."""
+    checker = _Checker(game)
+    checker.run()
+    checker.problems.stop_if_any()
+    for routine in game.routines:
+        for before, it in pairwise(st.walk(routine.body)):
+            if (
+                it in checker.dead
+                and before in checker.found.reached
+                and it not in checker.found.reached
+            ):
+                hint = "move it above the statement that leaves the block, or change its indent"
+                checker.found.warnings.append(it.at.problem("play can never get here", hint))
+    for routine, read in checker.read.items():
+        unread = game.scratch_names(routine) - read - set(routine.parameters)
+        for it in st.walk(routine.body):
+            name = st.name_set_by(it)
+            if name in unread and isinstance(it, st.Assign | st.Draw):
+                unread.remove(name)
+                hint = (
+                    "check its spelling; to keep it all game, declare it under `table` or `player`"
+                )
+                checker.found.warnings.append(
+                    it.at.problem(f"`{name}` is set and never read", hint)
+                )
+    return checker.found

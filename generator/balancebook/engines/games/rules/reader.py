@@ -1,0 +1,385 @@
+"""The grammar of statements."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from balancebook.core.errors import DesignError, Problems, closest, refuse
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.clauses import Clause, read_clauses
+from balancebook.engines.games.rules.statements import Block, Location, Statement
+from balancebook.language import syntax
+from balancebook.language.lexer import KEYWORDS, Token, tokenise
+from balancebook.language.parser import parse
+from balancebook.language.syntax import Node
+
+RESERVED = frozenset({"from", "to", "where", "as", "some", "all"})
+_JOINING = ("from", "to", "where", "as")
+_JUMPS = ("stop", "next", "end", "win", "lose")
+_USAGE = {
+    "if": "if CONDITION:",
+    "elif": "elif CONDITION:",
+    "else": "else:",
+    "repeat": "repeat:` or `repeat 3:",
+    "while": "while CONDITION:",
+    "for": "for NAME in POOL:",
+    "each": "each player from SEAT where CONDITION:",
+    "take": "take turns from SEAT where CONDITION:",
+    "together": "together from SEAT where CONDITION:",
+    "as": "as SEAT:",
+    "choose": "choose NAME:` or `choose NAME from POOL where CONDITION",
+    "pick": "pick NAME from PILE to PILE where CONDITION",
+    "may": "may choose …` or `may pick …",
+    "draw": "draw N from PILE to PILE refill from PILE as NAME",
+    "move": "move WHAT from PILE to PILE",
+    "add": "add WHAT to PILE",
+    "remove": "remove WHAT from PILE",
+    "show": "show PILE to SEATS",
+    "pass": "pass PILE left` or `pass PILE right",
+    "rule": "rule NAME(a, b):` or `rule NAME(a) = EXPRESSION",
+    "do": "do card.effect",
+    **{word: word for word in _JUMPS},
+}
+# What people write from habit, in rulebooks and in other languages.
+_HABITS = {
+    "break": "write `stop`",
+    "return": "write `stop`",
+    "continue": "write `next`",
+    "def": "write `rule NAME():`",
+    "let": "write `NAME = …` alone",
+    "set": "write `NAME = …` alone",
+    "shuffle": "leave it out: piles have no order, and every `draw` is at random",
+    "deal": "write `draw N from PILE to PILE`",
+    "discard": "write `move WHAT from PILE to PILE`",
+    "roll": "write `NAME = roll(d6)`",
+    "gain": "write `NAME += 1`",
+}
+
+
+def expression(text: str) -> Node:
+    return parse(text, with_indexing=True)
+
+
+def check_own_name(name: str) -> str:
+    if name in RESERVED or name in KEYWORDS or not name.isidentifier():
+        hint = "use another name, made of letters, digits and `_`"
+        raise refuse(f"`{name}` cannot be a name in the rules", hint)
+    return name
+
+
+class _Words:
+    """One clause's tokens. Its *parts* lie between the joining words that are outside brackets."""
+
+    def __init__(self, clause: Clause) -> None:
+        self.clause, self.text = clause, clause.at.text
+        self.tokens = tokenise(self.text)
+        self.verb = self.tokens[0].text if self.tokens[0].kind != "text" else ""
+        self.outer: list[Token] = []
+        depth = 0
+        for token in self.tokens:
+            if not depth and token.kind in ("name", "sign"):
+                self.outer.append(token)
+            if token.kind == "sign":
+                depth += (token.text in "([") - (token.text in ")]")
+
+    def misworded(self) -> DesignError:
+        return refuse("the statement is not in its usual form", f"write `{_USAGE[self.verb]}`")
+
+    def parts(self, skipped: int, form: str) -> list[str | None]:
+        """What follows the first words, and then each of the form's words. `word?` may be left out."""
+        start = self.tokens[min(skipped, len(self.tokens) - 1)].start
+        joints = [
+            it
+            for it in self.outer
+            if it.text in _JOINING and it.start >= start and self.text[it.start - 1] != "."
+        ]
+        ends = [it.start for it in joints] + [len(self.text)]
+        found: list[str | None] = [self.text[start : ends.pop(0)].strip() or None]
+        for word in form.split():
+            if joints and joints[0].text == word.rstrip("?"):
+                joint = joints.pop(0)
+                found.append(self.text[joint.start + len(joint.text) : ends.pop(0)].strip())
+                if not found[-1]:
+                    raise self.misworded()
+            elif word.endswith("?"):
+                found.append(None)
+            else:
+                raise self.misworded()
+        if joints:
+            raise self.misworded()
+        return found
+
+    def needed(self, part: str | None) -> Node:
+        if part is None:
+            raise self.misworded()
+        return expression(part)
+
+
+def _optional(part: str | None) -> Node | None:
+    return None if part is None else expression(part)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.problems = Problems()
+
+    def block(self, clauses: list[Clause], is_top: bool = False) -> Block:
+        found: list[Statement | None] = []
+        for clause in clauses:
+            try:
+                words = _Words(clause)
+                if words.verb in ("else", "elif") and not self.assignment(words):
+                    if not found or found[-1]:
+                        found[-1:] = [self.with_else(found[-1] if found else None, words)]
+                    continue
+                found.append(statement := self.statement(words))
+                if isinstance(statement, st.Routine) and not is_top:
+                    raise refuse("a rule is defined inside a block", "move it to the left margin")
+            except DesignError as error:
+                self.problems.extend(clause.at.placed(error))
+                found.append(None)
+        return tuple(it for it in found if it)
+
+    def body(self, words: _Words) -> Block:
+        if not words.clause.has_colon:
+            raise refuse("the colon is missing", "end it with `:`, and indent its block below it")
+        if not words.clause.block:
+            raise refuse("nothing follows the colon", "indent its block below it")
+        return self.block(words.clause.block)
+
+    def with_else(self, before: Statement | None, words: _Words) -> Statement:
+        (condition,) = words.parts(1, "")
+        if (condition is None) != (words.verb == "else"):
+            raise refuse(
+                "the statement is not in its usual form", "write `else:` or `elif CONDITION:`"
+            )
+        if isinstance(before, st.If) and before.branches[-1].condition:
+            branch = st.Branch(words.clause.at, _optional(condition), self.body(words))
+            return replace(before, branches=(*before.branches, branch))
+        if isinstance(before, st.Choice) and before.otherwise is None and condition is None:
+            return replace(before, otherwise=self.body(words))
+        what = "an `if` or a choice" if condition is None else "an `if`"
+        raise refuse(
+            f"`{words.verb}` does not follow {what}", "line it up with the one that it belongs to"
+        )
+
+    def statement(self, words: _Words) -> Statement:
+        if not words.text:
+            raise refuse("a colon has nothing before it", "remove it")
+        if words.tokens[0].kind == "text":
+            raise refuse("an option stands outside a choice", "indent it under `choose NAME:`")
+        readers: dict[str, Callable[[_Words], Statement]] = {
+            **dict.fromkeys(("if", "while", "repeat", "as"), self.control),
+            **dict.fromkeys(("each", "take", "together"), self.seats),
+            **dict.fromkeys(("may", "choose", "pick"), self.choice),
+            "for": self.loop,
+            "rule": self.rule,
+        }
+        found = self.assignment(words) or self.call(words)
+        if not found and words.verb in readers:
+            return readers[words.verb](words)
+        found = found or self.plain(words)
+        if words.clause.has_colon:
+            raise refuse("this statement has no block", "remove the colon")
+        return found
+
+    def assignment(self, words: _Words) -> Statement | None:
+        equals = next((it for it in words.outer if it.text == "="), None)
+        if not equals or not re.fullmatch(
+            r"\w+\s*([.(\[].*)?[-+*/]?\s*", words.text[: equals.start]
+        ):
+            return None
+        if words.verb in ("if", "elif", "while") and words.clause.has_colon:
+            return None
+        left, value = words.text[: equals.start].rstrip(), words.text[equals.start + 1 :].strip()
+        if left[-1] in "*/":
+            name = left.rstrip("*/ ")
+            raise refuse(f"there is no `{left[-1]}=`", f"write `{name} = {name} {left[-1]} …`")
+        operator: Literal["", "+", "-"] = "+" if left[-1] == "+" else "-" if left[-1] == "-" else ""
+        target = expression(left.removesuffix(operator))
+        if isinstance(target, syntax.Name):
+            check_own_name(target.name)
+        if not isinstance(st.indexed(target)[0], syntax.Name | syntax.Field):
+            raise refuse("only a name can be set", "write `x = …`, `left.x = …` or `x[i] = …`")
+        return st.Assign(words.clause.at, target, operator, expression(value))
+
+    def call(self, words: _Words) -> Statement | None:
+        if [it.text for it in words.outer[1:]] != ["("] or words.clause.has_colon:
+            return None
+        if words.tokens[0].kind != "name" or not isinstance(
+            tree := expression(words.text), syntax.Call
+        ):
+            return None
+        if tree.named:
+            raise refuse("a rule's arguments have no names", "give them in order")
+        return st.Follow(words.clause.at, words.verb, tree.arguments)
+
+    def control(self, words: _Words) -> Statement:
+        at, (part,) = words.clause.at, words.parts(1, "")
+        if words.verb == "repeat":
+            if part and re.search(r"\stimes$|^(until|while)\s", part):
+                raise refuse(
+                    "`repeat` takes only a number", "write `repeat 3:` or `while CONDITION:`"
+                )
+            return st.Repeat(at, _optional(part), None, self.body(words))
+        tree = words.needed(part)
+        if words.verb == "if":
+            return st.If(at, (st.Branch(at, tree, self.body(words)),))
+        if words.verb == "as":
+            return st.As(at, tree, self.body(words))
+        return st.Repeat(at, None, tree, self.body(words))
+
+    def loop(self, words: _Words) -> Statement:
+        if len(words.tokens) < 5 or words.tokens[2].text != "in":
+            if words.tokens[1].text == "each":
+                raise refuse(
+                    "there is no `for each`", "write `each player:` or `for NAME in POOL:`"
+                )
+            raise words.misworded()
+        name, source = check_own_name(words.tokens[1].text), words.needed(words.parts(3, "")[0])
+        return st.For(words.clause.at, name, source, self.body(words))
+
+    def seats(self, words: _Words) -> Statement:
+        rest, first, where = words.parts(1, "from? where?")
+        form = f"{words.verb} {rest}" if rest else words.verb
+        if form not in ("each player", "take turns", "together"):
+            raise words.misworded()
+        faults = len(self.problems.found)
+        body = self.body(words)
+        if form == "together" and len(self.problems.found) == faults:
+            if not isinstance(body[0], st.Choice):
+                hint = "start the block with `choose` or `pick`, or use `each player:`"
+                raise refuse("the first statement of the block is not a choice", hint)
+        return st.Seats(words.clause.at, form, _optional(first), _optional(where), body)  # type: ignore[arg-type]
+
+    def choice(self, words: _Words) -> Statement:
+        at, may_pass = words.clause.at, words.verb == "may"
+        if may_pass and words.tokens[1].text not in ("choose", "pick"):
+            raise words.misworded()
+        words.verb = words.tokens[may_pass].text
+        if words.verb == "pick":
+            head, source, destination, where = words.parts(1 + may_pass, "from to where?")
+        else:
+            (head, source, where), destination = words.parts(1 + may_pass, "from? where?"), None
+        *size, name = (head or "").rsplit(None, 1) or [""]
+        if not name.isidentifier() or name in RESERVED:
+            hint = f"give it one, as in `{words.verb} {head + ' cards' if head else 'card'} from …`"
+            raise refuse("the choice has no name", hint if source else "write `choose NAME:`")
+        check_own_name(name)
+        if source is None:
+            if size or where:
+                raise words.misworded()
+            return st.ChooseLabel(at, name, may_pass, None, self.options(words, may_pass))
+        if size in (["a"], ["an"], ["one"]) or (size[:1] and size[0].startswith("up ")):
+            raise refuse(
+                "the size of the group is not a number",
+                f"write `{words.verb} {name} from …`, or a size such as `0..2`",
+            )
+        return st.ChooseFrom(
+            at,
+            name,
+            may_pass,
+            None,
+            expression(source),
+            _optional(destination),
+            bool(size),
+            expression(size[0]) if size and size != ["some"] else None,
+            _optional(where),
+            self.body(words) if words.clause.has_colon else (),
+        )
+
+    def options(self, choice: _Words, may_pass: bool) -> tuple[st.Branch, ...]:
+        if not choice.clause.block:
+            hint = 'end it with `:` and list them below as `"Label":`, or add `from POOL`'
+            raise refuse("the choice has no options", hint)
+        found: dict[str, st.Branch] = {}
+        for clause in choice.clause.block:
+            try:
+                first, second, *rest = tokenise(clause.at.text or "''")
+                if first.kind != "text" or not first.text.strip() or (rest and second.text != "if"):
+                    hint = 'write `"Label":` or `"Label" if CONDITION:`, with the label in quotes'
+                    raise refuse("the block of a choice holds only its options", hint)
+                if first.text in found or (may_pass and first.text == "Pass"):
+                    raise refuse(
+                        f"there is already an option `{first.text}`", "give this one another label"
+                    )
+                condition = expression(clause.at.text[rest[0].start :]) if rest else None
+                found[first.text] = st.Branch(
+                    clause.at, condition, self.block(clause.block), first.text
+                )
+            except DesignError as error:
+                self.problems.extend(clause.at.placed(error))
+        return tuple(found.values())
+
+    def rule(self, words: _Words) -> Statement:
+        match = re.fullmatch(r"rule\s+(\w+)\s*\(([\w\s,]*)\)\s*(?:=(.+))?", words.text)
+        if not match or (match[3] and words.clause.has_colon):
+            raise words.misworded()
+        name = check_own_name(match[1])
+        parameters = tuple(check_own_name(it.strip()) for it in match[2].split(",") if it.strip())
+        if len(set(parameters)) < len(parameters):
+            raise refuse("two of its arguments have one name", "rename one")
+        if match[3]:
+            return st.Routine(words.clause.at, name, parameters, (), expression(match[3].strip()))
+        return st.Routine(words.clause.at, name, parameters, self.body(words))
+
+    def plain(self, words: _Words) -> Statement:
+        """A statement that has no block."""
+        at = words.clause.at
+        match words.verb, [it.text for it in words.tokens[1:-1]]:
+            case "draw", _:
+                count, source, destination, refill, name = words.parts(1, "from to from? as?")
+                destination, refills = re.subn(r"\s+refill$", "", destination or "")
+                if bool(refills) != bool(refill):
+                    raise words.misworded()
+                piles = words.needed(source), expression(destination), _optional(refill)
+                return st.Draw(at, _optional(count), *piles, check_own_name(name) if name else "")
+            case "move", _:
+                what, source, destination = words.parts(1, "from to")
+            case "remove", _:
+                (what, source), destination = words.parts(1, "from"), None
+            case "add", _:
+                (what, destination), source = words.parts(1, "to"), None
+            case "show", _:
+                return st.Show(at, *map(words.needed, words.parts(1, "to")))
+            case "pass", [str(pile), "left" | "right" as direction]:
+                return st.PassPile(at, pile, direction)
+            case "do", [_, *_] if isinstance(
+                tree := expression(words.text[2:].strip()), syntax.Field
+            ):
+                return st.Do(at, tree.owner, tree.name)
+            case word, [] if word in _JUMPS:
+                return st.Jump(at, word)
+            case _:
+                raise _not_a_statement(words)
+        is_all = what == "all" and source
+        return st.Move(
+            at, None if is_all else words.needed(what), _optional(source), _optional(destination)
+        )
+
+
+def _not_a_statement(words: _Words) -> DesignError:
+    if words.verb == "pass" and len(words.tokens) == 2:
+        return refuse(
+            "`pass` needs a pile", "for an option that does nothing, leave its block empty"
+        )
+    if words.verb in _USAGE:
+        return words.misworded()
+    hint = _HABITS.get(words.verb.lower())
+    if not hint and any(it.text == "==" for it in words.outer):
+        hint = "write `=` to set a name"
+    if not hint and (meant := closest(words.verb, _USAGE, cutoff=0.7)):
+        hint = f"did you mean `{_USAGE[meant]}`?"
+    hint = (
+        hint or "set a name with `x = …`, follow a rule with `name()`, or start a comment with `#`"
+    )
+    return refuse("this is not a statement", hint)
+
+
+def read_statements(text: str, at: Location) -> Block:
+    """`at` says where the text is. Raises DesignError with every mistake that it can find."""
+    reader = _Reader()
+    block = reader.block(read_clauses(text, at), is_top=not at.owner)
+    reader.problems.stop_if_any()
+    return block

@@ -1,0 +1,205 @@
+"""The tree that rules are parsed into."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Literal
+
+from balancebook.core.errors import DesignError, Problem, excerpt
+from balancebook.language import syntax
+from balancebook.language.syntax import Node
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where a statement or an expression was written."""
+
+    place: Problem  # its key or cell, with no message
+    text: str = ""
+    line: int | None = None  # within the rules, from 0
+    owner: str = ""  # the piece whose effect it is
+
+    def problem(self, message: str, hint: str = "") -> Problem:
+        if self.text and f"`{excerpt(self.text)}`" not in message:
+            message = f"in `{excerpt(self.text)}`, {message}"
+        found = replace(self.place, message=message, hint=hint)
+        return found if self.owner else replace(found, offset=self.line, quote=self.text[:40])
+
+    def error(self, message: str, hint: str = "") -> DesignError:
+        return DesignError([self.problem(message, hint)])
+
+    def placed(self, error: DesignError) -> list[Problem]:
+        """The error's problems, here unless they already have a place."""
+        return [
+            it if it.file or it.key else self.problem(it.message, it.hint) for it in error.problems
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    at: Location
+
+
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Assign(Statement):
+    target: Node  # a name, a player's name, or an item of either
+    operator: Literal["", "+", "-"]
+    value: Node
+
+
+@dataclass(frozen=True, eq=False)
+class Branch(Statement):
+    """One arm of an `If`, or one option of a `ChooseLabel`."""
+
+    condition: Node | None
+    body: Block
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class If(Statement):
+    branches: tuple[Branch, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat(Statement):
+    times: Node | None
+    condition: Node | None  # of a `while`
+    body: Block
+
+
+@dataclass(frozen=True, eq=False)
+class For(Statement):
+    name: str
+    source: Node
+    body: Block
+
+
+@dataclass(frozen=True, eq=False)
+class Seats(Statement):
+    """A block that runs as one player after another."""
+
+    form: Literal["each player", "take turns", "together"]
+    first: Node | None
+    where: Node | None
+    body: Block
+
+
+@dataclass(frozen=True, eq=False)
+class As(Statement):
+    seat: Node
+    body: Block
+
+
+@dataclass(frozen=True, eq=False)
+class Jump(Statement):
+    word: str  # stop, next, end, win or lose
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Statement):
+    name: str
+    may_pass: bool
+    otherwise: Block | None
+
+
+@dataclass(frozen=True, eq=False)
+class ChooseLabel(Choice):
+    options: tuple[Branch, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ChooseFrom(Choice):
+    source: Node
+    destination: Node | None  # of a `pick`
+    is_group: bool
+    size: Node | None  # of a group; None for `some`
+    where: Node | None
+    body: Block
+
+
+@dataclass(frozen=True, eq=False)
+class Draw(Statement):
+    count: Node | None
+    source: Node
+    destination: Node
+    refill: Node | None
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Move(Statement):
+    """`move`, `add` and `remove`. A missing pile is the box, and a missing `what` is `all`."""
+
+    what: Node | None
+    source: Node | None
+    destination: Node | None
+
+
+@dataclass(frozen=True, eq=False)
+class Show(Statement):
+    pile: Node
+    seats: Node
+
+
+@dataclass(frozen=True, eq=False)
+class PassPile(Statement):
+    name: str
+    direction: str
+
+
+@dataclass(frozen=True, eq=False)
+class Follow(Statement):
+    rule: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Do(Statement):
+    piece: Node
+    field: str
+
+
+@dataclass(frozen=True, eq=False)
+class Routine(Statement):
+    """The main rules, a `rule` or an effect. A function has a `formula` in place of a body."""
+
+    name: str
+    parameters: tuple[str, ...]
+    body: Block
+    formula: Node | None = None
+
+
+def _parts(statement: Statement) -> Iterator[object]:
+    for field in fields(statement):
+        found = getattr(statement, field.name)
+        yield from found if isinstance(found, tuple) else [found]
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    """Every statement, with those inside it."""
+    for statement in block:
+        yield statement
+        yield from walk(tuple(it for it in _parts(statement) if isinstance(it, Statement)))
+
+
+def expressions_in(statement: Statement) -> list[Node]:
+    """Its own, and not those of the statements inside it."""
+    return [it for it in _parts(statement) if isinstance(it, Node)]
+
+
+def name_set_by(statement: Statement) -> str:
+    """The bare name that it sets, if any. The NAME of a choice between labels is not counted."""
+    if isinstance(statement, Assign) and isinstance(statement.target, syntax.Name):
+        return statement.target.name
+    return statement.name if isinstance(statement, For | ChooseFrom | Draw) else ""
+
+
+def indexed(target: Node) -> tuple[Node, Node | None]:
+    """`x[i]` as `x` and `i`. Anything else has no index."""
+    if isinstance(target, syntax.Call) and syntax.called(target) == "nth":
+        if len(target.arguments) == 2:
+            return target.arguments[0], target.arguments[1]
+    return target, None

@@ -1,0 +1,87 @@
+"""Unfold a graph into every history, and group them by what their player has seen."""
+
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+import numpy as np
+
+from balancebook.engines.arrays import Array
+from balancebook.engines.budget import OverBudget
+from balancebook.engines.games.solving.expansion import CHANCE, HASH_BASE
+from balancebook.engines.games.solving.graph import Graph
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Its nodes are in order of depth, and edge n leads to node n + 1."""
+
+    graph: Graph
+    origin: Array  # each node's number in the graph that was unfolded
+    situation: Array  # of each choice, numbered in order of first appearance; otherwise -1
+    levels: list[slice]  # the edges at each depth
+
+
+def _mixed(hashes: Array, numbers: Array) -> Array:
+    found = (hashes ^ numbers.astype(np.uint64)) * HASH_BASE
+    return (found ^ (found >> np.uint64(31))) * HASH_BASE + np.uint64(1)
+
+
+def _menus(graph: Graph) -> Array:
+    """A hash of each choice as it looks: who makes it, its name, and its options."""
+    program = graph.image.program
+    looks = np.zeros(len(program.code), np.uint64)
+    for pc, site in program.sites.items():
+        looks[pc] = int.from_bytes(sha256(repr((site.name, site.labels)).encode()).digest()[:8])
+    options = _mixed(
+        _mixed(looks[graph.site[graph.source]], graph.value),
+        np.arange(len(graph.target)) - graph.first_edge[graph.source],
+    )
+    found = np.zeros(graph.size, np.uint64)
+    np.add.at(found, graph.source, options)
+    return _mixed(found, graph.actor)
+
+
+def unfolded(graph: Graph, most_nodes: int) -> Tree:
+    """The graph has no loops, at most two seats, and what they observe. Raises OverBudget."""
+    if not graph.observed[:, 0, 1].all():
+        raise OverBudget  # more happened on one edge than its log holds
+    menus, level, seen = _menus(graph), np.zeros(1, np.int64), np.zeros((1, 2), np.uint64)
+    nodes, edges, keys, levels, count = [], [], [], [], 0
+    while len(level):
+        degree, chooses = graph.degree[level], np.flatnonzero(graph.actor[level] > CHANCE)
+        if count + degree.sum() >= most_nodes:
+            raise OverBudget
+        own, key = graph.actor[level[chooses]] - 1, np.zeros(len(level), np.uint64)
+        key[chooses] = seen[chooses, own] = _mixed(seen[chooses, own], menus[level[chooses]])
+        onward, seen = graph.edges_of(level), np.repeat(seen, degree, 0)
+        # A player remembers their own choice, even before it is announced.
+        chosen = np.flatnonzero((actor := np.repeat(graph.actor[level], degree)) > CHANCE)
+        seen[chosen, actor[chosen] - 1] = _mixed(
+            seen[chosen, actor[chosen] - 1], graph.value[onward[chosen]]
+        )
+        seen = seen * graph.observed[onward, :, 1] + graph.observed[onward, :, 0]
+        nodes.append(level)
+        edges.append(onward)
+        keys.append(key)
+        levels.append(slice(count, count := count + len(onward)))
+        level = graph.target[onward]
+    origin, copied = np.concatenate(nodes), np.concatenate(edges)
+    tree = replace(
+        graph,
+        offset=graph.offset[origin],
+        first_edge=np.concatenate([[0], np.cumsum(graph.degree[origin])]),
+        actor=graph.actor[origin],
+        site=graph.site[origin],
+        is_blind=graph.is_blind[origin],
+        decision=graph.decision[origin],
+        target=np.arange(1, len(origin), dtype=np.int32),
+        value=graph.value[copied],
+        length=graph.length[copied],
+        observed=graph.observed[:0],
+    )
+    choices, situation = np.flatnonzero(tree.actor > CHANCE), np.full(len(origin), -1)
+    _, firsts, numbers = np.unique(
+        np.concatenate(keys)[choices], return_index=True, return_inverse=True
+    )
+    situation[choices] = np.argsort(np.argsort(firsts))[numbers]
+    return Tree(tree, origin, situation, levels)

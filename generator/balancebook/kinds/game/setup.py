@@ -1,0 +1,183 @@
+"""Read a game's keys as a definition, with the params, components and effects that they lead to."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import (
+    Declared,
+    Definition,
+    Pile,
+    Plan,
+    Preference,
+    Written,
+    effect_text,
+)
+from balancebook.engines.games.rules.names import check_names, expressions_of
+from balancebook.engines.games.rules.reader import check_own_name, expression, read_statements
+from balancebook.engines.games.rules.statements import Location, Routine
+from balancebook.kinds.fields import Scope
+from balancebook.language import syntax
+from balancebook.language.evaluator import is_standard_die
+from balancebook.language.objects import Object, Piece, contents, field_among
+
+if TYPE_CHECKING:
+    from balancebook.kinds.game.spec import GameSpec
+
+
+def _at(key: Key, text: str = "") -> Location:
+    return Location(Problem("", key=key), text)
+
+
+class _Reader:
+    def __init__(self, spec: "GameSpec", scope: Scope) -> None:
+        self.spec, self.scope, self.problems = spec, scope, Problems()
+
+    def written(self, text: str, *key: str | int) -> Written:
+        at = _at(key, text)
+        try:
+            return Written(expression(text), at)
+        except DesignError as error:
+            self.problems.extend(at.placed(error))
+            return Written(syntax.Name(""), at)
+
+    def preference(self, text: str, *key: str | int) -> Preference:
+        option, has_condition, condition = text.partition(" if ")
+        tree = self.written(condition, *key).tree if has_condition else None
+        return Preference(option.strip(), tree, _at(key, text))
+
+    def plan(self, given: str | tuple[str, ...], *key: str) -> Plan:
+        if isinstance(given, str):
+            return self.written(given, *key)
+        return tuple(self.preference(text, *key, n) for n, text in enumerate(given))
+
+    def declared(self) -> dict[str, Declared]:
+        found: dict[str, Declared] = {}
+        for key, starts in (("table", self.spec.table), ("player", self.spec.player)):
+            for name, start in starts.items():
+                with self.problems.at(key, name):
+                    if check_own_name(name) in found:
+                        raise refuse(f"`{name}` is already on the table", "rename one")
+                    if key == "table" and isinstance(start, Pile) and start.seen_by == "owner":
+                        hint = 'write "everyone" or "nobody", or declare it under `player`'
+                        raise refuse("a pile on the table has no owner", hint, ("seen_by",))
+                    found[name] = Declared(start, key == "player")
+        return found
+
+    def routines(self) -> tuple[Routine, dict[str, Routine]]:
+        at, rules = _at(("rules",)), dict[str, Routine]()
+        block: st.Block = ()
+        with self.problems.at():
+            try:
+                if not (block := read_statements(self.spec.rules, at)):
+                    raise refuse("there are no rules", "start with `take turns:`")
+            except DesignError as error:
+                raise DesignError(at.placed(error)) from None
+        for it in block:
+            if isinstance(it, Routine) and rules.setdefault(it.name, it) is not it:
+                self.problems.record(it.at.error("another rule has this name", "rename one"))
+        return Routine(at, "", (), tuple(it for it in block if not isinstance(it, Routine))), rules
+
+    def own_keys(self) -> Definition:
+        spec, score = self.spec, self.spec.score
+        keys = (
+            [(score, "score")]
+            if isinstance(score, str)
+            else [(it, "score", n) for n, it in enumerate(score)]
+        )
+        game = Definition(
+            spec.players,
+            self.declared(),
+            *self.routines(),
+            effects={},
+            scores=tuple(self.written(*it) for it in keys),
+            team=self.written(spec.team, "team") if spec.team else None,
+            asks={name: self.written(text, "ask", name) for name, text in spec.ask.items()},
+            strategies={
+                name: {
+                    choice: self.plan(it, "strategy", name, choice) for choice, it in plans.items()
+                }
+                for name, plans in spec.strategy.items()
+            },
+            outer={},
+        )
+        self.problems.stop_if_any()
+        return game
+
+    def outer(self, game: Definition) -> dict[str, Object]:
+        """What the game names. A component is also named by the name of one of its pieces."""
+        parts = [part for node, _, _ in expressions_of(game) for part in syntax.walk(node)]
+        names = [it.name for it in parts if isinstance(it, syntax.Name)]
+        names += map(st.name_set_by, game.statements())
+        found = {
+            name: self.scope.evaluate(name)
+            for name in dict.fromkeys(names)
+            if name not in game.declared and (name in self.scope.names or is_standard_die(name))
+        }
+        held = {it.label for it in _pieces(replace(game, outer=found))}
+        texts = {
+            it.value
+            for it in parts
+            if isinstance(it, syntax.Constant) and isinstance(it.value, str)
+        } - held
+        for name in self.scope.components if texts else ():
+            with suppress(DesignError):
+                if any(
+                    isinstance(it, Piece) and it.label in texts
+                    for it in contents(self.scope.evaluate(name))
+                ):
+                    # The space keeps it apart from any name in the rules.
+                    found[f"{name} "] = self.scope.evaluate(name)
+        return found
+
+    def effects(self, game: Definition) -> dict[str, dict[str, Routine]]:
+        found = {field: dict(routines) for field, routines in game.effects.items()}
+        for it in game.statements():
+            if isinstance(it, st.Do):
+                routines = found.setdefault(it.field, {})
+                for piece in _pieces(game):
+                    with self.problems.at():
+                        if (text := effect_text(piece, it.field)) and text not in routines:
+                            routines[text] = self.effect(piece, it, text)
+        self.problems.stop_if_any()
+        return found
+
+    def effect(self, piece: Piece, do: st.Do, text: str) -> Routine:
+        place = self.scope.place_of(piece, field_among(do.field, piece.fields) or do.field)
+        at = Location(place or do.at.place, owner=piece.label)
+        try:
+            return Routine(at, "", ("this",), read_statements(text, at))
+        except DesignError as error:
+            raise DesignError(at.placed(error)) from None
+
+    def check_fields(self, game: Definition) -> None:
+        fields = {name: None for piece in _pieces(game) for name in piece.fields}
+        for it in game.statements():
+            if isinstance(it, st.Do) and not field_among(it.field, fields):
+                hint = suggest(it.field, fields) or "give a pile a `holds`"
+                self.problems.record(it.at.error(f"no piece has a field `{it.field}`", hint))
+        self.problems.stop_if_any()
+
+
+def _pieces(game: Definition) -> Iterator[Piece]:
+    holds = (it.start.holds for it in game.declared.values() if isinstance(it.start, Pile))
+    for obj in (*holds, *game.outer.values()):
+        yield from (it for it in contents(obj) if isinstance(it, Piece))
+
+
+def definition_of(spec: "GameSpec", scope: Scope) -> Definition:
+    """Raises DesignError with every mistake found."""
+    reader = _Reader(spec, scope)
+    game = reader.own_keys()
+    # An effect may name another component, whose pieces have effects of their own.
+    while True:
+        game = replace(game, outer=reader.outer(game))
+        if (effects := reader.effects(game)) == game.effects:
+            break
+        game = replace(game, effects=effects)
+    reader.check_fields(game)
+    check_names(game, scope.names)
+    return game

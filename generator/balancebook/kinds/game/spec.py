@@ -1,0 +1,103 @@
+"""What a `game` analysis may say."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+
+from balancebook.core.errors import Problem, Problems, suggest
+from balancebook.engines.games import limits
+from balancebook.engines.games.compiler.build import compile_game
+from balancebook.engines.games.compiler.program import Program
+from balancebook.engines.games.rules.definition import Aim
+from balancebook.kinds.fields import USABLE_NAMES, Names, Whole, between, how_many, scope_of
+from balancebook.kinds.game.fields import Source, SourceOrList, Start
+from balancebook.kinds.game.setup import definition_of
+from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
+from balancebook.language.objects import Object
+
+BUILT_IN_BOTS = ("random", "learner", "search", "best")
+Declarations = Annotated[dict[str, Start], how_many(0, limits.NAMES, "names")]
+
+
+class GameSpec(ChanceSpec):
+    """A whole game, with players who decide."""
+
+    FIGURES: ClassVar[FigureAxes] = {
+        "win": ("bot", "seat"),
+        "draw": ("bot",),
+        "capped": ("bot",),
+        "share": ("bot", "seat"),
+        "score": ("bot", "seat"),
+        "lead": ("bot", "seat"),
+        "margin": ("bot",),
+        "game_length": ("bot",),
+        "beats": ("bot", "other"),
+        "skill": (),
+        "comeback": ("bot",),
+        "picked": ("bot", "choice", "option"),
+        "worth": ("choice", "option"),
+    }
+
+    trials: Annotated[Whole, between(1, limits.TRIALS)] = Field(
+        0, description="Games for each pairing, when simulating."
+    )
+    players: Annotated[Whole, between(1, limits.PLAYERS)] = Field(description="How many play.")
+    table: Declarations = Field({}, description="The numbers, lists and piles on the table.")
+    player: Declarations = Field({}, description="Those that each player has.")
+    rules: str = Field(description="The rules, one statement to a line.")
+    score: SourceOrList = Field("0", description="One player's score. A list adds tie-breakers.")
+    team: Source = Field("", description="Players for whom this is equal are one side.")
+    aim: Aim = Field("win", description="What a player plays for: `win`, `score` or `lead`.")
+    bots: Names = Field((), description="Who plays.")
+    strategy: Annotated[
+        dict[str, dict[str, SourceOrList]], how_many(0, limits.STRATEGIES, "strategies")
+    ] = Field({}, description="Bots of your own: for each choice, a list or an expression.")
+    ask: Annotated[dict[str, Source], USABLE_NAMES, how_many(0, limits.NAMES, "asks")] = Field(
+        {}, description="Conditions and numbers about the final position."
+    )
+    move_cap: Annotated[Whole, between(1, limits.MOVE_CAP)] = Field(
+        10_000, description="Choices after which a simulated game is stopped."
+    )
+    search_budget: Annotated[Whole, between(1, limits.MOVE_CAP)] = Field(
+        2_000, description="Choices that `search` may simulate for each of its own."
+    )
+    _program: Program = PrivateAttr()
+    _outer: dict[str, Object] = PrivateAttr()
+
+    @classmethod
+    def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
+        return {**dict.fromkeys(names_under(table, "ask"), ("bot",)), **cls.FIGURES}
+
+    @model_validator(mode="after")
+    def _compiles(self, info: ValidationInfo) -> Self:
+        problems = Problems()
+        for name in self.ask.keys() & self.FIGURES.keys():
+            problems.add(f"`{name}` is already a figure of a game", "rename it", ("ask", name))
+        for name in self.strategy.keys() & {*BUILT_IN_BOTS, "person"}:
+            problems.add(f"`{name}` is already a player", "rename it", ("strategy", name))
+        known = [*BUILT_IN_BOTS, *self.strategy]
+        for position, name in enumerate(self.bots):
+            if name not in known:
+                problems.add(f"there is no bot `{name}`", suggest(name, known), ("bots", position))
+        if "bots" in self.model_fields_set and not self.bots:
+            problems.add("nobody plays", "name a bot, or remove the key", ("bots",))
+        with problems.at():
+            game = definition_of(self, scope_of(info))
+            self._program, self._outer = compile_game(game), game.outer
+        problems.stop_if_any()
+        return self
+
+    @property
+    def program(self) -> Program:
+        return self._program
+
+    @property
+    def also_reads(self) -> Mapping[str, Object]:
+        return self._outer
+
+    def warnings(self) -> list[Problem]:
+        return list(self.program.warnings)
+
+    def slips(self) -> list[Slip]:
+        return [Slip(text, *it) for text, it in self.program.slips.items()]
