@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from balancebook import __version__
-from balancebook.cli import output, team_commands, terminal, tune_command
+from balancebook.cli import output, play_command, team_commands, terminal, tune_command
 from balancebook.cli.options import (
     BAD_INPUT,
     GOAL_MISSED,
@@ -201,6 +201,7 @@ def schema() -> None:
     terminal.say_json(design_schema())
 
 
+app.add_typer(play_command.commands)
 app.add_typer(tune_command.commands)
 app.add_typer(team_commands.commands)
 

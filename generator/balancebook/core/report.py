@@ -207,7 +207,22 @@ class Replay:
     steps: tuple[ReplayStep, ...]
 
 
-Exhibit = Chart | HeatMap | Board | Replay | Table | Snippet | Attachment
+@dataclass(frozen=True)
+class WalkthroughStep:
+    lines: tuple[str, ...]  # what happens
+    changes: tuple[tuple[int, str], ...]  # a position in `names`, and what that now holds
+
+
+@dataclass(frozen=True)
+class Walkthrough:
+    """A game in words, to step through."""
+
+    alt: str
+    names: tuple[tuple[str, str], ...]  # of each number and pile: its owner, and its own
+    steps: tuple[WalkthroughStep, ...]
+
+
+Exhibit = Chart | HeatMap | Board | Replay | Walkthrough | Table | Snippet | Attachment
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import logging
 import os
 import shutil
 import sys
@@ -70,7 +71,7 @@ def numba_setting(name: str, value: object) -> Iterator[None]:
 
 
 @contextmanager
-def disk_cache(dispatcher: Any) -> Iterator[None]:
+def disk_cache(dispatcher: Any, notice: str = "") -> Iterator[None]:
     """Compile inside this block. If the cache is damaged or read-only, the function is recompiled."""
     folder = cache_folder(Path(dispatcher.py_func.__code__.co_filename)) / dispatcher.__name__
     checksum = folder / "checksum"
@@ -89,6 +90,8 @@ def disk_cache(dispatcher: Any) -> Iterator[None]:
             checksum.touch()
             with numba_setting("CACHE_DIR", str(folder)):
                 dispatcher.enable_caching()
+        if notice and not dispatcher.overloads and not any(folder.rglob("*.nbc")):
+            logging.getLogger(__name__).warning(notice)
         yield
         if checksum.read_bytes() != (now := contents()):
             checksum.write_bytes(now)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -49,14 +49,21 @@ def _inner(function: F, **options: Any) -> F:
     return cast(F, dispatcher)
 
 
-def entry(function: F) -> F:
+def announced_entry(what: str) -> Callable[[F], F]:
+    """An `entry` that is slow to compile, and says so on standard error."""
+    return partial(
+        entry, notice=f"Compiling {what}. This takes some seconds, once for each install."
+    )
+
+
+def entry(function: F, notice: str = "") -> F:
     """A function that Python calls, from any thread. Its arguments must always have the same types."""
     dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         if not dispatcher.overloads:
-            with _COMPILE_LOCK, disk_cache(dispatcher), numba_setting("LOOP_VECTORIZE", 0):
+            with _COMPILE_LOCK, disk_cache(dispatcher, notice), numba_setting("LOOP_VECTORIZE", 0):
                 dispatcher.compile(tuple(map(numba.typeof, arguments)))
         return dispatcher(*arguments)
 

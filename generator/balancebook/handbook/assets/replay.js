@@ -86,19 +86,13 @@
     }
   }
 
-  for (const box of document.querySelectorAll(".bb-replay")) {
-    const replay = JSON.parse(box.querySelector("script").textContent);
-    replaceMissingSigns(box, replay);
-    const [svg, slider, caption] = ["svg", "input", "p"].map((tag) => box.querySelector(tag));
+  // Calls `show` with the step that the slider and its two buttons are at.
+  function onStep(box, show) {
+    const slider = box.querySelector("input");
     const [back, next] = box.querySelectorAll("button");
-    const extent = (axis) => (Math.max(...replay.spaces.map((it) => it[axis])) + 1) * UNIT + 40;
-    svg.setAttribute("viewBox", `-20 -20 ${extent("column")} ${extent("row")}`);
     slider.oninput = () => {
-      const at = slider.valueAsNumber;
-      draw(svg, replay, at);
-      caption.textContent = replay.steps[at].caption;
-      box.querySelectorAll(".bb-scores b").forEach((it, n) => (it.textContent = replay.steps[at].scores[n]));
-      [back.disabled, next.disabled] = [at === 0, at === replay.steps.length - 1];
+      show(slider.valueAsNumber);
+      [back.disabled, next.disabled] = [slider.value === slider.min, slider.value === slider.max];
     };
     for (const button of [back, next]) {
       button.onclick = () => {
@@ -107,5 +101,42 @@
       };
     }
     slider.oninput();
+  }
+
+  for (const box of document.querySelectorAll(".bb-replay")) {
+    const replay = JSON.parse(box.querySelector("script").textContent);
+    replaceMissingSigns(box, replay);
+    const [svg, caption] = ["svg", "p"].map((tag) => box.querySelector(tag));
+    const extent = (axis) => (Math.max(...replay.spaces.map((it) => it[axis])) + 1) * UNIT + 40;
+    svg.setAttribute("viewBox", `-20 -20 ${extent("column")} ${extent("row")}`);
+    onStep(box, (at) => {
+      draw(svg, replay, at);
+      caption.textContent = replay.steps[at].caption;
+      box.querySelectorAll(".bb-scores b").forEach((it, n) => (it.textContent = replay.steps[at].scores[n]));
+    });
+  }
+
+  function element(tag, ...children) {
+    const made = document.createElement(tag);
+    made.append(...children);
+    return made;
+  }
+
+  for (const box of document.querySelectorAll(".bb-walkthrough")) {
+    const { names, steps } = JSON.parse(box.querySelector("script").textContent);
+    const owners = new Map([...new Set(names.map(([owner]) => owner))].sort().map((it) => [it, element("div", element("b", it))]));
+    const slots = names.map(([owner, name]) => {
+      const slot = element("span");
+      owners.get(owner).append(element("div", element("i", `${name}: `), slot));
+      return slot;
+    });
+    box.querySelector(".bb-owners").append(...owners.values());
+    onStep(box, (at) => {
+      box.querySelector("ol").replaceChildren(...steps[at].lines.map((line) => element("li", line)));
+      const changed = new Map(at ? steps[at].changes : []);
+      for (const [place, held] of new Map(steps.slice(0, at + 1).flatMap((it) => it.changes))) {
+        slots[place].replaceChildren(changed.has(place) ? element("mark", held) : held);
+      }
+    });
   }
 })();

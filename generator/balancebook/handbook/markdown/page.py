@@ -22,6 +22,7 @@ from balancebook.core.report import (
     Report,
     Snippet,
     Table,
+    Walkthrough,
 )
 from balancebook.handbook.charts import plots
 from balancebook.handbook.charts.renderer import ASSETS, ChartRenderer
@@ -125,6 +126,9 @@ class Page:
                 parts.append(render("board", board=exhibit, colours=colours))
             elif isinstance(exhibit, Replay):
                 parts.append(render("replay", replay=exhibit, data=script_data(asdict(exhibit))))
+            elif isinstance(exhibit, Walkthrough):
+                data = script_data(asdict(exhibit))
+                parts.append(render("walkthrough", walkthrough=exhibit, data=data))
             elif isinstance(exhibit, Snippet):
                 parts.append(render("snippet", snippet=exhibit, code=code_block(exhibit.text)))
             elif isinstance(exhibit, Table):

@@ -1,11 +1,68 @@
 """Put the report on a game together."""
 
-from balancebook.core.report import Report
+from dataclasses import replace
+
+from balancebook.core import words
+from balancebook.core.report import Headline, Report, Section, Slice
+from balancebook.kinds.game import best_play, exhibits, findings, wording
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import GameSpec
+from balancebook.kinds.game.walkthrough import sample_game
 from balancebook.kinds.kind import Context
+
+# Where `best` must mix, other ways to play as well would give these other values.
+_ONE_OF_SEVERAL = ("picked",)
 
 
 def analyse(spec: GameSpec, context: Context) -> Report:
     results = Results(spec, context)
-    return Report(results.figures())
+    report = Report(results.figures())
+    if context.request.figures is not None:
+        return report
+    report = replace(
+        report,
+        question="Does the seat matter?" if spec.players > 1 else "How well can a player do?",
+        answer=findings.answer(results),
+        findings=tuple(findings.notice(results)),
+        headlines=_headlines(results),
+        inputs=tuple(wording.inputs(results)),
+        arbitrary=_ONE_OF_SEVERAL if results.best and results.best.mixes else (),
+    )
+    if not context.request.page:
+        return report
+    return replace(
+        report,
+        exhibits=exhibits.seats(results, report.answer),
+        sections=_sections(results),
+        assumptions=tuple(wording.assumptions(results)),
+        method=tuple(wording.method(results)),
+    )
+
+
+def _headlines(results: Results) -> tuple[Headline, ...]:
+    bot, figure = results.strongest, results.aim_figure
+    play = wording.play_of(bot)
+    first = Headline(
+        f"{wording.aim_title(results, 1)}, {play}", Slice(figure, {"bot": bot, "seat": 1})
+    )
+    length = Headline(
+        f"{words.capital(words.plural(results.length_word))} in a game, {play}",
+        Slice("game_length", {"bot": bot}),
+    )
+    asks = [
+        Headline(f"{words.name_in_words(it)}, {play}", Slice(it, {"bot": bot}), is_asked=True)
+        for it in results.spec.ask
+    ]
+    return (*asks, first, length) if bot in results.bots else ()
+
+
+def _sections(results: Results) -> tuple[Section, ...]:
+    sections = [
+        exhibits.asks(results),
+        *(best_play.sections(results, results.best) if results.best else ()),
+        exhibits.pairings(results),
+        exhibits.course_of_play(results),
+        exhibits.picks(results),
+        sample_game(results),
+    ]
+    return tuple(filter(None, sections))

@@ -8,6 +8,7 @@ from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.league import League
 from balancebook.engines.games.league.performance import Option, Performance
+from balancebook.engines.games.machine.narration import player
 from balancebook.engines.games.solving.best import Best
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.kind import Context, make_figures
@@ -55,7 +56,7 @@ class Results:
     def playing(self) -> list[str]:
         """The bots that can play, from `random` through the strategies to `best`."""
         able = (bot for bot in self.bots if not self.why_absent(bot))
-        return sorted(able, key=lambda bot: (bot == "best") - (bot == "random"))
+        return sorted(list(able) or ["random"], key=lambda bot: (bot == "best") - (bot == "random"))
 
     @cached_property
     def best(self) -> Best | None:
@@ -76,6 +77,42 @@ class Results:
                 float(self.league.finishes_ahead(bot, it)) for it in rivals if it != bot
             ),
         )
+
+    @property
+    def aim_figure(self) -> str:
+        return "share" if self.spec.aim == "win" else self.spec.aim
+
+    @property
+    def length_word(self) -> str:
+        return "turn" if self.program.has_turns else "choice"
+
+    @property
+    def has_scores(self) -> bool:
+        return "score" in self.spec.model_fields_set
+
+    def option_name(self, option: Option) -> str:
+        """For the page. In a figure, a seat or the size of a group is a bare number."""
+        choice, label = option
+        if isinstance(label, str):
+            return label
+        site = next(it for it in self.program.sites.values() if it.name == choice)
+        if site.group:
+            return f"group of {label}"
+        return player(label) if site.is_seat else words.label(label)
+
+    def never_offered(self) -> dict[str, list[str]]:
+        """For each choice from a pile, the pieces that it starts with and that no bot was ever offered."""
+        offered = {it for bot in {*self.playing, "random"} for it in self.play(bot).picked}
+        found = {
+            site.name: [
+                self.program.labels[it]
+                for it in site.stock
+                if (site.name, self.program.labels[it]) not in offered
+            ]
+            for site in self.program.sites.values()
+            if any(site.name == choice for choice, _ in offered)
+        }
+        return {choice: options for choice, options in found.items() if options}
 
     def play(self, bot: str) -> Performance:
         return self.league.self_play(bot)

@@ -178,6 +178,14 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
     return Options(sort)
 
 
+def _stock(frame: Frame, it: st.Choice) -> tuple[int, ...]:
+    if isinstance(it, st.ChooseFrom) and not it.is_group and isinstance(it.source, syntax.Name):
+        if frame.is_declared(it.source.name) and (pile := frame.game.pile(it.source.name)):
+            held = tuple(item for item, _ in pile.holds.present())
+            return frame.asm.catalogue.labels_of(frame.asm.catalogue.in_order(held))
+    return ()
+
+
 def decide(
     frame: Frame,
     it: st.Choice,
@@ -213,6 +221,7 @@ def decide(
         (),
         group,
         is_blind is not None,
+        _stock(frame, it),
     )
     entries = strategies(frame, it, options)
     asm.emit(

@@ -35,6 +35,9 @@ class Site:
         None  # the pool's address and capacity, and the least size's address
     )
     is_together: bool = False
+    stock: tuple[
+        int, ...
+    ] = ()  # the labels of what its pile starts with, if it chooses one piece from a pile
 
 
 @dataclass(frozen=True)

@@ -200,13 +200,12 @@ class League:
             for view in views
         }
 
-    def unreached(self) -> list[Landmark]:
-        """The outermost blocks that no play reached: of every play if the graph is known, else of those so far."""
-        reached = (
-            self.graph.reached
-            if self.method != "simulate" and self.graph
-            else self.simulator.reached
-        )
+    def unreached(self) -> tuple[list[Landmark], bool]:
+        """The outermost blocks that no play reached, and whether that is every play or just those simulated."""
+        graph = None if self.method == "simulate" else self.graph
+        if not graph:
+            self.simulated("random").capped  # noqa: B018  # it tries options that no strategy takes
+        reached = graph.reached if graph else self.simulator.reached
         seen = {it.at for it in self.program.landmarks if reached[it.instruction]}
         missed = {it.at: it for it in self.program.landmarks if it.at not in seen}
-        return [it for it in missed.values() if it.within not in missed]
+        return [it for it in missed.values() if it.within not in missed], bool(graph)

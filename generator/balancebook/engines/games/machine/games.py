@@ -16,7 +16,7 @@ from balancebook.engines.games.machine.interpreter import (
     take,
 )
 from balancebook.engines.games.machine.positions import Bytes, hash_of, pack
-from balancebook.engines.jit.compiler import entry, inlined, spliced
+from balancebook.engines.jit.compiler import announced_entry, inlined, spliced
 from balancebook.engines.jit.records import Record, Vector
 from balancebook.engines.jit.rng import Rng, random_bits, random_float
 
@@ -133,7 +133,7 @@ def _play_on(
         take(code, m, m[m[i.OPTIONS] + option])
 
 
-@entry
+@announced_entry("the game engine")
 def play_games(
     code: Code,
     m: Memory,

@@ -50,6 +50,12 @@ class Best:
     def guide(self) -> Guide:
         return Guide(self.graph.first_edge, self.graph.target, self.policy)
 
+    def aim_at(self, node: int, seat: int) -> float:
+        """What a seat can expect from here."""
+        if seat > self.values.shape[1]:
+            return self.level - float(self.values[node, 0])
+        return self.level + float(self.values[node, seat - 1])
+
     def losses(self, edges: Array) -> Array:
         """How much of their aim the player who takes each option gives up, if all play best afterward."""
         source, width = self.graph.source[edges], self.values.shape[1]

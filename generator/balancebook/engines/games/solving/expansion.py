@@ -8,7 +8,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory, consult, run, take
 from balancebook.engines.games.machine.positions import Bytes, hash_of, mixed, pack, unpack
-from balancebook.engines.jit.compiler import compiled, entry, inlined, spliced
+from balancebook.engines.jit.compiler import announced_entry, compiled, entry, inlined, spliced
 from balancebook.engines.jit.records import Record
 
 # A node's actor is a seat, or one of these.
@@ -145,7 +145,7 @@ def _list_edges(code: Code, m: Memory, store: Store, progress: Progress, node: i
     return count
 
 
-@entry
+@announced_entry("the solver")
 def expand(code: Code, m: Memory, saved: Memory, store: Store, progress: Progress) -> int:
     """Go on until every node has its edges. After FULL it starts the same node again."""
     if not progress.nodes:

@@ -110,11 +110,13 @@ def _safest(own: _Side, other: _Side, payoffs: Any, floor: float | None = None) 
         "primal_feasibility_tolerance": 1e-10,
         "dual_feasibility_tolerance": 1e-10,
     }
+    replies: Any = sparse.hstack([-payoffs.T, theirs.T])
+    is_a_plan: Any = sparse.hstack([mine, sparse.csr_array((mine.shape[0], theirs.shape[0]))])
     found = linprog(
         costs,
-        sparse.hstack([-payoffs.T, theirs.T]),
+        replies,
         np.zeros(other.size),
-        sparse.hstack([mine, sparse.csr_array((mine.shape[0], theirs.shape[0]))]),
+        is_a_plan,
         np.eye(1, mine.shape[0])[0],
         bounds.tolist(),
         method="highs-ds",

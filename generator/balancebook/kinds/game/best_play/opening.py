@@ -1,0 +1,78 @@
+"""The first choice, in a game that always starts with the same one."""
+
+import numpy as np
+
+from balancebook.core import words
+from balancebook.core.report import Chart, Column, Point, Section, Table
+from balancebook.core.value import Unit, Value
+from balancebook.engines.games.machine.narration import player, spaced
+from balancebook.engines.games.solving.best import Best
+from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.simplex import TIE
+from balancebook.kinds.game.best_play.situations import Situation, mix_in_words
+from balancebook.kinds.game.results import Results
+from balancebook.kinds.game.wording import aim_title
+
+_MOST_BARS = 60
+
+
+def _openers(best: Best) -> list[Situation]:
+    """Both players, if they choose together."""
+    graph = best.graph
+    if graph.actor[0] <= CHANCE or graph.degree[0] < 2:
+        return []
+    reply = int(graph.target[np.argmax(best.policy[: graph.degree[0]])])
+    return [Situation(best, node) for node in ([0, reply] if graph.is_blind[reply] else [0])]
+
+
+def _losses(best: Best) -> list[float]:
+    return [it if it > TIE else 0.0 for it in best.losses(np.arange(best.graph.degree[0])).tolist()]
+
+
+def opening_in_words(results: Results, best: Best) -> str:
+    openers = _openers(best)
+    if not openers:
+        return ""
+    first = openers[0]
+    if len(openers) > 1 or max(first.chances) < 1:
+        told = [
+            f"{player(it.seat)}'s best opening {spaced(it.name)} is {mix_in_words(it)}"
+            for it in openers
+        ]
+        return f"{'; '.join(told)}."
+    equal = [name for name, loss in zip(first.options, _losses(best), strict=True) if not loss]
+    if len(equal) == len(first.options):
+        return f"Every opening {spaced(first.name)} is equally good."
+    return f"The best opening {spaced(first.name)} is {words.series(equal, 'or', most=5)}."
+
+
+def section(results: Results, best: Best) -> Section | None:
+    openers, answer = _openers(best), opening_in_words(results, best)
+    if not openers:
+        return None
+    first, x_title = openers[0], words.name_in_words(openers[0].name)
+    if len(openers) > 1 or max(first.chances) < 1:
+        points = [
+            Point(name, Value.of(share), player(it.seat))
+            for it in openers
+            for name, share in zip(it.options, it.chances, strict=True)
+            if share or len(it.options) < 10
+        ]
+        chart = Chart("bars", answer, x_title, "How often to choose it", "chance", tuple(points))
+        return Section("opening", "What is the best opening?", answer, (chart,))
+    unit: Unit = "chance" if results.spec.aim == "win" else "number"
+    worth = [Value.of(round(best.aim_at(0, first.seat) - loss, 9) + 0.0) for loss in _losses(best)]
+    title, rows = aim_title(results, first.seat), tuple(zip(first.options, worth, strict=True))
+    table = Table(
+        (Column(x_title), Column(title, unit)), rows, "With best play afterward.", is_folded=True
+    )
+    shown = {name for name, _ in sorted(rows, key=lambda it: -float(it[1]))[:_MOST_BARS]}
+    chart = Chart(
+        "bars",
+        answer,
+        f"Opening {spaced(first.name)}",
+        title,
+        unit,
+        tuple(Point(*it) for it in rows if it[0] in shown),
+    )
+    return Section("opening", "What is the best opening?", answer, (chart, table))

@@ -1,0 +1,156 @@
+"""What best play does in the situations that come up most, each told as its player sees it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from balancebook.core import words
+from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Section, Table
+from balancebook.core.value import Value
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.machine.narration import Narrator, player, spaced
+from balancebook.engines.games.solving.best import Best
+from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.explorer import replayed
+from balancebook.kinds.game.results import Results
+
+_MOST_SITUATIONS, _MOST_REMEMBERED = 24, 4
+
+
+class Situation:
+    def __init__(self, best: Best, node: int) -> None:
+        graph = best.graph
+        self._image, self._match = graph.image, replayed(graph.image, graph.path_to(node))
+        self.seat, self.name, self.options = (
+            self._match.seat,
+            self._match.site.name,
+            self._match.options(),
+        )
+        self.chances: list[float] = best.policy[
+            graph.first_edge[node] : graph.first_edge[node + 1]
+        ].tolist()
+        self._narrator = Narrator(graph.image.program, self.seat)
+
+    def _facts(self, only_piles: bool) -> str:
+        """Whatever is not as it was before the rules began."""
+        narrator, memory = self._narrator, self._match.memory
+        skipped = len(self._image.program.numbers) if only_piles else 0
+        pairs = list(
+            zip(narrator.position(memory), narrator.position(self._image.memory), strict=True)
+        )[skipped:]
+        facts = [
+            f"{name if seat in (0, self.seat) else words.cell_name(player(seat), name)} {held}"
+            for (seat, name, held), (*_, at_first) in pairs
+            if held != at_first and not held.endswith(("unseen piece", "unseen pieces"))
+        ]
+        if not only_piles:
+            facts += [f"{name} {held}" for name, held in narrator.scratch(memory, self._match.site)]
+        return words.capital("; ".join(facts))
+
+    @cached_property
+    def sees(self) -> str:
+        return self._facts(only_piles=False) or "As at the start"
+
+    @cached_property
+    def holds(self) -> str:
+        return self._facts(only_piles=True) or self.sees
+
+    @cached_property
+    def history(self) -> str:
+        """The latest choices that it saw, and what it was shown."""
+        told = self._narrator.lines(
+            [it for it in self._match.events if it[0] in (i.CHOSE, i.MEMBER, i.SHOWN)]
+        )
+        return (
+            " ".join(told if len(told) <= _MOST_REMEMBERED else ["…", *told[-_MOST_REMEMBERED:]])
+            or "Nothing yet."
+        )
+
+
+def mix_in_words(it: Situation) -> str:
+    taken = [(name, share) for name, share in zip(it.options, it.chances, strict=True) if share]
+    if len(taken) == 1:
+        return taken[0][0]
+    return words.series([f"{name} ({words.percent(share)})" for name, share in taken])
+
+
+def _commonest(best: Best) -> list[tuple[Situation, float]]:
+    """With how many times a game each comes up, in the order of play."""
+    graph, visits = best.graph, best.flow.visits
+    (nodes,) = np.nonzero((graph.actor > CHANCE) & (graph.degree > 1) & (visits > 0))
+    _, firsts, places = np.unique(best.situation[nodes], return_index=True, return_inverse=True)
+    times = np.bincount(places, visits[nodes])
+    kept = np.sort(np.argsort(-times.round(12), kind="stable")[:_MOST_SITUATIONS])
+    return [(Situation(best, int(nodes[firsts[it]])), float(times[it])) for it in kept]
+
+
+def _by_holding(found: list[Situation], alt: str) -> list[Exhibit]:
+    """A panel for each point in the game, with bars for each holding."""
+    panels: dict[str, list[Situation]] = {}
+    for it in found:
+        panels.setdefault(f"{player(it.seat)}: {it.history}", []).append(it)
+    points = tuple(
+        Point(it.holds, Value.of(share), name, panel)
+        for panel, members in panels.items()
+        if len({it.holds for it in members}) == len(members) > 1
+        for it in members
+        for name, share in zip(it.options, it.chances, strict=True)
+        if len(it.options) <= 6
+    )
+    mixed = next((it.panel for it in points if 0 < float(it.y) < 1), "")
+    if not points:
+        return []
+    return [
+        Chart(
+            "bars",
+            alt,
+            "What the player holds",
+            "How often to choose it",
+            "chance",
+            points,
+            picker="Who chooses, after what",
+            first_panel=mixed,
+        )
+    ]
+
+
+def section(results: Results, best: Best) -> Section | None:
+    found = _commonest(best)
+    if len(found) < 2:
+        return None
+    mixing = [it for it in found if max(it[0].chances) < 1]
+    example = max(mixing or found, key=lambda it: round(it[1], 12))[0]
+    sees = example.holds if best.is_tree else example.sees
+    answer = (
+        "Best play has to be unpredictable."
+        if mixing
+        else "Best play always makes the same choice in the same situation."
+    )
+    answer += (
+        f" For example, {player(example.seat)} seeing “{words.lower_first(sees)}” should choose "
+        f"{mix_in_words(example)}."
+    )
+    titles = [
+        "Player",
+        *(["So far"] if best.is_tree else []),
+        "Sees",
+        "Choice",
+        "Best play",
+        "Times in a game",
+    ]
+    rows: Rows = tuple(
+        (
+            player(it.seat),
+            *([it.history] if best.is_tree else []),
+            it.sees,
+            spaced(it.name),
+            mix_in_words(it),
+            Value.of(times),
+        )
+        for it, times in found
+    )
+    table = Table(
+        tuple(map(Column, titles)), rows, "The situations that come up most under best play."
+    )
+    charts = _by_holding([it for it, _ in found], answer) if best.is_tree else []
+    return Section("best-play", "What is the best way to play?", answer, (*charts, table))

@@ -1,0 +1,97 @@
+"""A game's set-up, assumptions and method, in words."""
+
+from collections.abc import Iterator
+
+from balancebook.core import words
+from balancebook.core.value import Value
+from balancebook.engines.games.machine.narration import player, spaced
+from balancebook.kinds.game.results import Results
+
+_AIMS = {
+    "win": "to win, with a shared first place split evenly",
+    "score": "for their own score, whoever wins",
+    "lead": "for their lead over the best of the others",
+}
+
+
+def chance(value: Value) -> str:
+    return words.say(value, "chance")
+
+
+def bot_name(bot: str) -> str:
+    return words.name_in_words(bot)
+
+
+def play_of(bot: str) -> str:
+    """To follow a comma, or start a sentence."""
+    return {"best": "with best play", "random": "with random play"}.get(
+        bot, f"with the {spaced(bot)} strategy"
+    )
+
+
+def aim_title(results: Results, seat: int = 0) -> str:
+    title = {"win": "share of the wins", "score": "average score", "lead": "average lead"}[
+        results.spec.aim
+    ]
+    if results.spec.players == 1:
+        return "Chance of winning" if results.spec.aim == "win" else "Average score"
+    return f"{player(seat)}'s {title}" if seat else words.capital(title)
+
+
+def inputs(results: Results) -> Iterator[tuple[str, str]]:
+    spec = results.spec
+    yield "Players", str(spec.players)
+    for name, plans in spec.strategy.items():
+        told = (
+            f"{spaced(choice)}: "
+            + (f"the highest {plan}" if isinstance(plan, str) else ", else ".join(plan))
+            for choice, plan in plans.items()
+        )
+        yield f"{bot_name(name)} strategy", "; ".join(told) or "at random"
+
+
+def assumptions(results: Results) -> Iterator[str]:
+    spec = results.spec
+    yield f"Each player plays {_AIMS[spec.aim]}."
+    yield "Bots stand in for players, and use only what their seat can see. People will differ."
+    if "random" in results.playing:
+        yield "The random bot takes every option equally often. Pieces that are alike are one option."
+    if spec.strategy:
+        yield "A strategy makes at random any choice that it does not mention."
+    if best := results.best:
+        ties = (
+            "Where it must mix, this is one best way to play, and there may be others."
+            if best.mixes
+            else "Between equal options it takes the first."
+        )
+        yield f"Best play remembers all that it has seen, and expects best play in return. {ties}"
+    if spec.team:
+        yield "A side's score is that of its best player."
+
+
+def method(results: Results) -> Iterator[str]:
+    league, by_method = results.league, dict[str, list[str]]()
+    for bot in results.playing:
+        by_method.setdefault(results.play(bot).capped.method, []).append(spaced(bot))
+    if {"exact", "numeric"} & by_method.keys() and league.graph:
+        yield f"All {words.counted(league.graph.positions, 'position')} of the game are listed."
+    if bots := by_method.get("exact"):
+        yield f"The figures for {words.series(bots)} are exact."
+    if bots := by_method.get("numeric"):
+        yield f"The figures for {words.series(bots)} are calculated to nine digits."
+    if bots := by_method.get("simulated"):
+        games = sorted({results.play(bot).capped.trials or 0 for bot in results.playing} - {0})
+        count = (
+            f"{games[0]:,} to {games[-1]:,} games"
+            if len(games) > 1
+            else words.counted(games[0], "game")
+        )
+        yield (
+            f"The figures for {words.series(bots)} are simulated, from {count} each with seed {results.spec.seed}. "
+            "Intervals are 95%. A game is stopped, with no winner, after "
+            f"{words.counted(results.spec.move_cap, 'choice')}."
+        )
+    else:
+        yield "Comebacks are simulated, as is the spread of lengths in a very large game."
+    if not results.spec.bots and (reason := results.why_absent("best")):
+        yield f"Best play is not worked out: {reason}."
