@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("split", "matrix", "chance", "territory", "commands")
+NAMES = ("split", "matrix", "chance", "territory", "games", "commands")
 
 
 def main(names: list[str]) -> int:

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 import balancebook
-from benchmarks.timing import Result, duration, race
+from benchmarks.timing import within, Result, duration, race
 
 ROOT = Path(__file__).parent.parent
 REPEATS = 5
@@ -70,17 +70,6 @@ def _first_build(folder: Path) -> tuple[float, int]:
     return time.perf_counter() - start, most
 
 
-def _at_most(job: str, ours: float, name: str, peer: float, times: float) -> Result:
-    return Result(
-        job,
-        duration(ours),
-        f"{name} {duration(peer)}",
-        f"{ours / peer:.2f}× as long",
-        f"{times:g}× at most",
-        ours <= times * peer,
-    )
-
-
 def _examples(folder: Path) -> Iterator[Result]:
     shutil.copytree(ROOT / "designs", folder / "designs")
     shutil.copy(ROOT / "mkdocs.yml", folder)
@@ -93,8 +82,8 @@ def _examples(folder: Path) -> Iterator[Result]:
         bares.append(_timed(folder, BARE))
         blaggards.write_text(design.replace("\nones = 8", f"\nones = {ones}"), encoding="utf-8")
         edits.append(_timed(folder, BUILD, fresh_compile=True))
-    yield _at_most("`build` after an edit to Blaggards", min(edits), "bare MkDocs", min(bares), 2)
-    yield _at_most(
+    yield within("`build` after an edit to Blaggards", min(edits), "bare MkDocs", min(bares), 2)
+    yield within(
         "First `build` of the examples, with compiling", first, "bare MkDocs", min(bares), 20
     )
     yield Result(
@@ -111,7 +100,7 @@ def _examples(folder: Path) -> Iterator[Result]:
         for _ in range(REPEATS + 1)
     ]
     check, imports = map(min, zip(*pairs, strict=True))
-    yield _at_most("`check` with nothing changed", check, "importing pandas and Altair", imports, 1)
+    yield within("`check` with nothing changed", check, "importing pandas and Altair", imports, 1)
 
 
 def _many_games(folder: Path, games: int) -> float:
@@ -149,8 +138,8 @@ def _sweep(folder: Path) -> Iterator[Result]:
     swept = SWEEP + 'sweep = { hand = "1..20", mana = "1..100" }'
     runs = [(check(SWEEP), check(swept), check(swept, is_cached=True)) for _ in range(3)]
     one, every, cached = map(min, zip(*runs, strict=True))
-    yield _at_most("`check` of a 2,000-point sweep over 5,000 cards", every, "one point", one, 10)
-    yield _at_most("The same, cached", cached, "one point, not cached", one, 2)
+    yield within("`check` of a 2,000-point sweep over 5,000 cards", every, "one point", one, 10)
+    yield within("The same, cached", cached, "one point, not cached", one, 2)
 
 
 def run() -> Iterator[Result]:
@@ -161,7 +150,7 @@ def run() -> Iterator[Result]:
         yield from _examples(folder / "examples")
         yield from _sweep(folder / "sweep")
         few, many = (_many_games(folder / f"games{count}", count) for count in (5, 50))
-        yield _at_most("First `build` of 50 games", many, "5 games", few, 11)
+        yield within("First `build` of 50 games", many, "5 games", few, 11)
         times = [_simulation(folder / f"jobs{n}", jobs) for n, jobs in enumerate((2, 1, 2, 1, 2))]
         yield race(
             "1,500,000 games between bots, on two workers",

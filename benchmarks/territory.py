@@ -1,9 +1,6 @@
-"""Random games of Dots and Squares against OpenSpiel's, driven from Python. One core each."""
+"""Random games of Dots and Squares against OpenSpiel's, driven from Python and all in C++. One core each."""
 
-import os
 import random
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from fractions import Fraction
@@ -15,9 +12,11 @@ from balancebook.engines.arena.arena import Arena
 from balancebook.engines.territory.game import Territory
 from balancebook.engines.territory.rules import Effect, PowerUp, Rules
 from balancebook.engines.trials import Trials
-from benchmarks.timing import Result, best_time, duration, race, require_agreement
+from benchmarks.timing import Result, best_time, duration, first_run, race, require_agreement
+from benchmarks.with_open_spiel import seconds_for_a_rollout
 
 OURS, THEIRS = 200_000, 5_000
+NAME = "dots_and_boxes(num_rows=5,num_cols=5)"
 PLAIN = Rules((5,), (5,), must_capture=False)
 POWERED = Rules(
     (5,),
@@ -39,7 +38,7 @@ def first_seat_wins(rules: Rules, games: int) -> float:
 
 def _open_spiel() -> float:
     game, rng, wins = (
-        pyspiel.load_game("dots_and_boxes(num_rows=5,num_cols=5)"),
+        pyspiel.load_game(NAME),
         random.Random(0),
         0,
     )
@@ -51,14 +50,6 @@ def _open_spiel() -> float:
     return wins / THEIRS
 
 
-def _first_game(cache: str) -> float:
-    code = "from benchmarks.territory import *; first_seat_wins(PLAIN, 1)"
-    environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
-    return best_time(
-        lambda: subprocess.run([sys.executable, "-c", code], env=environment, check=True), 1
-    )[0]
-
-
 def run() -> Iterator[Result]:
     first_seat_wins(PLAIN, 1)
     peer, theirs = best_time(_open_spiel, 3)
@@ -66,12 +57,15 @@ def run() -> Iterator[Result]:
     job = "100,000 random games of 5×5 Dots and Squares"
     require_agreement(job, abs(ours - theirs) < 4 * 0.5 / THEIRS**0.5)
     peer *= 100_000 / THEIRS
-    yield race(job, seconds * 100_000 / OURS, "OpenSpiel", peer, 50)
+    yield race(job, seconds * 100_000 / OURS, "OpenSpiel from a Python loop", peer, 50)
+    peer = seconds_for_a_rollout(NAME, 20_000) * 100_000
+    yield race("The same", seconds * 100_000 / OURS, "OpenSpiel in C++", peer)
     seconds, _ = best_time(lambda: first_seat_wins(POWERED, OURS), 3)
     job = "The same, with a power-up on 1 square in 5"
-    yield race(job, seconds * 100_000 / OURS, "OpenSpiel, plain,", peer)
+    yield race(job, seconds * 100_000 / OURS, "OpenSpiel in C++, plain,", peer)
     with tempfile.TemporaryDirectory() as cache:
-        first, later = _first_game(cache), _first_game(cache)
+        code = "from benchmarks.territory import *; first_seat_wins(PLAIN, 1)"
+        first, later = first_run(code, cache), first_run(code, cache)
     job = "Starting up and compiling the game, once for each install"
     yield Result(
         job,

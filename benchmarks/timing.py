@@ -1,5 +1,8 @@
 """Time two ways of getting one answer, and hold their ratio to a target."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,6 +48,26 @@ def race(job: str, ours: float, peer_name: str, peer: float, times_faster: float
         target if times_faster else "none",
         peer / ours >= times_faster,
     )
+
+
+def within(job: str, ours: float, peer_name: str, peer: float, times_as_long: float) -> Result:
+    ratio, target = f"{ours / peer:.2f}× as long", f"{times_as_long:g}× at most"
+    return Result(
+        job,
+        duration(ours),
+        f"{peer_name} {duration(peer)}",
+        ratio,
+        target,
+        ours <= times_as_long * peer,
+    )
+
+
+def first_run(code: str, cache: str) -> float:
+    """How long a new process takes, with its compiled code kept in this folder."""
+    environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+    return best_time(
+        lambda: subprocess.run([sys.executable, "-c", code], env=environment, check=True), 1
+    )[0]
 
 
 def require_agreement(job: str, agree: bool) -> None:

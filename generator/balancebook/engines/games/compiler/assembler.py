@@ -212,7 +212,8 @@ class Assembler:
         """A loop from 0 to just below the limit."""
         index, again, done = self.copy(-1), Label(), Label()
         self.place(again)
-        self.emit(i.COUNT_UP, index, limit, done)
+        self.emit(i.COUNT_UP, index, limit, done, 0, body := Label())
+        self.place(body)
         yield index
         self.emit(i.JUMP, again)
         self.place(done)

@@ -119,7 +119,7 @@ def _unfollowed(whole: Pass) -> Iterator[Problem]:
 
 def _program(whole: Pass) -> Program:
     game, layout, asm = whole.game, whole.layout, whole.asm
-    linked = link(asm, layout.declared)
+    linked = link(asm, layout.declared, [label for label, _, _ in whole.landmarks])
     memory = layout.memory + [0] * (linked.first_constant - len(layout.memory)) + linked.constants
     registers = {
         i.ANSWER: -1,

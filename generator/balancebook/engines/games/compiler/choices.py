@@ -178,6 +178,11 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
     return Options(sort)
 
 
+def _is_always_open(it: st.Choice) -> bool:
+    options = it.options if isinstance(it, st.ChooseLabel) else ()
+    return any(not one.condition and not (one.body and isinstance(one.body[0], st.Choice)) for one in options)
+
+
 def _stock(frame: Frame, it: st.Choice) -> tuple[int, ...]:
     if isinstance(it, st.ChooseFrom) and not it.is_group and isinstance(it.source, syntax.Name):
         if frame.is_declared(it.source.name) and (pile := frame.game.pile(it.source.name)):
@@ -202,7 +207,7 @@ def decide(
     options = _list_options(
         frame, it, lambda option, may_repeat: asm.emit(i.OFFER, option, int(may_repeat))
     )
-    if not it.may_pass:
+    if not it.may_pass and not _is_always_open(it):
         asm.jump_unless(OPTION_COUNT, no_option)
     visible = frame.whole.checked.visible.get(it, ())
     holders = {

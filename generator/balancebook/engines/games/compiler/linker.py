@@ -17,10 +17,11 @@ from balancebook.engines.games.compiler.assembler import (
     Operand,
     Table,
 )
+from balancebook.engines.games.compiler.peephole import LOOP_HEADS, with_short_jumps
 from balancebook.engines.games.machine import instructions as i
 
 # These write all of their first operand, and do not read it.
-_WRITERS = {*range(i.MOVE, i.JUMP), i.LOAD, i.CLEAR, i.FIND, i.ROLL, i.DRAW, i.CHOOSE, i.POP}
+_WRITERS = {*range(i.MOVE, i.JUMP), i.LOAD, i.CLEAR, i.FIND, i.FIND_OPTION, i.ROLL, i.DRAW, i.CHOOSE, i.POP}
 _DEAD_ENDS = {i.DECIDE, i.RETURN, i.HALT}
 _OPPOSITE_JUMPS = {
     i.LESS: (i.JUMP_IF_AT_MOST, -1),
@@ -47,6 +48,8 @@ class _Liveness:
         for pc, one in enumerate(code):
             masks = [self.masks.get(it, 0) for it in one.operands if isinstance(it, Cell)]
             written, read = masks.pop(0) if one.op in _WRITERS else 0, 0
+            if one.op == i.NEXT_KIND:
+                written = masks.pop()
             for mask in masks:
                 read |= mask
             steps.append((pc, read, ~written, _successors(pc, one, places)))
@@ -63,6 +66,11 @@ class _Liveness:
 
     def has(self, pc: int, cell: Cell) -> bool:
         return bool(self.before[pc] & self.masks.get(cell, 0))
+
+    def is_wasted(self, pc: int, one: Emitted) -> bool:
+        """Whether it writes a scratch cell that nothing goes on to read."""
+        result = one.operands[0]
+        return isinstance(result, Cell) and result in self.masks and not self.has(pc + 1, result)
 
     def blocks(self, pc: int) -> list[Cell]:
         found: list[Cell] = []
@@ -83,7 +91,7 @@ def _successors(pc: int, one: Emitted, places: dict[Label, int]) -> list[int]:
     if one.op in _DEAD_ENDS or (one.op == i.FAIL and isinstance(one.operands[0], int)):
         return []
     targets = [places[it] for it in one.operands if isinstance(it, Label) and one.op != i.CALL]
-    return targets if one.op in (i.JUMP, i.LOOP) else [pc + 1, *targets]
+    return targets if one.op in (i.JUMP, *LOOP_HEADS) else [pc + 1, *targets]
 
 
 def _numbered(code: list[Emitted | Label]) -> tuple[list[Emitted], dict[Label, int]]:
@@ -146,6 +154,8 @@ def _finished(
             blocks = [declared, *live.blocks(pc)]
             table = Table((len(blocks), *(n for it in blocks for n in (it.address, it.size))))
             yield Emitted(one.op, (*one.operands[:-1], table), one.at)
+        elif one.op in (i.MOVE, i.LOAD) and live.is_wasted(pc, one):
+            continue
         else:
             if one.op == i.CHOOSE:
                 begin = one.operands[3]
@@ -160,9 +170,10 @@ def _finished(
             yield one
 
 
-def link(asm: Assembler, declared: Cell) -> Linked:
+def link(asm: Assembler, declared: Cell, landmarks: list[Label]) -> Linked:
     live_at: dict[int, list[Cell]] = {}
     code, places = _numbered(list(_finished(asm, declared, live_at)))
+    code = with_short_jumps(code, places, landmarks)
     frames = Counter[object]()
     for one in code:
         if one.op == i.PUSH:

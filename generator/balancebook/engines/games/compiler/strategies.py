@@ -62,10 +62,10 @@ def _by_list(frame: Frame, it: st.Choice, options: Options, plan: tuple[Preferen
             unmatched[entry.at] = None if codes or known is None else known + names
             for code in codes:
                 own = frame if code == i.PASS else frame.binding(it.name, options.sort.decode(code))
-                with asm.scope(entry.at), asm.counting(OPTION_COUNT) as place:
-                    is_named = asm.compute(i.EQUAL, _option_number(frame, place), code)
+                with asm.scope(entry.at):
+                    asm.emit(i.FIND_OPTION, place := asm.cell(), code)
                     with (
-                        asm.when(is_named),
+                        asm.when(asm.compute(i.LESS, place, OPTION_COUNT)),
                         asm.when(condition(own, entry.condition) if entry.condition else 1),
                     ):
                         asm.emit(i.DECIDE, place)

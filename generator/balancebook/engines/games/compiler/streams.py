@@ -74,17 +74,14 @@ def of_pile(asm: Assembler, address: Operand, kinds: Entries, origin: Hashable) 
     def walk(body: Body) -> None:
         kind, again, done = asm.copy(-1), Label(), Label()
         asm.place(again)
-        asm.emit(i.NEXT_KIND, kind, address, done)
+        asm.emit(i.NEXT_KIND, kind, address, done, asm.cell(), found := Label())
+        asm.place(found)
         body(kind)
         asm.emit(i.JUMP, again)
         asm.place(done)
 
     def copies(kind: Cursor) -> Operand:
-        return (
-            asm.load(Cell(address + 1), kind)
-            if isinstance(address, int)
-            else asm.load(Cell(1), asm.add(address, kind))
-        )
+        return Cell(kind.address + 1)  # where NEXT_KIND put them
 
     size = asm.load(Cell(0), address)
     return Stream(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from balancebook.core.numbers import as_label
+from balancebook.core.stats import samples
 from balancebook.core.stats.distribution import Outcome
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.machine import instructions as i
@@ -81,6 +82,8 @@ def constant_sum(one: Column, other: Column) -> Fraction | None:
 
 def tally(column: Column, weights: Array = None) -> Counter[Outcome]:
     """The total weight of each outcome. The weights are floats, Python's whole numbers, or by default 1 each."""
+    if weights is None and (column[1] == 1).all():
+        return Counter(samples.tally(column[0]))  # type: ignore[arg-type]
     pairs, codes = distinct(*column)
     totals: Any = np.bincount(codes) if weights is None else np.zeros(len(pairs), weights.dtype)
     if weights is not None:

@@ -17,8 +17,9 @@ from balancebook.engines.games.machine.interpreter import (
 )
 from balancebook.engines.games.machine.positions import Bytes, hash_of, pack
 from balancebook.engines.jit.compiler import announced_entry, inlined, spliced
+from balancebook.engines.jit.pointers import pointer
 from balancebook.engines.jit.records import Record, Vector
-from balancebook.engines.jit.rng import Rng, random_bits, random_float
+from balancebook.engines.jit.rng import Rng, random_below, random_bits, random_float
 
 # A seat's bot is one of these, or the number of a strategy.
 RANDOM, BEST, PERSON = -1, -2, -3
@@ -122,7 +123,7 @@ def _play_on(
             option = (
                 _by_weight(guide, table.node, whims)
                 if bot == BEST
-                else int(random_float(whims) * count)
+                else random_below(whims, count)
             )
         if table.logs_options:
             for other in range(count):
@@ -136,7 +137,7 @@ def _play_on(
 @announced_entry("the game engine")
 def play_games(
     code: Code,
-    m: Memory,
+    memory: Memory,
     start: Memory,
     bots: Vector[int],
     seeds: Vector[np.uint64],
@@ -153,6 +154,7 @@ def play_games(
     Rolls and bots have separate random numbers, so that line-ups on one seed get much the same luck.
     A game is scored as it stands after as many turns as its `stops` says, unless that is -1.
     """
+    m = pointer(memory)
     for game in range(len(seeds)):
         if not table.is_resuming:
             logged = m[i.LOG_AT]
@@ -163,7 +165,7 @@ def play_games(
             chance[0] = seeds[game]
             whims[0] = random_bits(chance)
             table.choices = table.node = 0
-        status = _play_on(code, m, bots, chance, whims, guide, table, spare)
+        status = _play_on(code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare))
         width = table.ending_width
         for cell in range(width):
             results[game, cell] = m[i.ENDING + cell]

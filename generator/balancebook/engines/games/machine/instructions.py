@@ -31,8 +31,8 @@ sees it. A block of *runs* is a pool of any capacity: how many runs, its size, t
     JUMP_IF_UNEQUAL,
     BRANCH,  # take the jump that is a + 1 instructions on, of the b that follow
     LOOP,  # count b statements, and jump to A
-    COUNT_UP,  # a += 1, and jump to C once it reaches b
-    NEXT_KIND,  # a = the next kind that pile b has, or jump to C
+    COUNT_UP,  # a += 1; jump to C once it reaches b, and until then to E
+    NEXT_KIND,  # a = the next kind that pile b has, d = how many, and jump to E; or else to C
     LOAD,  # a = B[c]
     PUT,  # A[b] = c
     SET,  # the same for a declared number, which is logged
@@ -55,6 +55,7 @@ sees it. A block of *runs* is a pool of any capacity: how many runs, its size, t
     BEGIN,  # begin to list a choice's options; E lists the live cells
     OFFER,  # option a, unless b says to skip it if it is already listed
     CHOOSE,  # seat b chooses a; c is 1 after an unseen choice; D is the BEGIN; a jump for each strategy follows
+    FIND_OPTION,  # a = where option b is among those on offer, or else how many there are
     DECIDE,  # a strategy takes option number a, or -1 to leave it to chance
     PUSH,  # b cells from A
     POP,
@@ -62,7 +63,7 @@ sees it. A block of *runs* is a pool of any capacity: how many runs, its size, t
     RETURN,  # to a
     RANK,  # place the seats by their scores
     HALT,
-) = range(53)
+) = range(54)
 
 (
     NOWHERE,  # as a pile, the box; as a table, none

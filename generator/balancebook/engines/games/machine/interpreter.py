@@ -11,7 +11,7 @@ from balancebook.engines.games.machine.ranking import rank
 from balancebook.engines.games.machine.runs import add_run, next_group
 from balancebook.engines.jit.compiler import compiled, inlined
 from balancebook.engines.jit.records import Layout, Record, Vector
-from balancebook.engines.jit.rng import Rng, random_float
+from balancebook.engines.jit.rng import Rng, random_below, random_float
 
 # Unsigned, so that numba leaves out its test for a negative index.
 _Operand = Annotated[int, Layout(np.uint32)]
@@ -25,6 +25,7 @@ class Instruction(Record):
     d: _Operand
     e: _Operand
     reached: _Operand  # whether it has ever run
+    padding: _Operand  # 32 bytes are quicker to index than 28
 
 
 Code = Vector[Instruction]
@@ -40,7 +41,7 @@ def log(m: Memory, event: int, seers: int, a: int, b: int, c: int, d: int) -> No
     m[i.LOG_AT] = at + i.EVENT_WIDTH
 
 
-@compiled
+@inlined
 def _transfer(m: Memory, source: int, destination: int, kind: int, copies: int) -> None:
     seers = 0
     if source:
@@ -72,6 +73,29 @@ def _power(base: int, exponent: int) -> int:
 def _fault(m: Memory, fault: int, detail: int) -> int:
     m[i.FAULT], m[i.DETAIL] = fault, detail
     return i.FAULTED
+
+
+@inlined
+def _place_among(m: Memory, start: int, count: int, wanted: int) -> int:
+    place = 0
+    while place < count and m[start + place] != wanted:
+        place += 1
+    return place
+
+
+@inlined
+def _past_note(code: Code, m: Memory, pc: int) -> int:
+    """A NOTE follows most rolls and choices, and does nothing unless there is a log."""
+    if not m[i.LOG_END] and code[pc].op == i.NOTE:
+        return _taken(m, pc + 1)
+    return pc
+
+
+@inlined
+def _taken(m: Memory, target: int) -> int:
+    """The store makes LLVM keep the jump, which the processor predicts. A conditional move would stall it."""
+    m[i.PC] = target
+    return target
 
 
 @compiled
@@ -135,16 +159,16 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
             pc = a
         elif op == i.JUMP_IF_LESS:
             if m[b] < m[c]:
-                pc = a
+                pc = _taken(m, a)
         elif op == i.JUMP_IF_AT_MOST:
             if m[b] <= m[c]:
-                pc = a
+                pc = _taken(m, a)
         elif op == i.JUMP_IF_EQUAL:
             if m[b] == m[c]:
-                pc = a
+                pc = _taken(m, a)
         elif op == i.JUMP_IF_UNEQUAL:
             if m[b] != m[c]:
-                pc = a
+                pc = _taken(m, a)
         elif op == i.BRANCH:
             pc = code[pc + m[a]].a
         elif op == i.LOOP:
@@ -160,8 +184,7 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
                 status = _fault(m, i.TOO_LONG, 0)
                 break
             m[a] += 1
-            if m[a] >= m[b]:
-                pc = c
+            pc = _taken(m, c) if m[a] >= m[b] else it.e
         elif op == i.NEXT_KIND:
             kind, counts, kinds = m[a] + 1, m[b] + 1, m[i.KINDS]
             while kind < kinds and m[counts + kind] == 0:
@@ -172,7 +195,9 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
                 break
             m[a] = kind
             if kind == kinds:
-                pc = c
+                pc = _taken(m, c)
+            else:
+                m[it.d], pc = m[counts + kind], it.e
         elif op == i.LOAD:
             m[a] = m[b + m[c]]
         elif op == i.PUT:
@@ -192,11 +217,8 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
                 m[a + cell] = 0
             work += m[b] >> 2
         elif op == i.FIND:
-            place = 0
-            while place < m[c] and m[b + place] != m[it.d]:
-                place += 1
-            m[a] = place
-            work += place >> 2
+            m[a] = _place_among(m, b, m[c], m[it.d])
+            work += m[a] >> 2
         elif op == i.CHECK:
             if not m[b] <= m[a] <= m[c]:
                 status = _fault(m, m[it.d], m[a])
@@ -227,7 +249,7 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
                 break
             else:
                 outcome = random_outcome(it, m, rng)
-            m[a] = outcome
+            m[a], pc = outcome, _past_note(code, m, pc)
             work += outcome >> 2 if op == i.DRAW else 0
         elif op == i.TRANSFER:
             if m[a] and m[m[a] + 1 + m[c]] < m[it.d]:
@@ -288,6 +310,9 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
         elif op == i.CHOOSE:
             m[i.STATEMENTS], status = 0, i.AT_CHOICE
             break
+        elif op == i.FIND_OPTION:
+            m[a] = _place_among(m, m[i.OPTIONS], m[i.OPTION_COUNT], m[b])
+            work += m[a] >> 2
         elif op == i.DECIDE:
             m[i.DETAIL], status = m[a], i.DECIDED
             break
@@ -335,7 +360,7 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
 def random_outcome(it: Instruction, m: Memory, rng: Rng) -> int:
     """Of a ROLL or a DRAW."""
     if it.op == i.ROLL:
-        return int(random_float(rng) * m[it.d])
+        return random_below(rng, m[it.d])
     total = it.b + m[it.c]
     outcome, ticket = 0, int(random_float(rng) * m[total])
     while ticket >= m[total + 1 + outcome]:
@@ -348,7 +373,7 @@ def random_outcome(it: Instruction, m: Memory, rng: Rng) -> int:
 def take(code: Code, m: Memory, option: int) -> None:
     """At a choice, take the option with this value."""
     m[code[m[i.PC]].a] = option
-    m[i.PC] += 1 + m[i.STRATEGIES]
+    m[i.PC] = _past_note(code, m, m[i.PC] + 1 + m[i.STRATEGIES])
 
 
 @inlined

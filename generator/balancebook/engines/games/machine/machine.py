@@ -19,7 +19,7 @@ class Image:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        rows = np.pad(np.array(program.code, np.uint32), ((0, 0), (0, 1)))
+        rows = np.pad(np.array(program.code, np.uint32), ((0, 0), (0, 2)))
         self.code: Array = rows.view(Instruction.dtype)[:, 0]
         self.memory = np.array(program.memory, np.int64)
         self.longest_position = BYTES_FOR_A_CELL * (len(program.memory) + 4)

@@ -9,6 +9,7 @@ from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory, consult, run, take
 from balancebook.engines.games.machine.positions import Bytes, hash_of, mixed, pack, unpack
 from balancebook.engines.jit.compiler import announced_entry, compiled, entry, inlined, spliced
+from balancebook.engines.jit.pointers import pointer
 from balancebook.engines.jit.records import Record
 
 # A node's actor is a seat, or one of these.
@@ -92,11 +93,11 @@ def _arrive(code: Code, m: Memory, store: Store, progress: Progress, edge: int) 
     """Run on to the next node, and add it if it is new. Returns its number, or -1 at a fault."""
     m[i.LENGTH] = m[i.WORK] = m[i.STATEMENTS] = 0
     m[i.LOG_AT] = m[i.LOG]
-    if run(code, m, store.rng) == i.FAULTED:
+    if run(code, m, pointer(store.rng)) == i.FAULTED:
         return -1
     if m[i.LOG_END]:
         _observe(m, store.observed, edge, progress)
-    data, slots, start = store.data, store.slots, store.offset[progress.nodes]
+    data, slots, start = pointer(store.data), store.slots, store.offset[progress.nodes]
     end = pack(code, m, progress.ending_width, data, start)
     progress.work += m[i.WORK] + end - start + (m[i.STACK_TOP] >> 2)
     tag = hash_of(data, start, end) >> np.uint64(32)
@@ -139,15 +140,16 @@ def _list_edges(code: Code, m: Memory, store: Store, progress: Progress, node: i
         choice = m[i.PC]
         for strategy in range(m[i.STRATEGIES]):
             store.decision[node * m[i.STRATEGIES] + strategy] = consult(
-                code, m, store.rng, strategy
+                code, m, pointer(store.rng), strategy
             )
             m[i.PC] = choice
     return count
 
 
 @announced_entry("the solver")
-def expand(code: Code, m: Memory, saved: Memory, store: Store, progress: Progress) -> int:
+def expand(code: Code, memory: Memory, saved: Memory, store: Store, progress: Progress) -> int:
     """Go on until every node has its edges. After FULL it starts the same node again."""
+    m = pointer(memory)
     if not progress.nodes:
         if _arrive(code, m, store, progress, -1) < 0:
             return FAULTED
@@ -156,9 +158,9 @@ def expand(code: Code, m: Memory, saved: Memory, store: Store, progress: Progres
         node = progress.expanded
         edge = store.first_edge[node] = progress.edges
         if store.actor[node] != ENDING:
-            unpack(code, m, progress.ending_width, store.data, store.offset[node])
+            unpack(code, m, progress.ending_width, pointer(store.data), store.offset[node])
             m[i.VERDICT], m[i.ANSWER], m[i.WORK], m[i.STATEMENTS] = i.BY_SCORE, -1, 0, 0
-            is_choice = run(code, m, store.rng) == i.AT_CHOICE
+            is_choice = run(code, m, pointer(store.rng)) == i.AT_CHOICE
             count = _list_edges(code, m, store, progress, node)
             if count < 0:
                 return FULL
@@ -216,6 +218,6 @@ def read_cells(
 ) -> None:
     """Fill a row for each packed position. The cells must be part of the positions."""
     for row in range(len(offsets)):
-        unpack(code, m, ending_width, data, offsets[row])
+        unpack(code, pointer(m), ending_width, pointer(data), offsets[row])
         for column in range(len(addresses)):
             found[row, column] = m[addresses[column]]
