@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 import balancebook
-from benchmarks.timing import within, Result, duration, race
+from benchmarks.timing import Result, race, within
 
 ROOT = Path(__file__).parent.parent
 REPEATS = 5

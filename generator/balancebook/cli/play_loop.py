@@ -50,9 +50,9 @@ def _show_position(match: Match, narrator: Narrator) -> None:
     for seat, name, held in narrator.position(match.memory):
         owners.setdefault(seat, []).append(f"{name}: {held}")
     for seat, facts in sorted(owners.items()):
-        terminal.say(one_line(f"  | {player(seat) if seat else 'Table'} | {'; '.join(facts)}"))
+        terminal.say("  " + one_line(f"[{player(seat) if seat else 'Table'}] {'; '.join(facts)}"))
     if scratch := [f"{name}: {held}" for name, held in narrator.scratch(match.memory, match.site)]:
-        terminal.say(one_line(f"  | Now | {'; '.join(scratch)}"))
+        terminal.say("  " + one_line(f"[Now] {'; '.join(scratch)}"))
 
 
 def _line(prompt: str) -> str:
@@ -73,21 +73,19 @@ def _ask(match: Match) -> int:
     answers |= {
         it.casefold().replace(words.MINUS, "-"): n for n, it in reversed(list(enumerate(options)))
     }
-    listed = options if has_numbers else [f"({n}) {it}" for n, it in enumerate(options, 1)]
+    listed = "; ".join(
+        options if has_numbers else [f"({n}) {it}" for n, it in enumerate(options, 1)]
+    )
     shown = (
-        listed
-        if len(listed) <= _MOST_LISTED or not has_numbers
-        else [*listed[:5], "…", *listed[-2:]]
+        "; ".join([*options[:5], "…", *options[-2:]])
+        if has_numbers and len(options) > _MOST_LISTED
+        else listed
     )
-    terminal.say(
-        one_line(f"{player(match.seat)}, choose {spaced(match.site.name)}: {'  '.join(shown)}")
-    )
+    terminal.say(one_line(f"{player(match.seat)}, choose {spaced(match.site.name)}: {shown}"))
     while (typed := _line("> ").casefold()) not in answers:
         meant = None if has_numbers else closest(typed, options)
         terminal.say(
-            one_line(
-                f"Did you mean {meant}?" if meant else f"Type one of these: {'  '.join(listed)}"
-            )
+            one_line(f"Did you mean {meant}?" if meant else f"Type one of these: {listed}")
         )
     return answers[typed]
 

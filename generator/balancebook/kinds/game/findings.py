@@ -13,6 +13,8 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import chance, play_of
 
 _MOST_UNREACHED = 10
+# A fair game should seldom be called unfair, so a gap must be clearer than its interval alone shows.
+_CAUTION = 10
 
 
 def _seats_in_words(results: Results, bot: str) -> str:
@@ -36,7 +38,7 @@ def _seats_in_words(results: Results, bot: str) -> str:
     if aim == "win" and not found[high].number:
         return "every game is a draw" if draws.number == 1 else f"nobody wins any game alone{drawn}"
     compare = gap_between_shares if aim == "win" else change_between
-    if not compare(found[low], found[high], comb(len(found), 2)).is_real:
+    if not compare(found[low], found[high], _CAUTION * comb(len(found), 2)).is_real:
         even = "no seat has a clear advantage" if found[1].interval else "the seats are even"
         if aim == "win":
             return f"{even}: {player(1)} wins {chance(found[1])} of games{drawn}"

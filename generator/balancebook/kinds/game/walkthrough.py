@@ -4,7 +4,7 @@ from balancebook.core import words
 from balancebook.core.report import Section, Walkthrough, WalkthroughStep
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.narration import Narrator, player
+from balancebook.engines.games.machine.narration import Narrator, player, spaced
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import play_of
 
@@ -23,8 +23,16 @@ def sample_game(results: Results) -> Section:
     match = Match(results.league.simulator.seating([bot] * results.spec.players), seed)
     narrator, steps, before = Narrator(results.program), list[WalkthroughStep](), dict[int, str]()
 
+    scratch = list(
+        {spaced(it.name): None for site in results.program.sites.values() for it in site.scratch}
+    )
+
     def add_step(lines: list[str]) -> None:
-        held = dict(enumerate(text for *_, text in narrator.position(match.memory)))
+        now = (
+            dict(narrator.scratch(match.memory, match.site)) if match.status == i.AT_CHOICE else {}
+        )
+        texts = [text for *_, text in narrator.position(match.memory)]
+        held = dict(enumerate([*texts, *(now.get(name, "–") for name in scratch)]))
         steps.append(
             WalkthroughStep(
                 _cut(lines), tuple(it for it in held.items() if before.get(it[0]) != it[1])

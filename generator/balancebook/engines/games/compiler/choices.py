@@ -14,6 +14,7 @@ from balancebook.engines.games.compiler.assembler import (
     NOWHERE,
     Assembler,
     Cell,
+    Emitted,
     Label,
     Operand,
 )
@@ -180,7 +181,20 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
 
 def _is_always_open(it: st.Choice) -> bool:
     options = it.options if isinstance(it, st.ChooseLabel) else ()
-    return any(not one.condition and not (one.body and isinstance(one.body[0], st.Choice)) for one in options)
+    return any(
+        not one.condition and not (one.body and isinstance(one.body[0], st.Choice))
+        for one in options
+    )
+
+
+def _begin_with_first_offer(asm: Assembler, start: int) -> None:
+    """BEGIN can list one option itself, which saves an instruction at every choice."""
+    begin, *rest = asm.code[start - 1 : start + 1]
+    assert isinstance(begin, Emitted)
+    for first in rest:
+        if isinstance(first, Emitted) and first.op == i.OFFER and not begin.operands[1]:
+            begin.operands = (first.operands[0], 1, *begin.operands[2:])
+            del asm.code[start]
 
 
 def _stock(frame: Frame, it: st.Choice) -> tuple[int, ...]:
@@ -201,12 +215,12 @@ def decide(
     """`is_blind` says, in `together`, whether another seat has already chosen."""
     asm, me = frame.asm, frame.player("a choice")
     asm.place(begin := Label())
-    asm.emit(i.BEGIN, 0, 0, 0, 0, LIVE)
-    if it.may_pass:
-        asm.emit(i.OFFER, i.PASS, 0)
+    asm.emit(i.BEGIN, i.PASS, int(it.may_pass), 0, 0, LIVE)
+    start = len(asm.code)
     options = _list_options(
         frame, it, lambda option, may_repeat: asm.emit(i.OFFER, option, int(may_repeat))
     )
+    _begin_with_first_offer(asm, start)
     if not it.may_pass and not _is_always_open(it):
         asm.jump_unless(OPTION_COUNT, no_option)
     visible = frame.whole.checked.visible.get(it, ())

@@ -21,7 +21,17 @@ from balancebook.engines.games.compiler.peephole import LOOP_HEADS, with_short_j
 from balancebook.engines.games.machine import instructions as i
 
 # These write all of their first operand, and do not read it.
-_WRITERS = {*range(i.MOVE, i.JUMP), i.LOAD, i.CLEAR, i.FIND, i.FIND_OPTION, i.ROLL, i.DRAW, i.CHOOSE, i.POP}
+_WRITERS = {
+    *range(i.MOVE, i.JUMP),
+    i.LOAD,
+    i.CLEAR,
+    i.FIND,
+    i.FIND_OPTION,
+    i.ROLL,
+    i.DRAW,
+    i.CHOOSE,
+    i.POP,
+}
 _DEAD_ENDS = {i.DECIDE, i.RETURN, i.HALT}
 _OPPOSITE_JUMPS = {
     i.LESS: (i.JUMP_IF_AT_MOST, -1),

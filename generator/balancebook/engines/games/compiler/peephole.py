@@ -11,7 +11,9 @@ LOOP_HEADS = (i.LOOP, i.COUNT_UP, i.NEXT_KIND)
 _LONGEST_CHAIN = 8
 
 
-def with_short_jumps(code: list[Emitted], places: dict[Label, int], landmarks: Collection[Label]) -> list[Emitted]:
+def with_short_jumps(
+    code: list[Emitted], places: dict[Label, int], landmarks: Collection[Label]
+) -> list[Emitted]:
     """A jump to a jump goes straight on, and a jump to a loop's counter does the counting itself."""
     kept = {places[it] for it in landmarks if it in places}
 
@@ -26,15 +28,26 @@ def with_short_jumps(code: list[Emitted], places: dict[Label, int], landmarks: C
 
     for pc, one in enumerate(code):
         # The kind that was found has copies, so a test of that can be stepped over.
-        if one.op == i.NEXT_KIND and code[pc + 1].op == i.JUMP_IF_EQUAL and code[pc + 1].operands[1:] == (one.operands[3], 0):
+        if (
+            one.op == i.NEXT_KIND
+            and code[pc + 1].op == i.JUMP_IF_EQUAL
+            and code[pc + 1].operands[1:] == (one.operands[3], 0)
+        ):
             places[past := Label()] = pc + 2
             one.operands = (*one.operands[:-1], past)
     found, in_a_table = [], 0
     for one in code:
         if one.op not in (i.CHOOSE, i.CALL):
-            one = replace(one, operands=tuple(onward(it) if isinstance(it, Label) else it for it in one.operands))
+            one = replace(
+                one,
+                operands=tuple(onward(it) if isinstance(it, Label) else it for it in one.operands),
+            )
         target = one.operands[0] if one.op == i.JUMP and not in_a_table else None
-        if isinstance(target, Label) and code[places[target]].op in LOOP_HEADS and places[target] not in kept:
+        if (
+            isinstance(target, Label)
+            and code[places[target]].op in LOOP_HEADS
+            and places[target] not in kept
+        ):
             one = code[places[target]]
         found.append(one)
         jumps = one.operands[-1] if one.op == i.BRANCH else max(in_a_table - 1, 0)

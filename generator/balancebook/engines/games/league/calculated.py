@@ -69,7 +69,8 @@ class Calculated:
         self.flow = flow.follow(graph, policy)
         _check_strategies(graph, line_up, self.flow.is_reached)
         self._fractions: list[Any] | None = None
-        if exact.is_possible(graph) and not (best and best.mixes):
+        is_approximate = self.flow.has_loops or (best and (best.mixes or graph.has_loops))
+        if exact.is_possible(graph) and not is_approximate:
             with suppress(OverBudget):
                 self._fractions = exact.visits(graph, policy)
         is_reached = self.flow.is_reached[graph.endings]
@@ -126,7 +127,9 @@ class Calculated:
             return flow.lengths(self.graph, self._policy(), self.flow)
         found = self._simulated_lengths()
         assert isinstance(found, Distribution)
-        return replace(found, known={"mean": Value.of(self.flow.mean_length)})
+        return replace(
+            found, known={"mean": Value.of(flow.mean_length(self.graph, self._policy(), self.flow))}
+        )
 
     @cached_property
     def picked(self) -> dict[Option, Value]:

@@ -83,7 +83,7 @@ def constant_sum(one: Column, other: Column) -> Fraction | None:
 def tally(column: Column, weights: Array = None) -> Counter[Outcome]:
     """The total weight of each outcome. The weights are floats, Python's whole numbers, or by default 1 each."""
     if weights is None and (column[1] == 1).all():
-        return Counter(samples.tally(column[0]))  # type: ignore[arg-type]
+        return Counter(samples.tally(column[0]))
     pairs, codes = distinct(*column)
     totals: Any = np.bincount(codes) if weights is None else np.zeros(len(pairs), weights.dtype)
     if weights is not None:

@@ -42,6 +42,7 @@ class Table(Record):
 
     move_cap: int
     ending_width: int
+    is_all_random: bool  # and nothing is logged, so the interpreter need not stop at a choice
     logs_options: bool
     logs_positions: bool
     most_work: int  # for all the games of one call
@@ -96,7 +97,9 @@ def _play_on(
     spare: Bytes,
 ) -> int:
     while True:
-        status = run(code, m, chance)
+        allowed = m[i.AUTOPLAYS] = table.move_cap - table.choices if table.is_all_random else 0
+        status = run(code, m, chance, whims)
+        table.choices += allowed - m[i.AUTOPLAYS]
         if status == i.AT_CHANCE and not table.is_scripted:
             _follow_chance(code, m, chance, guide, table)
             continue
@@ -104,7 +107,7 @@ def _play_on(
             return status
         if table.choices >= table.move_cap:
             m[i.VERDICT], m[i.PC] = i.ALL_LOSE, m[i.SCORING]
-            return i.FAULTED if run(code, m, chance) == i.FAULTED else i.CAPPED
+            return i.FAULTED if run(code, m, chance, whims) == i.FAULTED else i.CAPPED
         if table.is_stepping and not table.has_answer:
             return i.AT_CHOICE
         if table.logs_positions:
@@ -117,13 +120,9 @@ def _play_on(
             option = consult(code, m, chance, bot)
         if option < -1:
             return i.FAULTED
-        if option < 0 and count == 1:
-            option = 0
-        elif option < 0:
+        if option < 0:
             option = (
-                _by_weight(guide, table.node, whims)
-                if bot == BEST
-                else random_below(whims, count)
+                _by_weight(guide, table.node, whims) if bot == BEST else random_below(whims, count)
             )
         if table.logs_options:
             for other in range(count):
@@ -165,7 +164,9 @@ def play_games(
             chance[0] = seeds[game]
             whims[0] = random_bits(chance)
             table.choices = table.node = 0
-        status = _play_on(code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare))
+        status = _play_on(
+            code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare)
+        )
         width = table.ending_width
         for cell in range(width):
             results[game, cell] = m[i.ENDING + cell]

@@ -52,7 +52,7 @@ sees it. A block of *runs* is a pool of any capacity: how many runs, its size, t
     NOTE,  # log event a for the seats b: seat c and value d, or the label E[d]
     NOTE_RUNS,  # log the runs A of capacity c for the seats b, with labels from E
     TURN,  # seat a begins a turn
-    BEGIN,  # begin to list a choice's options; E lists the live cells
+    BEGIN,  # begin to list a choice's options, with option a if b is 1; E lists the live cells
     OFFER,  # option a, unless b says to skip it if it is already listed
     CHOOSE,  # seat b chooses a; c is 1 after an unseen choice; D is the BEGIN; a jump for each strategy follows
     FIND_OPTION,  # a = where option b is among those on offer, or else how many there are
@@ -82,6 +82,7 @@ sees it. A block of *runs* is a pool of any capacity: how many runs, its size, t
     VERDICT,  # the seat that won outright, BY_SCORE or ALL_LOSE
     DEPTH,
     STACK_TOP,
+    AUTOPLAYS,  # how many more choices to make at random, without stopping
     # These stay as the compiler set them.
     SEATS,
     KINDS,
@@ -93,7 +94,7 @@ sees it. A block of *runs* is a pool of any capacity: how many runs, its size, t
     OPTIONS,
     LOG,
     ENDING,  # the first cell of the ending
-) = range(26)
+) = range(27)
 
 BY_SCORE, ALL_LOSE = 0, -1
 # The ending is a row of these, then a group of cells for each seat, then the asks.

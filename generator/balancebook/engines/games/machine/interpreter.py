@@ -92,6 +92,15 @@ def _past_note(code: Code, m: Memory, pc: int) -> int:
 
 
 @inlined
+def _after_choice(code: Code, m: Memory, pc: int) -> int:
+    """Past the strategies' jumps, and on to the block of a labelled option."""
+    pc = _past_note(code, m, pc + m[i.STRATEGIES])
+    if code[pc].op == i.BRANCH:
+        return code[pc + 1 + m[code[pc].a]].a
+    return pc
+
+
+@inlined
 def _taken(m: Memory, target: int) -> int:
     """The store makes LLVM keep the jump, which the processor predicts. A conditional move would stall it."""
     m[i.PC] = target
@@ -99,8 +108,8 @@ def _taken(m: Memory, target: int) -> int:
 
 
 @compiled
-def run(code: Code, m: Memory, rng: Rng) -> int:
-    """Returns why it stopped. PC is then at the instruction that stopped it."""
+def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
+    """Returns why it stopped, with PC at that instruction. `rng` is for rolls, and `whims` for choices."""
     pc, work = m[i.PC], m[i.WORK]
     status = i.FAULTED
     while True:
@@ -295,7 +304,7 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
                 if m[i.LOG_END] and m[a] >= 0:
                     log(m, i.BEGAN_TURN, i.EVERYONE, m[a], 0, 0, 0)
         elif op == i.BEGIN:
-            m[i.OPTION_COUNT] = 0
+            m[i.OPTION_COUNT], m[m[i.OPTIONS]] = m[b], m[a]
         elif op == i.OFFER:
             count, options = m[i.OPTION_COUNT], m[i.OPTIONS]
             place = 0 if m[b] else count
@@ -308,8 +317,13 @@ def run(code: Code, m: Memory, rng: Rng) -> int:
             if place == count:
                 m[options + count], m[i.OPTION_COUNT] = m[a], count + 1
         elif op == i.CHOOSE:
-            m[i.STATEMENTS], status = 0, i.AT_CHOICE
-            break
+            m[i.STATEMENTS] = 0
+            if not m[i.AUTOPLAYS]:
+                status = i.AT_CHOICE
+                break
+            m[i.AUTOPLAYS] -= 1
+            m[a] = m[m[i.OPTIONS] + random_below(whims, m[i.OPTION_COUNT])]
+            pc = _after_choice(code, m, pc)
         elif op == i.FIND_OPTION:
             m[a] = _place_among(m, m[i.OPTIONS], m[i.OPTION_COUNT], m[b])
             work += m[a] >> 2
@@ -373,7 +387,7 @@ def random_outcome(it: Instruction, m: Memory, rng: Rng) -> int:
 def take(code: Code, m: Memory, option: int) -> None:
     """At a choice, take the option with this value."""
     m[code[m[i.PC]].a] = option
-    m[i.PC] = _past_note(code, m, m[i.PC] + 1 + m[i.STRATEGIES])
+    m[i.PC] = _after_choice(code, m, m[i.PC] + 1)
 
 
 @inlined
@@ -381,7 +395,7 @@ def consult(code: Code, m: Memory, rng: Rng, strategy: int) -> int:
     """At a choice: the number of the option that a strategy takes, -1 if it does not care, or -2 at a fault."""
     choice = m[i.PC]
     m[i.PC] += 1 + strategy
-    if run(code, m, rng) == i.FAULTED:
+    if run(code, m, rng, rng) == i.FAULTED:
         return -2
     m[i.PC] = choice
     return m[i.DETAIL]

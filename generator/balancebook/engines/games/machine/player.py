@@ -51,6 +51,7 @@ class Player:
         self._spare = np.empty(image.longest_position, np.uint8)
         self.table = blank(Table)
         self.table.move_cap, self.table.ending_width = seating.move_cap, image.program.ending_width
+        self.table.is_all_random = set(seating.line_up) == {"random"} and not events
         self.table.most_work = 2**62
 
     def play(self, seeds: Array, stops: Array = None) -> Array:

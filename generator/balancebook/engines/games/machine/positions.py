@@ -110,9 +110,10 @@ def mixed(hashed: np.uint64, number: int) -> np.uint64:
 
 @inlined
 def hash_of(data: Bytes, start: int, end: int) -> np.uint64:
-    hashed, word = np.uint64(end - start), 0
-    for at in range(start, end):
-        word = word << 8 | int(np.int64(data[at]))
-        if (at - start) % 7 == 6:
-            hashed, word = mixed(hashed, word), 0
-    return mixed(mixed(hashed, word), 1)
+    hashed, at = np.uint64(end - start), start
+    while at < end:
+        word = 0
+        for place in range(at, min(at + 7, end)):
+            word = word << 8 | int(np.int64(data[place]))
+        hashed, at = mixed(hashed, word), at + 7
+    return mixed(hashed, 1)

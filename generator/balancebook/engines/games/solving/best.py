@@ -67,6 +67,8 @@ class Best:
 
 def _has_plain_matrices(graph: Graph) -> bool:
     """Whether nothing is rolled between the two choices of a `together`."""
+    if not graph.is_blind.any():
+        return True
     leads_to_blind = graph.is_blind[graph.target]
     sources = np.unique(graph.source[leads_to_blind])
     return bool(
@@ -94,11 +96,11 @@ def _with_secrets(graph: Graph, values: Array, level: float, room: Room) -> Best
 
 
 def _in_the_open(graph: Graph, values: Array, level: float, room: Room) -> Best:
-    situation, blind = np.arange(graph.size), np.flatnonzero(graph.is_blind[graph.target])
-    situation[graph.target[blind]] = graph.target[graph.first_edge[graph.source[blind]]]
-    widest = int(
-        max(graph.degree[it].max(initial=0) for it in (graph.source[blind], graph.target[blind]))
-    )
+    situation, widest = np.arange(graph.size), 0
+    if graph.is_blind.any():
+        (blind,) = np.nonzero(graph.is_blind[graph.target])
+        situation[graph.target[blind]] = graph.target[graph.first_edge[graph.source[blind]]]
+        widest = int(graph.degree[np.append(graph.source[blind], graph.target[blind])].max())
     if widest > _WIDEST_MATRIX:
         raise Unsolved(f"players choose together from more than {_WIDEST_MATRIX} options")
     problem = Problem(
@@ -148,7 +150,7 @@ def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
     if graph.has_secrets or not _has_plain_matrices(graph):
         return _with_secrets(graph, values, level, room)
     best = _in_the_open(graph, values, level, room)
-    if is_open and exact.is_possible(graph):
+    if is_open and not graph.has_loops and exact.is_possible(graph):
         columns = [list(map(Fraction, top.tolist(), bottom.tolist())) for top, bottom in aims]
         signs = [(seat, 1) for seat in range(seats)] if len(aims) > 1 else [(0, 1), (0, -1)]
         with suppress(OverBudget):

@@ -17,8 +17,9 @@ POSITIONS, _EDGES, _TERMS = 200_000, 10_000_000, 200_000_000
 
 
 def is_possible(graph: Graph) -> bool:
+    """Loops apart."""
     is_small = graph.positions <= POSITIONS and len(graph.target) <= _EDGES
-    return is_small and not graph.has_loops and not graph.image.program.is_approximate
+    return is_small and not graph.image.program.is_approximate
 
 
 def as_fraction(number: Any) -> Fraction:

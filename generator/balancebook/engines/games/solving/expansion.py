@@ -43,6 +43,7 @@ class Store(NamedTuple):
 
 class Progress(Record):
     ending_width: int
+    first_declared: int
     longest_position: int
     most_work: int
     nodes: int
@@ -93,7 +94,7 @@ def _arrive(code: Code, m: Memory, store: Store, progress: Progress, edge: int) 
     """Run on to the next node, and add it if it is new. Returns its number, or -1 at a fault."""
     m[i.LENGTH] = m[i.WORK] = m[i.STATEMENTS] = 0
     m[i.LOG_AT] = m[i.LOG]
-    if run(code, m, pointer(store.rng)) == i.FAULTED:
+    if run(code, m, pointer(store.rng), pointer(store.rng)) == i.FAULTED:
         return -1
     if m[i.LOG_END]:
         _observe(m, store.observed, edge, progress)
@@ -147,9 +148,9 @@ def _list_edges(code: Code, m: Memory, store: Store, progress: Progress, node: i
 
 
 @announced_entry("the solver")
-def expand(code: Code, memory: Memory, saved: Memory, store: Store, progress: Progress) -> int:
+def expand(code: Code, memory: Memory, spare: Memory, store: Store, progress: Progress) -> int:
     """Go on until every node has its edges. After FULL it starts the same node again."""
-    m = pointer(memory)
+    m, saved = pointer(memory), pointer(spare)
     if not progress.nodes:
         if _arrive(code, m, store, progress, -1) < 0:
             return FAULTED
@@ -160,13 +161,13 @@ def expand(code: Code, memory: Memory, saved: Memory, store: Store, progress: Pr
         if store.actor[node] != ENDING:
             unpack(code, m, progress.ending_width, pointer(store.data), store.offset[node])
             m[i.VERDICT], m[i.ANSWER], m[i.WORK], m[i.STATEMENTS] = i.BY_SCORE, -1, 0, 0
-            is_choice = run(code, m, pointer(store.rng)) == i.AT_CHOICE
+            is_choice = run(code, m, pointer(store.rng), pointer(store.rng)) == i.AT_CHOICE
             count = _list_edges(code, m, store, progress, node)
             if count < 0:
                 return FULL
             progress.work += m[i.WORK]
-            size = m[i.STACK_TOP]
-            for cell in range(size):
+            pc, depth, size = m[i.PC], m[i.DEPTH], m[i.STACK_TOP]
+            for cell in range(progress.first_declared, size):
                 saved[cell] = m[cell]
             for outcome in range(count):
                 value = store.value[progress.edges + outcome]
@@ -175,7 +176,8 @@ def expand(code: Code, memory: Memory, saved: Memory, store: Store, progress: Pr
                 is_full = store.offset[progress.nodes] + progress.longest_position > len(store.data)
                 if is_full or progress.work > progress.most_work:
                     return FULL
-                for cell in range(size):
+                m[i.PC], m[i.DEPTH], m[i.STACK_TOP], m[i.VERDICT] = pc, depth, size, i.BY_SCORE
+                for cell in range(progress.first_declared, size):
                     m[cell] = saved[cell]
                 if is_choice:
                     take(code, m, value)

@@ -136,7 +136,7 @@ def explore(image: Image, room: Room, observes: bool = False) -> Graph:
     machine = image.machine(_EVENTS_ON_AN_EDGE if program.has_hidden_piles else 0)
     machine.memory[i.STOPS_AT_CHANCE] = 1
     progress.ending_width, progress.longest_position = program.ending_width, image.longest_position
-    progress.most_work = room.operations
+    progress.first_declared, progress.most_work = program.declared[0], room.operations
     types = (
         np.uint8,
         np.uint64,

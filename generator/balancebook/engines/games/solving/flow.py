@@ -62,8 +62,6 @@ class Flow:
     endless: float  # the chance of getting into such a loop
     is_reached: Array
     has_loops: bool
-    mean_length: float
-    work: int
 
 
 def follow(graph: Graph, policy: Array) -> Flow:
@@ -75,7 +73,7 @@ def follow(graph: Graph, policy: Array) -> Flow:
         np.zeros(graph.size, bool),
     )
     waiting[0], is_reached[components.order] = 1, True
-    if (work := _push(graph.first_edge, graph.target, policy, components, waiting, visits)) < 0:
+    if _push(graph.first_edge, graph.target, policy, components, waiting, visits) < 0:
         raise OverBudget
     is_closed = np.repeat(components.shapes == CLOSED, np.diff(components.starts))
     endless = (
@@ -85,18 +83,23 @@ def follow(graph: Graph, policy: Array) -> Flow:
     )
     if abs(visits[graph.endings].sum() + endless - 1) > 1e-10:
         raise OverBudget
+    return Flow(visits, endless, is_reached, bool(components.shapes.any()))
+
+
+def mean_length(graph: Graph, policy: Array, flow: Flow) -> float:
     timed = np.flatnonzero(graph.length)
-    turns = float((visits[graph.source[timed]] * policy[timed] * graph.length[timed]).sum())
-    return Flow(
-        visits, endless, is_reached, bool(components.shapes.any()), graph.first_length + turns, work
-    )
+    turns = flow.visits[graph.source[timed]] * policy[timed] * graph.length[timed]
+    return graph.first_length + float(turns.sum())
 
 
 def lengths(graph: Graph, policy: Array, flow: Flow) -> Distribution:
     """Of games that all end. It follows them a turn at a time, and raises OverBudget if that is slow."""
     timed = np.flatnonzero((graph.length > 0) & (policy > 0) & flow.is_reached[graph.source])
     for_a_turn = _OPERATIONS_TO_START_A_TURN + 3 * graph.size + 5 * len(timed)
-    if for_a_turn * (4 if flow.has_loops else 1) * flow.mean_length > _OPERATIONS_FOR_LENGTHS:
+    if (
+        for_a_turn * (4 if flow.has_loops else 1) * mean_length(graph, policy, flow)
+        > _OPERATIONS_FOR_LENGTHS
+    ):
         raise OverBudget
     within_a_turn = np.where(graph.length > 0, 0.0, policy)
     components = graph.components_under(within_a_turn, np.flatnonzero(flow.is_reached))

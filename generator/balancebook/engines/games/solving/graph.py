@@ -11,6 +11,7 @@ from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.solving.components import find_components
 from balancebook.engines.games.solving.expansion import CHANCE, ENDING, read_cells
+from balancebook.engines.jit.compiler import entry
 
 
 class Components(NamedTuple):
@@ -19,6 +20,16 @@ class Components(NamedTuple):
     order: Array
     starts: Array  # where each component starts in the order, and then where the last one ends
     shapes: Array  # whether each is a single step, loops, or loops and is never left
+
+
+@entry
+def _share_out(first_edge: Array, actor: Array, value: Array, weights: Array) -> None:
+    for node in range(len(actor)):
+        first, last, total = first_edge[node], first_edge[node + 1], 0
+        for edge in range(first, last):
+            total += value[edge] if actor[node] == CHANCE else 1
+        for edge in range(first, last):
+            weights[edge] = (value[edge] if actor[node] == CHANCE else 1) / total
 
 
 @dataclass(frozen=True)
@@ -86,12 +97,8 @@ class Graph:
     @cached_property
     def even_policy(self) -> Array:
         """Chance as it falls, and every option equally often."""
-        weights = np.where(np.repeat(self.actor == CHANCE, self.degree), self.value, 1.0)
-        nodes = np.flatnonzero(self.degree)
-        if len(nodes):
-            weights /= np.repeat(
-                np.add.reduceat(weights, self.first_edge[nodes]), self.degree[nodes]
-            )
+        weights = np.empty(len(self.target))
+        _share_out(self.first_edge, self.actor, self.value, weights)
         return weights
 
     def components_under(self, policy: Array, roots: Array = None) -> Components:

@@ -11,6 +11,7 @@ from balancebook.engines.games.solving.components import SINGLE
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.engines.games.solving.simplex import TIE, solve_matrix
 from balancebook.engines.jit.compiler import compiled, entry, inlined, spliced
+from balancebook.engines.jit.pointers import pointer
 
 _SETTLED = 1e-13
 
@@ -93,30 +94,29 @@ def _settle(it: Problem, node: int, tie: float) -> None:
 @spliced
 def _sweep(it: Problem, order: Array, start: int, end: int) -> tuple[float, int]:
     """One round of value iteration, in place. Returns the largest change, and the work or -1."""
-    change, work, values, target = 0.0, 0, it.values, it.target
+    change, work, has_matrices = 0.0, 0, len(it.mix) > 0
+    values, target, policy = pointer(it.values), pointer(it.target), pointer(it.policy)
+    first_edge, actor = pointer(it.first_edge), pointer(it.actor)
     for place in range(start, end):
-        node = order[place]
-        first, last, before = it.first_edge[node], it.first_edge[node + 1], values[node, 0]
-        if it.actor[node] == CHANCE:
+        node = pointer(order)[place]
+        first, last, before = first_edge[node], first_edge[node + 1], values[node]
+        if actor[node] == CHANCE:
             value = 0.0
             for edge in range(first, last):
-                value += it.policy[edge] * values[target[edge], 0]
-        elif it.is_blind[node]:
+                value += policy[edge] * values[target[edge]]
+        elif has_matrices and it.is_blind[node]:
             continue
-        elif _is_matrix(it, node):
+        elif has_matrices and _is_matrix(it, node):
             more = _play_matrix(it, node, 0.0)
             if more < 0:
                 return 0.0, -1
-            value, work = values[node, 0], work + more
+            value, work = values[node], work + more
         else:
-            value = values[target[first], 0]
+            value = values[target[first]]
             for edge in range(first + 1, last):
-                value = (
-                    max(value, values[target[edge], 0])
-                    if it.actor[node] == 1
-                    else min(value, values[target[edge], 0])
-                )
-        values[node, 0], change, work = value, max(change, abs(value - before)), work + last - first
+                if (values[target[edge]] > value) == (actor[node] == 1):
+                    value = values[target[edge]]
+        values[node], change, work = value, max(change, abs(value - before)), work + last - first
     return change, work
 
 

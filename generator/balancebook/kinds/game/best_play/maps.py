@@ -156,14 +156,8 @@ def _by_threshold(choice: _Choice) -> Section | None:
     *sides, rising = choice.numbers
     levels = choice.numbers[rising]
     rows, columns, squares = _squares(*(choice.numbers[it] for it in sides))
-    # The later option is the one that is more often best at a square's highest level than at its lowest.
-    later = int(
-        sum(
-            choice.taken[it[levels[it].argmax()]] - choice.taken[it[levels[it].argmin()]]
-            for it in squares.values()
-        )
-        > 0
-    )
+    at_first = [choice.taken[it[levels[it].argmin()]] for it in squares.values()]
+    later = int(2 * sum(at_first) < len(at_first))
     first, then = choice.options[1 - later], choice.options[later]
     found = {place: levels[it][choice.taken[it] == later] for place, it in squares.items()}
     lowest = {place: int(it.min()) for place, it in found.items() if len(it)}
@@ -198,6 +192,9 @@ def _by_threshold(choice: _Choice) -> Section | None:
 
 def section(results: Results, best: Best) -> Section | None:
     choice = _commonest(best)
+    if choice and len(choice.options) == 1 and len(results.program.sites) == 1:
+        answer = f"{player(choice.seat)} should always choose {choice.options[0]}, whatever the position."
+        return Section("best-play", _TITLE, answer)
     if choice and len(choice.numbers) == 2:
         return _by_option(choice)
     return _by_threshold(choice) if choice and len(choice.options) == 2 else None

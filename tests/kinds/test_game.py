@@ -1,0 +1,203 @@
+"""A whole game's figures, findings and page, and how it serves the other commands."""
+
+import shutil
+import tomllib
+from fractions import Fraction
+
+import pytest
+
+from support.games import GAMES, example, game
+
+ANSWERS = tomllib.loads((GAMES / "answers.toml").read_text(encoding="utf-8"))
+LATER = ("learner", "search", "worth")
+RACE = game(
+    'take turns:\n  choose pace:\n    "Walk": square += 1\n    "Run": square += roll(d(sides)) - 1\n  if square >= goal: win',
+    "player.square = 0\nscore = 'square'\nstrategy.walker.pace = ['Walk']\nbots = ['random', 'walker', 'best']",
+    before="[params]\ngoal = 4\nsides = 4",
+)
+FAIR = "[goal.fair]\nvalue = \"g.win(bot='best', seat=1)\"\nmax = '62%'\n"
+
+
+def is_right(got, wanted):
+    if isinstance(wanted, float):
+        return got["method"] != "simulated" and got["value"] == pytest.approx(wanted, abs=1e-9)
+    form, _, number = wanted.partition(" ")
+    if form in (">=", "<="):
+        return got["value"] >= float(number) if form == ">=" else got["value"] <= float(number)
+    if form != "about":
+        return Fraction(got["exact"]) == Fraction(wanted)
+    low, high = got["interval"] or (0, 0)
+    return abs(got["value"] - float(number)) <= high - low + max(1, float(number)) / 1000
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_right_answers(designer, name):
+    stem, _, variant = name.partition(":")
+    wanted = {
+        it: answer for it, answer in ANSWERS[name].items() if not any(word in it for word in LATER)
+    }
+    shutil.copytree(GAMES, designer.root / "designs")
+    if wanted:
+        found = designer.figures(
+            example(stem), *wanted, *(["--variant", variant] if variant else [])
+        )
+        assert [it for it in found if not is_right(it, wanted[it["expression"]])] == []
+
+
+def test_a_draft_takes_each_different_card_equally_often(designer):
+    """Taking each card equally often would give 2/3."""
+    design = game(
+        "together:\n  pick dish from hand to plate",
+        "player = { hand = { holds = [1, 1, 2] }, plate = {} }\nask.one = 'sum(seat(1).plate) == 1'",
+    )
+    assert designer.exact(design, "g.one(bot='random')") == ["1/2"]
+
+
+def test_shared_first_places_teams_and_tie_breakers(designer):
+    rules = "each player: gold = [5, 5, 2, 1][me]"
+    asked = (
+        "g.win(bot='random', seat=2)",
+        "g.draw(bot='random')",
+        "g.share(bot='random', seat=4)",
+        "g.lead(bot='random', seat=3)",
+        "g.margin(bot='random')",
+    )
+    for keys, expected in (
+        ("score = 'gold'", ["0", "1", "0", "-3", "0"]),
+        ("score = ['gold', 'me']", ["1", "0", "0", "-3", "0"]),
+        ("score = 'gold'\nteam = 'me % 2'", ["0", "1", "1/2", "0", "0"]),
+        ("score = 'gold'\nteam = 'me > 2'", ["1", "0", "0", "-3", "3"]),
+    ):
+        assert designer.exact(game(rules, f"player.gold = 0\n{keys}", 4), *asked) == expected
+
+
+def test_picked_counts_only_the_times_on_offer(designer):
+    rules = "each player:\n  most = roll(d3)\n  choose n from 1..most"
+    asked = (f"g.picked(bot='random', choice='n', option={n})" for n in (1, 2, 3))
+    assert designer.exact(game(rules, players=1), *asked) == ["11/18", "5/12", "1/3"]
+
+
+def test_a_comeback_is_a_win_after_trailing_at_halfway(designer):
+    rules = "repeat 2:\n  together:\n    choose x from [0]\n    if me == 1: gold += roll(d2) * 3 * (1 + late) - 4 - 4 * late\n  late = 1"
+    # The first round gives -1 or 2, and the second -2 or 4, so the second round decides all but one case.
+    (found,) = designer.figures(
+        game(rules, "player.gold = 0\ntable.late = 0\nscore = 'gold'"), "g.comeback(bot='random')"
+    )
+    assert found["value"] == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_a_capped_game_has_no_winner_and_is_a_finding(designer):
+    design = game(
+        "take turns:\n  choose x from 1..2\n  gold += x",
+        "player.gold = 0\nscore = 'gold'\nmove_cap = 7\nmethod = 'simulate'\nbots = ['random']\ntrials = 50",
+    )
+    found = designer.figures(
+        design,
+        "g.capped(bot='random')",
+        "g.share(bot='random', seat=1)",
+        "g.game_length(bot='random')",
+    )
+    assert [it["value"] for it in found] == [1, 0, 8]
+    assert "are stopped at the move cap" in designer.findings(design)
+
+
+@pytest.mark.parametrize("method", ["auto", "simulate"])
+def test_what_no_play_reaches_is_a_finding(designer, method):
+    rules = """each player:
+  gold = roll(d6)
+  choose deed:
+    "Rest":
+    "Feast" if gold > {feast}:
+      gold -= 1
+      gold -= 1
+  may pick item from shop to bag where item.cost <= gold"""
+    before = "[components.goods]\npieces = [{{ name = 'Hat', cost = 1, count = 2 }}, {{ name = 'Crown', cost = {crown} }}]"
+    keys = f"player = {{ gold = 0, bag = {{}} }}\ntable.shop.holds = 'goods'\nbots = ['random']\nmethod = '{method}'"
+    found = designer.findings(game(rules.format(feast=6), keys, before=before.format(crown=7)))
+    assert "““Feast” if gold > 6”, on line 5 of the rules" in found.replace('"Feast"', "“Feast”")
+    assert "gold -= 1" not in found
+    assert "Crown is never on offer for item" in found
+    repaired = designer.findings(game(rules.format(feast=5), keys, before=before.format(crown=6)))
+    assert "reach" not in repaired
+    assert "never on offer" not in repaired
+
+
+def test_a_slip_in_a_pieces_name_puts_the_goal_in_doubt(designer):
+    design = game(
+        "each player:\n  if 'Crwon' in shop: win", "table.shop.holds = ['Crown']\nbots = ['random']"
+    )
+    designer.write(design + "[goal.fair]\nvalue = \"g.win(bot='random', seat=1)\"\nmax = '60%'")
+    done = designer.run("check")
+    assert (
+        "game.toml:9: analysis.g.rules: in `if 'Crwon' in shop`, nothing here is ever `Crwon`; did you mean `Crown`?"
+        in done.err
+    )
+    assert "in doubt" in done.out
+
+
+def test_a_strategys_mistake_counts_only_where_it_chooses(designer):
+    rules = "each player:\n  choose a from 0..1\n  choose b from 1..2\n  gold = a + b"
+    keys = "player.gold = 0\nscore = 'gold'\nstrategy.s = {{ a = ['{}'], b = 'b / a' }}"
+    assert designer.exact(game(rules, keys.format(1), 1), "g.score(bot='s', seat=1)") == ["3"]
+    (error,) = designer.errors(game(rules, keys.format(0), 1))
+    assert "strategy.s.b: in `b / a`, division by zero" in error
+    assert "Player 1 chooses 0 (a)." in error
+
+
+def test_the_cache_sees_a_param_that_only_the_rules_read(designer):
+    asked = "g.game_length(bot='walker')"
+    assert designer.exact(RACE, asked) != designer.exact(RACE, asked, "--set", "goal=5")
+
+
+def test_sweeps_variants_and_the_diff(designer):
+    swept = RACE.replace("players = 2", "players = 2\nsweep.far = '2..3'").replace(
+        ">= goal", ">= far"
+    )
+    assert [
+        it["value"]
+        for it in designer.figures(
+            swept, "g.game_length(bot='walker', far=2)", "g.game_length(bot='walker', far=3)"
+        )
+    ] == [3, 5]
+    before = designer.write(RACE + FAIR, "before.toml")
+    after = designer.write(
+        RACE.replace("goal = 4", "goal = 20") + FAIR + "[variant.v]\nparams.goal = 2"
+    )
+    assert designer.run("check").err == ""
+    assert "fixed" in designer.run("diff", before, after).out
+
+
+def test_tune_moves_a_param_that_only_the_rules_read(designer):
+    file = designer.write(RACE + FAIR + "[tune]\nvary.goal = '3..14'")
+    assert designer.run("check").status == 1
+    assert designer.run("tune", file, "--write").status == 0
+    assert designer.run("check").status == 0
+
+
+def test_a_log_is_held_against_a_figure(designer):
+    designer.write("turns\n" + "7\n" * 30, "designs/plays.csv")
+    log = "[playtest.club]\nfile = 'plays.csv'\noutcome = 'turns'\nfigure = \"g.game_length(bot='{}')\""
+    fits = [
+        designer.checked(RACE + log.format(bot))["playtests"][0] for bot in ("walker", "random")
+    ]
+    assert fits[0] != fits[1]
+    assert [it["flagged"] for it in fits] == [False, True]
+
+
+def test_the_page_shows_best_play_and_one_game(designer, browser, host):
+    designer.write(example("pig").replace("target = 100", "target = 50"), "designs/pig.toml")
+    designer.write(example("dollar-auction"), "designs/auction.toml")
+    designer.build()
+    address, page = host(designer.root / "build"), browser.new_page()
+    page.goto(f"{address}games/auction/")
+    assert "The best opening offer is 12." in page.inner_text("article")
+    page.goto(f"{address}games/pig/")
+    assert "The lowest pot at which Player 1 should choose Hold" in page.inner_text("article")
+    assert "choosing Hold when Roll is best" in page.inner_text("article")
+    steps = page.locator(".bb-walkthrough")
+    assert steps.locator("li").first.inner_text() == "Player 1's turn."
+    while steps.get_by_text("Next").is_enabled():
+        steps.get_by_text("Next").click()
+    result = steps.locator("li").last.inner_text()
+    assert all(it.inner_text() in result for it in steps.locator(".bb-owners span").all()[:2])
+    assert " wins. Scores: " in result
