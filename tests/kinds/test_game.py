@@ -196,8 +196,10 @@ def test_the_page_shows_best_play_and_one_game(designer, browser, host):
     assert "choosing Hold when Roll is best" in page.inner_text("article")
     steps = page.locator(".bb-walkthrough")
     assert steps.locator("li").first.inner_text() == "Player 1's turn."
-    while steps.get_by_text("Next").is_enabled():
-        steps.get_by_text("Next").click()
+    steps.get_by_text("Next").click()
+    assert "chooses" in steps.locator("li").first.inner_text()
+    steps.get_by_label("Step").press("End")
+    assert steps.get_by_text("Next").is_disabled()
     result = steps.locator("li").last.inner_text()
     assert all(it.inner_text() in result for it in steps.locator(".bb-owners span").all()[:2])
     assert " wins. Scores: " in result

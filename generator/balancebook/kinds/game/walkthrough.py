@@ -57,6 +57,7 @@ def sample_game(results: Results) -> Section:
         (player(seat) if seat else "Table", name)
         for seat, name, _ in narrator.position(match.memory)
     )
+    names += tuple(("This turn", name) for name in scratch)
     answer = (
         f"Here is one game {play_of(bot)}, to check that the rules say what you meant. {result}"
     )
