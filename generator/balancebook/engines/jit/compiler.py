@@ -34,6 +34,19 @@ def spliced(function: F) -> F:
     return _inner(function, inline="always")
 
 
+def vectorised(function: F) -> F:
+    """Like `compiled`, for one short loop over floats, which it does several at a time."""
+    dispatcher: Any = _inner(function, fastmath={"reassoc", "nsz", "nnan"})
+    compile_plainly = dispatcher.compile
+
+    def compile_with_vectors(signature: Any) -> Any:
+        with numba_setting("LOOP_VECTORIZE", 1):
+            return compile_plainly(signature)
+
+    dispatcher.compile = compile_with_vectors
+    return cast(F, dispatcher)
+
+
 def _inner(function: F, **options: Any) -> F:
     options["no_cpython_wrapper"] = True
     dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from balancebook.core.errors import refuse
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
+from balancebook.engines.games.bots.minds import Minds
+from balancebook.engines.games.bots.survey import survey
+from balancebook.engines.games.bots.view import Outline, outline
+from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.games import CHOICES, LOGGED, STATUS, Guide
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.player import Player, Seating
+from balancebook.engines.games.machine.player import PUPIL_NAME, Player, Seating
 
+THINKERS = {"learner", "search", PUPIL_NAME}
 _PILOT_GAMES, _PILOT_OPERATIONS = 100, 50_000_000
 _EVENTS = 2_000_000
 _SAMPLING_OPERATIONS = 300_000_000
@@ -24,20 +30,28 @@ class Simulator:
     def __init__(self, image: Image, move_cap: int, guide: Callable[[], Guide]) -> None:
         self.image, self._move_cap, self._guide = image, move_cap, guide
         self.reached = np.zeros(len(image.code), bool)  # by any game so far
+        self._minds: Minds | None = None
         self._pilots: dict[tuple[str, ...], tuple[int, float]] = {}
+
+    def with_minds(self, minds: Minds) -> "Simulator":
+        found = copy(self)
+        found._minds, found._pilots = minds, {}
+        return found
 
     def seating(self, line_up: LineUp) -> Seating:
         return Seating(
-            self.image, line_up, self._move_cap, self._guide() if "best" in line_up else None
+            self.image, line_up, self._move_cap, self._guide() if "best" in line_up else None, self._minds if THINKERS & {*line_up} else None
         )
 
-    def _played(self, player: Player, seeds: Array) -> Array:
+    def played(self, player: Player, seeds: Array) -> Array:
         rows = player.play(seeds)
         self.reached[player.machine.reached] = True
         if rows[-1, STATUS] == i.FAULTED:
             seed = int(seeds[len(rows) - 1])
             match = Match(player.seating, seed)
             match.play_out()
+            if player.seating.minds:
+                raise match.fault()
             seats = ",".join(player.seating.line_up)
             raise match.fault(
                 f"To see it all, use `balancebook play` with `--seats {seats} --seed {seed}`."
@@ -49,7 +63,7 @@ class Simulator:
         if (key := tuple(line_up)) not in self._pilots:
             player = Player(self.seating(line_up))
             player.table.most_work = _PILOT_OPERATIONS
-            rows = self._played(player, np.arange(1, _PILOT_GAMES + 1, dtype=np.uint64))
+            rows = self.played(player, np.arange(1, _PILOT_GAMES + 1, dtype=np.uint64))
             self._pilots[key] = (
                 1 + int(player.table.work) // len(rows),
                 float(rows[:, CHOICES].mean()),
@@ -67,7 +81,7 @@ class Simulator:
             player.table.most_work = (
                 20 * len(seeds) * self.pilot(line_up)[0] + 2 * limits.OPERATIONS_IN_A_GAME
             )
-            found.append(self._played(player, seeds))
+            found.append(self.played(player, seeds))
             if len(found[-1]) < len(seeds):
                 raise refuse(
                     "a few games take far more work than the rest", "lower `move_cap`", ("rules",)
@@ -80,13 +94,19 @@ class Simulator:
         player.table.logs_options, player.table.logs_positions = event == i.OFFERED, event == i.SEEN
         player.table.most_work, logged = _SAMPLING_OPERATIONS, 0
         while len(seeds) and player.table.work < _SAMPLING_OPERATIONS and logged < 10 * _EVENTS:
-            ends = self._played(player, seeds)[:, LOGGED] // i.EVENT_WIDTH
+            ends = self.played(player, seeds)[:, LOGGED] // i.EVENT_WIDTH
             events, logged = player.machine.take_events(), logged + ends[-1]
             if ends[-1] > len(events) and len(ends) > 1:
                 ends = ends[:-1]  # the log filled up, so that game is played again
             (places,) = np.nonzero(events[: ends[-1], 0] == event)
             yield events[places], np.searchsorted(ends, places, "right")
             seeds = seeds[len(ends) :]
+
+    def outline(self, aim: Aim) -> Outline:
+        player = Player(self.seating(["random"] * self.image.program.seats), _EVENTS)
+        player.table.logs_options, player.table.most_work = True, _PILOT_OPERATIONS
+        rows = self.played(player, np.arange(1, 1_001, dtype=np.uint64))
+        return outline(self.image, aim, survey(self.image.program, aim, player.machine.take_events(), rows))
 
     def least_positions(self) -> float:
         """Chao's estimate of how many positions there are at least, from how seldom random games meet.

@@ -5,6 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.gradient import explore, learn
+from balancebook.engines.games.bots.layout import Brain, Desk, View
+from balancebook.engines.games.bots.policy import observe, sampled, weigh_options
+from balancebook.engines.games.bots.recall import recall_events, start_recall
+from balancebook.engines.games.bots.search import search
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import (
     Code,
@@ -17,12 +22,12 @@ from balancebook.engines.games.machine.interpreter import (
 )
 from balancebook.engines.games.machine.positions import Bytes, hash_of, pack
 from balancebook.engines.jit.compiler import announced_entry, inlined, spliced
-from balancebook.engines.jit.pointers import pointer
+from balancebook.engines.jit.pointers import pointer, pointers
 from balancebook.engines.jit.records import Record, Vector
 from balancebook.engines.jit.rng import Rng, random_below, random_bits, random_float
 
 # A seat's bot is one of these, or the number of a strategy.
-RANDOM, BEST, PERSON = -1, -2, -3
+RANDOM, BEST, PERSON, LEARNER, PUPIL, SEARCH = range(-1, -7, -1)
 
 
 class Guide(NamedTuple):
@@ -43,6 +48,10 @@ class Table(Record):
     move_cap: int
     ending_width: int
     is_all_random: bool  # and nothing is logged, so the interpreter need not stop at a choice
+    keeps_log: bool
+    recalls: bool  # some bot keeps track of hidden pieces
+    learns: bool  # the pupil is in training
+    searches: bool
     logs_options: bool
     logs_positions: bool
     most_work: int  # for all the games of one call
@@ -86,6 +95,19 @@ def _follow_chance(code: Code, m: Memory, chance: Rng, guide: Guide, table: Tabl
 
 
 @spliced
+def _thought_out(code: Code, m: Memory, bot: int, view: View, brain: Brain, desk: Desk, rng: Rng, table: Table) -> int:
+    """The option that a learner or a search takes."""
+    thought, learns = desk.thought[0], table.learns and bot == PUPIL
+    option = search(code, m, view, brain, desk, rng) if bot == SEARCH else -1
+    if option < 0:
+        observe(code, m, view, desk)
+        weigh_options(code, m, view, brain, desk, rng, learns)
+        taken = explore(m, view, brain, desk, m[code[m[i.PC]].b], rng) if learns else sampled(desk, rng)
+        option = thought.first_option + taken * thought.stride
+    return option
+
+
+@spliced
 def _play_on(
     code: Code,
     m: Memory,
@@ -95,10 +117,19 @@ def _play_on(
     guide: Guide,
     table: Table,
     spare: Bytes,
+    view: View,
+    usual: Brain,
+    other: Brain,
+    desk: Desk,
 ) -> int:
     while True:
         allowed = m[i.AUTOPLAYS] = table.move_cap - table.choices if table.is_all_random else 0
+        logged = m[i.LOG_AT]
         status = run(code, m, chance, whims)
+        if table.recalls:
+            recall_events(m, view, logged)
+        if not table.keeps_log:
+            m[i.LOG_AT] = logged
         table.choices += allowed - m[i.AUTOPLAYS]
         if status == i.AT_CHANCE and not table.is_scripted:
             _follow_chance(code, m, chance, guide, table)
@@ -120,13 +151,18 @@ def _play_on(
             option = consult(code, m, chance, bot)
         if option < -1:
             return i.FAULTED
+        if table.searches and view.sites[view.site_at[m[i.PC]]].is_together and not m[code[m[i.PC]].c]:
+            for cell in range(m[i.STACK_TOP]):
+                desk.root[cell] = m[cell]
+        if option < 0 and bot <= LEARNER and count > 1:
+            option = _thought_out(code, m, bot, view, other if bot == PUPIL else usual, desk, whims, table)
         if option < 0:
             option = (
                 _by_weight(guide, table.node, whims) if bot == BEST else random_below(whims, count)
             )
         if table.logs_options:
-            for other in range(count):
-                log(m, i.OFFERED, 0, m[i.PC], m[m[i.OPTIONS] + other], int(other == option), other)
+            for place in range(count):
+                log(m, i.OFFERED, 0, m[i.PC], m[m[i.OPTIONS] + place], int(place == option), place)
         if len(guide.target):
             table.node = guide.target[guide.first_edge[table.node] + option]
         table.choices += 1
@@ -147,13 +183,18 @@ def play_games(
     guide: Guide,
     table: Table,
     spare: Bytes,
+    view_arrays: View,
+    usual_arrays: Brain,
+    other_arrays: Brain,
+    desk_arrays: Desk,
 ) -> None:
     """Play a game for each seed, from the memory in `start`, until one meets a fault or the work runs out.
 
     Rolls and bots have separate random numbers, so that line-ups on one seed get much the same luck.
     A game is scored as it stands after as many turns as its `stops` says, unless that is -1.
     """
-    m = pointer(memory)
+    m, view, desk = pointer(memory), pointers(view_arrays), pointers(desk_arrays)
+    usual, other = pointers(usual_arrays), pointers(other_arrays)
     for game in range(len(seeds)):
         if not table.is_resuming:
             logged = m[i.LOG_AT]
@@ -163,17 +204,21 @@ def play_games(
             m[i.STOPS_AT_CHANCE] = len(guide.target) > 0 or table.is_scripted
             chance[0] = seeds[game]
             whims[0] = random_bits(chance)
-            table.choices = table.node = 0
+            table.choices = table.node = desk.thought[0].work = 0
+            if table.recalls:
+                start_recall(m, view)
         status = _play_on(
-            code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare)
+            code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare), view, usual, other, desk
         )
+        if table.learns and status != i.FAULTED:
+            learn(m, view, other, desk)
         width = table.ending_width
         for cell in range(width):
             results[game, cell] = m[i.ENDING + cell]
         results[game, width], results[game, width + 1] = status, m[i.LENGTH]
         results[game, width + 2], results[game, width + 3] = table.choices, m[i.LOG_AT] - m[i.LOG]
         table.games = game + 1
-        table.work += m[i.WORK] + len(start) // 4
+        table.work += m[i.WORK] + desk.thought[0].work + len(start) // 4
         if (
             status == i.FAULTED
             or table.work > table.most_work

@@ -8,6 +8,7 @@ import numpy as np
 from balancebook.core.errors import Problem
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
+from balancebook.engines.games.bots import recall
 from balancebook.engines.games.compiler.program import THE_NUMBER, Program
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Instruction
@@ -22,14 +23,17 @@ class Image:
         rows = np.pad(np.array(program.code, np.uint32), ((0, 0), (0, 2)))
         self.code: Array = rows.view(Instruction.dtype)[:, 0]
         self.memory = np.array(program.memory, np.int64)
+        # The bots' own cells lie between the options and the log.
+        self.extra = len(self.memory) + limits.OPTIONS
+        widest = max((site.group[1] for site in program.sites.values() if site.group), default=0)
+        self._size = self.extra + program.seats * recall.width(program) + i.COUNTS + widest
         self.longest_position = BYTES_FOR_A_CELL * (len(program.memory) + 4)
 
     def machine(self, events: int = 0) -> "Machine":
         """With room to log this many events."""
-        size = len(self.memory)
-        memory = np.empty(size + limits.OPTIONS + events * i.EVENT_WIDTH, np.int64)
-        memory[:size] = self.memory
-        memory[i.LOG] = memory[i.LOG_AT] = size + limits.OPTIONS
+        memory = np.empty(self._size + events * i.EVENT_WIDTH, np.int64)
+        memory[: len(self.memory)] = self.memory
+        memory[i.LOG] = memory[i.LOG_AT] = self._size
         memory[i.LOG_END] = len(memory) if events else 0
         return Machine(self.program, self.code.copy(), memory)
 

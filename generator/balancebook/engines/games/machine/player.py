@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.minds import Minds, new_desk, no_minds
 from balancebook.engines.games.machine.games import (
     BEST,
     EXTRA_COLUMNS,
+    LEARNER,
+    PUPIL,
+    SEARCH,
     PERSON,
     RANDOM,
     Guide,
@@ -19,7 +24,10 @@ from balancebook.engines.games.machine.games import (
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.jit.records import blank
 
-_BOTS = {"random": RANDOM, "best": BEST, "person": PERSON}
+# The space keeps a pupil apart from any strategy. It is a learner with a brain of its own.
+PUPIL_NAME = "pupil "
+_EVENTS_TO_RECALL = 20_000
+_BOTS = {"random": RANDOM, "best": BEST, "person": PERSON, "learner": LEARNER, PUPIL_NAME: PUPIL, "search": SEARCH}
 
 
 @dataclass(frozen=True)
@@ -30,8 +38,9 @@ class Seating:
     line_up: Sequence[str]
     move_cap: int
     guide: Guide | None = None  # if `best` plays
+    minds: Minds | None = None  # if a learner or a search does
 
-    @property
+    @cached_property
     def bots(self) -> Array:
         strategies = self.image.program.strategies
         return np.array(
@@ -45,13 +54,17 @@ class Player:
 
     def __init__(self, seating: Seating, events: int = 0) -> None:
         image = seating.image
-        self.seating, self.machine = seating, image.machine(events)
+        recalls, searches = bool(seating.minds) and image.program.has_hidden_piles, "search" in seating.line_up
+        self.seating, self.machine = seating, image.machine(events or _EVENTS_TO_RECALL * recalls)
+        self._minds, self._guide = seating.minds or no_minds(), seating.guide or no_guide()
+        self.desk = new_desk(self._minds, image, searches)
         self._start = self.machine.memory[: image.program.declared[1]].copy()
         self._rngs = np.zeros(1, np.uint64), np.zeros(1, np.uint64)
         self._spare = np.empty(image.longest_position, np.uint8)
         self.table = blank(Table)
         self.table.move_cap, self.table.ending_width = seating.move_cap, image.program.ending_width
         self.table.is_all_random = set(seating.line_up) == {"random"} and not events
+        self.table.keeps_log, self.table.recalls, self.table.searches = bool(events), recalls, searches
         self.table.most_work = 2**62
 
     def play(self, seeds: Array, stops: Array = None) -> Array:
@@ -64,7 +77,6 @@ class Player:
             else np.ascontiguousarray(stops, np.int64)
         )
         table.games = 0
-        guide = self.seating.guide or no_guide()
         play_games(
             machine.code,
             machine.memory,
@@ -74,8 +86,12 @@ class Player:
             stops,
             results,
             *self._rngs,
-            guide,
+            self._guide,
             table,
             self._spare,
+            self._minds.view,
+            self._minds.usual,
+            self._minds.other,
+            self.desk,
         )
         return results[: table.games]

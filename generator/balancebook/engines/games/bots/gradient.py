@@ -1,0 +1,108 @@
+"""Record a learner's decisions, and turn a game's result into slopes for its weights."""
+
+import math
+
+import numpy as np
+
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots import layout
+from balancebook.engines.games.bots.layout import Brain, Desk, View
+from balancebook.engines.games.bots.policy import dot, reward, sampled
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.machine.interpreter import Memory
+from balancebook.engines.jit.compiler import inlined, spliced, vectorised
+from balancebook.engines.jit.rng import Rng, random_below, random_float
+
+TAPE_CELLS, STEPS = 2**21, 20_000
+# How much of a return comes from the rest of the game, and not from the next step's value (lambda).
+_TRACE, _TRACE_IN_THE_TABLE = 0.97, 0.3
+_FAMILIAR = 20  # visits after which the table's value is trusted
+_RECENCY = 3  # how much faster than a plain mean the table forgets, as play gets better
+_LARGEST_ADVANTAGE = 6.0  # in usual ones
+
+
+@vectorised
+def _add_multiple(totals: Array, at: int, tape: Array, start: int, times: float, size: int) -> None:
+    factor = np.float32(times)
+    for feature in range(size):
+        totals[at + feature] += factor * tape[start + feature]
+
+
+@vectorised
+def _keep(seen: Array, tape: Array, start: int, moments: Array, at: int, size: int) -> None:
+    for feature in range(size):
+        tape[start + feature] = seen[feature]
+        moments[at + feature] += seen[feature]
+        moments[at + size + feature] += seen[feature] * seen[feature]
+
+
+@spliced
+def explore(m: Memory, view: View, brain: Brain, desk: Desk, seat: int, rng: Rng) -> int:
+    """After `weigh_options`: take an option, and keep it. The rest of a very long game goes unrecorded."""
+    thought, site, features = desk.thought[0], view.sites[view.site_at[m[i.PC]]], view.sizes[0].features
+    at, count = thought.tape_at, thought.considered
+    taken, is_a_slip = sampled(desk, rng), random_float(rng) < thought.slips and thought.entry > 0
+    if is_a_slip:
+        other = random_below(rng, count)
+        taken = other if desk.chances[other] > 0 else taken
+    end = at + features + 2 * thought.rows
+    if end > TAPE_CELLS or thought.steps == STEPS:
+        return taken
+    step = desk.steps[thought.steps]
+    thought.steps, thought.tape_at = thought.steps + 1, end
+    step.seat, step.taken, step.entry, step.rows, step.at = seat, taken, thought.entry, thought.rows, at
+    step.value_row = site.first_row + layout.VALUE_ROW
+    step.guess = step.value = dot(brain.weights, step.value_row * features, desk.seen, features)
+    if step.entry and brain.table[step.entry] >= _FAMILIAR:
+        step.value = brain.table[step.entry + 1]
+    _keep(desk.seen, desk.tape, at, desk.moments, 2 * site.choice * features, features)
+    step.is_a_slip, step.surprise = is_a_slip, -math.log(desk.chances[taken])
+    for option in range(count):
+        chance = desk.chances[option]
+        if chance > 1e-4:
+            step.surprise += chance * math.log(np.float32(chance))
+    for place in range(thought.rows):
+        desk.row_scores[desk.rows[place]] = 0
+    for term in range(thought.terms):
+        option = desk.term_options[term]
+        desk.row_scores[desk.term_rows[term]] += desk.term_amounts[term] * ((option == taken) - desk.chances[option])
+    for place in range(thought.rows):
+        cell = at + features + 2 * place
+        desk.tape[cell], desk.tape[cell + 1] = desk.rows[place], desk.row_scores[desk.rows[place]]
+    thought.work += 20 + 2 * count + (thought.rows * features >> 4)
+    return taken
+
+
+@inlined
+def _average_in(table: Array, at: int, result: float) -> None:
+    """The count is of about as many results as the mean still rests on."""
+    table[at] += 1 / _RECENCY if table[at] >= _RECENCY else 1
+    table[at + 1] += (result - table[at + 1]) / table[at]
+
+
+@spliced
+def learn(m: Memory, view: View, brain: Brain, desk: Desk) -> None:
+    """At the end of a game, from lambda-returns. Surprise is rewarded, so that it keeps exploring."""
+    thought, features, tape = desk.thought[0], view.sizes[0].features, desk.tape
+    for seat in range(1, m[i.SEATS] + 1):
+        desk.returns[seat] = reward(m, view, seat)
+    for place in range(thought.steps - 1, -1, -1):
+        step = desk.steps[place]
+        result = desk.returns[step.seat]
+        if step.entry:
+            _average_in(brain.table, step.entry + 2 + 2 * step.taken, result)
+        if step.is_a_slip:
+            desk.returns[step.seat] = step.value  # what followed says nothing of the earlier steps
+            continue
+        if step.entry:
+            _average_in(brain.table, step.entry, result)
+        advantage = result - step.value
+        desk.returns[step.seat] = step.value + advantage * (_TRACE if step.value == step.guess else _TRACE_IN_THE_TABLE)
+        thought.squares, thought.decisions = thought.squares + advantage**2, thought.decisions + 1
+        push = min(max(advantage / brain.table[layout.NOISE], -_LARGEST_ADVANTAGE), _LARGEST_ADVANTAGE)
+        push += thought.entropy * step.surprise
+        _add_multiple(desk.slopes, step.value_row * features, tape, step.at, result - step.guess, features)
+        for cell in range(step.at + features, step.at + features + 2 * step.rows, 2):
+            if abs(tape[cell + 1]) > 1e-4:
+                _add_multiple(desk.slopes, int(tape[cell]) * features, tape, step.at, push * tape[cell + 1], features)
+    thought.steps = thought.tape_at = 0

@@ -1,0 +1,52 @@
+"""One learner: trained by self-play, and then taught to do without something."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from balancebook.engines.arena.arena import rotations
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.layout import Brain
+from balancebook.engines.games.bots.minds import Minds, new_brain
+from balancebook.engines.games.bots.training import Course, Play, copy_of, train
+from balancebook.engines.games.bots.view import Outline
+from balancebook.engines.games.machine.player import PUPIL_NAME, Seating
+
+SELF_PLAY = Course(operations=700_000_000, games=300_000, updates=400)
+DOING_WITHOUT = Course(operations=70_000_000, games=30_000, updates=60, start=0.5)
+# The shares of its training at which a copy is kept, to show whether it was still improving.
+STAGES = (0.1, 0.25, 0.5, 0.75)
+
+
+@dataclass(frozen=True)
+class Learner:
+    outline: Outline
+    brain: Brain
+    earlier: tuple[Brain, ...]  # at each stage
+    games: int
+
+    def minds(self, pupil: Brain | None = None) -> Minds:
+        return Minds(self.outline.view, self.brain, pupil or self.brain)
+
+    def banned(self, bans: Array) -> Brain:
+        """As it is, with something that it must not do at each site."""
+        return self.brain._replace(bans=bans)
+
+    def taught_without(self, bans: Array, seating: Seating, rng: np.random.Generator, play: Play) -> Brain:
+        """It plays on, in each seat by turns, against the learner as it was."""
+        minds = self.minds(copy_of(self.banned(bans)))
+        line_ups = rotations(PUPIL_NAME, "learner", len(seating.line_up))
+        for _ in train(self.outline, [replace(seating, line_up=it, minds=minds) for it in line_ups], DOING_WITHOUT, rng, play):
+            pass
+        return minds.other
+
+
+def self_taught(outline: Outline, seating: Seating, rng: np.random.Generator, play: Play) -> Learner:
+    rows = max((it.stop for it in outline.choices.values()), default=0)
+    brain, earlier, games = new_brain(outline.view, rows, len(outline.choices)), [], 0
+    seating = replace(seating, line_up=[PUPIL_NAME] * len(seating.line_up), minds=Minds(outline.view, brain, brain))
+    stages = [round(it * SELF_PLAY.updates) for it in STAGES]
+    for update, games in enumerate(train(outline, [seating], SELF_PLAY, rng, play), 1):  # noqa: B007
+        if update in stages:
+            earlier.append(copy_of(brain))
+    return Learner(outline, brain, tuple(earlier), games)

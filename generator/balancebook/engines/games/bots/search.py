@@ -1,0 +1,155 @@
+"""Choose by playing games out from made-up positions, with the learner's policy as a prior (PUCT)."""
+
+import math
+
+from balancebook.engines.games.bots.layout import Brain, Desk, Node, View
+from balancebook.engines.games.bots.policy import observe, reward, sampled, weigh_options
+from balancebook.engines.games.bots.recall import determinise, lend_recall
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.machine.interpreter import Code, Memory, run, take
+from balancebook.engines.jit.compiler import compiled, spliced
+from balancebook.engines.jit.rng import Rng, random_below, random_float
+
+DEEPEST = 200
+# About how many standard errors better an option must look, to be preferred to the prior's.
+_CAUTION = 3.0
+_OPEN_MIND = 0.05  # the share of the prior that is spread over all the options
+
+
+@spliced
+def _node_for(desk: Desk, options: int) -> int:
+    """After `observe`: the node of that view, or the empty slot where it belongs."""
+    thought, last = desk.thought[0], len(desk.nodes) - 1
+    slot = thought.key & last
+    while desk.nodes[slot].search == thought.searches:
+        if desk.nodes[slot].key == thought.key and desk.nodes[slot].options == options:
+            break
+        slot = (slot + 1) & last
+    return slot
+
+
+@spliced
+def _expand(code: Code, view: View, brain: Brain, desk: Desk, node: Node, rng: Rng) -> None:
+    thought, count = desk.thought[0], desk.world[i.OPTION_COUNT]
+    node.key, node.search, node.options = thought.key, thought.searches, count
+    node.first, node.visits, node.total = thought.branches, 0, 0.0
+    thought.branches += count
+    for branch in range(node.first, thought.branches):
+        desk.branches[branch].visits, desk.branches[branch].total = 0, 0.0
+        desk.branches[branch].prior = (_OPEN_MIND if thought.has_policy else 1) / count
+    if thought.has_policy:
+        weigh_options(code, desk.world, view, brain, desk, rng, False)
+        for option in range(thought.considered):
+            branch = node.first + thought.first_option + option * thought.stride
+            desk.branches[branch].prior += (1 - _OPEN_MIND) * desk.chances[option]
+
+
+@spliced
+def _most_promising(desk: Desk, node: Node, spread: float, rng: Rng) -> int:
+    """A node's first visit follows the prior at random, so that it is no more predictable than the policy."""
+    mean, reach = node.total / max(node.visits, 1), _CAUTION * spread * math.sqrt(node.visits)
+    best, highest, ticket = 0, -1e300, random_float(rng)
+    for option in range(node.options):
+        branch = desk.branches[node.first + option]
+        if node.visits:
+            promise = (branch.total + mean + reach * branch.prior) / (1 + branch.visits)
+        else:
+            promise, ticket = ticket >= 0 and option, ticket - branch.prior
+        if promise > highest:
+            best, highest = option, promise
+    return best
+
+
+@spliced
+def _simulate(code: Code, view: View, brain: Brain, desk: Desk, most: int, spread: float, rng: Rng) -> tuple[int, int]:
+    """Play the world out, adding one node. Returns the choices made, and the path's length or -1 after a fault."""
+    world, thought, is_in_tree = desk.world, desk.thought[0], True
+    choices = depth = 0
+    while True:
+        allowed = world[i.AUTOPLAYS] = 0 if is_in_tree or thought.has_policy else max(most - choices, 0)
+        status = run(code, world, rng, rng)
+        choices += allowed - world[i.AUTOPLAYS]
+        if status != i.AT_CHOICE:
+            return choices, depth if status == i.OVER else -1
+        if choices >= most:
+            world[i.VERDICT], world[i.PC] = i.BY_SCORE, world[i.SCORING]
+            continue
+        count, option = world[i.OPTION_COUNT], 0
+        is_in_tree &= depth < DEEPEST and thought.branches + count <= len(desk.branches)
+        if count > 1 and (is_in_tree or thought.has_policy):
+            observe(code, world, view, desk)
+        if count > 1 and is_in_tree:
+            slot = _node_for(desk, count)
+            node = desk.nodes[slot]
+            if node.search != thought.searches:
+                _expand(code, view, brain, desk, node, rng)
+                # The players of a `together` all get their nodes.
+                is_in_tree = view.sites[view.site_at[world[i.PC]]].is_together and depth < world[i.SEATS]
+            option = _most_promising(desk, node, spread, rng)
+            desk.path[3 * depth], desk.path[3 * depth + 1] = slot, node.first + option
+            desk.path[3 * depth + 2] = world[code[world[i.PC]].b]
+            depth += 1
+        elif count > 1 and thought.has_policy:
+            weigh_options(code, world, view, brain, desk, rng, False)
+            option = thought.first_option + sampled(desk, rng) * thought.stride
+        elif count > 1:
+            option = random_below(rng, count)
+        take(code, world, world[world[i.OPTIONS] + option])
+        choices += 1
+
+
+@spliced
+def _most_tried(desk: Desk, node: Node, mixes: bool, rng: Rng) -> int:
+    """Where others cannot see the choice coming, any option that was tried often may be taken."""
+    best, total = 0, 0.0
+    for option in range(node.options):
+        branch, leader = desk.branches[node.first + option], desk.branches[node.first + best]
+        if branch.visits + branch.prior > leader.visits + leader.prior:
+            best = option
+    most = desk.branches[node.first + best].visits
+    for option in range(node.options if mixes else 0):
+        visits = desk.branches[node.first + option].visits
+        if 3 * visits > most:
+            total += visits
+            if random_float(rng) * total < visits:
+                best = option
+    return best
+
+
+@compiled
+def search(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng) -> int:
+    """At a choice of several options: the one to take, or -1 if no simulation could finish."""
+    world, thought, seat, own = desk.world, desk.thought[0], m[code[m[i.PC]].b], -1
+    is_together, has_secrets = view.sites[view.site_at[m[i.PC]]].is_together, view.sizes[0].recall > 0
+    # The position now holds the earlier seats' choices, so a `together` is searched from its start.
+    root = desk.root if is_together else m
+    thought.searches, thought.branches = thought.searches + 1, 0
+    if has_secrets:
+        lend_recall(m, view, world, seat - 1)
+    spent, results, total, squares = 0, 0, 0.0, 0.0
+    while spent < thought.budget:
+        for cell in range(root[i.STACK_TOP]):
+            world[cell] = root[cell]
+        world[i.PC], world[i.STOPS_AT_LENGTH] = code[root[i.PC]].d, -1
+        world[i.LOG_END] = world[i.STOPS_AT_CHANCE] = world[i.WORK] = 0
+        if has_secrets:
+            thought.work += determinise(m, view, desk, seat - 1, rng)
+        spread = math.sqrt(max(squares + 0.1 - total * total / max(results, 1), 0.01) / (results + 1))
+        choices, depth = _simulate(code, view, brain, desk, max(thought.budget // 2, m[i.SEATS]), spread, rng)
+        spent, thought.simulations = spent + max(choices, 1), thought.simulations + 1
+        thought.work += world[i.WORK] + 10 + (root[i.STACK_TOP] >> 2)
+        for step in range(depth - 1, -1, -1):
+            node, branch = desk.nodes[desk.path[3 * step]], desk.branches[desk.path[3 * step + 1]]
+            result = reward(world, view, desk.path[3 * step + 2])
+            node.visits, node.total = node.visits + 1, node.total + result
+            branch.visits, branch.total = branch.visits + 1, branch.total + result
+            if desk.path[3 * step + 2] == seat:
+                own = desk.path[3 * step]
+        if depth > 0:
+            result = reward(world, view, seat)
+            results, total, squares = results + 1, total + result, squares + result * result
+        if thought.work > thought.most_work:
+            break
+    if own < 0 or desk.nodes[own].options != m[i.OPTION_COUNT]:
+        return -1
+    return _most_tried(desk, desk.nodes[own], m[i.SEATS] > 1 and (is_together or has_secrets), rng)

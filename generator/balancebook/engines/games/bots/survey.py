@@ -1,0 +1,26 @@
+"""Learn from a few random games what sizes of number a game deals in."""
+
+import numpy as np
+
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.view import Survey
+from balancebook.engines.games.compiler.program import Program
+from balancebook.engines.games.machine import endings
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules.definition import Aim
+
+
+def survey(program: Program, aim: Aim, events: Array, rows: Array) -> Survey:
+    offered, numbers = events[(events[:, 0] == i.OFFERED) & (events[:, 3] != i.PASS)], {}
+    for name in {site.name for site in program.sites.values()}:
+        places = [pc for pc, it in program.sites.items() if it.name == name and it.labels is None and not it.group]
+        if len(values := offered[np.isin(offered[:, 2], places), 3]):
+            numbers[name] = int(values.min()), int(values.max())
+    added = np.zeros((len(program.piles), len(program.kinds)))
+    fresh = events[(events[:, 0] == i.MOVED) & (events[:, 2] == 0)]
+    for name in {it.name for it in program.piles}:
+        alike = [n for n, it in enumerate(program.piles) if it.name == name]
+        own = fresh[np.isin(fresh[:, 3], [program.piles[n].address for n in alike])]
+        added[alike] = np.bincount(own[:, 4], own[:, 5], len(program.kinds))
+    aims = np.concatenate([np.divide(*endings.aim_of(rows, aim, seat + 1)) for seat in range(program.seats)])
+    return Survey(numbers, added, float(aims.mean()), 0.5 if aim == "win" else float(aims.std()) or 1.0)

@@ -1,0 +1,86 @@
+"""Train a brain by playing games, within a budget of operations."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.layout import CONSTANT, NOISE, Brain, Desk
+from balancebook.engines.games.bots.minds import Minds
+from balancebook.engines.games.bots.view import Outline
+from balancebook.engines.games.machine.player import Player, Seating
+
+_RATE = 0.03
+_FIRST_ENTROPY, _LAST_ENTROPY = 0.1, 0.01
+_SLIPS_IN_A_GAME, _MOST_SLIPS = 2.0, 0.3
+_MOMENTUM, _MEMORY = 0.8, 0.99
+_UPDATES_BETWEEN_RESCALING = 10
+# Plays a batch, and raises DesignError at a fault.
+Play = Callable[[Player, Array], Array]
+
+
+@dataclass(frozen=True)
+class Course:
+    operations: int
+    games: int
+    updates: int
+    start: float = 0.0  # how far through the schedule of rates it begins
+
+
+def copy_of(brain: Brain) -> Brain:
+    return Brain(*(np.copy(it) for it in brain))  # type: ignore[call-overload]
+
+
+def _rescale(outline: Outline, brain: Brain, desk: Desk) -> None:
+    """Centre and scale the features as they now come, and change the weights so that play stays the same."""
+    features = outline.view.sizes[0].features
+    weights, moments = brain.weights.reshape(-1, features), desk.moments.reshape(-1, 2, features).astype(float)
+    for rows, (sums, squares), centres, scales in zip(outline.choices.values(), moments, *(it.reshape(-1, features) for it in (brain.centres, brain.scales)), strict=True):
+        if sums[CONSTANT] < 20:
+            continue
+        means = sums / sums[CONSTANT]
+        # A feature is a whole number, so one that hardly varies is not blown up.
+        spreads = np.sqrt(np.maximum(squares / sums[CONSTANT] - means**2, 0) + (0.5 * scales) ** 2)
+        means[CONSTANT], spreads[CONSTANT] = 0, 1
+        own = weights[rows.start : rows.stop]
+        own[:, CONSTANT] += (own * means).sum(1)
+        own *= spreads
+        centres += means / scales
+        scales /= spreads
+    desk.moments[:] = 0
+
+
+def train(outline: Outline, seatings: list[Seating], course: Course, rng: np.random.Generator, play: Play) -> Iterator[int]:
+    """The pupil of these seatings learns, in each by turns. Yields the games played, after each update."""
+    minds = seatings[0].minds
+    assert isinstance(minds, Minds)
+    brain, player = minds.other, Player(seatings[0])
+    desk, table, thought = player.desk, player.table, player.desk.thought[0]
+    table.learns = True
+    mean, square, games = np.zeros_like(brain.weights), np.zeros_like(brain.weights), 0
+    # Many features each moving by the full rate would throw the scores about.
+    rate = _RATE * min(1.0, (16 / len(outline.features)) ** 0.5)
+    batch = max(course.games // course.updates // len(seatings), 1)
+    for update in range(1, course.updates + 1):
+        done = course.start + (1 - course.start) * update / course.updates
+        thought.entropy = _FIRST_ENTROPY * (_LAST_ENTROPY / _FIRST_ENTROPY) ** done
+        before = games
+        for place, seating in enumerate(seatings, 1):
+            table.most_work = course.operations * ((update - 1) * len(seatings) + place) // (course.updates * len(seatings))
+            if table.work < table.most_work:
+                player.seating = seating
+                games += len(play(player, rng.integers(0, 2**53, batch, np.uint64)))
+        if thought.decisions:
+            thought.slips = min(_SLIPS_IN_A_GAME * (games - before) / thought.decisions, _MOST_SLIPS)
+            slopes = desk.slopes / thought.decisions
+            mean += (1 - _MOMENTUM) * (slopes - mean)
+            square += (1 - _MEMORY) * (slopes**2 - square)
+            size = np.sqrt(square / (1 - _MEMORY**update)) + 1e-4
+            brain.weights[:] += rate * (1.1 - done) * mean / size
+            noise = (thought.squares / thought.decisions) ** 0.5 + 1e-3
+            brain.table[NOISE] += 0.3 * (noise - brain.table[NOISE])
+            desk.slopes[:], thought.squares, thought.decisions = 0, 0.0, 0
+        if update % _UPDATES_BETWEEN_RESCALING == 0 or update < 5:
+            _rescale(outline, brain, desk)
+        yield games
