@@ -6,6 +6,7 @@ INDENTS = 30
 NAMES = 200
 STRATEGIES = 30
 KINDS = 5_000
+ADDED_NUMBERS = 100  # the highest that is worked out in play, and can always be added to a pile
 LIST_ITEMS = 10_000
 RUNS = 10_000  # different pieces in a pool that is worked out in play
 USUAL_RUNS = 100  # where the rules do not show how many there may be

@@ -35,7 +35,8 @@ def _holds(raw: Any, info: ValidationInfo) -> Pool:
     runs = found.runs if isinstance(found, Pool) else ((found, 1),)
     if any(isinstance(item, Pool) for item, _ in runs):
         raise refuse("a pile holds pieces, and this is a list of pools", 'write `"join(a, b)"`')
-    return Pool(tuple((_as_piece(item), copies) for item, copies in runs))
+    slots = found.slots if isinstance(found, Pool) else ()
+    return Pool(tuple((_as_piece(item), copies) for item, copies in runs), deck=slots or "")
 
 
 class PileTable(StrictTable):

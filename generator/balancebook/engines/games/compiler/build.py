@@ -167,7 +167,7 @@ def compile_game(game: Definition) -> Program:
     """The game's names must have been checked. Raises DesignError with every mistake found."""
     checked = check_paths(game)
     holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
-    learned = Learned(Catalogue([*game.outer.values(), *holds]))
+    learned = Learned(Catalogue([*holds, *game.outer.values()]))
     try:
         learned.admit(tuple(item for pool in holds for item, _ in pool.runs))
         for _ in range(_MOST_PASSES):

@@ -1,8 +1,11 @@
 """What is learned of a game's pieces, and kept from one pass of the compiler to the next."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
+from itertools import accumulate
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from balancebook.core import words
@@ -29,20 +32,38 @@ def is_plain_number(obj: Object) -> bool:
     return isinstance(obj, Fraction)
 
 
+def _in_component_order(everything: list[Object]) -> list[Piece]:
+    """A pool such as `highest(cards, 2)` knows where its pieces came from. A die's faces are left out."""
+    decks: dict[str, list[tuple[int, Piece]]] = defaultdict(list)
+    for pool in (it for it in everything if isinstance(it, Pool)):
+        for (item, _), (deck, place, _) in zip(pool.runs, pool.slots, strict=False):
+            if isinstance(item, Piece):
+                decks[deck].append((place, item))
+    listed = [
+        piece
+        for deck, pieces in decks.items()
+        if not deck.startswith("d(")
+        for _, piece in sorted(pieces, key=itemgetter(0))
+    ]
+    return listed + [it for it in everything if isinstance(it, Piece) and not is_plain_number(it)]
+
+
 class Catalogue:
     def __init__(self, outer: Iterable[Object]) -> None:
+        """Components go in the order in which `outer` first has their pieces."""
         self._identities: dict[Piece, Hashable] = {}
         self._memos: dict[Hashable, tuple[object, Any]] = {}
         self._tuples: dict[tuple[int, ...], Entries] = {}
         everything = [it for obj in outer for it in contents(obj)]
         self.pieces = [it for it in everything if isinstance(it, Piece)]
-        self.texts = {it.label for it in self.pieces} | {
-            it for it in everything if isinstance(it, str)
-        }
         self._ranks: dict[Hashable, int] = {}
         self._namesakes: dict[str, dict[Hashable, Piece]] = defaultdict(dict)
-        for piece in self.pieces:
+        for piece in _in_component_order(everything):
             self._ranks.setdefault(self.identity(piece), len(self._ranks))
+        numbers = [it for it in self._ranks if isinstance(it, Fraction)]
+        self._number_ranks = [*(self._ranks[it] for it in numbers), len(self._ranks)]
+        self._highest_so_far = list(accumulate(numbers, max))
+        for piece in self.pieces:
             self._namesakes[piece.label].setdefault(self.identity(piece), piece)
         self.labels: dict[str, int] = {}
 
@@ -66,13 +87,16 @@ class Catalogue:
         return self._tuples.setdefault(tuple(map(id, found)), found)
 
     def in_order(self, *parts: Entries) -> Entries:
-        """Each different thing once. Pieces go in their components' order, and then numbers ascend."""
+        """Each different thing once. Pieces go in their components' order.
 
-        def place(obj: Object) -> tuple[int, Fraction]:
+        Other numbers ascend, and each goes before the first of a component's numbers that is higher.
+        """
+
+        def place(obj: Object) -> tuple[int, bool, Fraction]:
             key = self.identity(obj)
-            if key in self._ranks:
-                return self._ranks[key], Fraction(0)
-            return len(self._ranks), key if isinstance(key, Fraction) else Fraction(0)
+            if isinstance(key, Fraction) and key not in self._ranks:
+                return self._number_ranks[bisect(self._highest_so_far, key)], False, key
+            return self._ranks.get(key, len(self._ranks)), True, Fraction(0)
 
         def work() -> Entries:
             found: dict[Hashable, Object] = {}

@@ -6,8 +6,16 @@ from fractions import Fraction
 from functools import partial
 
 from balancebook.core.errors import closest, excerpt, refuse, suggest
-from balancebook.engines.games.compiler import groups, pool_functions, rolls, scalars, streams
+from balancebook.engines.games.compiler import (
+    filters,
+    groups,
+    pool_functions,
+    rolls,
+    scalars,
+    streams,
+)
 from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand
+from balancebook.engines.games.compiler.catalogue import is_plain_number
 from balancebook.engines.games.compiler.frame import Frame
 from balancebook.engines.games.compiler.sorts import sort_of, widest
 from balancebook.engines.games.compiler.streams import Runs, elementwise, stream
@@ -17,6 +25,7 @@ from balancebook.engines.games.compiler.values import (
     Indexed,
     Known,
     Number,
+    Stream,
     Value,
     entries_of,
     is_pool,
@@ -44,7 +53,11 @@ def value(frame: Frame, node: Node) -> Value:
         case syntax.Call():
             return _call(frame, node)
         case syntax.Binary("and" | "or"):
-            return _logic(frame, node)
+            return _logic(
+                asm, node.operator, value(frame, node.left), partial(value, frame, node.right)
+            )
+        case syntax.Comparison(signs, operands):
+            return _chain(frame, value(frame, operands[0]), signs, operands[1:])
         case syntax.Conditional():
             return _conditional(frame, node)
     parts = [value(frame, it) for it in syntax.children(node)]
@@ -57,13 +70,6 @@ def value(frame: Frame, node: Node) -> Value:
             return _piece_by_piece(
                 asm, node, partial(scalars.calculate, asm, sign, Number(0)), parts
             )
-        case syntax.Comparison(signs):
-            found, *others = (
-                _compared(frame, *link) for link in zip(signs, parts, parts[1:], strict=False)
-            )
-            for other in others:
-                found = _both(asm, "and", found, other)
-            return found
         case syntax.Span():
             first, last, step = (scalars.whole(asm, it) for it in parts)
             if isinstance(first, int) and isinstance(last, int) and last - first < _MOST_NOTICED:
@@ -79,7 +85,7 @@ def value(frame: Frame, node: Node) -> Value:
     items.clear(asm)
     for part in parts:
         items.add(asm, part, 1)
-    return items.stream(asm)
+    return items.stream(asm, _origin(frame, node))
 
 
 def condition(frame: Frame, node: Node) -> Operand:
@@ -127,8 +133,17 @@ def _both(asm: Assembler, word: str, left: Value, right: Value) -> Value:
     )
 
 
-def _logic(frame: Frame, node: syntax.Binary) -> Value:
-    asm, left, settled = frame.asm, value(frame, node.left), int(node.operator == "or")
+def _chain(frame: Frame, left: Value, signs: tuple[str, ...], operands: tuple[Node, ...]) -> Value:
+    """As with `and`, nothing is worked out after a link that fails."""
+    right = value(frame, operands[0])
+    link = _compared(frame, signs[0], left, right)
+    if len(signs) == 1:
+        return link
+    return _logic(frame.asm, "and", link, partial(_chain, frame, right, signs[1:], operands[1:]))
+
+
+def _logic(asm: Assembler, word: str, left: Value, right_side: Callable[[], Value]) -> Value:
+    settled = int(word == "or")
     if not is_pool(left):
         test = scalars.truth(asm, left)
         if isinstance(test, int) and isinstance(left, Known) and bool(test) == settled:
@@ -136,14 +151,14 @@ def _logic(frame: Frame, node: syntax.Binary) -> Value:
         start = len(asm.code)
         result = asm.copy(settled)
         asm.emit(i.JUMP_IF_UNEQUAL if settled else i.JUMP_IF_EQUAL, done := Label(), test, 0)
-        right = value(frame, node.right)
+        right = right_side()
         if not is_pool(right) and not (isinstance(left, Known) and isinstance(right, Known)):
             asm.emit(i.UNEQUAL, result, scalars.truth(asm, right), 0)
             asm.place(done)
             return Number(result)
         del asm.code[start : start + 2]  # a pool is needed whatever the left side is
-        return _both(asm, node.operator, left, right)
-    return _both(asm, node.operator, left, value(frame, node.right))
+        return _both(asm, word, left, right)
+    return _both(asm, word, left, right_side())
 
 
 def either(
@@ -183,7 +198,17 @@ def _holder_for(asm: Assembler, *sides: Value) -> tuple[Value, Callable[[Value],
             numbers = [scalars.number(asm, it) for it in sides]
     if not any(map(is_pool, sides)):
         slot = scalars.Slot(asm, numbers)
-        result = replace(slot.value, is_seat=all(it.is_seat for it in numbers))
+        has_pieces = any(
+            not is_plain_number(it)
+            for side in sides
+            for it in entries_of(side)
+            if isinstance(it, Piece)
+        )
+        result = replace(
+            slot.value,
+            is_seat=all(it.is_seat for it in numbers),
+            was_a_piece=has_pieces or any(it.was_a_piece for it in numbers),
+        )
         return result, lambda side: slot.put(scalars.number(asm, side))
     if not all(map(is_pool, sides)):
         raise refuse(
@@ -208,7 +233,7 @@ def _conditional(frame: Frame, node: syntax.Conditional) -> Value:
     holds = scalars.truth(asm, test)
     if isinstance(holds, int):
         return then() if holds else otherwise()
-    return either(asm, holds, then, otherwise)
+    return _made_by(frame, node, either(asm, holds, then, otherwise))
 
 
 def _check_text(frame: Frame, written: Value, other: Value) -> None:
@@ -330,6 +355,8 @@ def _field(frame: Frame, node: syntax.Field) -> Value:
             return item
         if name == "won" and frame.is_ask and name not in frame.game.declared:
             return frame.has_won(frame.seat(item))
+        if isinstance(item, Number) and item.was_a_piece and not is_a_seat:
+            raise scalars.only_its_value()
         frame.check_personal(name)
         return frame.declared(name, frame.seat(item), origin)
 
@@ -344,8 +371,12 @@ def _field(frame: Frame, node: syntax.Field) -> Value:
 
 def _origin(frame: Frame, node: Node) -> Hashable:
     """Equal wherever one expression is sure to give one pool."""
-    may_roll = any(syntax.called(it) in ("roll", *frame.game.rules) for it in syntax.walk(node))
-    return object() if may_roll and frame.roll_seers is not None else (node, frame.token, frame.me)
+    return object() if frame.game.may_roll(node) else (node, frame.token, frame.me)
+
+
+def _made_by(frame: Frame, node: Node, found: Value) -> Value:
+    """A pool that this expression builds pairs up with the same expression written again."""
+    return replace(found, origin=_origin(frame, node)) if isinstance(found, Stream) else found
 
 
 def _get(asm: Assembler, table: Value, key: Value, default: Value | None = None) -> Value:
@@ -464,13 +495,14 @@ def _pool_function(frame: Frame, node: syntax.Call, parts: list[Value]) -> Value
         case "min" | "max":
             return pool_functions.extreme(asm, pool, name)
         case "highest" | "lowest":
-            return pool_functions.first_sorted(asm, pool, others[0], name == "highest")
+            kept = pool_functions.first_sorted(asm, pool, others[0], name == "highest")
+            return _made_by(frame, node, kept)
         case "join":
             return pool_functions.join(asm, [pool, *(stream(asm, it) for it in others)])
         case "only":
-            return pool_functions.only(asm, pool, others[0])
+            return filters.only(asm, pool, others[0], _origin(frame, node))
         case "without":
-            return pool_functions.without(asm, pool, stream(asm, others[0]))
+            return filters.without(asm, pool, stream(asm, others[0]), _origin(frame, node))
         case "distinct":
             return groups.distinct(asm, pool)
         case "groups":

@@ -140,6 +140,7 @@ class Frame:
             len(start),
             lambda index: Number(asm.load(base, asm.add(offset, index))),
             len(start),
+            (name, origin),
         )
 
     def has_won(self, seat: Operand) -> Value:
@@ -162,7 +163,7 @@ class Frame:
             return Known(Fraction(players))
         if name == "everyone":
             return streams.listing(
-                asm, players, lambda index: Number(asm.add(index, 1), is_seat=True), players
+                asm, players, lambda index: Number(asm.add(index, 1), is_seat=True), players, name
             )
         me = self.player(f"`{name}`")
         if name == "others":
@@ -171,7 +172,7 @@ class Frame:
                 seat = asm.add(index, 1)
                 return Number(asm.add(seat, asm.compute(i.AT_MOST, me, seat)), is_seat=True)
 
-            return streams.listing(asm, players - 1, other, players)
+            return streams.listing(asm, players - 1, other, players, (name, me))
         return Number(
             me if name == "me" else self.neighbour(me, 1 if name == "left" else -1), is_seat=True
         )

@@ -1,16 +1,25 @@
 """Compile the statements that move and show pieces."""
 
 from fractions import Fraction
+from functools import partial
 
 from balancebook.core.errors import excerpt, refuse, suggest
-from balancebook.engines.games.compiler import pool_functions, scalars, streams
-from balancebook.engines.games.compiler.assembler import LIVE, NOWHERE, Cell, Label, Operand
-from balancebook.engines.games.compiler.catalogue import is_plain_number
+from balancebook.engines.games import limits
+from balancebook.engines.games.compiler import filters, pool_functions, scalars, streams
+from balancebook.engines.games.compiler.assembler import (
+    LIVE,
+    NOWHERE,
+    Assembler,
+    Cell,
+    Label,
+    Operand,
+)
+from balancebook.engines.games.compiler.catalogue import Entries
 from balancebook.engines.games.compiler.expressions import place_of_pile, value
 from balancebook.engines.games.compiler.frame import Frame
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.streams import Runs
-from balancebook.engines.games.compiler.tables import guard, load_whole, tabulate
+from balancebook.engines.games.compiler.tables import guard, tabulate
 from balancebook.engines.games.compiler.values import (
     Indexed,
     Known,
@@ -69,6 +78,7 @@ def draw(frame: Frame, it: st.Draw) -> None:
 def _from_the_box(frame: Frame, item: Value) -> Value:
     """The kind of a piece that is added, as a number."""
     asm, learned = frame.asm, frame.whole.learned
+    _check_is_not_a_value(item)
 
     def as_piece(obj: Object) -> Object:
         if not isinstance(obj, str):
@@ -83,18 +93,14 @@ def _from_the_box(frame: Frame, item: Value) -> Value:
 
     if not isinstance(item, Known | Indexed):
         absent = refuse(
-            "no piece has that number",
+            f"a pile has room only for the numbers from 0 to {limits.ADDED_NUMBERS}, and those on the game's dice",
             "list the numbers in a component, and add `piece(component, n)`",
         )
         known = {
             it for it in map(asm.catalogue.identity, learned.kinds) if isinstance(it, Fraction)
         }
-        item = scalars.among(
-            asm,
-            item,
-            sorted(learned.numbers | known),
-            Missing(absent.problems[0].message, absent.problems),
-        )
+        usual = set(map(Fraction, range(limits.ADDED_NUMBERS + 1)))
+        item = scalars.among(asm, item, sorted(usual | learned.numbers | known), Missing.of(absent))
     pieces = tabulate(asm, "as a piece", as_piece, item)
     if not all(isinstance(it, Piece | Fraction | Missing) for it in entries_of(pieces)):
         raise refuse("only pieces and numbers can go in a pile", "add them one list at a time")
@@ -102,12 +108,17 @@ def _from_the_box(frame: Frame, item: Value) -> Value:
     return Number(Sort(learned.kinds).encode(asm, pieces))
 
 
+def _can_pick_out_another(asm: Assembler, item: Value, kinds: Entries) -> bool:
+    with asm.rehearsal():
+        return filters.picks_out(asm, item, Indexed(asm.cell(), kinds)) != 0
+
+
 def _transfer(
     frame: Frame, item: Value, copies: Operand, source: Operand, destination: Operand
 ) -> None:
-    """A piece moves itself. A name or a number moves the first pieces in the pile that have it."""
+    """A piece moves itself. Failing that, a name or a number moves the first pieces that have it."""
     asm, kinds = frame.asm, frame.whole.layout.kinds
-    entries = [it for it in entries_of(item) if not isinstance(it, Missing)]
+    _check_is_not_a_value(item)
     if isinstance(item, Known) and isinstance(item.obj, str):
         named = [it for it in kinds if isinstance(it, Piece) and it.label == item.obj]
         if not named:
@@ -117,46 +128,38 @@ def _transfer(
                 suggest(item.obj, labels) or "give a pile a `holds`",
             )
         if len(named) == 1:
-            item, entries = Known(named[0]), [*named]
-    if isinstance(item, Known | Indexed) and all(isinstance(it, Piece) for it in entries):
-        asm.emit(i.TRANSFER, source, destination, Sort(kinds).encode(asm, item), copies)
-        return
+            item = Known(named[0])
+    is_number = not any(isinstance(it, Piece | str) for it in entries_of(item))
+    if is_number and all(isinstance(it, Piece) and "value" not in it.fields for it in kinds):
+        hint = "name a piece; to move several, write `draw N from PILE to PILE`"
+        raise refuse("this is a number, and no piece in a pile has a `value`", hint)
     if isinstance(item, Known | Indexed):
+        if not _can_pick_out_another(asm, item, kinds):
+            asm.emit(i.TRANSFER, source, destination, Sort(kinds).encode(asm, item), copies)
+            return
         guard(asm, item)
     wanted, pile = asm.copy(copies), streams.of_pile(asm, source, kinds, None)
-    is_plain = tabulate(
-        asm, "is plain", lambda it: Fraction(is_plain_number(it)), Indexed(0, kinds)
-    )
-    # A number is itself before it is the value of some card.
-    for plain in sorted(set(entries_of(is_plain)), key=lambda it: it == 0):
 
-        def take(kind: Operand, plain: Object = plain) -> None:
-            fits = asm.compute(
-                i.EQUAL, load_whole(asm, Indexed(kind, entries_of(is_plain))), int(plain == 1)
-            )
-            with (
-                asm.when(fits),
-                asm.when(_is_meant(frame, item, pile.item(kind))),
-                asm.when(wanted),
-            ):
-                taken = asm.compute(i.MIN, wanted, pile.copies(kind))
-                asm.emit(i.TRANSFER, source, destination, kind, taken)
-                asm.emit(i.SUBTRACT, wanted, wanted, taken)
+    def take(matches: filters.Match, kind: Operand) -> None:
+        with asm.when(wanted), asm.when(matches(asm, item, pile.item(kind))):
+            taken = asm.compute(i.MIN, wanted, pile.copies(kind))
+            asm.emit(i.TRANSFER, source, destination, kind, taken)
+            asm.emit(i.SUBTRACT, wanted, wanted, taken)
 
-        pile.walk(take)
+    for matches in (filters.is_alike, filters.picks_out):
+        pile.walk(partial(take, matches))
     hint = "test for it first with `in`; to move several pieces, write `draw N from PILE to PILE`"
     asm.check(wanted, 0, 0, "the pile has no such piece to move", hint)
 
 
-def _is_meant(frame: Frame, item: Value, piece: Value) -> Operand:
-    has_values = any(not isinstance(it, Piece) or "value" in it.fields for it in entries_of(piece))
-    if not has_values and not any(isinstance(it, str) for it in entries_of(item)):
-        hint = "name a piece; to move several, write `draw N from PILE to PILE`"
-        raise refuse("this is a number, and no piece in a pile has a `value`", hint)
-    return scalars.equal(frame.asm, item, piece)
+def _check_is_not_a_value(item: Value) -> None:
+    if not isinstance(item, Known | Indexed | Number):
+        raise scalars.not_single(item)
+    if isinstance(item, Number) and item.was_a_piece:
+        raise scalars.only_its_value()
 
 
-def transfer(frame: Frame, what: Value, source: Operand, destination: Operand) -> None:
+def _transfer_any(frame: Frame, what: Value, source: Operand, destination: Operand) -> None:
     asm = frame.asm
     if source == BOX and not is_pool(what):
         asm.emit(i.TRANSFER, BOX, destination, scalars.whole(asm, _from_the_box(frame, what)), 1)
@@ -180,6 +183,17 @@ def transfer(frame: Frame, what: Value, source: Operand, destination: Operand) -
         _transfer(frame, what, 1, source, destination)
 
 
+def pick(frame: Frame, chosen: Value, source: Operand, destination: Operand) -> None:
+    asm, sort = frame.asm, Sort(frame.whole.layout.kinds)
+    streams.each(
+        asm,
+        streams.stream(asm, chosen),
+        lambda piece, copies: asm.emit(
+            i.TRANSFER, source, destination, sort.encode(asm, piece), copies
+        ),
+    )
+
+
 def move(frame: Frame, it: st.Move) -> None:
     source, destination = (
         place_of_pile(frame, pile) if pile else BOX for pile in (it.source, it.destination)
@@ -187,7 +201,7 @@ def move(frame: Frame, it: st.Move) -> None:
     if it.what is None:
         frame.asm.emit(i.TRANSFER_ALL, source, destination)
     else:
-        transfer(frame, value(frame, it.what), source, destination)
+        _transfer_any(frame, value(frame, it.what), source, destination)
 
 
 def show(frame: Frame, it: st.Show) -> None:

@@ -8,13 +8,11 @@ from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import scalars, streams
 from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand
-from balancebook.engines.games.compiler.catalogue import is_plain_number
 from balancebook.engines.games.compiler.program import THE_NUMBER
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.streams import Body, Runs, collected, each, stream
 from balancebook.engines.games.compiler.tables import can_tabulate, tabulate
 from balancebook.engines.games.compiler.values import (
-    Cursor,
     Indexed,
     Known,
     Number,
@@ -142,60 +140,6 @@ def join(asm: Assembler, parts: list[Stream]) -> Stream:
         sum(it.capacity for it in parts),
         size=sizes,
     )
-
-
-def only(asm: Assembler, pool: Stream, condition: Value) -> Stream:
-    tests = stream(asm, condition) if is_pool(condition) else None
-    if tests and tests.origin != pool.origin and None in (pool.length, tests.length):
-        raise refuse(
-            "the condition of `only` is about another pool",
-            "name one pool twice, as in `only(hand, hand.cost > 2)`",
-        )
-    both = streams.paired(asm, [pool, tests]) if tests else pool
-
-    def copies(cursor: Cursor) -> Operand:
-        kept = asm.copy(0)
-        with (
-            asm.when(present := both.copies(cursor)),
-            asm.when(scalars.truth(asm, tests.item(cursor) if tests else condition)),
-        ):
-            asm.emit(i.MOVE, kept, present)
-        return kept
-
-    found = replace(pool, copies=copies, size=None, is_fixed=False)
-    return found if pool.length is None else collected(asm, found).stream(asm)
-
-
-def stands_for(asm: Assembler, one: Value, other: Value) -> Operand:
-    """Two pieces must be alike. A number or a name picks out any piece that has it."""
-    sides = [
-        [it for it in entries_of(side) if not isinstance(it, Missing)] for side in (one, other)
-    ]
-    if all(
-        side and all(isinstance(it, Piece) or is_plain_number(it) for it in side) for side in sides
-    ):
-        if not any(all(map(is_plain_number, side)) for side in sides):
-            return scalars.same_key(asm, "alike", asm.catalogue.identity, one, other)
-    return scalars.equal(asm, one, other)
-
-
-def without(asm: Assembler, pool: Stream, removed: Stream) -> Stream:
-    rest = collected(asm, pool)
-    remaining = rest.stream(asm, object())
-
-    def remove(item: Value, copies: Operand) -> None:
-        wanted = asm.copy(copies)
-        with (
-            asm.counting(rest.run_count) as run,
-            asm.when(stands_for(asm, remaining.item(run), item)),
-        ):
-            taken = asm.compute(i.MIN, wanted, there := asm.load(rest.counts, run))
-            asm.emit(i.PUT, rest.counts, run, asm.subtract(there, taken))
-            asm.emit(i.SUBTRACT, wanted, wanted, taken)
-
-    each(asm, removed, remove)
-    found = replace(remaining, copies=lambda run: asm.load(rest.counts, run), size=None)
-    return found if pool.length is None else collected(asm, found).stream(asm)
 
 
 def nth(asm: Assembler, items: Value, place: Value) -> Value:

@@ -49,6 +49,13 @@ def not_single(value: Value) -> DesignError:
     )
 
 
+def only_its_value() -> DesignError:
+    return refuse(
+        "this is a piece in some places and a number in others, so only the piece's `value` is kept",
+        "start the name as a piece, such as `piece(cards, 'Name')`, or use two names",
+    )
+
+
 def number(asm: Assembler, value: Value) -> Number:
     if isinstance(value, Number):
         return value

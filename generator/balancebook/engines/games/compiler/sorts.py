@@ -18,7 +18,7 @@ from balancebook.engines.games.compiler.assembler import (
 from balancebook.engines.games.compiler.catalogue import Entries, is_plain_number
 from balancebook.engines.games.compiler.tables import load_whole, tabulate
 from balancebook.engines.games.compiler.values import Indexed, Known, Number, Value
-from balancebook.language.objects import Object, describe
+from balancebook.language.objects import Object, Piece, describe, exact
 
 STORING_A_FRACTION = "only whole numbers can be kept, and this is a fraction"
 
@@ -30,6 +30,7 @@ class Sort:
     entries: Entries | None = None
     bottom: int = 1
     is_seat: bool = False
+    was_a_piece: bool = False
 
     def encode(self, asm: Assembler, value: Value) -> Operand:
         if self.entries is None:
@@ -60,7 +61,7 @@ class Sort:
 
     def decode(self, code: Operand) -> Value:
         if self.entries is None:
-            return Number(code, self.bottom, self.is_seat)
+            return Number(code, self.bottom, self.is_seat, self.was_a_piece)
         return Indexed(code, self.entries)
 
     def labels(self, asm: Assembler) -> tuple[int, ...] | None:
@@ -74,16 +75,22 @@ class Sort:
 EMPTY = Sort(())
 
 
+def _is_kept_as_a_number(obj: Object) -> bool:
+    """A name can hold a piece whose value is a fraction, though it cannot hold the fraction."""
+    return is_plain_number(obj) and (not isinstance(obj, Piece) or exact(obj).denominator == 1)
+
+
 def sort_of(asm: Assembler, value: Value) -> Sort:
     if isinstance(value, Number):
-        return Sort(None, value.bottom if isinstance(value.bottom, int) else 1, value.is_seat)
+        bottom = value.bottom if isinstance(value.bottom, int) else 1
+        return Sort(None, bottom, value.is_seat, value.was_a_piece)
     if not isinstance(value, Known | Indexed):
         raise scalars.not_single(value)
     given = asm.catalogue.shared([value.obj]) if isinstance(value, Known) else value.entries
 
     def work() -> Sort:
         entries = asm.catalogue.in_order(given)
-        if not entries or not all(map(is_plain_number, entries)):
+        if not entries or not all(map(_is_kept_as_a_number, entries)):
             return Sort(entries)
         numbers = (asm.catalogue.identity(it) for it in entries)
         return Sort(
@@ -99,5 +106,13 @@ def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
     if all(it.entries is not None for it in filled):
         return Sort(asm.catalogue.in_order(*(it.entries or () for it in filled)))
     return Sort(
-        None, fits(math.lcm(*(it.bottom for it in filled))), all(it.is_seat for it in filled)
+        None,
+        fits(math.lcm(*(_bottom_of(it) for it in filled))),
+        all(it.is_seat for it in filled),
+        any(it.was_a_piece or not all(map(is_plain_number, it.entries or ())) for it in filled),
     )
+
+
+def _bottom_of(sort: Sort) -> int:
+    values = (it.fields.get("value") if isinstance(it, Piece) else it for it in sort.entries or ())
+    return math.lcm(sort.bottom, *(it.denominator for it in values if isinstance(it, Fraction)))

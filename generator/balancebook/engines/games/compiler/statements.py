@@ -376,7 +376,7 @@ class _Blocks:
                         place_of_pile(frame, it.source),
                         place_of_pile(frame, it.destination),
                     )
-                    piles.transfer(frame, decision.value(asm), source, destination)
+                    piles.pick(frame, decision.value(asm), source, destination)
                 frame.store(it.name, decision.value(asm))
             self.block(it.body, it.at)
             asm.emit(i.JUMP, done)

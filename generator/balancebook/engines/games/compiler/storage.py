@@ -90,6 +90,8 @@ class Learned:
                 sort=widest(asm, [before.sort, shape.sort]),
                 is_list=before.is_list and shape.is_list,
             )
+            if not shape.capacity:
+                wider = replace(wider, sort=replace(wider.sort, bottom=1))
             if shape.capacity > before.capacity and before.enlargements < _MOST_ENLARGEMENTS:
                 room = max(shape.capacity, limits.USUAL_RUNS)
                 wider = replace(wider, capacity=room, enlargements=before.enlargements + 1)

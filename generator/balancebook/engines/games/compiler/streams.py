@@ -51,9 +51,15 @@ def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
 
 
 def listing(
-    asm: Assembler, length: Operand, item: Callable[[Cursor], Value], capacity: int
+    asm: Assembler,
+    length: Operand,
+    item: Callable[[Cursor], Value],
+    capacity: int,
+    origin: Hashable = None,
 ) -> Stream:
-    return Stream(object(), counter(asm, length), item, one_copy, capacity, length, length)
+    return Stream(
+        origin or object(), counter(asm, length), item, one_copy, capacity, length, length
+    )
 
 
 def span(asm: Assembler, first: Operand, last: Operand, step: Operand) -> Stream:
@@ -118,7 +124,7 @@ def _of_known(asm: Assembler, pool: Pool) -> Stream:
     items, copies = runs_in(asm, pool)
     found = listing(asm, len(items), lambda index: Indexed(index, items), len(items))
     if pool.ordered:
-        return replace(found, is_fixed=True)
+        return replace(found, origin=pool.origin, is_fixed=True)
     is_distinct = all(isinstance(it, Piece) for it in items) and len(
         asm.catalogue.in_order(items)
     ) == len(items)
@@ -151,10 +157,10 @@ def _of_indexed(asm: Assembler, value: Indexed) -> Stream:
         asm.load(Table(it), value.index) for it in ((0, *accumulate(lengths))[:-1], lengths)
     )
     found = listing(asm, length, lambda index: Indexed(asm.add(start, index), items), max(lengths))
-    if all(it.ordered for it in members):
-        return found
-    table = Table(tuple(n for _, copies in parts for n in copies))
     origin = (value.index, *(it.origin for it in members))
+    if all(it.ordered for it in members):
+        return replace(found, origin=origin)
+    table = Table(tuple(n for _, copies in parts for n in copies))
     return Stream(
         origin,
         found.walk,
@@ -178,9 +184,7 @@ def stream(asm: Assembler, value: Value) -> Stream:
         return _of_indexed(asm, value)
     if isinstance(value, Known):
         guard(asm, value)
-    return Stream(
-        object(), lambda body: body(0), lambda _: value, one_copy, 1, 1, 1, is_distinct=True
-    )
+    return Stream("one", lambda body: body(0), lambda _: value, one_copy, 1, 1, 1, is_distinct=True)
 
 
 def each(asm: Assembler, pool: Stream, body: Callable[[Value, Operand], None]) -> None:
@@ -309,11 +313,12 @@ class Runs:
             self.run_count,
             lambda run: self.sort.decode(asm.load(self.codes, run)),
             self.capacity,
+            origin or self.block,
         )
         if self.is_list:
             return found
         return Stream(
-            origin or self.block,
+            found.origin,
             found.walk,
             found.item,
             lambda run: asm.load(self.counts, run),

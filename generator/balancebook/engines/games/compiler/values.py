@@ -31,6 +31,7 @@ class Number:
     top: Operand
     bottom: Operand = 1
     is_seat: bool = False
+    was_a_piece: bool = False  # it may be the value of a piece that was kept beside numbers
 
 
 @dataclass(frozen=True)

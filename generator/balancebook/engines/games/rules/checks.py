@@ -44,6 +44,8 @@ class Checked:
 class _Loop:
     stops: list[Path] = field(default_factory=list)
     nexts: list[Path] = field(default_factory=list)
+    # Each `stop` or `next` that runs under a condition on something hidden, and who knows if it did.
+    secret_jumps: list[tuple[st.Jump, Seers]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,7 @@ class _Checker:
             case st.For():
                 inner = context.under(self.tests(it, known, context, it.source))
                 return self.loop(
+                    it,
                     known,
                     inner,
                     lambda start, each: self.block(
@@ -183,6 +186,8 @@ class _Checker:
                 )
             case st.Jump(word="stop" | "next" as word) if context.loop:
                 (context.loop.stops if word == "stop" else context.loop.nexts).append(known)
+                if context.condition is not None:
+                    context.loop.secret_jumps.append((it, context.condition))
                 return None
             case st.Jump(word="next"):
                 raise refuse(
@@ -236,6 +241,7 @@ class _Checker:
 
     def loop(
         self,
+        it: st.Repeat | st.For | st.Seats,
         known: Knowledge,
         context: _Context,
         one_pass: Callable[[Knowledge, _Context], Path],
@@ -247,13 +253,14 @@ class _Checker:
         while True:
             loop = _Loop()
             end = merged(one_pass(known, replace(context, loop=loop)), *loop.nexts)
-            end = end and leave(end)
+            end = end and leave(_after_secret_jumps(it, loop, "next", end))
             again = merged(known, end)
             assert again
             if again == known:
                 stopped = merged(*loop.stops)
                 ran_out = (known if may_skip else end) if runs_out else None
-                return merged(ran_out, stopped and leave(stopped))
+                after = merged(ran_out, stopped)
+                return after and leave(_after_secret_jumps(it, loop, "stop", after))
             known = again
 
     def repeat(self, it: st.Repeat, known: Knowledge, context: _Context) -> Path:
@@ -267,7 +274,7 @@ class _Checker:
             it.times or it.condition
         )
         may_skip = not self.is_surely(it.times, context, truth=True)
-        return self.loop(known, context, one_pass, may_skip, runs_out=not is_endless)
+        return self.loop(it, known, context, one_pass, may_skip, runs_out=not is_endless)
 
     def seats(self, it: st.Seats, known: Knowledge, context: _Context) -> Path:
         inner = replace(context.under(self.reads(known, context, it.first)), me=(it, 0))
@@ -284,7 +291,13 @@ class _Checker:
                 raise first.at.error("players who pick together may want the same piece", hint)
         runs_out = it.form != "take turns" or bool(it.where)
         return self.loop(
-            known, inner, one_pass, bool(it.where), runs_out, lambda end: end.without_anchors([it])
+            it,
+            known,
+            inner,
+            one_pass,
+            bool(it.where),
+            runs_out,
+            lambda end: end.without_anchors([it]),
         )
 
     def choice(self, it: st.Choice, known: Knowledge, context: _Context) -> Path:
@@ -318,8 +331,11 @@ class _Checker:
             seers, chosen = None, known
             if it.destination:
                 self.reads(known, context, it.destination)
-                seers = view.either(view.seers(it.source), view.watchers(it.destination))
-                chosen = _after_arrival(it.destination, known, view)
+                seers = view.either(
+                    view.witnesses(it.source, it.destination),
+                    frozenset([context.me] if context.me else []),
+                )
+                chosen = _after_a_move((it.source, it.destination), seers, known, view)
             ends = [self.block(it.body, self.sets(it.name, seers, chosen, context), context)]
         if it.may_pass or it.otherwise is not None:
             ends.append(self.block(it.otherwise or (), known, context))
@@ -371,20 +387,45 @@ class _Checker:
             return replace(known, shown={**known.shown, pile: seers})
         if not isinstance(it, st.Draw | st.Move):
             return known
-        for node in (it.source, it.destination):
-            known = _after_arrival(node, known, view)
+        seers = view.witnesses(it.source, it.destination)
+        if isinstance(it, st.Draw) and it.refill:
+            known = _after_a_move(
+                (it.refill, it.source), view.witnesses(it.refill, it.source), known, view
+            )
+        known = _after_a_move((it.source, it.destination), seers, known, view)
         if isinstance(it, st.Move):
             self.found.rolls[it] = "as its pile"
             return known
         self.tests(it, known, context, it.count)
-        seers = view.either(view.watchers(it.source), view.watchers(it.destination))
         return self.sets(it.name, seers, known, context)
 
 
-def _after_arrival(pile: Node | None, known: Knowledge, view: Viewpoint) -> Knowledge:
-    """Those who were shown a pile no longer know it, once unseen pieces may have come or gone."""
-    name, _ = (view.pile_of(pile) if pile else None) or ("", None)
-    return replace(known, shown={it: seers for it, seers in known.shown.items() if it[0] != name})
+def _after_secret_jumps(it: Statement, loop: _Loop, word: str, known: Knowledge) -> Knowledge:
+    """A name that a jump may have kept from being set tells whether the jump was taken."""
+    if word == "stop" and isinstance(it, st.Seats) and it.form == "take turns":
+        return known  # everyone can count the turns
+    for jump, seers in loop.secret_jumps:
+        if jump.word == word:
+            inside = list(st.walk((it,)))
+            for skipped in inside if word == "stop" else inside[inside.index(jump) :]:
+                if (name := _name_worked_out_by(skipped)) in known.names:
+                    known = known.with_name(name, both(known.names[name], seers))
+    return known
+
+
+def _name_worked_out_by(it: Statement) -> str:
+    if isinstance(it, st.Assign) and isinstance(base := st.indexed(it.target)[0], syntax.Name):
+        return base.name
+    return it.name if isinstance(it, st.For) else ""
+
+
+def _after_a_move(
+    piles: Iterable[Node | None], seers: Seers, known: Knowledge, view: Viewpoint
+) -> Knowledge:
+    """Those who were shown one of these piles still know it only if they saw what moved."""
+    names = {pile[0] for node in piles if node and (pile := view.pile_of(node))}
+    shown = {pile: both(it, seers) if pile[0] in names else it for pile, it in known.shown.items()}
+    return replace(known, shown=shown)
 
 
 def _names_and_fields(node: Node) -> set[str]:

@@ -140,6 +140,21 @@ class Definition:
         except DesignError:
             return None
 
+    @cached_property
+    def _rolling_functions(self) -> set[str]:
+        calls = {
+            name: set(map(syntax.called, syntax.walk(it.formula)))
+            for name, it in self.rules.items()
+            if it.formula
+        }
+        found = {"roll"}
+        while more := {name for name, called in calls.items() if called & found} - found:
+            found |= more
+        return found
+
+    def may_roll(self, node: Node) -> bool:
+        return any(syntax.called(it) in self._rolling_functions for it in syntax.walk(node))
+
     def is_condition(self, node: Node) -> bool:
         match node:
             case syntax.Comparison() | syntax.Unary("not") | syntax.Binary("and" | "or"):

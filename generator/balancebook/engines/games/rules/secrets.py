@@ -130,6 +130,10 @@ class Viewpoint:
             self.either(frozenset([owner]), NOBODY) if pile.seen_by == "owner" and owner else NOBODY
         )
 
+    def witnesses(self, source: Node | None, destination: Node | None) -> Seers:
+        """Those who see a piece move. Nobody sees into the box."""
+        return self.either(*(self.watchers(it) if it else NOBODY for it in (source, destination)))
+
     def seers(self, node: Node | None) -> Seers:
         if node is None:
             return None
