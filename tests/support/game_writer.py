@@ -505,6 +505,13 @@ class GameWriter(ExpressionWriter):
                 f"  {name} += 1",
                 *indented(self.block(inner.given(name))),
             ], [name]
+        if form == 2:
+            groups = f"{self.one_of('sets', 'runs', 'groups')}(lowest({self.wholes(at.rolling.less)}, 3))"
+            return [
+                f"g1 = {groups}",
+                "for g2 in only(g1, g1.size < 3): pot += g2.total - g2.size * g2.low + g2.high",
+                "pot = pot % 5",
+            ], []
         letter, source = self.source(at.rolling)
         name = self.scratch(letter)
         return self.under(f"for {name} in {source}", self.block(inner.given(name), 2)), []

@@ -183,10 +183,11 @@ class PlainGame:
     def pool_of(self, runs):
         """Alike pieces together, in their components' order, and then numbers from the lowest."""
         counts = +self.counted(runs)
-        keys = [it for it in self.order if it in counts] + sorted(counts.keys() - {*self.order})
-        return Pool(
-            tuple((self.examples[it] if it in self.order else it, counts[it]) for it in keys)
-        )
+        numbers = sorted(it for it in counts if isinstance(it, Fraction))
+        pieces = [it for it in self.order if it in counts]
+        groups = [it for it in counts if it not in numbers + pieces]
+        runs = [(self.examples[it], counts[it]) for it in pieces + groups]
+        return Pool((*runs, *((it, counts[it]) for it in numbers)))
 
     def joined(self, seats, name):
         runs = [run for it in seats.items() for run in self.read((name, self.seat(it))).runs]

@@ -118,15 +118,18 @@ class Lockstep:
         self.match.take(place := self.rng.randrange(len(weights)))
         return place
 
+    def expect_a_fault(self, game):
+        # A statement may roll its other dice before it meets the fault.
+        at = self.at
+        while self.match.status == i.AT_CHANCE and self.at is at:
+            self.match.take(0)
+        assert self.match.status == i.FAULTED, game.at.text
+
     def play(self, game):
         try:
             ending = game.play()
-        except DesignError as fault:
-            # A statement may roll its other dice before it meets the fault.
-            at = self.at
-            while self.match.status == i.AT_CHANCE and self.at is at:
-                self.match.take(0)
-            assert self.match.status == i.FAULTED, game.at.problem(str(fault))
+        except DesignError:
+            self.expect_a_fault(game)
             return
         self.compare(game, i.OVER)
         row, asks = self.match.ending, i.SEAT_CELLS + self.program.seats * i.SEAT_WIDTH

@@ -109,18 +109,20 @@ class _Reader:
 
     def outer(self, game: Definition) -> dict[str, Object]:
         """What the game names. A component is also named by the name of one of its pieces."""
-        parts = [part for node, _, _ in expressions_of(game) for part in syntax.walk(node)]
-        names = [it.name for it in parts if isinstance(it, syntax.Name)]
-        names += map(st.name_set_by, game.statements())
-        found = {
-            name: self.scope.evaluate(name)
-            for name in dict.fromkeys(names)
-            if name not in game.declared and (name in self.scope.names or is_standard_die(name))
-        }
+        parts = [(part, at) for node, at, _ in expressions_of(game) for part in syntax.walk(node)]
+        names = {it.name: at for it, at in parts if isinstance(it, syntax.Name)}
+        names = {st.name_set_by(it): it.at for it in game.statements()} | names
+        found = {}
+        for name, at in names.items():
+            if name not in game.declared and (name in self.scope.names or is_standard_die(name)):
+                try:
+                    found[name] = self.scope.evaluate(name)
+                except DesignError as error:
+                    raise DesignError(at.placed(error)) from None
         held = {it.label for it in _pieces(replace(game, outer=found))}
         texts = {
             it.value
-            for it in parts
+            for it, _ in parts
             if isinstance(it, syntax.Constant) and isinstance(it.value, str)
         } - held
         for name in self.scope.components if texts else ():
@@ -135,13 +137,12 @@ class _Reader:
 
     def effects(self, game: Definition) -> dict[str, dict[str, Routine]]:
         found = {field: dict(routines) for field, routines in game.effects.items()}
-        for it in game.statements():
-            if isinstance(it, st.Do):
-                routines = found.setdefault(it.field, {})
-                for piece in _pieces(game):
-                    with self.problems.at():
-                        if (text := effect_text(piece, it.field)) and text not in routines:
-                            routines[text] = self.effect(piece, it, text)
+        for field, it in {it.field: it for it in game.statements() if isinstance(it, st.Do)}.items():
+            routines = found.setdefault(field, {})
+            for piece in _pieces(game):
+                with self.problems.at():
+                    if (text := effect_text(piece, field)) and text not in routines:
+                        routines[text] = self.effect(piece, it, text)
         self.problems.stop_if_any()
         return found
 

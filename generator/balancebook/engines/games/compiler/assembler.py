@@ -85,11 +85,21 @@ BUILT_IN_FAULTS = [
     ),
     (
         f"a choice has too many options: the limit is {limits.OPTIONS:,}",
-        "choose one piece at a time",
+        "use a smaller range, or choose one piece at a time",
     ),
     ("a pool holds more different things than the \0 that it has room for", "keep it in a pile"),
     ("the pile has no `\0` to move", "test for it first, as in `if 'Name' in PILE:`"),
 ]
+
+
+_TAKE_APART = "work parts of it out in scratch names"
+
+
+class TooLarge(Exception):
+    """Compiling stops at once. It is no DesignError, so nothing on the way out records it and goes on."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        self.problems = problems
 
 
 def fits(number: int) -> int:
@@ -110,7 +120,7 @@ class Assembler:
         self.faults: dict[tuple[Problem, ...], int] = {
             (Problem(*it),): n for n, it in enumerate(BUILT_IN_FAULTS)
         }
-        self.emitted = 0
+        self.emitted = self.steps = 0
         self.is_approximate = False
 
     def cell(self, size: int = 1) -> Cell:
@@ -123,7 +133,8 @@ class Assembler:
     def scope(self, at: Location | None = None) -> Iterator[None]:
         """Cells that are handed out inside are free again afterward."""
         before = self.top, self.at
-        self.at = at or self.at
+        if at:
+            self.at, self.steps = at, 0
         try:
             yield
         finally:
@@ -150,13 +161,25 @@ class Assembler:
         finally:
             self.code = before
 
-    def emit(self, op: int, *operands: Operand | Table | Label, note: Any = None) -> None:
+    def _count(self) -> None:
         self.emitted += 1
         if self.emitted > limits.INSTRUCTIONS:
-            hint = "work long expressions out in scratch names"
-            raise refuse(
-                f"the rules are too large: the limit is {limits.INSTRUCTIONS:,} instructions", hint
-            )
+            message = f"the rules are too large: the limit is {limits.INSTRUCTIONS:,} instructions"
+            raise TooLarge([self.at.problem(message, _TAKE_APART)])
+
+    def step(self) -> None:
+        """Count work that may emit nothing. Functions that call others twice double it each time."""
+        self._count()
+        self.steps += 1
+        if self.steps > limits.STEPS_IN_A_STATEMENT:
+            raise self.too_intricate()
+
+    def too_intricate(self) -> "TooLarge":
+        message = "the expression is too long, once its functions are written out"
+        return TooLarge([self.at.problem(message, _TAKE_APART)])
+
+    def emit(self, op: int, *operands: Operand | Table | Label, note: Any = None) -> None:
+        self._count()
         self.code.append(Emitted(op, operands, self.at, note))
 
     def place(self, label: Label) -> None:

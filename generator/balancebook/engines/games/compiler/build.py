@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.engines.games.compiler import scalars
-from balancebook.engines.games.compiler.assembler import Assembler, Cell, Operand
+from balancebook.engines.games.compiler.assembler import Assembler, Cell, Operand, TooLarge
+from balancebook.engines.games.compiler.calls import compile_dispatcher
 from balancebook.engines.games.compiler.catalogue import Catalogue
 from balancebook.engines.games.compiler.expressions import value
 from balancebook.engines.games.compiler.frame import Frame, Pass
@@ -23,26 +24,22 @@ _MOST_PASSES = 30
 
 
 def _keep_fraction(frame: Frame, written: Written, base: int, offset: Operand) -> None:
-    asm = frame.asm
-    try:
-        with asm.scope(written.at):
-            found = scalars.number(asm, value(frame, written.tree))
-            asm.emit(i.PUT, Cell(base), offset, found.top)
-            asm.emit(i.PUT, Cell(base + 1), offset, found.bottom)
-    except DesignError as error:
-        frame.whole.record(error, written.at)
+    with frame.whole.compiling(written.at):
+        found = scalars.number(frame.asm, value(frame, written.tree))
+        frame.asm.emit(i.PUT, Cell(base), offset, found.top)
+        frame.asm.emit(i.PUT, Cell(base + 1), offset, found.bottom)
 
 
-def _team(frame: Frame, written: Written) -> Operand:
-    try:
-        with frame.asm.scope(written.at):
-            found = value(frame, written.tree)
-            if is_pool(found):
-                raise scalars.not_single(found)
-            return sort_of(frame.asm, found).encode(frame.asm, found)
-    except DesignError as error:
-        frame.whole.record(error, written.at)
-        return 0
+def _keep_team(frame: Frame, offset: Operand) -> None:
+    asm, written, team = frame.asm, frame.game.team, Cell(frame.whole.layout.standings + i.TEAM)
+    if not written:
+        asm.emit(i.PUT, team, offset, frame.player("`team`"))
+        return
+    with frame.whole.compiling(written.at):
+        found = value(frame, written.tree)
+        if is_pool(found):
+            raise scalars.not_single(found)
+        asm.emit(i.PUT, team, offset, sort_of(asm, found).encode(asm, found))
 
 
 def _compile_ending(whole: Pass) -> None:
@@ -55,18 +52,25 @@ def _compile_ending(whole: Pass) -> None:
                 replace(frame, me=asm.add(step, 1)),
                 asm.multiply(step, layout.standing_width),
             )
-            asm.emit(
-                i.PUT,
-                Cell(layout.standings + i.TEAM),
-                offset,
-                _team(player, game.team) if game.team else step,
-            )
+            _keep_team(player, offset)
             for level, score in enumerate(game.scores):
                 _keep_fraction(player, score, layout.standings + i.KEYS + 2 * level, offset)
         asm.emit(i.RANK)
     for number, ask in enumerate(game.asks.values()):
         _keep_fraction(replace(frame, is_ask=True), ask, layout.first_ask + 2 * number, 0)
     asm.emit(i.HALT)
+
+
+def _compile_what_is_called(whole: Pass) -> None:
+    """Each routine and dispatcher may call others."""
+    routines = dispatchers = 0
+    while routines < len(whole.entries) or dispatchers < len(whole.dispatchers):
+        for (field, _, has_player), found in list(whole.dispatchers.items())[dispatchers:]:
+            compile_dispatcher(whole, field, has_player, *found)
+        dispatchers = len(whole.dispatchers)
+        waiting, routines = list(whole.entries)[routines:], len(whole.entries)
+        for routine, has_player in waiting:
+            compile_routine(whole, routine, has_player)
 
 
 def _one_pass(game: Definition, checked: Checked, learned: Learned) -> Pass:
@@ -79,11 +83,7 @@ def _one_pass(game: Definition, checked: Checked, learned: Learned) -> Pass:
         Assembler(learned.catalogue, len(layout.memory), game.main.at),
     )
     compile_routine(whole, game.main, has_player=False)
-    done = 0
-    while done < len(whole.entries):
-        waiting, done = list(whole.entries)[done:], len(whole.entries)
-        for routine, has_player in waiting:
-            compile_routine(whole, routine, has_player)
+    _compile_what_is_called(whole)
     _compile_ending(whole)
     for at, options in whole.unmatched.items():
         if options is not None:
@@ -181,5 +181,7 @@ def compile_game(game: Definition) -> Program:
             "a scratch name is given ever more different things",
             "keep numbers and text in separate names",
         )
+    except TooLarge as error:
+        raise DesignError(error.problems) from None
     except DesignError as error:
         raise DesignError(game.main.at.placed(error)) from None

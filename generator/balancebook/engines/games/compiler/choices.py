@@ -24,7 +24,7 @@ from balancebook.engines.games.compiler.program import THE_NUMBER, Site
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.storage import Single
 from balancebook.engines.games.compiler.streams import Runs
-from balancebook.engines.games.compiler.values import Indexed, Known, Stream, Value, is_pool
+from balancebook.engines.games.compiler.values import Group, Indexed, Known, Stream, Value, is_pool
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules import statements as st
 from balancebook.language import syntax
@@ -50,7 +50,7 @@ class Options:
     def meaning(self, asm: Assembler, option: Operand, walk: GroupWalk | None) -> Value:
         """A group's walk must not have gone past the option."""
         if not walk:
-            return self.sort.decode(option)
+            return self.sort.decode(asm, option)
         walk.each(asm, lambda group: None, asm.compute(i.DIVIDE, option, i.GROUP_STEP))
         return walk.group.stream(asm)
 
@@ -66,7 +66,7 @@ class Decision:
         return [self.option, self.group.block] if self.group else [self.option]
 
     def value(self, asm: Assembler) -> Value:
-        return self.group.stream(asm) if self.group else self.sort.decode(self.option)
+        return self.group.stream(asm) if self.group else self.sort.decode(asm, self.option)
 
 
 def _list_labels(frame: Frame, it: st.ChooseLabel, offer: Offer) -> Options:
@@ -111,7 +111,11 @@ def _source(frame: Frame, it: st.ChooseFrom) -> Stream:
             "a choice is from a pool, a list or a range, and this is one number",
             "write a range such as `1..n`",
         )
-    return streams.stream(frame.asm, found)
+    pool = streams.stream(frame.asm, found)
+    if any(isinstance(item, Group) for item in streams.samples(frame.asm, pool)):
+        hint = "choose by one of their fields, as in `choose face from sets(hand).low`"
+        raise refuse("`sets`, `runs` and `groups` cannot be options", hint)
+    return pool
 
 
 def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
@@ -181,8 +185,9 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
 def _stock(frame: Frame, it: st.Choice) -> tuple[int, ...]:
     if isinstance(it, st.ChooseFrom) and not it.is_group and isinstance(it.source, syntax.Name):
         if frame.is_declared(it.source.name) and (pile := frame.game.pile(it.source.name)):
-            held = tuple(item for item, _ in pile.holds.present())
-            return frame.asm.catalogue.labels_of(frame.asm.catalogue.in_order(held))
+            catalogue = frame.asm.catalogue
+            held = catalogue.shared(item for item, _ in pile.holds.present())
+            return catalogue.labels_of(catalogue.in_order(held))
     return ()
 
 
@@ -208,7 +213,7 @@ def decide(
     holders = {
         name: holder
         for name, holder in frame.holders.items()
-        if name in visible and isinstance(holder, Single)
+        if name in visible and isinstance(holder, Single) and not holder.sort.group_fields
     }
     group = None
     if options.pool and options.least:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+from balancebook.core.cell_text import is_amount
 from balancebook.core.errors import closest, excerpt, refuse, suggest
 from balancebook.engines.games.compiler import (
     filters,
@@ -14,7 +15,7 @@ from balancebook.engines.games.compiler import (
     scalars,
     streams,
 )
-from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand
+from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand, Table
 from balancebook.engines.games.compiler.catalogue import is_plain_number
 from balancebook.engines.games.compiler.frame import Frame
 from balancebook.engines.games.compiler.sorts import sort_of, widest
@@ -34,7 +35,6 @@ from balancebook.engines.games.machine import instructions as i
 from balancebook.language import arithmetic, builtins, pools, syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import FUNCTIONS
-from balancebook.language.groups import FIELDS
 from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, field_among
 from balancebook.language.syntax import Node
 
@@ -43,6 +43,7 @@ _MOST_NOTICED = 200
 
 def value(frame: Frame, node: Node) -> Value:
     asm = frame.asm
+    asm.step()
     match node:
         case syntax.Constant(constant):
             return Known(constant)
@@ -270,6 +271,12 @@ def _check_text(frame: Frame, written: Value, other: Value) -> None:
 
 
 def _equal(asm: Assembler, left: Value, right: Value) -> Value:
+    for name, piece in ((left, right), (right, left)):
+        # Rules may name hundreds of pieces, and the evaluator would try each name on every one.
+        if isinstance(name, Known) and type(name.obj) is str and isinstance(piece, Indexed):
+            if not is_amount(name.obj) and all(isinstance(it, Piece) for it in piece.entries):
+                matches = (it.label == name.obj for it in piece.entries if isinstance(it, Piece))
+                return Number(asm.load(Table(tuple(map(int, matches))), piece.index))
     has_pieces = all(
         any(isinstance(it, Piece) for it in entries_of(side)) for side in (left, right)
     )
@@ -338,7 +345,7 @@ def _field(frame: Frame, node: syntax.Field) -> Value:
     def single(item: Value) -> Value:
         if isinstance(item, Group):
             if name not in item.fields:
-                raise refuse(f"a group has no field `{name}`", suggest(name, FIELDS))
+                raise refuse(f"a group has no field `{name}`", suggest(name, item.fields))
             return item.fields[name]()
         entries = entries_of(item)
         is_a_seat = name in frame.game.declared or (name == "won" and frame.is_ask)

@@ -12,6 +12,7 @@ from balancebook.engines.games.compiler.streams import Runs, collected, stream
 from balancebook.engines.games.compiler.tables import load_whole, tabulate
 from balancebook.engines.games.compiler.values import (
     Cursor,
+    Group,
     Number,
     Stream,
     Value,
@@ -64,6 +65,9 @@ def _value(obj: Object) -> Hashable:
 
 def _keys_match(asm: Assembler, one: Value, key: Key, other: Value, other_key: Key) -> Operand:
     """Not 0 if the keys are equal. It is the constant 0 if they never can be."""
+    for side in (one, other):
+        if isinstance(side, Group):
+            raise scalars.not_single(side)
     if isinstance(one, Number) and isinstance(other, Number):
         return (
             0
@@ -161,7 +165,8 @@ def without(asm: Assembler, pool: Stream, removed: Stream, origin: Hashable) -> 
     for matches in (is_alike, _stands_for):
         with asm.rehearsal():
             is_possible = (
-                matches(asm, rest.sort.decode(asm.cell()), wanted.sort.decode(asm.cell())) != 0
+                matches(asm, rest.sort.decode(asm, asm.cell()), wanted.sort.decode(asm, asm.cell()))
+                != 0
             )
         if is_possible:
             _cancel(asm, rest, wanted, matches)

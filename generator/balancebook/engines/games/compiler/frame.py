@@ -1,12 +1,14 @@
 """What names mean at one place in the rules."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.engines.games.compiler import scalars, storage, streams
 from balancebook.engines.games.compiler.assembler import Assembler, Cell, Label, Operand, Table
+from balancebook.engines.games.compiler.catalogue import Entries
 from balancebook.engines.games.compiler.program import THE_NUMBER
 from balancebook.engines.games.compiler.sorts import Sort, sort_of
 from balancebook.engines.games.compiler.storage import Holder, Layout, Learned
@@ -30,14 +32,25 @@ class Pass:
     entries: dict[tuple[Routine, bool], Label] = field(
         default_factory=dict
     )  # by whether there is a current player
+    # The code that each `do` shares: by field, what its piece may be, and whether there is a current player.
+    dispatchers: dict[tuple[str, int, bool], tuple[Label, Entries]] = field(default_factory=dict)
     landmarks: list[tuple[Label, Location, Location | None]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     slips: dict[str, tuple[Problem, str]] = field(default_factory=dict)
     # For each entry of a strategy's list: the options of its choices, until one of them is the entry's.
     unmatched: dict[Location, list[str] | None] = field(default_factory=dict)
 
-    def record(self, error: DesignError, at: Location) -> None:
-        self.problems += at.placed(error)
+    @contextmanager
+    def compiling(self, at: Location) -> Iterator[None]:
+        """A scope that records a mistake, so that compiling goes on after it."""
+        try:
+            with self.asm.scope(at):
+                try:
+                    yield
+                except RecursionError:
+                    raise self.asm.too_intricate() from None
+        except DesignError as error:
+            self.problems += at.placed(error)
 
 
 @dataclass(frozen=True)

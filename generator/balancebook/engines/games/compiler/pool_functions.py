@@ -120,7 +120,7 @@ def first_sorted(asm: Assembler, pool: Stream, how_many: Value, high_first: bool
     with asm.counting(every.run_count) as step:
         run = asm.subtract(asm.subtract(every.run_count, 1), step) if high_first else step
         copies = asm.compute(i.MIN, asm.load(every.counts, run), asm.subtract(wanted, kept.size))
-        kept.add(asm, sort.decode(asm.load(every.codes, run)), copies)
+        kept.add(asm, sort.decode(asm, asm.load(every.codes, run)), copies)
     return kept.stream(asm)
 
 

@@ -96,7 +96,7 @@ def die_of(asm: Assembler, value: Value, seers: Operand) -> Roller:
             code := asm.load(faces.codes, outcome),
             faces.sort.label_table(asm),
         )
-        return faces.sort.decode(code)
+        return faces.sort.decode(asm, code)
 
     return Roller(once)
 

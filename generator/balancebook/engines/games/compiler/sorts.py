@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from balancebook.core.errors import refuse
-from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler import packed_groups, scalars
 from balancebook.engines.games.compiler.assembler import (
     NOWHERE,
     Assembler,
@@ -17,7 +17,7 @@ from balancebook.engines.games.compiler.assembler import (
 )
 from balancebook.engines.games.compiler.catalogue import Entries, is_plain_number
 from balancebook.engines.games.compiler.tables import load_whole, tabulate
-from balancebook.engines.games.compiler.values import Indexed, Known, Number, Value
+from balancebook.engines.games.compiler.values import Group, Indexed, Known, Number, Value
 from balancebook.language.objects import Object, Piece, describe, exact
 
 STORING_A_FRACTION = "only whole numbers can be kept, and this is a fraction"
@@ -31,8 +31,11 @@ class Sort:
     bottom: int = 1
     is_seat: bool = False
     was_a_piece: bool = False
+    group_fields: tuple[str, ...] = ()  # if it holds one of `sets`, `runs` or `groups`
 
     def encode(self, asm: Assembler, value: Value) -> Operand:
+        if self.group_fields and isinstance(value, Group):
+            return packed_groups.pack(asm, value, self.group_fields)
         if self.entries is None:
             found = scalars.number(asm, value)
             if found.bottom == self.bottom:
@@ -59,7 +62,9 @@ class Sort:
 
         return load_whole(asm, tabulate(asm, ("place", id(entries)), place, value))
 
-    def decode(self, code: Operand) -> Value:
+    def decode(self, asm: Assembler, code: Operand) -> Value:
+        if self.group_fields:
+            return packed_groups.unpack(asm, code, self.group_fields)
         if self.entries is None:
             return Number(code, self.bottom, self.is_seat, self.was_a_piece)
         return Indexed(code, self.entries)
@@ -84,6 +89,8 @@ def sort_of(asm: Assembler, value: Value) -> Sort:
     if isinstance(value, Number):
         bottom = value.bottom if isinstance(value.bottom, int) else 1
         return Sort(None, bottom, value.is_seat, value.was_a_piece)
+    if isinstance(value, Group):
+        return Sort(group_fields=packed_groups.fields_of(asm, value))
     if not isinstance(value, Known | Indexed):
         raise scalars.not_single(value)
     given = asm.catalogue.shared([value.obj]) if isinstance(value, Known) else value.entries
@@ -103,6 +110,10 @@ def sort_of(asm: Assembler, value: Value) -> Sort:
 def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
     """A sort that holds them all. Beside numbers, a piece is kept as its value."""
     filled = [it for it in sorts if it != EMPTY]
+    if any(it.group_fields for it in filled):
+        if not all(it.group_fields for it in filled):
+            raise refuse("groups cannot be kept together with other things", "use two names")
+        return min(filled, key=lambda it: len(it.group_fields))
     if all(it.entries is not None for it in filled):
         return Sort(asm.catalogue.in_order(*(it.entries or () for it in filled)))
     return Sort(

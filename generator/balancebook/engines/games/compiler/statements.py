@@ -5,17 +5,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from balancebook.core.errors import DesignError, refuse
-from balancebook.engines.games import limits
-from balancebook.engines.games.compiler import choices, piles, scalars, storage, strategies, streams
-from balancebook.engines.games.compiler.assembler import RESTORE, SAVE, Cell, Label, Operand, Table
+from balancebook.core.errors import refuse
+from balancebook.engines.games.compiler import (
+    calls,
+    choices,
+    piles,
+    scalars,
+    strategies,
+    streams,
+)
+from balancebook.engines.games.compiler.assembler import Cell, Label, Operand
 from balancebook.engines.games.compiler.choices import Decision
 from balancebook.engines.games.compiler.expressions import condition, place_of_pile, value
 from balancebook.engines.games.compiler.frame import Frame, Pass
 from balancebook.engines.games.compiler.streams import Runs
-from balancebook.engines.games.compiler.tables import load_whole, tabulate
 from balancebook.engines.games.compiler.values import (
-    Indexed,
     Known,
     Number,
     Value,
@@ -24,21 +28,15 @@ from balancebook.engines.games.compiler.values import (
 )
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import effect_text
 from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
 from balancebook.language import syntax
-from balancebook.language.objects import Object, Piece
+from balancebook.language.objects import Piece
 
 
 @dataclass(frozen=True)
 class Exits:
     stop: Label
     next: Label
-
-
-def _weight(block: Block) -> int:
-    """How many statements one pass counts as."""
-    return max(len(block), 1)
 
 
 @dataclass(frozen=True)
@@ -67,13 +65,8 @@ class _Blocks:
                 break
             self.landmark(it.at, within)
             within = it.at
-            try:
-                with whole.asm.scope(it.at):
-                    self.statement(it)
-            except DesignError as error:
-                whole.record(error, it.at)
-                if whole.asm.emitted > limits.INSTRUCTIONS:
-                    raise DesignError(whole.problems[-1:]) from None
+            with whole.compiling(it.at):
+                self.statement(it)
 
     def statement(self, it: Statement) -> None:
         frame = self.frame
@@ -105,11 +98,13 @@ class _Blocks:
                 self.carry_out(it, decision, no_option)
             case st.Follow():
                 rolling = self.rolling(it)
-                self.call(
-                    frame.game.rules[it.rule], [value(rolling, node) for node in it.arguments]
+                calls.follow(
+                    frame,
+                    frame.game.rules[it.rule],
+                    [value(rolling, node) for node in it.arguments],
                 )
             case st.Do():
-                self.do(it)
+                calls.do(frame, it)
             case st.Draw():
                 piles.draw(frame, it)
             case st.Move():
@@ -186,16 +181,11 @@ class _Blocks:
         for branch in it.branches:
             if branch in self.frame.whole.checked.reached:
                 following = Label()
-                try:
-                    with asm.scope(branch.at):
+                if branch.condition:
+                    with self.frame.whole.compiling(branch.at):
                         asm.jump_unless(
-                            condition(self.rolling(branch), branch.condition)
-                            if branch.condition
-                            else 1,
-                            following,
+                            condition(self.rolling(branch), branch.condition), following
                         )
-                except DesignError as error:
-                    self.frame.whole.record(error, branch.at)
                 self.block(branch.body, it.at)
                 if branch is not it.branches[-1]:
                     asm.emit(i.JUMP, done)
@@ -213,7 +203,7 @@ class _Blocks:
 
         asm.place(again)
         yield exits.stop, one_pass
-        asm.emit(i.LOOP, again, _weight(body))
+        asm.emit(i.LOOP, again, st.weight(body))
         asm.place(exits.stop)
 
     def repeat(self, it: st.Repeat) -> None:
@@ -248,7 +238,7 @@ class _Blocks:
                 self.frame.store(it.name, pool.item(cursor))
             replace(self, exits=exits).block(it.body, it.at)
             asm.place(exits.next)
-            asm.emit(i.LOOP, following := Label(), _weight(it.body))
+            asm.emit(i.LOOP, following := Label(), st.weight(it.body))
             asm.place(following)
 
         def one_run(cursor: object) -> None:
@@ -283,7 +273,7 @@ class _Blocks:
             asm.jump_unless(player.takes_part(it), exits.next)
             replace(player, exits=exits).block(it.body, it.at)
             asm.place(exits.next)
-            asm.emit(i.LOOP, following := Label(), _weight(it.body))
+            asm.emit(i.LOOP, following := Label(), st.weight(it.body))
             asm.place(following)
         asm.place(exits.stop)
 
@@ -402,65 +392,6 @@ class _Blocks:
                 i.MOVE, Cell(i.VERDICT), self.frame.player("`win`") if word == "win" else i.ALL_LOSE
             )
         asm.emit(i.JUMP, self.frame.whole.scoring)
-
-    def call(self, routine: Routine, arguments: list[Value]) -> None:
-        """The caller saves its live cells, because every routine uses the same ones."""
-        frame, asm, call = self.frame, self.frame.asm, object()
-        blocks = [] if frame.me is None else [asm.copy(frame.me)]
-        for name, argument in zip(routine.parameters, arguments, strict=True):
-            holder = frame.whole.learned.shape_for(asm, routine, name, argument).allocate(asm)
-            storage.put(asm, holder, argument, name)
-            blocks.append(holder.block)
-        asm.emit(SAVE, note=call)
-        for block in blocks:
-            asm.emit(i.PUSH, block, block.size, note=call)
-        asm.emit(
-            i.CALL,
-            frame.whole.entries.setdefault((routine, frame.me is not None), Label()),
-            _weight(routine.body),
-        )
-        asm.emit(RESTORE, note=call)
-
-    def do(self, it: st.Do) -> None:
-        asm, piece = self.frame.asm, value(self.frame, it.piece)
-        if is_pool(piece) or not isinstance(piece, Known | Indexed):
-            hint = (
-                f"write `for card in POOL: do card.{it.field}`"
-                if is_pool(piece)
-                else "name a piece that was drawn or picked"
-            )
-            raise refuse("`do` needs one piece", hint)
-        effects = self.frame.game.effects[it.field]
-        users: dict[str, list[Object]] = {}
-        for entry in entries_of(piece):
-            users.setdefault(effect_text(entry, it.field), []).append(entry)
-        texts = [text for text in users if text]
-        numbers = {"": Fraction(len(texts)), **{text: Fraction(n) for n, text in enumerate(texts)}}
-        which = load_whole(
-            asm,
-            tabulate(
-                asm, (it.field, *texts), lambda entry: numbers[effect_text(entry, it.field)], piece
-            ),
-        )
-        labels, done = [Label() for _ in texts], Label()
-        asm.emit(i.BRANCH, which, len(texts) + 1)
-        for label in (*labels, done):
-            asm.emit(i.JUMP, label)
-        for label, text in zip(labels, texts, strict=True):
-            asm.place(label)
-            with asm.scope():
-                self.call(effects[text], [_narrowed(self.frame, piece, users[text])])
-            asm.emit(i.JUMP, done)
-        asm.place(done)
-
-
-def _narrowed(frame: Frame, piece: Known | Indexed, possible: list[Object]) -> Value:
-    """The same piece, where it is known to be one of these."""
-    if len(possible) == 1 or isinstance(piece, Known):
-        return Known(possible[0])
-    places = {id(it): n for n, it in enumerate(possible)}
-    index = frame.asm.load(Table(tuple(places.get(id(it), 0) for it in piece.entries)), piece.index)
-    return Indexed(index, frame.asm.catalogue.shared(possible))
 
 
 def compile_routine(whole: Pass, routine: Routine, has_player: bool) -> None:

@@ -102,7 +102,7 @@ class Learned:
 
 
 def held_in(asm: Assembler, holder: Holder) -> Value:
-    return holder.stream(asm) if isinstance(holder, Runs) else holder.sort.decode(holder.block)
+    return holder.stream(asm) if isinstance(holder, Runs) else holder.sort.decode(asm, holder.block)
 
 
 def put(asm: Assembler, holder: Holder, value: Value, name: str) -> None:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from balancebook.core.errors import DesignError, refuse
+from balancebook.core.errors import refuse
 from balancebook.core.numbers import lone_number
 from balancebook.engines.games.compiler import scalars
 from balancebook.engines.games.compiler.assembler import Cell, Label, Operand
@@ -56,21 +56,23 @@ def _by_list(frame: Frame, it: st.Choice, options: Options, plan: tuple[Preferen
     asm, unmatched = frame.asm, frame.whole.unmatched
     options.sort.labels(asm)
     for entry in plan:
-        try:
+        with frame.whole.compiling(entry.at):
             codes, names = _codes_for(frame, it, options, entry.option)
             known = unmatched.get(entry.at, [])
             unmatched[entry.at] = None if codes or known is None else known + names
             for code in codes:
-                own = frame if code == i.PASS else frame.binding(it.name, options.sort.decode(code))
-                with asm.scope(entry.at), asm.counting(OPTION_COUNT) as place:
+                own = (
+                    frame
+                    if code == i.PASS
+                    else frame.binding(it.name, options.sort.decode(asm, code))
+                )
+                with asm.scope(), asm.counting(OPTION_COUNT) as place:
                     is_named = asm.compute(i.EQUAL, _option_number(frame, place), code)
                     with (
                         asm.when(is_named),
                         asm.when(condition(own, entry.condition) if entry.condition else 1),
                     ):
                         asm.emit(i.DECIDE, place)
-        except DesignError as error:
-            frame.whole.record(error, entry.at)
     asm.emit(i.DECIDE, 0 if it.may_pass else _AT_RANDOM)
 
 
@@ -112,11 +114,8 @@ def entries_at(frame: Frame, it: st.Choice, options: Options) -> list[Label]:
         with asm.aside():
             asm.place(entry)
             if isinstance(plan := plans.get(it.name), Written):
-                try:
-                    with asm.scope(plan.at):
-                        _by_rating(frame, it, options, plan)
-                except DesignError as error:
-                    frame.whole.record(error, plan.at)
+                with frame.whole.compiling(plan.at):
+                    _by_rating(frame, it, options, plan)
             elif plan is not None:
                 _by_list(frame, it, options, plan)
             else:

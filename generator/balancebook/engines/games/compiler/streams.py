@@ -247,6 +247,7 @@ def elementwise(asm: Assembler, function: Callable[..., Value], *values: Value) 
         return function(*values)
 
     def item(cursor: Cursor) -> Value:
+        asm.step()
         return function(
             *(parts[n].item(cursor) if n in parts else it for n, it in enumerate(values))
         )
@@ -311,7 +312,7 @@ class Runs:
         found = listing(
             asm,
             self.run_count,
-            lambda run: self.sort.decode(asm.load(self.codes, run)),
+            lambda run: self.sort.decode(asm, asm.load(self.codes, run)),
             self.capacity,
             origin or self.block,
         )

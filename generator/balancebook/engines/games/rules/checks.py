@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.engines.games import limits
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import Definition, Written
 from balancebook.engines.games.rules.secrets import (
@@ -26,7 +27,6 @@ from balancebook.language.syntax import Node
 Audience = Literal["everyone", "me", "nobody", "as its pile"]
 _WIDEST_FIRST = ("everyone", "me", "nobody")
 _CALLER: Seat = ("the caller", 0)
-_MOST_VISITS = 1_000_000
 Path = Knowledge | None  # None: play never gets here
 
 
@@ -134,14 +134,14 @@ class _Checker:
                 continue
             self.found.reached.add(statement)
             self.visits += 1
-            if self.visits > _MOST_VISITS:
+            if self.visits > limits.CHECKED_STATEMENTS:
                 raise statement.at.error(
                     "loops are nested too deeply to check", "move some into a `rule`"
                 )
             try:
                 known = self.statement(statement, known, context)
             except DesignError as error:
-                if self.visits > _MOST_VISITS:
+                if self.visits > limits.CHECKED_STATEMENTS:
                     raise
                 self.problems.extend(statement.at.placed(error))
                 assert known
@@ -212,7 +212,11 @@ class _Checker:
             return self.sets(base.name, None, known, replace(context, scratch=frozenset()))
         if not was_read and base.name not in others:
             self.read[self.routine].discard(base.name)  # adding to a name is not a use of it
-        return self.sets(base.name, both(seers, context.condition), known, context)
+        after = self.sets(base.name, both(seers, context.condition), known, context)
+        if not is_replaced or base.name not in context.scratch:
+            return after
+        size = both(self.view(known, context).of_size(it.value), context.condition)
+        return after.with_size(base.name, size)
 
     def is_surely(self, node: Node | None, context: _Context, truth: bool) -> bool:
         """Whether a condition, a count or a pool is always, or never, above nothing."""
@@ -336,7 +340,8 @@ class _Checker:
                     frozenset([context.me] if context.me else []),
                 )
                 chosen = _after_a_move((it.source, it.destination), seers, known, view)
-            ends = [self.block(it.body, self.sets(it.name, seers, chosen, context), context)]
+            chosen = self.sets(it.name, seers, chosen, context).with_size(it.name, None)
+            ends = [self.block(it.body, chosen, context)]
         if it.may_pass or it.otherwise is not None:
             ends.append(self.block(it.otherwise or (), known, context))
         return merged(*ends)
@@ -397,7 +402,7 @@ class _Checker:
             self.found.rolls[it] = "as its pile"
             return known
         self.tests(it, known, context, it.count)
-        return self.sets(it.name, seers, known, context)
+        return self.sets(it.name, seers, known, context).with_size(it.name, None)
 
 
 def _after_secret_jumps(it: Statement, loop: _Loop, word: str, known: Knowledge) -> Knowledge:

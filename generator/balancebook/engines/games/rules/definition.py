@@ -156,14 +156,22 @@ class Definition:
         return any(syntax.called(it) in self._rolling_functions for it in syntax.walk(node))
 
     def is_condition(self, node: Node) -> bool:
-        match node:
-            case syntax.Comparison() | syntax.Unary("not") | syntax.Binary("and" | "or"):
-                return True
-            case syntax.Constant():
-                return node.is_truth
-            case syntax.Field(_, "won"):
-                return "won" not in self.declared
-            case syntax.Conditional(_, then, otherwise):
-                return self.is_condition(then) and self.is_condition(otherwise)
-        rule = self.rules.get(syntax.called(node))
-        return bool(rule and rule.formula and self.is_condition(rule.formula))
+        """Whether it gives a yes or a no, whichever way its `if`s go."""
+        waiting, functions = [node], set()
+        while waiting:
+            match part := waiting.pop():
+                case syntax.Comparison() | syntax.Unary("not") | syntax.Binary("and" | "or"):
+                    pass
+                case syntax.Constant() if part.is_truth:
+                    pass
+                case syntax.Field(_, "won") if "won" not in self.declared:
+                    pass
+                case syntax.Conditional(_, then, otherwise):
+                    waiting += [then, otherwise]
+                case _:
+                    if not (rule := self.rules.get(syntax.called(part))) or not rule.formula:
+                        return False
+                    if rule.name not in functions:
+                        functions.add(rule.name)
+                        waiting.append(rule.formula)
+        return True

@@ -29,10 +29,18 @@ class Knowledge:
 
     names: dict[str, Seers] = field(default_factory=dict)  # the scratch names that are set
     shown: dict[tuple[str, Seat | None], Seers] = field(default_factory=dict)  # by pile and owner
-    sizes: dict[str, Seers] = field(default_factory=dict)  # of a function's arguments
+    sizes: dict[str, Seers] = field(
+        default_factory=dict
+    )  # of pools, where more see it than see the pieces
 
     def with_name(self, name: str, seers: Seers) -> "Knowledge":
-        return replace(self, names={**self.names, name: seers})
+        sizes = {other: it for other, it in self.sizes.items() if other != name}
+        return replace(self, names={**self.names, name: seers}, sizes=sizes)
+
+    def with_size(self, name: str, seers: Seers) -> "Knowledge":
+        if self.names.get(name) == seers:
+            return self
+        return replace(self, sizes={**self.sizes, name: seers})
 
     def without_anchors(self, stale: Iterable[Hashable]) -> "Knowledge":
         """These anchors now stand for other seats."""
@@ -46,10 +54,17 @@ class Knowledge:
             for (pile, owner), seers in self.shown.items()
             if not owner or owner[0] not in anchors
         }
-        return Knowledge({name: kept(it) for name, it in self.names.items()}, shown)
+        names, sizes = (
+            {name: kept(it) for name, it in part.items()} for part in (self.names, self.sizes)
+        )
+        return Knowledge(names, shown, sizes)
 
     def named_anchors(self) -> set[Hashable]:
-        seats = [it for seers in (*self.names.values(), *self.shown.values()) for it in seers or ()]
+        seats = [
+            it
+            for seers in (*self.names.values(), *self.shown.values(), *self.sizes.values())
+            for it in seers or ()
+        ]
         seats += [owner for _, owner in self.shown if owner]
         return {anchor for anchor, _ in seats if isinstance(anchor, tuple)}
 
@@ -59,15 +74,20 @@ def merged(*paths: Knowledge | None) -> Knowledge | None:
     if not any(paths):
         return None
     first, *others = filter(None, paths)
-    names, shown = first.names, first.shown
+    names, shown, sizes = first.names, first.shown, first.sizes
     for other in others:
+        sizes = {
+            name: both(sizes.get(name, names[name]), other.sizes.get(name, other.names[name]))
+            for name in {*sizes, *other.sizes}
+            if name in names and name in other.names
+        }
         names = {
             name: both(it, other.names[name]) for name, it in names.items() if name in other.names
         }
         shown = {
             pile: both(it, other.shown[pile]) for pile, it in shown.items() if pile in other.shown
         }
-    return Knowledge(names, shown)
+    return Knowledge(names, shown, {name: it for name, it in sizes.items() if it != names[name]})
 
 
 @dataclass(frozen=True)
@@ -145,15 +165,15 @@ class Viewpoint:
         name, parts = syntax.called(node), syntax.children(node)
         if name in self.game.rules:
             return self._of_function(name, parts)
-        return both(*map(self._of_size if name == "size" else self.seers, parts))
+        return both(*map(self.of_size if name == "size" else self.seers, parts))
 
-    def _of_size(self, node: Node) -> Seers:
+    def of_size(self, node: Node) -> Seers:
         if self.pile_of(node):
             return both(*map(self.seers, syntax.children(node)))
         if isinstance(node, syntax.Name) and node.name in self.known.sizes:
             return self.known.sizes[node.name]
         if isinstance(node, syntax.Field) or syntax.called(node) == "join":
-            return both(*map(self._of_size, syntax.children(node)))
+            return both(*map(self.of_size, syntax.children(node)))
         return self.seers(node)
 
     def _of_function(self, name: str, arguments: tuple[Node, ...]) -> Seers:
@@ -161,7 +181,7 @@ class Viewpoint:
         if len(arguments) != len(rule.parameters):
             raise DesignError  # the check of names reports it
         names = dict(zip(rule.parameters, map(self.seers, arguments), strict=True))
-        sizes = dict(zip(rule.parameters, map(self._of_size, arguments), strict=True))
+        sizes = dict(zip(rule.parameters, map(self.of_size, arguments), strict=True))
         key = (name, *names.values(), *sizes.values())
         if key not in self.calls:
             self.calls[key] = None
@@ -173,7 +193,7 @@ class Viewpoint:
     def hidden_part(self, node: Node) -> str:
         """The name that the current player cannot see, in an expression that has one."""
         for part in syntax.children(node):
-            if not self.can_see(self.seers(part)) and syntax.called(part) != "size":
+            if not self.can_see(self.seers(part)):
                 return self.hidden_part(part)
         if isinstance(node, syntax.Field) and isinstance(node.owner, syntax.Name):
             return f"{node.owner.name}.{node.name}"

@@ -185,6 +185,11 @@ def walk(block: Block) -> Iterator[Statement]:
         yield from walk(tuple(it for it in _parts(statement) if isinstance(it, Statement)))
 
 
+def weight(block: Block) -> int:
+    """How many statements one pass counts as."""
+    return max(len(block), 1)
+
+
 def expressions_in(statement: Statement) -> list[Node]:
     """Its own, and not those of the statements inside it."""
     return [it for it in _parts(statement) if isinstance(it, Node)]
