@@ -4,16 +4,13 @@ import os
 import random
 import re
 import shutil
-import signal
-from contextlib import contextmanager
 
-import psutil
 import pytest
 
 from support import ROOT
+from support.caps import capped
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 100))
-SECONDS, BYTES = 90, 2**30
 EXAMPLES = sorted(
     [*ROOT.glob("designs/*.toml"), *ROOT.glob("generator/balancebook/kinds/*/example.toml")]
 )
@@ -103,20 +100,6 @@ def mutated(design, rng):
                 f"{key} = {value[: part.start()]}{rng.choice(VALUES if how == 'part' else TERMS)}{value[part.end() :]}"
             )
     return "\n".join(lines)
-
-
-@contextmanager
-def capped():
-    resource = pytest.importorskip("resource")
-    usual = resource.getrlimit(resource.RLIMIT_DATA)
-    signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"still running after {SECONDS} s"))
-    resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().vms + BYTES, usual[1]))
-    signal.alarm(SECONDS)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        resource.setrlimit(resource.RLIMIT_DATA, usual)
 
 
 def assert_any_errors_are_located(done):

@@ -137,7 +137,9 @@ class _Reader:
 
     def effects(self, game: Definition) -> dict[str, dict[str, Routine]]:
         found = {field: dict(routines) for field, routines in game.effects.items()}
-        for field, it in {it.field: it for it in game.statements() if isinstance(it, st.Do)}.items():
+        for field, it in {
+            it.field: it for it in game.statements() if isinstance(it, st.Do)
+        }.items():
             routines = found.setdefault(field, {})
             for piece in _pieces(game):
                 with self.problems.at():

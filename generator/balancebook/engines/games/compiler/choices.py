@@ -213,7 +213,7 @@ def decide(
     holders = {
         name: holder
         for name, holder in frame.holders.items()
-        if name in visible and isinstance(holder, Single) and not holder.sort.group_fields
+        if name in visible and isinstance(holder, Single) and not holder.sort.is_group
     }
     group = None
     if options.pool and options.least:

@@ -2,13 +2,15 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import pool_functions, scalars
 from balancebook.engines.games.compiler.assembler import Assembler, Cell, Label, Operand
 from balancebook.engines.games.compiler.streams import Body, Runs, counter, one_copy
-from balancebook.engines.games.compiler.values import Cursor, Group, Number, Stream, Value
+from balancebook.engines.games.compiler.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.values import Cursor, Group, Indexed, Number, Stream, Value
 from balancebook.engines.games.machine import instructions as i
 
 
@@ -23,14 +25,18 @@ def sets(asm: Assembler, pool: Stream, origin: Hashable) -> Stream:
         def face() -> Number:
             return scalars.number(asm, alike.item(run))
 
-        return Group(
-            {
-                "size": size,
-                "total": lambda: scalars.multiply(asm, size(), face()),
-                "low": face,
-                "high": face,
-            }
-        )
+        def has_numbers() -> Operand:
+            if not isinstance(found := alike.item(run), Indexed):
+                return 1
+            return load_whole(
+                asm,
+                tabulate(asm, "is no text", lambda it: Fraction(not isinstance(it, str)), found),
+            )
+
+        def total() -> Number:
+            return scalars.multiply(asm, size(), face())
+
+        return Group({"size": size, "total": total, "low": face, "high": face}, has_numbers)
 
     return Stream(origin, alike.walk, item, one_copy, faces.capacity, size=faces.run_count)
 

@@ -1,56 +1,65 @@
 """Keep one of `sets`, `runs` or `groups` in a single cell, with its fields as digits."""
 
+import math
 from functools import partial
 
-from balancebook.core.errors import DesignError
 from balancebook.engines.games.compiler import scalars
 from balancebook.engines.games.compiler.assembler import Assembler, Operand
 from balancebook.engines.games.compiler.program import THE_NUMBER
 from balancebook.engines.games.compiler.values import Group, Number
 from balancebook.engines.games.machine import instructions as i
 
-# Each field's least value and how many it can take, from the last digit to the first.
+# What a digit of 0 would stand for, and the digit's base. The last digit is listed first.
 _DIGITS = {
-    "total": (-(2**16), 2**17),
     "size": (0, 2**10),
+    "total": (-(2**16), 2**17),
     "high": (-(2**12), 2**13),
     "low": (-(2**12), 2**13),
 }
+_NUMBERS = ("total", "high", "low")
 
 
-def fields_of(asm: Assembler, group: Group) -> tuple[str, ...]:
-    """A set of text has only a size."""
-    try:
-        with asm.rehearsal():
-            group.fields["low"]()
-    except (DesignError, KeyError):
-        return ("size",)
-    return tuple(_DIGITS)
+def _unit(name: str) -> int:
+    return math.prod(base for _, base in list(_DIGITS.values())[: list(_DIGITS).index(name)])
 
 
-def pack(asm: Assembler, group: Group, fields: tuple[str, ...]) -> Operand:
-    code: Operand = 0
-    for name in reversed(fields):
+def pack(asm: Assembler, group: Group) -> Operand:
+    """A set of text has only a size, so its code is below the unit of the next digit."""
+
+    def add(name: str) -> None:
         least, base = _DIGITS[name]
         number = scalars.whole(
             asm, group.fields[name](), "only a group of whole numbers can be kept"
         )
         message = f"a group whose `{name}` is {THE_NUMBER} cannot be kept"
         asm.check(
-            number, least, least + base - 1, message, f"keep one field, as in `sets(hand).{name}`"
+            number,
+            least + 1,
+            least + base - 1,
+            message,
+            f"keep one field, as in `sets(hand).{name}`",
         )
-        code = asm.add(asm.multiply(code, base), asm.subtract(number, least))
+        asm.emit(i.ADD, code, code, asm.multiply(asm.subtract(number, least), _unit(name)))
+
+    code = asm.copy(0)
+    add("size")
+    if has_numbers := group.has_numbers():
+        with asm.when(has_numbers):
+            for name in _NUMBERS:
+                add(name)
     return code
 
 
-def unpack(asm: Assembler, code: Operand, fields: tuple[str, ...]) -> Group:
-    def field(unit: int, least: int, base: int) -> Number:
-        return Number(
-            asm.add(asm.compute(i.REMAINDER, asm.compute(i.DIVIDE, code, unit), base), least)
-        )
+def unpack(asm: Assembler, code: Operand) -> Group:
+    def has_numbers() -> Operand:
+        return asm.compute(i.AT_MOST, _unit("total"), code)
 
-    readers, unit = {}, 1
-    for name in fields:
-        readers[name] = partial(field, unit, *_DIGITS[name])
-        unit *= _DIGITS[name][1]
-    return Group(dict(readers))
+    def field(name: str) -> Number:
+        if name in _NUMBERS:
+            hint = "read `.size`, or make sets of a field that holds numbers"
+            asm.check(has_numbers(), 1, 1, "a set of text has no numbers", hint)
+        least, base = _DIGITS[name]
+        digit = asm.compute(i.REMAINDER, asm.compute(i.DIVIDE, code, _unit(name)), base)
+        return Number(asm.add(digit, least))
+
+    return Group({name: partial(field, name) for name in _DIGITS}, has_numbers)

@@ -31,11 +31,11 @@ class Sort:
     bottom: int = 1
     is_seat: bool = False
     was_a_piece: bool = False
-    group_fields: tuple[str, ...] = ()  # if it holds one of `sets`, `runs` or `groups`
+    is_group: bool = False  # it holds one of `sets`, `runs` or `groups`
 
     def encode(self, asm: Assembler, value: Value) -> Operand:
-        if self.group_fields and isinstance(value, Group):
-            return packed_groups.pack(asm, value, self.group_fields)
+        if self.is_group and isinstance(value, Group):
+            return packed_groups.pack(asm, value)
         if self.entries is None:
             found = scalars.number(asm, value)
             if found.bottom == self.bottom:
@@ -63,8 +63,8 @@ class Sort:
         return load_whole(asm, tabulate(asm, ("place", id(entries)), place, value))
 
     def decode(self, asm: Assembler, code: Operand) -> Value:
-        if self.group_fields:
-            return packed_groups.unpack(asm, code, self.group_fields)
+        if self.is_group:
+            return packed_groups.unpack(asm, code)
         if self.entries is None:
             return Number(code, self.bottom, self.is_seat, self.was_a_piece)
         return Indexed(code, self.entries)
@@ -90,7 +90,7 @@ def sort_of(asm: Assembler, value: Value) -> Sort:
         bottom = value.bottom if isinstance(value.bottom, int) else 1
         return Sort(None, bottom, value.is_seat, value.was_a_piece)
     if isinstance(value, Group):
-        return Sort(group_fields=packed_groups.fields_of(asm, value))
+        return Sort(is_group=True)
     if not isinstance(value, Known | Indexed):
         raise scalars.not_single(value)
     given = asm.catalogue.shared([value.obj]) if isinstance(value, Known) else value.entries
@@ -110,10 +110,10 @@ def sort_of(asm: Assembler, value: Value) -> Sort:
 def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
     """A sort that holds them all. Beside numbers, a piece is kept as its value."""
     filled = [it for it in sorts if it != EMPTY]
-    if any(it.group_fields for it in filled):
-        if not all(it.group_fields for it in filled):
+    if any(it.is_group for it in filled):
+        if not all(it.is_group for it in filled):
             raise refuse("groups cannot be kept together with other things", "use two names")
-        return min(filled, key=lambda it: len(it.group_fields))
+        return filled[0]
     if all(it.entries is not None for it in filled):
         return Sort(asm.catalogue.in_order(*(it.entries or () for it in filled)))
     return Sort(

@@ -46,6 +46,7 @@ class Group:
     """One of `sets`, `runs` or `groups`. Each field emits its code when it is read."""
 
     fields: dict[str, Callable[[], "Value"]]
+    has_numbers: Callable[[], Operand] = lambda: 1  # a set of text has only a size
 
 
 # Where a stream's loop has got to. In a list it is the index, from 0.

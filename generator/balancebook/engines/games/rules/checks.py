@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Literal
 
-from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import Definition, Written
@@ -100,6 +100,8 @@ class _Checker:
                         "set it earlier on every path, or read it in the block that sets it; "
                         "to keep a number all game, declare it under `table` or `player`"
                     )
+                    if meant := closest(name, self.game.declared, cutoff=0.7):
+                        hint = f"did you mean `{meant}`? If not, {hint}"
                     raise refuse(f"`{name}` may not have been set yet", hint)
         return both(*map(self.view(known, context).seers, nodes))
 

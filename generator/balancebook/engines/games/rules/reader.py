@@ -264,7 +264,9 @@ class _Reader:
             (head, source, where), destination = words.parts(1 + may_pass, "from? where?"), None
         *size, name = (head or "").rsplit(None, 1) or [""]
         if not name.isidentifier() or name in RESERVED:
-            hint = f"give it one, as in `{words.verb} {head + ' cards' if head else 'card'} from …`"
+            hint = (
+                f"give it one, as in `{words.verb} {head + ' chosen' if head else 'card'} from …`"
+            )
             raise refuse("the choice has no name", hint if source else "write `choose NAME:`")
         check_own_name(name)
         if source is None:
