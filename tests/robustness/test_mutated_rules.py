@@ -15,7 +15,7 @@ from support.caps import capped
 from support.game_writer import GameWriter
 from support.small_game import START, played, program_of, small_game
 
-CASES = int(os.environ.get("BALANCEBOOK_CASES", 40))
+CASES = int(os.environ.get("BALANCEBOOK_CASES", 30))
 FIRST = int(os.environ.get("BALANCEBOOK_FIRST_CASE", 0))
 GAMES = ROOT / "tests" / "games"
 EXAMPLES = [

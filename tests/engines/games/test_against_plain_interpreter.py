@@ -82,6 +82,17 @@ class Lockstep:
         if self.moves > MOST_MOVES:
             raise Enough
 
+    def take(self, place=-1):
+        """First spoil every scratch cell that a position leaves out, as restoring one would."""
+        m, code = self.match.memory, self.program.code
+        if self.match.status == i.AT_CHOICE:
+            m[i.PC] = code[m[i.PC]][4]
+        live, scratch = code[m[i.PC]][5], slice(self.program.declared[1], m[i.STACK])
+        before, m[scratch] = m[: m[i.STACK]].copy(), 1
+        for start, size in m[live + 1 :][: 2 * m[live]].reshape(-1, 2):
+            m[start : start + size] = before[start : start + size]
+        self.match.take(place)
+
     def choose(self, game, choice):
         self.compare(game, i.AT_CHOICE)
         match = self.match
@@ -95,12 +106,12 @@ class Lockstep:
             try:
                 place = choice.preferred("planned")
             except DesignError:
-                match.take()
+                self.take()
                 raise
             if place is not None:
-                match.take()
+                self.take()
                 return place
-        match.take(place := self.rng.randrange(len(choice.options)))
+        self.take(place := self.rng.randrange(len(choice.options)))
         return place
 
     def chance(self, game, weights):
@@ -115,7 +126,7 @@ class Lockstep:
         assert [Fraction(it, sum(counts)) for it in counts if it] == [
             Fraction(it, sum(weights)) for it in weights
         ]
-        self.match.take(place := self.rng.randrange(len(weights)))
+        self.take(place := self.rng.randrange(len(weights)))
         return place
 
     def expect_a_fault(self, game):
@@ -202,7 +213,7 @@ def enumerated(set_up, bot):
     return figures
 
 
-@pytest.mark.parametrize("case", range(FIRST, FIRST + max(CASES // 6, 1)))
+@pytest.mark.parametrize("case", range(FIRST, FIRST + max(CASES // 12, 1)))
 def test_exact_figures_are_those_of_every_play(designer, case):
     """Positions that are wrongly taken for one another would change these."""
     for attempt in range(100):

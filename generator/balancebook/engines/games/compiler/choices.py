@@ -17,9 +17,10 @@ from balancebook.engines.games.compiler.assembler import (
     Label,
     Operand,
 )
-from balancebook.engines.games.compiler.expressions import condition, place_of_pile, value
+from balancebook.engines.games.compiler.expressions import condition, value
 from balancebook.engines.games.compiler.frame import Frame
 from balancebook.engines.games.compiler.groups import GroupWalk
+from balancebook.engines.games.compiler.piles import place_of_pile
 from balancebook.engines.games.compiler.program import THE_NUMBER, Site
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.storage import Single

@@ -15,7 +15,7 @@ from balancebook.engines.games.compiler.assembler import (
     Operand,
 )
 from balancebook.engines.games.compiler.catalogue import Entries
-from balancebook.engines.games.compiler.expressions import place_of_pile, value
+from balancebook.engines.games.compiler.expressions import value
 from balancebook.engines.games.compiler.frame import Frame
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.streams import Runs
@@ -30,9 +30,30 @@ from balancebook.engines.games.compiler.values import (
 )
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules import statements as st
+from balancebook.language import syntax
 from balancebook.language.objects import Missing, Object, Piece
+from balancebook.language.syntax import Node
 
 BOX = 0
+
+
+def place_of_pile(frame: Frame, node: Node) -> Operand:
+    """The address of a pile that a statement names."""
+    name = node.name if isinstance(node, syntax.Name | syntax.Field) else ""
+    piles = [it for it in frame.game.declared if frame.game.pile(it)]
+    if name not in piles or (isinstance(node, syntax.Name) and not frame.is_declared(name)):
+        hint = "name the pile alone, and put any condition after `where`"
+        if name in frame.game.outer and name not in frame.game.declared:
+            hint = f'a component never changes, so declare a pile of it: `table.pile = {{ holds = "{name}" }}`'
+        elif name in frame.game.declared:
+            hint = f"for a number write `{name} += 1`; for pieces declare it as `{name} = {{}}`"
+        elif name:
+            hint = suggest(name, piles) or "declare one, as in `player.hand = {}`"
+        raise refuse(f"`{name}` is not a pile" if name else "expected the name of a pile", hint)
+    if isinstance(node, syntax.Field):
+        frame.check_personal(name)
+        return frame.whole.layout.address(frame.asm, name, frame.seat(value(frame, node.owner)))
+    return frame.whole.layout.address(frame.asm, name, frame.owner(name))
 
 
 def draw(frame: Frame, it: st.Draw) -> None:

@@ -8,10 +8,11 @@ from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import scalars, streams
 from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand
+from balancebook.engines.games.compiler.operators import either
 from balancebook.engines.games.compiler.program import THE_NUMBER
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.streams import Body, Runs, collected, each, stream
-from balancebook.engines.games.compiler.tables import can_tabulate, tabulate
+from balancebook.engines.games.compiler.tables import can_tabulate, load_whole, tabulate
 from balancebook.engines.games.compiler.values import (
     Indexed,
     Known,
@@ -22,8 +23,8 @@ from balancebook.engines.games.compiler.values import (
     is_pool,
 )
 from balancebook.engines.games.machine import instructions as i
-from balancebook.language import filters, objects, pools
-from balancebook.language.objects import Missing, Object, Piece
+from balancebook.language import arithmetic, builtins, filters, objects, pools
+from balancebook.language.objects import Lookup, Missing, Object, Piece
 
 
 def _slot_for(asm: Assembler, pool: Stream) -> scalars.Slot:
@@ -169,7 +170,7 @@ def looked_up(
     if not isinstance(key, Known | Indexed):
         keys: list[object] = []
         for obj in entries_of(table):
-            if isinstance(obj, objects.Lookup):
+            if isinstance(obj, Lookup):
                 keys += obj.entries
             elif isinstance(obj, objects.Pool):
                 keys += [it.fields.get("value") for it, _ in obj.runs if isinstance(it, Piece)]
@@ -191,6 +192,29 @@ def looked_up(
     rows = [entries_of(tabulate(asm, name, function, Known(it), key)) for it in table.entries]
     index = asm.add(asm.multiply(table.index, len(key.entries)), key.index)
     return Indexed(index, asm.catalogue.shared(it for row in rows for it in row))
+
+
+def get(asm: Assembler, table: Value, key: Value, default: Value | None = None) -> Value:
+    found = looked_up(asm, "get", builtins.get, table, key)
+    if default is None or not all(isinstance(it, Lookup) for it in entries_of(table)):
+        return found
+    entries = entries_of(found)
+    if isinstance(found, Known):
+        return default if isinstance(found.obj, Missing) else found
+    assert isinstance(found, Indexed)
+    has_it = asm.catalogue.shared(
+        arithmetic.FALSE if isinstance(it, Missing) else arithmetic.TRUE for it in entries
+    )
+    if isinstance(default, Known):
+        return Indexed(
+            found.index,
+            asm.catalogue.shared(default.obj if isinstance(it, Missing) else it for it in entries),
+        )
+    if all(isinstance(it, Missing) for it in entries):
+        return default
+    return either(
+        asm, load_whole(asm, Indexed(found.index, has_it)), lambda: found, lambda: default
+    )
 
 
 def piece(asm: Assembler, component: Value, name: Value) -> Value:

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from balancebook.core.errors import refuse
 from balancebook.engines.games.compiler import (
+    assignments,
     calls,
     choices,
     piles,
@@ -16,21 +17,15 @@ from balancebook.engines.games.compiler import (
 )
 from balancebook.engines.games.compiler.assembler import Cell, Label, Operand
 from balancebook.engines.games.compiler.choices import Decision
-from balancebook.engines.games.compiler.expressions import condition, place_of_pile, value
+from balancebook.engines.games.compiler.expressions import condition, value
 from balancebook.engines.games.compiler.frame import Frame, Pass
-from balancebook.engines.games.compiler.streams import Runs
 from balancebook.engines.games.compiler.values import (
     Known,
     Number,
-    Value,
-    entries_of,
-    is_pool,
 )
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
-from balancebook.language import syntax
-from balancebook.language.objects import Piece
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ class _Blocks:
         frame = self.frame
         match it:
             case st.Assign():
-                self.assign(it)
+                assignments.assign(self.rolling(it), it)
             case st.If():
                 self.branches(it)
             case st.Repeat():
@@ -117,64 +112,6 @@ class _Blocks:
     def own_copy(self, operand: Operand) -> Operand:
         """The block may change the name that it came from."""
         return operand if isinstance(operand, int) else self.frame.asm.copy(operand)
-
-    def assign(self, it: st.Assign) -> None:
-        frame, asm = self.rolling(it), self.frame.asm
-        base, index = st.indexed(it.target)
-        assert isinstance(base, syntax.Name | syntax.Field)
-        name, seat, target = base.name, None, base
-        if isinstance(base, syntax.Field):
-            owner = value(frame, base.owner)
-            if any(isinstance(entry, Piece) for entry in entries_of(owner)):
-                raise refuse(
-                    "a piece's fields never change",
-                    "keep the number in a name under `table` or `player`",
-                )
-            if is_pool(owner):
-                raise refuse(
-                    "only one player's name can be set at a time",
-                    f"write `each player: {name} …`, or `for p in others: p.{name} …`",
-                )
-            frame.check_personal(name)
-            seat = frame.seat(owner)
-            frame, target = (
-                frame.binding(" seat", Number(seat, is_seat=True)),
-                syntax.Field(syntax.Name(" seat"), name),
-            )
-        elif frame.is_declared(name):
-            seat = frame.owner(name)
-        elif name not in frame.scratch:
-            raise refuse(f"`{name}` cannot be set", "use another name")
-        if frame.game.pile(name) and (seat or name not in frame.scratch):
-            frame.store_declared(name, seat, Number(0))
-        place = Number(scalars.whole(asm, value(frame, index))) if index else None
-        new = it.value
-        if it.operator:
-            old = syntax.call("nth", target, syntax.Name(" place")) if place else target
-            new = syntax.Binary(it.operator, old, new)
-        found = value(frame.binding(" place", place) if place else frame, new)
-        if seat or name not in frame.scratch:
-            frame.store_declared(name, seat, found, place)
-        elif place is None:
-            frame.store(name, found)
-        else:
-            self.set_item(name, place, found)
-
-    def set_item(self, name: str, place: Value, new: Value) -> None:
-        frame, asm = self.frame, self.frame.asm
-        holder = frame.holders.get(name)
-        if not isinstance(holder, Runs) or not holder.is_list or is_pool(new):
-            raise refuse(
-                f"`{name}` is not a list of single things",
-                f"start it as one, such as `{name} = [0, 0, 0]`",
-            )
-        frame.whole.learned.shape_for(asm, frame.routine, name, streams.stream(asm, new))
-        asm.emit(
-            i.PUT,
-            holder.codes,
-            streams.checked_index(asm, place, holder.run_count),
-            holder.sort.encode(asm, new),
-        )
 
     def branches(self, it: st.If) -> None:
         asm, done = self.frame.asm, Label()
@@ -363,8 +300,8 @@ class _Blocks:
             with asm.scope():
                 if it.destination:
                     source, destination = (
-                        place_of_pile(frame, it.source),
-                        place_of_pile(frame, it.destination),
+                        piles.place_of_pile(frame, it.source),
+                        piles.place_of_pile(frame, it.destination),
                     )
                     piles.pick(frame, decision.value(asm), source, destination)
                 frame.store(it.name, decision.value(asm))

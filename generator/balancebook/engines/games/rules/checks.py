@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import pairwise
 from typing import Literal
 
 from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import Definition, Written
+from balancebook.engines.games.rules.loops import Loop, Path, after_secret_jumps
 from balancebook.engines.games.rules.secrets import (
     NOBODY,
     Knowledge,
@@ -20,6 +20,7 @@ from balancebook.engines.games.rules.secrets import (
     merged,
 )
 from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+from balancebook.engines.games.rules.warnings import never_reached, never_read
 from balancebook.language import syntax
 from balancebook.language.objects import Pool
 from balancebook.language.syntax import Node
@@ -27,7 +28,6 @@ from balancebook.language.syntax import Node
 Audience = Literal["everyone", "me", "nobody", "as its pile"]
 _WIDEST_FIRST = ("everyone", "me", "nobody")
 _CALLER: Seat = ("the caller", 0)
-Path = Knowledge | None  # None: play never gets here
 
 
 @dataclass
@@ -40,21 +40,13 @@ class Checked:
     warnings: list[Problem] = field(default_factory=list)
 
 
-@dataclass
-class _Loop:
-    stops: list[Path] = field(default_factory=list)
-    nexts: list[Path] = field(default_factory=list)
-    # Each `stop` or `next` that runs under a condition on something hidden, and who knows if it did.
-    secret_jumps: list[tuple[st.Jump, Seers]] = field(default_factory=list)
-
-
 @dataclass(frozen=True)
 class _Context:
     scratch: frozenset[str]
     labels: frozenset[str]
     me: Seat | None
     condition: Seers  # those who know that play came this way
-    loop: _Loop | None = None
+    loop: Loop | None = None
 
     def under(self, seers: Seers) -> "_Context":
         return replace(self, condition=both(self.condition, seers))
@@ -257,16 +249,16 @@ class _Checker:
     ) -> Path:
         """Go round until a pass shows nothing new."""
         while True:
-            loop = _Loop()
+            loop = Loop()
             end = merged(one_pass(known, replace(context, loop=loop)), *loop.nexts)
-            end = end and leave(_after_secret_jumps(it, loop, "next", end))
+            end = end and leave(after_secret_jumps(it, loop, "next", end))
             again = merged(known, end)
             assert again
             if again == known:
                 stopped = merged(*loop.stops)
                 ran_out = (known if may_skip else end) if runs_out else None
                 after = merged(ran_out, stopped)
-                return after and leave(_after_secret_jumps(it, loop, "stop", after))
+                return after and leave(after_secret_jumps(it, loop, "stop", after))
             known = again
 
     def repeat(self, it: st.Repeat, known: Knowledge, context: _Context) -> Path:
@@ -341,7 +333,7 @@ class _Checker:
                     view.witnesses(it.source, it.destination),
                     frozenset([context.me] if context.me else []),
                 )
-                chosen = _after_a_move((it.source, it.destination), seers, known, view)
+                chosen = view.after_a_move((it.source, it.destination), seers)
             chosen = self.sets(it.name, seers, chosen, context).with_size(it.name, None)
             ends = [self.block(it.body, chosen, context)]
         if it.may_pass or it.otherwise is not None:
@@ -396,43 +388,13 @@ class _Checker:
             return known
         seers = view.witnesses(it.source, it.destination)
         if isinstance(it, st.Draw) and it.refill:
-            known = _after_a_move(
-                (it.refill, it.source), view.witnesses(it.refill, it.source), known, view
-            )
-        known = _after_a_move((it.source, it.destination), seers, known, view)
+            known = view.after_a_move((it.refill, it.source), view.witnesses(it.refill, it.source))
+        known = self.view(known, context).after_a_move((it.source, it.destination), seers)
         if isinstance(it, st.Move):
             self.found.rolls[it] = "as its pile"
             return known
         self.tests(it, known, context, it.count)
         return self.sets(it.name, seers, known, context).with_size(it.name, None)
-
-
-def _after_secret_jumps(it: Statement, loop: _Loop, word: str, known: Knowledge) -> Knowledge:
-    """A name that a jump may have kept from being set tells whether the jump was taken."""
-    if word == "stop" and isinstance(it, st.Seats) and it.form == "take turns":
-        return known  # everyone can count the turns
-    for jump, seers in loop.secret_jumps:
-        if jump.word == word:
-            inside = list(st.walk((it,)))
-            for skipped in inside if word == "stop" else inside[inside.index(jump) :]:
-                if (name := _name_worked_out_by(skipped)) in known.names:
-                    known = known.with_name(name, both(known.names[name], seers))
-    return known
-
-
-def _name_worked_out_by(it: Statement) -> str:
-    if isinstance(it, st.Assign) and isinstance(base := st.indexed(it.target)[0], syntax.Name):
-        return base.name
-    return it.name if isinstance(it, st.For) else ""
-
-
-def _after_a_move(
-    piles: Iterable[Node | None], seers: Seers, known: Knowledge, view: Viewpoint
-) -> Knowledge:
-    """Those who were shown one of these piles still know it only if they saw what moved."""
-    names = {pile[0] for node in piles if node and (pile := view.pile_of(node))}
-    shown = {pile: both(it, seers) if pile[0] in names else it for pile, it in known.shown.items()}
-    return replace(known, shown=shown)
 
 
 def _names_and_fields(node: Node) -> set[str]:
@@ -444,25 +406,6 @@ def check_paths(game: Definition) -> Checked:
     checker = _Checker(game)
     checker.run()
     checker.problems.stop_if_any()
-    for routine in game.routines:
-        for before, it in pairwise(st.walk(routine.body)):
-            if (
-                it in checker.dead
-                and before in checker.found.reached
-                and it not in checker.found.reached
-            ):
-                hint = "move it above the statement that leaves the block, or change its indent"
-                checker.found.warnings.append(it.at.problem("play can never get here", hint))
-    for routine, read in checker.read.items():
-        unread = game.scratch_names(routine) - read - set(routine.parameters)
-        for it in st.walk(routine.body):
-            name = st.name_set_by(it)
-            if name in unread and isinstance(it, st.Assign | st.Draw):
-                unread.remove(name)
-                hint = (
-                    "check its spelling; to keep it all game, declare it under `table` or `player`"
-                )
-                checker.found.warnings.append(
-                    it.at.problem(f"`{name}` is set and never read", hint)
-                )
+    checker.found.warnings += never_reached(game, checker.found.reached, checker.dead)
+    checker.found.warnings += never_read(game, checker.read)
     return checker.found

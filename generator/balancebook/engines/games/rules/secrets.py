@@ -154,6 +154,15 @@ class Viewpoint:
         """Those who see a piece move. Nobody sees into the box."""
         return self.either(*(self.watchers(it) if it else NOBODY for it in (source, destination)))
 
+    def after_a_move(self, piles: Iterable[Node | None], seers: Seers) -> Knowledge:
+        """Those who were shown one of these piles still know it only if they saw what moved."""
+        names = {pile[0] for node in piles if node and (pile := self.pile_of(node))}
+        shown = {
+            pile: both(it, seers) if pile[0] in names else it
+            for pile, it in self.known.shown.items()
+        }
+        return replace(self.known, shown=shown)
+
     def seers(self, node: Node | None) -> Seers:
         if node is None:
             return None
