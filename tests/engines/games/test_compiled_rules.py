@@ -40,6 +40,7 @@ DIGITS = "pot = 10 * pot +"
         (f"for g in sets(market): {DIGITS} g.total", 26),
         ("g = groups(market, 2)|pot = count(g.total == 4)", 4),
         ("for g in sets(market.suit): pot += g.size * g.size", 10),
+        ("for g in sets(cards): pot += g.total|for g in sets(market): pot += g.total", 16),
         ("coin = roll(coins)|pot = coin * 4", 2),
         ("n = 40|add n + 2 to tray|pot = sum(tray)", 42),
         # What a player can see.

@@ -1,13 +1,17 @@
 """Keep one of `sets`, `runs` or `groups` in a single cell, with its fields as digits."""
 
 import math
+from fractions import Fraction
 from functools import partial
 
 from balancebook.engines.games.compiler import scalars
 from balancebook.engines.games.compiler.assembler import Assembler, Operand
 from balancebook.engines.games.compiler.program import THE_NUMBER
-from balancebook.engines.games.compiler.values import Group, Number
+from balancebook.engines.games.compiler.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.values import Group, Indexed, Known, Number, Value
 from balancebook.engines.games.machine import instructions as i
+from balancebook.language import pools
+from balancebook.language.objects import Object, Piece
 
 # What a digit of 0 would stand for, and the digit's base. The last digit is listed first.
 _DIGITS = {
@@ -21,6 +25,24 @@ _NUMBERS = ("total", "high", "low")
 
 def _unit(name: str) -> int:
     return math.prod(base for _, base in list(_DIGITS.values())[: list(_DIGITS).index(name)])
+
+
+def is_a_known_group(obj: Object) -> bool:
+    """The plain evaluator makes the groups of a pool that never changes, as pieces."""
+    return isinstance(obj, Piece) and obj.fields.keys() == {"name", *_DIGITS}
+
+
+def as_group(asm: Assembler, known: Known | Indexed) -> Group:
+    def field(name: str) -> Value:
+        return tabulate(asm, ("group's", name), lambda it: pools.field_of(it, name), known)
+
+    def has_numbers() -> Operand:
+        found = tabulate(
+            asm, "has numbers", lambda it: Fraction(isinstance(it.fields["low"], Fraction)), known
+        )
+        return load_whole(asm, found)
+
+    return Group({name: partial(field, name) for name in _DIGITS}, has_numbers)
 
 
 def pack(asm: Assembler, group: Group) -> Operand:

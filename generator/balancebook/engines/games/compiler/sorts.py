@@ -34,6 +34,8 @@ class Sort:
     is_group: bool = False  # it holds one of `sets`, `runs` or `groups`
 
     def encode(self, asm: Assembler, value: Value) -> Operand:
+        if self.is_group and isinstance(value, Known | Indexed):
+            value = packed_groups.as_group(asm, value)
         if self.is_group and isinstance(value, Group):
             return packed_groups.pack(asm, value)
         if self.entries is None:
@@ -111,9 +113,9 @@ def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
     """A sort that holds them all. Beside numbers, a piece is kept as its value."""
     filled = [it for it in sorts if it != EMPTY]
     if any(it.is_group for it in filled):
-        if not all(it.is_group for it in filled):
+        if not all(map(_holds_groups, filled)):
             raise refuse("groups cannot be kept together with other things", "use two names")
-        return filled[0]
+        return Sort(is_group=True)
     if all(it.entries is not None for it in filled):
         return Sort(asm.catalogue.in_order(*(it.entries or () for it in filled)))
     return Sort(
@@ -122,6 +124,12 @@ def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
         all(it.is_seat for it in filled),
         any(it.was_a_piece or not all(map(is_plain_number, it.entries or ())) for it in filled),
     )
+
+
+def _holds_groups(sort: Sort) -> bool:
+    if sort.entries is None:
+        return sort.is_group
+    return all(map(packed_groups.is_a_known_group, sort.entries))
 
 
 def _bottom_of(sort: Sort) -> int:
