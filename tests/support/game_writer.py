@@ -143,6 +143,7 @@ class ExpressionWriter:
             *[lambda: self.named_pool(at)] * 4,
             at.may_roll
             and (lambda: f"roll({self.one_of('cards', 'gems')}, {self.count(at.less)})"),
+            at.depth > 0 and (lambda: f"highest({self.named_pool(at.less)}, 3)"),
             at.depth > 0 and (lambda: f"join({self.pool(at.less)}, {self.card(at.less)})"),
             at.depth > 0
             and (

@@ -28,6 +28,8 @@ DIGITS = "pot = 10 * pot +"
         (f"if pot: pot = roll(d6)|for n in dice: {DIGITS} n + 1", 138),
         (f"if pot: pot = piece(cards, 'Bow')|for c in best: {DIGITS} c.cost", 1244),
         (f"if pot: pot = roll(d6)|add ranks to tray|for c in tray: {DIGITS} c", 1234),
+        (f"rule f(p): for n in p: {DIGITS} n|f([3, 1, 3, 2]); f(join(market.cost, dice))", 31320122447),
+        (f"for n in [3, 1, 2] if pot == 0 else dice: {DIGITS} n", 312),
         # As in any other expression.
         ("pot = 7 + (0 < pot < 6 / pot)", 7),
         ("pot = sum(without(market, 3).cost) - sum(without(cards, 3).cost) + 1", 1),

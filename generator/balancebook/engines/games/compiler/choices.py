@@ -172,7 +172,7 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
         if it.destination
         else replace(streams.item_sort(asm, pool), bottom=1)
     )
-    if not pool.is_distinct and pool.length is None:
+    if not pool.is_distinct and pool.length is None and not pool.keeps_order:
         pool = streams.collected(asm, pool, False).stream(asm)
 
     def consider(item: Value, copies: Operand) -> None:

@@ -144,6 +144,10 @@ def _holder_for(asm: Assembler, *sides: Value) -> tuple[Value, Callable[[Value],
             "make both pools, as with `[x]` or `[]`",
         )
     runs = Runs.allocated(
-        asm, sort, max(it.capacity for it in parts), all(it.length is not None for it in parts)
+        asm,
+        sort,
+        max(it.capacity for it in parts),
+        all(it.length is not None for it in parts),
+        any(map(streams.has_an_order, parts)),
     )
     return runs.stream(asm), lambda side: runs.fill(asm, stream(asm, side))

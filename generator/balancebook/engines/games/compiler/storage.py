@@ -30,11 +30,12 @@ class Shape:
     sort: Sort
     capacity: int = 0  # 0 unless it is a pool
     is_list: bool = False
+    keeps_order: bool = False
     enlargements: int = 0
 
     def allocate(self, asm: Assembler) -> "Holder":
         if self.capacity:
-            return Runs.allocated(asm, self.sort, self.capacity, self.is_list)
+            return Runs.allocated(asm, self.sort, self.capacity, self.is_list, self.keeps_order)
         return Single(asm.cell(), self.sort)
 
 
@@ -73,7 +74,10 @@ class Learned:
         if is_pool(value):
             pool = streams.stream(asm, value)
             shape = Shape(
-                streams.item_sort(asm, pool), max(pool.capacity, 1), pool.length is not None
+                streams.item_sort(asm, pool),
+                max(pool.capacity, 1),
+                pool.length is not None,
+                streams.has_an_order(pool),
             )
         else:
             shape = Shape(replace(sort_of(asm, value), bottom=1))
@@ -89,6 +93,7 @@ class Learned:
                 before,
                 sort=widest(asm, [before.sort, shape.sort]),
                 is_list=before.is_list and shape.is_list,
+                keeps_order=before.keeps_order or shape.keeps_order,
             )
             if not shape.capacity:
                 wider = replace(wider, sort=replace(wider.sort, bottom=1))

@@ -42,6 +42,10 @@ def one_copy(cursor: Cursor) -> Operand:
     return 1
 
 
+def has_an_order(pool: Stream) -> bool:
+    return pool.keeps_order or (pool.length is not None and pool.capacity > 1)
+
+
 def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
     def walk(body: Body) -> None:
         with asm.counting(limit) as index:
@@ -259,17 +263,25 @@ def elementwise(asm: Assembler, function: Callable[..., Value], *values: Value) 
 
 @dataclass(frozen=True)
 class Runs:
-    """A pool that is held in memory. Unless it is a list, its runs are in the order of their codes."""
+    """A pool that is held in memory. Unless it is or may be a list, its runs are in the order of their codes."""
 
     block: Cell
     sort: Sort
     is_list: bool
+    keeps_order: bool = False  # it is given both lists and other pools
 
     @staticmethod
-    def allocated(asm: Assembler, sort: Sort, capacity: int, is_list: bool) -> "Runs":
-        if sort.entries is not None and not is_list:
+    def allocated(
+        asm: Assembler, sort: Sort, capacity: int, is_list: bool, keeps_order: bool = False
+    ) -> "Runs":
+        if sort.entries is not None and not is_list and not keeps_order:
             capacity = min(capacity, len(sort.entries))
-        return Runs(asm.cell(i.COUNTS + 2 * min(max(capacity, 1), limits.RUNS)), sort, is_list)
+        return Runs(
+            asm.cell(i.COUNTS + 2 * min(max(capacity, 1), limits.RUNS)),
+            sort,
+            is_list,
+            keeps_order and not is_list,
+        )
 
     @property
     def capacity(self) -> int:
@@ -301,10 +313,16 @@ class Runs:
                 asm.emit(i.APPEND, self.block, self.capacity, code, 1)
         else:
             asm.emit(
-                i.APPEND if self.is_list else i.INSERT, self.block, self.capacity, code, copies
+                i.APPEND if self.is_list or self.keeps_order else i.INSERT,
+                self.block,
+                self.capacity,
+                code,
+                copies,
             )
 
     def fill(self, asm: Assembler, pool: Stream) -> None:
+        if self.keeps_order and not has_an_order(pool):
+            pool = collected(asm, pool, False).stream(asm)
         self.clear(asm)
         each(asm, pool, lambda item, copies: self.add(asm, item, copies))
 
@@ -325,15 +343,17 @@ class Runs:
             lambda run: asm.load(self.counts, run),
             self.capacity,
             size=self.size,
-            is_distinct=True,
+            is_distinct=not self.keeps_order,
+            keeps_order=self.keeps_order,
         )
 
 
 def collected(
     asm: Assembler, pool: Stream, is_list: bool | None = None, sort: Sort | None = None
 ) -> Runs:
+    keeps_order = is_list is None and pool.keeps_order
     is_list = pool.length is not None if is_list is None else is_list
-    runs = Runs.allocated(asm, sort or item_sort(asm, pool), pool.capacity, is_list)
+    runs = Runs.allocated(asm, sort or item_sort(asm, pool), pool.capacity, is_list, keeps_order)
     runs.fill(asm, pool)
     return runs
 

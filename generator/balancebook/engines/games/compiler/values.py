@@ -65,6 +65,7 @@ class Stream:
     length: Operand | None = None  # of a list, in which each item has one copy
     size: Operand | None = None  # where that needs no loop
     is_distinct: bool = False  # no two runs are alike, and they come in their component's order
+    keeps_order: bool = False  # it is a list in some plays, so its runs are not to be sorted
     is_fixed: bool = False  # no statement can change it
 
 
