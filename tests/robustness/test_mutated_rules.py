@@ -115,8 +115,11 @@ def runs(path):
 @pytest.mark.parametrize("example", [*EXAMPLES, "generated"])
 def test_mutated_rules(designer, example):
     shutil.copy(GAMES / "kingdom.csv", designer.write("").parent)
-    outcomes = set()
-    for case in range(FIRST, FIRST + CASES):
+    outcomes = []
+    # Most mutants are refused as they are read. Some must run, or the machine would not be tried.
+    while len(outcomes) < CASES or outcomes.count(True) < 3:
+        assert len(outcomes) < 20 * CASES, "nearly every mutant was refused"
+        case = FIRST + len(outcomes)
         if example == "generated":
             design = GameWriter(case, statements=6).design()
         else:
@@ -124,13 +127,13 @@ def test_mutated_rules(designer, example):
         rules = re.search(r"(?s)rules = (?:'''|\"\"\")\n(.*?)(?:'''|\"\"\")", design)[1]
         mutant = mutated(rules, random.Random(f"{example} {case}"))
         try:
-            outcomes.add(runs(designer.write(design.replace(rules, mutant))))
+            outcomes.append(runs(designer.write(design.replace(rules, mutant))))
         except BaseException as failure:
             failure.add_note(
                 "\n".join([f"case {case}", *set(mutant.splitlines()) - set(rules.splitlines())])
             )
             raise
-    assert outcomes == {True, False}, "some mutants must run, and some be refused"
+    assert not all(outcomes)
 
 
 def doubling(formula, first="x + 1", depth=40):
