@@ -17,8 +17,9 @@ from balancebook.engines.games.machine.interpreter import (
 )
 from balancebook.engines.games.machine.positions import Bytes, hash_of, pack
 from balancebook.engines.jit.compiler import announced_entry, inlined, spliced
+from balancebook.engines.jit.pointers import pointer
 from balancebook.engines.jit.records import Record, Vector
-from balancebook.engines.jit.rng import Rng, random_bits, random_float
+from balancebook.engines.jit.rng import Rng, random_below, random_bits, random_float
 
 # A seat's bot is one of these, or the number of a strategy.
 RANDOM, BEST, PERSON = -1, -2, -3
@@ -41,6 +42,7 @@ class Table(Record):
 
     move_cap: int
     ending_width: int
+    is_all_random: bool  # and nothing is logged, so the interpreter need not stop at a choice
     logs_options: bool
     logs_positions: bool
     most_work: int  # for all the games of one call
@@ -95,7 +97,9 @@ def _play_on(
     spare: Bytes,
 ) -> int:
     while True:
-        status = run(code, m, chance)
+        allowed = m[i.AUTOPLAYS] = table.move_cap - table.choices if table.is_all_random else 0
+        status = run(code, m, chance, whims)
+        table.choices += allowed - m[i.AUTOPLAYS]
         if status == i.AT_CHANCE and not table.is_scripted:
             _follow_chance(code, m, chance, guide, table)
             continue
@@ -103,7 +107,7 @@ def _play_on(
             return status
         if table.choices >= table.move_cap:
             m[i.VERDICT], m[i.PC] = i.ALL_LOSE, m[i.SCORING]
-            return i.FAULTED if run(code, m, chance) == i.FAULTED else i.CAPPED
+            return i.FAULTED if run(code, m, chance, whims) == i.FAULTED else i.CAPPED
         if table.is_stepping and not table.has_answer:
             return i.AT_CHOICE
         if table.logs_positions:
@@ -116,13 +120,9 @@ def _play_on(
             option = consult(code, m, chance, bot)
         if option < -1:
             return i.FAULTED
-        if option < 0 and count == 1:
-            option = 0
-        elif option < 0:
+        if option < 0:
             option = (
-                _by_weight(guide, table.node, whims)
-                if bot == BEST
-                else int(random_float(whims) * count)
+                _by_weight(guide, table.node, whims) if bot == BEST else random_below(whims, count)
             )
         if table.logs_options:
             for other in range(count):
@@ -136,7 +136,7 @@ def _play_on(
 @announced_entry("the game engine")
 def play_games(
     code: Code,
-    m: Memory,
+    memory: Memory,
     start: Memory,
     bots: Vector[int],
     seeds: Vector[np.uint64],
@@ -153,6 +153,7 @@ def play_games(
     Rolls and bots have separate random numbers, so that line-ups on one seed get much the same luck.
     A game is scored as it stands after as many turns as its `stops` says, unless that is -1.
     """
+    m = pointer(memory)
     for game in range(len(seeds)):
         if not table.is_resuming:
             logged = m[i.LOG_AT]
@@ -163,7 +164,9 @@ def play_games(
             chance[0] = seeds[game]
             whims[0] = random_bits(chance)
             table.choices = table.node = 0
-        status = _play_on(code, m, bots, chance, whims, guide, table, spare)
+        status = _play_on(
+            code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare)
+        )
         width = table.ending_width
         for cell in range(width):
             results[game, cell] = m[i.ENDING + cell]
