@@ -8,13 +8,12 @@ from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import scalars, streams
 from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand
-from balancebook.engines.games.compiler.catalogue import is_plain_number
+from balancebook.engines.games.compiler.operators import either
 from balancebook.engines.games.compiler.program import THE_NUMBER
 from balancebook.engines.games.compiler.sorts import Sort
 from balancebook.engines.games.compiler.streams import Body, Runs, collected, each, stream
-from balancebook.engines.games.compiler.tables import can_tabulate, tabulate
+from balancebook.engines.games.compiler.tables import can_tabulate, load_whole, tabulate
 from balancebook.engines.games.compiler.values import (
-    Cursor,
     Indexed,
     Known,
     Number,
@@ -24,8 +23,8 @@ from balancebook.engines.games.compiler.values import (
     is_pool,
 )
 from balancebook.engines.games.machine import instructions as i
-from balancebook.language import filters, objects, pools
-from balancebook.language.objects import Missing, Object, Piece
+from balancebook.language import arithmetic, builtins, filters, objects, pools
+from balancebook.language.objects import Lookup, Missing, Object, Piece
 
 
 def _slot_for(asm: Assembler, pool: Stream) -> scalars.Slot:
@@ -122,7 +121,7 @@ def first_sorted(asm: Assembler, pool: Stream, how_many: Value, high_first: bool
     with asm.counting(every.run_count) as step:
         run = asm.subtract(asm.subtract(every.run_count, 1), step) if high_first else step
         copies = asm.compute(i.MIN, asm.load(every.counts, run), asm.subtract(wanted, kept.size))
-        kept.add(asm, sort.decode(asm.load(every.codes, run)), copies)
+        kept.add(asm, sort.decode(asm, asm.load(every.codes, run)), copies)
     return kept.stream(asm)
 
 
@@ -142,60 +141,6 @@ def join(asm: Assembler, parts: list[Stream]) -> Stream:
         sum(it.capacity for it in parts),
         size=sizes,
     )
-
-
-def only(asm: Assembler, pool: Stream, condition: Value) -> Stream:
-    tests = stream(asm, condition) if is_pool(condition) else None
-    if tests and tests.origin != pool.origin and None in (pool.length, tests.length):
-        raise refuse(
-            "the condition of `only` is about another pool",
-            "name one pool twice, as in `only(hand, hand.cost > 2)`",
-        )
-    both = streams.paired(asm, [pool, tests]) if tests else pool
-
-    def copies(cursor: Cursor) -> Operand:
-        kept = asm.copy(0)
-        with (
-            asm.when(present := both.copies(cursor)),
-            asm.when(scalars.truth(asm, tests.item(cursor) if tests else condition)),
-        ):
-            asm.emit(i.MOVE, kept, present)
-        return kept
-
-    found = replace(pool, copies=copies, size=None, is_fixed=False)
-    return found if pool.length is None else collected(asm, found).stream(asm)
-
-
-def stands_for(asm: Assembler, one: Value, other: Value) -> Operand:
-    """Two pieces must be alike. A number or a name picks out any piece that has it."""
-    sides = [
-        [it for it in entries_of(side) if not isinstance(it, Missing)] for side in (one, other)
-    ]
-    if all(
-        side and all(isinstance(it, Piece) or is_plain_number(it) for it in side) for side in sides
-    ):
-        if not any(all(map(is_plain_number, side)) for side in sides):
-            return scalars.same_key(asm, "alike", asm.catalogue.identity, one, other)
-    return scalars.equal(asm, one, other)
-
-
-def without(asm: Assembler, pool: Stream, removed: Stream) -> Stream:
-    rest = collected(asm, pool)
-    remaining = rest.stream(asm, object())
-
-    def remove(item: Value, copies: Operand) -> None:
-        wanted = asm.copy(copies)
-        with (
-            asm.counting(rest.run_count) as run,
-            asm.when(stands_for(asm, remaining.item(run), item)),
-        ):
-            taken = asm.compute(i.MIN, wanted, there := asm.load(rest.counts, run))
-            asm.emit(i.PUT, rest.counts, run, asm.subtract(there, taken))
-            asm.emit(i.SUBTRACT, wanted, wanted, taken)
-
-    each(asm, removed, remove)
-    found = replace(remaining, copies=lambda run: asm.load(rest.counts, run), size=None)
-    return found if pool.length is None else collected(asm, found).stream(asm)
 
 
 def nth(asm: Assembler, items: Value, place: Value) -> Value:
@@ -225,7 +170,7 @@ def looked_up(
     if not isinstance(key, Known | Indexed):
         keys: list[object] = []
         for obj in entries_of(table):
-            if isinstance(obj, objects.Lookup):
+            if isinstance(obj, Lookup):
                 keys += obj.entries
             elif isinstance(obj, objects.Pool):
                 keys += [it.fields.get("value") for it, _ in obj.runs if isinstance(it, Piece)]
@@ -247,6 +192,29 @@ def looked_up(
     rows = [entries_of(tabulate(asm, name, function, Known(it), key)) for it in table.entries]
     index = asm.add(asm.multiply(table.index, len(key.entries)), key.index)
     return Indexed(index, asm.catalogue.shared(it for row in rows for it in row))
+
+
+def get(asm: Assembler, table: Value, key: Value, default: Value | None = None) -> Value:
+    found = looked_up(asm, "get", builtins.get, table, key)
+    if default is None or not all(isinstance(it, Lookup) for it in entries_of(table)):
+        return found
+    entries = entries_of(found)
+    if isinstance(found, Known):
+        return default if isinstance(found.obj, Missing) else found
+    assert isinstance(found, Indexed)
+    has_it = asm.catalogue.shared(
+        arithmetic.FALSE if isinstance(it, Missing) else arithmetic.TRUE for it in entries
+    )
+    if isinstance(default, Known):
+        return Indexed(
+            found.index,
+            asm.catalogue.shared(default.obj if isinstance(it, Missing) else it for it in entries),
+        )
+    if all(isinstance(it, Missing) for it in entries):
+        return default
+    return either(
+        asm, load_whole(asm, Indexed(found.index, has_it)), lambda: found, lambda: default
+    )
 
 
 def piece(asm: Assembler, component: Value, name: Value) -> Value:

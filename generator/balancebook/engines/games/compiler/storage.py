@@ -30,11 +30,12 @@ class Shape:
     sort: Sort
     capacity: int = 0  # 0 unless it is a pool
     is_list: bool = False
+    keeps_order: bool = False
     enlargements: int = 0
 
     def allocate(self, asm: Assembler) -> "Holder":
         if self.capacity:
-            return Runs.allocated(asm, self.sort, self.capacity, self.is_list)
+            return Runs.allocated(asm, self.sort, self.capacity, self.is_list, self.keeps_order)
         return Single(asm.cell(), self.sort)
 
 
@@ -73,7 +74,10 @@ class Learned:
         if is_pool(value):
             pool = streams.stream(asm, value)
             shape = Shape(
-                streams.item_sort(asm, pool), max(pool.capacity, 1), pool.length is not None
+                streams.item_sort(asm, pool),
+                max(pool.capacity, 1),
+                pool.length is not None,
+                streams.has_an_order(pool),
             )
         else:
             shape = Shape(replace(sort_of(asm, value), bottom=1))
@@ -89,7 +93,10 @@ class Learned:
                 before,
                 sort=widest(asm, [before.sort, shape.sort]),
                 is_list=before.is_list and shape.is_list,
+                keeps_order=before.keeps_order or shape.keeps_order,
             )
+            if not shape.capacity:
+                wider = replace(wider, sort=replace(wider.sort, bottom=1))
             if shape.capacity > before.capacity and before.enlargements < _MOST_ENLARGEMENTS:
                 room = max(shape.capacity, limits.USUAL_RUNS)
                 wider = replace(wider, capacity=room, enlargements=before.enlargements + 1)
@@ -100,7 +107,7 @@ class Learned:
 
 
 def held_in(asm: Assembler, holder: Holder) -> Value:
-    return holder.stream(asm) if isinstance(holder, Runs) else holder.sort.decode(holder.block)
+    return holder.stream(asm) if isinstance(holder, Runs) else holder.sort.decode(asm, holder.block)
 
 
 def put(asm: Assembler, holder: Holder, value: Value, name: str) -> None:

@@ -42,6 +42,10 @@ def one_copy(cursor: Cursor) -> Operand:
     return 1
 
 
+def has_an_order(pool: Stream) -> bool:
+    return pool.keeps_order or (pool.length is not None and pool.capacity > 1)
+
+
 def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
     def walk(body: Body) -> None:
         with asm.counting(limit) as index:
@@ -51,9 +55,15 @@ def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
 
 
 def listing(
-    asm: Assembler, length: Operand, item: Callable[[Cursor], Value], capacity: int
+    asm: Assembler,
+    length: Operand,
+    item: Callable[[Cursor], Value],
+    capacity: int,
+    origin: Hashable = None,
 ) -> Stream:
-    return Stream(object(), counter(asm, length), item, one_copy, capacity, length, length)
+    return Stream(
+        origin or object(), counter(asm, length), item, one_copy, capacity, length, length
+    )
 
 
 def span(asm: Assembler, first: Operand, last: Operand, step: Operand) -> Stream:
@@ -115,7 +125,7 @@ def _of_known(asm: Assembler, pool: Pool) -> Stream:
     items, copies = runs_in(asm, pool)
     found = listing(asm, len(items), lambda index: Indexed(index, items), len(items))
     if pool.ordered:
-        return replace(found, is_fixed=True)
+        return replace(found, origin=pool.origin, is_fixed=True)
     is_distinct = all(isinstance(it, Piece) for it in items) and len(
         asm.catalogue.in_order(items)
     ) == len(items)
@@ -148,10 +158,10 @@ def _of_indexed(asm: Assembler, value: Indexed) -> Stream:
         asm.load(Table(it), value.index) for it in ((0, *accumulate(lengths))[:-1], lengths)
     )
     found = listing(asm, length, lambda index: Indexed(asm.add(start, index), items), max(lengths))
-    if all(it.ordered for it in members):
-        return found
-    table = Table(tuple(n for _, copies in parts for n in copies))
     origin = (value.index, *(it.origin for it in members))
+    if all(it.ordered for it in members):
+        return replace(found, origin=origin)
+    table = Table(tuple(n for _, copies in parts for n in copies))
     return Stream(
         origin,
         found.walk,
@@ -175,9 +185,7 @@ def stream(asm: Assembler, value: Value) -> Stream:
         return _of_indexed(asm, value)
     if isinstance(value, Known):
         guard(asm, value)
-    return Stream(
-        object(), lambda body: body(0), lambda _: value, one_copy, 1, 1, 1, is_distinct=True
-    )
+    return Stream("one", lambda body: body(0), lambda _: value, one_copy, 1, 1, 1, is_distinct=True)
 
 
 def each(asm: Assembler, pool: Stream, body: Callable[[Value, Operand], None]) -> None:
@@ -240,6 +248,7 @@ def elementwise(asm: Assembler, function: Callable[..., Value], *values: Value) 
         return function(*values)
 
     def item(cursor: Cursor) -> Value:
+        asm.step()
         return function(
             *(parts[n].item(cursor) if n in parts else it for n, it in enumerate(values))
         )
@@ -251,17 +260,25 @@ def elementwise(asm: Assembler, function: Callable[..., Value], *values: Value) 
 
 @dataclass(frozen=True)
 class Runs:
-    """A pool that is held in memory. Unless it is a list, its runs are in the order of their codes."""
+    """A pool that is held in memory. Unless it is or may be a list, its runs are in the order of their codes."""
 
     block: Cell
     sort: Sort
     is_list: bool
+    keeps_order: bool = False  # it is given both lists and other pools
 
     @staticmethod
-    def allocated(asm: Assembler, sort: Sort, capacity: int, is_list: bool) -> "Runs":
-        if sort.entries is not None and not is_list:
+    def allocated(
+        asm: Assembler, sort: Sort, capacity: int, is_list: bool, keeps_order: bool = False
+    ) -> "Runs":
+        if sort.entries is not None and not is_list and not keeps_order:
             capacity = min(capacity, len(sort.entries))
-        return Runs(asm.cell(i.COUNTS + 2 * min(max(capacity, 1), limits.RUNS)), sort, is_list)
+        return Runs(
+            asm.cell(i.COUNTS + 2 * min(max(capacity, 1), limits.RUNS)),
+            sort,
+            is_list,
+            keeps_order and not is_list,
+        )
 
     @property
     def capacity(self) -> int:
@@ -293,10 +310,16 @@ class Runs:
                 asm.emit(i.APPEND, self.block, self.capacity, code, 1)
         else:
             asm.emit(
-                i.APPEND if self.is_list else i.INSERT, self.block, self.capacity, code, copies
+                i.APPEND if self.is_list or self.keeps_order else i.INSERT,
+                self.block,
+                self.capacity,
+                code,
+                copies,
             )
 
     def fill(self, asm: Assembler, pool: Stream) -> None:
+        if self.keeps_order and not has_an_order(pool):
+            pool = collected(asm, pool, False).stream(asm)
         self.clear(asm)
         each(asm, pool, lambda item, copies: self.add(asm, item, copies))
 
@@ -304,27 +327,30 @@ class Runs:
         found = listing(
             asm,
             self.run_count,
-            lambda run: self.sort.decode(asm.load(self.codes, run)),
+            lambda run: self.sort.decode(asm, asm.load(self.codes, run)),
             self.capacity,
+            origin or self.block,
         )
         if self.is_list:
             return found
         return Stream(
-            origin or self.block,
+            found.origin,
             found.walk,
             found.item,
             lambda run: asm.load(self.counts, run),
             self.capacity,
             size=self.size,
-            is_distinct=True,
+            is_distinct=not self.keeps_order,
+            keeps_order=self.keeps_order,
         )
 
 
 def collected(
     asm: Assembler, pool: Stream, is_list: bool | None = None, sort: Sort | None = None
 ) -> Runs:
+    keeps_order = is_list is None and pool.keeps_order
     is_list = pool.length is not None if is_list is None else is_list
-    runs = Runs.allocated(asm, sort or item_sort(asm, pool), pool.capacity, is_list)
+    runs = Runs.allocated(asm, sort or item_sort(asm, pool), pool.capacity, is_list, keeps_order)
     runs.fill(asm, pool)
     return runs
 

@@ -31,6 +31,7 @@ class Number:
     top: Operand
     bottom: Operand = 1
     is_seat: bool = False
+    was_a_piece: bool = False  # it may be the value of a piece that was kept beside numbers
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Group:
     """One of `sets`, `runs` or `groups`. Each field emits its code when it is read."""
 
     fields: dict[str, Callable[[], "Value"]]
+    has_numbers: Callable[[], Operand] = lambda: 1  # a set of text has only a size
 
 
 # Where a stream's loop has got to. In a list it is the index, from 0.
@@ -63,6 +65,7 @@ class Stream:
     length: Operand | None = None  # of a list, in which each item has one copy
     size: Operand | None = None  # where that needs no loop
     is_distinct: bool = False  # no two runs are alike, and they come in their component's order
+    keeps_order: bool = False  # it is a list in some plays, so its runs are not to be sorted
     is_fixed: bool = False  # no statement can change it
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import pairwise
 from typing import Literal
 
-from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse
+from balancebook.engines.games import limits
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import Definition, Written
+from balancebook.engines.games.rules.loops import Loop, Path, after_secret_jumps
 from balancebook.engines.games.rules.secrets import (
     NOBODY,
     Knowledge,
@@ -19,6 +20,7 @@ from balancebook.engines.games.rules.secrets import (
     merged,
 )
 from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+from balancebook.engines.games.rules.warnings import never_reached, never_read
 from balancebook.language import syntax
 from balancebook.language.objects import Pool
 from balancebook.language.syntax import Node
@@ -26,8 +28,6 @@ from balancebook.language.syntax import Node
 Audience = Literal["everyone", "me", "nobody", "as its pile"]
 _WIDEST_FIRST = ("everyone", "me", "nobody")
 _CALLER: Seat = ("the caller", 0)
-_MOST_VISITS = 1_000_000
-Path = Knowledge | None  # None: play never gets here
 
 
 @dataclass
@@ -40,19 +40,13 @@ class Checked:
     warnings: list[Problem] = field(default_factory=list)
 
 
-@dataclass
-class _Loop:
-    stops: list[Path] = field(default_factory=list)
-    nexts: list[Path] = field(default_factory=list)
-
-
 @dataclass(frozen=True)
 class _Context:
     scratch: frozenset[str]
     labels: frozenset[str]
     me: Seat | None
     condition: Seers  # those who know that play came this way
-    loop: _Loop | None = None
+    loop: Loop | None = None
 
     def under(self, seers: Seers) -> "_Context":
         return replace(self, condition=both(self.condition, seers))
@@ -98,6 +92,8 @@ class _Checker:
                         "set it earlier on every path, or read it in the block that sets it; "
                         "to keep a number all game, declare it under `table` or `player`"
                     )
+                    if meant := closest(name, self.game.declared, cutoff=0.7):
+                        hint = f"did you mean `{meant}`? If not, {hint}"
                     raise refuse(f"`{name}` may not have been set yet", hint)
         return both(*map(self.view(known, context).seers, nodes))
 
@@ -132,14 +128,14 @@ class _Checker:
                 continue
             self.found.reached.add(statement)
             self.visits += 1
-            if self.visits > _MOST_VISITS:
+            if self.visits > limits.CHECKED_STATEMENTS:
                 raise statement.at.error(
                     "loops are nested too deeply to check", "move some into a `rule`"
                 )
             try:
                 known = self.statement(statement, known, context)
             except DesignError as error:
-                if self.visits > _MOST_VISITS:
+                if self.visits > limits.CHECKED_STATEMENTS:
                     raise
                 self.problems.extend(statement.at.placed(error))
                 assert known
@@ -167,6 +163,7 @@ class _Checker:
             case st.For():
                 inner = context.under(self.tests(it, known, context, it.source))
                 return self.loop(
+                    it,
                     known,
                     inner,
                     lambda start, each: self.block(
@@ -183,6 +180,8 @@ class _Checker:
                 )
             case st.Jump(word="stop" | "next" as word) if context.loop:
                 (context.loop.stops if word == "stop" else context.loop.nexts).append(known)
+                if context.condition is not None:
+                    context.loop.secret_jumps.append((it, context.condition))
                 return None
             case st.Jump(word="next"):
                 raise refuse(
@@ -207,7 +206,11 @@ class _Checker:
             return self.sets(base.name, None, known, replace(context, scratch=frozenset()))
         if not was_read and base.name not in others:
             self.read[self.routine].discard(base.name)  # adding to a name is not a use of it
-        return self.sets(base.name, both(seers, context.condition), known, context)
+        after = self.sets(base.name, both(seers, context.condition), known, context)
+        if not is_replaced or base.name not in context.scratch:
+            return after
+        size = both(self.view(known, context).of_size(it.value), context.condition)
+        return after.with_size(base.name, size)
 
     def is_surely(self, node: Node | None, context: _Context, truth: bool) -> bool:
         """Whether a condition, a count or a pool is always, or never, above nothing."""
@@ -236,6 +239,7 @@ class _Checker:
 
     def loop(
         self,
+        it: st.Repeat | st.For | st.Seats,
         known: Knowledge,
         context: _Context,
         one_pass: Callable[[Knowledge, _Context], Path],
@@ -245,15 +249,16 @@ class _Checker:
     ) -> Path:
         """Go round until a pass shows nothing new."""
         while True:
-            loop = _Loop()
+            loop = Loop()
             end = merged(one_pass(known, replace(context, loop=loop)), *loop.nexts)
-            end = end and leave(end)
+            end = end and leave(after_secret_jumps(it, loop, "next", end))
             again = merged(known, end)
             assert again
             if again == known:
                 stopped = merged(*loop.stops)
                 ran_out = (known if may_skip else end) if runs_out else None
-                return merged(ran_out, stopped and leave(stopped))
+                after = merged(ran_out, stopped)
+                return after and leave(after_secret_jumps(it, loop, "stop", after))
             known = again
 
     def repeat(self, it: st.Repeat, known: Knowledge, context: _Context) -> Path:
@@ -267,7 +272,7 @@ class _Checker:
             it.times or it.condition
         )
         may_skip = not self.is_surely(it.times, context, truth=True)
-        return self.loop(known, context, one_pass, may_skip, runs_out=not is_endless)
+        return self.loop(it, known, context, one_pass, may_skip, runs_out=not is_endless)
 
     def seats(self, it: st.Seats, known: Knowledge, context: _Context) -> Path:
         inner = replace(context.under(self.reads(known, context, it.first)), me=(it, 0))
@@ -284,7 +289,13 @@ class _Checker:
                 raise first.at.error("players who pick together may want the same piece", hint)
         runs_out = it.form != "take turns" or bool(it.where)
         return self.loop(
-            known, inner, one_pass, bool(it.where), runs_out, lambda end: end.without_anchors([it])
+            it,
+            known,
+            inner,
+            one_pass,
+            bool(it.where),
+            runs_out,
+            lambda end: end.without_anchors([it]),
         )
 
     def choice(self, it: st.Choice, known: Knowledge, context: _Context) -> Path:
@@ -318,9 +329,13 @@ class _Checker:
             seers, chosen = None, known
             if it.destination:
                 self.reads(known, context, it.destination)
-                seers = view.either(view.seers(it.source), view.watchers(it.destination))
-                chosen = _after_arrival(it.destination, known, view)
-            ends = [self.block(it.body, self.sets(it.name, seers, chosen, context), context)]
+                seers = view.either(
+                    view.witnesses(it.source, it.destination),
+                    frozenset([context.me] if context.me else []),
+                )
+                chosen = view.after_a_move((it.source, it.destination), seers)
+            chosen = self.sets(it.name, seers, chosen, context).with_size(it.name, None)
+            ends = [self.block(it.body, chosen, context)]
         if it.may_pass or it.otherwise is not None:
             ends.append(self.block(it.otherwise or (), known, context))
         return merged(*ends)
@@ -371,20 +386,15 @@ class _Checker:
             return replace(known, shown={**known.shown, pile: seers})
         if not isinstance(it, st.Draw | st.Move):
             return known
-        for node in (it.source, it.destination):
-            known = _after_arrival(node, known, view)
+        seers = view.witnesses(it.source, it.destination)
+        if isinstance(it, st.Draw) and it.refill:
+            known = view.after_a_move((it.refill, it.source), view.witnesses(it.refill, it.source))
+        known = self.view(known, context).after_a_move((it.source, it.destination), seers)
         if isinstance(it, st.Move):
             self.found.rolls[it] = "as its pile"
             return known
         self.tests(it, known, context, it.count)
-        seers = view.either(view.watchers(it.source), view.watchers(it.destination))
-        return self.sets(it.name, seers, known, context)
-
-
-def _after_arrival(pile: Node | None, known: Knowledge, view: Viewpoint) -> Knowledge:
-    """Those who were shown a pile no longer know it, once unseen pieces may have come or gone."""
-    name, _ = (view.pile_of(pile) if pile else None) or ("", None)
-    return replace(known, shown={it: seers for it, seers in known.shown.items() if it[0] != name})
+        return self.sets(it.name, seers, known, context).with_size(it.name, None)
 
 
 def _names_and_fields(node: Node) -> set[str]:
@@ -396,25 +406,6 @@ def check_paths(game: Definition) -> Checked:
     checker = _Checker(game)
     checker.run()
     checker.problems.stop_if_any()
-    for routine in game.routines:
-        for before, it in pairwise(st.walk(routine.body)):
-            if (
-                it in checker.dead
-                and before in checker.found.reached
-                and it not in checker.found.reached
-            ):
-                hint = "move it above the statement that leaves the block, or change its indent"
-                checker.found.warnings.append(it.at.problem("play can never get here", hint))
-    for routine, read in checker.read.items():
-        unread = game.scratch_names(routine) - read - set(routine.parameters)
-        for it in st.walk(routine.body):
-            name = st.name_set_by(it)
-            if name in unread and isinstance(it, st.Assign | st.Draw):
-                unread.remove(name)
-                hint = (
-                    "check its spelling; to keep it all game, declare it under `table` or `player`"
-                )
-                checker.found.warnings.append(
-                    it.at.problem(f"`{name}` is set and never read", hint)
-                )
+    checker.found.warnings += never_reached(game, checker.found.reached, checker.dead)
+    checker.found.warnings += never_read(game, checker.read)
     return checker.found

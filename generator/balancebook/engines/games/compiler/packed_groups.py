@@ -1,0 +1,87 @@
+"""Keep one of `sets`, `runs` or `groups` in a single cell, with its fields as digits."""
+
+import math
+from fractions import Fraction
+from functools import partial
+
+from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler.assembler import Assembler, Operand
+from balancebook.engines.games.compiler.program import THE_NUMBER
+from balancebook.engines.games.compiler.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.values import Group, Indexed, Known, Number, Value
+from balancebook.engines.games.machine import instructions as i
+from balancebook.language import pools
+from balancebook.language.objects import Object, Piece
+
+# What a digit of 0 would stand for, and the digit's base. The last digit is listed first.
+_DIGITS = {
+    "size": (0, 2**10),
+    "total": (-(2**16), 2**17),
+    "high": (-(2**12), 2**13),
+    "low": (-(2**12), 2**13),
+}
+_NUMBERS = ("total", "high", "low")
+
+
+def _unit(name: str) -> int:
+    return math.prod(base for _, base in list(_DIGITS.values())[: list(_DIGITS).index(name)])
+
+
+def is_a_known_group(obj: Object) -> bool:
+    """The plain evaluator makes the groups of a pool that never changes, as pieces."""
+    return isinstance(obj, Piece) and obj.fields.keys() == {"name", *_DIGITS}
+
+
+def as_group(asm: Assembler, known: Known | Indexed) -> Group:
+    def field(name: str) -> Value:
+        return tabulate(asm, ("group's", name), lambda it: pools.field_of(it, name), known)
+
+    def has_numbers() -> Operand:
+        found = tabulate(
+            asm, "has numbers", lambda it: Fraction(isinstance(it.fields["low"], Fraction)), known
+        )
+        return load_whole(asm, found)
+
+    return Group({name: partial(field, name) for name in _DIGITS}, has_numbers)
+
+
+def pack(asm: Assembler, group: Group) -> Operand:
+    """A set of text has only a size, so its code is below the unit of the next digit."""
+
+    def add(name: str) -> None:
+        least, base = _DIGITS[name]
+        number = scalars.whole(
+            asm, group.fields[name](), "only a group of whole numbers can be kept"
+        )
+        message = f"a group whose `{name}` is {THE_NUMBER} cannot be kept"
+        asm.check(
+            number,
+            least + 1,
+            least + base - 1,
+            message,
+            f"keep one field, as in `sets(hand).{name}`",
+        )
+        asm.emit(i.ADD, code, code, asm.multiply(asm.subtract(number, least), _unit(name)))
+
+    code = asm.copy(0)
+    add("size")
+    if has_numbers := group.has_numbers():
+        with asm.when(has_numbers):
+            for name in _NUMBERS:
+                add(name)
+    return code
+
+
+def unpack(asm: Assembler, code: Operand) -> Group:
+    def has_numbers() -> Operand:
+        return asm.compute(i.AT_MOST, _unit("total"), code)
+
+    def field(name: str) -> Number:
+        if name in _NUMBERS:
+            hint = "read `.size`, or make sets of a field that holds numbers"
+            asm.check(has_numbers(), 1, 1, "a set of text has no numbers", hint)
+        least, base = _DIGITS[name]
+        digit = asm.compute(i.REMAINDER, asm.compute(i.DIVIDE, code, _unit(name)), base)
+        return Number(asm.add(digit, least))
+
+    return Group({name: partial(field, name) for name in _DIGITS}, has_numbers)
