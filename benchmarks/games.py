@@ -12,7 +12,7 @@ from pyminion.bots.examples import BigMoney
 from pyminion.expansions.base import base_set
 from pyminion.game import Game
 
-from balancebook.engines.games.league.league import League
+from balancebook.engines.games.league.league import League, Settings
 from balancebook.engines.games.machine.games import LENGTH
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.trials import Trials
@@ -29,7 +29,11 @@ def league_of(
 ) -> League:
     (analysis,) = open_design(GAMES / f"{name}.toml", variant, {}).analyses.values()
     spec: Any = analysis.specs[0][1]
-    return League(spec.program, spec.aim, method, spec.move_cap, Trials(games, 0, ""))
+    return League(
+        spec.program,
+        Settings(spec.aim, method, spec.move_cap, spec.search_budget),
+        Trials(games, 0, ""),
+    )
 
 
 def _average_length(name: str, bot: str, games: int) -> float:

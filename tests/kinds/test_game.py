@@ -9,7 +9,6 @@ import pytest
 from support.games import GAMES, example, game
 
 ANSWERS = tomllib.loads((GAMES / "answers.toml").read_text(encoding="utf-8"))
-LATER = ("learner", "search", "worth")
 RACE = game(
     'take turns:\n  choose pace:\n    "Walk": square += 1\n    "Run": square += roll(d(sides)) - 1\n  if square >= goal: win',
     "player.square = 0\nscore = 'square'\nstrategy.walker.pace = ['Walk']\nbots = ['random', 'walker', 'best']",
@@ -33,9 +32,7 @@ def is_right(got, wanted):
 @pytest.mark.parametrize("name", ANSWERS)
 def test_right_answers(designer, name):
     stem, _, variant = name.partition(":")
-    wanted = {
-        it: answer for it, answer in ANSWERS[name].items() if not any(word in it for word in LATER)
-    }
+    wanted = ANSWERS[name]
     shutil.copytree(GAMES, designer.root / "designs")
     if wanted:
         found = designer.figures(

@@ -101,7 +101,7 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
             f"{title}, with seed {seed}: {', '.join(f'{player(n)} is {it}' for n, it in enumerate(line_up, 1))}."
         )
     )
-    match = Match(results.league.simulator.seating(line_up), seed)
+    match = Match(results.league.seating(line_up), seed)
     people = [seat for seat, it in enumerate(line_up, 1) if it == PERSON]
     has_secrets = spec.program.has_hidden_piles or any(
         it.is_together for it in spec.program.sites.values()

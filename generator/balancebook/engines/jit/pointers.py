@@ -31,7 +31,9 @@ else:
     @intrinsic
     def pointers(typing_context: Any, arrays: Any) -> Any:
         """Of a named tuple. Its arrays of records stay as they are."""
-        parts = [it if isinstance(it.dtype, types.Record) else types.CPointer(it.dtype) for it in arrays]
+        parts = [
+            it if isinstance(it.dtype, types.Record) else types.CPointer(it.dtype) for it in arrays
+        ]
         result = types.NamedTuple(parts, arrays.instance_class)
 
         def first_cells(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -57,6 +57,13 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
     others = [axis for axis in axes if axis != along]
     swept = [axis for axis in others if axis in outcome.analysis.swept]
     answer = _answer(headline, figure, _most_moved(values, outcome.analysis.swept), along, swept)
+    covered = {
+        tuple(case[it] for it in outcome.analysis.swept)
+        for case, value in values
+        if value.number is not None
+    }
+    if (missing := len(outcome.reports) - len(covered)) > 0:
+        answer += f" That leaves out {words.counted(missing, 'case')} in which it is undefined."
     if not headline.is_asked:
         chart = _chart(headline, figure, values, along, others, answer)
         return answer, [chart, _table(outcome, found, [along, *others])]

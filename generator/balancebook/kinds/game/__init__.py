@@ -2,7 +2,7 @@
 
 `spec` and `setup` turn the keys into a definition, which `engines.games` compiles. `results` gets each
 figure from the solver where it can, and otherwise from simulation. `best_play` shows what the solver
-found, and `walkthrough` shows one game.
+found. `options`, `ladder` and `lessons` show what the bots did, and `walkthrough` shows one game.
 """
 
 from balancebook.kinds.game.spec import GameSpec

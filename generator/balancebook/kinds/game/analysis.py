@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from balancebook.core import words
 from balancebook.core.report import Headline, Report, Section, Slice
-from balancebook.kinds.game import best_play, exhibits, findings, wording
+from balancebook.engines.games.machine.narration import spaced
+from balancebook.kinds.game import best_play, exhibits, findings, ladder, lessons, options, wording
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.game.walkthrough import sample_game
@@ -21,7 +22,7 @@ def analyse(spec: GameSpec, context: Context) -> Report:
         return report
     report = replace(
         report,
-        question="Does the seat matter?" if spec.players > 1 else "How well can a player do?",
+        question="Does the seat matter?" if not results.is_one_side else "How well can players do?",
         answer=findings.answer(results),
         findings=tuple(findings.notice(results)),
         headlines=_headlines(results),
@@ -41,17 +42,23 @@ def analyse(spec: GameSpec, context: Context) -> Report:
 
 def _headlines(results: Results) -> tuple[Headline, ...]:
     bot, figure = results.strongest, results.aim_figure
-    play = wording.play_of(bot)
+    play = {"best": "best play", "random": "random play", "learner": "learners"}.get(
+        bot, spaced(bot)
+    )
     first = Headline(
-        f"{wording.aim_title(results, 1)}, {play}", Slice(figure, {"bot": bot, "seat": 1})
+        f"{wording.aim_title(results, 1)} ({play})", Slice(figure, {"bot": bot, "seat": 1})
     )
     length = Headline(
-        f"{words.capital(words.plural(results.length_word))} in a game, {play}",
+        f"{words.capital(words.plural(results.length_word))} in a game ({play})",
         Slice("game_length", {"bot": bot}),
     )
     asks = [
-        Headline(f"{words.name_in_words(it)}, {play}", Slice(it, {"bot": bot}), is_asked=True)
-        for it in results.spec.ask
+        Headline(
+            f"{words.capital(f'chance of “{spaced(it)}”' if is_condition else spaced(it))} ({play})",
+            Slice(it, {"bot": bot}),
+            is_asked=True,
+        )
+        for it, is_condition in results.program.asks.items()
     ]
     return (*asks, first, length) if bot in results.bots else ()
 
@@ -60,9 +67,12 @@ def _sections(results: Results) -> tuple[Section, ...]:
     sections = [
         exhibits.asks(results),
         *(best_play.sections(results, results.best) if results.best else ()),
-        exhibits.pairings(results),
+        options.worth(results),
+        options.picks(results),
+        ladder.skill(results),
+        ladder.pairings(results),
+        lessons.section(results),
         exhibits.course_of_play(results),
-        exhibits.picks(results),
         sample_game(results),
     ]
     return tuple(filter(None, sections))

@@ -5,14 +5,16 @@ from math import comb
 
 from balancebook.core import words
 from balancebook.core.errors import excerpt
+from balancebook.core.figure import value_of
 from balancebook.core.report import Finding
 from balancebook.core.stats.significance import change_between, gap_between_shares
 from balancebook.engines.games.machine.narration import player, spaced
-from balancebook.kinds.game import best_play
+from balancebook.kinds.game import best_play, ladder, lessons, options
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.wording import chance, play_of
+from balancebook.kinds.game.wording import asks_in_words, chance, play_of
 
 _MOST_UNREACHED = 10
+_RUNAWAY, _SHORT_GAME = 0.85, 4
 # A fair game should seldom be called unfair, so a gap must be clearer than its interval alone shows.
 _CAUTION = 10
 
@@ -25,11 +27,12 @@ def _seats_in_words(results: Results, bot: str) -> str:
     }
     if found[1].number is None:
         return "some games never end, so there is no average score"
-    if len(found) == 1:
+    if results.is_one_side:
+        who = "the player" if len(found) == 1 else "the team"
         return (
-            f"the player wins {chance(found[1])} of games"
+            f"{who} wins {chance(found[1])} of games"
             if aim == "win"
-            else f"the player scores {words.say(found[1], 'number')} on average"
+            else f"{who} scores {words.say(found[1], 'number')} on average"
         )
     high = max(found, key=lambda seat: float(found[seat]))
     low = min(found, key=lambda seat: float(found[seat]))
@@ -57,7 +60,15 @@ def answer(results: Results) -> str:
     bot = results.strongest
     text = f"{words.capital(play_of(bot))}, {_seats_in_words(results, bot)}."
     opening = best_play.opening_in_words(results, results.best) if results.best else ""
-    return f"{text} {opening}".rstrip()
+    if results.spec.ask and not opening:
+        text += f" {words.capital(asks_in_words(results, bot, most=2))}."
+    strong = [results.option_name(it) for it in options.must_haves(results)]
+    return " ".join(
+        filter(
+            None,
+            [text, opening, f"{words.series(strong, most=3)} may be too strong." if strong else ""],
+        )
+    )
 
 
 def notice(results: Results) -> Iterator[Finding]:
@@ -66,8 +77,26 @@ def notice(results: Results) -> Iterator[Finding]:
             yield Finding(
                 f"absent {bot}", f"The {bot} bot does not play: {words.in_quotes(reason)}."
             )
+    yield from options.notice(results)
+    yield from _runaway_leader(results)
     yield from _stalls(results)
+    yield from ladder.notice(results)
+    yield from lessons.notice(results)
     yield from _unreached(results)
+
+
+def _runaway_leader(results: Results) -> Iterator[Finding]:
+    bot = results.strongest
+    if results.is_one_side or not results.has_scores:
+        return
+    wins = results.league.simulated(bot).leader_wins
+    is_long = float(value_of(results.play(bot).lengths).number or 0) >= _SHORT_GAME
+    if wins.number is not None and wins.ends[0] > _RUNAWAY and is_long:
+        text = (
+            f"The leader runs away with it: {play_of(bot)}, whoever is ahead at halfway wins "
+            f"{'every time' if wins.number == 1 else f'{chance(wins)} of games'}."
+        )
+        yield Finding("runaway leader", text, "warning", "the halfway leader nearly always wins.")
 
 
 def _stalls(results: Results) -> Iterator[Finding]:
@@ -79,7 +108,10 @@ def _stalls(results: Results) -> Iterator[Finding]:
                 if capped.method == "simulated"
                 else "never end"
             )
-            text = f"{words.capital(play_of(bot))}, {chance(capped)} of games {what}."
+            text = (
+                f"The game can stall: {play_of(bot)}, "
+                f"{'all' if capped.number == 1 else f'{chance(capped)} of'} games {what}."
+            )
             yield Finding(
                 f"capped {bot}",
                 text,
@@ -107,8 +139,8 @@ def _unreached(results: Results) -> Iterator[Finding]:
     if len(missed) > _MOST_UNREACHED:
         text = f"{never} {words.counted(len(missed) - _MOST_UNREACHED, 'other part')} of the rules."
         yield Finding("more unreached", text, "warning")
-    for choice, options in results.never_offered().items():
-        text = f"{words.series(options)} {'are' if len(options) > 1 else 'is'} never on offer for {spaced(choice)}"
+    for choice, pieces in results.never_offered().items():
+        text = f"{words.series(pieces)} {'are' if len(pieces) > 1 else 'is'} never on offer for {spaced(choice)}"
         text += "." if is_certain else " in any simulated game."
         yield Finding(
             f"never offered {choice}", text, "warning", "some pieces can never be chosen."

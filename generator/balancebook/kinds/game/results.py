@@ -1,12 +1,16 @@
 """The figures of a game."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property, partial
 
 from balancebook.core import words
 from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.league.league import League
+from balancebook.engines.games.league.league import League, Settings
+from balancebook.engines.games.league.learners import Loss
 from balancebook.engines.games.league.performance import Option, Performance
 from balancebook.engines.games.machine.narration import player
 from balancebook.engines.games.solving.best import Best
@@ -14,7 +18,9 @@ from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.kind import Context, make_figures
 
 Cells = Callable[[], dict[Place, Cell]]
-_MOST_OPTIONS = 2_000
+_MOST_OPTIONS, _MOST_WEIGHED, _MOST_NUMBERS = 2_000, 300, 12
+_EVER_TAKEN = 0.01
+_RUNGS = {"random": -1, "learner": 1, "search": 2, "best": 3}
 _AXES = [
     Axis("bot", "Bot"),
     Axis("other", "Against"),
@@ -30,9 +36,7 @@ class Results:
         self.seats = range(1, spec.players + 1)
         self.league = League(
             spec.program,
-            spec.aim,
-            spec.method,
-            spec.move_cap,
+            Settings(spec.aim, spec.method, spec.move_cap, spec.search_budget),
             context.trials(spec),
             lambda work: context.charge(work / 300),
         )
@@ -44,19 +48,18 @@ class Results:
         return (
             "random",
             *self.spec.strategy,
+            "learner",
             *(["best"] if isinstance(self.league.best, Best) else []),
         )
 
     def why_absent(self, bot: str) -> str:
-        if bot in ("learner", "search"):
-            return f"this version of Balancebook has no `{bot}`"
         return self.league.best if bot == "best" and isinstance(self.league.best, str) else ""
 
     @cached_property
     def playing(self) -> list[str]:
         """The bots that can play, from `random` through the strategies to `best`."""
         able = (bot for bot in self.bots if not self.why_absent(bot))
-        return sorted(list(able) or ["random"], key=lambda bot: (bot == "best") - (bot == "random"))
+        return sorted(list(able) or ["random"], key=lambda bot: _RUNGS.get(bot, 0))
 
     @cached_property
     def best(self) -> Best | None:
@@ -65,18 +68,72 @@ class Results:
 
     @cached_property
     def strongest(self) -> str:
-        """`best`, or else the bot whose worst pairing is the least bad."""
-        rivals = [bot for bot in self.playing if bot != "random"] or ["random"]
-        if len(rivals) == 1 or self.best:
-            return rivals[-1]
-        if self.spec.players == 1:
-            return max(rivals, key=lambda bot: float(self.aim(bot, 1).number or 0))
-        return max(
-            rivals,
-            key=lambda bot: min(
-                float(self.league.finishes_ahead(bot, it)) for it in rivals if it != bot
-            ),
+        """The bot that the page leads with: `best`, the learner, or else whichever does best against random play."""
+        if self.best or self.has_learned:
+            return "best" if self.best else "learner"
+        rivals = [bot for bot in self.playing if bot != "learner"] or self.playing
+
+        def against_random(bot: str) -> float:
+            is_alone = bot == "random" or self.is_one_side
+            return float(
+                (
+                    self.average_aim(bot) if is_alone else self.league.pairing(bot, "random").aim
+                ).number
+                or 0
+            )
+
+        return max(rivals, key=against_random) if len(rivals) > 1 else rivals[0]
+
+    @property
+    def has_learned(self) -> bool:
+        return "learner" in self.playing and self.league.learners.beats_random
+
+    @cached_property
+    def is_one_side(self) -> bool:
+        """Whether one plays alone, or all play together."""
+        return self.spec.players == 1 or (
+            bool(self.spec.team) and self.league.simulator.has_one_side()
         )
+
+    def average_aim(self, bot: str) -> Value:
+        """Over the seats, with this bot in all of them."""
+        values = [self.aim(bot, seat) for seat in self.seats]
+        if any(it.number is None for it in values):
+            return next(it for it in values if it.number is None)
+        mean = sum((it.number or Fraction(0) for it in values), Fraction(0)) / len(values)
+        if not values[0].interval:
+            return Value.of(mean)
+        if self.spec.aim == "win" and not self.spec.team and abs(mean * len(values) - 1) < 1e-9:
+            return Value.of(Fraction(1, len(values)))  # every game's shares added up to 1
+        low, high = (float(sum(it.ends[end] for it in values)) / len(values) for end in (0, 1))
+        return replace(values[0], number=mean, interval=(low, high))
+
+    @cached_property
+    def losses(self) -> dict[Option, Loss]:
+        """What a learner loses without each option. A choice between many numbers is left out."""
+        if not self.has_learned:
+            return {}
+        picked = self.play("learner").picked
+        numbers = Counter(choice for choice, label in picked if isinstance(label, int))
+        options = [
+            it for it in picked if isinstance(it[1], str) or numbers[it[0]] <= _MOST_NUMBERS
+        ][:_MOST_WEIGHED]
+        return self.league.learners.without(
+            options, {it for it in options if float(picked[it]) > _EVER_TAKEN}
+        )
+
+    @property
+    def worth_unit(self) -> Unit:
+        return "number" if self.is_one_side and self.spec.aim != "win" else "chance gap"
+
+    def worth(self, option: Option) -> Value:
+        if option in self.losses:
+            return self.losses[option].aim if self.is_one_side else self.losses[option].share
+        if "learner" not in self.playing:
+            return Value.undefined("no learner plays; add `learner` to `bots`")
+        if not self.has_learned:
+            return Value.undefined("the learner does no better than random play")
+        return Value.undefined("it is never on offer to a learner, or is one of too many options")
 
     @property
     def aim_figure(self) -> str:
@@ -102,7 +159,7 @@ class Results:
 
     def never_offered(self) -> dict[str, list[str]]:
         """For each choice from a pile, the pieces that it starts with and that no bot was ever offered."""
-        offered = {it for bot in {*self.playing, "random"} for it in self.play(bot).picked}
+        offered = {it for bot in [*self.playing, "random"] for it in self.play(bot).picked}
         found = {
             site.name: [
                 self.program.labels[it]
@@ -145,7 +202,18 @@ class Results:
 
     @cached_property
     def skill(self) -> Cell:
-        return self._unless_absent(lambda: self.league.finishes_ahead("best", "random"), "best")
+        if self.is_one_side:
+            return Value.undefined("there is no other side to finish ahead of")
+        able = [
+            it
+            for it in ("best", "learner", "search")
+            if it in self.playing and (it != "learner" or self.has_learned)
+        ]
+        if not able:
+            return Value.undefined(
+                "it needs `best`, `search`, or a `learner` that beats random play"
+            )
+        return self.league.pairing(able[0], "random").ahead
 
     def _picked(self) -> dict[Place, Cell]:
         options = list({option: None for bot in self.playing for option in self.play(bot).picked})
@@ -157,9 +225,9 @@ class Results:
         return {(bot, *it): cell(bot, it) for bot in self.bots for it in options[:_MOST_OPTIONS]}
 
     def _worth(self) -> dict[Place, Cell]:
-        return dict.fromkeys(
-            self.play("random").picked, Value.undefined(self.why_absent("learner"))
-        )
+        return {
+            it: self.worth(it) for it in [*self.losses, *self.play("random").picked][:_MOST_OPTIONS]
+        }
 
     def ask(self, name: str, bot: str) -> Cell:
         measure = ("ask", list(self.program.asks).index(name))
@@ -218,7 +286,7 @@ class Results:
             ),
             "beats": ("Chance of beating the other bot", "chance", self._beats),
             "skill": (
-                "Chance that best play finishes ahead of random play",
+                "Chance that the strongest bot finishes ahead of random play",
                 "chance",
                 lambda: {(): self.skill},
             ),
@@ -227,8 +295,13 @@ class Results:
                 "chance",
                 self._by_bot(lambda bot: self.league.simulated(bot).comeback),
             ),
+            "leader_wins": (
+                "Chance that the halfway leader wins",
+                "chance",
+                self._by_bot(lambda bot: self.league.simulated(bot).leader_wins),
+            ),
             "picked": ("How often it is taken when on offer", "chance", self._picked),
-            "worth": ("What a learner loses without it", "number", self._worth),
+            "worth": ("What a learner loses without it", self.worth_unit, self._worth),
         }
         return make_figures(
             recipes, GameSpec.figure_axes({"ask": self.spec.ask}), _AXES, self.context.request

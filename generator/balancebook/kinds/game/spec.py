@@ -35,6 +35,7 @@ class GameSpec(ChanceSpec):
         "beats": ("bot", "other"),
         "skill": (),
         "comeback": ("bot",),
+        "leader_wins": ("bot",),
         "picked": ("bot", "choice", "option"),
         "worth": ("choice", "option"),
     }
@@ -60,7 +61,7 @@ class GameSpec(ChanceSpec):
         10_000, description="Choices after which a simulated game is stopped."
     )
     search_budget: Annotated[Whole, between(1, limits.MOVE_CAP)] = Field(
-        2_000, description="Choices that `search` may simulate for each of its own."
+        1_000, description="Choices that `search` may simulate for each of its own."
     )
     _program: Program = PrivateAttr()
     _outer: dict[str, Object] = PrivateAttr()

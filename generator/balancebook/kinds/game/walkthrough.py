@@ -20,7 +20,7 @@ def _cut(lines: list[str]) -> tuple[str, ...]:
 def sample_game(results: Results) -> Section:
     """A step is one choice and all that follows from it. A choice with one option joins the step before."""
     bot, seed = results.strongest, results.spec.seed + 1
-    match = Match(results.league.simulator.seating([bot] * results.spec.players), seed)
+    match = Match(results.league.seating([bot] * results.spec.players), seed)
     narrator, steps, before = Narrator(results.program), list[WalkthroughStep](), dict[int, str]()
 
     scratch = list(

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from balancebook.core import words
-from balancebook.core.value import Value
+from balancebook.core.figure import value_of
+from balancebook.core.value import Unit, Value
 from balancebook.engines.games.machine.narration import player, spaced
 from balancebook.kinds.game.results import Results
 
@@ -24,18 +25,37 @@ def bot_name(bot: str) -> str:
 
 def play_of(bot: str) -> str:
     """To follow a comma, or start a sentence."""
-    return {"best": "with best play", "random": "with random play"}.get(
-        bot, f"with the {spaced(bot)} strategy"
-    )
+    return {
+        "best": "with best play",
+        "random": "with random play",
+        "learner": "with players who have learned the game",
+        "search": "with players who look ahead",
+    }.get(bot, f"with the {spaced(bot)} strategy")
 
 
 def aim_title(results: Results, seat: int = 0) -> str:
     title = {"win": "share of the wins", "score": "average score", "lead": "average lead"}[
         results.spec.aim
     ]
-    if results.spec.players == 1:
+    if results.is_one_side:
         return "Chance of winning" if results.spec.aim == "win" else "Average score"
     return f"{player(seat)}'s {title}" if seat else words.capital(title)
+
+
+def ask_units(results: Results) -> dict[str, Unit]:
+    return {name: "chance" if it else "number" for name, it in results.program.asks.items()}
+
+
+def asks_in_words(results: Results, bot: str, most: int = 8) -> str:
+    told = []
+    for name, unit in list(ask_units(results).items())[:most]:
+        value = words.say(value_of(results.ask(name, bot)), unit)
+        told.append(
+            f"the chance of “{spaced(name)}” is {value}"
+            if unit == "chance"
+            else f"{spaced(name)} averages {value}"
+        )
+    return words.series(told)
 
 
 def inputs(results: Results) -> Iterator[tuple[str, str]]:
@@ -58,6 +78,21 @@ def assumptions(results: Results) -> Iterator[str]:
         yield "The random bot takes every option equally often. Pieces that are alike are one option."
     if spec.strategy:
         yield "A strategy makes at random any choice that it does not mention."
+    if "learner" in results.playing:
+        yield (
+            "The learner taught itself by playing against itself, with no hints. It is good at "
+            "weighing numbers and cards, and poor at long combinations."
+        )
+    if "search" in results.playing:
+        yield (
+            f"The search plays out {words.counted(spec.search_budget, 'choice')} before each of "
+            "its own, guided by the learner."
+        )
+    if {"learner", "search"} & {*results.playing}:
+        yield (
+            "They remember a piece that they saw for as long as they can tell where it is. They "
+            "forget what was chosen earlier, and infer nothing from it."
+        )
     if best := results.best:
         ties = (
             "Where it must mix, this is one best way to play, and there may be others."
@@ -93,5 +128,12 @@ def method(results: Results) -> Iterator[str]:
         )
     else:
         yield "Comebacks are simulated, as is the spread of lengths in a very large game."
+    if {"learner", "search"} & {*results.playing}:
+        trained = league.learners.trained
+        yield (
+            f"{len(trained)} learners were trained apart, each for about "
+            f"{float(f'{trained[0].games:.2g}'):,.0f} games. "
+            "Their figures are averaged, and the intervals allow for how much they differ."
+        )
     if not results.spec.bots and (reason := results.why_absent("best")):
         yield f"Best play is not worked out: {reason}."

@@ -16,7 +16,7 @@ from balancebook.engines.jit.rng import Rng, random_below, random_float
 TAPE_CELLS, STEPS = 2**21, 20_000
 # How much of a return comes from the rest of the game, and not from the next step's value (lambda).
 _TRACE, _TRACE_IN_THE_TABLE = 0.97, 0.3
-_FAMILIAR = 20  # visits after which the table's value is trusted
+_FAMILIAR = 4  # a count after which the table's value is trusted
 _RECENCY = 3  # how much faster than a plain mean the table forgets, as play gets better
 _LARGEST_ADVANTAGE = 6.0  # in usual ones
 
@@ -39,7 +39,11 @@ def _keep(seen: Array, tape: Array, start: int, moments: Array, at: int, size: i
 @spliced
 def explore(m: Memory, view: View, brain: Brain, desk: Desk, seat: int, rng: Rng) -> int:
     """After `weigh_options`: take an option, and keep it. The rest of a very long game goes unrecorded."""
-    thought, site, features = desk.thought[0], view.sites[view.site_at[m[i.PC]]], view.sizes[0].features
+    thought, site, features = (
+        desk.thought[0],
+        view.sites[view.site_at[m[i.PC]]],
+        view.sizes[0].features,
+    )
     at, count = thought.tape_at, thought.considered
     taken, is_a_slip = sampled(desk, rng), random_float(rng) < thought.slips and thought.entry > 0
     if is_a_slip:
@@ -50,7 +54,13 @@ def explore(m: Memory, view: View, brain: Brain, desk: Desk, seat: int, rng: Rng
         return taken
     step = desk.steps[thought.steps]
     thought.steps, thought.tape_at = thought.steps + 1, end
-    step.seat, step.taken, step.entry, step.rows, step.at = seat, taken, thought.entry, thought.rows, at
+    step.seat, step.taken, step.entry, step.rows, step.at = (
+        seat,
+        taken,
+        thought.entry,
+        thought.rows,
+        at,
+    )
     step.value_row = site.first_row + layout.VALUE_ROW
     step.guess = step.value = dot(brain.weights, step.value_row * features, desk.seen, features)
     if step.entry and brain.table[step.entry] >= _FAMILIAR:
@@ -65,7 +75,9 @@ def explore(m: Memory, view: View, brain: Brain, desk: Desk, seat: int, rng: Rng
         desk.row_scores[desk.rows[place]] = 0
     for term in range(thought.terms):
         option = desk.term_options[term]
-        desk.row_scores[desk.term_rows[term]] += desk.term_amounts[term] * ((option == taken) - desk.chances[option])
+        desk.row_scores[desk.term_rows[term]] += desk.term_amounts[term] * (
+            (option == taken) - desk.chances[option]
+        )
     for place in range(thought.rows):
         cell = at + features + 2 * place
         desk.tape[cell], desk.tape[cell + 1] = desk.rows[place], desk.row_scores[desk.rows[place]]
@@ -86,23 +98,38 @@ def learn(m: Memory, view: View, brain: Brain, desk: Desk) -> None:
     thought, features, tape = desk.thought[0], view.sizes[0].features, desk.tape
     for seat in range(1, m[i.SEATS] + 1):
         desk.returns[seat] = reward(m, view, seat)
+    spoiled = 0  # a bit for each seat whose next return came after another seat's slip
     for place in range(thought.steps - 1, -1, -1):
         step = desk.steps[place]
-        result = desk.returns[step.seat]
-        if step.entry:
+        result, is_spoiled = desk.returns[step.seat], spoiled >> step.seat & 1
+        spoiled = (-1 if step.is_a_slip else spoiled) & ~(1 << step.seat)
+        if step.entry and not is_spoiled:
             _average_in(brain.table, step.entry + 2 + 2 * step.taken, result)
-        if step.is_a_slip:
+        if step.is_a_slip or is_spoiled:
             desk.returns[step.seat] = step.value  # what followed says nothing of the earlier steps
             continue
         if step.entry:
             _average_in(brain.table, step.entry, result)
         advantage = result - step.value
-        desk.returns[step.seat] = step.value + advantage * (_TRACE if step.value == step.guess else _TRACE_IN_THE_TABLE)
+        desk.returns[step.seat] = step.value + advantage * (
+            _TRACE if step.value == step.guess else _TRACE_IN_THE_TABLE
+        )
         thought.squares, thought.decisions = thought.squares + advantage**2, thought.decisions + 1
-        push = min(max(advantage / brain.table[layout.NOISE], -_LARGEST_ADVANTAGE), _LARGEST_ADVANTAGE)
+        push = min(
+            max(advantage / brain.table[layout.NOISE], -_LARGEST_ADVANTAGE), _LARGEST_ADVANTAGE
+        )
         push += thought.entropy * step.surprise
-        _add_multiple(desk.slopes, step.value_row * features, tape, step.at, result - step.guess, features)
+        _add_multiple(
+            desk.slopes, step.value_row * features, tape, step.at, result - step.guess, features
+        )
         for cell in range(step.at + features, step.at + features + 2 * step.rows, 2):
             if abs(tape[cell + 1]) > 1e-4:
-                _add_multiple(desk.slopes, int(tape[cell]) * features, tape, step.at, push * tape[cell + 1], features)
+                _add_multiple(
+                    desk.slopes,
+                    int(tape[cell]) * features,
+                    tape,
+                    step.at,
+                    push * tape[cell + 1],
+                    features,
+                )
     thought.steps = thought.tape_at = 0

@@ -36,6 +36,7 @@ class SiteView(Record):
     first_scratch: int  # in `View.scratch`
     last_scratch: int
     is_together: bool
+    hides_scratch: bool
 
 
 class Sizes(Record):
@@ -45,6 +46,8 @@ class Sizes(Record):
     recall: int  # where the seats' recall starts in memory, or 0 if nothing is hidden
     recall_width: int
     group: int  # where a group may be built in memory
+    is_open: bool  # nothing is hidden, and nobody chooses at the same time as another
+    callers_hide_scratch: bool
     aim: int
     centre: float  # of the aim's values
     spread: float
@@ -61,7 +64,9 @@ class View(NamedTuple):
     pile_at: Array  # by address
     piles: Array  # addresses
     first_pile: Array  # by the label of a name that each player has
-    added: Array  # for each pile, the cumulative odds of the kinds that come to it unseen from the box
+    added: (
+        Array  # for each pile, the cumulative odds of the kinds that come to it unseen from the box
+    )
 
 
 class Slot(Record):
@@ -142,6 +147,7 @@ class Desk(NamedTuple):
 
     thought: Vector[Thought]
     seen: Array  # the features
+    packed: Array  # the position
     chances: Array  # of the options considered
     term_options: Array
     term_rows: Array

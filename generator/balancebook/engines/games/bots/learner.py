@@ -32,19 +32,33 @@ class Learner:
         """As it is, with something that it must not do at each site."""
         return self.brain._replace(bans=bans)
 
-    def taught_without(self, bans: Array, seating: Seating, rng: np.random.Generator, play: Play) -> Brain:
+    def taught_without(
+        self, bans: Array, seating: Seating, course: Course, rng: np.random.Generator, play: Play
+    ) -> Brain:
         """It plays on, in each seat by turns, against the learner as it was."""
         minds = self.minds(copy_of(self.banned(bans)))
         line_ups = rotations(PUPIL_NAME, "learner", len(seating.line_up))
-        for _ in train(self.outline, [replace(seating, line_up=it, minds=minds) for it in line_ups], DOING_WITHOUT, rng, play):
+        for _ in train(
+            self.outline,
+            [replace(seating, line_up=it, minds=minds) for it in line_ups],
+            course,
+            rng,
+            play,
+        ):
             pass
         return minds.other
 
 
-def self_taught(outline: Outline, seating: Seating, rng: np.random.Generator, play: Play) -> Learner:
+def self_taught(
+    outline: Outline, seating: Seating, rng: np.random.Generator, play: Play
+) -> Learner:
     rows = max((it.stop for it in outline.choices.values()), default=0)
     brain, earlier, games = new_brain(outline.view, rows, len(outline.choices)), [], 0
-    seating = replace(seating, line_up=[PUPIL_NAME] * len(seating.line_up), minds=Minds(outline.view, brain, brain))
+    seating = replace(
+        seating,
+        line_up=[PUPIL_NAME] * len(seating.line_up),
+        minds=Minds(outline.view, brain, brain),
+    )
     stages = [round(it * SELF_PLAY.updates) for it in STAGES]
     for update, games in enumerate(train(outline, [seating], SELF_PLAY, rng, play), 1):  # noqa: B007
         if update in stages:

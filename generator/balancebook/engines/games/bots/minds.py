@@ -7,7 +7,18 @@ import numpy as np
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
 from balancebook.engines.games.bots import gradient, layout
-from balancebook.engines.games.bots.layout import Brain, Branch, Desk, Node, SiteView, Sizes, Slot, Step, Thought, View
+from balancebook.engines.games.bots.layout import (
+    Brain,
+    Branch,
+    Desk,
+    Node,
+    SiteView,
+    Sizes,
+    Slot,
+    Step,
+    Thought,
+    View,
+)
 from balancebook.engines.games.bots.search import DEEPEST
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.jit.records import blanks
@@ -32,7 +43,7 @@ def new_brain(view: View, rows: int, choices: int) -> Brain:
         np.zeros(rows * features, np.float32),
         np.zeros(choices * features, np.float32),
         np.ones(choices * features, np.float32),
-        blanks(Slot, layout.LEVELS * layout.SLOTS * bool(rows)),
+        blanks(Slot, layout.SLOTS * bool(rows)),
         table,
         np.full(len(view.sites), layout.NO_BAN),
     )
@@ -41,13 +52,28 @@ def new_brain(view: View, rows: int, choices: int) -> Brain:
 def no_minds() -> Minds:
     """The compiled code takes the same types whoever plays."""
     none = np.zeros(0, np.int64)
-    view = View(blanks(Sizes, 1), none, blanks(SiteView, 0), none, none, none, none, none, none, none, np.zeros(0))
+    view = View(
+        blanks(Sizes, 1),
+        none,
+        blanks(SiteView, 0),
+        none,
+        none,
+        none,
+        none,
+        none,
+        none,
+        none,
+        np.zeros(0),
+    )
     return Minds(view, new_brain(view, 0, 0), new_brain(view, 0, 0))
 
 
 def new_desk(minds: Minds, image: Image, searches: bool) -> Desk:
     features = minds.view.sizes[0].features
-    rows, terms = len(minds.usual.weights) // max(features, 1), layout.MOST_OPTIONS * (layout.MOST_MEMBERS + 2) * bool(features)
+    rows, terms = (
+        len(minds.usual.weights) // max(features, 1),
+        layout.MOST_OPTIONS * (layout.MOST_MEMBERS + 2) * bool(features),
+    )
     budget = minds.search_budget if searches else 0
     branches = min(32 * budget, _MOST_BRANCHES) + limits.OPTIONS * searches
 
@@ -60,6 +86,7 @@ def new_desk(minds: Minds, image: Image, searches: bool) -> Desk:
     desk = Desk(
         thought=blanks(Thought, 1),
         seen=floats(features),
+        packed=np.zeros(image.longest_position, np.uint8),
         chances=np.zeros(layout.MOST_OPTIONS),
         term_options=wholes(terms),
         term_rows=wholes(terms),

@@ -9,12 +9,13 @@ from balancebook.engines.games.bots import layout
 from balancebook.engines.games.bots.layout import Brain, Desk, SiteView, View
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory
-from balancebook.engines.games.machine.positions import mixed
+from balancebook.engines.games.machine.positions import hash_of, mixed, pack
 from balancebook.engines.games.machine.runs import next_group
 from balancebook.engines.jit.compiler import compiled, inlined, spliced, vectorised
 from balancebook.engines.jit.rng import Rng, random_below, random_float
 
 _OFTEN = 4  # visits after which a situation gets its own entry
+_SHARPNESS = 4.0  # once trained, it has no need to be unpredictable where nothing is hidden
 _FURTHEST = 8.0  # in standard deviations
 
 
@@ -30,7 +31,9 @@ def dot(weights: Array, at: int, seen: Array, size: int) -> float:
 def _standardise(seen: Array, centres: Array, scales: Array, at: int, size: int) -> None:
     limit = np.float32(_FURTHEST)
     for feature in range(size):
-        seen[feature] = min(max((seen[feature] - centres[at + feature]) * scales[at + feature], -limit), limit)
+        seen[feature] = min(
+            max((seen[feature] - centres[at + feature]) * scales[at + feature], -limit), limit
+        )
 
 
 @compiled
@@ -52,6 +55,9 @@ def observe(code: Code, m: Memory, view: View, desk: Desk) -> None:
             feature, amount = feature + amount, 1
         seen[feature] = amount
         hashed += amount * salts[feature]
+    if size.is_open:
+        # The position itself has the rules' own counters, and not the turn, which may not matter.
+        hashed = int(np.int64(hash_of(desk.packed, 0, pack(code, m, 0, desk.packed, 0))))
     menu = np.uint64(site.choice + 1)
     for option in range(m[i.OPTIONS], m[i.OPTIONS] + m[i.OPTION_COUNT]):
         menu = mixed(mixed(menu, m[option]), 0)
@@ -98,7 +104,9 @@ def _list_terms(m: Memory, view: View, desk: Desk, site: SiteView, seat: int) ->
             for run in range(min(runs, layout.MOST_MEMBERS)):
                 plenty += m[group + i.COUNTS + run] * min(m[site.pool + i.COUNTS + run] - 1, 4)
                 if m[group + i.COUNTS + run]:
-                    row = _row_of(m, view, site, m[site.pool + i.COUNTS + site.capacity + run], seat)
+                    row = _row_of(
+                        m, view, site, m[site.pool + i.COUNTS + site.capacity + run], seat
+                    )
                     _add_term(desk, option, row, float(min(m[group + i.COUNTS + run], 8)))
             # One weight for how common the members are lets it learn about sets of any kind at once.
             _add_term(desk, option, site.first_row + layout.PLENTY_ROW, min(plenty, 40) / 2)
@@ -127,13 +135,17 @@ def _entry_for(brain: Brain, key: int, options: int, learns: bool) -> int:
 
 
 @compiled
-def weigh_options(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng, learns: bool) -> None:
+def weigh_options(
+    code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng, learns: bool
+) -> None:
     """After `observe`. It leaves the chances, and all that training needs, on the desk."""
     number, features = view.site_at[m[i.PC]], view.sizes[0].features
     site, thought, scores = view.sites[number], desk.thought[0], desk.chances
     thought.stride = 1 + (m[i.OPTION_COUNT] - 1) // layout.MOST_OPTIONS
     thought.first_option = random_below(rng, thought.stride) if thought.stride > 1 else 0
-    count = thought.considered = 1 + (m[i.OPTION_COUNT] - 1 - thought.first_option) // thought.stride
+    count = thought.considered = (
+        1 + (m[i.OPTION_COUNT] - 1 - thought.first_option) // thought.stride
+    )
     _standardise(desk.seen, brain.centres, brain.scales, site.choice * features, features)
     _list_terms(m, view, desk, site, m[code[m[i.PC]].b])
     for option in range(count):
@@ -153,6 +165,7 @@ def weigh_options(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, r
         # The log-likelihood that the option's results here differ from the usual by more than noise.
         gap = (brain.table[at + 3 + 2 * option] - brain.table[at + 1]) / brain.table[layout.NOISE]
         scores[option] += brain.table[at + 2 + 2 * option] * gap * abs(gap) / 2
+    sharpness = _SHARPNESS if view.sizes[0].is_open and not learns else 1.0
     highest, total, ban = -1e300, 0.0, brain.bans[number]
     for option in range(count):
         value = m[m[i.OPTIONS] + thought.first_option + option * thought.stride]
@@ -163,7 +176,7 @@ def weigh_options(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, r
         highest = max(highest, scores[option])
     for option in range(count):
         # Only a banned option has no chance at all.
-        gap = scores[option] - highest
+        gap = (scores[option] - highest) * sharpness
         scores[option] = math.exp(np.float32(max(gap, -30))) if gap > -1e20 else 0
         total += scores[option]
     for option in range(count):

@@ -38,7 +38,12 @@ def start_recall(m: Memory, view: View) -> None:
     for seat in range(m[i.SEATS]):
         for pile in range(piles):
             note, lot = _note(m, view, seat, pile), _note(m, view, seat, piles + pile)
-            m[note + SIZE], m[note + LOT], m[lot + FRESH], m[lot + ENTRANCE] = m[view.piles[pile]], lot, 0, pile
+            m[note + SIZE], m[note + LOT], m[lot + FRESH], m[lot + ENTRANCE] = (
+                m[view.piles[pile]],
+                lot,
+                0,
+                pile,
+            )
             for kind in range(m[i.KINDS]):
                 m[note + COUNTS + kind], m[lot + COUNTS + kind] = m[view.piles[pile] + 1 + kind], 0
 
@@ -55,7 +60,9 @@ def _found(m: Memory, note: int, kind: int, copies: int) -> None:
 
 
 @spliced
-def _moved_unseen(m: Memory, view: View, seat: int, source: int, destination: int, copies: int) -> None:
+def _moved_unseen(
+    m: Memory, view: View, seat: int, source: int, destination: int, copies: int
+) -> None:
     """The piles are notes, or 0 for the box."""
     if destination:
         m[destination + SIZE] += copies
@@ -111,7 +118,12 @@ def recall_events(m: Memory, view: View, first: int) -> None:
                 if not is_seen:
                     # Unseen pieces are counted together, because their split into kinds is secret too.
                     unseen, then = unseen + copies, at + i.EVENT_WIDTH
-                    if not (then < end and m[then] == event and m[then + 2] == m[at + 2] and m[then + 3] == m[at + 3]):
+                    if not (
+                        then < end
+                        and m[then] == event
+                        and m[then + 2] == m[at + 2]
+                        and m[then + 3] == m[at + 3]
+                    ):
                         _moved_unseen(m, view, seat, source, destination, unseen)
                         unseen = 0
                     continue

@@ -61,12 +61,16 @@ def _most_promising(desk: Desk, node: Node, spread: float, rng: Rng) -> int:
 
 
 @spliced
-def _simulate(code: Code, view: View, brain: Brain, desk: Desk, most: int, spread: float, rng: Rng) -> tuple[int, int]:
+def _simulate(
+    code: Code, view: View, brain: Brain, desk: Desk, most: int, spread: float, rng: Rng
+) -> tuple[int, int]:
     """Play the world out, adding one node. Returns the choices made, and the path's length or -1 after a fault."""
     world, thought, is_in_tree = desk.world, desk.thought[0], True
     choices = depth = 0
     while True:
-        allowed = world[i.AUTOPLAYS] = 0 if is_in_tree or thought.has_policy else max(most - choices, 0)
+        allowed = world[i.AUTOPLAYS] = (
+            0 if is_in_tree or thought.has_policy else max(most - choices, 0)
+        )
         status = run(code, world, rng, rng)
         choices += allowed - world[i.AUTOPLAYS]
         if status != i.AT_CHOICE:
@@ -84,7 +88,9 @@ def _simulate(code: Code, view: View, brain: Brain, desk: Desk, most: int, sprea
             if node.search != thought.searches:
                 _expand(code, view, brain, desk, node, rng)
                 # The players of a `together` all get their nodes.
-                is_in_tree = view.sites[view.site_at[world[i.PC]]].is_together and depth < world[i.SEATS]
+                is_in_tree = (
+                    view.sites[view.site_at[world[i.PC]]].is_together and depth < world[i.SEATS]
+                )
             option = _most_promising(desk, node, spread, rng)
             desk.path[3 * depth], desk.path[3 * depth + 1] = slot, node.first + option
             desk.path[3 * depth + 2] = world[code[world[i.PC]].b]
@@ -118,9 +124,16 @@ def _most_tried(desk: Desk, node: Node, mixes: bool, rng: Rng) -> int:
 
 @compiled
 def search(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng) -> int:
-    """At a choice of several options: the one to take, or -1 if no simulation could finish."""
+    """At a choice of several options: the one to take, or -1 to leave it to the learner."""
     world, thought, seat, own = desk.world, desk.thought[0], m[code[m[i.PC]].b], -1
-    is_together, has_secrets = view.sites[view.site_at[m[i.PC]]].is_together, view.sizes[0].recall > 0
+    is_together, has_secrets = (
+        view.sites[view.site_at[m[i.PC]]].is_together,
+        view.sizes[0].recall > 0,
+    )
+    if view.sites[view.site_at[m[i.PC]]].hides_scratch or (
+        m[i.DEPTH] and view.sizes[0].callers_hide_scratch
+    ):
+        return -1  # only piles can be made up, so looking ahead from here would give a secret away
     # The position now holds the earlier seats' choices, so a `together` is searched from its start.
     root = desk.root if is_together else m
     thought.searches, thought.branches = thought.searches + 1, 0
@@ -134,8 +147,12 @@ def search(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng
         world[i.LOG_END] = world[i.STOPS_AT_CHANCE] = world[i.WORK] = 0
         if has_secrets:
             thought.work += determinise(m, view, desk, seat - 1, rng)
-        spread = math.sqrt(max(squares + 0.1 - total * total / max(results, 1), 0.01) / (results + 1))
-        choices, depth = _simulate(code, view, brain, desk, max(thought.budget // 2, m[i.SEATS]), spread, rng)
+        spread = math.sqrt(
+            max(squares + 0.1 - total * total / max(results, 1), 0.01) / (results + 1)
+        )
+        choices, depth = _simulate(
+            code, view, brain, desk, max(thought.budget // 2, m[i.SEATS]), spread, rng
+        )
         spent, thought.simulations = spent + max(choices, 1), thought.simulations + 1
         thought.work += world[i.WORK] + 10 + (root[i.STACK_TOP] >> 2)
         for step in range(depth - 1, -1, -1):

@@ -13,7 +13,11 @@ from balancebook.engines.games.rules.definition import Aim
 def survey(program: Program, aim: Aim, events: Array, rows: Array) -> Survey:
     offered, numbers = events[(events[:, 0] == i.OFFERED) & (events[:, 3] != i.PASS)], {}
     for name in {site.name for site in program.sites.values()}:
-        places = [pc for pc, it in program.sites.items() if it.name == name and it.labels is None and not it.group]
+        places = [
+            pc
+            for pc, it in program.sites.items()
+            if it.name == name and it.labels is None and not it.group
+        ]
         if len(values := offered[np.isin(offered[:, 2], places), 3]):
             numbers[name] = int(values.min()), int(values.max())
     added = np.zeros((len(program.piles), len(program.kinds)))
@@ -22,5 +26,9 @@ def survey(program: Program, aim: Aim, events: Array, rows: Array) -> Survey:
         alike = [n for n, it in enumerate(program.piles) if it.name == name]
         own = fresh[np.isin(fresh[:, 3], [program.piles[n].address for n in alike])]
         added[alike] = np.bincount(own[:, 4], own[:, 5], len(program.kinds))
-    aims = np.concatenate([np.divide(*endings.aim_of(rows, aim, seat + 1)) for seat in range(program.seats)])
-    return Survey(numbers, added, float(aims.mean()), 0.5 if aim == "win" else float(aims.std()) or 1.0)
+    aims = np.concatenate(
+        [np.divide(*endings.aim_of(rows, aim, seat + 1)) for seat in range(program.seats)]
+    )
+    return Survey(
+        numbers, added, float(aims.mean()), 0.5 if aim == "win" else float(aims.std()) or 1.0
+    )

@@ -1,7 +1,8 @@
 """Train a brain by playing games, within a budget of operations."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from copy import deepcopy
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,14 +30,22 @@ class Course:
 
 
 def copy_of(brain: Brain) -> Brain:
-    return Brain(*(np.copy(it) for it in brain))  # type: ignore[call-overload]
+    return deepcopy(brain)
 
 
 def _rescale(outline: Outline, brain: Brain, desk: Desk) -> None:
     """Centre and scale the features as they now come, and change the weights so that play stays the same."""
     features = outline.view.sizes[0].features
-    weights, moments = brain.weights.reshape(-1, features), desk.moments.reshape(-1, 2, features).astype(float)
-    for rows, (sums, squares), centres, scales in zip(outline.choices.values(), moments, *(it.reshape(-1, features) for it in (brain.centres, brain.scales)), strict=True):
+    weights, moments = (
+        brain.weights.reshape(-1, features),
+        desk.moments.reshape(-1, 2, features).astype(float),
+    )
+    for rows, (sums, squares), centres, scales in zip(
+        outline.choices.values(),
+        moments,
+        *(it.reshape(-1, features) for it in (brain.centres, brain.scales)),
+        strict=True,
+    ):
         if sums[CONSTANT] < 20:
             continue
         means = sums / sums[CONSTANT]
@@ -51,7 +60,9 @@ def _rescale(outline: Outline, brain: Brain, desk: Desk) -> None:
     desk.moments[:] = 0
 
 
-def train(outline: Outline, seatings: list[Seating], course: Course, rng: np.random.Generator, play: Play) -> Iterator[int]:
+def train(
+    outline: Outline, seatings: list[Seating], course: Course, rng: np.random.Generator, play: Play
+) -> Iterator[int]:
     """The pupil of these seatings learns, in each by turns. Yields the games played, after each update."""
     minds = seatings[0].minds
     assert isinstance(minds, Minds)
@@ -67,12 +78,18 @@ def train(outline: Outline, seatings: list[Seating], course: Course, rng: np.ran
         thought.entropy = _FIRST_ENTROPY * (_LAST_ENTROPY / _FIRST_ENTROPY) ** done
         before = games
         for place, seating in enumerate(seatings, 1):
-            table.most_work = course.operations * ((update - 1) * len(seatings) + place) // (course.updates * len(seatings))
+            table.most_work = (
+                course.operations
+                * ((update - 1) * len(seatings) + place)
+                // (course.updates * len(seatings))
+            )
             if table.work < table.most_work:
                 player.seating = seating
                 games += len(play(player, rng.integers(0, 2**53, batch, np.uint64)))
         if thought.decisions:
-            thought.slips = min(_SLIPS_IN_A_GAME * (games - before) / thought.decisions, _MOST_SLIPS)
+            thought.slips = min(
+                _SLIPS_IN_A_GAME * (games - before) / thought.decisions, _MOST_SLIPS
+            )
             slopes = desk.slopes / thought.decisions
             mean += (1 - _MOMENTUM) * (slopes - mean)
             square += (1 - _MEMORY) * (slopes**2 - square)

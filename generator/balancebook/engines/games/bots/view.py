@@ -8,7 +8,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout, recall
-from balancebook.engines.games.bots.layout import CONSTANT, SEAT_NUMBER, TURN, Sizes, SiteView, View
+from balancebook.engines.games.bots.layout import CONSTANT, SEAT_NUMBER, TURN, SiteView, Sizes, View
 from balancebook.engines.games.compiler.program import Program, Site, Variable
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image
@@ -53,7 +53,9 @@ def _terms(image: Image, seat: int) -> Iterator[tuple[Hashable, int]]:
             return it.address + 1
         return recall.address_of_counts(image.extra, program, seat, program.piles.index(it))
 
-    numbers, piles = (sorted(it, key=lambda it: owner(it) or 0) for it in (program.numbers, program.piles))
+    numbers, piles = (
+        sorted(it, key=lambda it: owner(it) or 0) for it in (program.numbers, program.piles)
+    )
     yield TURN, i.LENGTH
     yield from ((("number", it.name, owner(it)), it.address) for it in numbers if it.length is None)
     yield from ((("size", it.name, owner(it)), it.address) for it in piles)
@@ -61,7 +63,9 @@ def _terms(image: Image, seat: int) -> Iterator[tuple[Hashable, int]]:
     for it in own if len(own) > 1 else ():
         yield from ((("owned", kind), counts(it) + kind) for kind in kinds)
     for it in numbers:
-        yield from ((("item", it.name, owner(it), n), it.address + n) for n in range(it.length or 0))
+        yield from (
+            (("item", it.name, owner(it), n), it.address + n) for n in range(it.length or 0)
+        )
     for it in piles:
         yield from ((("pile", it.name, owner(it), kind), counts(it) + kind) for kind in kinds)
 
@@ -71,7 +75,11 @@ def _number_rows(entry: SiteView, site: Site, program: Program, survey: Survey) 
     if site.group and not site.is_seat:
         low, high = 0, _MOST_BUCKETS - 1
     entry.encoding = layout.SEAT if site.is_seat else layout.NUMBER
-    entry.lowest, entry.extent, entry.buckets = low, high - low + 1, min(high - low + 1, _MOST_BUCKETS)
+    entry.lowest, entry.extent, entry.buckets = (
+        low,
+        high - low + 1,
+        min(high - low + 1, _MOST_BUCKETS),
+    )
 
 
 def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
@@ -83,12 +91,17 @@ def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
         site_at[pc], entry = number, sites[number]
         by_name[site.name].append((entry, site))
         entry.pool, entry.capacity, entry.least = site.group or (0, 0, 0)
+        entry.hides_scratch = site.hides_scratch
         entry.is_together, entry.first_scratch = site.is_together, len(scratch)
         for it in site.scratch if len(features) < _MOST_FEATURES // 2 else ():
             labels = it.labels if it.labels and len(it.labels) <= _MOST_LABELS else None
             for label in labels or [None]:
                 features.setdefault(("scratch", it.name, labels, label), len(features))
-            scratch += [features["scratch", it.name, labels, labels[0] if labels else None], it.address, len(labels or ())]
+            scratch += [
+                features["scratch", it.name, labels, labels[0] if labels else None],
+                it.address,
+                len(labels or ()),
+            ]
         entry.last_scratch = len(scratch)
     terms: list[list[int]] = [[] for _ in range(program.seats)]
     for seat, own in enumerate(terms, 1):
@@ -112,17 +125,45 @@ def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
     sizes = blanks(Sizes, 1)
     size = sizes[0]
     # Whole vectors of eight are quickest.
-    size.features, size.terms, size.piles = -(-len(features) // 8) * 8, len(terms[0]), len(program.piles)
+    size.features, size.terms, size.piles = (
+        -(-len(features) // 8) * 8,
+        len(terms[0]),
+        len(program.piles),
+    )
     size.recall_width = recall.width(program)
-    size.recall, size.group = image.extra * program.has_hidden_piles, image.extra + program.seats * size.recall_width
-    size.aim, size.centre, size.spread = ("win", "score", "lead").index(aim), survey.centre, survey.spread
+    size.recall, size.group = (
+        image.extra * program.has_hidden_piles,
+        image.extra + program.seats * size.recall_width,
+    )
+    is_together = program.seats > 1 and any(it.is_together for it in program.sites.values())
+    size.is_open = not program.has_hidden_piles and not is_together
+    size.callers_hide_scratch = program.callers_hide_scratch
+    size.aim, size.centre, size.spread = (
+        ("win", "score", "lead").index(aim),
+        survey.centre,
+        survey.spread,
+    )
     salts = np.random.default_rng(0).integers(1, 2**62, size.features) | 1
-    pile_at, first_pile = np.zeros(program.declared[1], np.int64), np.zeros(len(program.labels), np.int64)
+    pile_at, first_pile = (
+        np.zeros(program.declared[1], np.int64),
+        np.zeros(len(program.labels), np.int64),
+    )
     for number, it in reversed(list(enumerate(program.piles))):
         pile_at[it.address] = number
         if it.name in program.labels:
             first_pile[program.labels.index(it.name)] = number
     added = np.cumsum(survey.added + 1e-9, 1)
-    arrays = (np.array(it, np.int64).ravel() for it in (terms, scratch, label_rows, salts, pile_at, [it.address for it in program.piles], first_pile))
+    arrays = (
+        np.array(it, np.int64).ravel()
+        for it in (
+            terms,
+            scratch,
+            label_rows,
+            salts,
+            pile_at,
+            [it.address for it in program.piles],
+            first_pile,
+        )
+    )
     view = View(sizes, site_at, sites, *arrays, (added / added[:, -1:]).ravel())  # type: ignore[call-arg]
     return Outline(view, list(features), choices, rows)

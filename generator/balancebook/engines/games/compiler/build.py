@@ -1,7 +1,8 @@
 """Compile a whole game."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.engines.games.compiler import scalars
@@ -97,15 +98,30 @@ def _one_pass(game: Definition, checked: Checked, learned: Learned) -> Pass:
     return whole
 
 
+def _overlap(some: Iterable[Cell], others: Iterable[Cell]) -> bool:
+    return any(
+        a.address < b.address + b.size and b.address < a.address + a.size
+        for a, b in product(some, others)
+    )
+
+
+def _callers_hide_scratch(linked: Linked) -> bool:
+    pushes = (it for it in linked.code if it.op == i.PUSH and it.note)
+    return any(
+        _overlap(it.note[1], [cell for cell in it.operands if isinstance(cell, Cell)])
+        for it in pushes
+    )
+
+
 def _sites(whole: Pass, linked: Linked) -> Iterator[tuple[int, Site]]:
     for pc, live in linked.live_cells.items():
-        site, holders = linked.code[pc].note
+        site, holders, unseen = linked.code[pc].note
         scratch = tuple(
             Variable(name, holder.block.address, labels=holder.sort.labels(whole.asm))
             for name, holder in holders.items()
             if any(0 <= holder.block.address - it.address < it.size for it in live)
         )
-        yield pc, replace(site, scratch=scratch)
+        yield pc, replace(site, scratch=scratch, hides_scratch=_overlap(unseen, live))
 
 
 def _unfollowed(whole: Pass) -> Iterator[Problem]:
@@ -157,6 +173,7 @@ def _program(whole: Pass) -> Program:
         ),
         warnings=(*whole.checked.warnings, *_unfollowed(whole)),
         slips=whole.slips,
+        callers_hide_scratch=_callers_hide_scratch(linked),
         has_turns=game.has_turns,
         has_hidden_piles=game.has_hidden_piles,
         is_approximate=asm.is_approximate,

@@ -34,7 +34,7 @@ def _argument(whole: Pass, routine: Routine, name: str, argument: Value) -> Cell
 
 
 def _call(frame: Frame, entry: Label, arguments: list[Cell], statements: int) -> None:
-    asm, call = frame.asm, object()
+    asm, call = frame.asm, (object(), frame.unseen(frame.routine))
     blocks = arguments if frame.me is None else [asm.copy(frame.me), *arguments]
     asm.emit(SAVE, note=call)
     for block in blocks:

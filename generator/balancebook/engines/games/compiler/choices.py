@@ -5,6 +5,7 @@ Play can be restored at a choice's BEGIN, so listing the options changes nothing
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
@@ -30,6 +31,7 @@ from balancebook.engines.games.compiler.values import Group, Indexed, Known, Str
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules import statements as st
 from balancebook.language import syntax
+from balancebook.language.objects import Piece
 
 OPTION_COUNT = Cell(i.OPTION_COUNT)
 # Emits the code for one option: its number, and whether it may have been listed already.
@@ -202,6 +204,22 @@ def _begin_with_first_offer(asm: Assembler, start: int) -> None:
             del asm.code[start]
 
 
+def _top_prize(frame: Frame, it: st.Choice, sort: Sort) -> str:
+    if not isinstance(it, st.ChooseFrom) or it.is_group or not it.where:
+        return ""
+    fields = [
+        part.name
+        for part in syntax.walk(frame.game.scores[0].tree)
+        if isinstance(part, syntax.Field)
+    ]
+    numbers = sort.labels(frame.asm) or ()
+    labels, points = list(frame.asm.catalogue.labels), {}
+    for label, entry in zip(numbers, sort.entries or (), strict=True):
+        values = [entry.fields.get(name) for name in fields] if isinstance(entry, Piece) else []
+        points[labels[label]] = sum(value for value in values if isinstance(value, Fraction))
+    return max(points, key=points.__getitem__) if max(points.values(), default=0) > 0 else ""
+
+
 def _stock(frame: Frame, it: st.Choice) -> tuple[int, ...]:
     if isinstance(it, st.ChooseFrom) and not it.is_group and isinstance(it.source, syntax.Name):
         if frame.is_declared(it.source.name) and (pile := frame.game.pile(it.source.name)):
@@ -247,10 +265,17 @@ def decide(
         group,
         is_blind is not None,
         _stock(frame, it),
+        _top_prize(frame, it, options.sort),
     )
     entries = strategies(frame, it, options)
     asm.emit(
-        i.CHOOSE, chosen := asm.cell(), me, is_blind or 0, begin, len(entries), note=(site, holders)
+        i.CHOOSE,
+        chosen := asm.cell(),
+        me,
+        is_blind or 0,
+        begin,
+        len(entries),
+        note=(site, holders, frame.unseen(it)),
     )
     for entry in entries:
         asm.emit(i.JUMP, entry)

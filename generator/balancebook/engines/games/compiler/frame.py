@@ -16,7 +16,7 @@ from balancebook.engines.games.compiler.values import Known, Number, Value, is_p
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules.checks import Checked
 from balancebook.engines.games.rules.definition import Definition, Pile
-from balancebook.engines.games.rules.statements import Location, Routine
+from balancebook.engines.games.rules.statements import Location, Routine, Statement
 
 
 @dataclass
@@ -74,6 +74,11 @@ class Frame:
     @property
     def game(self) -> Definition:
         return self.whole.game
+
+    def unseen(self, statement: Statement) -> tuple[Cell, ...]:
+        """The cells of the scratch names that a player may not see, at a choice or in this routine's calls."""
+        names = self.whole.checked.unseen.get(statement, ())
+        return tuple(it.block for name, it in self.holders.items() if name in names)
 
     def binding(self, name: str, value: Value) -> "Frame":
         return replace(self, bound={**self.bound, name: value}, token=object())

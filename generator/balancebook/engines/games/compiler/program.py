@@ -38,6 +38,8 @@ class Site:
     stock: tuple[
         int, ...
     ] = ()  # the labels of what its pile starts with, if it chooses one piece from a pile
+    top_prize: str = ""  # the piece that adds most to the score, if the choice has a price
+    hides_scratch: bool = False  # one that is still to be read is hidden from the player
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Program:
     slips: dict[
         str, tuple[Problem, str]
     ]  # by text that no piece has: the warning, and the text meant
+    callers_hide_scratch: bool  # as `Site.hides_scratch`, for the rules that wait on another
     has_turns: bool
     has_hidden_piles: bool
     is_approximate: bool  # an exploding die's tail was cut off

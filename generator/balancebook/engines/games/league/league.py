@@ -1,38 +1,46 @@
 """Every bot against itself and against every other, each by the best method that fits."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
 from balancebook.core.errors import refuse, under
-from balancebook.core.stats.distribution import Outcome
 from balancebook.core.value import Value
 from balancebook.engines.arena.arena import Arena, rotations
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.program import Landmark, Program
+from balancebook.engines.games.league import pairings
 from balancebook.engines.games.league.calculated import Calculated
-from balancebook.engines.games.league.performance import Performance, measured
-from balancebook.engines.games.league.simulated import Simulated, average_share
-from balancebook.engines.games.league.simulator import Simulator
-from balancebook.engines.games.machine.endings import tally
+from balancebook.engines.games.league.learners import Learners
+from balancebook.engines.games.league.pairings import Pairing
+from balancebook.engines.games.league.performance import Performance
+from balancebook.engines.games.league.pooled import Pooled
+from balancebook.engines.games.league.simulated import Simulated
+from balancebook.engines.games.league.simulator import THINKERS, Simulator
 from balancebook.engines.games.machine.games import Guide
 from balancebook.engines.games.machine.machine import Image
+from balancebook.engines.games.machine.player import Seating
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.solving.best import Best, Unsolved, find_best
 from balancebook.engines.games.solving.explorer import Room, explore
 from balancebook.engines.games.solving.graph import Graph
 from balancebook.engines.trials import Trials
 
-Method = Literal["auto", "exact", "simulate"]
-_FEWEST_GAMES, _OPERATIONS_FOR_A_PAIRING = 20, 1_000_000_000
+_FEWEST_GAMES, _OPERATIONS_FOR_A_PAIRING = 40, 700_000_000
 # The estimate of a game's size is rough, so only one far past the limit is believed.
 _FAR_PAST = 4
+
+
+@dataclass(frozen=True)
+class Settings:
+    aim: Aim
+    method: Literal["auto", "exact", "simulate"]
+    move_cap: int
+    search_budget: int
 
 
 class League:
@@ -41,22 +49,26 @@ class League:
     def __init__(
         self,
         program: Program,
-        aim: Aim,
-        method: Method,
-        move_cap: int,
+        settings: Settings,
         trials: Trials,
         on_work: Callable[[float], None] = lambda operations: None,
     ) -> None:
         """With a `trials.count` of 0, slow games are played fewer times than quick ones."""
-        self.program, self.aim, self.method, self._on_work = program, aim, method, on_work
+        self.program, self.settings, self._on_work = program, settings, on_work
         self.arena, self.simulator = (
             Arena(trials, on_work),
-            Simulator(Image(program), move_cap, self._guide),
+            Simulator(Image(program), settings.move_cap, self._guide),
         )
-        self.room = Room(limits.POSITIONS * (limits.WHEN_EXACT if method == "exact" else 1))
-        self._calculated: dict[tuple[str, ...], Calculated | None] = {}
-        self._simulated: dict[str, Simulated] = {}
-        self._rotated: dict[tuple[str, str], dict[str, Value]] = {}
+        self.learners = Learners(self.simulator, settings.aim, trials, on_work)
+        self.room = Room(
+            limits.POSITIONS * (limits.WHEN_EXACT if settings.method == "exact" else 1)
+        )
+        self._too_large = (
+            f"the game is too large to solve: the limit is {self.room.positions:,} positions"
+        )
+        self._self_play: dict[str, Performance] = {}
+        self._simulated: dict[str, Pooled] = {}
+        self._pairings: dict[tuple[str, str], Pairing] = {}
 
     @cached_property
     def graph(self) -> Graph | None:
@@ -66,20 +78,21 @@ class League:
                 self._on_work(1_000 * len(graph.target))
                 return graph
             self._on_work(self.room.operations)
-        if self.method == "exact":
-            message = (
-                f"the game is too large to solve: the limit is {self.room.positions:,} positions"
+        if self.settings.method == "exact":
+            raise refuse(
+                self._too_large, 'use `method = "auto"`, or try a shorter game', ("method",)
             )
-            raise refuse(message, 'use `method = "auto"`, or try a shorter game', ("method",))
         return None
 
     @cached_property
     def best(self) -> Best | str:
         """Or the reason that there is none."""
-        if not self.graph:
-            return f"the game is too large to solve: the limit is {self.room.positions:,} positions"
         try:
-            return find_best(self.graph, self.aim, self.room)
+            return (
+                find_best(self.graph, self.settings.aim, self.room)
+                if self.graph
+                else self._too_large
+            )
         except Unsolved as reason:
             return str(reason)
 
@@ -87,124 +100,105 @@ class League:
         assert isinstance(self.best, Best)
         return self.best.guide
 
-    def games(self, line_ups: list[LineUp]) -> int:
-        """How many to simulate for a pairing."""
-        for_a_game = self.simulator.operations(line_ups) // len(line_ups)
+    @cached_property
+    def _with_learners(self) -> list[tuple[Arena, Simulator]]:
+        """Each learner plays its own deals."""
+        trials, budget, guides = (
+            self.arena.trials,
+            self.settings.search_budget,
+            self.learners.beats_random,
+        )
+        return [
+            (
+                Arena(replace(trials, stream=f"{trials.stream} {n}"), self._on_work),
+                self.simulator.with_minds(
+                    replace(it.minds(), search_budget=budget, guides_search=guides)
+                ),
+            )
+            for n, it in enumerate(self.learners.trained)
+        ]
+
+    def seating(self, line_up: LineUp) -> Seating:
+        return (self._with_learners[0][1] if THINKERS & {*line_up} else self.simulator).seating(
+            line_up
+        )
+
+    def _venues(self, line_ups: list[LineUp]) -> tuple[list[tuple[Arena, Simulator]], int]:
+        """Where to simulate a pairing, and how many deals in each place."""
+        venues = (
+            self._with_learners if THINKERS & {*line_ups[0]} else [(self.arena, self.simulator)]
+        )
+        for_a_game = max(simulator.operations(line_ups) for _, simulator in venues) // len(line_ups)
         games = self.arena.trials.count or min(
             max(_OPERATIONS_FOR_A_PAIRING // for_a_game, _FEWEST_GAMES), limits.USUAL_TRIALS
         )
         with under("trials"):
-            self.arena.plan(games * for_a_game, "use fewer trials, or a lower `move_cap`")
-        return games
+            self.arena.plan(
+                games * for_a_game, "use fewer trials, or a lower `move_cap` or `search_budget`"
+            )
+        return venues, -(-games // len(line_ups) // len(venues))
 
-    def simulated(self, bot: str) -> Simulated:
+    def simulated(self, bot: str) -> Pooled:
         if bot not in self._simulated:
             line_up = [bot] * self.program.seats
-            self._simulated[bot] = Simulated(
-                self.arena, self.simulator, line_up, self.games([line_up])
-            )
+            venues, games = self._venues([line_up])
+            self._simulated[bot] = Pooled([Simulated(*it, line_up, games) for it in venues])
         return self._simulated[bot]
 
-    def _calculate(self, line_up: LineUp) -> Calculated | None:
-        if self.method == "simulate" or not self.graph:
+    def _calculated(self, line_up: LineUp) -> Calculated | None:
+        if THINKERS & {*line_up} or self.settings.method == "simulate" or not self.graph:
             return None
-        if (key := tuple(line_up)) not in self._calculated:
-            best = self.best if "best" in line_up else None
-            assert not isinstance(best, str)
-            try:
-                self._calculated[key] = Calculated(
-                    best.graph if best else self.graph,
-                    line_up,
-                    best,
-                    lambda: self.simulated(key[0]).lengths,
-                )
-            except OverBudget:
-                if self.method == "exact":
-                    raise refuse(
-                        "play goes round too often to be followed",
-                        'use `method = "auto"`',
-                        ("method",),
-                    ) from None
-                self._calculated[key] = None
-        return self._calculated[key]
+        best = self.best if "best" in line_up else None
+        assert not isinstance(best, str)
+        with suppress(OverBudget):
+            return Calculated(
+                best.graph if best else self.graph,
+                line_up,
+                best,
+                lambda: self.simulated(line_up[0]).lengths,
+            )
+        if self.settings.method == "exact":
+            raise refuse(
+                "play goes round too often to be followed", 'use `method = "auto"`', ("method",)
+            )
+        return None
 
     def self_play(self, bot: str) -> Performance:
-        return self._calculate([bot] * self.program.seats) or self.simulated(bot)
+        if bot not in self._self_play:
+            self._self_play[bot] = self._calculated([bot] * self.program.seats) or self.simulated(
+                bot
+            )
+        return self._self_play[bot]
 
     def beats(self, bot: str, other: str) -> Value:
         if bot == other or self.program.seats == 1:
             return self.self_play(bot).chance(("any seat wins", 0))
-        return self._pairing(bot, other)["win"]
+        return self.pairing(bot, other).wins
 
-    def finishes_ahead(self, bot: str, other: str) -> Value:
-        if self.program.seats == 1:
-            return Value.undefined("one player has nobody to finish ahead of")
-        return self._pairing(bot, other)["ahead"]
-
-    def _pairing(self, bot: str, other: str) -> dict[str, Value]:
+    def pairing(self, bot: str, other: str) -> Pairing:
         """`bot` takes each seat in turn, with `other` in the rest."""
-        if (bot, other) not in self._rotated:
-            seats = self.program.seats
+        seats, aim = self.program.seats, self.settings.aim
+        if (bot, other) not in self._pairings:
             # With two seats one match serves both orders, whichever is asked for first.
-            bot_first = seats > 2 or bot < other
-            line_ups = rotations(*((bot, other) if bot_first else (other, bot)), seats)
-            views = {(bot, other): list(range(1, seats + 1))[:: 1 if bot_first else -1]}
-            if seats == 2:
-                views[other, bot] = views[bot, other][::-1]
-            self._rotated |= self._calculated_views(line_ups, views) or self._simulated_views(
-                line_ups, views
+            orders = sorted([(bot, other), (other, bot)]) if seats == 2 else [(bot, other)]
+            line_ups, sides = (
+                rotations(*orders[0], seats),
+                [tuple(range(1, seats + 1)), (2, 1)][: len(orders)],
             )
-        return self._rotated[bot, other]
-
-    def _calculated_views(
-        self, line_ups: list[LineUp], views: dict[tuple[str, str], list[int]]
-    ) -> dict[tuple[str, str], dict[str, Value]]:
-        """A view gives the bot's seat in each line-up."""
-        chances: dict[tuple[tuple[str, str], str], list[Value]] = {
-            (it, name): [] for it in views for name in ("win", "ahead")
-        }
-        for place, line_up in enumerate(line_ups):
-            if not (found := self._calculate(line_up)):
-                return {}
-            for (view, name), values in chances.items():
-                values.append(found.chance((name, views[view][place])))
-            del self._calculated[tuple(line_up)]  # it is large, and nothing else reads it
-        return {
-            view: {
-                name: Value.of(sum(it.ends[0] for it in chances[view, name]) / len(line_ups))
-                for name in ("win", "ahead")
-            }
-            for view in views
-        }
-
-    def _simulated_views(
-        self, line_ups: list[LineUp], views: dict[tuple[str, str], list[int]]
-    ) -> dict[tuple[str, str], dict[str, Value]]:
-        seats = len(line_ups)
-        by_deal = {(view, name): Counter[Outcome]() for view in views for name in ("win", "ahead")}
-        for batch in self.arena.play(self.simulator, line_ups, -(-self.games(line_ups) // seats)):
-            for (view, name), counts in by_deal.items():
-                tops, bottoms = zip(
-                    *(
-                        measured(batch[:, n], seats, (name, seat))
-                        for n, seat in enumerate(views[view])
-                    ),
-                    strict=True,
-                )
-                counts.update(tally((np.sum(tops, 0), np.sum(bottoms, 0))))
-        seed = self.arena.trials.seed
-        return {
-            view: {
-                name: average_share(by_deal[view, name], seats, seed) for name in ("win", "ahead")
-            }
-            for view in views
-        }
+            if not (found := pairings.calculated(self._calculated, line_ups, sides, aim)):
+                venues, deals = self._venues(line_ups)
+                parts = [pairings.simulated(*it, line_ups, sides, aim, deals) for it in venues]
+                found = list(map(pairings.pooled_pairing, zip(*parts, strict=True)))
+            self._pairings |= dict(zip(orders, found, strict=True))
+        return self._pairings[bot, other]
 
     def unreached(self) -> tuple[list[Landmark], bool]:
         """The outermost blocks that no play reached, and whether that is every play or just those simulated."""
-        graph = None if self.method == "simulate" else self.graph
+        graph = None if self.settings.method == "simulate" else self.graph
         if not graph:
-            self.simulated("random").capped  # noqa: B018  # it tries options that no strategy takes
+            self.simulated("random").chance(
+                ("capped", 0)
+            )  # it tries options that no other bot takes
         reached = graph.reached if graph else self.simulator.reached
         seen = {it.at for it in self.program.landmarks if reached[it.instruction]}
         missed = {it.at: it for it in self.program.landmarks if it.at not in seen}

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from balancebook.core.stats.samples import clustered_proportion
 from balancebook.core.value import OPEN_END, Value
 from balancebook.engines.arena.arena import Arena
 from balancebook.engines.arena.game import LineUp
+from balancebook.engines.arrays import Array
 from balancebook.engines.games.league import options
 from balancebook.engines.games.league.performance import Measure, Option, measured, measures_of
 from balancebook.engines.games.league.simulator import Simulator
@@ -22,6 +24,15 @@ from balancebook.engines.games.machine.games import LENGTH, STATUS
 from balancebook.engines.games.machine.player import Player
 
 _GAMES_IN_DETAIL = 5_000
+
+
+class Habit(NamedTuple):
+    """How a bot treats one option."""
+
+    picked: Value  # when it is on offer
+    times: float  # for one player in one game
+    early: float  # as `picked`, in each half of a game
+    late: float
 
 
 def average_share(shares: Counter[Outcome], games_each: int, seed: int) -> Value:
@@ -59,55 +70,77 @@ class Simulated:
         lowest = 0 if measure[0] == "length" else -OPEN_END
         return Distribution.of(self._tallies[measure], "simulated", self._seed, (lowest, OPEN_END))
 
-    @property
-    def capped(self) -> Value:
-        return self.chance(("capped", 0))
-
-    @property
-    def lengths(self) -> Cell:
-        return self.spread(("length", 0))
-
     @cached_property
-    def comeback(self) -> Value:
-        """Each game is played again, and scored as it stood after half of its turns."""
+    def halfway(self) -> tuple[Value, Value]:
+        """The share of winners who trailed, and of lone leaders who won.
+
+        Each game is played again, and scored as it stood after half of its turns.
+        """
         seats, games = range(1, len(self._line_up) + 1), min(self._games, _GAMES_IN_DETAIL)
-        if len(seats) < 2:
-            return Value.undefined("one player has nobody to trail", "simulated")
         rows = np.concatenate(list(self._arena.play(self._simulator, [self._line_up], games)))[:, 0]
-        (won,) = np.nonzero(rows[:, i.WINNERS] == 1)
-        if not len(won):
-            return Value.undefined("no game had a winner", "simulated")
+        if (rows[:, i.SIDES] < 2).all():
+            return (Value.undefined("there is nobody to trail", "simulated"),) * 2
         player = Player(self._simulator.seating(self._line_up))
-        halfway = player.play(self._arena.seeds(slice(0, games))[won], rows[won, LENGTH] // 2)
-        if halfway[-1, STATUS] == i.FAULTED:
-            return Value.undefined("the score cannot be worked out halfway through", "simulated")
-        trailed = sum(
-            endings.of_seat(rows[won], n, i.WON) * (endings.of_seat(halfway, n, i.LEAD) < 0)
-            for n in seats
+        half = player.play(self._arena.seeds(slice(0, games)), rows[:, LENGTH] // 2)
+        if half[-1, STATUS] == i.FAULTED:
+            return (
+                Value.undefined("the score cannot be worked out halfway through", "simulated"),
+            ) * 2
+        won = np.stack([endings.of_seat(rows, n, i.WON) for n in seats]) > 0
+        leads = np.stack([endings.of_seat(half, n, i.LEAD) for n in seats])
+
+        def share(seen: Array, among: Array, otherwise: str) -> Value:
+            if not among.any():
+                return Value.undefined(otherwise, "simulated")
+            return proportion(int(seen.any(0).sum()), int(among.any(0).sum()), self._seed)
+
+        return (
+            share(won & (leads < 0), won, "no game had a winner"),
+            share(won & (leads > 0), leads > 0, "nobody ever led at halfway"),
         )
-        return proportion(int(np.count_nonzero(trailed)), len(won), self._seed)
 
     @cached_property
-    def picked(self) -> dict[Option, Value]:
-        """Choices in one game are not independent, so the interval goes by how much the games differ."""
-        sums: dict[Option, np.ndarray] = defaultdict(lambda: np.zeros(6))
+    def habits(self) -> dict[Option, Habit]:
+        sums: dict[Option, Array] = defaultdict(lambda: np.zeros(8))
         seeds, played = self._arena.seeds(slice(0, min(self._games, _GAMES_IN_DETAIL))), 0
         for events, game in self._simulator.logs(self._line_up, seeds, i.OFFERED):
             if not len(events):
                 continue
             names, codes = options.named(self._program, events[:, 2], events[:, 3])
             choice = np.cumsum(events[:, 5] == 0)
-            offers = np.unique(choice * len(names) + codes, return_index=True)[1]
+            first, last = (
+                choice[np.searchsorted(game, game)],
+                choice[np.searchsorted(game, game, "right") - 1],
+            )
+            is_early = 2 * choice <= first + last
+            # Several options at one choice may have one name, and that is one offer.
+            is_offer = np.zeros(len(events), bool)
+            is_offer[np.unique(choice * len(names) + codes, return_index=True)[1]] = True
             pairs, places = np.unique(game * len(names) + codes, return_inverse=True)
-            taken, offered = np.bincount(places, events[:, 4]), np.bincount(places[offers])
-            parts = (taken, offered, taken**2, taken * offered, offered**2, offered > 0)
-            totals = np.stack([np.bincount(pairs % len(names), it) for it in parts], 1)
-            for name, row in zip(names, totals, strict=True):
+            taken, offered, *early = (
+                np.bincount(places, it)
+                for it in (events[:, 4], is_offer, events[:, 4] * is_early, is_offer * is_early)
+            )
+            parts = (*early, taken, offered, taken**2, taken * offered, offered**2, offered > 0)
+            for name, row in zip(
+                names,
+                np.stack([np.bincount(pairs % len(names), it) for it in parts], 1),
+                strict=True,
+            ):
                 sums[name] += row
             played += int(game[-1]) + 1
-        return {name: self._ratio(played, *it.tolist()) for name, it in sums.items()}
+        return {name: self._habit(played, *it.tolist()) for name, it in sums.items()}
 
-    def _ratio(self, played: int, taken: float, offered: float, *squares: float) -> Value:
+    def _habit(
+        self,
+        played: int,
+        taken_early: float,
+        offered_early: float,
+        taken: float,
+        offered: float,
+        *squares: float,
+    ) -> Habit:
+        """Choices in one game are not independent, so the interval goes by how much the games differ."""
         share, games = taken / offered, squares[3]
         variance = (squares[0] - 2 * share * squares[1] + share**2 * squares[2]) / offered**2
         effective = (
@@ -115,6 +148,11 @@ class Simulated:
             if variance > 1e-15 and games > 30
             else games
         )
-        return Value(
+        picked = Value(
             share, "simulated", wilson_interval(share * effective, effective), played, self._seed
         )
+        early = taken_early / offered_early if offered_early else share
+        late = (
+            (taken - taken_early) / (offered - offered_early) if offered > offered_early else share
+        )
+        return Habit(picked, taken / played / len(self._line_up), early, late)

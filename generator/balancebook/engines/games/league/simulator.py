@@ -13,17 +13,17 @@ from balancebook.engines.games import limits
 from balancebook.engines.games.bots.minds import Minds
 from balancebook.engines.games.bots.survey import survey
 from balancebook.engines.games.bots.view import Outline, outline
-from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.games import CHOICES, LOGGED, STATUS, Guide
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.machine.match import Match
 from balancebook.engines.games.machine.player import PUPIL_NAME, Player, Seating
+from balancebook.engines.games.rules.definition import Aim
 
 THINKERS = {"learner", "search", PUPIL_NAME}
-_PILOT_GAMES, _PILOT_OPERATIONS = 100, 50_000_000
+_PILOT_GAMES, _PILOT_OPERATIONS = 100, 10_000_000
 _EVENTS = 2_000_000
-_SAMPLING_OPERATIONS = 300_000_000
+_SAMPLING_OPERATIONS = 200_000_000
 
 
 class Simulator:
@@ -40,7 +40,11 @@ class Simulator:
 
     def seating(self, line_up: LineUp) -> Seating:
         return Seating(
-            self.image, line_up, self._move_cap, self._guide() if "best" in line_up else None, self._minds if THINKERS & {*line_up} else None
+            self.image,
+            line_up,
+            self._move_cap,
+            self._guide() if "best" in line_up else None,
+            self._minds if THINKERS & {*line_up} else None,
         )
 
     def played(self, player: Player, seeds: Array) -> Array:
@@ -102,11 +106,23 @@ class Simulator:
             yield events[places], np.searchsorted(ends, places, "right")
             seeds = seeds[len(ends) :]
 
+    def has_one_side(self) -> bool:
+        player = Player(self.seating(["random"] * self.image.program.seats))
+        player.table.most_work = _PILOT_OPERATIONS
+        return bool(
+            (
+                self.played(player, np.arange(1, _PILOT_GAMES + 1, dtype=np.uint64))[:, i.SIDES]
+                == 1
+            ).all()
+        )
+
     def outline(self, aim: Aim) -> Outline:
         player = Player(self.seating(["random"] * self.image.program.seats), _EVENTS)
         player.table.logs_options, player.table.most_work = True, _PILOT_OPERATIONS
         rows = self.played(player, np.arange(1, 1_001, dtype=np.uint64))
-        return outline(self.image, aim, survey(self.image.program, aim, player.machine.take_events(), rows))
+        return outline(
+            self.image, aim, survey(self.image.program, aim, player.machine.take_events(), rows)
+        )
 
     def least_positions(self) -> float:
         """Chao's estimate of how many positions there are at least, from how seldom random games meet.

@@ -95,14 +95,18 @@ def _follow_chance(code: Code, m: Memory, chance: Rng, guide: Guide, table: Tabl
 
 
 @spliced
-def _thought_out(code: Code, m: Memory, bot: int, view: View, brain: Brain, desk: Desk, rng: Rng, table: Table) -> int:
+def _thought_out(
+    code: Code, m: Memory, bot: int, view: View, brain: Brain, desk: Desk, rng: Rng, table: Table
+) -> int:
     """The option that a learner or a search takes."""
     thought, learns = desk.thought[0], table.learns and bot == PUPIL
     option = search(code, m, view, brain, desk, rng) if bot == SEARCH else -1
     if option < 0:
         observe(code, m, view, desk)
         weigh_options(code, m, view, brain, desk, rng, learns)
-        taken = explore(m, view, brain, desk, m[code[m[i.PC]].b], rng) if learns else sampled(desk, rng)
+        taken = (
+            explore(m, view, brain, desk, m[code[m[i.PC]].b], rng) if learns else sampled(desk, rng)
+        )
         option = thought.first_option + taken * thought.stride
     return option
 
@@ -151,11 +155,17 @@ def _play_on(
             option = consult(code, m, chance, bot)
         if option < -1:
             return i.FAULTED
-        if table.searches and view.sites[view.site_at[m[i.PC]]].is_together and not m[code[m[i.PC]].c]:
+        if (
+            table.searches
+            and view.sites[view.site_at[m[i.PC]]].is_together
+            and not m[code[m[i.PC]].c]
+        ):
             for cell in range(m[i.STACK_TOP]):
                 desk.root[cell] = m[cell]
         if option < 0 and bot <= LEARNER and count > 1:
-            option = _thought_out(code, m, bot, view, other if bot == PUPIL else usual, desk, whims, table)
+            option = _thought_out(
+                code, m, bot, view, other if bot == PUPIL else usual, desk, whims, table
+            )
         if option < 0:
             option = (
                 _by_weight(guide, table.node, whims) if bot == BEST else random_below(whims, count)
@@ -208,7 +218,18 @@ def play_games(
             if table.recalls:
                 start_recall(m, view)
         status = _play_on(
-            code, m, pointer(bots), pointer(chance), pointer(whims), guide, table, pointer(spare), view, usual, other, desk
+            code,
+            m,
+            pointer(bots),
+            pointer(chance),
+            pointer(whims),
+            guide,
+            table,
+            pointer(spare),
+            view,
+            usual,
+            other,
+            desk,
         )
         if table.learns and status != i.FAULTED:
             learn(m, view, other, desk)

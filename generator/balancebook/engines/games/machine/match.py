@@ -85,7 +85,15 @@ class Match:
 
     def fault(self, how_to_see_more: str = "") -> DesignError:
         """What stopped it, with the last moves."""
-        lines = Narrator(self.program).lines(self.events)
+        lost = next((n for n, it in enumerate(self.events) if it[0] == i.LOST), 0)
+        # After a full log the last moves are not known, so the story shows how they began.
+        shown = (
+            self.events[: lost - _EVENTS_BETWEEN_CHOICES + _MOVES_BEFORE_A_FAULT // 2]
+            + self.events[lost:]
+            if lost
+            else self.events
+        )
+        lines = Narrator(self.program).lines(shown)
         moves = " ".join(lines[-_MOVES_BEFORE_A_FAULT:])
         if len(lines) > _MOVES_BEFORE_A_FAULT:
             moves = f"… {moves} {how_to_see_more}".rstrip()

@@ -12,10 +12,10 @@ from balancebook.engines.games.machine.games import (
     BEST,
     EXTRA_COLUMNS,
     LEARNER,
-    PUPIL,
-    SEARCH,
     PERSON,
+    PUPIL,
     RANDOM,
+    SEARCH,
     Guide,
     Table,
     no_guide,
@@ -27,7 +27,14 @@ from balancebook.engines.jit.records import blank
 # The space keeps a pupil apart from any strategy. It is a learner with a brain of its own.
 PUPIL_NAME = "pupil "
 _EVENTS_TO_RECALL = 20_000
-_BOTS = {"random": RANDOM, "best": BEST, "person": PERSON, "learner": LEARNER, PUPIL_NAME: PUPIL, "search": SEARCH}
+_BOTS = {
+    "random": RANDOM,
+    "best": BEST,
+    "person": PERSON,
+    "learner": LEARNER,
+    PUPIL_NAME: PUPIL,
+    "search": SEARCH,
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,10 @@ class Player:
 
     def __init__(self, seating: Seating, events: int = 0) -> None:
         image = seating.image
-        recalls, searches = bool(seating.minds) and image.program.has_hidden_piles, "search" in seating.line_up
+        recalls, searches = (
+            bool(seating.minds) and image.program.has_hidden_piles,
+            "search" in seating.line_up,
+        )
         self.seating, self.machine = seating, image.machine(events or _EVENTS_TO_RECALL * recalls)
         self._minds, self._guide = seating.minds or no_minds(), seating.guide or no_guide()
         self.desk = new_desk(self._minds, image, searches)
@@ -64,7 +74,11 @@ class Player:
         self.table = blank(Table)
         self.table.move_cap, self.table.ending_width = seating.move_cap, image.program.ending_width
         self.table.is_all_random = set(seating.line_up) == {"random"} and not events
-        self.table.keeps_log, self.table.recalls, self.table.searches = bool(events), recalls, searches
+        self.table.keeps_log, self.table.recalls, self.table.searches = (
+            bool(events),
+            recalls,
+            searches,
+        )
         self.table.most_work = 2**62
 
     def play(self, seeds: Array, stops: Array = None) -> Array:

@@ -36,6 +36,8 @@ class Checked:
 
     rolls: dict[Statement, Audience] = field(default_factory=dict)  # who sees a statement's rolls
     visible: dict[Statement, set[str]] = field(default_factory=dict)  # scratch names, at a choice
+    # Names that a player who chooses may not see: at each choice, and in each routine while it follows another.
+    unseen: dict[Statement, set[str]] = field(default_factory=dict)
     reached: set[Statement] = field(default_factory=set)  # not those that a param switches off
     warnings: list[Problem] = field(default_factory=list)
 
@@ -301,6 +303,7 @@ class _Checker:
     def choice(self, it: st.Choice, known: Knowledge, context: _Context) -> Path:
         view = self.view(known, context)
         visible = {name for name, seers in known.names.items() if view.can_see(seers)}
+        self.found.unseen.setdefault(it, set()).update(known.names.keys() - visible)
         self.found.visible[it] = visible & self.found.visible.get(it, visible)
         naming = replace(context, scratch=context.scratch | {it.name})
         for plan in (plans[it.name] for plans in self.game.strategies.values() if it.name in plans):
@@ -360,6 +363,13 @@ class _Checker:
             audience = self.audience(seers, known, context)
             return {"everyone": None, "me": frozenset([_CALLER]), "nobody": NOBODY}[audience]
 
+        seen_by = ("everyone",) if self.game.rules_change_player else ("everyone", "me")
+        unseen = (
+            name
+            for name, seers in known.names.items()
+            if self.audience(seers, known, context) not in seen_by
+        )
+        self.found.unseen.setdefault(self.routine, set()).update(unseen)
         routines: Iterable[Routine]
         if isinstance(it, st.Follow):
             self.tests(it, known, context, *it.arguments)

@@ -90,6 +90,11 @@ class Definition:
         )
 
     @cached_property
+    def rules_change_player(self) -> bool:
+        inner = (it for routine in self.routines[1:] for it in st.walk(routine.body))
+        return any(isinstance(it, st.Seats | st.As) for it in inner)
+
+    @cached_property
     def has_hidden_piles(self) -> bool:
         starts = (it.start for it in self.declared.values())
         return any(isinstance(it, Pile) and it.seen_by != "everyone" for it in starts)

@@ -11,6 +11,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.machine import endings
 from balancebook.engines.games.machine.games import Guide
+from balancebook.engines.games.machine.instructions import SIDES
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.solving import exact, sequence_form
 from balancebook.engines.games.solving.expansion import CHANCE
@@ -36,6 +37,7 @@ class Best:
     level: float  # what endless play is worth to the first seat
     situation: Array  # the same number for nodes that their player cannot tell apart
     is_tree: bool = False
+    is_one_side: bool = False
 
     @cached_property
     def flow(self) -> Flow:
@@ -52,6 +54,7 @@ class Best:
 
     def aim_at(self, node: int, seat: int) -> float:
         """What a seat can expect from here."""
+        seat = 1 if self.is_one_side else seat
         if seat > self.values.shape[1]:
             return self.level - float(self.values[node, 0])
         return self.level + float(self.values[node, seat - 1])
@@ -59,7 +62,7 @@ class Best:
     def losses(self, edges: Array) -> Array:
         """How much of their aim the player who takes each option gives up, if all play best afterward."""
         source, width = self.graph.source[edges], self.values.shape[1]
-        seat = self.graph.actor[source]
+        seat = np.ones_like(source) if self.is_one_side else self.graph.actor[source]
         own = np.minimum(seat, width) - 1
         gaps = self.values[source, own] - self.values[self.graph.target[edges], own]
         return np.where(seat > width, -gaps, gaps)
@@ -95,7 +98,7 @@ def _with_secrets(graph: Graph, values: Array, level: float, room: Room) -> Best
     return Best(tree.graph, policy, values[:, None], level, tree.situation, is_tree=True)
 
 
-def _in_the_open(graph: Graph, values: Array, level: float, room: Room) -> Best:
+def _in_the_open(graph: Graph, values: Array, level: float, room: Room, is_one_side: bool) -> Best:
     situation, widest = np.arange(graph.size), 0
     if graph.is_blind.any():
         (blind,) = np.nonzero(graph.is_blind[graph.target])
@@ -106,7 +109,7 @@ def _in_the_open(graph: Graph, values: Array, level: float, room: Room) -> Best:
     problem = Problem(
         graph.first_edge,
         graph.target,
-        graph.actor,
+        np.minimum(graph.actor, 1) if is_one_side else graph.actor,
         graph.is_blind,
         values,
         graph.even_policy.copy(),
@@ -118,7 +121,7 @@ def _in_the_open(graph: Graph, values: Array, level: float, room: Room) -> Best:
     )
     if not find_values(problem, *graph.components, float(np.abs(values).max()), room.operations):
         raise Unsolved(_UNSETTLED)
-    return Best(graph, problem.policy, values, level, situation)
+    return Best(graph, problem.policy, values, level, situation, is_one_side=is_one_side)
 
 
 def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
@@ -127,7 +130,8 @@ def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
     aims = [endings.aim_of(rows, aim, seat) for seat in range(1, seats + 1)]
     total = endings.constant_sum(*aims) if seats == 2 else None
     is_open = not graph.has_secrets and not graph.is_blind.any()
-    if seats == 1 or total is not None:
+    is_one_side = seats == 1 or (is_open and bool((rows[:, SIDES] == 1).all()))
+    if is_one_side or total is not None:
         aims = aims[:1]
     elif not is_open or graph.has_loops:
         trouble = (
@@ -145,14 +149,18 @@ def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
         raise Unsolved(f"best play is not defined, because {who} and {trouble}")
     values = np.zeros((graph.size, len(aims)))
     ends = np.stack([top / bottom for top, bottom in aims], 1)
-    level = float(total / 2 if total is not None else ends.min(initial=0) if seats == 1 else 0)
+    level = float(ends.min(initial=0) if is_one_side else (total or 0) / 2)
     values[graph.endings] = ends - level
     if graph.has_secrets or not _has_plain_matrices(graph):
         return _with_secrets(graph, values, level, room)
-    best = _in_the_open(graph, values, level, room)
+    best = _in_the_open(graph, values, level, room, is_one_side)
     if is_open and not graph.has_loops and exact.is_possible(graph):
         columns = [list(map(Fraction, top.tolist(), bottom.tolist())) for top, bottom in aims]
-        signs = [(seat, 1) for seat in range(seats)] if len(aims) > 1 else [(0, 1), (0, -1)]
+        signs = (
+            [(seat % len(aims), 1) for seat in range(seats)]
+            if is_one_side or len(aims) > 1
+            else [(0, 1), (0, -1)]
+        )
         with suppress(OverBudget):
             best.policy[:] = exact.best_policy(graph, columns, signs)
     if graph.has_loops:

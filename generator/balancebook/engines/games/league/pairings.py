@@ -1,0 +1,96 @@
+"""One bot against another, with the seats rotated."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from balancebook.core.figure import value_of
+from balancebook.core.stats.distribution import Outcome
+from balancebook.core.stats.samples import sample_mean
+from balancebook.core.value import Value
+from balancebook.engines.arena.arena import Arena
+from balancebook.engines.arena.game import LineUp
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.league.calculated import Calculated
+from balancebook.engines.games.league.performance import measured
+from balancebook.engines.games.league.pooled import pooled
+from balancebook.engines.games.league.simulated import average_share
+from balancebook.engines.games.league.simulator import Simulator
+from balancebook.engines.games.machine.endings import aim_of, tally
+from balancebook.engines.games.rules.definition import Aim
+
+# A bot's seat in each line-up. With two seats, one match gives both bots' results.
+Seats = tuple[int, ...]
+
+
+class Pairing(NamedTuple):
+    wins: Value  # alone
+    ahead: Value  # of each other seat, with level as half
+    aim: Value
+
+
+def calculated(
+    performance: Callable[[LineUp], Calculated | None],
+    line_ups: list[LineUp],
+    sides: list[Seats],
+    aim: Aim,
+) -> list[Pairing]:
+    """For each side, or nothing if a line-up cannot be calculated."""
+    found: list[list[Pairing]] = [[] for _ in sides]
+    for place, line_up in enumerate(line_ups):
+        if not (play := performance(line_up)):
+            return []
+        for parts, seat in zip(found, (it[place] for it in sides), strict=True):
+            own = (
+                play.chance(("share", seat)) if aim == "win" else value_of(play.spread((aim, seat)))
+            )
+            parts.append(Pairing(play.chance(("win", seat)), play.chance(("ahead", seat)), own))
+
+    def average(values: tuple[Value, ...]) -> Value:
+        undefined = next((it for it in values if it.number is None), None)
+        return undefined or Value.of(sum(it.ends[0] for it in values) / len(values))
+
+    return [Pairing(*map(average, zip(*parts, strict=True))) for parts in found]
+
+
+def simulated(
+    arena: Arena,
+    simulator: Simulator,
+    line_ups: list[LineUp],
+    sides: list[Seats],
+    aim: Aim,
+    deals: int,
+) -> list[Pairing]:
+    seats, seed = len(line_ups), arena.trials.seed
+    shares = {(side, name): Counter[Outcome]() for side in sides for name in ("win", "ahead")}
+    aims: dict[Seats, list[Array]] = {side: [] for side in sides}
+    for batch in arena.play(simulator, line_ups, deals):
+        for (side, name), counts in shares.items():
+            tops, bottoms = zip(
+                *(measured(batch[:, n], seats, (name, seat)) for n, seat in enumerate(side)),
+                strict=True,
+            )
+            counts.update(tally((np.sum(tops, 0), np.sum(bottoms, 0))))
+        for side, parts in aims.items():
+            parts.append(
+                np.mean(
+                    [np.divide(*aim_of(batch[:, n], aim, seat)) for n, seat in enumerate(side)],
+                    0,
+                    np.float32,
+                )
+            )
+    return [
+        Pairing(
+            average_share(shares[side, "win"], seats, seed),
+            average_share(shares[side, "ahead"], seats, seed),
+            sample_mean(np.concatenate(aims[side]), seed),
+        )
+        for side in sides
+    ]
+
+
+def pooled_pairing(parts: tuple[Pairing, ...]) -> Pairing:
+    wins, ahead, aim = zip(*parts, strict=True)
+    return Pairing(pooled(wins, is_chance=True), pooled(ahead, is_chance=True), pooled(aim))

@@ -1,0 +1,111 @@
+"""Combine the results of learners that were trained apart, so that intervals allow for the luck of training."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from statistics import fmean, stdev
+
+from balancebook.core.figure import Cell
+from balancebook.core.stats.distribution import Distribution, Outcome
+from balancebook.core.value import Value
+from balancebook.engines.games.league.performance import Measure, Option
+from balancebook.engines.games.league.simulated import Habit, Simulated
+
+# Student's t at 95%, by the number of learners.
+_T = {2: 12.71, 3: 4.303, 4: 3.182}
+
+
+def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
+    """The spread between learners is added to each one's own noise, because a few can agree by luck."""
+    known = [it for it in values if it.number is not None]
+    if len(known) < 2:
+        return next((it for it in values if it.number is None), values[0])
+    numbers = list(map(float, known))
+    mean, between = fmean(numbers), _T[len(known)] * stdev(numbers) / math.sqrt(len(known))
+    below, above = (
+        math.hypot(
+            between, math.hypot(*(float(it.ends[end]) - float(it) for it in known)) / len(known)
+        )
+        for end in (0, 1)
+    )
+    interval = (
+        (max(mean - below, 0.0), min(mean + above, 1.0))
+        if is_chance
+        else (mean - below, mean + above)
+    )
+    return Value(mean, "simulated", interval, sum(it.trials or 0 for it in known), known[0].seed)
+
+
+def _merged(cells: Sequence[Cell]) -> Cell:
+    spreads = [it for it in cells if isinstance(it, Distribution)]
+    if len(spreads) < 2:
+        return cells[0]
+    counts = Counter[Outcome]()
+    for it in spreads:
+        counts.update(dict(zip(it.outcomes, map(int, it.weights), strict=True)))
+    known = {
+        "mean": pooled([it.mean() for it in spreads]),
+        "sd": pooled([it.sd() for it in spreads]),
+    }
+    return replace(
+        Distribution.of(counts, "simulated", spreads[0].seed, spreads[0].bounds), known=known
+    )
+
+
+class Pooled:
+    """One line-up's simulated performance. With a single part it is that part's."""
+
+    def __init__(self, parts: list[Simulated]) -> None:
+        self._parts = parts
+
+    def _chance(self, read: Callable[[Simulated], Value]) -> Value:
+        return pooled(list(map(read, self._parts)), is_chance=True)
+
+    def chance(self, measure: Measure) -> Value:
+        return self._chance(lambda it: it.chance(measure))
+
+    def spread(self, measure: Measure) -> Cell:
+        return _merged([it.spread(measure) for it in self._parts])
+
+    @property
+    def capped(self) -> Value:
+        return self.chance(("capped", 0))
+
+    @property
+    def lengths(self) -> Cell:
+        return self.spread(("length", 0))
+
+    @property
+    def comeback(self) -> Value:
+        return self._chance(lambda it: it.halfway[0])
+
+    @property
+    def leader_wins(self) -> Value:
+        return self._chance(lambda it: it.halfway[1])
+
+    @cached_property
+    def _habits(self) -> dict[Option, list[Habit]]:
+        options = {option: None for it in self._parts for option in it.habits}
+        return {
+            option: [it.habits[option] for it in self._parts if option in it.habits]
+            for option in options
+        }
+
+    @cached_property
+    def picked(self) -> dict[Option, Value]:
+        return {
+            option: pooled([it.picked for it in found], is_chance=True)
+            for option, found in self._habits.items()
+        }
+
+    @cached_property
+    def habits(self) -> dict[Option, Habit]:
+        return {
+            option: Habit(
+                self.picked[option],
+                *(fmean(part) for part in zip(*(it[1:] for it in found), strict=True)),
+            )
+            for option, found in self._habits.items()
+        }

@@ -1,0 +1,245 @@
+"""Which options are too strong, which are never worth taking, and which choices do not matter."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from balancebook.core import words
+from balancebook.core.report import (
+    Chart,
+    Column,
+    Entry,
+    Exhibit,
+    Finding,
+    Point,
+    Section,
+    Slice,
+    Table,
+)
+from balancebook.core.value import Value
+from balancebook.engines.games.league.performance import Option
+from balancebook.engines.games.machine.narration import spaced
+from balancebook.kinds.game.results import Results
+from balancebook.kinds.game.wording import bot_name, chance, play_of
+
+# As shares of all that a learner gains over random play.
+_MUST_HAVE, _NEEDED, _NO_MATTER = 0.6, 0.3, 0.1
+_SELDOM = 0.03
+_MOST_BARS, _MOST_CHARTS, _MOST_CHOICES = 24, 3, 12
+
+
+def _by_choice(results: Results) -> dict[str, list[Option]]:
+    found = defaultdict(list)
+    for option in results.losses:
+        found[option[0]].append(option)
+    return found
+
+
+def must_haves(results: Results) -> list[Option]:
+    """A choice between two options that are both needed is a real decision, and no flaw."""
+    found, gain = [], float(results.league.learners.gain) if results.losses else 0
+
+    def costs(option: Option, share: float) -> bool:
+        loss = results.losses[option].aim
+        return float(loss) > share * gain and loss.ends[0] > _NEEDED * gain / 2
+
+    for options in _by_choice(results).values():
+        for option in options:
+            others = [it for it in options if it != option]
+            is_one_of_two = len([it for it in others if it[1] != "Pass"]) < 2 and any(
+                costs(it, _NEEDED) for it in others
+            )
+            if option[1] != "Pass" and others and costs(option, _MUST_HAVE) and not is_one_of_two:
+                if not _is_the_way_to_score(results, option) and (
+                    len(others) > 1 or others[0][1] != "Pass" or len(results.program.sites) < 2
+                ):
+                    found.append(option)
+    return sorted(found, key=lambda it: -float(results.losses[it].aim))
+
+
+def _is_the_way_to_score(results: Results, option: Option) -> bool:
+    is_top_prize = any(
+        site.name == option[0] and site.top_prize == option[1]
+        for site in results.program.sites.values()
+    )
+    return is_top_prize or not results.league.learners.scores_without(option)
+
+
+def duds(results: Results) -> dict[str, list[Option]]:
+    picked = results.play("learner").picked if results.losses else {}
+    found = {
+        choice: [
+            it
+            for it in options
+            if isinstance(it[1], str)
+            and it[1] != "Pass"
+            and float(picked[it]) < _SELDOM
+            and picked[it].ends[1] < 3 * _SELDOM
+            and results.losses[it].aim.ends[0] <= 0
+        ]
+        for choice, options in _by_choice(results).items()
+    }
+    return {choice: options for choice, options in found.items() if options}
+
+
+def _named(results: Results, option: Option) -> str:
+    """With its choice, where the name alone would not say."""
+    name = results.option_name(option)
+    is_plain = isinstance(option[1], str) and sum(it[1] == option[1] for it in results.losses) < 2
+    return name if is_plain else f"{name} ({spaced(option[0])})"
+
+
+def _loss_in_words(results: Results, option: Option) -> str:
+    loss = results.losses[option]
+    if results.spec.aim != "win":
+        return f"loses {words.say(loss.aim, 'number')} of their {results.spec.aim}"
+    usual = float(results.league.learners.usual_aim)
+    return f"wins about {max(usual - float(loss.aim), 0):.0%} of games in place of {usual:.0%}"
+
+
+def notice(results: Results) -> Iterator[Finding]:
+    for option in must_haves(results):
+        name = _named(results, option)
+        text = (
+            f"{name} is a must-have, and may be too strong: a player who never takes it "
+            f"{_loss_in_words(results, option)}."
+        )
+        yield Finding(
+            f"must-have {option[0]} {option[1]}", text, "warning", f"{name} is a must-have."
+        )
+    for choice, options in duds(results).items():
+        names = words.series([results.option_name(it) for it in options], most=12)
+        text = (
+            f"For {spaced(choice)}, {names} {'are duds' if len(options) > 1 else 'is a dud'}: "
+            f"learners hardly ever take {'them' if len(options) > 1 else 'it'}, and lose nothing "
+            "by that."
+        )
+        yield Finding(
+            f"duds {choice} {names}", text, "warning", f"{names} may not be worth taking."
+        )
+    learners = results.league.learners
+    for choice, options in list(_by_choice(results).items())[:_MOST_CHOICES]:
+        is_ever_open = any(
+            float(results.play("random").picked.get(it, Value.of(1))) < 1 for it in options
+        )
+        if (
+            len(_by_choice(results)) > 1
+            and is_ever_open
+            and learners.at_random(choice).aim.ends[1] < _NO_MATTER * float(learners.gain)
+        ):
+            text = (
+                f"The choice of {spaced(choice)} hardly matters: a learner who makes it at random "
+                "does about as well."
+            )
+            yield Finding(
+                f"idle choice {choice}",
+                text,
+                "warning",
+                f"the choice of {spaced(choice)} hardly matters.",
+            )
+
+
+def worth(results: Results) -> Section | None:
+    if not results.losses:
+        return None
+    ranked = sorted(results.losses, key=lambda it: -float(results.worth(it)))
+    strong = [_named(results, it) for it in must_haves(results)]
+    weak = [_named(results, it) for options in duds(results).values() for it in options]
+    top = max(ranked, key=lambda it: float(results.losses[it].aim))
+    answer = (
+        f"{words.series(strong)} may be too strong."
+        if strong
+        else "Nothing stands out as too strong."
+    )
+    if results.losses[top].aim.ends[0] > 0:
+        answer += (
+            f" A player who never takes {_named(results, top)} {_loss_in_words(results, top)}."
+        )
+    if weak:
+        answer += f" Learners hardly ever take {words.series(weak, 'or', most=6)}."
+    shown = ranked if len(ranked) <= _MOST_BARS else [*ranked[: _MOST_BARS - 4], *ranked[-4:]]
+    title = "Wins lost without it" if results.worth_unit != "number" else "Score lost without it"
+    points = tuple(
+        Point(
+            _named(results, it),
+            results.worth(it),
+            shows=Slice("worth", {"choice": it[0], "option": it[1]}),
+        )
+        for it in shown
+    )
+    columns = (
+        Column("Choice"),
+        Column("Option"),
+        Column("Taken when on offer", "chance"),
+        Column("Times a game"),
+        Column(title, results.worth_unit),
+    )
+    habits = results.league.simulated("learner").habits
+    rows = tuple(
+        (
+            spaced(it[0]),
+            results.option_name(it),
+            habits[it].picked,
+            f"{habits[it].times:.1f}",
+            results.worth(it),
+        )
+        for it in ranked
+    )
+    caption = "One learner is barred from the option and learns to do without it, among learners who may take it."
+    chart = Chart("bars", answer, "Option", title, results.worth_unit, points)
+    return Section(
+        "worth",
+        "What is too strong, and what is never worth taking?",
+        answer,
+        (chart, Table(columns, rows, caption)),
+    )
+
+
+def picks(results: Results) -> Section | None:
+    """Where there is no learner to say what each option is worth."""
+    bot = results.strongest
+    picked = results.play(bot).picked
+    if bot == "random" or not picked or results.losses:
+        return None
+    by_choice: dict[str, list[Point]] = defaultdict(list)
+    for option, value in sorted(picked.items(), key=lambda it: -float(it[1])):
+        shows = Slice("picked", {"bot": bot, "choice": option[0], "option": option[1]})
+        by_choice[option[0]].append(Point(results.option_name(option), value, shows=shows))
+    widest = sorted(by_choice.items(), key=lambda it: -len(it[1]))[:_MOST_CHARTS]
+    choice, points = widest[0]
+    answer = (
+        f"{words.capital(play_of(bot))}, {points[0].x} is the most taken for {spaced(choice)}: "
+        f"{chance(points[0].y)} of the times that it is on offer."
+    )
+    if unused := [str(it.x) for it in points if not it.y.number]:
+        answer += f" It never takes {words.series(unused, 'or', most=5)}."
+    charts: list[Exhibit] = [
+        Chart(
+            "bars",
+            answer,
+            words.name_in_words(name),
+            "Taken when on offer",
+            "chance",
+            tuple(it[:_MOST_BARS]),
+        )
+        for name, it in widest
+    ]
+    offered = {option: None for it in results.playing for option in results.play(it).picked}
+    columns = (
+        Column("Choice"),
+        Column("Option"),
+        *(Column(bot_name(it), "chance") for it in results.playing),
+    )
+    rows: list[tuple[Entry, ...]] = [
+        (
+            spaced(it[0]),
+            results.option_name(it),
+            *(results.play(b).picked.get(it) for b in results.playing),
+        )
+        for it in offered
+    ]
+    return Section(
+        "picks",
+        "Which options get taken?",
+        answer,
+        (*charts, Table(columns, tuple(rows), is_folded=True)),
+    )
