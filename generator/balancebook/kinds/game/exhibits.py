@@ -121,7 +121,12 @@ def course_of_play(results: Results) -> Section:
     if length.number is None:
         answer += ", some games never end."
     else:
-        together = ", counting every player's" if results.spec.players > 1 else ""
+        together = (
+            ", counting every player's"
+            if results.spec.players > 1
+            and not any(it.is_together for it in results.program.sites.values())
+            else ""
+        )
         answer += f", a game lasts {words.say(length, 'number')} {turns} on average{together}."
     columns = [Column(_EVERY_SEAT), Column(words.capital(turns))]
     rows: list[list[Entry]] = [[bot_name(bot), value_of(lengths[bot])] for bot in bots]

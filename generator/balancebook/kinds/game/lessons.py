@@ -63,7 +63,8 @@ def _deciding_number(results: Results, choice: str, labels: list[str | int]) -> 
 def _habits(results: Results) -> Iterator[str]:
     by_choice: dict[str, dict[str | int, Habit]] = defaultdict(dict)
     for (choice, label), habit in results.league.simulated("learner").habits.items():
-        by_choice[choice][label] = habit
+        if not any(site.is_seat for site in results.program.sites.values() if site.name == choice):
+            by_choice[choice][label] = habit
     busiest = sorted(
         by_choice.items(),
         key=lambda it: -sum(habit.times for habit in it[1].values()) * (len(it[1]) > 1),

@@ -22,7 +22,8 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import bot_name, chance, play_of
 
 # As shares of all that a learner gains over random play.
-_MUST_HAVE, _NEEDED, _NO_MATTER = 0.6, 0.3, 0.1
+_MUST_HAVE, _NO_MATTER = 0.6, 0.1
+_STANDS_OUT = 1.5  # times as costly as the next
 _SELDOM = 0.03
 _MOST_BARS, _MOST_CHARTS, _MOST_CHOICES = 24, 3, 12
 
@@ -34,34 +35,54 @@ def _by_choice(results: Results) -> dict[str, list[Option]]:
     return found
 
 
-def must_haves(results: Results) -> list[Option]:
-    """A choice between two options that are both needed is a real decision, and no flaw."""
-    found, gain = [], float(results.league.learners.gain) if results.losses else 0
+def _cost(results: Results, option: Option) -> Value:
+    """A card that cannot be used is only as needed as getting it is, so the least of its choices counts."""
+    alike = [
+        it
+        for it in results.losses
+        if it == option or (it[1] == option[1] and isinstance(it[1], str))
+    ]
+    return min((results.losses[it].aim for it in alike), key=float)
 
-    def costs(option: Option, share: float) -> bool:
-        loss = results.losses[option].aim
-        return float(loss) > share * gain and loss.ends[0] > _NEEDED * gain / 2
 
+def _needed(results: Results) -> Iterator[tuple[Option, bool]]:
+    """Each option that a learner cannot do without, and whether no other of its choice comes close."""
+    gain = float(results.league.learners.gain) if results.losses else 0
     for options in _by_choice(results).values():
-        for option in options:
-            others = [it for it in options if it != option]
-            is_one_of_two = len([it for it in others if it[1] != "Pass"]) < 2 and any(
-                costs(it, _NEEDED) for it in others
-            )
-            if option[1] != "Pass" and others and costs(option, _MUST_HAVE) and not is_one_of_two:
-                if not _is_the_way_to_score(results, option) and (
-                    len(others) > 1 or others[0][1] != "Pass" or len(results.program.sites) < 2
-                ):
-                    found.append(option)
-    return sorted(found, key=lambda it: -float(results.losses[it].aim))
+        costs = {it: _cost(results, it) for it in options}
+        for option, cost in costs.items():
+            is_needed = float(cost) > _MUST_HAVE * gain and cost.ends[0] > _MUST_HAVE * gain / 3
+            if (
+                is_needed
+                and option[1] != "Pass"
+                and len(options) > 1
+                and not _is_the_way_to_score(results, option)
+            ):
+                rivals = (it for it in options if it != option and not _is_top_prize(results, it))
+                yield option, all(float(cost) > _STANDS_OUT * float(costs[it]) for it in rivals)
+
+
+def must_haves(results: Results) -> list[Option]:
+    """Options that are all needed are the game's staples, and no flaw. Nor is a lone alternative to passing."""
+    lone = {
+        choice
+        for choice, options in _by_choice(results).items()
+        if [it[1] == "Pass" for it in options] == [True, False]
+    }
+    by_label = {
+        option[1] if isinstance(option[1], str) else option: option
+        for option, stands_out in _needed(results)
+        if stands_out and option[0] not in lone
+    }
+    return sorted(by_label.values(), key=lambda it: -float(results.losses[it].aim))
+
+
+def _is_top_prize(results: Results, option: Option) -> bool:
+    return any((site.name, site.top_prize) == option for site in results.program.sites.values())
 
 
 def _is_the_way_to_score(results: Results, option: Option) -> bool:
-    is_top_prize = any(
-        site.name == option[0] and site.top_prize == option[1]
-        for site in results.program.sites.values()
-    )
-    return is_top_prize or not results.league.learners.scores_without(option)
+    return _is_top_prize(results, option) or not results.league.learners.scores_without(option)
 
 
 def duds(results: Results) -> dict[str, list[Option]]:
@@ -93,12 +114,16 @@ def _loss_in_words(results: Results, option: Option) -> str:
     if results.spec.aim != "win":
         return f"loses {words.say(loss.aim, 'number')} of their {results.spec.aim}"
     usual = float(results.league.learners.usual_aim)
-    return f"wins about {max(usual - float(loss.aim), 0):.0%} of games in place of {usual:.0%}"
+    if (left := usual - float(loss.aim)) < 0.01:
+        return "hardly ever wins"
+    return f"wins about {left:.0%} of games in place of {usual:.0%}"
 
 
 def notice(results: Results) -> Iterator[Finding]:
     for option in must_haves(results):
-        name = _named(results, option)
+        name = (
+            results.option_name(option) if isinstance(option[1], str) else _named(results, option)
+        )
         text = (
             f"{name} is a must-have, and may be too strong: a player who never takes it "
             f"{_loss_in_words(results, option)}."
@@ -142,9 +167,16 @@ def worth(results: Results) -> Section | None:
     if not results.losses:
         return None
     ranked = sorted(results.losses, key=lambda it: -float(results.worth(it)))
-    strong = [_named(results, it) for it in must_haves(results)]
-    weak = [_named(results, it) for options in duds(results).values() for it in options]
-    top = max(ranked, key=lambda it: float(results.losses[it].aim))
+    strong = [results.option_name(it) for it in must_haves(results)]
+    weak = list(
+        {results.option_name(it): None for options in duds(results).values() for it in options}
+    )
+    staples = list(
+        {results.option_name(it): None for it, stands_out in _needed(results) if not stands_out}
+    )
+    top = next(iter(must_haves(results)), None) or max(
+        ranked, key=lambda it: float(results.losses[it].aim)
+    )
     answer = (
         f"{words.series(strong)} may be too strong."
         if strong
@@ -154,6 +186,8 @@ def worth(results: Results) -> Section | None:
         answer += (
             f" A player who never takes {_named(results, top)} {_loss_in_words(results, top)}."
         )
+    if len(staples) > 1:
+        answer += f" Every player needs {words.series(staples)}."
     if weak:
         answer += f" Learners hardly ever take {words.series(weak, 'or', most=6)}."
     shown = ranked if len(ranked) <= _MOST_BARS else [*ranked[: _MOST_BARS - 4], *ranked[-4:]]

@@ -103,7 +103,11 @@ class Results:
         mean = sum((it.number or Fraction(0) for it in values), Fraction(0)) / len(values)
         if not values[0].interval:
             return Value.of(mean)
-        if self.spec.aim == "win" and not self.spec.team and abs(mean * len(values) - 1) < 1e-9:
+        if (
+            self.spec.aim == "win"
+            and not self.spec.team
+            and abs(float(mean) * len(values) - 1) < 1e-9
+        ):
             return Value.of(Fraction(1, len(values)))  # every game's shares added up to 1
         low, high = (float(sum(it.ends[end] for it in values)) / len(values) for end in (0, 1))
         return replace(values[0], number=mean, interval=(low, high))

@@ -12,8 +12,8 @@ from balancebook.engines.games.bots.training import Course, Play, copy_of, train
 from balancebook.engines.games.bots.view import Outline
 from balancebook.engines.games.machine.player import PUPIL_NAME, Seating
 
-SELF_PLAY = Course(operations=700_000_000, games=300_000, updates=400)
-DOING_WITHOUT = Course(operations=70_000_000, games=30_000, updates=60, start=0.5)
+SELF_PLAY = Course(operations=600_000_000, games=300_000, decisions=1_000_000, updates=400)
+DOING_WITHOUT = Course(operations=40_000_000, games=15_000, decisions=35_000, updates=50, start=0.5)
 # The shares of its training at which a copy is kept, to show whether it was still improving.
 STAGES = (0.1, 0.25, 0.5, 0.75)
 
@@ -50,7 +50,7 @@ class Learner:
 
 
 def self_taught(
-    outline: Outline, seating: Seating, rng: np.random.Generator, play: Play
+    outline: Outline, seating: Seating, course: Course, rng: np.random.Generator, play: Play
 ) -> Learner:
     rows = max((it.stop for it in outline.choices.values()), default=0)
     brain, earlier, games = new_brain(outline.view, rows, len(outline.choices)), [], 0
@@ -59,8 +59,8 @@ def self_taught(
         line_up=[PUPIL_NAME] * len(seating.line_up),
         minds=Minds(outline.view, brain, brain),
     )
-    stages = [round(it * SELF_PLAY.updates) for it in STAGES]
-    for update, games in enumerate(train(outline, [seating], SELF_PLAY, rng, play), 1):  # noqa: B007
+    stages = [round(it * course.updates) for it in STAGES]
+    for update, games in enumerate(train(outline, [seating], course, rng, play), 1):  # noqa: B007
         if update in stages:
             earlier.append(copy_of(brain))
     return Learner(outline, brain, tuple(earlier), games)

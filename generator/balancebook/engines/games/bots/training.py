@@ -1,5 +1,6 @@
 """Train a brain by playing games, within a budget of operations."""
 
+import math
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from balancebook.engines.games.bots.minds import Minds
 from balancebook.engines.games.bots.view import Outline
 from balancebook.engines.games.machine.player import Player, Seating
 
-_RATE = 0.03
+_RATE, _FIRST_BATCH = 0.03, 20
 _FIRST_ENTROPY, _LAST_ENTROPY = 0.1, 0.01
 _SLIPS_IN_A_GAME, _MOST_SLIPS = 2.0, 0.3
 _MOMENTUM, _MEMORY = 0.8, 0.99
@@ -25,8 +26,18 @@ Play = Callable[[Player, Array], Array]
 class Course:
     operations: int
     games: int
+    decisions: int
     updates: int
     start: float = 0.0  # how far through the schedule of rates it begins
+
+    def shortened(self, share: float) -> "Course":
+        """Fewer updates too, but not so few that the weights cannot move."""
+        operations, games, decisions = (
+            round(share * it) for it in (self.operations, self.games, self.decisions)
+        )
+        return Course(
+            operations, games, decisions, math.ceil(share**0.5 * self.updates), self.start
+        )
 
 
 def copy_of(brain: Brain) -> Brain:
@@ -72,7 +83,8 @@ def train(
     mean, square, games = np.zeros_like(brain.weights), np.zeros_like(brain.weights), 0
     # Many features each moving by the full rate would throw the scores about.
     rate = _RATE * min(1.0, (16 / len(outline.features)) ** 0.5)
-    batch = max(course.games // course.updates // len(seatings), 1)
+    most = max(course.games // course.updates // len(seatings), 1)
+    batch = min(most, _FIRST_BATCH)
     for update in range(1, course.updates + 1):
         done = course.start + (1 - course.start) * update / course.updates
         thought.entropy = _FIRST_ENTROPY * (_LAST_ENTROPY / _FIRST_ENTROPY) ** done
@@ -87,6 +99,14 @@ def train(
                 player.seating = seating
                 games += len(play(player, rng.integers(0, 2**53, batch, np.uint64)))
         if thought.decisions:
+            wanted = (
+                course.decisions
+                / course.updates
+                / len(seatings)
+                * (games - before)
+                / thought.decisions
+            )
+            batch = min(max(round(wanted), 1), most)
             thought.slips = min(
                 _SLIPS_IN_A_GAME * (games - before) / thought.decisions, _MOST_SLIPS
             )

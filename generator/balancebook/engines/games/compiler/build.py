@@ -106,7 +106,7 @@ def _overlap(some: Iterable[Cell], others: Iterable[Cell]) -> bool:
 
 
 def _callers_hide_scratch(linked: Linked) -> bool:
-    pushes = (it for it in linked.code if it.op == i.PUSH and it.note)
+    pushes = (it for it in linked.code if it.op == i.PUSH and isinstance(it.note, tuple))
     return any(
         _overlap(it.note[1], [cell for cell in it.operands if isinstance(cell, Cell)])
         for it in pushes

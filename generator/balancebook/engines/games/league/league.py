@@ -30,7 +30,7 @@ from balancebook.engines.games.solving.explorer import Room, explore
 from balancebook.engines.games.solving.graph import Graph
 from balancebook.engines.trials import Trials
 
-_FEWEST_GAMES, _OPERATIONS_FOR_A_PAIRING = 40, 700_000_000
+_FEWEST_GAMES, _OPERATIONS_FOR_A_PAIRING = 40, 400_000_000
 # The estimate of a game's size is rough, so only one far past the limit is believed.
 _FAR_PAST = 4
 
@@ -72,7 +72,7 @@ class League:
 
     @cached_property
     def graph(self) -> Graph | None:
-        if self.simulator.least_positions() <= _FAR_PAST * self.room.positions:
+        if self.simulator.least_positions <= _FAR_PAST * self.room.positions:
             with suppress(OverBudget):
                 graph = explore(self.simulator.image, self.room)
                 self._on_work(1_000 * len(graph.target))

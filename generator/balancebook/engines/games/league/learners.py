@@ -31,7 +31,8 @@ from balancebook.engines.trials import Trials
 
 T = TypeVar("T")
 LEARNERS = 4
-_DEALS, _OPERATIONS_FOR_A_TRIAL, _FEWEST_DEALS = 1_000, 15_000_000, 20
+_DEALS, _OPERATIONS_FOR_A_TRIAL, _FEWEST_DEALS = 1_000, 8_000_000, 20
+_POSITIONS_FOR_FULL_STUDY, _LEAST_STUDY = 200, 0.1
 _FULL_COURSES = 10  # with more options than this, each gets less work
 
 
@@ -59,12 +60,20 @@ class Learners:
         return list(self._trials.run_all(lambda span: work(span.start), 1))
 
     @cached_property
+    def _length_of_study(self) -> float:
+        """A game with few positions needs only this share of the usual training."""
+        return min(
+            max(self._simulator.least_positions / _POSITIONS_FOR_FULL_STUDY, _LEAST_STUDY), 1.0
+        )
+
+    @cached_property
     def trained(self) -> list[Learner]:
         outline = self._simulator.outline(self._aim)
-        self._on_work(LEARNERS * SELF_PLAY.operations)
+        course = SELF_PLAY.shortened(self._length_of_study)
+        self._on_work(LEARNERS * course.operations)
         return self._each(
             lambda n: self_taught(
-                outline, self._seating, self._trials.generator(n), self._simulator.played
+                outline, self._seating, course, self._trials.generator(n), self._simulator.played
             )
         )
 
@@ -159,17 +168,12 @@ class Learners:
     def without(self, options: Sequence[Option], taken: set[Option]) -> dict[Option, Loss]:
         """It learns to do without each option that it has `taken`, and has no need to for the rest."""
         effort = min(1.0, _FULL_COURSES / max(len(taken), 1))
-        course = replace(
-            DOING_WITHOUT,
-            operations=int(effort * DOING_WITHOUT.operations),
-            games=int(effort * DOING_WITHOUT.games),
-            updates=int(effort * DOING_WITHOUT.updates),
-        )
+        course = DOING_WITHOUT.shortened(effort * max(self._length_of_study, 0.3))
 
         def loss(option: Option) -> Loss:
             def pupil(number: int) -> Brain:
                 learner, bans = self.trained[number], self._bans(option)
-                if option not in taken or not course.updates:
+                if option not in taken:
                     return learner.banned(bans)
                 return learner.taught_without(
                     bans,

@@ -23,7 +23,7 @@ from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.games import LENGTH, STATUS
 from balancebook.engines.games.machine.player import Player
 
-_GAMES_IN_DETAIL = 5_000
+_GAMES_IN_DETAIL = 2_000
 
 
 class Habit(NamedTuple):

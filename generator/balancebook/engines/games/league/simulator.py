@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from balancebook.engines.games.rules.definition import Aim
 THINKERS = {"learner", "search", PUPIL_NAME}
 _PILOT_GAMES, _PILOT_OPERATIONS = 100, 10_000_000
 _EVENTS = 2_000_000
-_SAMPLING_OPERATIONS = 200_000_000
+_SAMPLING_OPERATIONS = 50_000_000
 
 
 class Simulator:
@@ -124,6 +125,7 @@ class Simulator:
             self.image, aim, survey(self.image.program, aim, player.machine.take_events(), rows)
         )
 
+    @cached_property
     def least_positions(self) -> float:
         """Chao's estimate of how many positions there are at least, from how seldom random games meet.
 
