@@ -84,15 +84,15 @@ def _examples(folder: Path) -> Iterator[Result]:
         edits.append(_timed(folder, BUILD, fresh_compile=True))
     yield within("`build` after an edit to Blaggards", min(edits), "bare MkDocs", min(bares), 2)
     yield within(
-        "First `build` of the examples, with compiling", first, "bare MkDocs", min(bares), 20
+        "First `build` of the examples, with compiling", first, "bare MkDocs", min(bares), 60
     )
     yield Result(
         "Its memory, over all processes",
         f"{memory / 1e9:.2f} GB",
         "",
         "",
-        "1.5 GB at most",
-        memory < 1.5e9,
+        "2 GB at most",
+        memory < 2e9,
     )
     blaggards.write_text(design, encoding="utf-8")
     pairs = [

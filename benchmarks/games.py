@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,15 @@ from pyminion.game import Game
 
 from balancebook.engines.games.league.league import League, Settings
 from balancebook.engines.games.machine.games import LENGTH
+from balancebook.engines.games.machine.player import Player
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.trials import Trials
 from balancebook.study.questions import open_design
 from benchmarks.timing import Result, best_time, first_run, race, require_agreement, within
-from benchmarks.with_open_spiel import seconds_for_a_rollout
+from benchmarks.with_open_spiel import seconds_for_a_rollout, seconds_for_a_simulation
 
 GAMES = Path(__file__).parent.parent / "tests/games"
+SIMULATIONS = 20_000
 PIG_GAMES, DUELS, THEIR_DUELS = 200_000, 50_000, 500
 
 
@@ -79,6 +82,32 @@ def solved(name: str, variant: str | None = None) -> float:
     return best.aim_at(0, 1)
 
 
+def _search() -> Iterator[Result]:
+    """Both sides search the start of Pig. Ours has a budget of choices, so its simulations are counted."""
+    peer, seating = (
+        seconds_for_a_simulation("pig", SIMULATIONS),
+        league_of("pig").seating(["search"] * 2),
+    )
+    assert seating.minds
+    for job, is_guided, target in (
+        ("100,000 simulations of a search in Pig", False, 2),
+        ("The same, played out by the learner", True, 0),
+    ):
+        minds = replace(seating.minds, search_budget=90 * SIMULATIONS, guides_search=is_guided)
+        player = Player(replace(seating, minds=minds, move_cap=2))
+        player.desk.thought[0].most_work = 2**62
+
+        def search(player: Player = player) -> int:
+            player.desk.thought[0].simulations = 0
+            player.play(np.array([1], np.uint64))
+            return int(player.desk.thought[0].simulations)
+
+        seconds, simulations = best_time(search, 5)
+        yield race(
+            job, seconds * 100_000 / simulations, "OpenSpiel's MCTS in C++", peer * 100_000, target
+        )
+
+
 def compile_everything() -> None:
     solved("pig", "short")
 
@@ -105,6 +134,7 @@ def run() -> Iterator[Result]:
     seconds, ours = best_time(lambda: solved("pig"), 3)
     require_agreement(job, abs(ours - theirs) < 1e-9)
     yield within(job, seconds, "a solver for Pig alone", peer, 20)
+    yield from _search()
     with tempfile.TemporaryDirectory() as cache:
         seconds = first_run("from benchmarks.games import *; compile_everything()", cache)
         peer = first_run("from benchmarks.territory import *; first_seat_wins(PLAIN, 1)", cache)

@@ -18,3 +18,7 @@ def _one_move(game: pyspiel.Game, rollouts: int, simulations: int) -> float:
 def seconds_for_a_rollout(name: str, rollouts: int) -> float:
     """A search of one simulation does nothing but play random games from the start."""
     return _one_move(pyspiel.load_game(name), rollouts, 1) / rollouts
+
+
+def seconds_for_a_simulation(name: str, simulations: int) -> float:
+    return _one_move(pyspiel.load_game(name), 1, simulations) / simulations

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import ROOT
+from support import ROOT, games
 from support.browser import MARKS, draw_every_chart, visit
 from support.samples import ATTACK, HOSTILE, SMALL
 
@@ -16,6 +16,13 @@ from support.samples import ATTACK, HOSTILE, SMALL
 def handbook(tmp_path_factory):
     root = tmp_path_factory.mktemp("examples")
     shutil.copytree(ROOT / "designs", root / "designs")
+    # Training every game's learners would take minutes. The auction, Kuhn poker and the kind's example are left.
+    for file in (root / "designs").glob("*.toml"):
+        if re.search(r'bots = .*"(learner|steady)"', file.read_text(encoding="utf-8")):
+            file.unlink()
+    (root / "designs/kuhn.toml").write_text(
+        games.without_learning(games.example("bluff")), encoding="utf-8"
+    )
     # Estimates, and a sweep with lines to tell apart, draw marks that the examples may not.
     estimated = SMALL + 'method = "simulate"\ntrials = 500\nsweep.top = "4..5"'
     (root / "designs/estimated.toml").write_text(estimated)

@@ -1,12 +1,13 @@
 """A whole game's figures, findings and page, and how it serves the other commands."""
 
+import re
 import shutil
 import tomllib
 from fractions import Fraction
 
 import pytest
 
-from support.games import GAMES, example, game
+from support.games import GAMES, example, game, without_learning
 
 ANSWERS = tomllib.loads((GAMES / "answers.toml").read_text(encoding="utf-8"))
 RACE = game(
@@ -29,16 +30,56 @@ def is_right(got, wanted):
     return abs(got["value"] - float(number)) <= high - low + max(1, float(number)) / 1000
 
 
-@pytest.mark.parametrize("name", ANSWERS)
+def check_answers(designer, name, design):
+    variant = name.partition(":")[2]
+    found = designer.figures(design, *ANSWERS[name], *(["--variant", variant] if variant else []))
+    assert [it for it in found if not is_right(it, ANSWERS[name][it["expression"]])] == []
+
+
+@pytest.mark.parametrize(
+    "name", [it for it in ANSWERS if not it.startswith(("deck-builder", "draft"))]
+)
 def test_right_answers(designer, name):
-    stem, _, variant = name.partition(":")
-    wanted = ANSWERS[name]
+    design, asked = example(name.partition(":")[0]), "".join(ANSWERS[name])
+    if "search" not in asked:
+        design = without_learning(design)
+    check_answers(designer, name, design.replace("players =", "trials = 400\nplayers ="))
+
+
+@pytest.mark.parametrize(
+    ("name", "expression"),
+    [(name, it) for name in ("draft", "draft:taster") for it in ANSWERS[name]],
+)
+def test_the_drafts_answers(designer, monkeypatch, name, expression):
+    """Each at its own player count alone, which saves training for the rest."""
+    monkeypatch.setitem(ANSWERS, name, {expression: ANSWERS[name][expression]})
+    design = (
+        example("draft")
+        .replace('"2..5"', f"[{re.search(r'seats=(.)', expression)[1]}]")
+        .replace(', "search"', "")
+    )
+    check_answers(designer, name, design if "learner" in expression else without_learning(design))
+
+
+def test_the_deck_builders_answers_and_the_diff_of_a_stronger_woodcutter(designer):
+    design = example("deck-builder").replace(', "search"', "").replace('"random", ', "")
     shutil.copytree(GAMES, designer.root / "designs")
-    if wanted:
-        found = designer.figures(
-            example(stem), *wanted, *(["--variant", variant] if variant else [])
-        )
-        assert [it for it in found if not is_right(it, wanted[it["expression"]])] == []
+    shutil.copytree(GAMES, designer.root / "edited")
+    designer.write(
+        designer.read("designs/kingdom.csv").replace(
+            "3,0,0,buys += 1; coins += 2", "3,0,0,buys += 1; coins += 5"
+        ),
+        "edited/kingdom.csv",
+    )
+    files = [
+        designer.write(design.split("[variant")[0], f"{it}/game.toml")
+        for it in ("designs", "edited")
+    ]
+    (changed,) = designer.run("diff", *files, "--format", "json").json["games"]
+    assert "Woodcutter is a must-have, and may be too strong" in str(changed)
+    assert str(changed).count("too strong") == 1
+    check_answers(designer, "deck-builder", design)
+    check_answers(designer, "deck-builder:broken", design)
 
 
 def test_a_draft_takes_each_different_card_equally_often(designer):
@@ -182,7 +223,9 @@ def test_a_log_is_held_against_a_figure(designer):
 
 
 def test_the_page_shows_best_play_and_one_game(designer, browser, host):
-    designer.write(example("pig").replace("target = 100", "target = 50"), "designs/pig.toml")
+    designer.write(
+        without_learning(example("pig")).replace("target = 100", "target = 50"), "designs/pig.toml"
+    )
     designer.write(example("dollar-auction"), "designs/auction.toml")
     designer.build()
     address, page = host(designer.root / "build"), browser.new_page()

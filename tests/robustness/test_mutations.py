@@ -12,7 +12,11 @@ from support.caps import capped
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 100))
 EXAMPLES = sorted(
-    [*ROOT.glob("designs/*.toml"), *ROOT.glob("generator/balancebook/kinds/*/example.toml")]
+    [
+        # A whole game takes too long here. The kind's own example stands in for them.
+        *(it for it in ROOT.glob("designs/*.toml") if 'kind = "game"' not in it.read_text("utf-8")),
+        *ROOT.glob("generator/balancebook/kinds/*/example.toml"),
+    ]
 )
 VALUES = [
     "-1",

@@ -12,7 +12,12 @@ from scipy.sparse import csgraph
 from balancebook.engines.games import limits
 from balancebook.engines.games.solving.components import CLOSED, SINGLE, find_components
 from balancebook.engines.matrix import zero_sum
-from support.games import example, game
+from support import games
+from support.games import game
+
+
+def example(name):
+    return games.without_learning(games.example(name))
 
 
 def values(designer, design, *expressions):

@@ -14,6 +14,7 @@ from balancebook.engines.games.machine.player import PUPIL_NAME, Seating
 
 SELF_PLAY = Course(operations=600_000_000, games=300_000, decisions=1_000_000, updates=400)
 DOING_WITHOUT = Course(operations=40_000_000, games=15_000, decisions=35_000, updates=50, start=0.5)
+_OLD_EVIDENCE = 30  # the most results that the table keeps from before a ban
 # The shares of its training at which a copy is kept, to show whether it was still improving.
 STAGES = (0.1, 0.25, 0.5, 0.75)
 
@@ -37,6 +38,8 @@ class Learner:
     ) -> Brain:
         """It plays on, in each seat by turns, against the learner as it was."""
         minds = self.minds(copy_of(self.banned(bans)))
+        counts = minds.other.table[2::2]
+        np.minimum(counts, _OLD_EVIDENCE, out=counts)
         line_ups = rotations(PUPIL_NAME, "learner", len(seating.line_up))
         for _ in train(
             self.outline,
