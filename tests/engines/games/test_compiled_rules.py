@@ -58,3 +58,33 @@ def test_the_result(designer, rules, expected):
     program = program_of(designer.write(design))
     position = Narrator(program).position(played(program).memory)
     assert {name: held for _, name, held in position}["pot"] == str(expected)
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("end", "The game is over. Score: 0."),
+        ("as 1: win", "Player 1 wins. Score: 0."),
+        ("if pot: lose", "Player 1 wins. Score: 0."),
+        ("lose", "Nobody wins. Score: 0."),
+    ],
+)
+def test_the_last_line_of_a_game_for_one(designer, rules, expected):
+    design = small_game(rules, 'score = "gold"').replace("players = 2", "players = 1")
+    match = played(program_of(designer.write(design)))
+    assert Narrator(match.program).result(match.ending, match.status) == expected
+
+
+def test_the_best_play_table_has_one_row_whatever_the_order_of_draws(designer):
+    rules = """as 1:
+  draw 2 from deck to stash
+  led = ''
+  pick card from stash to tray
+  if led == '': gold = card.cost"""
+    design = small_game(rules, 'score = "gold"').replace('["random"]', '["random", "best"]')
+    designer.write(design.replace("stash = {}", 'stash = { seen_by = "owner" }'))
+    designer.build()
+    pages = "\n".join(it.read_text(encoding="utf-8") for it in designer.root.glob("site/**/*.md"))
+    rows = [it for it in pages.splitlines() if "Nothing yet." in it and "led (nothing)" in it]
+    assert len(rows) == 3
+    assert sorted(it.split("|")[-2].strip() for it in rows) == ["0.17", "0.33", "0.33"]

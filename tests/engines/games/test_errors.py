@@ -5,7 +5,7 @@ In these tables a `|` starts a new line, and `#!` marks the line that is blamed.
 
 import pytest
 
-from support.small_game import small_game
+from support.small_game import program_of, small_game
 
 # The rules, the message, the hint, and then the text to replace and what the hint puts in its place.
 FOUND_IN_READING = [
@@ -58,6 +58,31 @@ FOUND_IN_READING = [
     ("board = 1 #!", "`board` is a list", "set one item with `board[i] = …`", "board", "board[1]"),
     ("pot[1] = 1 #!", "`pot` is one number, and has no items", "declare it as a list", "pot", "board"),
     ("pot = market #!", "expected one number, but this is a pool", "reduce it with `sum`", "market", "sum(market)"),
+    ("pot += d6 #!", "this is a pool", "write `roll(d6)`", "d6", "roll(d6)"),
+    ("pot = max(d6 - 1, sum(d4)) #!", "this is a pool", "write `roll(d6)`", "d6", "roll(d6)"),
+    ("if d20 > 3: pot = 1 #!", "this is a pool", "write `roll(d20)`", "d20", "roll(d20)"),
+    ("repeat explode(d6, [6], 1): pot += 1 #!", "this is a pool", "write `roll(explode(…))`", "explode(d6, [6], 1)", "roll(explode(d6, [6], 1))"),
+    ("n = d6|pot += n #!", "this is a pool", "write `roll(d6)` in `n = d6`", "d6", "roll(d6)"),
+    ("pot += cards #!", "this is a pool", "if `cards` is a die, write `roll(cards)`", "cards", "roll(cards)"),
+    ("pot = market + roll(d6) #!", "this is a pool", "reduce it with `sum`", "market", "sum(market)"),
+    ("draw 2 cards from deck to tray #!", "`2 cards` is not a number", "write `draw 2 from deck to tray`", " cards", ""),
+    ("draw a card from deck to tray #!", "`a card` is not a number", "write `draw 1 from deck to tray`", "a card", "1"),
+    ("move two cards from deck to tray #!", "`two cards` is not a number", "write `draw 2 from deck to tray`", "move two cards", "draw 2"),
+    ("remove all cards from deck #!", "`all cards` is not a number", "write `remove all from deck`", " cards", ""),
+    ("draw all from deck to tray #!", "only `move` and `remove` take `all`", "write `move all from PILE to PILE`", "draw", "move"),
+    ("if market.size > 1: end #!", "a pool has no `.size`", "write `size(market)`", "market.size", "size(market)"),
+    ("pot = seat(1).hand.length #!", "a pool has no `.length`", "write `size(…)`", "seat(1).hand.length", "size(seat(1).hand)"),
+    ("pot = board.total #!", "a pool has no `.total`", "write `sum(board)`", "board.total", "sum(board)"),
+    ("each player: glod += 1 #!", "unknown name `glod`", "did you mean `gold`?", "glod", "gold"),
+    ("tally += 1 #!|pot = tally", "unknown name `tally`", "start it with `tally = 0`", "tally +=", "tally = 0; tally +="),
+    ("rule earn: pot += 1 #!|earn()", "a rule's name needs brackets", "write `rule earn():`", "earn:", "earn():"),
+    ("rule tax = 2 #!|pot = tax()", "a rule's name needs brackets", "write `rule tax() = …`", "tax =", "tax() ="),
+    ("rule earn(): pot += 1|earn #!", "`earn` needs brackets", "write `earn()`", "earn #!", "earn()"),
+    ("rule gain(n): pot += n|gain 2 #!", "`gain` needs brackets", "write `gain(2)`", "gain 2", "gain(2)"),
+    ("if roll(d6) in 1..3: pot = 1 #!", "`in` cannot test a range", "write `1 <= x <= 3`", "roll(d6) in 1..3", "1 <= roll(d6) <= 3"),
+    ("pot = 5 if pot in (0..target) else 1 #!", "`in` cannot test a range", "write `1 <= x <= 3`", "pot in (0..target)", "0 <= pot <= target"),
+    ("as 1:|  pick c from hand to hand|  show c to left #!", "only a pile can be shown", "`move` the piece to `shown`", "show c to left", "move c from hand to stash; show stash to left; move c from stash to hand"),
+    ("as 1:|  gold = 1|  show gold to left #!", "only a pile can be shown", "leave this out", "show gold to left", ""),
     ("pot = 'Axe' #!", "`pot` holds numbers", "keep the piece in a pile", "pot = 'Axe'", "add 'Axe' to tray"),
     ("if market: end #!", "expected a yes or a no", "write `size(pool) > 0`", "market", "size(market) > 0"),
     ("pot = market[1] #!", "only a list has numbered items", "as in `highest(pool, 3)[2]`", "market", "highest(market, 3)"),
@@ -114,7 +139,7 @@ FOUND_IN_PLAY = [
     ("pot = 200000|as 1: choose n from 1..pot #!", "a choice has too many options", "use a smaller range", "200000", "20", "Pot: 0 → 200000."),
 ]  # fmt: skip
 
-CHOICES = "each player:|  may pick card from hand to stash|  may choose some rest from hand"
+CHOICES = "each player:|  may pick card from hand to stash|  may choose some rest from hand|  choose act: 'Work hard':"
 # The keys, the message, the hint, and the change that follows it.
 IN_OTHER_KEYS = [
     ('strategy.s.card = ["Ax"] #!', "the choice has no option `Ax`", "did you mean `Axe`?", "Ax", "Axe"),
@@ -123,6 +148,9 @@ IN_OTHER_KEYS = [
     ('strategy.s.card = "card.cost - sum(deck)" #!', "cannot see `deck`", "use `size(deck)`", "sum", "size"),
     ('strategy.s.rest = ["Axe"] #!', "a list cannot name a group", 'such as `"sum(rest)"`', '["Axe"]', '"sum(rest)"'),
     ("strategy.s.card = \"'Axe'\" #!", "a rating is a number", "to name options write a list", "\"'Axe'\"", '["Axe"]'),
+    ('strategy.s.card = "Axe" #!', "names options in a list", 'write `["Axe"]`', '"Axe"', '["Axe"]'),
+    ('strategy.s.card = "Pass if gold > 1" #!', "names options in a list", 'write `["Pass if gold > 1"]`', '"Pass if gold > 1"', '["Pass if gold > 1"]'),
+    ('strategy.s.act = "Work hard" #!', "names options in a list", 'write `["Work hard"]`', '"Work hard"', '["Work hard"]'),
     ('ask.rich = "gold > 1" #!', "`gold` needs a current player", "write `seat(1).gold`", "gold", "seat(1).gold"),
     ('score = "hand" #!', "expected one number, but this is a pool", "reduce it with `sum`", "hand", "sum(hand)"),
     ('score = [|"gold",|"golf", #!|]', "unknown name `golf`", "did you mean `gold`?", "golf", "gold"),
@@ -136,8 +164,9 @@ IN_OTHER_KEYS = [
 # An effect in a spreadsheet, the message, the hint, the change, and any play that led there.
 IN_A_CELL = [
     ("gold += ", "the expression is empty", "write a number", "+= ", "+= 1", ""),
-    ("golf += 1", "`golf` may not have been set yet", "did you mean `gold`?", "golf", "gold", ""),
+    ("golf += 1", "unknown name `golf`", "did you mean `gold`?", "golf", "gold", ""),
     ("gold += this.cots", "no piece has a field `cots`", "did you mean `cost`?", "cots", "cost", ""),
+    ("gain", "`gain` needs brackets", "write `gain()`", "gain", "gain()", ""),
     ("cards(2)", "there is no rule `cards`", "define it with `rule cards():`", "cards(2)", "gain()", ""),
     ("pick c from left.hand to hand", "cannot see `left.hand`", "`draw` from it", "pick c", "draw", ""),
     ("gold = this.cost / 2", "only whole numbers can be kept", "use `//`", "/", "//", "Player 1's gold: 0 → 1."),
@@ -204,6 +233,10 @@ def test_a_mistake_in_an_effect(designer, effect, message, hint, old, new, story
     ("rules", "message"),
     [
         ("pots = 1 #!", "`pots` is set and never read"),
+        ("pott = 1 #!", "did you mean `pot`?"),
+        ("move 3 from deck to tray #!", "for any 3, write `draw 3 from … to …`"),
+        ("draw 4 from deck to tray|remove 1 from tray #!", "one piece whose value is 1"),
+        ("add 'Bow' to tray|remove 1 from tray #!", "one piece whose value is 1"),
         ("end|pot = 1 #!", "play can never get here"),
         ("rule f(): pot = 1 #!|end", "nothing follows this rule"),
         ("if 'Ax' in market: pot = 1 #!", "nothing here is ever `Ax`"),
@@ -215,3 +248,25 @@ def test_a_warning(designer, rules, message):
     done = designer.run("check")
     assert done.status == 0
     assert any(f"game.toml:{line}: " in it and message in it for it in done.err.splitlines())
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "add 3 to tray|remove 3 from tray",
+        "add roll(d1, 2) to tray|move 1 from tray to market",
+        "move piece(cards, 1) from deck to tray",
+    ],
+)
+def test_moving_a_plain_number_or_a_named_piece_gives_no_warning(designer, rules):
+    assert not program_of(designer.write(small_game(in_lines(rules)))).warnings
+
+
+@pytest.mark.parametrize("value", ["it.share * stake", "it.share(stake=stake)"])
+def test_a_goal_that_reads_a_swept_name(designer, value):
+    design = (
+        small_game("pot = stake", 'sweep.stake = "1..2"') + '[goal.fair]\nmin = 0\nvalue = "VALUE"'
+    )
+    (error,) = designer.errors(design.replace("VALUE", value))
+    check_report(error, "`stake` has several values", "as in `it.share(stake=...)`", "")
+    designer.checked(design.replace("VALUE", "it.share(stake=2) * 2"))

@@ -5,7 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
+from balancebook.core.errors import (
+    DesignError,
+    Key,
+    Problem,
+    Problems,
+    refuse,
+    suggest,
+    toml_string,
+)
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import (
     Declared,
@@ -35,6 +43,7 @@ def _at(key: Key, text: str = "") -> Location:
 class _Reader:
     def __init__(self, spec: "GameSpec", scope: Scope) -> None:
         self.spec, self.scope, self.problems = spec, scope, Problems()
+        self.labels = {"Pass"}  # of the options read so far
 
     def written(self, text: str, *key: str | int) -> Written:
         at = _at(key, text)
@@ -67,6 +76,28 @@ class _Reader:
                     found[name] = Declared(start, key == "player")
         return found
 
+    def note_labels(self, block: st.Block) -> None:
+        self.labels |= {it.label for it in st.walk(block) if isinstance(it, st.Branch) and it.label}
+
+    def with_list_hint(self, problem: Problem) -> Problem:
+        """A strategy that names an option outside a list is read as a formula, and fails as one."""
+        match problem.key:
+            case ("strategy", str(name), str(choice)):
+                plan = self.spec.strategy[name][choice]
+            case _:
+                return problem
+        if not isinstance(plan, str) or problem.message.startswith("the rules have no choice"):
+            return problem
+        options = set(self.labels)
+        for component in self.scope.components:
+            with suppress(DesignError):
+                pieces = contents(self.scope.evaluate(component))
+                options |= {it.label for it in pieces if isinstance(it, Piece)}
+        if (option := plan.partition(" if ")[0].strip()) not in options:
+            return problem
+        message = f"`{option}` is an option, and a strategy names options in a list"
+        return replace(problem, message=message, hint=f"write `[{toml_string(plan)}]`")
+
     def routines(self) -> tuple[Routine, dict[str, Routine]]:
         at, rules = _at(("rules",)), dict[str, Routine]()
         block: st.Block = ()
@@ -76,6 +107,7 @@ class _Reader:
                     raise refuse("there are no rules", "start with `take turns:`")
             except DesignError as error:
                 raise DesignError(at.placed(error)) from None
+        self.note_labels(block)
         for it in block:
             if isinstance(it, Routine) and rules.setdefault(it.name, it) is not it:
                 self.problems.record(it.at.error("another rule has this name", "rename one"))
@@ -144,15 +176,16 @@ class _Reader:
             for piece in _pieces(game):
                 with self.problems.at():
                     if (text := effect_text(piece, field)) and text not in routines:
-                        routines[text] = self.effect(piece, it, text)
+                        routines[text] = self.effect(game, piece, it, text)
+                        self.note_labels(routines[text].body)
         self.problems.stop_if_any()
         return found
 
-    def effect(self, piece: Piece, do: st.Do, text: str) -> Routine:
+    def effect(self, game: Definition, piece: Piece, do: st.Do, text: str) -> Routine:
         place = self.scope.place_of(piece, field_among(do.field, piece.fields) or do.field)
         at = Location(place or do.at.place, owner=piece.label)
         try:
-            return Routine(at, "", ("this",), read_statements(text, at))
+            return Routine(at, "", ("this",), read_statements(text, at, game.rules))
         except DesignError as error:
             raise DesignError(at.placed(error)) from None
 
@@ -171,9 +204,7 @@ def _pieces(game: Definition) -> Iterator[Piece]:
         yield from (it for it in contents(obj) if isinstance(it, Piece))
 
 
-def definition_of(spec: "GameSpec", scope: Scope) -> Definition:
-    """Raises DesignError with every mistake found."""
-    reader = _Reader(spec, scope)
+def _read(reader: _Reader) -> Definition:
     game = reader.own_keys()
     # An effect may name another component, whose pieces have effects of their own.
     while True:
@@ -182,5 +213,14 @@ def definition_of(spec: "GameSpec", scope: Scope) -> Definition:
             break
         game = replace(game, effects=effects)
     reader.check_fields(game)
-    check_names(game, scope.names)
+    check_names(game, reader.scope.names)
     return game
+
+
+def definition_of(spec: "GameSpec", scope: Scope) -> Definition:
+    """Raises DesignError with every mistake found."""
+    reader = _Reader(spec, scope)
+    try:
+        return _read(reader)
+    except DesignError as error:
+        raise DesignError(map(reader.with_list_hint, error.problems)) from None

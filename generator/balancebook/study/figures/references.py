@@ -8,6 +8,7 @@ from balancebook.core.stats.distribution import STATISTICS
 from balancebook.core.text import composed
 from balancebook.kinds.kind import FigureAxes
 from balancebook.language import syntax, types
+from balancebook.language.evaluator import is_standard_die
 from balancebook.language.functions import reducer_of, traits_of
 from balancebook.language.parser import parse
 from balancebook.language.syntax import Node
@@ -143,10 +144,30 @@ def read_expression(
 ) -> Expression:
     """With `every_axis`, it is an error to leave any of a figure's axes unnamed."""
     tree, checker = parse(composed(source)), _FigureChecker(scope, catalogue)
+    _check_reads_no_axis(tree, scope, catalogue)
     scope.run_check(checker, source, tree)
     if every_axis:
         _need_every_axis(tree, catalogue)
     return Expression(source, tree, tuple(checker.references), unnamed_axes(tree, catalogue))
+
+
+def _check_reads_no_axis(tree: Node, scope: Scope, catalogue: Catalogue) -> None:
+    """The usual hint is to define a param, which would not follow the sweep."""
+    unknown = [
+        name
+        for name in syntax.names_in(tree)
+        if name not in scope.names and name not in catalogue and not is_standard_die(name)
+    ]
+    for node in syntax.walk(tree):
+        if isinstance(node, syntax.Field) and isinstance(node.owner, syntax.Name):
+            axes = (catalogue.get(node.owner.name) or {}).get(node.name, ())
+            if name := next((it for it in unknown if it in axes), None):
+                figure = f"{node.owner.name}.{node.name}"
+                raise refuse(
+                    f"`{name}` has several values in `{figure}`, and cannot be read here",
+                    f"write this once for each value: name it, as in `{figure}({name}=...)`, "
+                    f"and put the value itself in place of `{name}`",
+                )
 
 
 def _calls_unknown_owner(call: syntax.Call, known: Collection[str]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
-from balancebook.engines.games.compiler import scalars
+from balancebook.engines.games.compiler import advice, scalars
 from balancebook.engines.games.compiler.assembler import Assembler, Cell, Operand, TooLarge
 from balancebook.engines.games.compiler.calls import compile_dispatcher
 from balancebook.engines.games.compiler.catalogue import Catalogue
@@ -25,7 +25,7 @@ _MOST_PASSES = 30
 
 
 def _keep_fraction(frame: Frame, written: Written, base: int, offset: Operand) -> None:
-    with frame.whole.compiling(written.at):
+    with frame.whole.compiling(written.at, written.tree):
         found = scalars.number(frame.asm, value(frame, written.tree))
         frame.asm.emit(i.PUT, Cell(base), offset, found.top)
         frame.asm.emit(i.PUT, Cell(base + 1), offset, found.bottom)
@@ -171,7 +171,7 @@ def _program(whole: Pass) -> Program:
         landmarks=tuple(
             Landmark(linked.places[label], at, within) for label, at, within in whole.landmarks
         ),
-        warnings=(*whole.checked.warnings, *_unfollowed(whole)),
+        warnings=(*whole.checked.warnings, *_unfollowed(whole), *advice.numbers_moved(game)),
         slips=whole.slips,
         callers_hide_scratch=_callers_hide_scratch(linked),
         has_turns=game.has_turns,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from balancebook.core.errors import refuse, suggest
+from balancebook.core.errors import DesignError, refuse, suggest
 from balancebook.engines.games.compiler import (
     filters,
     groups,
@@ -44,6 +44,12 @@ from balancebook.language.objects import Missing, Object, Piece, Pool, field_amo
 from balancebook.language.syntax import Node
 
 _MOST_NOTICED = 200
+# What people write after a pool's dot, and the function that does it.
+_MEANT_AS_FUNCTIONS = {
+    **dict.fromkeys(("size", "count", "length", "len"), "size"),
+    **dict.fromkeys(("sum", "total"), "sum"),
+    **{name: name for name in ("min", "max", "mean")},
+}
 
 
 def value(frame: Frame, node: Node) -> Value:
@@ -139,7 +145,22 @@ def _piece_field(asm: Assembler, owner: Value, name: str) -> Value:
 
 
 def _field(frame: Frame, node: syntax.Field) -> Value:
-    asm, name, owner = frame.asm, node.name, value(frame, node.owner)
+    name, owner = node.name, value(frame, node.owner)
+    try:
+        return _field_of(frame, node, owner)
+    except DesignError:
+        is_a_field = name in frame.game.declared or any(
+            field_among(name, it.fields) for it in frame.asm.catalogue.pieces
+        )
+        if is_a_field or name not in _MEANT_AS_FUNCTIONS or not is_pool(owner):
+            raise
+        pool = node.owner.name if isinstance(node.owner, syntax.Name) else "…"
+        hint = f"write `{_MEANT_AS_FUNCTIONS[name]}({pool})`"
+        raise refuse(f"a pool has no `.{name}`", hint) from None
+
+
+def _field_of(frame: Frame, node: syntax.Field, owner: Value) -> Value:
+    asm, name = frame.asm, node.name
     origin = (
         frame.me
         if isinstance(owner, Number) and owner.top == frame.me

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
-from balancebook.engines.games.compiler import scalars, storage, streams
+from balancebook.engines.games.compiler import advice, scalars, storage, streams
 from balancebook.engines.games.compiler.assembler import Assembler, Cell, Label, Operand, Table
 from balancebook.engines.games.compiler.catalogue import Entries
 from balancebook.engines.games.compiler.program import THE_NUMBER
@@ -17,6 +17,7 @@ from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules.checks import Checked
 from balancebook.engines.games.rules.definition import Definition, Pile
 from balancebook.engines.games.rules.statements import Location, Routine, Statement
+from balancebook.language.syntax import Node
 
 
 @dataclass
@@ -41,8 +42,8 @@ class Pass:
     unmatched: dict[Location, list[str] | None] = field(default_factory=dict)
 
     @contextmanager
-    def compiling(self, at: Location) -> Iterator[None]:
-        """A scope that records a mistake, so that compiling goes on after it."""
+    def compiling(self, at: Location, *nodes: Node) -> Iterator[None]:
+        """A scope that records a mistake in these nodes, so that compiling goes on after it."""
         try:
             with self.asm.scope(at):
                 try:
@@ -50,7 +51,7 @@ class Pass:
                 except RecursionError:
                     raise self.asm.too_intricate() from None
         except DesignError as error:
-            self.problems += at.placed(error)
+            self.problems += [advice.with_roll(self.game, it, nodes) for it in at.placed(error)]
 
 
 @dataclass(frozen=True)

@@ -225,7 +225,20 @@ def move(frame: Frame, it: st.Move) -> None:
         _transfer_any(frame, value(frame, it.what), source, destination)
 
 
+def _check_can_be_shown(frame: Frame, node: Node) -> None:
+    name = node.name if isinstance(node, syntax.Name | syntax.Field) else ""
+    if name in frame.game.declared and not frame.game.pile(name):
+        raise refuse("only a pile can be shown", f"leave this out, as everyone sees `{name}`")
+    if not name or (isinstance(node, syntax.Name) and name in frame.scratch):
+        raise refuse(
+            "only a pile can be shown",
+            'declare `player.shown = { seen_by = "owner" }`, `move` the piece to `shown`, '
+            "write `show shown to …`, and `move` it back",
+        )
+
+
 def show(frame: Frame, it: st.Show) -> None:
+    _check_can_be_shown(frame, it.pile)
     asm, pile = frame.asm, place_of_pile(frame, it.pile)
     seats = pool_functions.mapped(
         streams.stream(asm, value(frame, it.seats)), lambda seat: Number(frame.seat(seat))

@@ -60,7 +60,7 @@ class _Blocks:
                 break
             self.landmark(it.at, within)
             within = it.at
-            with whole.compiling(it.at):
+            with whole.compiling(it.at, *st.expressions_in(it)):
                 self.statement(it)
 
     def statement(self, it: Statement) -> None:
@@ -119,7 +119,7 @@ class _Blocks:
             if branch in self.frame.whole.checked.reached:
                 following = Label()
                 if branch.condition:
-                    with self.frame.whole.compiling(branch.at):
+                    with self.frame.whole.compiling(branch.at, branch.condition):
                         asm.jump_unless(
                             condition(self.rolling(branch), branch.condition), following
                         )

@@ -13,6 +13,7 @@ from balancebook.engines.games.machine import instructions as i
 
 Event = Sequence[int]
 _MOST_NAMED = 30
+_EMPTY_TEXT = "(nothing)"
 
 
 def player(seat: int) -> str:
@@ -35,7 +36,7 @@ def option_in_words(program: Program, site: Site, value: int) -> str:
     if site.group:
         return words.counted(value % i.GROUP_STEP, "piece")
     if site.labels is not None:
-        return program.labels[site.labels[value]]
+        return program.labels[site.labels[value]] or _EMPTY_TEXT
     return player(value) if site.is_seat else words.label(value)
 
 
@@ -99,7 +100,7 @@ class Narrator:
         return "More happens than can be listed."
 
     def _value(self, value: int, is_label: int) -> str:
-        return self.program.labels[value] if is_label else words.label(value)
+        return (self.program.labels[value] or _EMPTY_TEXT) if is_label else words.label(value)
 
     def _pieces(self, events: list[Event]) -> Counter[str]:
         found = Counter[str]()
@@ -171,13 +172,19 @@ class Narrator:
         scores = [Fraction(it[i.SCORE], it[i.SCORE + 1]) for it in seats]
         if status == i.CAPPED:
             verdict = "The game is stopped at the move cap, with no winner."
+        elif len(seats) == 1 and not _can_win_or_lose(self.program):
+            verdict = "The game is over."
         elif ending[i.WINNERS] == 1:
             verdict = f"{words.series(first)} {'win' if len(first) > 1 else 'wins'}."
         else:
             verdict = f"{words.series(first)} share first place." if first else "Nobody wins."
-        if not any(scores):
+        if len(seats) > 1 and not any(scores):
             return verdict
         return f"{verdict} {'Scores' if len(scores) > 1 else 'Score'}: {words.series(list(map(words.amount, scores)))}."
+
+
+def _can_win_or_lose(program: Program) -> bool:
+    return any(it.at.text in ("win", "lose") for it in program.landmarks)
 
 
 def _named(variable: Variable) -> str:

@@ -90,14 +90,22 @@ class _Checker:
             if name in context.scratch:
                 self.read[self.routine].add(name)
                 if name not in known.names:
-                    hint = (
-                        "set it earlier on every path, or read it in the block that sets it; "
-                        "to keep a number all game, declare it under `table` or `player`"
-                    )
-                    if meant := closest(name, self.game.declared, cutoff=0.7):
-                        hint = f"did you mean `{meant}`? If not, {hint}"
-                    raise refuse(f"`{name}` may not have been set yet", hint)
+                    raise self.not_set(name)
         return both(*map(self.view(known, context).seers, nodes))
+
+    def not_set(self, name: str) -> DesignError:
+        meant = closest(name, self.game.declared, cutoff=0.7)
+        setters = [it for it in st.walk(self.routine.body) if st.name_set_by(it) == name]
+        if setters and all(isinstance(it, st.Assign) and it.operator for it in setters):
+            hint = f"declare it under `table` or `player`, or start it with `{name} = 0`"
+            return refuse(f"unknown name `{name}`", f"did you mean `{meant}`?" if meant else hint)
+        hint = (
+            "set it earlier on every path, or read it in the block that sets it; "
+            "to keep a number all game, declare it under `table` or `player`"
+        )
+        if meant:
+            hint = f"did you mean `{meant}`? If not, {hint}"
+        return refuse(f"`{name}` may not have been set yet", hint)
 
     def tests(
         self, statement: Statement, known: Knowledge, context: _Context, *nodes: Node | None

@@ -16,6 +16,9 @@ _DEEPEST_FUNCTIONS = 200  # levels of expression, through all the functions that
 
 
 def _unknown(name: str, known: Collection[str], game: Definition) -> DesignError:
+    if name == "all":
+        hint = "write `move all from PILE to PILE`, or `remove all from PILE`"
+        return refuse("only `move` and `remove` take `all`", hint)
     if name in game.rules or name in FUNCTIONS or name == "seat":
         return refuse(f"`{name}` needs brackets", f"write `{name}(…)`")
     if any(name in game.scratch_names(it) for it in game.routines):

@@ -1,7 +1,7 @@
 """The grammar of statements."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Literal
 
@@ -55,10 +55,25 @@ _HABITS = {
     "roll": "write `NAME = roll(d6)`",
     "gain": "write `NAME += 1`",
 }
+_SPELLED_NUMBERS = {
+    **dict.fromkeys(("a", "an", "the", "top", "one"), "1"),
+    **{word: str(n) for n, word in enumerate(("two", "three", "four", "five", "six"), 2)},
+}
+_IN_A_RANGE = re.compile(r"\bin\s+\(?[-+*\w. ]*\.\.")
 
 
 def expression(text: str) -> Node:
-    return parse(text, with_indexing=True)
+    hint = "in place of `x in 1..3`, write `1 <= x <= 3`"
+    in_a_range = refuse("`in` cannot test a range", hint) if _IN_A_RANGE.search(text) else None
+    try:
+        tree = parse(text, with_indexing=True)
+    except DesignError as error:
+        raise in_a_range or error from None
+    # `x in 1..3` parses as a range that starts at `x in 1`.
+    if in_a_range and isinstance(tree, syntax.Span):
+        if not isinstance(tree.first, syntax.Conditional):
+            raise in_a_range
+    return tree
 
 
 def check_own_name(name: str) -> str:
@@ -120,9 +135,28 @@ def _optional(part: str | None) -> Node | None:
     return None if part is None else expression(part)
 
 
+def _check_has_no_noun(words: _Words, part: str | None) -> None:
+    """Rulebooks say `draw 2 cards` and `move a card`."""
+    found = re.fullmatch(r"(\w+)(?:\s+[^\W\d]\w*)+", part or "")
+    if not found or not part or KEYWORDS.intersection(part.split()):
+        return
+    verb, count = words.verb, _SPELLED_NUMBERS.get(found[1], found[1])
+    rest = words.text.removeprefix(verb).partition(part)[2].strip()
+    if count == "all":
+        hint = f"write `{'move' if verb == 'draw' else verb} all {rest}`"
+    elif verb == "draw":
+        hint = f"write `draw {count} {rest}`"
+    elif count.isdecimal():
+        piles = f"{rest} to PILE" if verb == "remove" else rest
+        hint = f"write `draw {count} {piles}` for any {count}, or name a piece in quotes"
+    else:
+        hint = f"put a piece's name in quotes, as in `'{part}'`"
+    raise refuse(f"`{part}` is not a number or a piece", hint)
+
+
 class _Reader:
-    def __init__(self) -> None:
-        self.problems = Problems()
+    def __init__(self, rules: Collection[str]) -> None:
+        self.rules, self.problems = rules, Problems()
 
     def block(self, clauses: list[Clause], is_top: bool = False) -> Block:
         found: list[Statement | None] = []
@@ -177,12 +211,20 @@ class _Reader:
             "rule": self.rule,
         }
         found = self.assignment(words) or self.call(words)
+        if not found:
+            self.check_has_brackets(words)
         if not found and words.verb in readers:
             return readers[words.verb](words)
         found = found or self.plain(words)
         if words.clause.has_colon:
             raise refuse("this statement has no block", "remove the colon")
         return found
+
+    def check_has_brackets(self, words: _Words) -> None:
+        """A rule may share its name with a statement, which is then read as usual."""
+        found = re.fullmatch(r"(?:do\s+)?(\w+)(?:\s+([\w\s,']+))?", words.text)
+        if found and found[1] in self.rules and found[1] not in _USAGE:
+            raise refuse(f"`{found[1]}` needs brackets", f"write `{found[1]}({found[2] or ''})`")
 
     def assignment(self, words: _Words) -> Statement | None:
         equals = next((it for it in words.outer if it.text == "="), None)
@@ -316,6 +358,9 @@ class _Reader:
 
     def rule(self, words: _Words) -> Statement:
         match = re.fullmatch(r"rule\s+(\w+)\s*\(([\w\s,]*)\)\s*(?:=(.+))?", words.text)
+        if bare := re.fullmatch(r"rule\s+(\w+)\s*(=.+)?", words.text):
+            hint = f"write `rule {bare[1]}(){' = …' if bare[2] else ':'}`"
+            raise refuse("a rule's name needs brackets after it", hint)
         if not match or (match[3] and words.clause.has_colon):
             raise words.misworded()
         name = check_own_name(match[1])
@@ -335,6 +380,7 @@ class _Reader:
                 destination, refills = re.subn(r"\s+refill$", "", destination or "")
                 if bool(refills) != bool(refill):
                     raise words.misworded()
+                _check_has_no_noun(words, count)
                 piles = words.needed(source), expression(destination), _optional(refill)
                 return st.Draw(at, _optional(count), *piles, check_own_name(name) if name else "")
             case "move", _:
@@ -355,6 +401,8 @@ class _Reader:
                 return st.Jump(at, word)
             case _:
                 raise _not_a_statement(words)
+        if source:
+            _check_has_no_noun(words, what)
         is_all = what == "all" and source
         return st.Move(
             at, None if is_all else words.needed(what), _optional(source), _optional(destination)
@@ -379,9 +427,12 @@ def _not_a_statement(words: _Words) -> DesignError:
     return refuse("this is not a statement", hint)
 
 
-def read_statements(text: str, at: Location) -> Block:
-    """`at` says where the text is. Raises DesignError with every mistake that it can find."""
-    reader = _Reader()
+def read_statements(text: str, at: Location, rules: Collection[str] = ()) -> Block:
+    """`at` says where the text is, and `rules` are those defined elsewhere.
+
+    Raises DesignError with every mistake that it can find.
+    """
+    reader = _Reader({*rules, *re.findall(r"(?m)^[ \t]*rule[ \t]+(\w+)", text)})
     block = reader.block(read_clauses(text, at), is_top=not at.owner)
     reader.problems.stop_if_any()
     return block

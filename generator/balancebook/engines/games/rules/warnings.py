@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from itertools import pairwise
 
-from balancebook.core.errors import Problem
+from balancebook.core.errors import Problem, closest
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import Definition
 from balancebook.engines.games.rules.statements import Routine, Statement
@@ -21,11 +21,15 @@ def never_reached(
 
 
 def never_read(game: Definition, read: dict[Routine, set[str]]) -> Iterator[Problem]:
-    hint = "check its spelling; to keep it all game, declare it under `table` or `player`"
     for routine, names in read.items():
         unread = game.scratch_names(routine) - names - set(routine.parameters)
         for it in st.walk(routine.body):
             name = st.name_set_by(it)
             if name in unread and isinstance(it, st.Assign | st.Draw):
                 unread.remove(name)
+                hint = (
+                    "check its spelling; to keep it all game, declare it under `table` or `player`"
+                )
+                if meant := closest(name, game.declared, cutoff=0.7):
+                    hint = f"did you mean `{meant}`?"
                 yield it.at.problem(f"`{name}` is set and never read", hint)

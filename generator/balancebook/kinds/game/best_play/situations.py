@@ -1,5 +1,7 @@
 """What best play does in the situations that come up most, each told as its player sees it."""
 
+from collections import defaultdict
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Section, Table
 from balancebook.core.value import Value
+from balancebook.engines.arrays import Array
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.narration import Narrator, player, spaced
 from balancebook.engines.games.solving.best import Best
@@ -15,6 +18,8 @@ from balancebook.engines.games.solving.explorer import replayed
 from balancebook.kinds.game.results import Results
 
 _MOST_SITUATIONS, _MOST_REMEMBERED = 24, 4
+_MOST_REPLAYED = 2_000  # each is played again from the start, which takes time
+_AS_AT_THE_START = "As at the start"
 
 
 class Situation:
@@ -29,6 +34,7 @@ class Situation:
         self.chances: list[float] = best.policy[
             graph.first_edge[node] : graph.first_edge[node + 1]
         ].tolist()
+        self.is_mixed = max(self.chances) < 1
         self._narrator = Narrator(graph.image.program, self.seat)
 
     def _facts(self, only_piles: bool) -> str:
@@ -49,7 +55,7 @@ class Situation:
 
     @cached_property
     def sees(self) -> str:
-        return self._facts(only_piles=False) or "As at the start"
+        return self._facts(only_piles=False) or _AS_AT_THE_START
 
     @cached_property
     def holds(self) -> str:
@@ -74,14 +80,37 @@ def mix_in_words(it: Situation) -> str:
     return words.series([f"{name} ({words.percent(share)})" for name, share in taken])
 
 
+def _merged(alike: list[tuple[Situation, float]]) -> tuple[Situation, float]:
+    """Their frequencies add up, and weigh their chances."""
+    total, taken = sum(times for _, times in alike), defaultdict[str, float](float)
+    for it, times in alike:
+        for option, chance in zip(it.options, it.chances, strict=True):
+            taken[option] += chance * times
+    merged = copy(alike[0][0])
+    merged.options, merged.chances = list(taken), [it / total for it in taken.values()]
+    merged.is_mixed = any(it.is_mixed for it, _ in alike)
+    return merged, total
+
+
+def _highest(times: Array, most: int) -> list[int]:
+    """Their places, in order."""
+    return sorted(np.argsort(-times.round(12), kind="stable")[:most].tolist())
+
+
 def _commonest(best: Best) -> list[tuple[Situation, float]]:
     """With how many times a game each comes up, in the order of play."""
     graph, visits = best.graph, best.flow.visits
     (nodes,) = np.nonzero((graph.actor > CHANCE) & (graph.degree > 1) & (visits > 0))
     _, firsts, places = np.unique(best.situation[nodes], return_index=True, return_inverse=True)
     times = np.bincount(places, visits[nodes])
-    kept = np.sort(np.argsort(-times.round(12), kind="stable")[:_MOST_SITUATIONS])
-    return [(Situation(best, int(nodes[firsts[it]])), float(times[it])) for it in kept]
+    # Situations that differ only in what is not told, such as the order of draws, share a row.
+    alike = defaultdict[tuple[int, str, str, str], list[tuple[Situation, float]]](list)
+    for place in _highest(times, _MOST_REPLAYED):
+        it = Situation(best, int(nodes[firsts[place]]))
+        reading = it.seat, it.history if best.is_tree else "", it.sees, it.name
+        alike[reading].append((it, float(times[place])))
+    rows = list(map(_merged, alike.values()))
+    return [rows[n] for n in _highest(np.array([total for _, total in rows]), _MOST_SITUATIONS)]
 
 
 def _by_holding(found: list[Situation], alt: str) -> list[Exhibit]:
@@ -118,18 +147,19 @@ def section(results: Results, best: Best) -> Section | None:
     found = _commonest(best)
     if len(found) < 2:
         return None
-    mixing = [it for it in found if max(it[0].chances) < 1]
-    example = max(mixing or found, key=lambda it: round(it[1], 12))[0]
+    mixing = [it for it in found if it[0].is_mixed]
+    steady = [it for it in found if np.count_nonzero(it[0].chances) == 1]
+    example = max(mixing or steady or found, key=lambda it: round(it[1], 12))[0]
     sees = example.holds if best.is_tree else example.sees
     answer = (
         "Best play has to be unpredictable."
         if mixing
         else "Best play always makes the same choice in the same situation."
     )
-    answer += (
-        f" For example, {player(example.seat)} seeing “{words.lower_first(sees)}” should choose "
-        f"{mix_in_words(example)}."
-    )
+    who = f"{player(example.seat)} seeing “{words.lower_first(sees)}”"
+    if sees == _AS_AT_THE_START:
+        who = f"with everything as it was at the start, {player(example.seat)}"
+    answer += f" For example, {who} should choose {mix_in_words(example)}."
     titles = [
         "Player",
         *(["So far"] if best.is_tree else []),
