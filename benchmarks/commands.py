@@ -46,7 +46,7 @@ def _start(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False
     )
 
 
-def _timed(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False) -> float:
+def timed(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False) -> float:
     start = time.perf_counter()
     if _start(folder, arguments, fresh_compile).wait():
         raise SystemExit(f"{' '.join(arguments)} failed")
@@ -79,9 +79,9 @@ def _examples(folder: Path) -> Iterator[Result]:
     blaggards = folder / "designs/blaggards.toml"
     design, bares, edits = blaggards.read_text(encoding="utf-8"), [], []
     for ones in range(9, 9 + REPEATS):
-        bares.append(_timed(folder, BARE))
+        bares.append(timed(folder, BARE))
         blaggards.write_text(design.replace("\nones = 8", f"\nones = {ones}"), encoding="utf-8")
-        edits.append(_timed(folder, BUILD, fresh_compile=True))
+        edits.append(timed(folder, BUILD, fresh_compile=True))
     yield within("`build` after an edit to Blaggards", min(edits), "bare MkDocs", min(bares), 2)
     yield within(
         "First `build` of the examples, with compiling", first, "bare MkDocs", min(bares), 60
@@ -96,7 +96,7 @@ def _examples(folder: Path) -> Iterator[Result]:
     )
     blaggards.write_text(design, encoding="utf-8")
     pairs = [
-        (_timed(folder, CHECK), _timed(folder, ("-c", "import pandas, altair")))
+        (timed(folder, CHECK), timed(folder, ("-c", "import pandas, altair")))
         for _ in range(REPEATS + 1)
     ]
     check, imports = map(min, zip(*pairs, strict=True))
@@ -114,14 +114,14 @@ def _many_games(folder: Path, games: int) -> float:
         (folder / f"designs/game{number}.toml").write_text(
             text.replace("jackpots]", f"jackpots{number}]"), encoding="utf-8"
         )
-    return _timed(folder, BUILD)
+    return timed(folder, BUILD)
 
 
 def _simulation(folder: Path, jobs: int) -> float:
     (folder / "designs").mkdir(parents=True)
     (folder / "designs/game.toml").write_text(SIMULATION, encoding="utf-8")
     asked = ("eval", "designs/game.toml", "battle.draw(bot='chains')", f"--jobs={jobs}")
-    return _timed(folder, ("-m", "balancebook", *asked))
+    return timed(folder, ("-m", "balancebook", *asked))
 
 
 def _sweep(folder: Path) -> Iterator[Result]:
@@ -133,7 +133,7 @@ def _sweep(folder: Path) -> Iterator[Result]:
         (designs / "game.toml").write_text(design, encoding="utf-8")
         if not is_cached:
             shutil.rmtree(folder / ".balancebook", ignore_errors=True)
-        return _timed(folder, CHECK)
+        return timed(folder, CHECK)
 
     swept = SWEEP + 'sweep = { hand = "1..20", mana = "1..100" }'
     runs = [(check(SWEEP), check(swept), check(swept, is_cached=True)) for _ in range(3)]

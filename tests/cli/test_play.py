@@ -97,7 +97,7 @@ def test_a_case_of_a_sweep_is_picked_by_set(play):
         (example("draft"), ["--set", "seats=9"], "the sweep has no case seats = 9"),
         ("[analysis.a]\nkind = 'odds'\nask.x = 'roll(d6)'", [], "there is no whole game to play"),
         (game("end") + game("end").replace("analysis.g", "analysis.h"), [], "name one after the file: `g`, `h`"),
-        (game("each player:\n  gold = 1 / 2", "player.gold = 0"), ["--seats", "random"], "game.toml:8: analysis.g.rules: in `gold = 1 / 2`"),
+        (game("each player:\n  gold = 1 / 2", "player.gold = 0"), ["--seats", "random"], "game.toml:9: analysis.g.rules: in `gold = 1 / 2`"),
     ],
 )  # fmt: skip
 def test_what_cannot_be_played_is_refused(play, design, arguments, said):

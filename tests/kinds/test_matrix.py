@@ -249,7 +249,7 @@ def test_gambit_reads_our_download(designer, gambit):
         (matrix(BET, 'paid_to = "bob"'), "4: analysis.m.paid_to", "did you mean `Bob`?"),
         (matrix(BET, "realise = {}"), "4: analysis.m.realise", "no resources"),
         (matrix([[0] * 301]), "5: analysis.m.payoffs", "the limit is 300"),
-        ('[analysis.m]\nkind = "matrix"', "1: analysis.m", "either `payoffs` or `file`"),
+        ('[analysis.m]\nkind = "matrix"', "1: analysis.m", "needs `payoffs`, `payoff` or `file`"),
     ],
     ids=range(11),
 )  # fmt: skip

@@ -78,6 +78,8 @@ def _in_words(answer: Answer) -> str:
         low, high = (
             "?" if is_open(end) else words.number_in(end, unit, 1) for end in value.interval
         )
+        if value.seed is None:
+            return f"{shown} (estimated: {low} to {high}, from {value.trials:,} games)"
         return f"{shown} (simulated: {low} to {high}, {value.trials:,} trials, seed {value.seed})"
     fraction = str(value.number)
     if (

@@ -14,8 +14,19 @@ from balancebook.kinds.kind import Context, Request
 from balancebook.study import questions
 from balancebook.study.load.analyses import Analysis, SweepPoint
 from balancebook.study.load.design import Design
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.runner import Runner
+from balancebook.study.run.schedule import run_analyses
+from balancebook.study.run.workers import available_cores
 
 commands = typer.Typer()
+
+
+def _read_figures(design: Design) -> None:
+    """A game that reads figures is complete only once the analyses behind them have run."""
+    games = [it for it in design.needs if design.tables["analysis"][it]["kind"] == "game"]
+    runner = Runner(Cache.of(design.source.project), available_cores())
+    run_analyses([design], runner, lambda _, it: Request(frozenset()) if it in games else None)
 
 
 def _analysis(design: Design, name: str | None) -> Analysis:
@@ -97,6 +108,8 @@ def play(
 
 
 def _usable(design: Design) -> Design:
+    if design.needs and not design.problems:
+        _read_figures(design)
     if design.problems:
         raise DesignError(questions.problems_of(design))
     return design

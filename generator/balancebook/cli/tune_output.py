@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Any
 from balancebook.cli import terminal
 from balancebook.cli.output import goal_line
 from balancebook.core import words
+from balancebook.core.numbers import Label
 from balancebook.core.text import one_line
 from balancebook.study import json_output
 from balancebook.study.load.design import Design
 
 if TYPE_CHECKING:
     from balancebook.tune.search import RankedDesign, SearchResult
+    from balancebook.tune.writing.solution import Written
+
+_LONG_LIST = 12
 
 
-def search_json(found: "SearchResult", written: dict[str, Any] | None) -> dict[str, Any]:
-    def design(it: "RankedDesign") -> dict[str, Any]:
+def search_json(design: Design, found: "SearchResult", written: "Written | None") -> dict[str, Any]:
+    def ranked(it: "RankedDesign") -> dict[str, Any]:
         return {
             "params": json_output.labels_json(it.params),
             "change": int(it.change) if it.change == int(it.change) else float(it.change),
@@ -23,53 +27,81 @@ def search_json(found: "SearchResult", written: dict[str, Any] | None) -> dict[s
         }
 
     return {
-        "solutions": list(map(design, found.solutions)),
-        "closest": list(map(design, found.closest)),
+        "solutions": list(map(ranked, found.solutions)),
+        "closest": list(map(ranked, found.closest)),
         "conflicts": found.conflicts,
         "exhaustive": found.is_exhaustive,
         "tried": found.tried,
         "skipped": found.faults.total(),
         "met": found.met,
-        "written": written and written | {"params": json_output.labels_json(written["params"])},
+        "written": written
+        and {
+            "file": design.source.name,
+            "files": written.files,
+            "params": json_output.labels_json(written.params),
+            "variants": written.variants,
+        },
     }
 
 
-def print_search(design: Design, found: "SearchResult", written: dict[str, Any] | None) -> None:
-    def say(line: str = "") -> None:
-        terminal.say(one_line(line))
+def _say(line: str = "") -> None:
+    terminal.say(one_line(line))
 
+
+def print_search(design: Design, found: "SearchResult", written: "Written | None") -> None:
     for line in _summary(design, found):
-        say(line)
+        _say(line)
     for number, it in enumerate(found.solutions or found.closest, 1):
-        moves = [
-            f"{name} {'?' if (was := found.present[name]) is None else words.label(was)} → {words.label(value)}"
-            for name, value in it.params.items()
-            if value != found.present[name]
-        ]
-        what = (
-            f"{', '.join(moves)} (total change {words.label(it.change)})"
-            if moves
-            else "the design as it is"
-        )
-        heading = f"{'Solution' if found.solutions else 'Closest'} {number}: {what}"
-        if it.is_confirmed:
-            heading += ", confirmed on fresh seeds"
-        say()
-        terminal.say(terminal.styled(one_line(heading), bold=True))
-        for verdict in it.verdicts.values():
-            terminal.say(goal_line(verdict))
+        moves = _moves(design, found, it.params)
+        _print_design(f"{'Solution' if found.solutions else 'Closest'} {number}", it, moves, design)
+        if len(moves) > _LONG_LIST:
+            break
     if written:
-        say()
-        where = written["file"]
-        if design.variant:
-            where = f"variant `{design.variant}` in {where}"
-        values = words.situation(written["params"], most=99)
-        say(f"Wrote {values} to {where}." if values else "The file already has these values.")
-        if written["variants"] and not design.variant:
-            say(f"That also changes these variants: {', '.join(written['variants'])}.")
+        _say()
+        _say(_what_was_written(design, written))
+        if written.variants and not design.variant:
+            _say(f"That also changes these variants: {', '.join(written.variants)}.")
     elif found.solutions and found.solutions[0].change:
-        say()
-        say("Add --write to put solution 1 in the file.")
+        _say()
+        _say("Add --write to put solution 1 in the file.")
+
+
+def _moves(design: Design, found: "SearchResult", params: dict[str, Label]) -> list[str]:
+    assert design.tune_ranges
+    cells = design.tune_ranges.cells
+    has_several = len({cell.component for cell in cells.values()}) > 1
+
+    def move(name: str, value: Label) -> str:
+        if name in cells:
+            return cells[name].in_words(value) + f" (in {cells[name].component})" * has_several
+        was = found.present[name]
+        return f"{name} {'?' if was is None else words.label(was)} → {words.label(value)}"
+
+    return [move(name, value) for name, value in params.items() if value != found.present[name]]
+
+
+def _print_design(title: str, it: "RankedDesign", moves: list[str], design: Design) -> None:
+    is_a_list = bool(design.tune_ranges and design.tune_ranges.cells)
+    what = words.counted(len(moves), "edit") if is_a_list else ", ".join(moves)
+    what = f"{what} (total change {words.label(it.change)})" if moves else "the design as it is"
+    heading = f"{title}: {what}" + ", confirmed on fresh seeds" * it.is_confirmed
+    _say()
+    terminal.say(terminal.styled(one_line(heading), bold=True))
+    for move in moves if is_a_list else ():
+        terminal.say(f"  {one_line(move)}")
+    for verdict in it.verdicts.values():
+        terminal.say(goal_line(verdict))
+
+
+def _what_was_written(design: Design, written: "Written") -> str:
+    if not written.params:
+        return "The file already has these values."
+    where = words.series(written.files)
+    if design.variant:
+        where = f"variant `{design.variant}` in {where}"
+    if design.tune_ranges and design.tune_ranges.cells:
+        return f"Wrote {words.counted(len(written.params), 'edit')} to {where}."
+    return f"Wrote {words.situation(written.params, most=99)} to {where}."
 
 
 def _summary(design: Design, found: "SearchResult") -> list[str]:

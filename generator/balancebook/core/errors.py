@@ -65,6 +65,11 @@ def under(*key: str | int, file: str = "") -> Iterator[None]:
         raise
 
 
+def beside(error: DesignError) -> DesignError:
+    """For problems that are at their own keys, which are beside the present key and not under it."""
+    return DesignError(replace(it, key=(UP, *it.key)) if it.key else it for it in error.problems)
+
+
 class Problems:
     """Gathers problems, so that one run reports them all."""
 

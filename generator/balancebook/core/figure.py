@@ -48,6 +48,13 @@ class Figure:
             if all(place[position] == label for position, label in tests)
         }
 
+    def reaching(self, fixed: Mapping[str, Label]) -> list[Cell]:
+        """The cells with these labels. It is quick when every axis is fixed."""
+        if len(fixed) < len(self.axes):
+            return list(self.where(fixed).values())
+        cell = self.cells.get(tuple(fixed[name] for name in self.axis_names))
+        return [] if cell is None else [cell]
+
     def sliced(self, fixed: Mapping[str, Label]) -> "Figure":
         axes = tuple(axis for axis in self.axes if axis.name not in fixed)
         return Figure(self.title, self.unit, axes, self.where(fixed))

@@ -1,11 +1,14 @@
 """What an analysis returns. It is plain data, and everything downstream reads only this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from balancebook.core.figure import Figure
 from balancebook.core.numbers import Label
 from balancebook.core.value import Unit, Value
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Chart:
-    shape: Literal["bars", "histogram", "lines", "points"]
+    # Dots are lines that are not joined up. Points are a scatter plot.
+    shape: Literal["bars", "dots", "histogram", "lines", "points"]
     alt: str  # what the picture says, for those who cannot see it
     x_title: str
     y_title: str
@@ -122,7 +126,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Coloured from one end through zero to the other, with optional shares along two edges.
+    """Coloured from one end through zero to the other, with optional text along two edges.
 
     With `categories`, a tile's heat is its category's position, and the last category is grey.
     """
@@ -135,11 +139,21 @@ class HeatMap:
     columns: tuple[str, ...]
     tiles: tuple[Tile, ...]
     ends: tuple[str, str] = ("", "")  # what the negative and the positive mean
-    row_shares: tuple[float, ...] = ()
-    column_shares: tuple[float, ...] = ()
+    row_edge: tuple[str, ...] = ()
+    column_edge: tuple[str, ...] = ()
+    edge_title: str = ""
     categories: tuple[str, ...] = ()
     picker: str = ""
     panels: tuple[str, ...] = ()
+
+
+MOST_IN_A_HEAT_MAP = 40
+
+
+def both_ends(ranked: Sequence[T]) -> list[T]:
+    """As many of the first and the last as a heat map has room for."""
+    half = MOST_IN_A_HEAT_MAP // 2
+    return [*ranked[:half], *ranked[half:][-half:]]
 
 
 @dataclass(frozen=True)

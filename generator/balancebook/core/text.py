@@ -1,5 +1,6 @@
 """Read text as people really save it."""
 
+import codecs
 import re
 import unicodedata
 from contextlib import suppress
@@ -12,6 +13,14 @@ from balancebook.core.errors import DesignError, Problem
 _LIKELY_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SAVE_AS_UTF8 = "save the file as UTF-8"
+# These codecs keep the mark and the byte order as they are, which "utf-16" and "utf-8-sig" do not.
+_MARKED = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
 
 
 def encoding_of(data: bytes) -> str:
@@ -21,6 +30,12 @@ def encoding_of(data: bytes) -> str:
         data, include_encodings=_LIKELY_ENCODINGS, max_bytes=len(data) + 1, compat_names=False
     )
     return found["encoding"] or "utf-8"
+
+
+def lossless_encoding(data: bytes, encoding: str = "") -> str:
+    """A codec that writes back the bytes that it read, with any byte order mark."""
+    marked = (codec for mark, codec in _MARKED.items() if data.startswith(mark))
+    return next(marked, "") or encoding or encoding_of(data)
 
 
 def decode(data: bytes, file: str, encoding: str = "") -> str:

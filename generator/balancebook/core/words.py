@@ -124,8 +124,21 @@ def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
         return f"over {percent(low).lstrip('>')} (always seen)"
     if unit == "chance" and high - low > 0.1 and not high / 2 < value.number < (1 + low) / 2:
         return f"≈{percent(value.number, extra_places)} ({percent(low)} to {percent(high)})"
+    if low == high:
+        return f"≈{number_in(value.number, unit, extra_places)}"
     margin = signed(max(high - value.number, value.number - low), unit).lstrip("+<")
     return f"≈{number_in(value.number, unit, extra_places)} ±{margin}"
+
+
+def briefly(value: Value, unit: Unit) -> str:
+    """Short enough for a tile of a heat map."""
+    number = float(value)
+    if unit != "chance":
+        return marked(amount(number), value)
+    is_near_an_end = value.interval or number not in (0, 1)
+    if is_near_an_end and not 0.01 <= number <= 0.99:
+        return marked("<1%" if number < 0.01 else ">99%", value)
+    return marked(f"{_fixed(number * 100, 0)}%", value)
 
 
 def places_to_tell_apart(number: Number, others: Iterable[Number], unit: Unit) -> int:

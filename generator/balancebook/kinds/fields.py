@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from balancebook.core import limits, words
+from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse, under
 from balancebook.core.figure import format_label
 from balancebook.core.numbers import Label, Number, as_label, magnitude
@@ -25,6 +26,7 @@ from balancebook.language import objects
 from balancebook.language.formula import Formula
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Object, Piece, Pool
+from balancebook.language.syntax import Node
 
 T = TypeVar("T")
 
@@ -45,6 +47,11 @@ class Scope(Protocol):
 
     def formula(self, source: str, own: Collection[str], with_chance: bool = False) -> Formula:
         """An expression that may also use the analysis's own names, which hide the outer ones."""
+
+    def without_figures(
+        self, source: str, tree: Node, own: Collection[str]
+    ) -> tuple[Node, dict[str, Object]]:
+        """The tree with a new name in place of each figure, and what those names stand for."""
 
     @property
     def components(self) -> list[str]:
@@ -96,11 +103,73 @@ def _items(raw: Any, info: ValidationInfo) -> list[Any]:
     return found.items() if isinstance(found, Pool) else [found]
 
 
-def read_range(raw: Any, scope: Scope) -> list[Label]:
+def _range(raw: Any, scope: Scope) -> Object:
     if isinstance(raw, dict):
         raise wrong_type(raw, "a range", 'write `"1..6"` or `[1, 2, 3]`')
     check_not_dashed(raw)
-    found = scope.evaluate(raw)
+    return scope.evaluate(raw)
+
+
+def read_range(raw: Any, scope: Scope) -> list[Label]:
+    return _range_labels(_range(raw, scope))
+
+
+def read_choices(raw: Any, scope: Scope, by_name: bool = True) -> dict[Label, Object]:
+    """A range's values or a component's different pieces, by label.
+
+    Without `by_name`, pieces that each have a different value stand for those values.
+    """
+    found = _range(raw, scope)
+    items = [it for it, _ in found.present()] if isinstance(found, Pool) else [found]
+    pieces = [it for it in items if isinstance(it, Piece)]
+    are_pieces = 0 < len(pieces) == len(items)
+    try:
+        if not (are_pieces and by_name):
+            return {it: it if isinstance(it, str) else Fraction(it) for it in _range_labels(found)}
+    except DesignError:
+        if not are_pieces:
+            raise
+    return _by_label(pieces)
+
+
+def read_options(raw: Any, scope: Scope, most: int) -> dict[str, Object]:
+    """What a player may pick, by name: a list, a range or a component."""
+    found = _range(raw, scope)
+    is_a_param = isinstance(raw, str) and raw in scope.names and raw not in scope.components
+    typed = scope.labels(raw) if is_a_param and isinstance(found, Pool) else raw
+    if (
+        isinstance(typed, list)
+        and isinstance(found, Pool)
+        and all(isinstance(it, str) for it in typed)
+    ):
+        # A name stays as it was typed, even if a param has the same name. It then has that value too.
+        names = _no_repeats(list(map(_label, typed)))
+        options: dict[str, Object] = {
+            name: CellText(name, it) if isinstance(it, Fraction) else name
+            for name, it in zip(names, found.items(), strict=True)
+        }
+    else:
+        options = {_label(name): it for name, it in read_choices(raw, scope).items()}
+    limits.check(len(options), most, "options")
+    return options
+
+
+def _by_label(pieces: list[Piece]) -> dict[Label, Object]:
+    """A piece with no name has its value as its label."""
+    found: dict[Label, Piece] = {}
+    for piece in pieces:
+        value = piece.fields.get("value")
+        is_unnamed = isinstance(value, Fraction) and piece.label == words.plain(value)
+        label = as_label(value) if is_unnamed and isinstance(value, Fraction) else piece.label
+        if found.setdefault(label, piece).fields != piece.fields:
+            message = f"two different pieces are called {format_label(label)}"
+            raise refuse(message, "give each a name of its own")
+    if any(isinstance(label, str) for label in found):
+        return {piece.label: piece for piece in found.values()}
+    return dict(found)
+
+
+def _range_labels(found: Object) -> list[Label]:
     labels: dict[Label, None] = {}
     for position, item in enumerate(found.items() if isinstance(found, Pool) else [found]):
         with under(position):

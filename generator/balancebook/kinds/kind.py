@@ -1,16 +1,19 @@
 """What every kind provides: a Spec for its keys, and a function from that to a Report."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+import random
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, WithJsonSchema
 
-from balancebook.core import limits
+from balancebook.core import limits, words
 from balancebook.core.errors import Problem
 from balancebook.core.figure import Axis, Cell, Figure, Place
+from balancebook.core.inexact import Inexact
 from balancebook.core.report import Report
+from balancebook.core.stats.resampling import REPLICAS
 from balancebook.core.validation import StrictTable
 from balancebook.core.value import Unit
 from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from balancebook.engines.trials import Trials
 
 FigureAxes = Mapping[str, tuple[str, ...]]
+_PILOT_TRIALS = 2_000
 
 
 class Slip(NamedTuple):
@@ -38,6 +42,8 @@ class Spec(StrictTable):
     # For each inner table ("" is the analysis's own): groups of keys that exclude each other.
     # A variant that sets a key in one group removes the design's keys in the others.
     ALTERNATIVES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    # Whether it reads only those fields of a piece that its expressions name.
+    READS_NAMED_FIELDS: ClassVar[bool] = False
 
     kind: str = Field(description="The kind of question.")
     title: str = Field("", exclude=True, description="The question, in plain text.")
@@ -63,9 +69,18 @@ class Spec(StrictTable):
         """Those in text that is not one expression, which the design's own check cannot read."""
         return []
 
+    def pilot(self, number: int) -> Self | None:
+        """A quick version with other luck, whose estimates err together as this one's do."""
+        return None
+
     @property
     def also_reads(self) -> Mapping[str, Object]:
         """The params and components that it reads, and that none of its fields holds."""
+        return {}
+
+    @property
+    def stands_for(self) -> Mapping[str, Collection[Object]]:
+        """All that each name which the kind supplies, such as `row`, may be."""
         return {}
 
     @property
@@ -90,6 +105,11 @@ class ChanceSpec(Spec):
         0, description="Change it to draw other random numbers."
     )
 
+    def pilot(self, number: int) -> Self | None:
+        trials = min(self.trials or _PILOT_TRIALS, _PILOT_TRIALS)
+        seed = random.Random(f"pilot {number} of {self.seed}").getrandbits(32)
+        return self.model_copy(update={"method": "simulate", "trials": trials, "seed": seed})
+
 
 @dataclass(frozen=True)
 class Request:
@@ -109,6 +129,12 @@ class Context:
     workers: int = 1
     on_progress: Callable[[float], None] = lambda share: None
     effort: list[float] = field(default_factory=list)
+    inexact: Inexact | None = None  # set if it read figures that are not exact
+    # `tune` keeps this from one candidate to the next, for a kind to reuse parts of its work.
+    memo: dict[Any, Any] | None = None
+
+    def allowing_for_inputs(self, figures: dict[str, Figure]) -> dict[str, Figure]:
+        return self.inexact.applied(figures) if self.inexact else figures
 
     def charge(self, operations: float) -> None:
         """Say how much work was done, in steps of about a microsecond, so that repeats can be budgeted."""
@@ -128,6 +154,21 @@ class Kind:
     Spec: type[Spec]
     analyse: Callable[[Any, Context], Report]
     is_slow_to_start: bool = False
+    allows_for_inputs: bool = False  # `analyse` does that itself, so that its sentences can
+
+    def report(self, spec: Any, context: Context) -> Report:
+        report = self.analyse(spec, context)
+        if not self.allows_for_inputs and context.inexact:
+            report = replace(report, figures=context.allowing_for_inputs(report.figures))
+        if not context.inexact or not context.inexact.sampling:
+            return report
+        sources = words.series([f"“{name}”" for name in context.inexact.sources])
+        caution = f"This rests on estimates from {sources}, so all its numbers are estimates."
+        method = (
+            f"It was worked out {REPLICAS} more times, with the estimates from {sources} moved as "
+            "luck might have moved them. The intervals allow for the spread of those results."
+        )
+        return replace(report, rules=(*report.rules, caution), method=(*report.method, method))
 
 
 # For each figure: its title, its unit, and how to work out its cells.

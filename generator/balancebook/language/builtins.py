@@ -9,6 +9,7 @@ from balancebook.core.numbers import as_label
 from balancebook.core.words import plain
 from balancebook.language import arithmetic, pools
 from balancebook.language.objects import (
+    LazyLookup,
     Lookup,
     Object,
     Piece,
@@ -58,6 +59,8 @@ def nth(items: Object, position: Object) -> Object:
 
 
 def get(table: Object, key: Object, *default: Object) -> Object:
+    if isinstance(table, LazyLookup):
+        return pools.each(table.at, key)
     if not isinstance(table, Lookup):
         hint = "define one under `[params]`, as in `prices = { wood = 1, gold = 3 }`"
         if isinstance(table, Pool):

@@ -9,7 +9,7 @@ from balancebook.language.objects import Lookup, Object, Pool, Slot, describe
 
 def as_deck(obj: Object, name: str) -> Object:
     """Give a name to each pool in the object whose pieces come from no deck yet."""
-    if isinstance(obj, Lookup):
+    if type(obj) is Lookup:
         return Lookup({key: as_deck(it, f"{name}[{key}]") for key, it in obj.entries.items()})
     if type(obj) is not Pool or obj.deck:
         return obj

@@ -8,6 +8,7 @@ from typing import TypeVar
 from balancebook.core.errors import DesignError, excerpt
 from balancebook.core.figure import format_axes
 from balancebook.core.numbers import Label
+from balancebook.language import syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.objects import Object, type_of
 from balancebook.language.syntax import Node
@@ -25,6 +26,11 @@ class Formula:
 
     def __call__(self, own: Mapping[str, Object]) -> Object:
         return Evaluator({**self.outer, **own}.__getitem__).evaluate(self.tree)
+
+    @property
+    def fields(self) -> set[str]:
+        """The fields of pieces that it names."""
+        return {node.name for node in syntax.walk(self.tree) if isinstance(node, syntax.Field)}
 
     def result_type(self, own: Mapping[str, Type]) -> Type:
         """Its type, given the types of the analysis's own names."""

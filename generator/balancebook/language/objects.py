@@ -98,6 +98,12 @@ class Piece:
             )
         raise refuse(f"no piece has a field `{name}`", suggest(name, self.fields))
 
+    def seen_through(self, names: Iterable[str]) -> tuple[object, ...]:
+        """All that matters of it to expressions that name only these fields."""
+        read = {field_among(name, self.fields) for name in (*names, "value")}
+        cells = [(name, it, number_of(it)) for name, it in self.fields.items() if name in read]
+        return self.label, tuple(cells), tuple(name for name in self.blanks if name in read)
+
 
 # Which pieces of the game a run holds: their deck's name, their place in it, and which copy of that deck.
 Slot = tuple[str, int, int]
@@ -178,6 +184,29 @@ class Lookup:
         """TOML keys are always text, so those that spell numbers become numbers."""
         number = lone_number(spelled)
         return spelled if number is None else number
+
+
+@dataclass(frozen=True, eq=False)
+class LazyLookup(Lookup):
+    """Tables nested `depth` deep, whose numbers are worked out when they are asked for."""
+
+    depth: int
+    identity: object  # plain data that decides every entry, for a cache key
+    work: Callable[[tuple["Object", ...]], "Object"] = field(compare=False)
+    keys: tuple["Object", ...] = ()  # of the tables around this one
+
+    @cached_property
+    def static_type(self) -> types.Type:
+        found = types.NUMBER
+        for _ in range(self.depth):
+            found = types.holding(types.TABLE, [found])
+        return found
+
+    def at(self, key: "Object") -> "Object":
+        keys = (*self.keys, key)
+        if self.depth == 1:
+            return self.work(keys)
+        return LazyLookup({}, self.depth - 1, self.identity, self.work, keys)
 
 
 Object = Number | Estimate | str | Piece | Pool | Lookup | Missing

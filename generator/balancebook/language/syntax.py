@@ -128,6 +128,15 @@ def with_children(node: Node, parts: Sequence[Node]) -> Node:
     return node
 
 
+def mapped(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The node with each child changed. Unlike `with_children`, it keeps a call's named arguments."""
+    if not isinstance(node, Call):
+        return with_children(node, list(map(change, children(node))))
+    target = node.target if isinstance(node.target, Name) else change(node.target)
+    named = tuple((name, change(part)) for name, part in node.named)
+    return Call(target, tuple(map(change, node.arguments)), named)
+
+
 def call(function: str, *arguments: Node) -> Call:
     return Call(Name(function), arguments, ())
 

@@ -15,7 +15,15 @@ from balancebook.core.errors import closest, excerpt, listing
 from balancebook.core.numbers import spells_a_number
 from balancebook.language import syntax
 from balancebook.language.functions import traits_of
-from balancebook.language.objects import Lookup, Object, Piece, Pool, field_among
+from balancebook.language.objects import (
+    LazyLookup,
+    Lookup,
+    Missing,
+    Object,
+    Piece,
+    Pool,
+    field_among,
+)
 from balancebook.language.syntax import Node
 
 # As a yes or a no, these are a guess: W may be a win, or white.
@@ -55,6 +63,8 @@ class Possible:
 
     @staticmethod
     def of(obj: Object) -> "Possible":
+        if isinstance(obj, LazyLookup | Missing):
+            return Possible(has_numbers=True)
         if isinstance(obj, Lookup):
             keys = frozenset(key for key in obj.entries if isinstance(key, str))
             return Possible.any_of([Possible(keys=keys), Possible.among(obj.entries.values())])

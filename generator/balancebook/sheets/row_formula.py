@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, TypeVar
 
-from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse, suggest
+from balancebook.core import words
+from balancebook.core.cell_text import BLANK
+from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse, suggest, under
 from balancebook.core.text import composed
 from balancebook.language import arithmetic, evaluator, syntax
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object, field_among
 from balancebook.language.parser import parse
 from balancebook.language.text_check import Doubt, Possible, TextChecker
+from balancebook.sheets.grid import Row
+from balancebook.sheets.sheet import Sheet
 
 T = TypeVar("T")
 
@@ -76,6 +80,34 @@ def row_formula(source: str, fields: Collection[str], file: str, scope: Names) -
                 hint += f", or for text write `'{name}'`"
             raise refuse(f"`{file}` has no column `{name}`", hint)
     return RowFormula(scope.formula(source, own), own)
+
+
+def rows_where(
+    sheet: Sheet,
+    where: str,
+    name: int | None,
+    scope: Names,
+    remarks: list[str],
+    guesses: list[Problem],
+) -> list[Row]:
+    """The rows that `where` keeps. `name` is the column of their names. It adds to the two lists."""
+    if not where:
+        return list(sheet.rows)
+    fields = sheet.fields | ({} if name is None else {"name": name})
+
+    def cell(row: Row, field: str) -> Object:
+        if field == "name" and name is not None:
+            return str(row.cell(name))
+        return BLANK if (found := sheet.value(row, fields[field])) is None else found
+
+    with under("where"):
+        formula = row_formula(where, fields, sheet.file, scope)
+    doubts = list(formula.doubts(lambda field: (cell(row, field) for row in sheet.rows)))
+    if not (kept := formula.kept(sheet.rows, cell, sheet.place)):
+        raise DesignError([keeps_nothing(doubts)])
+    guesses += [Problem(it.message, it.hint, ("where",)) for it in doubts]
+    remarks.append(f"{words.counted(len(sheet.rows) - len(kept), 'row')} left out by “where”")
+    return kept
 
 
 def keeps_nothing(doubts: Iterable[Doubt]) -> Problem:

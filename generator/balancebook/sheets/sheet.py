@@ -150,6 +150,12 @@ class Sheet:
             self._marks_by_column[column] = marks_in(self.column(column))
         return self._marks_by_column[column]
 
+    @property
+    def decimal_mark(self) -> str:
+        """The one to write in this file."""
+        marks = set[str]().union(*self._decimal_marks.values())
+        return "," if marks == {","} or (not marks and self.grid.delimiter == ";") else "."
+
     @cached_property
     def _decimal_marks(self) -> dict[int, set[str]]:
         """For each column, the decimal marks in those cells that can be read in only one way."""

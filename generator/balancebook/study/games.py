@@ -19,8 +19,9 @@ from balancebook.study.load.source import read_source
 from balancebook.study.load.tables import section
 from balancebook.study.playtests.evidence import Evidence, gather
 from balancebook.study.run.cache import Cache
-from balancebook.study.run.outcomes import AnalysisOutcome, run_analyses
+from balancebook.study.run.outcomes import AnalysisOutcome
 from balancebook.study.run.runner import Runner
+from balancebook.study.run.schedule import run_analyses
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
         and not any(_errors_and_warnings(*versions)[0] for versions in with_variants)
     )
     outcomes = iter(
-        run_analyses(designs, runner, lambda d, a: Request(page=pages and _has_page(d, a.id)))
+        run_analyses(designs, runner, lambda it, name: Request(page=pages and _has_page(it, name)))
     )
     games = []
     for base, *variants in with_variants:
@@ -145,7 +146,9 @@ def in_order(problems: Iterable[Problem], design_file: str) -> list[Problem]:
 
 def evaluator_for(design: Design, outcomes: dict[str, AnalysisOutcome]) -> FigureEvaluator:
     figures = {name: outcome.figures for name, outcome in outcomes.items()}
-    return FigureEvaluator(design.scope, design.catalogue, figures)
+    return FigureEvaluator(
+        design.scope.look_up, design.catalogue, figures, design.scope.percentages
+    )
 
 
 def _judged(

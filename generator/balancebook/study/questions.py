@@ -10,14 +10,13 @@ from balancebook.core.value import Unit, Value
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.units import unit_of
 from balancebook.study.games import evaluator_for, in_order, located
-from balancebook.study.load.analyses import Analysis
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.load.doubts import doubts_in
 from balancebook.study.load.project import Project
 from balancebook.study.load.source import read_source
 from balancebook.study.load.tables import section
-from balancebook.study.run.outcomes import run_analyses
 from balancebook.study.run.runner import Runner
+from balancebook.study.run.schedule import run_analyses
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answe
             )
     references = [reference for expression in expressions for reference in expression.references]
 
-    def request_for(_: Design, analysis: Analysis) -> Request | None:
-        figures = frozenset(r.figure for r in references if r.analysis == analysis.id)
+    def request_for(_: Design, analysis: str) -> Request | None:
+        figures = frozenset(r.figure for r in references if r.analysis == analysis)
         return Request(figures) if figures else None
 
     (outcomes,) = run_analyses([design], runner, request_for)

@@ -1,36 +1,55 @@
 """Judge a design's goals with other values for some params, running only what the goals need."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
 from balancebook.core import limits
-from balancebook.core.errors import under
+from balancebook.core.errors import DesignError, under
 from balancebook.core.figure import Figure
 from balancebook.core.numbers import Label
+from balancebook.core.report import Report
 from balancebook.kinds.kind import ChanceSpec, Context, Request, Spec
 from balancebook.language import arithmetic
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.syntax import Node
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
+from balancebook.study.figures.inputs import FigureInputs, Supply
 from balancebook.study.goals.verdicts import Verdict, judge, unjudged
 from balancebook.study.load.analyses import read_analysis
+from balancebook.study.load.components.pieces import Written
 from balancebook.study.load.design import Design
-from balancebook.study.load.scope import Scope, mentions
+from balancebook.study.load.scope import Scope
 from balancebook.study.load.tables import section
-from balancebook.study.run.outcomes import AnalysisOutcome
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.dependents import run_dependent, supply_of
+from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
+from balancebook.study.run.runner import Runner, Task
+from balancebook.tune.reach import names_reaching
 
-_REMEMBERED = 500
+_REMEMBERED, _REPORTS_REMEMBERED = 500, 50_000
 _MORE_TRIALS = 4
 
 
+def scope_with(design: Design, params: Mapping[str, Label]) -> Scope:
+    """The design's scope with other values for the params and cells in `[tune]`."""
+    cells = design.tune_ranges.cells if design.tune_ranges else {}
+    values = {name: it if isinstance(it, str) else Fraction(it) for name, it in params.items()}
+    edits: dict[str, dict[tuple[str, str], Written]] = {}
+    for name in (it for it in params if it in cells):
+        cell = cells[name]
+        edits.setdefault(cell.component, {})[cell.piece, cell.field] = cell.holding(params[name])
+    components = (design.components[name].with_cells(it) for name, it in edits.items())
+    return design.scope.replacing(values, [it.definition(design.source.name) for it in components])
+
+
 class CandidateEvaluator:
-    def __init__(
-        self, design: Design, names: Iterable[str], also: Iterable[tuple[str, str]] = ()
-    ) -> None:
-        self.design, names = design, list(names)
+    def __init__(self, design: Design, also: Iterable[tuple[str, str]] = ()) -> None:
+        """`also` are analyses and figures that are wanted beside those that the goals read."""
+        assert design.tune_ranges
+        self.design = design
         read = [
             (r.analysis, r.figure)
             for goal in design.goals.values()
@@ -40,52 +59,90 @@ class CandidateEvaluator:
         self.wanted: dict[str, set[str]] = {}
         for analysis, figure in (*read, *also):
             self.wanted.setdefault(analysis, set()).add(figure)
-        self.params_used = {}
-        for analysis in self.wanted:
-            table = design.tables["analysis"][analysis]
-            also_read = (
-                name.strip()
-                for _, spec in design.analyses[analysis].specs
-                for name in spec.also_reads
-            )
-            used = mentions(table).union(also_read)
-            self.params_used[analysis] = [
-                n for n in names if "file" in table or used & design.scope.depending_on([n])
-            ]
-        self._known: dict[tuple[Any, ...], Mapping[str, Figure]] = {}
+        self._supplied = design.figures_behind(self.wanted)
+        for analysis, figures in self._supplied.items():
+            self.wanted.setdefault(analysis, set()).update(figures)
+        self.reaching = names_reaching(design, design.tune_ranges.ranges, design.tune_ranges.cells)
+        self._known: dict[tuple[Any, ...], AnalysisOutcome] = {}
+        self._supplies: dict[tuple[Any, ...], Supply] = {}
+        self._reports: dict[str, Report] = {}
+        self._memos: dict[str, dict[Any, Any]] = {}
         self.effort = 0.0  # so far, in operations of about a microsecond
         self.threads = 1
 
     def evaluation(self, params: Mapping[str, Label], is_reseeded: bool = False) -> "Evaluation":
-        values = {name: it if isinstance(it, str) else Fraction(it) for name, it in params.items()}
-        return Evaluation(self, dict(params), self.design.scope.replacing(values), is_reseeded)
+        return Evaluation(self, dict(params), scope_with(self.design, params), is_reseeded)
 
-    def figures(self, analysis: str, evaluation: "Evaluation") -> Mapping[str, Figure]:
-        key = (
+    def _key(self, analysis: str, evaluation: "Evaluation") -> tuple[Any, ...]:
+        return (
             analysis,
             evaluation.is_reseeded,
-            *(evaluation.params.get(name) for name in self.params_used[analysis]),
+            *map(evaluation.params.get, self.reaching[analysis]),
         )
-        if key not in self._known:
-            if len(self._known) >= _REMEMBERED:
-                del self._known[next(iter(self._known))]
-            with under("analysis", analysis):
-                read = read_analysis(
-                    analysis, self.design.tables["analysis"][analysis], evaluation.scope
-                )
-                context = Context(analysis, Request(frozenset(self.wanted[analysis])), self.threads)
-                specs = [
-                    (at, _reseeded(spec) if evaluation.is_reseeded else spec)
-                    for at, spec in read.specs
-                ]
-                reports = tuple((at, read.kind.analyse(spec, context)) for at, spec in specs)
-            self._known[key] = figures = AnalysisOutcome(read, reports).figures
-            self.effort += (
-                sum(context.effort)
-                + 500 * len(specs)
-                + 20 * sum(len(it.cells) for it in figures.values())
-            )
-        return self._known[key]
+
+    def outcome(self, analysis: str, evaluation: "Evaluation") -> AnalysisOutcome:
+        key, design = self._key(analysis, evaluation), self.design
+        if key in self._known:
+            # It goes to the back of the queue, so that what no change reaches is never forgotten.
+            return self._known.setdefault(key, self._known.pop(key))
+        request, run = Request(frozenset(self.wanted[analysis])), self._runner(analysis, evaluation)
+        supplies = {it: self._supply(it, evaluation) for it in design.needs.get(analysis, ())}
+        with under("analysis", analysis):
+            if analysis in design.needs:
+                outcome = run_dependent(design, analysis, evaluation.scope, supplies, request, run)
+            else:
+                read = design.analyses[analysis]
+                if self.reaching[analysis]:
+                    read = read_analysis(
+                        analysis, design.tables["analysis"][analysis], evaluation.scope
+                    )
+                outcome = outcome_of(read, run(tasks_for(read, request, design.label(analysis))))
+        if (
+            len(self._known) >= _REMEMBERED
+            or sum(len(it.reports) for it in self._known.values()) > _REPORTS_REMEMBERED
+        ):
+            self._supplies.pop(oldest := next(iter(self._known)), None)
+            del self._known[oldest]
+        self._known[key] = outcome
+        return outcome
+
+    def _supply(self, analysis: str, evaluation: "Evaluation") -> Supply:
+        outcome, key = self.outcome(analysis, evaluation), self._key(analysis, evaluation)
+        if key not in self._supplies:
+            run, label = self._runner(analysis, evaluation), self.design.label(analysis)
+            self._supplies[key] = supply_of(outcome, self._supplied[analysis], label, run)
+        return self._supplies[key]
+
+    def _runner(self, analysis: str, evaluation: "Evaluation") -> Run:
+        def run(tasks: Sequence[Task]) -> list[Report | DesignError]:
+            if evaluation.is_reseeded:
+                tasks = [replace(task, spec=_reseeded(task.spec)) for task in tasks]
+            if not self.reaching[analysis]:
+                return Runner(Cache.of(self.design.source.project), self.threads).run(tasks)
+            return [self._report(task, is_one_of_many=len(tasks) > 1) for task in tasks]
+
+        return run
+
+    def _report(self, task: Task, is_one_of_many: bool) -> Report | DesignError:
+        """A change often leaves most cases of a sweep as they were, so those are remembered."""
+        self.effort += 500
+        key = task.cache_keys[0] if is_one_of_many else ""
+        if key in self._reports:
+            return self._reports[key]
+        memo = self._memos.setdefault(task.analysis_id, {})
+        context = Context(task.analysis_id, task.request, self.threads, memo=memo)
+        try:
+            report = task.report(context)
+        except DesignError as error:
+            return error
+        self.effort += sum(context.effort) + 20 * sum(
+            len(it.cells) for it in report.figures.values()
+        )
+        if len(self._reports) >= _REPORTS_REMEMBERED:
+            self._reports.clear()
+        if key:
+            self._reports[key] = report
+        return report
 
 
 def _reseeded(spec: Spec) -> Spec:
@@ -108,8 +165,10 @@ class Evaluation:
     read: dict[str, Mapping[str, Figure]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._figures = FigureEvaluator(self.scope, self.evaluator.design.catalogue, self.read)
-        self._figures.percentages = self.evaluator.design.scope.percentages
+        design = self.evaluator.design
+        self.figure_evaluator = FigureEvaluator(
+            self.scope.look_up, design.catalogue, self.read, design.scope.percentages
+        )
 
     def keeps(self, conditions: Iterable[Node]) -> bool:
         return all(
@@ -118,7 +177,7 @@ class Evaluation:
 
     def figures(self, analysis: str) -> Mapping[str, Figure]:
         if analysis not in self.read:
-            self.read[analysis] = self.evaluator.figures(analysis, self)
+            self.read[analysis] = self.evaluator.outcome(analysis, self).figures
         return self.read[analysis]
 
     def verdict(self, name: str, described: bool = True) -> Verdict:
@@ -128,7 +187,7 @@ class Evaluation:
                 self.figures(reference.analysis)
         try:
             with under("goal", name):
-                return judge(goal, self._figures, described=described)
+                return judge(goal, self.figure_evaluator, described=described)
         except NoSuchCase as error:
             return unjudged(goal, error.problems[0].message.replace("`", ""))
 
@@ -139,9 +198,17 @@ class Evaluation:
         """Raise DesignError if any part of the design is invalid, even one that no goal reads."""
         for name in self.scope.definitions:
             self.scope.look_up(name)
-        for name, table in section(self.evaluator.design.tables, "analysis").items():
-            with under("analysis", name):
-                read_analysis(name, table, self.scope)
+        design = self.evaluator.design
+        for name, table in section(design.tables, "analysis").items():
+            if self.evaluator.reaching[name]:
+                try:
+                    with under("analysis", name):
+                        read_analysis(
+                            name, table, self.scope.reading(FigureInputs(design.catalogue))
+                        )
+                except DesignError as error:
+                    if error.problems:  # it has none if all that it lacks is another's figures
+                        raise
 
     def is_simulated(self, verdicts: Iterable[Verdict]) -> bool:
         values = (it for verdict in verdicts for it in (verdict.value, verdict.min, verdict.max))

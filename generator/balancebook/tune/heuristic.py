@@ -39,7 +39,11 @@ class HeuristicSearch:
 
     def explore(self) -> float:
         """Search, and return the total change below which every design was tried."""
-        nearby = list(islice(self.space.nearest_first(_LOOKED_AT), max(1, self.budget // 4)))
+        nearby = list(
+            islice(
+                self.space.nearest_first(_LOOKED_AT), max(1, (self.budget - len(self.scores)) // 4)
+            )
+        )
         self.scorer.run(nearby)
         sure = float(self.space.change(nearby[-1])) if nearby else 0.0
         if not any(score.passes for score in self.scores.values()):

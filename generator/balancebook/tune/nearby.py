@@ -15,6 +15,7 @@ from balancebook.study.games import Study
 from balancebook.study.goals import verdict_words
 from balancebook.study.run.cache import Cache, digest
 from balancebook.tune.evaluation import CandidateEvaluator
+from balancebook.tune.reach import names_reaching
 from balancebook.tune.scorer import fault_in
 from balancebook.tune.space import Candidate, SearchSpace, with_value
 
@@ -67,7 +68,7 @@ def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
     key = "nearby " + digest(codec.dumps([_without_prose(design.tables), headline]), *data)
     if (text := cache.get(key)) is None:
         evaluator = CandidateEvaluator(
-            design, space.names, [(analysis, headline.shows.figure)] if headline else []
+            design, [(analysis, headline.shows.figure)] if headline else []
         )
         evaluator.threads = jobs
         rows = [
@@ -93,11 +94,9 @@ def _headline(study: Study, space: SearchSpace) -> tuple[str, Headline | None]:
     """Of the analyses that the params reach, the first that a goal reads."""
     design = study.design
     read = [r.analysis for goal in design.goals.values() for r in goal.value.references]
-    everything = CandidateEvaluator(design, space.names, [(name, "") for name in study.outcomes])
+    reaching = names_reaching(design, space.names, space.cells)
     for name in (*read, *study.outcomes):
-        if everything.params_used[name] and (
-            headlines := study.outcomes[name].reports[0][1].headlines
-        ):
+        if reaching[name] and (headlines := study.outcomes[name].reports[0][1].headlines):
             figures = study.outcomes[name].figures
             if shown := [
                 it

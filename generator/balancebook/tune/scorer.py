@@ -3,17 +3,21 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from balancebook.core.errors import DesignError
+from balancebook.language.objects import NoValue
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.load.source import Source
 from balancebook.study.run.runner import Progress
 from balancebook.study.run.workers import WorkerPool
-from balancebook.tune.evaluation import CandidateEvaluator, shortfall
+from balancebook.tune.evaluation import CandidateEvaluator, Evaluation, shortfall
+from balancebook.tune.margins import Margins, of_a_goal, of_conditions
 from balancebook.tune.space import Candidate, SearchSpace
 
 _EFFORT_IN_A_CHUNK = 60_000
+
+Detail = Literal["first miss", "every goal", "margins"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Score:
     shortfalls: dict[str, float] = field(default_factory=dict)
     fault: str = ""  # why it is not a valid design
     is_allowed: bool = True
+    margins: Margins | None = None  # if they were asked for
 
     @property
     def missed(self) -> list[str]:
@@ -49,26 +54,41 @@ class DesignHandle:
 class Scorer:
     def __init__(self, design: Design) -> None:
         self.space = SearchSpace(design)
-        self.evaluator = CandidateEvaluator(design, self.space.names)
+        self.evaluator = CandidateEvaluator(design)
         # Goals that need no analysis go first: a miss there saves the most.
         self._goals = sorted(
             design.goals,
             key=lambda name: any(it.references for it in design.goals[name].expressions),
         )
 
-    def score(self, candidate: Candidate, in_full: bool) -> Score:
+    def score(self, candidate: Candidate, detail: Detail) -> Score:
         shortfalls = {}
         try:
             evaluation = self.evaluator.evaluation(self.space.params(candidate))
+            if detail == "margins":
+                return self._with_margins(evaluation)
             if not evaluation.keeps(self.space.slow_conditions):
                 return Score(is_allowed=False)
             for name in self._goals:
                 shortfalls[name] = shortfall(evaluation.verdict(name, described=False))
-                if shortfalls[name] and not in_full:
+                if shortfalls[name] and detail == "first miss":
                     break
         except DesignError as error:
             return Score(fault=fault_in(error))
         return Score(shortfalls)
+
+    def _with_margins(self, evaluation: Evaluation) -> Score:
+        """The goals are judged even if `keep` fails, since no single step may keep a total."""
+        shortfalls, margins = {}, of_conditions(self.space.conditions, evaluation.scope)
+        for name in self._goals:
+            verdict = evaluation.verdict(name, described=False)
+            shortfalls[name] = shortfall(verdict)
+            margins |= of_a_goal(verdict, evaluation.figure_evaluator)
+        try:
+            is_allowed = evaluation.keeps(self.space.conditions)
+        except NoValue:
+            is_allowed = False
+        return Score(shortfalls, is_allowed=is_allowed, margins=margins)
 
 
 def fault_in(error: DesignError) -> str:
@@ -81,16 +101,16 @@ _scorers: list[
 
 
 def _score_chunk(
-    task: tuple[DesignHandle, list[Candidate], bool], threads: int, _: Callable[[float], None]
+    task: tuple[DesignHandle, list[Candidate], Detail], threads: int, _: Callable[[float], None]
 ) -> list[Score]:
-    handle, candidates, in_full = task
+    handle, candidates, detail = task
     if not _scorers or _scorers[0][0] != handle:
         _scorers[:] = [
             (handle, Scorer(read_design(handle.source, handle.variant, handle.settings)))
         ]
     scorer = _scorers[0][1]
     scorer.evaluator.threads = threads
-    return [scorer.score(candidate, in_full) for candidate in candidates]
+    return [scorer.score(candidate, detail) for candidate in candidates]
 
 
 @dataclass
@@ -103,14 +123,14 @@ class ParallelScorer:
     scores: dict[Candidate, Score] = field(default_factory=dict)
 
     def run(
-        self, candidates: Iterable[Candidate], in_full: bool = True, again: bool = False
+        self, candidates: Iterable[Candidate], detail: Detail = "every goal", again: bool = False
     ) -> None:
         new = [it for it in dict.fromkeys(candidates) if again or it not in self.scores]
         size = max(
             1, min(int(_EFFORT_IN_A_CHUNK / self.effort), math.ceil(len(new) / self.workers.jobs))
         )
         chunks = [
-            (self.handle, new[start : start + size], in_full) for start in range(0, len(new), size)
+            (self.handle, new[start : start + size], detail) for start in range(0, len(new), size)
         ]
         found: dict[Candidate, Score] = {}
         before = 0 if again else len(self.scores)
@@ -120,7 +140,9 @@ class ParallelScorer:
                 "Trying designs", before + len(found), max(self.planned, before + len(new))
             )
 
-        def on_done(task: tuple[DesignHandle, list[Candidate], bool], scores: list[Score]) -> None:
+        def on_done(
+            task: tuple[DesignHandle, list[Candidate], Detail], scores: list[Score]
+        ) -> None:
             found.update(zip(task[1], scores, strict=True))
             on_progress()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, islice
+from itertools import combinations, islice, takewhile
 
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.numbers import Label
@@ -20,6 +20,8 @@ from balancebook.tune.space import Candidate, SearchSpace
 
 SHOWN = 5
 MOST_TRIED, FEWEST_TRIED = 10_000, 50
+_TRIED_FOR_EACH = 12
+_FEW_VALUES = 6
 _EFFORT = 200_000_000
 _LISTED = 1_000_000
 _CONFIRMED = 20
@@ -60,27 +62,23 @@ def search(
             design.source.locate(it, design.variant) for it in error.problems
         ) from None
     evaluator, found = (
-        CandidateEvaluator(design, space.names),
+        CandidateEvaluator(design),
         SearchResult(dict(zip(space.names, space.present, strict=True))),
     )
     evaluator.threads = jobs
     effort = _effort(evaluator, space, every)
-    budget = budget or max(FEWEST_TRIED, min(MOST_TRIED, int(_EFFORT / effort)))
+    budget = budget or max(
+        FEWEST_TRIED, _TRIED_FOR_EACH * len(space.names), min(MOST_TRIED, int(_EFFORT / effort))
+    )
     is_quick = effort * min(budget, space.size) < 1e6
     with WorkerPool(jobs, seconds_before_help=0.3 if is_quick else 0) as workers:
         scorer = ParallelScorer(handle, workers, progress, effort, budget)
         if every is not None and len(every) <= budget:
             scorer.planned = len(every)
-            scorer.run(every, in_full=False)
+            scorer.run(every, "first miss")
         else:
-            from balancebook.tune.heuristic import (
-                HeuristicSearch,
-            )  # SciPy's optimisers are slow to import
-
-            found.sure_within = HeuristicSearch(space, scorer, budget).explore()
-            found.is_exhaustive = len(scorer.scores) == (
-                space.size if every is None else len(every)
-            )
+            found.sure_within = _explore(space, scorer, budget)
+            found.is_exhaustive = every is not None and scorer.scores.keys() >= set(every)
         scores = scorer.scores
         found.solutions = list(islice(_solutions(evaluator, space, scores, found), SHOWN))
         if not found.solutions:
@@ -115,6 +113,26 @@ def search(
             for it in missing[:3]
         ]
     return found
+
+
+def _explore(space: SearchSpace, scorer: ParallelScorer, budget: int) -> float:
+    """Search, and return the total change below which every design was tried."""
+    # SciPy's optimisers are slow to import.
+    from balancebook.tune.heuristic import HeuristicSearch
+    from balancebook.tune.stepwise import StepwiseSearch
+
+    if space.cells or len(space.names) > _FEW_VALUES:
+        StepwiseSearch(space, scorer, budget).explore()
+    changes = [space.change(it) for it, score in scorer.scores.items() if score.passes]
+    if not changes:
+        return HeuristicSearch(space, scorer, budget).explore()
+    room = min(budget // 10, budget - len(scorer.scores))
+    nearest = space.nearest_first(room + 1, keeping=False)
+    nearer = list(takewhile(lambda it: space.change(it) < min(changes), nearest))
+    if len(nearer) > room:
+        return 0.0
+    scorer.run(it for it in nearer if not space.broken_conditions(it))
+    return float(min(changes))
 
 
 def _check_there_is_something_to_do(design: Design) -> None:

@@ -18,7 +18,7 @@ from balancebook.language.formula import Formula
 from balancebook.language.objects import NoValue, Object
 from balancebook.study.load.design import Design
 
-Candidate = tuple[Label, ...]  # a value for each varied param
+Candidate = tuple[Label, ...]  # a value for each varied param or cell
 
 
 class SearchSpace:
@@ -27,9 +27,17 @@ class SearchSpace:
         scope, self.names = design.scope, list(design.tune_ranges.ranges)
         self.ranges = list(design.tune_ranges.ranges.values())
         self.size = math.prod(map(len, self.ranges))
+        self.cells = cells = design.tune_ranges.cells
         # A param that is now a list has no place in its range, so every value is one step from it.
-        self.present: tuple[Any, ...] = tuple(_label_of(scope.look_up(it)) for it in self.names)
-        derived = scope.depending_on(self.names).difference(self.names)
+        self.present: tuple[Any, ...] = tuple(
+            cells[it].present if it in cells else _label_of(scope.look_up(it)) for it in self.names
+        )
+        self.titles = [
+            cells[it].title if it in cells else it.replace("_", " ") for it in self.names
+        ]
+        changed = {*self.names, *(cell.component for cell in cells.values())}
+        derived = scope.depending_on(changed).difference(self.names)
+        self.conditions = design.tune_ranges.keep
         self.slow_conditions = []
         script, lines = Script(), []
         for name in self.names:
@@ -63,7 +71,7 @@ class SearchSpace:
         return broken
 
     def change(self, candidate: Candidate) -> Fraction | int:
-        return sum(map(_gap, candidate, self.present))
+        return sum(map(gap_between, candidate, self.present))
 
     def nearness(self, candidate: Candidate) -> tuple[Any, ...]:
         """Least total change first, and then the fewest params touched."""
@@ -81,10 +89,10 @@ class SearchSpace:
             key=self.nearness,
         )
 
-    def nearest_first(self, most_looked_at: int) -> Iterator[Candidate]:
+    def nearest_first(self, most_looked_at: int, keeping: bool = True) -> Iterator[Candidate]:
         """The candidates in order of total change, without listing the whole space."""
         ranked = [
-            sorted(it, key=lambda value: _gap(value, now))
+            sorted(it, key=lambda value: gap_between(value, now))
             for it, now in zip(self.ranges, self.present, strict=True)
         ]
 
@@ -97,7 +105,7 @@ class SearchSpace:
             if not waiting:
                 return
             _, ranks, first, candidate = heapq.heappop(waiting)
-            if not self.broken_conditions(candidate):
+            if not keeping or not self.broken_conditions(candidate):
                 yield candidate
             # Raising only this place and later ones reaches each candidate once.
             for place in range(first, len(ranks)):
@@ -127,7 +135,7 @@ def with_value(candidate: tuple[Any, ...], place: int, value: Any) -> tuple[Any,
     return (*candidate[:place], value, *candidate[place + 1 :])
 
 
-def _gap(value: Any, now: Any) -> Fraction | int:
+def gap_between(value: Any, now: Any) -> Fraction | int:
     if isinstance(value, str) or isinstance(now, str | None):
         return int(value != now)
     gap: Fraction | int = abs(value - now)

@@ -303,7 +303,8 @@ def test_every_calculated_figure_agrees_with_simulation(designer, design, argume
             designer.write(text), arguments[-1] if arguments else None, {}
         ).analyses.values()
         wanted = frozenset(
-            analysis.kind.Spec.FIGURES.keys() - {"comeback", "worth"} | {"rich", "total"}
+            analysis.kind.Spec.FIGURES.keys() - {"comeback", "leader_wins", "worth"}
+            | {"rich", "total"}
         )
         found = analysis.kind.analyse(analysis.specs[0][1], Context("g", Request(wanted))).figures
         return {

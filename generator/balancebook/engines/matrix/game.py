@@ -1,10 +1,15 @@
 """Payoff tables, equilibria, and the proof that every answer must pass."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import mul
+
+from balancebook.core.numbers import Number
+
+_DENOMINATOR_BITS, _BITS_IN_ALL = 200, 8_000
+_DIGITS_KEPT = 14
 
 Table = Sequence[Sequence[Fraction]]
 WholeTable = Sequence[Sequence[int]]
@@ -28,6 +33,21 @@ def in_whole_numbers(table: Table) -> list[list[int]]:
     """The table scaled to whole numbers, which changes nobody's best play."""
     scale = math.lcm(*{cell.denominator for row in table for cell in row})
     return [[cell.numerator * (scale // cell.denominator) for cell in row] for row in table]
+
+
+def rounding_step(payoffs: Collection[Number], options: int) -> Fraction | None:
+    """What to round the payoffs to, if they are not all fractions short enough to solve exactly."""
+    most_bits, common = max(_DENOMINATOR_BITS, _BITS_IN_ALL // options), 1
+    for denominator in {0 if isinstance(it, float) else it.denominator for it in payoffs}:
+        common = math.lcm(common, denominator)
+        if not common or common.bit_length() > most_bits:
+            largest = max(abs(float(it)) for it in payoffs) or 1.0
+            return Fraction(10) ** (math.floor(math.log10(largest)) - _DIGITS_KEPT)
+    return None
+
+
+def rounded(payoff: Number, step: Fraction | None) -> Fraction:
+    return round(Fraction(payoff) / step) * step if step else Fraction(payoff)
 
 
 def transposed(table: WholeTable) -> list[list[int]]:

@@ -5,6 +5,7 @@ are the table's columns, numbered from 0, and then a slack for each row.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from flint import fmpz_mat
 
@@ -16,8 +17,7 @@ from balancebook.engines.matrix.tableau import Tableau
 Kernel = tuple[list[int], list[int]]
 
 
-def guessed_kernel(table: WholeTable) -> Kernel | None:
-    """The kernel by a floating-point LP, which is quick and nearly always right."""
+def _in_floating_point(table: Sequence[Sequence[float]]) -> Any:
     import highspy
     import numpy as np
 
@@ -37,7 +37,21 @@ def guessed_kernel(table: WholeTable) -> Kernel | None:
         solver.setOptionValue(option, setting)
     solver.passModel(program)
     solver.run()
-    basis, basic = solver.getBasis(), highspy.HighsBasisStatus.kBasic
+    return solver
+
+
+def guessed_mix(table: Sequence[Sequence[float]]) -> list[float]:
+    """One best mix of the columns, in floating point. No cell may be negative."""
+    weights: list[float] = _in_floating_point(table).getSolution().col_value
+    total = sum(weights)
+    return [max(weight, 0.0) / total for weight in weights]
+
+
+def guessed_kernel(table: WholeTable) -> Kernel | None:
+    """The kernel by a floating-point LP, which is quick and nearly always right."""
+    import highspy
+
+    basis, basic = _in_floating_point(table).getBasis(), highspy.HighsBasisStatus.kBasic
     binding = [i for i, status in enumerate(basis.row_status) if status != basic]
     played = [j for j, status in enumerate(basis.col_status) if status == basic]
     return (binding, played) if basis.valid and len(binding) == len(played) > 0 else None

@@ -32,7 +32,7 @@ def solve(table: WholeTable, survey: bool = True) -> Solution:
     budget = Budget(WORK)
     by_column = transposed(table)
     sizes = (len(table), len(by_column))
-    faces = _faces(positive(by_column, -1), positive(table), budget)
+    faces = best_faces(table, budget)
     rows, columns = (_earliest(face, n, budget) for face, n in zip(faces, sizes, strict=True))
     prove(table, by_column, (rows, columns), -1)
     if not survey:
@@ -54,7 +54,10 @@ def solve(table: WholeTable, survey: bool = True) -> Solution:
     return Solution((rows, columns), count, listed, (first, second))
 
 
-def _faces(for_rows: WholeTable, for_columns: WholeTable, budget: Budget) -> list[Tableau]:
+def best_faces(table: WholeTable, budget: Budget) -> list[Tableau]:
+    """For each player, a tableau whose points are their best mixes."""
+    for_rows, for_columns = positive(transposed(table), -1), positive(table)
+
     def faces(found: kernel.Kernel) -> list[Tableau]:
         both = kernel.best_mixes(for_rows, found[::-1]), kernel.best_mixes(for_columns, found)
         return [face for face in both if face]

@@ -9,7 +9,6 @@ from typing import Any
 
 from balancebook.core.report import HeatMap
 from balancebook.core.text import one_line
-from balancebook.core.words import percent
 from balancebook.handbook.charts.plots import Plot, Row, axis_title, category_colours
 
 # This tests the container, because Vega's `width` depends on the room that the labels take.
@@ -76,7 +75,7 @@ def of_a_plot(plot: Plot) -> Picture:
         x_ticks,
         not plot.is_chance and all(row["y"] == int(row["y"]) for row in rows),
         is_side_by_side,
-        len(places) > 40 if plot.shape == "lines" else plot.shape == "points" and len(rows) >= 200,
+        len(rows) >= 200 if plot.shape == "points" else len(places) > 40,
         tuple(sorted({band["shared"] for band in plot.bands})),
         any("low" in row for row in rows),
         guide_shape,
@@ -124,16 +123,12 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
         }
         for tile in heat_map.tiles
     ]
-    # The shares sit in one more column and one more row.
-    edges = [
-        {"x": len(columns), "y": y, "text": percent(it)} for y, it in enumerate(heat_map.row_shares)
-    ]
-    edges += [
-        {"x": x, "y": len(rows), "text": percent(it)} for x, it in enumerate(heat_map.column_shares)
-    ]
+    # The edges are one more column and one more row.
+    edges = [{"x": len(columns), "y": y, "text": it} for y, it in enumerate(heat_map.row_edge)]
+    edges += [{"x": x, "y": len(rows), "text": it} for x, it in enumerate(heat_map.column_edge)]
+    columns += [heat_map.edge_title] if heat_map.row_edge else []
+    rows += [heat_map.edge_title] if heat_map.column_edge else []
     across, down = len(columns), len(rows)
-    if edges:
-        across, down = across + 1, down + 1
     colours = category_colours(len(heat_map.categories)) if heat_map.categories else []
     titles = axis_title(heat_map.row_title), axis_title(heat_map.column_title)
     params = {

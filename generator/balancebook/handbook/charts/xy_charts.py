@@ -12,7 +12,13 @@ _TIPS: dict[str, Any] = {"tooltip": alt.Tooltip("tip:N"), "description": alt.Des
 
 
 def draw(layout: ChartLayout) -> Any:
-    marks = {"bars": _bars, "histogram": _histogram, "lines": _lines, "points": _points}
+    marks = {
+        "bars": _bars,
+        "dots": _lines,
+        "histogram": _histogram,
+        "lines": _lines,
+        "points": _points,
+    }
     layers = [*marks[layout.shape](layout), *_guide(layout)]
     return alt.layer(*layers, data=alt.NamedData("rows")).properties(
         width="container", height=_HEIGHT
@@ -138,8 +144,10 @@ def _shape(layout: ChartLayout) -> alt.Shape:
 def _lines(layout: ChartLayout) -> list[Any]:
     place = {"x": _x(layout), "y": _y(layout), "color": _colour(layout)}
     dots = _layer().mark_point(filled=True, size=14 if layout.is_crowded else 70, opacity=1)
+    line = _layer().mark_line(strokeWidth=2, aria=False).encode(**place)
+    is_joined = layout.shape == "lines"
     return [
-        *_bands_and_intervals(layout, 22, x=_x(layout)),
-        _layer().mark_line(strokeWidth=2, aria=False).encode(**place),
+        *_bands_and_intervals(layout, 22 if is_joined else alt.Undefined, x=_x(layout)),
+        *([line] if is_joined else []),
         dots.encode(shape=_shape(layout), **place, **_TIPS),
     ]

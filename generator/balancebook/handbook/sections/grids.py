@@ -3,61 +3,89 @@
 from dataclasses import replace
 
 from balancebook.core import words
-from balancebook.core.figure import Figure, value_of
 from balancebook.core.numbers import Label
-from balancebook.core.report import Column, Compared, Entry, Headline, HeatMap, Rows, Table, Tile
-from balancebook.core.value import Value
+from balancebook.core.report import (
+    Column,
+    Compared,
+    Entry,
+    HeatMap,
+    Rows,
+    Table,
+    Tile,
+    both_ends,
+)
+from balancebook.core.value import Unit, Value
+from balancebook.handbook.sections.rankings import Values, averages, has_names
 
 
-def _grid(figure: Figure, down: str, across: str) -> dict[tuple[Label, Label], Value]:
-    row, column = map(figure.axis_names.index, (down, across))
-    return {(place[row], place[column]): value_of(cell) for place, cell in figure.cells.items()}
+class Grid:
+    """Names are sorted, so that the highest figures lie toward the top right."""
 
+    def __init__(self, title: str, unit: Unit, values: Values, down: str, across: str) -> None:
+        self.title, self.unit, self.down, self.across = title, unit, down, across
+        self.cells = {(case[down], case[across]): value for case, value in values}
+        self.row_averages, self.column_averages = averages(values, down), averages(values, across)
+        self.named = [axis for axis in (down, across) if has_names(values, axis)]
+        self.rows = self._in_order(values, down, list(self.row_averages))
+        self.columns = self._in_order(values, across, list(self.column_averages)[::-1])
 
-def heat_map(headline: Headline, figure: Figure, down: str, across: str, alt: str) -> HeatMap:
-    rows, columns = figure.labels(down), figure.labels(across)
-    tiles = tuple(
-        Tile(
-            rows.index(row),
-            columns.index(column),
-            words.marked(_briefly(value, figure), value),
-            float(value),
-            tip=f"{down} {words.label(row)}, {across} {words.label(column)}: {words.say(value, figure.unit)}",
+    def _in_order(self, values: Values, axis: str, ranked: list[Label]) -> list[Label]:
+        swept = (case[axis] for case, _ in values)
+        return list(dict.fromkeys([*ranked, *swept] if axis in self.named else swept))
+
+    def heat_map(self, alt: str) -> HeatMap:
+        rows = both_ends(self.rows) if self.down in self.named else self.rows
+        columns = both_ends(self.columns) if self.across in self.named else self.columns
+        tiles = tuple(
+            Tile(y, x, words.briefly(value, self.unit), float(value), tip=self._tip(row, column))
+            for y, row in enumerate(rows)
+            for x, column in enumerate(columns)
+            if (value := self.cells.get((row, column))) and value.number is not None
         )
-        for (row, column), value in _grid(figure, down, across).items()
-        if value.number is not None
-    )
-    ends = (("Below 0" if any(tile.heat < 0 for tile in tiles) else ""), "Higher")
-    row_title, column_title = map(words.name_in_words, (down, across))
-    row_names, column_names = (tuple(map(words.label, labels)) for labels in (rows, columns))
-    return HeatMap(
-        alt, f"{headline.title}.", row_title, column_title, row_names, column_names, tiles, ends
-    )
+        caption = f"{self.title}."
+        if self.named:
+            caption += " Names are sorted by their averages, which are along the edge."
+        if len(rows) * len(columns) < len(self.rows) * len(self.columns):
+            caption += " Those in the middle are left out, and are in the table."
+        return HeatMap(
+            alt,
+            caption,
+            words.name_in_words(self.down),
+            words.name_in_words(self.across),
+            rows=tuple(map(words.label, rows)),
+            columns=tuple(map(words.label, columns)),
+            tiles=tiles,
+            ends=("Below 0" if any(tile.heat < 0 for tile in tiles) else "", "Higher"),
+            row_edge=self._edge(rows, self.row_averages),
+            column_edge=self._edge(columns, self.column_averages),
+            edge_title="Average",
+        )
 
+    def _tip(self, row: Label, column: Label) -> str:
+        said = words.say(self.cells[row, column], self.unit)
+        return f"{self.down} {words.label(row)}, {self.across} {words.label(column)}: {said}"
 
-def _briefly(value: Value, figure: Figure) -> str:
-    number = float(value)
-    if figure.unit != "chance":
-        return words.amount(number)
-    is_near_an_end = value.interval or number not in (0, 1)
-    if is_near_an_end and not 0.01 <= number <= 0.99:
-        return "<1%" if number < 0.01 else ">99%"
-    return f"{number:.0%}"
+    def _edge(self, labels: list[Label], found: dict[Label, Value]) -> tuple[str, ...]:
+        if not self.named:
+            return ()
+        return tuple(words.briefly(found[it], self.unit) if it in found else "" for it in labels)
 
-
-def look_up(headline: Headline, figure: Figure, down: str, across: str) -> Table:
-    """Each cell also says what it gains over the one above."""
-    grid, labels = _grid(figure, down, across), figure.labels(across)
-    columns = (Column(words.label(it), figure.unit) for it in labels)
-    rows: Rows = tuple(
-        (row, *(grid.get((row, it)) for it in labels)) for row in figure.labels(down)
-    )
-    table = Table(
-        (Column(f"{words.name_in_words(down)} ↓ {words.name_in_words(across)} →"), *columns),
-        rows,
-        title=f"Look-up table: {words.lower_first(headline.title)}",
-    )
-    return with_gains(table, down)
+    def look_up(self) -> Table:
+        """Each cell also says what it gains over the one above."""
+        corner = f"{words.name_in_words(self.down)} ↓ {words.name_in_words(self.across)} →"
+        columns = [Column(corner), *(Column(words.label(it), self.unit) for it in self.columns)]
+        rows: Rows = tuple(
+            (row, *(self.cells.get((row, it)) for it in self.columns)) for row in self.rows
+        )
+        title = f"Look-up table: {words.lower_first(self.title)}"
+        if not self.named:
+            return with_gains(Table(tuple(columns), rows, title=title), self.down)
+        rows = tuple(
+            (*it, self.row_averages.get(row)) for row, it in zip(self.rows, rows, strict=True)
+        )
+        rows += (("Average", *map(self.column_averages.get, self.columns), None),)
+        columns.append(Column("Average", self.unit))
+        return Table(tuple(columns), rows, title=title, is_folded=True, is_printable=True)
 
 
 def with_gains(table: Table, along: str) -> Table:

@@ -11,16 +11,15 @@ from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Sli
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
 from balancebook.handbook.sections import grids
+from balancebook.handbook.sections.rankings import Case, Values, averages, extremes, has_names
 from balancebook.study.run.outcomes import AnalysisOutcome
-
-Case = dict[str, Label]
 
 _MOST_ASKS = 3
 _MOST_SERIES = 6
 _MOST_POINTS = 3_000
 
 
-def values_by_case(figure: Figure, shows: Slice) -> list[tuple[Case, Value]]:
+def values_by_case(figure: Figure, shows: Slice) -> Values:
     free = [axis for axis in figure.axis_names if axis not in shows.axes]
     cells = figure.where(shows.axes).items()
     return [(dict(zip(free, place, strict=True)), value_of(cell)) for place, cell in cells]
@@ -53,7 +52,9 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
     headline, values = found[0]
     figure = outcome.figures[headline.shows.figure]
     axes = varying([case for case, _ in values])
-    along = next((a for a in outcome.analysis.swept if a in axes), outcome.analysis.swept[0])
+    # A chart runs along numbers if it can, because nothing lies between one name and the next.
+    moving = [it for it in outcome.analysis.swept if it in axes] or [outcome.analysis.swept[0]]
+    along = min(moving, key=lambda it: has_names(values, it))
     others = [axis for axis in axes if axis != along]
     swept = [axis for axis in others if axis in outcome.analysis.swept]
     answer = _answer(headline, figure, _most_moved(values, outcome.analysis.swept), along, swept)
@@ -65,35 +66,42 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
     if (missing := len(outcome.reports) - len(covered)) > 0:
         answer += f" That leaves out {words.counted(missing, 'case')} in which it is undefined."
     if not headline.is_asked:
-        chart = _chart(headline, figure, values, along, others, answer)
-        return answer, [chart, _table(outcome, found, [along, *others])]
+        picture: Exhibit = _chart(headline, figure, values, along, others, answer)
+        if swept == others and len(others) == 1 and has_names(values, along):
+            picture = _grid(headline, figure, values, along, others[0]).heat_map(answer)
+        return answer, [picture, _table(outcome, found, [along, *others])]
     exhibits: list[Exhibit] = []
     for asked, own in [pair for pair in found if pair[0].is_asked][:_MOST_ASKS]:
         figure = outcome.figures[asked.shows.figure]
         alt = answer if asked is headline else f"{asked.title}, by {along}."
-        is_a_grid = len(others) == 1
-        if is_a_grid and len(figure.labels(others[0])) > _MOST_SERIES:
-            exhibits.append(grids.heat_map(asked, figure, along, others[0], alt))
+        grid = _grid(asked, figure, own, along, others[0]) if len(others) == 1 else None
+        if grid and (len(figure.labels(others[0])) > _MOST_SERIES or len(grid.named) == 2):
+            exhibits.append(grid.heat_map(alt))
         else:
             exhibits.append(_chart(asked, figure, own, along, others, alt))
-        exhibits += [grids.look_up(asked, figure, along, others[0])] if is_a_grid else []
+        exhibits += [grid.look_up()] if grid else []
     if len(others) == 1 and len(exhibits) == 2 * len(found):
         return answer, exhibits
     table = _table(outcome, found, [along, *others])
     return answer, [*exhibits, table if others else grids.with_gains(table, along)]
 
 
-def _most_moved(
-    values: list[tuple[Case, Value]], swept: tuple[str, ...]
-) -> list[tuple[Case, Value]]:
+def _grid(headline: Headline, figure: Figure, values: Values, along: str, other: str) -> grids.Grid:
+    """Names go down the side, where there is room for them."""
+    is_turned = has_names(values, other) and not has_names(values, along)
+    down, across = (other, along) if is_turned else (along, other)
+    return grids.Grid(headline.title, figure.unit, values, down, across)
+
+
+def _most_moved(values: Values, swept: tuple[str, ...]) -> Values:
     """The values at the one setting of the kind's own axes where the sweep makes most difference."""
-    groups: dict[tuple[Label, ...], list[tuple[Case, Value]]] = {}
+    groups: dict[tuple[Label, ...], Values] = {}
     for case, value in values:
         if value.number is not None:
             own = tuple(label for axis, label in case.items() if axis not in swept)
             groups.setdefault(own, []).append((case, value))
 
-    def spread(group: list[tuple[Case, Value]]) -> float:
+    def spread(group: Values) -> float:
         return max(float(v) for _, v in group) - min(float(v) for _, v in group)
 
     # On a tie the middle setting wins, because the outer ones are often certain.
@@ -104,7 +112,7 @@ def _most_moved(
 def _answer(
     headline: Headline,
     figure: Figure,
-    defined: list[tuple[Case, Value]],
+    defined: Values,
     along: str,
     others: list[str],
 ) -> str:
@@ -121,7 +129,7 @@ def _answer(
     if not change_between(low[1], high[1], comb(len(defined), 2)).is_real:
         verb = "shows no clear change from" if high[1].interval else "stays at"
         return f"{words.capital(subject)} {verb} {say(low[1])}, whatever the value of {along}."
-    if not others and not any(isinstance(case[along], str) for case, _ in defined):
+    if not others and not has_names(defined, along):
         ordered = sorted(defined, key=lambda pair: pair[0][along])
         steps = [float(b) - float(a) for (_, a), (_, b) in pairwise(ordered)]
         if min(steps) >= 0 or max(steps) <= 0:
@@ -131,24 +139,26 @@ def _answer(
                 f"As {along} goes from {words.label(first[along])} to {words.label(last[along])}, "
                 f"{subject} {moves} from {say(start)} to {say(end)}."
             )
-    if trends := _steady_trends(defined, [along, *others], figure.unit):
-        return f"On average, {subject} {words.series(trends[:3])}."
-    best, worst = (
-        words.situation({a: case[a] for a in (along, *others)}) for case, _ in (high, low)
-    )
-    return (
-        f"{words.capital(subject)} is highest when {best}, at {say(high[1])}, "
-        f"and lowest when {worst}, at {say(low[1])}."
-    )
+    axes = [along, *others]
+    trends = _steady_trends(defined, axes, figure.unit)
+    said = [f"On average, {subject} {words.series(trends[:3])}."] if trends else []
+    for axis in [it for it in axes if others and has_names(defined, it)][:2]:
+        by_name = [({axis: name}, value) for name, value in averages(defined, axis).items()]
+        if ends := extremes(by_name, figure.unit):
+            said.append(f"It is {ends}." if said else f"On average, {subject} is {ends}.")
+    if said:
+        return " ".join(said)
+    cases = [({it: case[it] for it in axes}, value) for case, value in defined]
+    return f"{words.capital(subject)} is {extremes(cases, figure.unit)}."
 
 
-def _steady_trends(values: list[tuple[Case, Value]], axes: list[str], unit: Unit) -> list[str]:
+def _steady_trends(values: Values, axes: list[str], unit: Unit) -> list[str]:
     """Of several swept names, each that only ever moves the figure one way."""
     if len(axes) < 2 or any(value.interval for _, value in values):
         return []
     trends = []
     for axis in axes:
-        if any(isinstance(case[axis], str) for case, _ in values):
+        if has_names(values, axis):
             continue
         lines: dict[tuple[Label, ...], dict[Label, float]] = {}
         for case, value in sorted(values, key=lambda pair: pair[0][axis]):
@@ -170,7 +180,7 @@ def _steady_trends(values: list[tuple[Case, Value]], axes: list[str], unit: Unit
 def _chart(
     headline: Headline,
     figure: Figure,
-    values: list[tuple[Case, Value]],
+    values: Values,
     along: str,
     others: list[str],
     answer: str,
@@ -178,6 +188,9 @@ def _chart(
     """One other axis makes the lines, if it is short enough. The reader picks among the rest."""
     by_line = [axis for axis in others if len(figure.labels(axis)) <= _MOST_SERIES][:1]
     by_panel = [axis for axis in others if axis not in by_line]
+    if has_names(values, along):
+        ranks = {name: n for n, name in enumerate(averages(values, along))}
+        values = sorted(values, key=lambda it: ranks.get(it[0][along], len(ranks)))
     points = [
         Point(
             case[along],
@@ -191,7 +204,7 @@ def _chart(
     panels = list(dict.fromkeys(point.panel for point in points))
     kept = set(panels[: max(1, len(panels) * _MOST_POINTS // len(points))])
     return Chart(
-        "bars" if any(isinstance(point.x, str) for point in points) else "lines",
+        "bars" if has_names(values, along) else "lines",
         answer,
         title_of(figure, along),
         headline.title,
@@ -203,7 +216,7 @@ def _chart(
 
 def _table(
     outcome: AnalysisOutcome,
-    found: list[tuple[Headline, list[tuple[Case, Value]]]],
+    found: list[tuple[Headline, Values]],
     axes: list[str],
 ) -> Table:
     """A column for each headline that has the same cases as the first."""

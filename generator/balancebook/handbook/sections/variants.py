@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, Literal
 
 from balancebook.core import words
 from balancebook.core.numbers import Label
@@ -20,7 +20,8 @@ from balancebook.core.report import (
     Table,
 )
 from balancebook.core.value import Value
-from balancebook.handbook.sections.sweeps import Case, title_of, values_by_case, varying
+from balancebook.handbook.sections.rankings import Case
+from balancebook.handbook.sections.sweeps import title_of, values_by_case, varying
 from balancebook.language.objects import Missing, Piece, Pool, field_among, fold
 from balancebook.study.games import Game, Study
 from balancebook.study.load.tables import section
@@ -189,8 +190,9 @@ def _compare(
         caption += " A blank is a case that the version does not have."
     chart = None
     if len(axes) <= 1 and points and not compared[0].study.outcomes[analysis].analysis.swept:
+        shape: Literal["dots", "lines"] = "dots" if isinstance(points[0].x, str) else "lines"
         chart = Chart(
-            "bars" if len(points) <= _MOST_BARS else "lines",
+            "bars" if len(points) <= _MOST_BARS else shape,
             f"{headline.title} in the design and each variant. The table below has the figures.",
             titles[0] if axes else "Version",
             headline.title,

@@ -34,7 +34,7 @@ def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> P
         goals = {name: (status, result) for name, (status, result, _) in tried.goals.items()}
         cases.append(Case(tried.candidate, note, goals, tried.figure))
     body = _sliders(
-        page, nearby.space.names, cases, study.verdicts, nearby.headline, goals_on, True
+        page, nearby.space.titles, cases, study.verdicts, nearby.headline, goals_on, True
     )
     count = words.counted(len(cases), "design")
     is_all = len(cases) >= nearby.space.size

@@ -23,7 +23,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         )
         return Part(anchor, _TITLE, f"{why}. The tune command can still search the params.")
     names = [
-        f"{space.names[n].replace('_', ' ')} {words.label(space.present[n])} → {words.label(it.candidate[n])}"
+        f"{space.titles[n]} {words.label(space.present[n])} → {words.label(it.candidate[n])}"
         for n, it in steps
     ]
     estimates = sum(verdict.value.interval is not None for verdict in study.verdicts.values())
@@ -45,7 +45,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
             size + sum(abs(it or 0) / largest[goal] for goal, it in moved.items()),
         )
     heaviest = max(weights.values())
-    most = [space.names[n].replace("_", " ") for n, it in weights.items() if it == heaviest]
+    most = [space.titles[n] for n, it in weights.items() if it == heaviest]
     answer = f"{words.capital(words.series(most))} {'matter' if len(most) > 1 else 'matters'} most."
     answer = answer if any(heaviest) else "No single step clearly moves a goal."
     breaking, fixing = (sum(bool(pair[side]) for pair in flips) for side in (0, 1))

@@ -28,6 +28,7 @@ from balancebook.engines.games.rules.names import check_names, expressions_of
 from balancebook.engines.games.rules.reader import check_own_name, expression, read_statements
 from balancebook.engines.games.rules.statements import Location, Routine
 from balancebook.kinds.fields import Scope
+from balancebook.kinds.game.figure_inputs import without_figures
 from balancebook.language import syntax
 from balancebook.language.evaluator import is_standard_die
 from balancebook.language.objects import Object, Piece, contents, field_among
@@ -212,6 +213,7 @@ def _read(reader: _Reader) -> Definition:
         if (effects := reader.effects(game)) == game.effects:
             break
         game = replace(game, effects=effects)
+    game = without_figures(game, reader.scope)
     reader.check_fields(game)
     check_names(game, reader.scope.names)
     return game

@@ -97,6 +97,11 @@ class GameSpec(ChanceSpec):
     def also_reads(self) -> Mapping[str, Object]:
         return self._outer
 
+    def pilot(self, number: int) -> Self | None:
+        """There is no quick way to solve a game or train a learner."""
+        is_quick = self.bots and set(self.bots) <= {"random", *self.strategy}
+        return super().pilot(number) if is_quick else None
+
     def warnings(self) -> list[Problem]:
         return list(self.program.warnings)
 

@@ -70,6 +70,8 @@ def _assumptions(results: Results) -> Iterator[str]:
 
 
 def _method(results: Results) -> Iterator[str]:
+    if results.spec.table.is_rounded:
+        yield "The payoffs are first rounded to 15 digits, so the results are not exact."
     yield "The game is solved in exact fractions. Each mix shown has been proved against every option."
     if results.solution.count == 1:
         yield "There is no other equilibrium."

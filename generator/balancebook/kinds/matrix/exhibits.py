@@ -16,7 +16,7 @@ from balancebook.core.report import (
     Tile,
 )
 from balancebook.core.value import Value
-from balancebook.core.words import amount, label, series
+from balancebook.core.words import amount, label, percent, series
 from balancebook.engines.matrix import dominance
 from balancebook.engines.matrix.game import Table as Payoffs
 from balancebook.kinds.matrix import findings, nfg, spreadsheet
@@ -70,8 +70,8 @@ def overview(results: Results) -> tuple[Exhibit, ...]:
         tuple(results.options[1][j] for j in columns),
         tuple(tiles),
         ends=(f"Better for {other}", f"Better for {paid}"),
-        row_shares=tuple(float(results.mixes[0][i]) for i in rows),
-        column_shares=tuple(float(results.mixes[1][j]) for j in columns),
+        row_edge=tuple(percent(results.mixes[0][i]) for i in rows),
+        column_edge=tuple(percent(results.mixes[1][j]) for j in columns),
     )
     values = Table(
         (Column("Points a turn"), Column("With best play"), Column("With random play")),

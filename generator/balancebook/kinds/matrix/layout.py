@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
-from balancebook.kinds.matrix.margins import margins
-from balancebook.language.objects import field_name, fold
+from balancebook.language.objects import fold
 from balancebook.language.parser import parse
+from balancebook.sheets.export import unescaped
 from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
+from balancebook.sheets.margins import holds_remarks, margins
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.number_formats import interpretations, looks_numeric
 from balancebook.sheets.reading import guess_in_words, left_out_in_words
@@ -19,18 +20,12 @@ from balancebook.sheets.sheet import Sheet
 from balancebook.sheets.totals import RunningSums
 
 _NUMBERS = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
-_REMARKS = re.compile(r"(.*_)?(remark|note|comment|description|source|status|todo|why)s?")
 _TWO_PLAYERS = re.compile(r"[/\\]|\bvs?\b", re.IGNORECASE)
 
 
 def is_number(cell: str) -> bool:
     """A number or a pair of them, however it is written."""
     return isinstance(cell, SavedNumber) or bool(_NUMBERS.fullmatch(cell)) or looks_numeric(cell)
-
-
-def unescaped(cell: str) -> str:
-    """The cell without the apostrophe that stops a spreadsheet from reading it as a formula."""
-    return re.sub(r"(^|;\s*)'(?=[-=+@])", r"\1", cell) if "'" in cell else cell
 
 
 @dataclass(frozen=True)
@@ -197,7 +192,7 @@ class Layout:
         names = [] if self.name is None else self.sheet.column(self.name)
         if heading and heading in (*self.expected.columns, *names):
             return False
-        if _REMARKS.fullmatch(field_name(heading)):
+        if holds_remarks(heading):
             return payoffs < len(self.sheet.rows)
         is_slip = any(closest(cell, self.expected.names, cutoff=0.75) for cell in cells)
         is_slip |= bool(heading) and all(re.match(r"\W*\d", cell) for cell in cells)
@@ -207,7 +202,7 @@ class Layout:
         self.columns = [it for it in self.columns if it not in wordy]
         for column in wordy:
             heading, cells = self.heading(column), filter(None, self.sheet.column(column))
-            if heading and not _REMARKS.fullmatch(field_name(heading)):
+            if heading and not holds_remarks(heading):
                 if not any(" " in cell for cell in cells):
                     options = _list_line("columns", [self.heading(it) for it in self.columns])
                     hint = f"if they are remarks add {options}, and if not, define them as params"

@@ -1,21 +1,22 @@
 """Check a written table, and work out its cells."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
+from balancebook.core.numbers import Number, magnitude
 from balancebook.core.validation import wrong_type
 from balancebook.core.words import counted
+from balancebook.engines.matrix.game import rounded, rounding_step
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.matrix.raw_table import RawTable
 from balancebook.language import objects
-from balancebook.language.objects import Pool
+from balancebook.language.formula import Formula
+from balancebook.language.objects import Object, Pool
 from balancebook.sheets.reading import Reading
-
-OPTIONS = 300
 
 # What `paid_to` receives from the other, or what the row and column players each receive.
 Cell = Fraction | tuple[Fraction, Fraction]
@@ -27,7 +28,46 @@ class Payoffs:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     cells: tuple[tuple[Cell, ...], ...]
+    is_rounded: bool = False
     reading: Reading | None = field(default=None, compare=False)
+
+    @staticmethod
+    def of(
+        players: tuple[str, ...],
+        rows: tuple[str, ...],
+        columns: tuple[str, ...],
+        cells: Sequence[Sequence[tuple[Number, ...]]],
+        reading: Reading | None = None,
+    ) -> "Payoffs":
+        """A cell has one payoff or two."""
+        every = [payoff for row in cells for cell in row for payoff in cell]
+        step = rounding_step(every, min(len(rows), len(columns)))
+
+        def kept(cell: tuple[Number, ...]) -> Cell:
+            first, *other = (rounded(it, step) for it in cell)
+            return (first, other[0]) if other else first
+
+        table = tuple(tuple(map(kept, row)) for row in cells)
+        return Payoffs(players or ("Row", "Column"), rows, columns, table, bool(step), reading)
+
+
+def by_formula(
+    formulas: Sequence[Formula],
+    players: tuple[str, ...],
+    rows: Mapping[str, Object],
+    columns: Mapping[str, Object],
+    resources: Mapping[str, Fraction],
+) -> Payoffs:
+    def cell(row: str, column: str) -> tuple[Number, ...]:
+        names = {**resources, "row": rows[row], "column": columns[column]}
+        try:
+            return tuple(_in_range(objects.definite(it(names))) for it in formulas)
+        except DesignError as error:
+            where = f" (in `{row}` against `{column}`)"
+            raise DesignError(_as_payoff(it, where) for it in error.problems) from None
+
+    cells = [[cell(row, column) for column in columns] for row in rows]
+    return Payoffs.of(players, tuple(rows), tuple(columns), cells)
 
 
 def inline(raw: Any, scope: Scope) -> RawTable:
@@ -57,14 +97,14 @@ def _as_lists(obj: Any) -> Any:
 def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) -> Payoffs:
     """`given` holds the analysis's other keys."""
     widths = [len(row) for row in raw_table.cells]
-    limits.check(max(len(widths), *widths), OPTIONS, "options for one player")
+    limits.check(max(len(widths), *widths), limits.OPTIONS, "options for one player")
     rows = raw_table.rows or given["rows"] or _numbered(len(widths))
     columns = raw_table.columns or given["columns"] or _numbered(max(widths, key=widths.count) or 1)
     problems = Problems()
     if len(rows) != len(widths):
         message = f"the table has {counted(len(widths), 'row')}, but `rows` names {len(rows)}"
         problems.add(message, "give one row of payoffs for each")
-    cells: list[list[Cell]] = []
+    cells: list[list[tuple[Number, ...]]] = []
     for i, row in enumerate(raw_table.cells):
         name = f"`{rows[i]}`" if i < len(rows) else f"row {i + 1}"
         if len(row) != len(columns):
@@ -91,8 +131,8 @@ def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) ->
     column_order = _order(columns, given["columns"], "columns")
     if given["players"] and given["players"] == raw_table.players[::-1]:
         raise refuse("the file has the players the other way round", "swap them in `players`")
-    return Payoffs(
-        given["players"] or raw_table.players or ("Row", "Column"),
+    return Payoffs.of(
+        given["players"] or raw_table.players,
         given["rows"] or rows,
         given["columns"] or columns,
         tuple(tuple(cells[i][j] for j in column_order) for i in row_order),
@@ -120,9 +160,9 @@ def _order(in_file: tuple[str, ...], in_design: tuple[str, ...], key: str) -> li
     raise refuse(f"`{odd}` is not in both the file and `{key}`", f"remove `{key}`, or match them")
 
 
-def _cell(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Cell:
+def _cell(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> tuple[Number, ...]:
     if not isinstance(raw, list):
-        return _payoff(raw, resources, scope)
+        return (_payoff(raw, resources, scope),)
     if len(raw) != 2:
         raise refuse(
             f"a cell has {counted(len(raw), 'payoff')}", "give one, or `[row's, column's]`"
@@ -130,12 +170,16 @@ def _cell(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Cell:
     return _payoff(raw[0], resources, scope), _payoff(raw[1], resources, scope)
 
 
-def _payoff(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Fraction:
+def _payoff(raw: Any, resources: Mapping[str, Fraction], scope: Scope) -> Number:
     if isinstance(raw, bool | list | dict):
         raise wrong_type(raw, "a payoff")
     found = (
         scope.formula(raw, resources)(resources) if isinstance(raw, str) else scope.evaluate(raw)
     )
-    if abs(payoff := objects.exact(found)) > limits.AMOUNT:
+    return _in_range(objects.exact(found))
+
+
+def _in_range(payoff: Number) -> Number:
+    if magnitude(payoff) > limits.AMOUNT:
         raise refuse(f"the payoff is too large: the limit is {limits.AMOUNT:,}")
     return payoff

@@ -7,6 +7,7 @@ from functools import cached_property
 from balancebook.core import limits
 from balancebook.core.errors import refuse
 from balancebook.core.figure import Axis, Cell, Figure, Place
+from balancebook.core.inexact import Inexact
 from balancebook.core.value import Value
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.matrix import general_sum, zero_sum
@@ -141,4 +142,5 @@ class Results:
             ),
         }
         axes = [Axis("player", "Player"), Axis("option", "Option")]
-        return make_figures(recipes, MatrixSpec.FIGURES, axes, self.request)
+        figures = make_figures(recipes, MatrixSpec.FIGURES, axes, self.request)
+        return Inexact().applied(figures) if self.spec.table.is_rounded else figures

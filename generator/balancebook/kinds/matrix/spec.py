@@ -1,7 +1,9 @@
 """What a `matrix` analysis may say."""
 
 import math
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -9,33 +11,44 @@ from pydantic import (
     PlainValidator,
     TypeAdapter,
     ValidationInfo,
-    ValidatorFunctionWrapHandler,
     WithJsonSchema,
-    WrapValidator,
     model_validator,
 )
 
 from balancebook.core import limits
-from balancebook.core.errors import UP, DesignError, Problems, refuse, suggest
+from balancebook.core.errors import DesignError, Problems, beside, refuse, suggest, under
 from balancebook.core.validation import StrictTable, wrong_type
-from balancebook.kinds.fields import Name, Names, Resources, Whole, between, how_many, scope_of
+from balancebook.kinds.fields import (
+    RANGE_SCHEMA,
+    Name,
+    Names,
+    Resources,
+    Whole,
+    between,
+    how_many,
+    read_options,
+    scope_of,
+)
 from balancebook.kinds.kind import FigureAxes, Spec
 from balancebook.kinds.matrix import nfg
 from balancebook.kinds.matrix.layout import Expected
-from balancebook.kinds.matrix.payoffs import OPTIONS, Payoffs, inline, read_payoffs
+from balancebook.kinds.matrix.payoffs import Payoffs, by_formula, inline, read_payoffs
 from balancebook.kinds.matrix.spreadsheet import read_spreadsheet
+from balancebook.language.formula import Formula
+from balancebook.language.objects import Object
 from balancebook.sheets.keys import Columns, SheetKeys
 from balancebook.sheets.reading import Reading
 
 BUNDLES = 5_000
 REALISED_CELLS = 400
-DENOMINATOR = 10**60
 
 
 def _other_keys(info: ValidationInfo) -> dict[str, Any]:
     """With `columns` as the options' names, and `assigned` as its other form."""
     if not {"players", "rows", "columns", "resources", *SheetKeys.model_fields} <= info.data.keys():
         raise DesignError  # they have errors of their own
+    if info.data.get("payoff"):
+        raise refuse("there is a `payoff` too", "keep one of them")
     if isinstance(columns := info.data["columns"], dict):
         return {**info.data, "columns": (), "assigned": columns}
     return {**info.data, "assigned": {}}
@@ -52,27 +65,47 @@ def _from_file(raw: Any, info: ValidationInfo) -> Payoffs:
     name, data = scope.read_file(raw)
     given = _other_keys(info)
     if name.lower().endswith(".nfg"):
-        return read_payoffs(nfg.read_nfg(name, data, OPTIONS), given, scope)
+        return read_payoffs(nfg.read_nfg(name, data, limits.OPTIONS), given, scope)
     keys = SheetKeys.model_construct(**{key: given[key] for key in SheetKeys.model_fields})
     expected = Expected({*scope.names, *given["resources"]}, given["rows"], given["columns"])
     try:
         raw_table = read_spreadsheet(name, data, keys, given["assigned"], expected, scope)
     except DesignError as error:
-        # These are already at their own keys, which are beside `file` and not under it.
-        raise DesignError(
-            replace(it, key=(UP, *it.key)) if it.key else it for it in error.problems
-        ) from None
+        raise beside(error) from None
     return read_payoffs(raw_table, given, scope)
 
 
-def _or_headings(raw: Any, as_options: ValidatorFunctionWrapHandler) -> Any:
-    return TypeAdapter(Columns).validate_python(raw) if isinstance(raw, dict) else as_options(raw)
+def _formulas(raw: Any, info: ValidationInfo) -> tuple[Formula, ...]:
+    if "resources" not in info.data:
+        raise DesignError
+    parts = raw if isinstance(raw, list) else [raw]
+    if isinstance(raw, list) and any(isinstance(it, list) for it in raw):
+        raise refuse("this is a table, and not a formula", "call it `payoffs`")
+    if isinstance(raw, list) and len(raw) != 2:
+        raise refuse(f"there are {len(raw)} formulas", "give one, or `[row's, column's]`")
+    for part in parts:
+        if isinstance(part, bool) or not isinstance(part, str | int | Fraction):
+            raise wrong_type(part, "a formula in `row` and `column`", "put it in quotes")
+    own = ["row", "column", *info.data["resources"]]
+    return tuple(scope_of(info).formula(str(part), own) for part in parts)
 
 
-Options = Annotated[Names, how_many(1, OPTIONS, "options")]
-OptionsOrHeadings = Annotated[
-    Options, WrapValidator(_or_headings), WithJsonSchema({"type": ["array", "string", "object"]})
-]
+def _options(raw: Any, info: ValidationInfo) -> Any:
+    """A formula needs what each option stands for, and not only its name."""
+    if "payoff" not in info.data:
+        raise DesignError
+    if info.data["payoff"]:
+        return read_options(raw, scope_of(info), limits.OPTIONS)
+    if isinstance(raw, dict) and info.field_name == "columns":
+        return TypeAdapter(Columns).validate_python(raw)
+    return _NAMES.validate_python(raw, context=info.context)
+
+
+_NAMES = TypeAdapter[tuple[str, ...]](
+    Annotated[Names, how_many(1, limits.OPTIONS, "options")], config={"defer_build": True}
+)
+Rows = Annotated[Any, PlainValidator(_options), WithJsonSchema(RANGE_SCHEMA)]
+ColumnsOrHeadings = Annotated[Rows, WithJsonSchema({"type": ["array", "string", "object"]})]
 Pieces = Annotated[Whole, between(0, 30)]
 
 
@@ -94,17 +127,21 @@ class MatrixSpec(SheetKeys, Spec):
         "mix_min": ("player", "option"),
         "mix_max": ("player", "option"),
     }
-    ALTERNATIVES: ClassVar = {"": ("payoffs", "file sheet header where encoding")}
+    ALTERNATIVES: ClassVar = {"": ("payoffs", "payoff", "file sheet header where encoding")}
+    READS_NAMED_FIELDS: ClassVar[bool] = True
 
     players: Annotated[Names, how_many(2, 2, "players")] = Field(
         (), description="The row player, then the column player."
     )
-    rows: Options = Field((), description="The row player's options.")
-    columns: OptionsOrHeadings = Field(
+    resources: Resources = Field({}, description="What each resource is worth; cells may use them.")
+    payoff: Annotated[
+        tuple[Formula, ...], PlainValidator(_formulas), WithJsonSchema(RANGE_SCHEMA)
+    ] = Field((), description="A formula in `row` and `column`, or a pair, in place of `payoffs`.")
+    rows: Rows = Field((), description="The row player's options.")
+    columns: ColumnsOrHeadings = Field(
         (),
         description="The column player's options, or `{ name = 'Move' }` for a file's row names.",
     )
-    resources: Resources = Field({}, description="What each resource is worth; cells may use them.")
     payoffs: Annotated[
         Payoffs | None, PlainValidator(_from_design), WithJsonSchema({"type": ["array", "string"]})
     ] = Field(None, description="A list of rows. A cell is one payoff, or [row's, column's].")
@@ -119,11 +156,16 @@ class MatrixSpec(SheetKeys, Spec):
     )
     realise: Realise | None = Field(None, description="Find bundles of resources for each cell.")
 
-    @property
+    @cached_property
     def table(self) -> Payoffs:
-        table = self.payoffs or self.file
-        assert table
-        return table
+        if written := self.payoffs or self.file:
+            return written
+        with under("payoff"):
+            return by_formula(self.payoff, self.players, self.rows, self.columns, self.resources)
+
+    @property
+    def stands_for(self) -> Mapping[str, Collection[Object]]:
+        return {"row": self.rows.values(), "column": self.columns.values()} if self.payoff else {}
 
     @property
     def reading(self) -> Reading | None:
@@ -131,25 +173,19 @@ class MatrixSpec(SheetKeys, Spec):
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:
-        if (self.payoffs is None) == (self.file is None):
-            raise refuse("a matrix needs either `payoffs` or `file`", "give exactly one of them")
+        if sum(map(bool, (self.payoffs, self.payoff, self.file))) != 1:
+            raise refuse("a matrix needs `payoffs`, `payoff` or `file`", "give exactly one of them")
+        if self.payoff and not (self.rows and self.columns):
+            hint = 'give each a list, a range or a component, as in `rows = "1..6"`'
+            raise refuse("a `payoff` needs `rows` and `columns`", hint)
         problems, table = Problems(), self.table
         for_sheets = self.model_fields_set & SheetKeys.model_fields.keys()
-        for_sheets |= {"columns"} if isinstance(self.columns, dict) else set()
+        for_sheets |= {"columns"} if isinstance(self.columns, dict) and not self.payoff else set()
         for key in sorted(for_sheets) if not table.reading else ():
             problems.add("this goes with a spreadsheet in `file`", "remove it", (key,))
         if self.paid_to and self.paid_to not in table.players:
             hint = suggest(self.paid_to, table.players)
             problems.add(f"`{self.paid_to}` is not a player", hint, ("paid_to",))
-        cells = (
-            cell if isinstance(cell, tuple) else (cell,) for row in table.cells for cell in row
-        )
-        common = 1
-        for denominator in {payoff.denominator for cell in cells for payoff in cell}:
-            common = math.lcm(common, denominator) if common <= DENOMINATOR else common
-        if common > DENOMINATOR:
-            message = "the payoffs' common denominator is too large: the limit is 1e60"
-            problems.add(message, "round them", ("payoffs" if self.payoffs else "file",))
         with problems.at("realise"):
             self._can_be_realised()
         problems.stop_if_any()

@@ -8,19 +8,18 @@ from fractions import Fraction
 from typing import Any
 
 from balancebook.core import words
-from balancebook.core.cell_text import BLANK, is_amount, number_of
-from balancebook.core.errors import DesignError, Problem, Problems, under
+from balancebook.core.cell_text import is_amount, number_of
+from balancebook.core.errors import DesignError, Problem, Problems
 from balancebook.kinds.fields import Scope
-from balancebook.kinds.matrix.layout import Expected, Layout, unescaped
+from balancebook.kinds.matrix.layout import Expected, Layout
 from balancebook.kinds.matrix.raw_table import RawTable, check_labels
-from balancebook.language.objects import Object
-from balancebook.sheets.export import spreadsheet_text
+from balancebook.sheets.export import spreadsheet_text, unescaped
 from balancebook.sheets.grid import Row, SavedError, shows_an_error
 from balancebook.sheets.keys import SheetKeys
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.reader import read_sheet
 from balancebook.sheets.reading import Reading, cells_of
-from balancebook.sheets.row_formula import keeps_nothing, row_formula
+from balancebook.sheets.row_formula import rows_where
 from balancebook.sheets.sheet import Sheet
 
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")
@@ -103,29 +102,12 @@ def read_spreadsheet(
 
 def _chosen_rows(layout: Layout, where: str, scope: Scope) -> list[Row]:
     """Those that `rows` lists, and that `where` keeps."""
-    sheet, rows, name = layout.sheet, list(layout.sheet.rows), layout.name
-    fields = sheet.fields | ({} if name is None else {"name": name})
-
-    def cell(row: Row, field: str) -> Object:
-        if field == "name" and name is not None:
-            return str(row.cell(name))
-        return BLANK if (found := sheet.value(row, fields[field])) is None else found
-
-    listed = set(layout.expected.rows)
-    if name is not None and listed and listed < {unescaped(row.cell(name)) for row in rows}:
-        rows = [row for row in rows if unescaped(row.cell(name)) in listed]
-        layout.remarks.append(
-            f"{words.counted(len(sheet.rows) - len(rows), 'row')} left out by “rows”"
-        )
-    if not where:
+    name, listed = layout.name, set(layout.expected.rows)
+    rows = rows_where(layout.sheet, where, name, scope, layout.remarks, layout.guesses)
+    if name is None or not listed or not listed < set(map(unescaped, layout.sheet.column(name))):
         return rows
-    with under("where"):
-        formula = row_formula(where, fields, sheet.file, scope)
-    doubts = list(formula.doubts(lambda field: (cell(row, field) for row in sheet.rows)))
-    if not (kept := formula.kept(rows, cell, sheet.place)):
-        raise DesignError([keeps_nothing(doubts)])
-    layout.guesses += [Problem(it.message, it.hint, ("where",)) for it in doubts]
-    layout.remarks.append(f"{words.counted(len(rows) - len(kept), 'row')} left out by “where”")
+    kept = [row for row in rows if unescaped(row.cell(name)) in listed]
+    layout.remarks.append(f"{words.counted(len(rows) - len(kept), 'row')} left out by “rows”")
     return kept
 
 

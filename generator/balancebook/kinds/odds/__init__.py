@@ -7,4 +7,4 @@ condition, else a distribution. `engines.dice` counts it exactly within a budget
 from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.odds.spec import OddsSpec
 
-KIND = Kind("odds", OddsSpec, lazy_analyse(f"{__name__}.analysis"))
+KIND = Kind("odds", OddsSpec, lazy_analyse(f"{__name__}.analysis"), allows_for_inputs=True)

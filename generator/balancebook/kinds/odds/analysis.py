@@ -13,7 +13,8 @@ from balancebook.kinds.odds.spec import OddsSpec
 
 
 def analyse(spec: OddsSpec, context: Context) -> Report:
-    figures = (results := Results(spec, context)).figures()
+    results = Results(spec, context)
+    figures = context.allowing_for_inputs(own := results.figures())
     if context.request.figures is not None:
         return Report(figures)
     report = Report(
@@ -31,9 +32,9 @@ def analyse(spec: OddsSpec, context: Context) -> Report:
     return replace(
         report,
         exhibits=exhibits,
-        sections=(*sections, *one_more(spec, context, figures)),
+        sections=sections if context.inexact else (*sections, *one_more(spec, context, figures)),
         assumptions=tuple(_assumptions(spec)),
-        method=tuple(chance_report.methods(figures, spec.trials, spec.seed)),
+        method=tuple(chance_report.methods(own, spec.trials, spec.seed)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -29,6 +29,8 @@ Given = Annotated[Formula | None, *one_formula(lambda read: ([*read["let"], *rea
 
 class OddsSpec(ChanceSpec):
     """One throw or one deal."""
+
+    READS_NAMED_FIELDS: ClassVar[bool] = True
 
     let: Lets = Field({}, description='Name what is rolled or dealt: `let.dice = "roll(d6, 4)"`.')
     ask: Annotated[Asks, how_many(1, NAMES, "asks")] = Field(

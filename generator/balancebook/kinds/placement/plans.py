@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from balancebook.core.report import Column, HeatMap, Section, Table, Tile
 from balancebook.core.value import Value
-from balancebook.core.words import amount, counted
+from balancebook.core.words import amount, counted, percent
 from balancebook.engines.matrix import zero_sum
 from balancebook.engines.matrix.game import expected, in_whole_numbers, shares
 from balancebook.engines.placement.plans import plan_table
@@ -63,8 +63,8 @@ def section(results: Results) -> Section:
         tuple(tags[1][j] for j in columns),
         tiles,
         ends=(f"{second} ahead", f"{first} ahead"),
-        row_shares=tuple(float(mixes[0][i]) for i in rows),
-        column_shares=tuple(float(mixes[1][j]) for j in columns),
+        row_edge=tuple(percent(mixes[0][i]) for i in rows),
+        column_edge=tuple(percent(mixes[1][j]) for j in columns),
     )
     key = Table(
         (Column("Plan"), Column("Order of preference"), Column("Share of rounds", "chance")),

@@ -8,4 +8,4 @@ With no `until`, the asks are averaged over the long run. In a *race*, each play
 from balancebook.kinds.kind import Kind, lazy_analyse
 from balancebook.kinds.process.spec import ProcessSpec
 
-KIND = Kind("process", ProcessSpec, lazy_analyse(f"{__name__}.analysis"))
+KIND = Kind("process", ProcessSpec, lazy_analyse(f"{__name__}.analysis"), allows_for_inputs=True)

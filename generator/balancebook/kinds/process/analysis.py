@@ -19,10 +19,10 @@ _LONG_TAIL = 3
 
 def analyse(spec: ProcessSpec, context: Context) -> Report:
     results = Results(spec, context)
-    figures = results.figures()
+    figures = context.allowing_for_inputs(own := results.figures())
     if context.request.figures is not None:
         return Report(figures)
-    asks, steps = {name: figures[name] for name in spec.ask}, results.steps
+    asks, steps = {name: figures[name] for name in spec.ask}, figures["steps"].cells[()]
     headlines = list(chance_report.headlines(asks))
     if spec.until:
         headlines.append(
@@ -61,7 +61,7 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
         exhibits=shown,
         sections=(*sections, exhibits.example(results)),
         assumptions=tuple(_assumptions(spec)),
-        method=tuple(_method(results, report)),
+        method=tuple(_method(results, own)),
     )
 
 
@@ -103,10 +103,10 @@ def _assumptions(spec: ProcessSpec) -> Iterator[str]:
         yield "Players do not affect each other. The first to finish, in seat order, wins."
 
 
-def _method(results: Results, report: Report) -> Iterator[str]:
+def _method(results: Results, own: chance_report.Figures) -> Iterator[str]:
     spec = results.spec
     names = [*spec.ask, "steps"] if spec.until else spec.ask
-    figures = {name: report.figures[name] for name in names}
+    figures = {name: own[name] for name in names}
     if results.solution:
         chain = results.solution.chain
         yield f"The chain has {words.counted(chain.size, 'state')}" + (

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -51,6 +51,8 @@ class Words(StrictTable):
 
 class ProcessSpec(ChanceSpec):
     """Steps until something happens."""
+
+    READS_NAMED_FIELDS: ClassVar[bool] = True
 
     start: Start = Field({}, description="The state before the first step: `{ square = 0 }`.")
     let: Lets = Field({}, description="What is rolled or dealt afresh each step.")

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+from collections.abc import Mapping
 
 from balancebook.core.errors import DesignError, Problem, excerpt
-from balancebook.core.text import decode, encoding_of
+from balancebook.core.text import decode, encoding_of, lossless_encoding
 from balancebook.sheets.grid import Grid, Row
 
 _DELIMITERS = ",;\t|"
@@ -28,6 +29,31 @@ def read_delimited(data: bytes, file: str, encoding: str) -> tuple[list[Grid], l
         except DesignError as failure:
             failures.append(failure)
     return grids, failures
+
+
+def with_cells(data: bytes, grid: Grid, cells: Mapping[tuple[int, int], str]) -> bytes:
+    """The file with new text in some cells, by line and column. Every other byte stays as it was."""
+    text = data.decode(encoding := lossless_encoding(data, grid.encoding))
+    starts = [0, *(it.end() for it in re.finditer(r"\r+\n|\r|\n", text))]
+    delimiter = re.escape(grid.delimiter)
+    field = re.compile(
+        rf' *"((?:[^"]|"")*)" *| *([^{delimiter}\r\n]*?) *(?=[{delimiter}\r\n\x1a]|\Z)'
+    )
+    # Later cells go first, so that earlier ones stay where they are.
+    for (line, column), new in sorted(cells.items(), reverse=True):
+        found = field.match(text, starts[line - 1] + (line == 1 and text.startswith("\ufeff")))
+        for _ in range(column):
+            assert found
+            if not text.startswith(grid.delimiter, found.end()):  # the row stops short
+                text = text[: found.end()] + grid.delimiter + text[found.end() :]
+            found = field.match(text, found.end() + 1)
+        assert found
+        is_quoted, new = found[1] is not None, new.replace('"', '""')
+        if not is_quoted and re.search(rf'[{delimiter}"]', new):
+            new = f'"{new}"'
+        start, end = found.span(1 if is_quoted else 2)
+        text = text[:start] + new + text[end:]
+    return text.encode(encoding)
 
 
 def _rows(text: str, delimiter: str, file: str, first_line: int) -> tuple[Row, ...]:

@@ -1,6 +1,6 @@
 """Evaluate expressions over computed figures."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from balancebook.core import limits, words
 from balancebook.core.cell_text import number_of
@@ -23,7 +23,6 @@ from balancebook.study.figures.references import (
     open_references,
     unnamed_axes,
 )
-from balancebook.study.load.scope import Scope
 
 Case = dict[str, Label]
 Figures = Mapping[str, Mapping[str, Figure]]
@@ -38,10 +37,16 @@ class Undefined(Exception):
 
 
 class FigureEvaluator(Evaluator):
-    def __init__(self, scope: Scope, catalogue: Catalogue, figures: Figures) -> None:
-        super().__init__(scope.look_up)
-        self.catalogue, self.figures = catalogue, figures
-        self.percentages = scope.percentages
+    def __init__(
+        self,
+        look_up: Callable[[str], Object],
+        catalogue: Catalogue,
+        figures: Figures,
+        percentages: Collection[str] = (),
+    ) -> None:
+        """`percentages` are the params that were typed as such."""
+        super().__init__(look_up)
+        self.catalogue, self.figures, self.percentages = catalogue, figures, percentages
         self._case: Case = {}
         self._read: list[Value] = []
         self._reduced: dict[Node, tuple[Object, list[Value]]] = {}
@@ -107,7 +112,12 @@ class FigureEvaluator(Evaluator):
         if (reference.name, axis) not in self._labels:
             self._labels[reference.name, axis] = dict.fromkeys(figure.labels(axis))
         labels = self._labels[reference.name, axis]
-        obj = obj.label if isinstance(obj, Piece) else obj
+        if isinstance(obj, Piece):
+            # A sweep may go over pieces' values, and not their names.
+            is_by_value = obj.label not in labels and obj.fields.get("value") in labels
+            obj = obj.get("value") if is_by_value else obj.label
+        if type(obj) is str and obj in labels:
+            return obj
         label = obj if isinstance(obj, str) else as_label(objects.definite(obj))
         # A piece with no name is labelled with its value, so 10 and '10' are the same label.
         other = objects.Lookup.key(label) if isinstance(label, str) else words.plain(label)
@@ -162,10 +172,13 @@ class FigureEvaluator(Evaluator):
             raise Undefined(value.reason)
         return Estimate(value.number, *value.interval) if value.interval else value.number
 
-    def _cell(self, reference: Reference) -> Cell:
-        figure = self.figure(reference)
+    def place(self, reference: Reference) -> Case:
+        """Its label on every axis, in the present case."""
         axes = {**self._case, **self.fixed_axes(reference)}
-        axes = {name: axes[name] for name in figure.axis_names}
+        return {name: axes[name] for name in self.figure(reference).axis_names}
+
+    def _cell(self, reference: Reference) -> Cell:
+        figure, axes = self.figure(reference), self.place(reference)
         if (cell := figure.cells.get(tuple(axes.values()))) is not None:
             return cell
         counts = {axis.name: axis.beyond for axis in figure.axes if axis.beyond}

@@ -143,7 +143,13 @@ def read_expression(
     source: str, scope: Scope, catalogue: Catalogue, *, every_axis: bool
 ) -> Expression:
     """With `every_axis`, it is an error to leave any of a figure's axes unnamed."""
-    tree, checker = parse(composed(source)), _FigureChecker(scope, catalogue)
+    return checked_expression(source, parse(composed(source)), scope, catalogue, every_axis)
+
+
+def checked_expression(
+    source: str, tree: Node, scope: Scope, catalogue: Catalogue, every_axis: bool
+) -> Expression:
+    checker = _FigureChecker(scope, catalogue)
     _check_reads_no_axis(tree, scope, catalogue)
     scope.run_check(checker, source, tree)
     if every_axis:

@@ -1,8 +1,8 @@
 """An analysis as written, expanded into one Spec for each point of its sweep."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 from balancebook import kinds
@@ -11,11 +11,12 @@ from balancebook.core.errors import DesignError, Problem, Problems, listing, ref
 from balancebook.core.figure import format_axes
 from balancebook.core.numbers import Label
 from balancebook.core.validation import read_table, wrong_type
-from balancebook.kinds.fields import read_range
+from balancebook.kinds.fields import read_choices
 from balancebook.kinds.kind import FigureAxes, Kind, Spec, names_under
 from balancebook.language.lexer import check_name
-from balancebook.language.objects import Object
-from balancebook.study.load.scope import Scope
+from balancebook.language.objects import Object, Piece
+from balancebook.study.load.scope import Scope, strings_in
+from balancebook.study.load.tables import without_prose
 
 SweepPoint = dict[str, Label]
 
@@ -27,6 +28,7 @@ class Analysis:
     title: str
     swept: tuple[str, ...]
     specs: tuple[tuple[SweepPoint, Spec], ...]
+    swept_values: dict[str, set[Object]]  # all that each swept name stands for
 
 
 def kind_of(table: Any) -> Kind:
@@ -54,7 +56,7 @@ def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
     points: list[tuple[SweepPoint, Scope]] = []
     with problems.at("sweep"):
         _check_swept_names(sweep, kind.Spec.figure_axes(table), scope)
-        points = _points(sweep, scope)
+        points = _points(sweep, scope, table)
     # With a broken sweep the other keys can still be checked, as far as they do not need it.
     points = points or [({}, scope.replacing(dict.fromkeys(sweep, DesignError())))]
     specs, failures = [], []
@@ -76,7 +78,8 @@ def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
         raise refuse(
             f"`{axis}` is already an axis of this kind", "sweep another name", ("sweep", axis)
         )
-    return Analysis(name, kind, specs[0][1].title, tuple(sweep), tuple(specs))
+    values = {it: {inner.look_up(it) for _, inner in points} for it in sweep}
+    return Analysis(name, kind, specs[0][1].title, tuple(sweep), tuple(specs), values)
 
 
 def across_sweep(
@@ -109,24 +112,32 @@ def _check_swept_names(sweep: dict[str, Any], own: FigureAxes, scope: Scope) -> 
     problems.stop_if_any()
 
 
-def _points(sweep: dict[str, Any], scope: Scope) -> list[tuple[SweepPoint, Scope]]:
+def _points(
+    sweep: dict[str, Any], scope: Scope, table: dict[str, Any]
+) -> list[tuple[SweepPoint, Scope]]:
     """Each range sees the names swept before it, and its own name's outer value."""
     points: list[tuple[SweepPoint, Scope]] = [({}, scope)]
+    limit = limits.SWEEP_POINTS
     for name, raw in sweep.items():
         with under(name):
             ranges = []
-            count = 0
+            count, has_fields = 0, _has_its_fields_read(name, table, scope)
             for _, outer in points:
-                ranges.append(read_range(raw, outer))
+                ranges.append(read_choices(raw, outer, by_name=has_fields))
                 count += len(ranges[-1])
-                limits.check(count, limits.SWEEP_POINTS, "or more points in a sweep", "narrow it")
+                if any(isinstance(it, Piece) for it in ranges[-1].values()):
+                    limit = limits.PIECE_SWEEP_POINTS
+                limits.check(count, limit, "or more points in a sweep", "narrow it")
         points = [
-            ({**point, name: label}, outer.replacing({name: _object(label)}))
-            for (point, outer), labels in zip(points, ranges, strict=True)
-            for label in labels
+            ({**point, name: label}, outer.replacing({name: obj}))
+            for (point, outer), choices in zip(points, ranges, strict=True)
+            for label, obj in choices.items()
         ]
     return points
 
 
-def _object(label: Label) -> Object:
-    return label if isinstance(label, str) else Fraction(label)
+def _has_its_fields_read(name: str, table: dict[str, Any], scope: Scope) -> bool:
+    """A game's rules are not one expression, so this looks at the text."""
+    params = [scope.definitions[it].raw for it in scope.depending_on([name]) - {name}]
+    texts = (text for _, text in strings_in([without_prose(table), params]))
+    return any(re.search(rf"(?<![\w.]){re.escape(name)}\.[^\W\d]", text) for text in texts)

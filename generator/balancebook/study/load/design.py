@@ -1,10 +1,10 @@
 """Read a design, or one of its variants, from its TOML tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse
 from balancebook.core.validation import read_table
@@ -12,6 +12,7 @@ from balancebook.kinds.kind import FigureAxes
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Pool
 from balancebook.sheets.reading import Reading
+from balancebook.study.figures.inputs import FigureInputs
 from balancebook.study.figures.notes import Notes, read_notes
 from balancebook.study.figures.references import Expression, read_expression
 from balancebook.study.goals.goal import Goal, read_goal
@@ -19,6 +20,7 @@ from balancebook.study.load import overlay
 from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
 from balancebook.study.load.components.definition import Component, read_component
 from balancebook.study.load.components.usage import Usage
+from balancebook.study.load.dependencies import Needs, in_order_of_need, named_figures
 from balancebook.study.load.doubts import PlacedDoubt, doubts_behind, text_doubts
 from balancebook.study.load.hidden import hidden_params, with_state_hint
 from balancebook.study.load.mismatches import mismatch_warnings
@@ -42,8 +44,11 @@ class Design:
     tables: dict[str, Any]
     scope: Scope
     data_files: dict[Path, bytes]  # as they were read
+    components: dict[str, Component]  # those without errors
     catalogue: dict[str, FigureAxes | None] = field(default_factory=dict)
     analyses: dict[str, Analysis] = field(default_factory=dict)
+    # The analyses that read others, in order of need. They are read again once those have run.
+    needs: dict[str, Needs] = field(default_factory=dict)
     goals: dict[str, Goal] = field(default_factory=dict)
     notes: dict[Key, Notes] = field(default_factory=dict)
     tune_ranges: TuneRanges | None = None
@@ -69,6 +74,38 @@ class Design:
 
     def expression(self, source: str, every_axis: bool = True) -> Expression:
         return read_expression(source, self.scope, self.catalogue, every_axis=every_axis)
+
+    def label(self, analysis: str) -> str:
+        """For the progress bar."""
+        return f"{self.source.path.stem}: {analysis}"
+
+    def add(self, analysis: Analysis) -> None:
+        name, spec = analysis.id, analysis.specs[0][1]
+        self.analyses[name] = analysis
+        self.catalogue[name] = {
+            figure: (*spec.more_axes.get(figure, ()), *axes)
+            for figure, axes in figure_axes(self.tables["analysis"][name]).items()
+        }
+        self.warnings += [it.under("analysis", name) for it in spec.warnings()]
+
+    def settle(self, analysis: Analysis) -> None:
+        """Take in an analysis that has been read again, with the figures that it needs."""
+        if analysis.id in self.analyses:
+            self.analyses[analysis.id] = analysis
+            return
+        self.add(analysis)
+        if reading := analysis.specs[0][1].reading:
+            self.readings["analysis", analysis.id] = reading
+            self.warnings += [it.under("analysis", analysis.id) for it in reading.guesses]
+
+    def figures_behind(self, analyses: Iterable[str]) -> dict[str, frozenset[str]]:
+        """The figures that these analyses read, directly or through others."""
+        wanted, found = set(analyses), dict[str, frozenset[str]]()
+        for name, needs in reversed(self.needs.items()):
+            if name in wanted or name in found:
+                for source, figures in needs.items():
+                    found[source] = figures.union(found.get(source, ()))
+        return found
 
     def inherits(self, *key: str) -> bool:
         """Whether this is a variant that leaves the key as the design has it."""
@@ -96,20 +133,30 @@ def read_design(
     warnings += [warning for component in components for warning in component.warnings()]
     problems.extend(scope.problems())
     warnings += hidden_params(tables, scope)
-    design = Design(source, variant, tables, scope, data_files, warnings=warnings)
+    design = Design(
+        source,
+        variant,
+        tables,
+        scope,
+        data_files,
+        {it.name: it for it in components},
+        warnings=warnings,
+    )
     _read_analyses(design, problems)
     _read_goals_and_notes(design, problems)
     also_read = {
         name.strip() for it in design.analyses.values() for name in it.specs[0][1].also_reads
     }
     for problem, is_typo in unused_names(source.tables, tables, also_read):
+        if problem.key[0] == "analysis" and problem.key[1] in design.needs.keys() - design.analyses:
+            continue  # its rules have not been read yet
         # A name may look unused only because the expression that uses it has an error.
         if not problems.failed or (is_typo and problem.key[0] != "analysis"):
             (problems.found if is_typo else warnings).append(problem)
     _read_tune_and_playtests(design, problems)
     warnings += mismatch_warnings(scope.mismatches, tables)
-    _gather_readings(design, components)
-    _gather_doubts(design, components)
+    _gather_readings(design)
+    _gather_doubts(design)
     design.problems = list(dict.fromkeys(with_state_hint(it, tables) for it in problems.found))
     return design
 
@@ -154,8 +201,8 @@ def _read_scope(
     return scope, [it for it in components if isinstance(scope.slots[it.name], Pool)]
 
 
-def _gather_readings(design: Design, components: list[Component]) -> None:
-    found = {("components", it.name): it.reading(design.scope) for it in components}
+def _gather_readings(design: Design) -> None:
+    found = {("components", it.name): it.reading(design.scope) for it in design.components.values()}
     found |= {("analysis", name): it.specs[0][1].reading for name, it in design.analyses.items()}
     found |= {("playtest", name): it.reading for name, it in design.playtests.items()}
     design.readings = {key: reading for key, reading in found.items() if reading}
@@ -163,9 +210,9 @@ def _gather_readings(design: Design, components: list[Component]) -> None:
         design.warnings += [guess.under(*key) for guess in reading.guesses]
 
 
-def _gather_doubts(design: Design, components: list[Component]) -> None:
+def _gather_doubts(design: Design) -> None:
     found = [*text_doubts(design.tables, design.scope, design.analyses)]
-    for component in components:
+    for component in design.components.values():
         key = ("components", component.name, "where")
         found += [PlacedDoubt(key, doubt) for doubt in component.doubts(design.scope)]
     # A variant may well leave out a piece that the design asks about.
@@ -176,7 +223,10 @@ def _gather_doubts(design: Design, components: list[Component]) -> None:
     ]
     design.warnings += [it.warning for it in design.doubts]
     for name, goal in design.goals.items() if design.doubts else ():
-        behind = doubts_behind(goal.expressions, design.doubts, design.tables, design.scope)
+        read = [(it.analysis, it.figure) for each in goal.expressions for it in each.references]
+        sources = design.figures_behind(analysis for analysis, _ in read)
+        read += [(analysis, it) for analysis, figures in sources.items() for it in figures]
+        behind = doubts_behind(goal.expressions, read, design.doubts, design.tables, design.scope)
         behind += [it.doubt for it in design.doubts if it.key[:2] == ("goal", name)]
         doubt = max(behind, key=lambda it: bool(it.meant), default=None)
         design.goals[name] = replace(goal, doubt=doubt)
@@ -189,22 +239,52 @@ def _check_not_misspelt(design: Design, part: str, name: str) -> None:
         raise refuse(f"the design has no such {part}", f"did you mean `{meant}`?")
 
 
+class _ReadsFigures(Exception):
+    """Stops the first reading of an analysis, until every analysis's figures have been listed."""
+
+
+class _FiguresLater:
+    def substituted(self, *_: object) -> NoReturn:
+        raise _ReadsFigures
+
+
 def _read_analyses(design: Design, problems: Problems) -> None:
-    for name, table in section(design.tables, "analysis").items():
+    tables, dependents = section(design.tables, "analysis"), []
+    for name, table in tables.items():
         design.catalogue[name] = None
-        with problems.at("analysis", name):
-            if isinstance(table, dict) and "kind" not in table:
-                _check_not_misspelt(design, "analysis", name)
-            design.catalogue[name] = figure_axes(table)
-            design.analyses[name] = analysis = read_analysis(name, table, design.scope)
-            spec = analysis.specs[0][1]
-            design.catalogue[name] = {
-                figure: (*spec.more_axes.get(figure, ()), *axes)
-                for figure, axes in figure_axes(table).items()
-            }
-            design.warnings += [it.under("analysis", name) for it in spec.warnings()]
+        try:
+            with problems.at("analysis", name):
+                if isinstance(table, dict) and "kind" not in table:
+                    _check_not_misspelt(design, "analysis", name)
+                design.catalogue[name] = figure_axes(table)
+                design.add(read_analysis(name, table, design.scope.reading(_FiguresLater())))
+        except _ReadsFigures:
+            dependents.append(name)
+            continue
         if name not in design.analyses and "outcome" in design.source.text:
             design.catalogue[name] = None  # its asks may have that axis
+    with problems.at():
+        _read_dependents(design, dependents, problems)
+    design.analyses = {name: design.analyses[name] for name in tables if name in design.analyses}
+
+
+def _read_dependents(design: Design, names: list[str], problems: Problems) -> None:
+    """Check each as far as can be done before the figures that it reads are known."""
+    tables = section(design.tables, "analysis")
+    needs = {name: named_figures(tables[name], design.catalogue) for name in names}
+    broken = set()
+    for name in in_order_of_need(needs):
+        inputs = FigureInputs(design.catalogue, needs=needs[name])
+        try:
+            design.add(read_analysis(name, tables[name], design.scope.reading(inputs)))
+        except DesignError as error:
+            problems.extend(it.under("analysis", name) for it in error.problems)
+            broken |= {name} if error.problems else set()
+    design.needs = {
+        name: {source: frozenset(figures) for source, figures in needs[name].items()}
+        for name in in_order_of_need(needs)
+        if name not in broken
+    }
 
 
 def _read_goals_and_notes(design: Design, problems: Problems) -> None:
@@ -232,7 +312,7 @@ def _read_tune_and_playtests(design: Design, problems: Problems) -> None:
         # Problems in an inherited [tune] are reported for the design, and not again for a variant.
         with (Problems() if design.inherits("tune") else problems).at("tune"):
             design.tune_ranges = read_tune_ranges(
-                raw, section(design.tables, "params"), design.scope
+                raw, section(design.tables, "params"), design.components, design.scope
             )
     for name, raw in section(design.tables, "playtest").items():
         if not design.inherits("playtest", name):

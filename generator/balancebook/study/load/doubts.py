@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from balancebook.core import words
@@ -81,11 +80,11 @@ def text_doubts(
                 )
     for name, analysis in analyses.items():
         names, expressions = _Names(scope), list(_expressions(tables["analysis"][name]))
-        for swept in analysis.swept:
-            labels = {point[swept] for point, _ in analysis.specs}
-            names.known[swept] = Possible.among(
-                it if isinstance(it, str) else Fraction(it) for it in labels
-            )
+        for swept, values in analysis.swept_values.items():
+            names.known[swept] = Possible.among(values)
+        for own in analysis.specs[0][1].stands_for:
+            every = (it for _, spec in analysis.specs for it in spec.stands_for[own])
+            names.known[own] = Possible.among(set(every))
         names.known |= dict.fromkeys(_varying(tables, scope, analysis.swept), UNKNOWN)
         names.checker.learn(
             [(str(key[1]), it) for key, it in expressions if key[0] in _NAMING and key[1:]]
@@ -122,22 +121,19 @@ def _varying(tables: Mapping[str, Any], scope: Scope, swept: Iterable[str]) -> s
 
 def doubts_behind(
     expressions: Iterable[Expression],
+    figures: Iterable[tuple[str, str]],
     doubts: Iterable[PlacedDoubt],
     tables: Mapping[str, Any],
     scope: Scope,
 ) -> list[Doubt]:
-    """The doubts in whatever these expressions read, directly or not."""
+    """The doubts in whatever these expressions read. `figures` are those that they rest on."""
     keys: set[Key] = set()
-    names: set[str] = set()
-    for expression in expressions:
-        names.update(syntax.names_in(expression.tree))
-        for reference in expression.references:
-            keys.add(("analysis", reference.analysis))
-            for key, tree in _behind_figure(
-                tables["analysis"][reference.analysis], reference.figure
-            ):
-                keys.add(("analysis", reference.analysis, *key))
-                names.update(syntax.names_in(tree))
+    names = {name for expression in expressions for name in syntax.names_in(expression.tree)}
+    for analysis, figure in figures:
+        keys.add(("analysis", analysis))
+        for key, tree in _behind_figure(tables["analysis"][analysis], figure):
+            keys.add(("analysis", analysis, *key))
+            names.update(syntax.names_in(tree))
     return [
         it.doubt
         for it in doubts

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, Protocol
 
 from balancebook.core.errors import (
     DesignError,
@@ -22,7 +23,7 @@ from balancebook.core.validation import Unreadable
 from balancebook.language import evaluator, syntax, types
 from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
-from balancebook.language.objects import Lookup, Object, Piece, Pool, type_of
+from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, type_of
 from balancebook.language.parser import parse
 from balancebook.language.typecheck import TypeChecker
 
@@ -60,6 +61,15 @@ def strings_in(raw: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
             yield from strings_in(item, (*key, part))
 
 
+class Figures(Protocol):
+    """The other analyses' figures, as one analysis may read them."""
+
+    def substituted(
+        self, source: str, tree: syntax.Node, scope: "Scope", own: Collection[str]
+    ) -> tuple[syntax.Node, dict[str, Object]]:
+        """The tree with a new name in place of each figure, and what those names stand for."""
+
+
 class Scope:
     """A name whose definition failed holds its error, which is raised only if the name is used."""
 
@@ -71,12 +81,12 @@ class Scope:
         read_file: Callable[[str], tuple[str, bytes]] | None = None,
         mismatches: dict[str, list[Problem]] | None = None,
     ) -> None:
+        self.figures: Figures | None = None
         self.definitions, self.analyses, self._read_file = definitions, analyses, read_file
         self.slots: dict[str, Object | DesignError] = dict(settled or {})
         self.names = {*definitions, *self.slots}
         # The type mismatches in each expression read so far, by its source.
         self.mismatches = {} if mismatches is None else mismatches
-        self._evaluator = evaluator.Evaluator(self.look_up)
         self._places: dict[str, dict[tuple[str, Object], Problem]] = {}
         self.order = self._ordered()
         for name in self.order:
@@ -119,15 +129,26 @@ class Scope:
                 found.add(name)
         return found
 
-    def replacing(self, values: Mapping[str, Object | DesignError]) -> "Scope":
+    def replacing(
+        self, values: Mapping[str, Object | DesignError], redefined: Iterable[Definition] = ()
+    ) -> "Scope":
         """This scope with some names changed, and whatever depends on them worked out again."""
-        stale = self.depending_on(values)
+        new = {str(it.key[-1]): it for it in redefined}
+        stale = self.depending_on([*values, *new])
         kept = {name: slot for name, slot in self.slots.items() if name not in stale}
         definitions = {name: d for name, d in self.definitions.items() if name not in values}
+        definitions |= new
         scope = Scope(
             definitions, self.analyses, {**kept, **values}, self._read_file, self.mismatches
         )
         scope.order = [name for name in self.order if name in definitions]
+        scope.figures = self.figures
+        return scope
+
+    def reading(self, figures: Figures) -> "Scope":
+        """This scope for an analysis, whose expressions may read figures."""
+        scope = copy(self)
+        scope.figures = figures
         return scope
 
     def problems(self) -> list[Problem]:
@@ -159,30 +180,47 @@ class Scope:
         if checker.mismatches:
             self.mismatches[source] = checker.mismatches
 
-    def checked(
-        self, source: str, own: Collection[str] = (), with_chance: bool = False
-    ) -> syntax.Node:
-        """Parse an expression that may use these names, and the analysis's own."""
-        tree = parse(composed(source))
+    def without_figures(
+        self, source: str, tree: syntax.Node, own: Collection[str]
+    ) -> tuple[syntax.Node, dict[str, Object]]:
+        """The tree with a new name in place of each figure, and what those names stand for."""
         for name in syntax.names_in(tree):
             if name in self.analyses and name not in self.names and name not in own:
+                if self.figures:
+                    return self.figures.substituted(source, tree, self, own)
                 raise refuse(
-                    f"`{name}` is an analysis, and only goals and notes can read figures",
-                    "use a param",
+                    f"`{name}` is an analysis, and only analyses, goals and notes can read figures",
+                    "write the figure in the analysis that needs it",
                 )
-        self.run_check(TypeChecker(lambda name: self.type_of(name, own), with_chance), source, tree)
-        return tree
+        return tree, {}
+
+    def _checked(
+        self, source: str, own: Collection[str], with_chance: bool
+    ) -> tuple[syntax.Node, dict[str, Object]]:
+        tree, figures = self.without_figures(source, parse(composed(source)), own)
+
+        def type_of_name(name: str) -> types.Type:
+            return type_of(figures[name]) if name in figures else self.type_of(name, own)
+
+        self.run_check(TypeChecker(type_of_name, with_chance), source, tree)
+        return tree, figures
 
     def formula(self, source: str, own: Collection[str], with_chance: bool = False) -> Formula:
-        tree = self.checked(source, own, with_chance)
-        outer = {name: self.look_up(name) for name in syntax.names_in(tree) if name not in own}
-        return Formula(source, tree, outer)
+        tree, figures = self._checked(source, own, with_chance)
+        names = (it for it in syntax.names_in(tree) if it not in own and it not in figures)
+        return Formula(source, tree, {name: self.look_up(name) for name in names} | figures)
 
     def evaluate(self, raw: Any) -> Object:
         if isinstance(raw, str):
             if raw in self.slots:
                 return self.look_up(raw)
-            return self._evaluator.evaluate(self.checked(raw))
+            tree, figures = self._checked(raw, (), False)
+            found = evaluator.Evaluator(
+                lambda name: figures[name] if name in figures else self.look_up(name)
+            ).evaluate(tree)
+            if figures and isinstance(found, Missing):
+                raise found.error()
+            return found
         if isinstance(raw, int):
             return Fraction(raw)
         if isinstance(raw, Unreadable):

@@ -20,6 +20,10 @@ def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def without_prose(analysis: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: it for key, it in analysis.items() if key not in ("title", "notes")}
+
+
 def _formula(raw: Any) -> str:
     if isinstance(raw, bool) or not isinstance(raw, str | int | Fraction):
         raise wrong_type(raw, "a number or an expression")
@@ -105,5 +109,7 @@ class PlaytestTable(SheetKeys):
 class TuneTable(StrictTable):
     """The space of designs to search."""
 
-    vary: dict[str, Range] = Field({}, description="A range for each param that may change.")
+    vary: dict[str, Range] = Field(
+        {}, description="A range for each param or cell that may change."
+    )
     keep: list[ExpressionText] = Field([], description="Conditions that every design must meet.")

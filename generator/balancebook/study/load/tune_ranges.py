@@ -1,37 +1,115 @@
-"""A design's `[tune]` table: the values that each param may take, and the conditions to keep."""
+"""A design's `[tune]` table: the values that each param or cell may take, and the conditions to keep."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from balancebook.core import limits
-from balancebook.core.errors import Problems, refuse, suggest
+from balancebook.core.errors import Key, Problems, refuse, suggest
 from balancebook.core.numbers import Label
+from balancebook.core.text import composed
 from balancebook.core.validation import read_table
 from balancebook.kinds.fields import read_range
+from balancebook.language import syntax
+from balancebook.language.objects import Object
+from balancebook.language.parser import parse
 from balancebook.language.syntax import Node
+from balancebook.language.typecheck import TypeChecker
+from balancebook.study.load.components.cells import EVERY_PIECE, Cell, cells_named
+from balancebook.study.load.components.definition import Component
 from balancebook.study.load.scope import Scope
-from balancebook.study.load.tables import TuneTable
+from balancebook.study.load.tables import TuneTable, section
 
 
 @dataclass(frozen=True)
 class TuneRanges:
-    ranges: dict[str, list[Label]]  # numbers are in order
-    keep: list[Node]
+    ranges: dict[str, list[Label]] = field(default_factory=dict)  # numbers are in order
+    cells: dict[str, Cell] = field(default_factory=dict)  # the names in `ranges` that are no params
+    keep: list[Node] = field(default_factory=list)
 
 
-def read_tune_ranges(raw: Any, params: dict[str, Any], scope: Scope) -> TuneRanges:
-    table, problems = read_table(TuneTable, raw), Problems()
-    ranges, keep = {}, []
+def read_tune_ranges(
+    raw: dict[str, Any], params: dict[str, Any], components: Mapping[str, Component], scope: Scope
+) -> TuneRanges:
+    written = dict(_flattened(section(raw, "vary"), scope, ()))
+    if written:
+        raw = raw | {"vary": {".".join(map(str, key)): it for key, it in written.items()}}
+    table, problems, found = read_table(TuneTable, raw), Problems(), TuneRanges()
     with problems.at("vary"):
-        limits.check(len(table.vary), limits.TUNED_PARAMS, "params to vary")
-    for name, written in table.vary.items():
-        with problems.at("vary", name):
-            if name not in params:
-                raise refuse("there is no such param", suggest(name, params))
-            labels = read_range(written, scope)
-            ranges[name] = labels if any(isinstance(it, str) for it in labels) else sorted(labels)
+        limits.check(len(table.vary), limits.TUNED_VALUES, "params to vary")
+    problems.stop_if_any()
+    for key in written:
+        name = ".".join(map(str, key))
+        with problems.at("vary", *key):
+            if name in params:
+                found.ranges[name] = _in_order(read_range(table.vary[name], scope))
+            else:
+                _add_cells(found, name, table.vary[name], components, scope)
+    with_cells = scope.replacing({name: _object(it.present) for name, it in found.cells.items()})
     for position, condition in enumerate(table.keep):
         with problems.at("keep", position):
-            keep.append(scope.checked(condition))
+            found.keep.append(_condition(condition, found.cells, with_cells))
     problems.stop_if_any()
-    return TuneRanges(ranges, keep)
+    return found
+
+
+def _flattened(table: dict[str, Any], scope: Scope, key: Key) -> Iterator[tuple[Key, Any]]:
+    """A cell's name may be typed without quotes, which TOML takes for tables in tables."""
+    for name, item in table.items():
+        if isinstance(item, dict) and item and (key or name in scope.components):
+            yield from _flattened(item, scope, (*key, name))
+        else:
+            yield (*key, name), item
+
+
+def _add_cells(
+    found: TuneRanges, name: str, written: Any, components: Mapping[str, Component], scope: Scope
+) -> None:
+    owner, is_a_cell, _ = name.partition(".")
+    if owner not in components:
+        if owner in scope.names:
+            scope.look_up(owner)  # a broken component has its own error
+        if is_a_cell:
+            raise refuse(f"there is no component `{owner}`", suggest(owner, components))
+        raise refuse("there is no such param", _hint(name, components, scope))
+    cells, is_a_column = cells_named(name, components, scope), f".{EVERY_PIECE}." in name
+    count = len({*found.ranges, *(it.name for it in cells)})
+    limits.check(count, limits.TUNED_VALUES, "values to vary", "name fewer, or use `where`")
+    for cell in cells:
+        # A cell's own range comes before its column's.
+        if not is_a_column or cell.name not in found.cells:
+            found.cells[cell.name] = cell
+            own = scope.replacing({cell.field: _object(cell.present)})
+            found.ranges[cell.name] = _in_order(read_range(written, own))
+
+
+def _hint(name: str, components: Mapping[str, Component], scope: Scope) -> str:
+    for owner, component in components.items():
+        if name in component.fields:
+            return f'for a whole column write `"{owner}.*.{name}"`'
+    return suggest(name, [it for it in scope.definitions if it not in scope.components])
+
+
+def _object(label: Label) -> Object:
+    return label if isinstance(label, str) else Fraction(label)
+
+
+def _in_order(labels: list[Label]) -> list[Label]:
+    return labels if any(isinstance(it, str) for it in labels) else sorted(labels)
+
+
+def _condition(source: str, cells: Mapping[str, Cell], scope: Scope) -> Node:
+    """It may name a varied cell, as in `units.Goblin.points < units.Ogre.points`."""
+
+    def visit(node: Node) -> Node:
+        match node:
+            case syntax.Field(syntax.Field(syntax.Name(owner), piece), field) if (
+                name := f"{owner}.{piece}.{field}"
+            ) in cells:
+                return syntax.Name(name)
+        return syntax.mapped(node, visit)
+
+    tree, _ = scope.without_figures(source, visit(parse(composed(source))), ())
+    scope.run_check(TypeChecker(scope.type_of), source, tree)
+    return tree

@@ -1,26 +1,28 @@
 """An analysis's reports, with its sweep folded into one set of figures."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from balancebook.core import words
-from balancebook.core.errors import DesignError, Problems
+from balancebook.core.errors import DesignError
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.report import Finding, Report
 from balancebook.kinds.kind import Request
 from balancebook.study.load.analyses import Analysis, SweepPoint, across_sweep
-from balancebook.study.load.design import Design
 from balancebook.study.run.dips import dips
-from balancebook.study.run.runner import Runner, Task
+from balancebook.study.run.runner import Task
 
 _SHORT_SWEEP = 6
+
+Run = Callable[[Sequence[Task]], list[Report | DesignError]]
 
 
 @dataclass(frozen=True)
 class AnalysisOutcome:
     analysis: Analysis
     reports: tuple[tuple[SweepPoint, Report], ...]
+    replicas: tuple[Mapping[str, Figure], ...] = ()  # their figures, if it read estimates
 
     @property
     def title(self) -> str:
@@ -88,34 +90,17 @@ def cases_in_full(analysis: Analysis) -> int:
     return len(analysis.specs) if len(analysis.specs) <= _SHORT_SWEEP else 1
 
 
-def run_analyses(
-    designs: Iterable[Design],
-    runner: Runner,
-    request_for: Callable[[Design, Analysis], Request | None],
-) -> list[dict[str, AnalysisOutcome]]:
-    """Each design's outcomes. An analysis that fails adds to its design's problems instead."""
-    plans: list[tuple[Design, list[Analysis]]] = []
-    tasks = []
-    for design in designs:
-        plans.append((design, []))
-        for analysis in design.analyses.values():
-            if request := request_for(design, analysis):
-                plans[-1][1].append(analysis)
-                label = f"{design.source.path.stem}: {analysis.id}"
-                for position, (_, spec) in enumerate(analysis.specs):
-                    page = request.page and position < cases_in_full(analysis)
-                    tasks.append(Task(label, analysis.id, spec, replace(request, page=page)))
-    results = iter(runner.run(tasks))
-    outcomes: list[dict[str, AnalysisOutcome]] = []
-    for design, analyses in plans:
-        outcomes.append({})
-        problems = Problems()
-        for analysis in analyses:
-            found = [(point, next(results)) for point, _ in analysis.specs]
-            with problems.at("analysis", analysis.id):
-                if failed := [(point, it) for point, it in found if isinstance(it, DesignError)]:
-                    raise DesignError(across_sweep(failed, len(found)))
-                reports = tuple((point, it) for point, it in found if isinstance(it, Report))
-                outcomes[-1][analysis.id] = AnalysisOutcome(analysis, reports)
-        design.problems += problems.found
-    return outcomes
+def tasks_for(analysis: Analysis, request: Request, label: str) -> list[Task]:
+    in_full = cases_in_full(analysis) if request.page else 0
+    return [
+        Task(label, analysis.id, spec, replace(request, page=position < in_full))
+        for position, (_, spec) in enumerate(analysis.specs)
+    ]
+
+
+def outcome_of(analysis: Analysis, results: Sequence[Report | DesignError]) -> AnalysisOutcome:
+    """`results` are those of its tasks. Raises DesignError if any failed."""
+    found = [(point, it) for (point, _), it in zip(analysis.specs, results, strict=True)]
+    if failed := [(point, it) for point, it in found if isinstance(it, DesignError)]:
+        raise DesignError(across_sweep(failed, len(found)))
+    return AnalysisOutcome(analysis, tuple((at, it) for at, it in found if isinstance(it, Report)))

@@ -10,10 +10,11 @@ from pydantic import BaseModel
 from balancebook import kinds
 from balancebook.core import codec
 from balancebook.core.errors import DesignError
+from balancebook.core.inexact import Inexact
 from balancebook.core.report import Report
 from balancebook.kinds.kind import Context, Request, Spec
 from balancebook.language.formula import Formula
-from balancebook.language.objects import Pool
+from balancebook.language.objects import Piece, Pool
 from balancebook.study.run.cache import Cache, digest
 from balancebook.study.run.workers import WorkerPool
 
@@ -27,12 +28,21 @@ class Task:
     analysis_id: str
     spec: Spec
     request: Request
+    inexact: Inexact | None = None
 
     @cached_property
     def _question(self) -> str:
-        return digest(
-            self.analysis_id, codec.dumps(_resolved([self.spec, dict(self.spec.also_reads)]))
+        spec = self.spec
+        fields = _named_fields(spec) if spec.READS_NAMED_FIELDS else None
+        inputs = _resolved([spec, dict(spec.also_reads)], fields)
+        return digest(self.analysis_id, codec.dumps([inputs, self.inexact]))
+
+    def report(self, context: Context) -> Report:
+        """`context` gives the workers and the like. Raises DesignError."""
+        context = replace(
+            context, analysis_id=self.analysis_id, request=self.request, inexact=self.inexact
         )
+        return kinds.find(self.spec.kind).report(self.spec, context)
 
     @cached_property
     def cache_keys(self) -> list[str]:
@@ -44,23 +54,32 @@ class Task:
         ]
 
 
-def _resolved(obj: Any) -> Any:
+def _named_fields(spec: Spec) -> set[str]:
+    values = (it.values() if isinstance(it, dict) else [it] for _, it in spec)
+    return {name for each in values for it in each if isinstance(it, Formula) for name in it.fields}
+
+
+def _resolved(obj: Any, fields: set[str] | None) -> Any:
+    """With `fields`, a piece counts only for those, so an edit to another column keeps the key."""
     if isinstance(obj, BaseModel):
-        fields = type(obj).model_fields
-        return {name: _resolved(getattr(obj, name)) for name in fields if not fields[name].exclude}
+        keys = (name for name, key in type(obj).model_fields.items() if not key.exclude)
+        return {name: _resolved(getattr(obj, name), fields) for name in keys}
     if isinstance(obj, Formula):
-        return [obj.source, obj.tree, _resolved(obj.outer)]
+        return [obj.source, obj.tree, _resolved(obj.outer, fields)]
     if isinstance(obj, Pool):
         return {"pool": obj.remembered(digest, lambda: digest(codec.dumps(obj)))}
+    if isinstance(obj, Piece) and fields is not None:
+        return {"piece": obj.seen_through(fields)}
     if isinstance(obj, dict):
-        return {key: _resolved(item) for key, item in obj.items()}
-    return [_resolved(item) for item in obj] if isinstance(obj, tuple | list) else obj
+        return {key: _resolved(item, fields) for key, item in obj.items()}
+    return [_resolved(item, fields) for item in obj] if isinstance(obj, tuple | list) else obj
 
 
 def _perform(task: Task, workers: int, on_progress: Callable[[float], None]) -> str | DesignError:
-    context = Context(task.analysis_id, task.request, workers, on_progress)
     try:
-        return codec.dumps(kinds.find(task.spec.kind).analyse(task.spec, context))
+        return codec.dumps(
+            task.report(Context(task.analysis_id, task.request, workers, on_progress))
+        )
     except DesignError as error:
         return DesignError(error.problems)
 

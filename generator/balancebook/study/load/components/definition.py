@@ -18,7 +18,7 @@ from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formul
 from balancebook.study.load.components import inline
 from balancebook.study.load.components.edits import Edit, Placer, edited, read_edits
 from balancebook.study.load.components.piece_list import PieceList
-from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, pool_of
+from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, Written, pool_of
 from balancebook.study.load.components.usage import Usage
 from balancebook.study.load.scope import Definition, Scope, mentions
 from balancebook.study.load.tables import SOURCES, ComponentTable
@@ -39,6 +39,15 @@ class Component:
             return self.piece_list.fields
         return list({it: None for entry in self.entries for it in entry.fields} or ["value"])
 
+    @property
+    def fields_by_column(self) -> dict[str, Sequence[str]]:
+        """Each field, with all those that its column gives."""
+        columns = self.piece_list.columns if self.piece_list else {}
+        return {
+            field: [it for it in columns if columns[it] == columns.get(field)] or [field]
+            for field in (*self.fields, "name", "count")
+        }
+
     def definition(self, file: str) -> Definition:
         formulas = [it for entry in self.entries for it in entry.formulas]
         formulas += [it.written.source for it in self.edits if isinstance(it.written, Computed)]
@@ -48,6 +57,14 @@ class Component:
         if self.piece_list:
             needs -= {self.name}  # a column that nothing reads must not make a cycle
         return Definition(("components", self.name), file, needs, self._pool, places=self._places)
+
+    def with_cells(self, values: Mapping[tuple[str, str], Written]) -> "Component":
+        """Each value goes with a piece's name and a field."""
+        columns = self.fields_by_column
+        edits = (
+            Edit(piece, tuple(columns[field]), it, self.at) for (piece, field), it in values.items()
+        )
+        return replace(self, edits=[*self.edits, *edits])
 
     def _places(self, scope: Scope, field: str) -> dict[tuple[str, Object], Problem]:
         rows = (row for row in self.rows(scope) if field in row.fields)
@@ -61,7 +78,7 @@ class Component:
             return None
         edits = sum(bool(edit.fields) for edit in self.edits)
         return self.piece_list.reading(
-            self.name, self._kept(self.rows(scope), scope), pool.size, edits
+            self.name, self.kept(self.rows(scope), scope), pool.size, edits
         )
 
     def rows(self, scope: Scope) -> list[Evaluated]:
@@ -71,7 +88,7 @@ class Component:
         return edited(rows, self.edits, scope)
 
     def _pool(self, scope: Scope) -> Pool:
-        rows, fields = self._kept(self.rows(scope), scope), [*self.fields, "name", "count"]
+        rows, fields = self.kept(self.rows(scope), scope), [*self.fields, "name", "count"]
         if not self.piece_list:
             return pool_of(self.name, rows, fields, needed=fields)
         computed = [f for it in self.edits if isinstance(it.written, Computed) for f in it.fields]
@@ -83,7 +100,7 @@ class Component:
         with under("where"):
             return row_formula(self.table.where, [*self.fields, "name", "count"], file, scope)
 
-    def _kept(self, rows: list[Evaluated], scope: Scope) -> list[Evaluated]:
+    def kept(self, rows: list[Evaluated], scope: Scope) -> list[Evaluated]:
         if not self.table.where:
             return rows
         kept = self._where(scope).kept(rows, _cell_of, lambda it, row: row.entry.place(it, ""))
@@ -138,7 +155,7 @@ def read_component(
         component.entries = inline.listed_pieces(table.pieces, component.at)
     if source != "values" and not component.entries:
         raise refuse("there are no pieces", "add at least one", (source,))
-    fields = _fields_by_column(component)
+    fields = component.fields_by_column
     component.edits = read_edits(table.edits, component.entries, fields, usage.names, placer)
     return component
 
@@ -154,12 +171,3 @@ def _source_of(raw: Mapping[str, Any]) -> str:
         if key in raw and key != "where" and given != ["file"]:
             raise refuse("this goes with `file`", "remove it", (key,))
     return given[0]
-
-
-def _fields_by_column(component: Component) -> dict[str, Sequence[str]]:
-    """Each field, with all those that its column gives."""
-    columns = component.piece_list.columns if component.piece_list else {}
-    return {
-        field: [it for it in columns if columns[it] == columns.get(field)] or [field]
-        for field in (*component.fields, "name", "count")
-    }

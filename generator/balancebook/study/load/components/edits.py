@@ -108,7 +108,7 @@ def edited(rows: Sequence[Evaluated], edits: Sequence[Edit], scope: Scope) -> li
     """An edit changes every row that has the piece's name."""
     found, problems = list(rows), Problems()
     for edit in edits:
-        if not (positions := _positions(rows, edit.piece)):
+        if not (positions := positions_of(rows, edit.piece)):
             hint = suggest(edit.piece, [row.label for row in rows])
             problems.extend([edit.place(Problem(f"no piece is `{excerpt(edit.piece)}`", hint))])
         value = evaluated(edit.written, scope)
@@ -118,7 +118,7 @@ def edited(rows: Sequence[Evaluated], edits: Sequence[Edit], scope: Scope) -> li
     return found
 
 
-def _positions(rows: Sequence[Evaluated], piece: str) -> list[int]:
+def positions_of(rows: Sequence[Evaluated], piece: str) -> list[int]:
     exact = [position for position, row in enumerate(rows) if row.label == piece]
     return exact or [n for n, row in enumerate(rows) if fold(row.label) == fold(piece)]
 

@@ -1,4 +1,4 @@
-"""Find the rows or columns at the edge of a payoff table that only sum it up."""
+"""Find the rows or columns at the edge of a grid that only sum it up."""
 
 import math
 import re
@@ -13,11 +13,22 @@ _SUMMARY = re.compile(
     r"(row_|col_|column_)?(min|max|minimum|maximum|worst|best)(_case)?|maximin|minimax|overall"
     r"|ev|expected(_value)?|mix|odds|oddments?|probability|win_rate|winrate|win|rank|score"
 )
+_REMARKS = re.compile(r"(.*_)?(remark|note|comment|description|source|status|todo|why)s?")
 # A CSV holds an average as it was shown, which may be rounded.
 _ROUNDING = 0.02
 
 # One row or column: its label, and its numbers, with None for any other cell.
 Line = tuple[str, Sequence[float | None]]
+
+
+def holds_remarks(heading: str) -> bool:
+    return bool(_REMARKS.fullmatch(field_name(heading)))
+
+
+def is_summary(label: str) -> bool:
+    """Whether it may head a total, an average or a rank."""
+    is_named = bool(_SUMMARY.fullmatch(field_name(label)))
+    return is_named or label_kind(label, ()) not in ("", "generic")
 
 
 def margins(
@@ -41,7 +52,7 @@ def _is_suspect(label: str, across: Collection[str], listed: Collection[str]) ->
     kind = label_kind(label, ())
     if label in listed or (label in across and label and kind not in ("total", "average")):
         return False
-    return not label or kind not in ("", "generic") or bool(_SUMMARY.fullmatch(field_name(label)))
+    return not label or is_summary(label)
 
 
 def _sums_up(numbers: Sequence[float | None], options: Sequence[Sequence[float | None]]) -> bool:

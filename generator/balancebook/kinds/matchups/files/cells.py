@@ -1,0 +1,202 @@
+"""Read the results in a chart's cells, in any of the ways that players write them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from statistics import median
+
+from balancebook.core import words
+from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse
+from balancebook.kinds.matchups.pairings import EVEN, Pair, Result
+from balancebook.sheets.grid import Row, SavedError, SavedNumber, shows_an_error
+from balancebook.sheets.marks import DASHES
+from balancebook.sheets.number_formats import looks_numeric
+from balancebook.sheets.sheet import Sheet
+
+_SCALES = (1, 10, 100)
+_BLANKS = {"", "x", "×", "?", "??", "n/a", "na", "tbd", "mirror", "/", "\\", ".", *DASHES}
+_WORDS = {
+    **dict.fromkeys(("w", "win", "won", "true"), Fraction(1)),
+    **dict.fromkeys(("l", "loss", "lose", "lost", "false"), Fraction(0)),
+    **dict.fromkeys(("d", "draw", "tie", "even", "="), EVEN),
+}
+_NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"
+_TWO_SIDES = re.compile(rf"'?({_NUMBER}) ?([-–—:/]) ?({_NUMBER})")
+_WITH_GAMES = re.compile(r"(\S.{0,20}?)\s*\((?:n ?= ?)?(\d[\d,]{0,11})(?: games?)?\)")
+_DATE_OR_TIME = re.compile(
+    r"\d+([-/:.]\d+){2}( [\d:]+)?( [AP]M)?|\d+-[A-Za-z]{3}|[A-Z][a-z]{2}-\d+"
+)
+_COUNTS_WINS = re.compile(
+    r"(?i)(?!.*(rate|%|share|percent|pct|ratio|prob)).*\b(wins|won|victories)\b.*"
+)
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a pairing's result is."""
+
+    pair: Pair
+    row: Row
+    column: int
+    games: int = 0  # from another cell
+
+
+@dataclass
+class Found:
+    sheet: Sheet
+    options: tuple[str, ...] = ()
+    spots: list[Spot] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    guesses: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Cell:
+    spot: Spot
+    number: Fraction
+    whole: Fraction | None  # what it is out of, if the cell says
+    games: int
+    sign: str = ""  # between two sides, as in 6-4
+
+
+def is_blank(cell: str) -> bool:
+    return cell.casefold() in _BLANKS
+
+
+def is_result(cell: str) -> bool:
+    """Whether it is meant as one, though it may not be readable."""
+    if isinstance(cell, SavedNumber) or looks_numeric(cell) or shows_an_error(cell):
+        return True
+    patterns = (_TWO_SIDES, _DATE_OR_TIME)
+    if counted := _WITH_GAMES.fullmatch(cell):
+        return is_result(counted[1])
+    return cell.casefold() in _WORDS or any(it.fullmatch(cell) for it in patterns)
+
+
+def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
+    problems, cells = Problems(), []
+    for spot in found.spots:
+        text, is_mirror = spot.row.cell(spot.column), spot.pair[0] == spot.pair[1]
+        if is_blank(text):
+            continue
+        try:
+            cell = _read(found.sheet, spot, text)
+        except DesignError as error:
+            placed = (found.sheet.place(it, spot.row, spot.column) for it in error.problems)
+            problems.extend(() if is_mirror else placed)
+            continue
+        # Many charts put 0 where an option meets itself.
+        cells += [cell] if cell.number or not is_mirror else []
+    problems.stop_if_any()
+    cells = _with_scale(found, _with_sides_settled(found, cells), out_of)
+    by_pair: dict[Pair, list[Result]] = {}
+    for cell in cells:
+        assert cell.whole
+        if cell.number <= cell.whole:
+            by_pair.setdefault(cell.spot.pair, []).append(
+                Result(cell.number / cell.whole, cell.games)
+            )
+        elif cell.spot.pair[0] != cell.spot.pair[1]:
+            message = f"{words.plain(cell.number)} is more than {words.plain(cell.whole)}, which is every win"
+            hint = "correct it, or set `out_of`"
+            problems.extend([found.sheet.problem(cell.spot.row, message, hint, cell.spot.column)])
+    problems.stop_if_any()
+    return _pooled(found, by_pair)
+
+
+def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
+    games = spot.games
+    if counted := _WITH_GAMES.fullmatch(text):
+        text, games = counted[1], int(counted[2].replace(",", ""))
+    if text.casefold() in _WORDS:
+        return _Cell(spot, _WORDS[text.casefold()], Fraction(1), games)
+    if sides := _TWO_SIDES.fullmatch(text):
+        first, second = (Fraction(sides[n].replace(",", ".")) for n in (1, 3))
+        return _Cell(spot, first, first + second, games, sides[2])
+    if _DATE_OR_TIME.fullmatch(text):
+        hint = "if the spreadsheet made it from a score such as 6-4, write only the first number"
+        raise refuse(f"`{text}` looks like a date or a time, and not a result", hint)
+    number = sheet.number(
+        SavedError(text) if type(text) is str and shows_an_error(text) else text, spot.column
+    )
+    if number is None:
+        hint = "write a share of the wins, such as `55%`, `0.55` or `6-4`, or leave it blank"
+        raise refuse(f"`{excerpt(text)}` is not a result", hint)
+    if number < 0 or text.startswith("+"):
+        hint = "write shares of the wins, with 5 of 10 as even, or use a `matrix`"
+        raise refuse(f"`{text}` is an advantage, and not a share of the wins", hint)
+    return _Cell(spot, number, Fraction(1) if text.endswith("%") else None, games)
+
+
+def _with_sides_settled(found: Found, cells: list[_Cell]) -> list[_Cell]:
+    """`6/10` is a fraction. `6-4` is a ratio if all such cells add up to 10, and else counts games."""
+    cells = [it for it in cells if it.whole != 0]
+    slashed = [it for it in cells if it.sign == "/"]
+    if not _are_ratios(cells) and all(it.whole and 2 * it.number <= it.whole for it in slashed):
+        cells = [
+            replace(it, whole=it.whole - it.number) if it.sign == "/" and it.whole else it
+            for it in cells
+        ]
+    if _are_ratios(cells):
+        return cells
+    found.remarks.append("results read as counts of games")
+    return [replace(it, games=it.games or int(it.whole or 0)) if it.sign else it for it in cells]
+
+
+def _are_ratios(cells: list[_Cell]) -> bool:
+    totals = {it.whole for it in cells if it.sign}
+    return len(totals) <= 1 and totals.issubset(_SCALES)
+
+
+def _with_scale(found: Found, cells: list[_Cell], out_of: int) -> list[_Cell]:
+    plain = [it for it in cells if it.whole is None]
+    if not any(it.spot.pair[0] != it.spot.pair[1] for it in plain):
+        return [it for it in cells if it.whole]
+    heading = found.sheet.header.cell(plain[0].spot.column).replace("_", " ")
+    if not out_of and _COUNTS_WINS.fullmatch(heading) and all(it.games for it in plain):
+        found.remarks.append(f"{heading} read as a number of games")
+        return [it if it.whole else replace(it, whole=Fraction(it.games)) for it in cells]
+    scale = out_of or _plain_scale(plain)
+    if not scale:
+        hint = "add `out_of = 1`, `10` or `100`, or write percentages"
+        if any(it.games for it in plain):
+            hint += ", or head the column Wins if it counts them"
+        raise DesignError(
+            [Problem("it is not plain what the results are out of", hint, file=found.sheet.file)]
+        )
+    if scale > 1 and not out_of:
+        found.remarks.append(f"results out of {scale}")
+    return [it if it.whole else replace(it, whole=Fraction(scale)) for it in cells]
+
+
+def _plain_scale(cells: Iterable[_Cell]) -> int:
+    """A pairing and its opposite add up to about the scale. Without opposites, results lie around half."""
+    numbers = {it.spot.pair: float(it.number) for it in cells}
+    others = [it for (i, j), it in numbers.items() if i != j]
+    sums = [it + numbers[j, i] for (i, j), it in numbers.items() if i < j and (j, i) in numbers]
+    if max(others) <= 1:
+        return 1
+    usual = median(
+        sums or [2 * it for (i, j), it in numbers.items() if i == j] or [2 * median(others)]
+    )
+    reach = 0.4 if sums else 0.65
+    return next((it for it in _SCALES if abs(usual / it - 1) <= reach), 0)
+
+
+def _pooled(found: Found, by_pair: dict[Pair, list[Result]]) -> dict[Pair, Result]:
+    """A listing may have several rows for one pairing, such as one for each event or each game."""
+    every = [it for results in by_pair.values() for it in results]
+    if len(every) == len(by_pair):
+        return {pair: it for pair, (it,) in by_pair.items()}
+    is_a_log = all(not it.games and it.share in (0, EVEN, 1) for it in every)
+    found.remarks.append(
+        "each row counted as one game" if is_a_log else "rows for the same pairing put together"
+    )
+    pooled = {}
+    for pair, results in by_pair.items():
+        weights = [it.games or 1 for it in results]
+        wins = sum(it.share * weight for it, weight in zip(results, weights, strict=True))
+        is_counted = is_a_log or all(it.games for it in results)
+        pooled[pair] = Result(wins / sum(weights), sum(weights) if is_counted else 0)
+    return pooled

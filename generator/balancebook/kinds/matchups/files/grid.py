@@ -1,0 +1,336 @@
+"""A chart as a grid: options down the side, and the same ones across the top or in the same order."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from balancebook.core import limits, words
+from balancebook.core.errors import DesignError, Problem, Problems, closest, excerpt
+from balancebook.kinds.fields import Scope
+from balancebook.kinds.matchups.files.cells import Found, Spot, is_blank, is_result
+from balancebook.language.objects import field_name, fold
+from balancebook.sheets.export import unescaped
+from balancebook.sheets.grid import Row
+from balancebook.sheets.margins import holds_remarks, is_summary
+from balancebook.sheets.row_formula import rows_where
+from balancebook.sheets.sheet import Sheet
+from balancebook.sheets.totals import label_kind
+
+_ROWS_BEFORE_HEADER, _COLUMNS_BEFORE_NAMES = 30, 8
+_NO_HEADER = Row(0, 0, ())
+_STATISTICS = re.compile(
+    r"tier|games|matches|wins|losses|points|rating|elo|usage|pick_rate|popularity"
+)
+
+
+def read_grid(sheet: Sheet, where: str, scope: Scope) -> Found:
+    grid = _Grid(sheet)
+    found = grid.found
+    columns = grid.columns_by_option()
+    names = dict(grid.names) | {
+        key: grid.heading(it) for key, it in columns.items() if key not in grid.names
+    }
+    limits.check(len(names), limits.OPTIONS, "options")
+    rows = found.sheet.with_rows(grid.rows.values())
+    kept = {
+        it.number for it in rows_where(rows, where, grid.side, scope, found.remarks, found.guesses)
+    }
+    keys = [key for key in names if key not in grid.rows or grid.rows[key].number in kept]
+    found.options = tuple(names[key] for key in keys)
+    found.spots = [
+        Spot((i, j), grid.rows[mine], columns[theirs])
+        for i, mine in enumerate(keys)
+        for j, theirs in enumerate(keys)
+        if mine in grid.rows and theirs in columns
+    ]
+    return found
+
+
+def _key(label: str) -> str:
+    """A heading may be written `vs. Ash`."""
+    return re.sub(r"^(vs?\.?|versus|against)_", "", fold(unescaped(label)))
+
+
+def _is_text(cell: str) -> bool:
+    return not is_blank(cell) and not is_result(cell)
+
+
+def _abbreviates(heading: str, name: str) -> bool:
+    """Whether one has the other's letters in order, and both start alike."""
+    short, long = sorted((re.sub(r"[\W_]", "", _key(it)) for it in (heading, name)), key=len)
+    letters = iter(long)
+    return bool(short) and short[0] == long[0] and all(it in letters for it in short)
+
+
+def _header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
+    """The row and the column that have the most names in common."""
+    best, found = 0, None
+    for position, header in enumerate(rows[:_ROWS_BEFORE_HEADER]):
+        below = rows[position + 1 :]
+        for side in range(min(_COLUMNS_BEFORE_NAMES, len(header.cells))):
+            names = {_key(row.cell(side)) for row in below} - {""}
+            shared = names.intersection(map(_key, header.cells[side:]))
+            count = sum(map(_is_named, shared))
+            # Options that are only numbered must be all that the header has.
+            is_numbered = names == set(map(_key, header.cells[side + 1 :])) and not is_result(
+                header.cell(side)
+            )
+            if is_numbered and not any(header.cells[:side]) and len(names) == len(below):
+                count = len(names)
+            if count > best and 3 * count >= len(names):
+                best, found = count, (position, side)
+    return found
+
+
+def _is_named(key: str) -> bool:
+    """A single letter may be a name, or a W, an L or an X."""
+    return _is_text(key) or (len(key) == 1 and key in "abcdefgh")
+
+
+def _header_by_shape(rows: Sequence[Row]) -> tuple[int, int | None]:
+    """The header's position, or the one above the first row if there is none, and the names' column."""
+    data = [
+        n for n, row in enumerate(rows) if row.filled > 1 and any(map(is_result, row.cells[1:]))
+    ]
+    data = data[1:] if data[1:] and _counts_up(rows[data[0]]) else data
+    if not data:
+        return -1, None
+    columns = [[rows[n].cell(it) for n in data] for it in range(_COLUMNS_BEFORE_NAMES)]
+    texts = [len({it for it in cells if _is_named(it.casefold())}) for cells in columns]
+    first_result = next(
+        (n for n, cells in enumerate(columns) if n and any(map(is_result, cells))), len(columns)
+    )
+    side = max(range(first_result), key=texts.__getitem__)
+    start = data[0]
+    # The first row of a triangle has a name and no results.
+    while (
+        start
+        and rows[start - 1].cell(side)
+        and not any(map(_is_text, rows[start - 1].cells[side + 1 :]))
+    ):
+        if rows[start - 1].filled == 1 or _counts_up(rows[start - 1]):
+            break
+        start -= 1
+    return start - 1, side if 2 * texts[side] > len(data) else None
+
+
+def _counts_up(row: Row) -> bool:
+    """Whether it numbers the columns, as a tournament's cross table does."""
+    numbers = [it for it in row.cells if is_result(it)]
+    return len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
+
+
+class _Grid:
+    def __init__(self, sheet: Sheet) -> None:
+        rows = (
+            sheet.grid.rows
+            if sheet.header.number or sheet.grid.is_records
+            else (sheet.header, *sheet.rows)
+        )
+        position, self.side = _header_by_names(rows) or _header_by_shape(rows)
+        header, body = rows[position] if position >= 0 else _NO_HEADER, rows[position + 1 :]
+        header = header if header.filled > 1 else _NO_HEADER
+        if self.side is not None and self._lacks_its_corner(header, body):
+            header = replace(header, cells=("", *header.cells))
+        self.found = Found(replace(sheet, header=header, rows=tuple(body)))
+        start = 0 if self.side is None else self.side + 1
+        width = max((len(row.cells) for row in (header, *body)), default=0)
+        self.columns = [
+            it
+            for it in range(start, width)
+            if self.heading(it) or any(row.cell(it) for row in body)
+        ]
+        self.rows: dict[str, Row] = {}
+        self.names: dict[str, str] = {}
+        self._name_rows(body)
+        self._leave_out_columns()
+
+    def heading(self, column: int) -> str:
+        return str(unescaped(self.found.sheet.header.cell(column)))
+
+    def _lacks_its_corner(self, header: Row, body: Sequence[Row]) -> bool:
+        assert self.side is not None
+        first = _key(header.cell(self.side))
+        return bool(body and first) and first == _key(body[0].cell(self.side))
+
+    def _name_rows(self, body: Sequence[Row]) -> None:
+        headings = {_key(self.heading(it)) for it in self.columns} - {""}
+        sheet, problems, left_out = self.found.sheet, Problems(), []
+        for row in body:
+            cells = [row.cell(it) for it in self.columns]
+            has_results = any(map(is_result, cells))
+            name = self._name_of(row) if has_results or self.side is not None else ""
+            is_total = bool(name) and is_summary(name) and not self._is_mirrored(row, name)
+            is_empty_row = not any(map(_is_text, cells)) and any(cells)
+            if (
+                name
+                and not is_total
+                and (has_results or is_empty_row or self._is_headed(name, headings))
+            ):
+                if self.rows.setdefault(_key(name), row) is not row:
+                    hint = "rename one, or move a second table to a sheet of its own"
+                    problems.extend(
+                        [sheet.problem(row, f"`{excerpt(name)}` is listed twice", hint, self.side)]
+                    )
+                self.names[_key(name)] = name
+            elif has_results and not name and row is not body[-1]:
+                problems.extend([sheet.problem(row, "this row has no name", "name it", self.side)])
+            elif name or has_results:
+                left_out.append(excerpt(name, 30) or f"row {row.number}")
+        problems.stop_if_any()
+        self._remark(left_out, "row")
+
+    def _name_of(self, row: Row) -> str:
+        if self.side is not None:
+            return str(unescaped(row.cell(self.side)))
+        place = len(self.rows)
+        return (self.heading(self.columns[place]) if place < len(self.columns) else "") or str(
+            place + 1
+        )
+
+    def _is_headed(self, name: str, headings: set[str]) -> bool:
+        return _key(name) in headings or (
+            len(self.rows) < len(headings) and any(_abbreviates(it, name) for it in headings)
+        )
+
+    def _is_mirrored(self, row: Row, name: str) -> bool:
+        """Whether a name such as Max is an option, and not a statistic."""
+        if label_kind(name, ()) in ("total", "average"):
+            return False
+        own = [it for it in self.columns if _abbreviates(self.heading(it), name)]
+        is_last = row is self.found.sheet.rows[-1]
+        return (
+            bool(own)
+            if self.found.sheet.header.cells
+            else not is_last or len(self.rows) < len(self.columns)
+        )
+
+    def _leave_out_columns(self) -> None:
+        is_headed, left_out = bool(self.found.sheet.header.cells), []
+        for column in list(self.columns):
+            heading, cells = self.heading(column), [it.cell(column) for it in self.rows.values()]
+            if _key(heading) in self.rows:
+                continue
+            is_wordy = any(map(_is_text, cells)) and not any(map(is_result, cells))
+            is_statistic = is_summary(heading) or bool(_STATISTICS.fullmatch(field_name(heading)))
+            if is_wordy or holds_remarks(heading) or is_statistic or (is_headed and not heading):
+                self.columns.remove(column)
+                left_out.append(excerpt(heading, 30) or f"column {column + 1}")
+        self._remark(left_out, "column")
+
+    def _remark(self, left_out: list[str], line: str) -> None:
+        if left_out:
+            count, named = words.counted(len(left_out), line), words.series(left_out, most=4)
+            self.found.remarks.append(f"{count} left out as totals or notes ({named})")
+
+    def columns_by_option(self) -> dict[str, int]:
+        """A column with no row of its own is keyed by its heading."""
+        keys = [_key(self.heading(it)) for it in self.columns]
+        if not any(keys):
+            return self._without_headings()
+        sheet = self.found.sheet
+        for position, key in enumerate(keys):
+            if key in self.rows and key in keys[:position]:
+                column = self.columns[position]
+                raise DesignError(
+                    [
+                        sheet.problem(
+                            sheet.header, "two columns have this name", "rename one", column
+                        )
+                    ]
+                )
+        by_name = dict(zip(keys, self.columns, strict=True))
+        if by_name.keys() == self.rows.keys():
+            return by_name
+        found = {key: it for key, it in by_name.items() if key in self.rows}
+        in_order = dict(zip(self.rows, self.columns, strict=False))
+        is_square = len(self.columns) == len(self.rows) and found.items() <= in_order.items()
+        if is_square and all(_abbreviates(self.heading(it), key) for key, it in in_order.items()):
+            return self._in_order(in_order)
+        found |= self._by_likeness([it for it in self.columns if it not in found.values()], found)
+        if len(found) < len(self.rows) and is_square and found.items() <= in_order.items():
+            if self._has_a_diagonal(in_order):
+                return self._in_order(in_order)
+        return self._with_strays(found)
+
+    def _in_order(self, columns: dict[str, int]) -> dict[str, int]:
+        self.found.remarks.append("the columns taken in the order of the rows")
+        return columns
+
+    def _by_likeness(self, columns: list[int], taken: dict[str, int]) -> dict[str, int]:
+        """Each heading that is short for only one name, or a slip for it."""
+        free, likely = [key for key in self.rows if key not in taken], {}
+        for column in columns:
+            heading = self.heading(column)
+            keys = [it for it in free if it.startswith(_key(heading))]
+            keys = keys or [it for it in free if _abbreviates(heading, it)]
+            if len(keys) == 1:
+                likely[column] = keys[0]
+            elif not keys and (meant := closest(_key(heading), free, cutoff=0.75)):
+                likely[column] = meant
+                message = f"`{heading}` is taken for `{self.names[meant]}`"
+                self._guess(message, "spell them alike", self.found.sheet.header, column)
+        claims = Counter(likely.values())
+        found = {key: column for column, key in likely.items() if claims[key] == 1}
+        if found:
+            pairs = [f"{self.heading(it)} for {self.names[key]}" for key, it in found.items()]
+            self.found.remarks.append(f"headings matched to names ({words.series(pairs, most=4)})")
+        return found
+
+    def _has_a_diagonal(self, columns: dict[str, int]) -> bool:
+        """Whether the mirror matches are all blank or all alike, as they are when the order is right."""
+        mirrors = [self.rows[key].cell(it) for key, it in columns.items()]
+        return len({"" if is_blank(it) else it for it in mirrors}) == 1
+
+    def _with_strays(self, found: dict[str, int]) -> dict[str, int]:
+        """A triangle may have no row for one option, and no column for another."""
+        header = self.found.sheet.header
+        strays = [it for it in self.columns if it not in found.values()]
+        unmatched = [key for key in self.rows if key not in found]
+        if not found or (len(strays) > 1 and len(unmatched) > 1):
+            column, name = (
+                strays[0] if strays else None,
+                self.names[unmatched[0]] if unmatched else "",
+            )
+            message = "the headings are not the names of the rows"
+            hint = f"head a column `{name}`, and so on; for two different sets of options, use a `matrix`"
+            raise DesignError([self.found.sheet.problem(header, message, hint, column)])
+        both_ways = (
+            is_result(self.rows[a].cell(found[b])) and is_result(self.rows[b].cell(found[a]))
+            for a in found
+            for b in found
+            if a != b
+        )
+        if not any(both_ways) and len(strays) == 1:
+            return found | {_key(self.heading(it)): it for it in strays}
+        for column in strays:
+            message = f"`{self.heading(column)}` has no row, so it is left out"
+            self._guess(message, "if it is an option, add a row with its name", header, column)
+        for key in unmatched:
+            message = f"`{self.names[key]}` has no column, and is read as an option"
+            self._guess(message, "give it a column, or delete its row", self.rows[key], self.side)
+        return found
+
+    def _without_headings(self) -> dict[str, int]:
+        sheet, count = self.found.sheet, len(self.rows)
+        # A triangle may have nothing in its first column or its last.
+        start = self.columns[0] if self.side is None and self.columns else (self.side or 0) + 1
+        in_order = {key: start + n for n, key in enumerate(self.rows)}
+        is_plain = self._has_a_diagonal(in_order)
+        extra = [it for it in self.columns if it >= start + count]
+        if count and (extra or (not is_plain and len(self.columns) < count)):
+            columns = words.counted(len(self.columns), "column")
+            message = f"there are {words.counted(count, 'row')}, but {columns} of results"
+            hint = "add a header row that names the columns"
+            raise DesignError([Problem(message, hint, file=sheet.file)])
+        if count and not is_plain:
+            message = (
+                "the columns are taken in the order of the rows, but the mirror matches differ"
+            )
+            self._guess(message, "add a header row that names them", next(iter(self.rows.values())))
+        self.found.remarks.append("no header row")
+        return in_order
+
+    def _guess(self, message: str, hint: str, row: Row, column: int | None = None) -> None:
+        self.found.guesses.append(self.found.sheet.problem(row, message, hint, column))

@@ -1,0 +1,109 @@
+"""Run an analysis that reads other analyses' figures."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from balancebook.core.errors import DesignError, refuse
+from balancebook.core.figure import Figure
+from balancebook.core.inexact import Inexact
+from balancebook.core.report import Report
+from balancebook.core.stats.resampling import PAIRS, REPLICAS
+from balancebook.kinds.kind import Request
+from balancebook.study.figures.inputs import FigureInputs, Supply
+from balancebook.study.load.analyses import Analysis, SweepPoint, read_analysis
+from balancebook.study.load.design import Design
+from balancebook.study.load.scope import Scope
+from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
+
+# A replica's report at each point of the sweep where it could be worked out.
+Replica = list[tuple[SweepPoint, Report]]
+
+
+def supply_of(outcome: AnalysisOutcome, wanted: Collection[str], label: str, run: Run) -> Supply:
+    figures = {name: it for name, it in outcome.figures.items() if name in wanted}
+    if outcome.replicas:
+        return Supply(figures, outcome.replicas[::2])
+    estimated = [
+        (point, spec)
+        for (point, spec), (_, report) in zip(outcome.analysis.specs, outcome.reports, strict=True)
+        if any(_has_estimates(it) for name, it in report.figures.items() if name in wanted)
+    ]
+    pilots = [
+        replace(
+            outcome.analysis,
+            specs=tuple((at, pilot) for at, spec in estimated if (pilot := spec.pilot(number))),
+        )
+        for number in range(PAIRS if estimated else 0)
+    ]
+    found = _run_replicas(pilots, Request(frozenset(wanted)), label, run)
+    return Supply(figures, tuple(_figures(outcome.analysis, it) for it in found if any(found)))
+
+
+def _has_estimates(figure: Figure) -> bool:
+    return any(cell.method == "simulated" for cell in figure.cells.values())
+
+
+def _figures(analysis: Analysis, replica: Replica) -> dict[str, Figure]:
+    return AnalysisOutcome(analysis, tuple(replica)).figures if replica else {}
+
+
+def _run_replicas(
+    analyses: list[Analysis], request: Request, label: str, run: Run
+) -> list[Replica]:
+    results = iter(run([task for it in analyses for task in tasks_for(it, request, label)]))
+    found = ([(point, next(results)) for point, _ in it.specs] for it in analyses)
+    return [[(point, it) for point, it in pairs if isinstance(it, Report)] for pairs in found]
+
+
+def read_dependent(
+    design: Design,
+    name: str,
+    scope: Scope,
+    supplies: Mapping[str, Supply],
+    replica: int | None = None,
+) -> tuple[Analysis, FigureInputs]:
+    inputs = FigureInputs(design.catalogue, supplies, replica)
+    return read_analysis(name, design.tables["analysis"][name], scope.reading(inputs)), inputs
+
+
+def run_dependent(
+    design: Design,
+    name: str,
+    scope: Scope,
+    supplies: Mapping[str, Supply],
+    request: Request,
+    run: Run,
+) -> AnalysisOutcome:
+    """`supplies` holds the analyses that it reads. Raises DesignError."""
+    analysis, inputs = read_dependent(design, name, scope, supplies)
+    label, replicas = design.label(name), list[Replica]()
+    tasks = tasks_for(analysis, request, label)
+    if inputs.estimates:
+        for_replicas = Request(request.figures or frozenset(design.catalogue[name] or ()))
+        versions = [_replica(design, analysis, scope, supplies, n) for n in range(REPLICAS)]
+        replicas = _run_replicas(versions, for_replicas, label, run)
+        sampling = min(inputs.estimates.values(), key=lambda it: it.trials or 0)
+        by_point = [{tuple(at.values()): it.figures for at, it in found} for found in replicas]
+        for position, (point, _) in enumerate(analysis.specs):
+            figures = tuple(it[key] for it in by_point if (key := tuple(point.values())) in it)
+            inexact = Inexact(sampling, figures, tuple(inputs.estimates))
+            tasks[position] = replace(tasks[position], inexact=inexact)
+    elif inputs.method != "exact":
+        tasks = [replace(task, inexact=Inexact()) for task in tasks]
+    outcome = outcome_of(analysis, run(tasks))
+    if any(it.inexact and it.inexact.sampling and len(it.inexact.replicas) < PAIRS for it in tasks):
+        source = next(iter(inputs.estimates))
+        raise refuse(
+            f"this works for the estimate from `{source}`, but not for most of the values near it",
+            "where it needs a whole number, use `round`",
+        )
+    return replace(outcome, replicas=tuple(_figures(analysis, it) for it in replicas))
+
+
+def _replica(
+    design: Design, analysis: Analysis, scope: Scope, supplies: Mapping[str, Supply], number: int
+) -> Analysis:
+    try:
+        return read_dependent(design, analysis.id, scope, supplies, number)[0]
+    except DesignError:
+        return replace(analysis, specs=())

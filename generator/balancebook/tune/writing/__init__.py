@@ -1,0 +1,1 @@
+"""Save a solution: params in the `design_file`, and cells in their `spreadsheet` or else under `set`."""
