@@ -5,15 +5,16 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from tests.support.roster import averages_in, design_for_a_roster, roster
+
 from benchmarks.commands import CHECK, ROOT, timed
 from benchmarks.timing import Result, require_agreement, within
-from tests.support.roster import averages_in, design_for_a_roster, roster
 
 TUNE = ("-m", "balancebook", "tune", "designs/roster.toml", "--write")
 
 
 def run() -> Iterator[Result]:
-    job, skirmish = "`tune` of 40 units' points", ROOT / "tests/examples/cases/skirmish.toml"
+    job, skirmish = "`tune` of 40 units' points", ROOT / "designs/skirmish.toml"
     with tempfile.TemporaryDirectory() as temporary:
         (designs := Path(temporary) / "designs").mkdir()
         design = design_for_a_roster(skirmish.read_text(encoding="utf-8"))

@@ -124,7 +124,7 @@ def test_a_root_is_numeric(designer):
         ("1e999999999", "the limit is 1e300"),
         ("1..10000000000", "the limit is 100,000"),
         ("6..1", "reversed"),
-        ("0.5..3", "whole numbers"),
+        ("0.5..3", "steps of 1"),
         ("(" * 500 + "1" + ")" * 500, "the limit is 150"),
         ("1" + "+1" * 500, "the limit is 150"),
         ("sum(d(10^9))", "the limit is 50,000"),

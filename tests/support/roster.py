@@ -41,7 +41,9 @@ def roster(count, seed):
     units = [tuple(luck.randint(*span) for span in spans) for _ in range(count)]
     fair = [1.0] * count
     for _ in range(30):
-        fair = [it * (2 * share) ** 0.8 for it, share in zip(fair, averages(units, fair), strict=True)]
+        fair = [
+            it * (2 * share) ** 0.8 for it, share in zip(fair, averages(units, fair), strict=True)
+        ]
     points = [round(it * 8 / min(fair) * luck.uniform(0.7, 1.3)) for it in fair]
     rows = (
         f"Unit {n + 1},{dice},{to_hit}+,{damage},{armour}+,{hp},{points[n]}\n"

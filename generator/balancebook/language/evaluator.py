@@ -105,9 +105,9 @@ class Evaluator:
 
     def _span(self, node: syntax.Span) -> Pool:
         first, last, step = (exact(self.evaluate(part)) for part in syntax.children(node))
-        if step == 1 and (first.denominator, last.denominator) != (1, 1):
+        if step == 1 and (last - first).denominator != 1:
             raise refuse(
-                f"the range {plain(first)}..{plain(last)} must run between whole numbers",
+                f"the range {plain(first)}..{plain(last)} cannot go in steps of 1",
                 "for fractions give the step: `0..1 by 0.25`",
             )
         if last < first:

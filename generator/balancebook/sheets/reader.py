@@ -53,7 +53,7 @@ def read_sheet(
 
 
 def _sheet(file: str, grid: Grid, keys: SheetKeys, is_header: IsHeader) -> Sheet:
-    rows = [row for row in grid.rows if not _is_ruled_line(row)] or list(grid.rows)
+    rows = [row for row in grid.rows if not is_ruled_line(row)] or list(grid.rows)
     if grid.is_records:
         if keys.header:
             raise refuse("records have their own names", "rename them with `columns`", ("header",))
@@ -72,7 +72,7 @@ def _sheet(file: str, grid: Grid, keys: SheetKeys, is_header: IsHeader) -> Sheet
     return Sheet(file, grid, header, tuple(body))
 
 
-def _is_ruled_line(row: Row) -> bool:
+def is_ruled_line(row: Row) -> bool:
     return row.filled > 1 and all(_RULED_LINE.fullmatch(cell) for cell in row.cells if cell)
 
 
@@ -95,7 +95,8 @@ def _best_delimited(file: str, data: bytes, keys: SheetKeys, is_header: IsHeader
             usual = median_low(row.width for row in sheet.grid.rows)
             return (-abs(usual - width), usual)
         overflowing = sum(len(row.cells) > max(width, sheet.header.width) for row in sheet.rows)
-        return is_header(sheet.header), width > 1, -overflowing, width
+        numbers = sum(looks_numeric(cell) for row in sheet.rows[:5] for cell in row.cells)
+        return is_header(sheet.header), width > 1, -overflowing, width, numbers
 
     grids, failures = read_delimited(data, file, keys.encoding)
     sheets = [_sheet(file, grid, keys, is_header) for grid in grids]

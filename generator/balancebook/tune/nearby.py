@@ -11,10 +11,12 @@ from balancebook.core.errors import DesignError
 from balancebook.core.figure import Figure
 from balancebook.core.report import Headline
 from balancebook.core.value import Value
+from balancebook.study.figures.evaluator import NoSuchCase
 from balancebook.study.games import Study
 from balancebook.study.goals import verdict_words
+from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.run.cache import Cache, digest
-from balancebook.tune.evaluation import CandidateEvaluator
+from balancebook.tune.evaluation import CandidateEvaluator, Evaluation
 from balancebook.tune.reach import names_reaching
 from balancebook.tune.scorer import fault_in
 from balancebook.tune.space import Candidate, SearchSpace, with_value
@@ -30,7 +32,8 @@ class Neighbour:
     candidate: Candidate
     fault: str  # why it is not a valid design
     is_allowed: bool  # by `keep`
-    goals: dict[str, tuple[str, str, Value]]  # each one's status, result in words, and value
+    # Each one's status, its result in words, and its value in the design's own worst case.
+    goals: dict[str, tuple[str, str, Value]]
     figure: Figure | None  # the headline's
 
 
@@ -72,7 +75,8 @@ def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
         )
         evaluator.threads = jobs
         rows = [
-            _tried(evaluator, space, it, analysis, headline) for it in _candidates(evaluator, space)
+            _tried(evaluator, space, it, study, analysis, headline)
+            for it in _candidates(evaluator, space)
         ]
         cache.put(key, text := codec.dumps(rows))
     tried = (Neighbour(*row) for row in codec.decode(json.loads(text)))
@@ -132,13 +136,14 @@ def _tried(
     evaluator: CandidateEvaluator,
     space: SearchSpace,
     candidate: Candidate,
+    study: Study,
     analysis: str,
     headline: Headline | None,
 ) -> tuple[Any, ...]:
     try:
         evaluation = evaluator.evaluation(space.params(candidate))
         goals = {
-            name: (it.status, verdict_words.result(it), it.value)
+            name: (it.status, verdict_words.result(it), _in_the_same_case(evaluation, it, study))
             for name, it in evaluation.verdicts().items()
         }
         figure = None
@@ -153,3 +158,14 @@ def _tried(
         )
     except DesignError as error:
         return candidate, fault_in(error).replace("`", ""), False, {}, None
+
+
+def _in_the_same_case(evaluation: Evaluation, verdict: Verdict, study: Study) -> Value:
+    """The worst case may move from one end of a band to the other, which is no change in a figure."""
+    was = study.verdicts[verdict.goal.id]
+    if not was.cases or was.case == verdict.case:
+        return verdict.value
+    try:
+        return evaluation.figure_evaluator.value(verdict.goal.value, was.case)
+    except NoSuchCase:
+        return Value.undefined("that case no longer exists")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, islice, takewhile
+from itertools import combinations, groupby, islice, takewhile
 
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.numbers import Label
@@ -22,7 +22,7 @@ SHOWN = 5
 MOST_TRIED, FEWEST_TRIED = 10_000, 50
 _TRIED_FOR_EACH = 12
 _FEW_VALUES = 6
-_EFFORT = 200_000_000
+_EFFORT, _SLOW = 200_000_000, 60_000_000
 _LISTED = 1_000_000
 _CONFIRMED = 20
 _LARGEST_CONFLICT = 4
@@ -67,6 +67,7 @@ def search(
     )
     evaluator.threads = jobs
     effort = _effort(evaluator, space, every)
+    may_stop_early = not budget and effort * len(every or ()) > _SLOW
     budget = budget or max(
         FEWEST_TRIED, _TRIED_FOR_EACH * len(space.names), min(MOST_TRIED, int(_EFFORT / effort))
     )
@@ -75,7 +76,15 @@ def search(
         scorer = ParallelScorer(handle, workers, progress, effort, budget)
         if every is not None and len(every) <= budget:
             scorer.planned = len(every)
-            scorer.run(every, "first miss")
+            rings = (list(it) for _, it in groupby(every, space.change))
+            for ring in rings if may_stop_early else [every]:
+                scorer.run(ring, "first miss")
+                if may_stop_early and next(
+                    _solutions(evaluator, space, scorer.scores, found), None
+                ):
+                    found.is_exhaustive = len(scorer.scores) == len(every)
+                    found.sure_within = float(space.change(ring[0]))
+                    break
         else:
             found.sure_within = _explore(space, scorer, budget)
             found.is_exhaustive = every is not None and scorer.scores.keys() >= set(every)

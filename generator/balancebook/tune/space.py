@@ -26,6 +26,7 @@ class SearchSpace:
         assert design.tune_ranges
         scope, self.names = design.scope, list(design.tune_ranges.ranges)
         self.ranges = list(design.tune_ranges.ranges.values())
+        self._has_names = [any(isinstance(it, str) for it in values) for values in self.ranges]
         self.size = math.prod(map(len, self.ranges))
         self.cells = cells = design.tune_ranges.cells
         # A param that is now a list has no place in its range, so every value is one step from it.
@@ -113,6 +114,15 @@ class SearchSpace:
                     heapq.heappush(
                         waiting, entry(with_value(ranks, place, ranks[place] + 1), place)
                     )
+
+    def has_names(self, place: int) -> bool:
+        return self._has_names[place]
+
+    def neighbours(self, candidate: Candidate, place: int) -> list[Label]:
+        """Names have no order, so each is one step from every other."""
+        if self.has_names(place):
+            return [it for it in self.ranges[place] if it != candidate[place]]
+        return self.steps(candidate, place)
 
     def steps(self, candidate: Candidate, place: int) -> list[Label]:
         """The values next below and next above, where there are any."""

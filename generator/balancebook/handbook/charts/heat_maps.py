@@ -8,7 +8,7 @@ from balancebook.handbook.charts.layouts import IS_CROWDED, HeatLayout
 
 
 def draw(layout: HeatLayout) -> Any:
-    bare: dict[str, Any] = {"domain": False, "ticks": False, "labelLimit": 110}
+    bare: dict[str, Any] = {"domain": False, "ticks": False}
     top = alt.Axis(
         orient="top",
         labelExpr="columns[datum.value] || ''",
@@ -16,9 +16,11 @@ def draw(layout: HeatLayout) -> Any:
         labelAlign=alt.expr(f"{IS_CROWDED} ? 'left' : 'center'"),
         labelBaseline="bottom",
         labelOverlap=layout.across > 17,
+        labelLimit=110,
         **bare,
     )
-    side = alt.Axis(labelExpr="rows[datum.value] || ''", **bare)
+    room = "clamp(containerSize()[0] * 0.45, 110, 260)" if layout.across < 5 else "110"
+    side = alt.Axis(labelExpr="rows[datum.value] || ''", labelLimit=alt.expr(room), **bare)
     place: dict[str, Any] = {
         "x": alt.X("x:O", title=layout.column_title, axis=top, scale=_bands(layout.across)),
         "y": alt.Y("y:O", title=layout.row_title, axis=side, scale=_bands(layout.down)),

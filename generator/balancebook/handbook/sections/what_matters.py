@@ -46,7 +46,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         )
     heaviest = max(weights.values())
     most = [space.titles[n] for n, it in weights.items() if it == heaviest]
-    answer = f"{words.capital(words.series(most))} {'matter' if len(most) > 1 else 'matters'} most."
+    answer = f"A step in {words.series(most, 'or')} matters most."
     answer = answer if any(heaviest) else "No single step clearly moves a goal."
     breaking, fixing = (sum(bool(pair[side]) for pair in flips) for side in (0, 1))
     answer += (
@@ -73,7 +73,8 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
     exhibits: list[Exhibit] = []
     if tiles:
         caption = (
-            "The change in each goal's figure, with chances in percentage points. "
+            "The change in each goal's figure, in the case that is now its worst. Chances move in "
+            "percentage points. "
             "A box means that the goal is broken or fixed."
         )
         goals = tuple(map(words.name_in_words, study.verdicts))

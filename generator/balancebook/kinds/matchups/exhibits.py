@@ -17,6 +17,7 @@ from balancebook.core.report import (
     both_ends,
 )
 from balancebook.core.stats.significance import change_between
+from balancebook.core.value import Value
 from balancebook.kinds.matchups.standings import TIERS, Standings
 
 _MOST_BARS = 24
@@ -24,6 +25,10 @@ _MOST_BARS = 24
 
 def _share(it: Standings, mine: int, theirs: int) -> str:
     return words.say(it.result(mine, theirs), "chance")
+
+
+def _in_percent(value: Value) -> str:
+    return words.briefly(value, "chance").strip("≈%")
 
 
 def overview(it: Standings) -> tuple[Exhibit, ...]:
@@ -46,7 +51,7 @@ def _heat_map(it: Standings) -> HeatMap:
         Tile(
             row,
             column,
-            "?" if it.is_blank(i, j) else words.briefly(it.result(i, j), "chance").lstrip("≈"),
+            "?" if it.is_blank(i, j) else _in_percent(it.result(i, j)),
             it.shares[i][j] - 0.5,
             is_marked=it.is_estimated and bool(it.sides[i][j]),
             tip=f"{it.names[i]} against {it.names[j]}: "
@@ -56,7 +61,9 @@ def _heat_map(it: Standings) -> HeatMap:
         for column, j in enumerate(shown)
         if i != j
     )
-    caption = "The row's share of the wins against the column, with the strongest first."
+    caption = (
+        "The row's share of the wins against the column, in percent. The strongest come first."
+    )
     if it.is_estimated:
         caption += " These are estimates, and a box marks those too far from even to be luck."
     if len(shown) < len(it.names):
@@ -71,7 +78,7 @@ def _heat_map(it: Standings) -> HeatMap:
         names,
         tiles,
         ends=("The row loses", "The row wins"),
-        row_edge=tuple(words.briefly(it.average[n], "chance").lstrip("≈") for n in shown),
+        row_edge=tuple(_in_percent(it.average[n]) for n in shown),
         edge_title="Average",
     )
 

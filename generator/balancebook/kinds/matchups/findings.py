@@ -6,12 +6,12 @@ from balancebook.core import words
 from balancebook.core.report import Finding
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Value
-from balancebook.engines.matrix.dominance import beaten
+from balancebook.engines.matrix.dominance import Beaten, beaten
 from balancebook.kinds.matchups.pairings import Pairings
 from balancebook.kinds.matchups.standings import Standings
 
 _STRONG, _WEAK_EDGE = 0.6, -0.05
-_MOST_STRONG, _MOST_REPLACED = 3, 4
+_MOST_STRONG, _MOST_REPLACING = 3, 6
 
 
 def _share(value: Value) -> str:
@@ -35,7 +35,7 @@ def answer(it: Standings) -> str:
             f"On these results, {said if count < total and count > 1 else words.lower_first(said)}"
         )
         if doubtful := [n for n in it.ranked if n not in it.viable and not it.is_clearly_out(n)]:
-            said += f" Luck could be hiding that {it.listed(doubtful, 4)} {'are' if doubtful[1:] else 'is'} too."
+            said += f" More games might add {it.listed(doubtful, 4)}."
     best, worst = it.average[it.ranked[0]], it.average[it.ranked[-1]]
     if not change_between(worst, best, total * (total - 1) // 2).is_real:
         if it.is_estimated:
@@ -131,22 +131,20 @@ def _replaced(it: Standings) -> Iterator[Finding]:
         if it.opponents(each.option)
         and (each.how == "identical" or _is_clear(it, each.option, each.by))
     ]
-    found.sort(key=lambda each: -it.ranked.index(each.option))
-    for each in found[:_MOST_REPLACED]:
-        name, other = it.names[each.option], it.names[each.by]
-        if each.how == "identical":
-            yield Finding(
-                f"twin: {name}", f"{name} and {other} have the same result against every option."
-            )
+    groups: dict[tuple[int, bool], list[Beaten]] = {}
+    for each in sorted(found, key=lambda each: -it.ranked.index(each.option)):
+        groups.setdefault((each.by, each.how == "identical"), []).append(each)
+    for (by, are_twins), group in list(groups.items())[:_MOST_REPLACING]:
+        name, options = it.names[by], [each.option for each in group]
+        if are_twins:
+            text = f"{it.listed([by, *options])} have the same result against every option."
+            yield Finding(f"twins: {name}", text)
             continue
-        how = "better" if each.how == "always" else "at least as well"
-        gist = f"{other} replaces {name} outright"
+        how = "better" if all(each.how == "always" for each in group) else "at least as well"
+        gist = f"{name} replaces {it.listed(options)} outright"
         text = f"{gist}: it does {how} against every option."
-        yield Finding(f"replaced: {name}", text, "warning", f"{gist}.")
-    if more := [each.option for each in found[_MOST_REPLACED:]]:
-        verb = "are" if more[1:] else "is"
         yield Finding(
-            "replaced", f"{it.listed(more)} {verb} also replaced outright by another option."
+            f"replaces: {name}: {it.listed(sorted(options), 20)}", text, "warning", f"{gist}."
         )
 
 

@@ -83,8 +83,11 @@ def text_doubts(
         for swept, values in analysis.swept_values.items():
             names.known[swept] = Possible.among(values)
         for own in analysis.specs[0][1].stands_for:
-            every = (it for _, spec in analysis.specs for it in spec.stands_for[own])
-            names.known[own] = Possible.among(set(every))
+            every = {it for _, spec in analysis.specs for it in spec.stands_for[own]}
+            are_names = all(isinstance(it, str) for it in every)
+            names.known[own] = (
+                Possible.in_column("name", every) if are_names else Possible.among(every)
+            )
         names.known |= dict.fromkeys(_varying(tables, scope, analysis.swept), UNKNOWN)
         names.checker.learn(
             [(str(key[1]), it) for key, it in expressions if key[0] in _NAMING and key[1:]]

@@ -17,8 +17,8 @@ from balancebook.sheets.sheet import Sheet
 _SCALES = (1, 10, 100)
 _BLANKS = {"", "x", "×", "?", "??", "n/a", "na", "tbd", "mirror", "/", "\\", ".", *DASHES}
 _WORDS = {
-    **dict.fromkeys(("w", "win", "won", "true"), Fraction(1)),
-    **dict.fromkeys(("l", "loss", "lose", "lost", "false"), Fraction(0)),
+    **dict.fromkeys(("w", "win", "won", "true", "yes"), Fraction(1)),
+    **dict.fromkeys(("l", "loss", "lose", "lost", "false", "no"), Fraction(0)),
     **dict.fromkeys(("d", "draw", "tie", "even", "="), EVEN),
 }
 _NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"

@@ -13,6 +13,7 @@ from balancebook.language.objects import field_name, fold
 from balancebook.sheets.export import unescaped
 from balancebook.sheets.grid import Row
 from balancebook.sheets.margins import holds_remarks, is_summary
+from balancebook.sheets.reader import is_ruled_line
 from balancebook.sheets.row_formula import rows_where
 from balancebook.sheets.sheet import Sheet
 from balancebook.sheets.totals import label_kind
@@ -128,6 +129,7 @@ class _Grid:
             if sheet.header.number or sheet.grid.is_records
             else (sheet.header, *sheet.rows)
         )
+        rows = tuple(row for row in rows if not is_ruled_line(row))
         position, self.side = _header_by_names(rows) or _header_by_shape(rows)
         header, body = rows[position] if position >= 0 else _NO_HEADER, rows[position + 1 :]
         header = header if header.filled > 1 else _NO_HEADER
