@@ -69,6 +69,10 @@ FROM_GAMES = {
     "records": (",Ash,Birch,Cedar\nAsh,,12-8,9-21\nBirch,8-12,,4-1\nCedar,21-9,1-4,\n", ""),
     "fractions": (",Ash,Birch,Cedar\nAsh,,12/20,9/30\nBirch,,,4/5\nCedar,,,\n", ""),
     "brackets": (",Ash,Birch,Cedar\nAsh,,60% (20),30% (30)\nBirch,,,80% (n=5)\nCedar,,,\n", ""),
+    "records in brackets": (",Ash,Birch,Cedar\nAsh,,60% (12-8),30% 30 matches\nBirch,,,80%* (4-1)\nCedar,,,\n", ""),
+    "losses and draws": ("A,B,Won,Draws,Losses\nAsh,Birch,10,4,6\nAsh,Cedar,3,,7\nBirch,Cedar,4,0,1\nAsh,BYE,1,0,0\n", PAIRS),
+    "winners": ("A,B,Won\n" + "Ash,Birch,Ash\n" * 12 + "Ash,Birch,birch\n" * 8 + "Ash,Cedar,draw\n" * 3
+                + "Ash,Cedar,Cedar\n" * 2 + "Birch,Cedar,Birch\n" * 4 + "Birch,Cedar,Cedar\n", PAIRS),
     "wins": ("A,B,Wins,Games\nAsh,Birch,12,20\nAsh,Cedar,9,30\nBirch,Cedar,4,5\n", COUNTED),
     "events": ("A,B,Wins,Games\nAsh,Birch,1,5\nAsh,Birch,11,15\nAsh,Cedar,9,30\nBirch,Cedar,4,5\n", COUNTED),
     "log": ("A,B,Won\n" + "Ash,Birch,W\n" * 12 + "Ash,Birch,L\n" * 8 + "Ash,Cedar,1\n" * 3 + "Ash,Cedar,0\n" * 7
@@ -104,6 +108,17 @@ def test_names_that_look_like_something_else(designer, names):
         text = text.replace(old, new)
     asked = [f"m.average(option='{it}')" for it in names]
     assert designer.exact(chart(designer, text), *asked) == ["9/20", "3/5", "9/20"]
+
+
+def test_a_cross_table_with_draws(designer):
+    design = chart(designer, "Player,1,2,3\nAsh,X,1,0\nBirch,0,X,½\nCedar,1,½,X\n")
+    assert designer.exact(design, *RESULTS) == ["1", "0", "1/2", "3/4"]
+
+
+def test_a_triangle_padded_with_zeros(designer):
+    design = chart(designer, ",Ash,Birch,Cedar\nAsh,0,6,3\nBirch,0,0,8\nCedar,0,0,0\n")
+    assert designer.exact(design, *RESULTS) == ["3/5", "3/10", "4/5", "9/20"]
+    assert "all zeros" in designer.run("check").err
 
 
 def test_a_workbook_with_percentages(designer):

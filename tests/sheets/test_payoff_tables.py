@@ -106,3 +106,9 @@ def test_a_key_s_error_is_at_that_key(designer):
     designer.write(",a,b\n" + PLAIN, "designs/t.csv")
     (error,) = designer.errors(MATRIX + 'where = "c > 1"')
     assert error.startswith("designs/game.toml:4: analysis.q.where: ")
+
+
+def test_a_remark_does_not_make_the_first_row_a_header(designer):
+    designer.write("Rock,0,-1,2,safe\nPaper,1,0,-1,\nScissors,-2,1,0,risky pick\n", "designs/m.csv")
+    design = '[analysis.m]\nkind = "matrix"\nfile = "m.csv"'
+    assert designer.exact(design, "m.mix(player='Row', option='Paper')") == ["1/2"]

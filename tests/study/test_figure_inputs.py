@@ -146,3 +146,9 @@ def test_intervals_cover_the_truth_about_95_times_in_100(designer, tmp_path):
         ]
         assert found[0].value.ends[1] - found[0].value.ends[0] < 0.05
     assert sum(covered) >= 0.88 * 2 * SEEDS
+
+
+@pytest.mark.parametrize(("safe", "is_said"), [("1 / 6", False), ("1 / 2", True)])
+def test_a_finding_must_survive_the_luck_of_its_inputs(designer, safe, is_said):
+    choice = f'[analysis.c]\nkind = "choice"\nsituations.n = "1..3"\noptions = {{ swing = "n * hit.six", safe = "n * {safe}" }}'
+    assert ("never best" in designer.findings(HIT + SIMULATED + choice)) == is_said

@@ -152,3 +152,35 @@ def test_a_wrong_name_gets_advice(designer, name, said):
     (error,) = designer.errors(SMALL.replace("units.Imp.cost", name))
     assert error.startswith("designs/game.toml:4: ")
     assert said in error
+
+
+def test_ranges_and_conditions_in_the_sheets_own_style(designer):
+    design = """components.units.file = "units.csv"
+goal.total = { value = "sum(units.save)", min = 22, max = 22 }
+[tune]
+vary = { "units.*.save" = ["3+", "4+", "5+"], "units.*.copies" = "1..4" }
+keep = ["units.Peasant Mob.save == 5", "size(units) == 5"]
+"""
+    tuned(designer, design, "Name,Save,Copies\nPeasant Mob,5+,2x\nOrc,3+,3x\n", "--write")
+    assert designer.read("designs/units.csv") == "Name,Save,Copies\nPeasant Mob,5+,2x\nOrc,4+,3x\n"
+
+
+def test_a_plain_design_stays_utf8(designer):
+    design = f"# {'words ' * 100}\n" + SMALL.replace("Imp", "*") + "[variant.v]\n"
+    tuned(designer, design, "Name,Cost\nŻołnierz,8\n", "--write", "--variant", "v")
+    assert '"Żołnierz".cost = 9' in designer.read("designs/game.toml")
+
+
+def test_a_goal_on_a_game_that_bots_learn(designer):
+    """Two dishes' pick rates come within a band, in a short draft for three."""
+    design = (DESIGNS / "draft.toml").read_text(encoding="utf-8")
+    for old, new in (
+        ('"2..5"', "[3]"),
+        ("seats=4", "seats=3"),
+        ("rounds = 2", "rounds = 1"),
+        ("trio = 10", "trio = 14"),
+    ):
+        design = design.replace(old, new)
+    design = design.replace('"3..8"', "[5]").replace('"6..14"', "[9, 14]")
+    found = tuned(designer, design, "")
+    assert [it["params"] for it in found["solutions"]] == [{"tempura_pair": 5, "sashimi_trio": 9}]

@@ -129,7 +129,7 @@ def format_key(key: Key) -> str:
         if isinstance(part, int):
             text += f"[{part + 1}]"
         else:
-            bare = part.replace("-", "").replace("_", "").isalnum()
+            bare = part.replace("-", "").replace("_", "").isalnum() and part.isascii()
             text += ("." if text else "") + (part if bare else f'"{part}"')
     return text
 

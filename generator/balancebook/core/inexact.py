@@ -16,6 +16,7 @@ class Inexact:
     sampling: Sampling | None = None
     replicas: tuple[Mapping[str, Figure], ...] = ()  # the figures that each replica gave
     sources: tuple[str, ...] = ()  # the analyses that made the estimates
+    steady: tuple[str, ...] = ()  # the keys of the findings that nearly every replica has
 
     def applied(self, figures: Mapping[str, Figure]) -> dict[str, Figure]:
         return {

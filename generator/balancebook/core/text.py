@@ -35,7 +35,8 @@ def encoding_of(data: bytes) -> str:
 def lossless_encoding(data: bytes, encoding: str = "") -> str:
     """A codec that writes back the bytes that it read, with any byte order mark."""
     marked = (codec for mark, codec in _MARKED.items() if data.startswith(mark))
-    return next(marked, "") or encoding or encoding_of(data)
+    is_ascii = data.isascii() and b"\0" not in data
+    return next(marked, "") or ("utf-8" if is_ascii else encoding or encoding_of(data))
 
 
 def decode(data: bytes, file: str, encoding: str = "") -> str:

@@ -168,7 +168,13 @@ class Kind:
             f"It was worked out {REPLICAS} more times, with the estimates from {sources} moved as "
             "luck might have moved them. The intervals allow for the spread of those results."
         )
-        return replace(report, rules=(*report.rules, caution), method=(*report.method, method))
+        findings = (
+            it
+            for it in report.findings
+            if self.allows_for_inputs or it.key in context.inexact.steady
+        )
+        rules, methods = (*report.rules, caution), (*report.method, method)
+        return replace(report, findings=tuple(findings), rules=rules, method=methods)
 
 
 # For each figure: its title, its unit, and how to work out its cells.

@@ -108,7 +108,7 @@ class Evaluator:
         if step == 1 and (last - first).denominator != 1:
             raise refuse(
                 f"the range {plain(first)}..{plain(last)} cannot go in steps of 1",
-                "for fractions give the step: `0..1 by 0.25`",
+                "`round` its ends, or give the step: `0..1 by 0.25`",
             )
         if last < first:
             raise refuse(

@@ -9,16 +9,17 @@ from typing import Any
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, under
 from balancebook.core.figure import Figure
-from balancebook.core.numbers import Label
+from balancebook.core.numbers import Label, as_label
 from balancebook.core.report import Report
 from balancebook.kinds.kind import ChanceSpec, Context, Request, Spec
 from balancebook.language import arithmetic
 from balancebook.language.evaluator import Evaluator
-from balancebook.language.syntax import Node
+from balancebook.language.syntax import Constant, Node
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
 from balancebook.study.figures.inputs import FigureInputs, Supply
+from balancebook.study.figures.references import Reference
 from balancebook.study.goals.verdicts import Verdict, judge, unjudged
-from balancebook.study.load.analyses import read_analysis
+from balancebook.study.load.analyses import SweepPoint, read_analysis
 from balancebook.study.load.components.pieces import Written
 from balancebook.study.load.design import Design
 from balancebook.study.load.scope import Scope
@@ -80,8 +81,13 @@ class CandidateEvaluator:
             *map(evaluation.params.get, self.reaching[analysis]),
         )
 
-    def outcome(self, analysis: str, evaluation: "Evaluation") -> AnalysisOutcome:
-        key, design = self._key(analysis, evaluation), self.design
+    def outcome(
+        self, analysis: str, evaluation: "Evaluation", only: SweepPoint | None = None
+    ) -> AnalysisOutcome:
+        """`only` fixes some swept names, and the other cases may then be left out."""
+        design = self.design
+        only = only if self.reaching[analysis] and analysis not in design.needs else None
+        key = (*self._key(analysis, evaluation), *(only or {}).items())
         if key in self._known:
             # It goes to the back of the queue, so that what no change reaches is never forgotten.
             return self._known.setdefault(key, self._known.pop(key))
@@ -96,6 +102,8 @@ class CandidateEvaluator:
                     read = read_analysis(
                         analysis, design.tables["analysis"][analysis], evaluation.scope
                     )
+                specs = tuple(it for it in read.specs if (only or {}).items() <= it[0].items())
+                read = replace(read, specs=specs or read.specs)
                 outcome = outcome_of(read, run(tasks_for(read, request, design.label(analysis))))
         if (
             len(self._known) >= _REMEMBERED
@@ -114,12 +122,14 @@ class CandidateEvaluator:
         return self._supplies[key]
 
     def _runner(self, analysis: str, evaluation: "Evaluation") -> Run:
+        is_swept = "sweep" in self.design.tables["analysis"][analysis]
+
         def run(tasks: Sequence[Task]) -> list[Report | DesignError]:
             if evaluation.is_reseeded:
                 tasks = [replace(task, spec=_reseeded(task.spec)) for task in tasks]
             if not self.reaching[analysis]:
                 return Runner(Cache.of(self.design.source.project), self.threads).run(tasks)
-            return [self._report(task, is_one_of_many=len(tasks) > 1) for task in tasks]
+            return [self._report(task, is_one_of_many=is_swept or len(tasks) > 1) for task in tasks]
 
         return run
 
@@ -164,9 +174,11 @@ class Evaluation:
     is_reseeded: bool  # with other seeds, and more trials
     read: dict[str, Mapping[str, Figure]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
+    @property
+    def figure_evaluator(self) -> FigureEvaluator:
+        """Over the figures that the latest verdict read."""
         design = self.evaluator.design
-        self.figure_evaluator = FigureEvaluator(
+        return FigureEvaluator(
             self.scope.look_up, design.catalogue, self.read, design.scope.percentages
         )
 
@@ -175,16 +187,25 @@ class Evaluation:
             arithmetic.truth(Evaluator(self.scope.look_up).evaluate(it)) for it in conditions
         )
 
-    def figures(self, analysis: str) -> Mapping[str, Figure]:
-        if analysis not in self.read:
-            self.read[analysis] = self.evaluator.outcome(analysis, self).figures
+    def figures(self, analysis: str, only: SweepPoint | None = None) -> Mapping[str, Figure]:
+        self.read[analysis] = self.evaluator.outcome(analysis, self, only).figures
         return self.read[analysis]
+
+    def _cases_read(self, analysis: str, references: list[Reference]) -> SweepPoint:
+        """The swept names that every reference gives the same number."""
+        swept = section(self.evaluator.design.tables["analysis"][analysis], "sweep")
+        shared = set.intersection(*(set(it.axes) for it in references if it.analysis == analysis))
+        return {
+            name: as_label(node.value)
+            for name, node in sorted(shared, key=lambda it: it[0])
+            if name in swept and isinstance(node, Constant) and not isinstance(node.value, str)
+        }
 
     def verdict(self, name: str, described: bool = True) -> Verdict:
         goal = self.evaluator.design.goals[name]
-        for expression in goal.expressions:
-            for reference in expression.references:
-                self.figures(reference.analysis)
+        references = [it for expression in goal.expressions for it in expression.references]
+        for analysis in dict.fromkeys(it.analysis for it in references):
+            self.figures(analysis, self._cases_read(analysis, references))
         try:
             with under("goal", name):
                 return judge(goal, self.figure_evaluator, described=described)

@@ -166,6 +166,7 @@ def _in_the_same_case(evaluation: Evaluation, verdict: Verdict, study: Study) ->
     if not was.cases or was.case == verdict.case:
         return verdict.value
     try:
+        evaluation.verdict(verdict.goal.id, described=False)  # to read its figures
         return evaluation.figure_evaluator.value(verdict.goal.value, was.case)
     except NoSuchCase:
         return Value.undefined("that case no longer exists")

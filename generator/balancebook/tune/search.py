@@ -67,27 +67,29 @@ def search(
     )
     evaluator.threads = jobs
     effort = _effort(evaluator, space, every)
-    may_stop_early = not budget and effort * len(every or ()) > _SLOW
+    is_budget_ours = not budget
     budget = budget or max(
         FEWEST_TRIED, _TRIED_FOR_EACH * len(space.names), min(MOST_TRIED, int(_EFFORT / effort))
     )
-    is_quick = effort * min(budget, space.size) < 1e6
-    with WorkerPool(jobs, seconds_before_help=0.3 if is_quick else 0) as workers:
+    work, is_within_budget = effort * min(budget, space.size), len(every or ()) <= budget
+    with WorkerPool(jobs, seconds_before_help=0.3 if work < 1e6 else 0) as workers:
         scorer = ParallelScorer(handle, workers, progress, effort, budget)
-        if every is not None and len(every) <= budget:
-            scorer.planned = len(every)
-            rings = (list(it) for _, it in groupby(every, space.change))
-            for ring in rings if may_stop_early else [every]:
-                scorer.run(ring, "first miss")
-                if may_stop_early and next(
-                    _solutions(evaluator, space, scorer.scores, found), None
-                ):
-                    found.is_exhaustive = len(scorer.scores) == len(every)
-                    found.sure_within = float(space.change(ring[0]))
-                    break
+        nearest = (every or [])[: budget if is_within_budget else budget // 2]
+        is_slow = (
+            is_budget_ours and work > _SLOW and (is_within_budget or not _has_many_values(space))
+        )
+        for change, ring in groupby(nearest if is_slow else (), space.change):
+            scorer.run(ring, "first miss")
+            if next(_solutions(evaluator, space, scorer.scores, found), None):
+                found.sure_within = float(change)
+                break
         else:
-            found.sure_within = _explore(space, scorer, budget)
-            found.is_exhaustive = every is not None and scorer.scores.keys() >= set(every)
+            if every is not None and is_within_budget:
+                scorer.planned = len(every)
+                scorer.run(every, "first miss")
+            else:
+                found.sure_within = _explore(space, scorer, budget)
+        found.is_exhaustive = every is not None and scorer.scores.keys() >= set(every)
         scores = scorer.scores
         found.solutions = list(islice(_solutions(evaluator, space, scores, found), SHOWN))
         if not found.solutions:
@@ -124,13 +126,17 @@ def search(
     return found
 
 
+def _has_many_values(space: SearchSpace) -> bool:
+    return bool(space.cells) or len(space.names) > _FEW_VALUES
+
+
 def _explore(space: SearchSpace, scorer: ParallelScorer, budget: int) -> float:
     """Search, and return the total change below which every design was tried."""
     # SciPy's optimisers are slow to import.
     from balancebook.tune.heuristic import HeuristicSearch
     from balancebook.tune.stepwise import StepwiseSearch
 
-    if space.cells or len(space.names) > _FEW_VALUES:
+    if _has_many_values(space):
         StepwiseSearch(space, scorer, budget).explore()
     changes = [space.change(it) for it, score in scorer.scores.items() if score.passes]
     if not changes:

@@ -145,7 +145,8 @@ def _answer(
     for axis in [it for it in axes if others and has_names(defined, it)][:2]:
         by_name = [({axis: name}, value) for name, value in averages(defined, axis).items()]
         if ends := extremes(by_name, figure.unit):
-            said.append(f"It is {ends}." if said else f"Over all the cases, {subject} is {ends}.")
+            rest = words.series([it for it in axes if it != axis])
+            said.append(f"Over every {rest}, {'it' if said else subject} is {ends}.")
     if said:
         return " ".join(said)
     cases = [({it: case[it] for it in axes}, value) for case, value in defined]

@@ -10,7 +10,7 @@ from balancebook.engines.matrix.dominance import Beaten, beaten
 from balancebook.kinds.matchups.pairings import Pairings
 from balancebook.kinds.matchups.standings import Standings
 
-_STRONG, _WEAK_EDGE = 0.6, -0.05
+_STRONG, _WEAK_EDGE, _FAR_APART = 0.6, -0.05, 0.2
 _MOST_STRONG, _MOST_REPLACING = 3, 6
 
 
@@ -79,6 +79,9 @@ def gaps_and_disagreements(pairings: Pairings) -> Iterator[str]:
 
 
 def notice(it: Standings) -> Iterator[Finding]:
+    if any(each.size > _FAR_APART for each in it.results.pairings.disagreements):
+        *_, text = gaps_and_disagreements(it.results.pairings)
+        yield Finding("disagreements", text)
     yield from _beating_the_field(it)
     yield from _never_worth_picking(it)
     yield from _replaced(it)
@@ -142,7 +145,7 @@ def _replaced(it: Standings) -> Iterator[Finding]:
             continue
         how = "better" if all(each.how == "always" for each in group) else "at least as well"
         gist = f"{name} replaces {it.listed(options)} outright"
-        text = f"{gist}: it does {how} against every option."
+        text = f"{gist}: it does {how} against every option{' in these results' * it.is_estimated}."
         yield Finding(
             f"replaces: {name}: {it.listed(sorted(options), 20)}", text, "warning", f"{gist}."
         )

@@ -81,6 +81,9 @@ class Layout:
         is_payoff = self.expected.is_payoff
         if not corner:
             return
+        # A remark at the end of the first row does not make it a header.
+        while len(others) > 1 and self._is_a_remark(others[-1], left + len(others)):
+            others.pop()
         if header.number and all(map(is_payoff, (corner, *others))):
             if not any(map(is_number, header.cells)):
                 message = "this row could be payoffs or the names of options"
@@ -92,10 +95,14 @@ class Layout:
             # Some tools leave out the corner cell.
             self.sheet = replace(self.sheet, header=replace(header, cells=("", *header.cells)))
         elif header.number and others and all(map(is_payoff, others)):
-            if self._is_payoff_row(left):
+            if self._is_payoff_row(left, corner, others):
                 self._without_header()
         elif all(is_payoff(row.cell(left)) for row in rows):
             self._doubt_row_names(left)
+
+    def _is_a_remark(self, cell: str, column: int) -> bool:
+        cells = (cell, *self.sheet.column(column))
+        return not holds_remarks(cell) and not any(map(self.expected.is_payoff, cells))
 
     def _without_header(self) -> None:
         sheet, self.is_headed = self.sheet, False
@@ -104,10 +111,9 @@ class Layout:
         self.sheet = replace(sheet, header=blank, rows=rows)
         self.remarks.append("no header row")
 
-    def _is_payoff_row(self, left: int) -> bool:
+    def _is_payoff_row(self, left: int, corner: str, cells: list[str]) -> bool:
         """Whether a first row of a name and numbers is an option, or the other player's options."""
         header, rows = self.sheet.header, self.sheet.rows
-        corner, *cells = header.cells[left:]
         names = [row.cell(left) for row in rows]
         if _TWO_PLAYERS.search(corner) or all(map(is_number, names)) or set(cells) == set(names):
             return False

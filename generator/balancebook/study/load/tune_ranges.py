@@ -1,5 +1,6 @@
 """A design's `[tune]` table: the values that each param or cell may take, and the conditions to keep."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -81,7 +82,7 @@ def _add_cells(
         if not is_a_column or cell.name not in found.cells:
             found.cells[cell.name] = cell
             own = scope.replacing({cell.field: _object(cell.present)})
-            found.ranges[cell.name] = _in_order(read_range(written, own))
+            found.ranges[cell.name] = _in_order(list(map(cell.read, read_range(written, own))))
 
 
 def _hint(name: str, components: Mapping[str, Component], scope: Scope) -> str:
@@ -102,14 +103,18 @@ def _in_order(labels: list[Label]) -> list[Label]:
 def _condition(source: str, cells: Mapping[str, Cell], scope: Scope) -> Node:
     """It may name a varied cell, as in `units.Goblin.points < units.Ogre.points`."""
 
+    names = sorted(cells, key=len, reverse=True)
+    # A piece's name may have spaces, so each cell is given a plain name while this is parsed.
+    plain, stand_ins = composed(source), {}
+    for number, name in enumerate(it for it in names if it in plain):
+        plain = re.sub(rf"(?<![\w.]){re.escape(name)}(?!\w)", f"_cell{number}", plain)
+        stand_ins[f"_cell{number}"] = name
+
     def visit(node: Node) -> Node:
-        match node:
-            case syntax.Field(syntax.Field(syntax.Name(owner), piece), field) if (
-                name := f"{owner}.{piece}.{field}"
-            ) in cells:
-                return syntax.Name(name)
+        if isinstance(node, syntax.Name):
+            return syntax.Name(stand_ins.get(node.name, node.name))
         return syntax.mapped(node, visit)
 
-    tree, _ = scope.without_figures(source, visit(parse(composed(source))), ())
+    tree, _ = scope.without_figures(source, visit(parse(plain)), ())
     scope.run_check(TypeChecker(scope.type_of), source, tree)
     return tree

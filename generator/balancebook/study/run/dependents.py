@@ -1,5 +1,6 @@
 """Run an analysis that reads other analyses' figures."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from balancebook.study.load.analyses import Analysis, SweepPoint, read_analysis
 from balancebook.study.load.design import Design
 from balancebook.study.load.scope import Scope
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
+
+_NEARLY_ALL = 0.95
 
 # A replica's report at each point of the sweep where it could be worked out.
 Replica = list[tuple[SweepPoint, Report]]
@@ -79,14 +82,18 @@ def run_dependent(
     label, replicas = design.label(name), list[Replica]()
     tasks = tasks_for(analysis, request, label)
     if inputs.estimates:
-        for_replicas = Request(request.figures or frozenset(design.catalogue[name] or ()))
         versions = [_replica(design, analysis, scope, supplies, n) for n in range(REPLICAS)]
-        replicas = _run_replicas(versions, for_replicas, label, run)
+        replicas = _run_replicas(versions, Request(request.figures), label, run)
         sampling = min(inputs.estimates.values(), key=lambda it: it.trials or 0)
-        by_point = [{tuple(at.values()): it.figures for at, it in found} for found in replicas]
+        by_point = [{tuple(at.values()): it for at, it in found} for found in replicas]
         for position, (point, _) in enumerate(analysis.specs):
-            figures = tuple(it[key] for it in by_point if (key := tuple(point.values())) in it)
-            inexact = Inexact(sampling, figures, tuple(inputs.estimates))
+            reports = [it[key] for it in by_point if (key := tuple(point.values())) in it]
+            seen = Counter(key for it in reports for key in {found.key for found in it.findings})
+            steady = sorted(
+                key for key, times in seen.items() if times >= _NEARLY_ALL * len(reports)
+            )
+            figures = tuple(it.figures for it in reports)
+            inexact = Inexact(sampling, figures, tuple(inputs.estimates), tuple(steady))
             tasks[position] = replace(tasks[position], inexact=inexact)
     elif inputs.method != "exact":
         tasks = [replace(task, inexact=Inexact()) for task in tasks]

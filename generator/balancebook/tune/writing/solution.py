@@ -127,7 +127,8 @@ class _Writer:
         ) is None:
             return False
         self.files[path] = data
-        if any(it.role == "total" and it.is_left_out for it in pieces.rulings):
+        totals = [it.row for it in pieces.rulings if it.role == "total" and it.is_left_out]
+        if any(row.cell(pieces.columns[cell.field]) for row in totals for cell in values):
             self.written.warnings.append(
                 f"the totals in `{shown(path)}` were not brought up to date"
             )

@@ -19,16 +19,16 @@ _BLANKS = {"", "x", "×", "?", "??", "n/a", "na", "tbd", "mirror", "/", "\\", ".
 _WORDS = {
     **dict.fromkeys(("w", "win", "won", "true", "yes"), Fraction(1)),
     **dict.fromkeys(("l", "loss", "lose", "lost", "false", "no"), Fraction(0)),
-    **dict.fromkeys(("d", "draw", "tie", "even", "="), EVEN),
+    **dict.fromkeys(("d", "draw", "tie", "even", "=", "½"), EVEN),
 }
 _NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"
 _TWO_SIDES = re.compile(rf"'?({_NUMBER}) ?([-–—:/]) ?({_NUMBER})")
-_WITH_GAMES = re.compile(r"(\S.{0,20}?)\s*\((?:n ?= ?)?(\d[\d,]{0,11})(?: games?)?\)")
+_WITH_GAMES = re.compile(
+    r"(\S.{0,20}?)\s*(?:\((?:n ?= ?)?(\d[\d,]{0,11})(?: games?| matches)?\)"
+    r"|\s(\d[\d,]{0,11}) (?:games?|matches)|\((\d{1,9}(?:[-–]\d{1,9}){1,2})\))"
+)
 _DATE_OR_TIME = re.compile(
     r"\d+([-/:.]\d+){2}( [\d:]+)?( [AP]M)?|\d+-[A-Za-z]{3}|[A-Z][a-z]{2}-\d+"
-)
-_COUNTS_WINS = re.compile(
-    r"(?i)(?!.*(rate|%|share|percent|pct|ratio|prob)).*\b(wins|won|victories)\b.*"
 )
 
 
@@ -40,6 +40,7 @@ class Spot:
     row: Row
     column: int
     games: int = 0  # from another cell
+    wins: Fraction | None = None  # of those games, if other cells tell
 
 
 @dataclass
@@ -66,8 +67,9 @@ def is_blank(cell: str) -> bool:
 
 def is_result(cell: str) -> bool:
     """Whether it is meant as one, though it may not be readable."""
-    if isinstance(cell, SavedNumber) or looks_numeric(cell) or shows_an_error(cell):
+    if isinstance(cell, SavedNumber) or looks_numeric(cell.rstrip("*†")) or shows_an_error(cell):
         return True
+    cell = cell.rstrip("*†")
     patterns = (_TWO_SIDES, _DATE_OR_TIME)
     if counted := _WITH_GAMES.fullmatch(cell):
         return is_result(counted[1])
@@ -89,6 +91,7 @@ def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
         # Many charts put 0 where an option meets itself.
         cells += [cell] if cell.number or not is_mirror else []
     problems.stop_if_any()
+    cells = _without_padding(found, cells)
     cells = _with_scale(found, _with_sides_settled(found, cells), out_of)
     by_pair: dict[Pair, list[Result]] = {}
     for cell in cells:
@@ -106,16 +109,22 @@ def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
 
 
 def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
-    games = spot.games
+    if spot.wins is not None:
+        return _Cell(spot, spot.wins, Fraction(spot.games or 1), spot.games)
+    games, text = spot.games, text.rstrip("*†") if type(text) is str else text
     if counted := _WITH_GAMES.fullmatch(text):
-        text, games = counted[1], int(counted[2].replace(",", ""))
+        counts = re.split("[-–]", counted[2] or counted[3] or counted[4])
+        text, games = counted[1].rstrip("*†"), sum(int(it.replace(",", "")) for it in counts)
     if text.casefold() in _WORDS:
         return _Cell(spot, _WORDS[text.casefold()], Fraction(1), games)
     if sides := _TWO_SIDES.fullmatch(text):
         first, second = (Fraction(sides[n].replace(",", ".")) for n in (1, 3))
         return _Cell(spot, first, first + second, games, sides[2])
     if _DATE_OR_TIME.fullmatch(text):
-        hint = "if the spreadsheet made it from a score such as 6-4, write only the first number"
+        hint = (
+            "if the spreadsheet made it from a score such as 6-4, write `60%`; "
+            "for wins, losses and draws, give each side half of the draws, as in `12.5-8.5`"
+        )
         raise refuse(f"`{text}` looks like a date or a time, and not a result", hint)
     number = sheet.number(
         SavedError(text) if type(text) is str and shows_an_error(text) else text, spot.column
@@ -127,6 +136,22 @@ def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
         hint = "write shares of the wins, with 5 of 10 as even, or use a `matrix`"
         raise refuse(f"`{text}` is an advantage, and not a share of the wins", hint)
     return _Cell(spot, number, Fraction(1) if text.endswith("%") else None, games)
+
+
+def _without_padding(found: Found, cells: list[_Cell]) -> list[_Cell]:
+    """Some charts fill their unused triangle with zeros."""
+    for side in (1, -1):
+        half = [it for it in cells if (it.spot.pair[0] - it.spot.pair[1]) * side > 0]
+        rest = [it for it in cells if (it.spot.pair[0] - it.spot.pair[1]) * side <= 0]
+        has_results = any(it.number not in (0, it.whole, *_SCALES) for it in rest)
+        if len(half) > 2 and has_results and not any(it.number or it.games for it in half):
+            message = "one side of the diagonal is all zeros, which are read as blanks"
+            spot = half[0].spot
+            found.guesses.append(
+                found.sheet.problem(spot.row, message, "empty those cells", spot.column)
+            )
+            return rest
+    return cells
 
 
 def _with_sides_settled(found: Found, cells: list[_Cell]) -> list[_Cell]:
@@ -153,15 +178,10 @@ def _with_scale(found: Found, cells: list[_Cell], out_of: int) -> list[_Cell]:
     plain = [it for it in cells if it.whole is None]
     if not any(it.spot.pair[0] != it.spot.pair[1] for it in plain):
         return [it for it in cells if it.whole]
-    heading = found.sheet.header.cell(plain[0].spot.column).replace("_", " ")
-    if not out_of and _COUNTS_WINS.fullmatch(heading) and all(it.games for it in plain):
-        found.remarks.append(f"{heading} read as a number of games")
-        return [it if it.whole else replace(it, whole=Fraction(it.games)) for it in cells]
     scale = out_of or _plain_scale(plain)
     if not scale:
         hint = "add `out_of = 1`, `10` or `100`, or write percentages"
-        if any(it.games for it in plain):
-            hint += ", or head the column Wins if it counts them"
+        hint += "; for counts of wins, write both sides' as in `12-8`, or give `games` and head them Wins"
         raise DesignError(
             [Problem("it is not plain what the results are out of", hint, file=found.sheet.file)]
         )

@@ -73,6 +73,7 @@ def _header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
             names = {_key(row.cell(side)) for row in below} - {""}
             shared = names.intersection(map(_key, header.cells[side:]))
             count = sum(map(_is_named, shared))
+            count *= count >= sum(map(is_result, header.cells[side + 1 :]))
             # Options that are only numbered must be all that the header has.
             is_numbered = names == set(map(_key, header.cells[side + 1 :])) and not is_result(
                 header.cell(side)

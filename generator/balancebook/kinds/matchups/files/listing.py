@@ -1,6 +1,8 @@
 """A chart with a row for each pairing."""
 
+import re
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 from balancebook.core import limits, words
@@ -16,6 +18,12 @@ from balancebook.sheets.totals import label_kind
 
 FIELDS = ("mine", "theirs", "result", "games")
 _NEEDED = FIELDS[:3]
+_COUNTS = {
+    "wins": "wins|won|victories|w",
+    "draws": "draws|drawn|ties|d",
+    "losses": "losses|lost|defeats|l",
+}
+_RATE = re.compile(r"(?i)rate|%|share|percent|pct|ratio|prob")
 
 
 def is_header(row: Row) -> bool:
@@ -30,10 +38,20 @@ def refuse_if_listing(sheet: Sheet) -> None:
     ]
     named = [n for n, it in enumerate(texts) if len(it) > 1 or (it and len(sheet.rows) < 4)]
     pairs = ((a, b) for a in named for b in named if a < b and not texts[a].isdisjoint(texts[b]))
+    if len(set(sheet.header.cells).intersection(set[str]().union(*texts))) > 1:
+        return
     pair = next(
         (it for it in pairs if 2 * len(texts[it[0]] & texts[it[1]]) >= len(texts[it[1]])), None
     )
-    results = [it for it in sheet.headed if any(map(is_result, sheet.column(it)))]
+    results = [
+        column
+        for n, column in enumerate(sheet.headed)
+        if n not in (pair or ())
+        and (
+            any(map(is_result, sheet.column(column)))
+            or "winner" in fold(sheet.header.cells[column])
+        )
+    ]
     if not pair or not results or sheet.headed[pair[0]] > results[-1]:
         return
     headings = [sheet.header.cells[it] for it in results]
@@ -64,10 +82,7 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
     found, problems = Found(sheet), Problems()
     for problem, is_error in overflows(sheet):
         (problems if is_error else found.guesses).extend([problem])
-    # `columns` without `games` asks for no intervals.
-    games = sheet.assigned.get("games") if sheet.assigned else sheet.fields.get("games")
-    if games is None and "games" in sheet.fields:
-        found.remarks.append("the numbers of games not used, as “columns” does not name them")
+    result, tally = sheet.fields["result"], _tally(found)
     kept = rows_where(sheet, where, None, scope, found.remarks, found.guesses)
     numbers = {row.number for row in kept}
     pairings = [it for it in _pairings(found, problems) if it[0].number in numbers]
@@ -79,11 +94,13 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
     found.options = tuple(names.values())
     for row, mine, theirs in pairings:
         with problems.at():
-            count = None if games is None else _games(sheet, row, games)
-            pair = places[fold(mine)], places[fold(theirs)]
-            found.spots += (
-                [Spot(pair, row, sheet.fields["result"], count or 0)] if count != 0 else []
-            )
+            spot = Spot((places[fold(mine)], places[fold(theirs)]), row, result)
+            if (cell := fold(row.cell(result))) in (fold(mine), fold(theirs)):
+                found.spots.append(replace(spot, wins=Fraction(cell == fold(mine))))
+            elif not tally:
+                found.spots.append(spot)
+            elif not is_blank(cell) and (counted := _counted(sheet, spot, tally)).games:
+                found.spots.append(counted)
     problems.stop_if_any()
     _doubt_spellings(found)
     return found
@@ -114,19 +131,65 @@ def _pairings(found: Found, problems: Problems) -> list[tuple[Row, str, str]]:
 
 
 def _is_total(name: str, options: set[str]) -> bool:
-    is_total = label_kind(name, ()) in ("total", "average") or fold(name) in ("all", "overall")
+    is_total = label_kind(name, ()) in ("total", "average") or fold(name) in (
+        "all",
+        "overall",
+        "bye",
+    )
     return is_total and name not in options
 
 
-def _games(sheet: Sheet, row: Row, column: int) -> int:
-    if is_blank(text := row.cell(column)) and is_blank(row.cell(sheet.fields["result"])):
-        return 0
-    # A count is whole, so 1,200 is never a decimal.
+def _tally(found: Found) -> dict[str, int]:
+    """The columns that count games: any of `games`, `wins`, `draws` and `losses`."""
+    sheet, result = found.sheet, found.sheet.fields["result"]
+    headings = {it: sheet.header.cells[it].replace("_", " ") for it in sheet.headed}
+    tally = {
+        name: column
+        for column, heading in reversed(headings.items())
+        for name, pattern in _COUNTS.items()
+        if re.search(rf"(?i)^(\w+ )?({pattern})( \w+)?$", heading) and not _RATE.search(heading)
+        if (column == result) == (name == "wins")
+    }
+    # `columns` without `games` asks for no intervals.
+    if "games" in (sheet.assigned or sheet.fields):
+        tally["games"] = sheet.fields["games"]
+    if "wins" in tally and tally.keys() & {"games", "losses"}:
+        used = words.series([headings[tally[it]] for it in _COUNTS if it in tally])
+        found.remarks.append(
+            f"{used} read as numbers of games" + ", with a draw as half a win" * ("draws" in tally)
+        )
+        return tally
+    if "draws" in tally:
+        message = "the draws are not used, so they count for the other side unless the result allows for them"
+        found.guesses.append(
+            sheet.problem(
+                sheet.header, message, "give the wins as `result`, with `games`", tally["draws"]
+            )
+        )
+    if "games" in sheet.fields and "games" not in tally:
+        found.remarks.append("the numbers of games not used, as “columns” does not name them")
+    return {name: it for name, it in tally.items() if name == "games"}
+
+
+def _counted(sheet: Sheet, spot: Spot, tally: dict[str, int]) -> Spot:
+    counts = {name: _count(sheet, spot.row, column, name) for name, column in tally.items()}
+    games = int(counts["games"] if "games" in counts else sum(counts.values()))
+    wins = counts["wins"] + counts.get("draws", 0) / Fraction(2) if "wins" in counts else None
+    return replace(spot, games=games, wins=wins)
+
+
+def _count(sheet: Sheet, row: Row, column: int, what: str) -> Fraction:
+    if is_blank(text := row.cell(column)) and what != "games":
+        return Fraction(0)
+    # A count never has three decimal places, so 1,200 is over a thousand.
     count = sheet.number(text, column, is_money=True)
-    if not isinstance(count, Fraction) or count.denominator > 1 or not 0 <= count <= limits.AMOUNT:
+    if count is None or (2 * count).denominator > 1 or not 0 <= count <= limits.AMOUNT:
         message = f"`{excerpt(text)}` is not a number of games" if text else "this cell is empty"
-        raise DesignError([sheet.problem(row, message, "give how many games were played", column)])
-    return int(count)
+        hint = "give how many games" + (
+            "" if what == "games" else ", or head a share of the wins Win rate"
+        )
+        raise DesignError([sheet.problem(row, message, hint, column)])
+    return count
 
 
 def _doubt_spellings(found: Found) -> None:

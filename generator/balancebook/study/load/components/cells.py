@@ -11,6 +11,7 @@ from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import excerpt, refuse, suggest
 from balancebook.core.numbers import Label, as_label
 from balancebook.language.objects import FieldValue, Missing, field_among
+from balancebook.sheets.typed import typed_text
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.edits import positions_of
 from balancebook.study.load.components.pieces import Evaluated
@@ -25,6 +26,7 @@ class Cell:
     component: str
     piece: str
     field: str
+    source: str  # the field that its value is read from
     positions: tuple[int, ...]  # of the rows that have the piece's name
     value: FieldValue
     # Its column's words for yes and no.
@@ -56,8 +58,16 @@ class Cell:
 
     def holds(self, value: Label, rows: Sequence[Evaluated]) -> bool:
         """Whether it has this value in the rows, which may be another version's."""
-        found = rows[self.positions[0]].fields.get(self.field, Fraction(self.field == "count"))
+        found = rows[self.positions[0]].fields.get(self.source, Fraction(self.source == "count"))
         return value in (found, number_of(found))
+
+    def read(self, label: Label) -> Label:
+        """A value in a range may be written as the cell is, such as `4+`."""
+        if not isinstance(label, str) or isinstance(self.present, str):
+            return label
+        marks = {str(text): number for number, text in self.marks.items() if number is not None}
+        number = number_of(typed_text(label, marks))
+        return label if number is None else as_label(number)
 
     def in_words(self, value: Label) -> str:
         """Such as `Goblin: 3 → 4 points`."""
@@ -82,15 +92,19 @@ def cells_named(name: str, components: Mapping[str, Component], scope: Scope) ->
     if (field := field_among(typed, fields)) is None:
         raise refuse(f"no piece has a field `{excerpt(typed)}` to vary", suggest(typed, fields))
     rows = component.rows(scope)
-    blank = Fraction(field == "count")
-    values = [row.fields.get(field, blank) for row in rows]
+    # A column such as Copies is also the count, and only the count reads `3x` as a number.
+    source = "count" if "count" in component.fields_by_column[field] else field
+    blank = Fraction(source == "count")
+    values = [row.fields.get(source, blank) for row in rows]
     marks = {it.number: it for it in values if isinstance(it, CellText) and not is_amount(it)}
     pieces = [piece.strip("\"'")]
     if piece == EVERY_PIECE:
         kept = component.kept(rows, scope)
         pieces = [
-            it.label for it in kept if field == "count" or _is_filled(it.fields.get(field), marks)
+            it.label for it in kept if source == "count" or _is_filled(it.fields.get(field), marks)
         ]
+    if not pieces:
+        raise refuse(f"no cell under `{field}` holds a number", "fill them in, or name one piece")
     cells = []
     for each in dict.fromkeys(pieces):
         if not (positions := positions_of(rows, each)):
@@ -107,6 +121,7 @@ def cells_named(name: str, components: Mapping[str, Component], scope: Scope) ->
                 owner,
                 rows[positions[0]].label,
                 field,
+                source,
                 tuple(positions),
                 value,
                 marks if 1 in marks else {},
