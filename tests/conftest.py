@@ -64,7 +64,7 @@ def browser():
 
 class _QuietHandler(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *arguments):
-        pass
+        self.server.on_request(getattr(self, "path", ""))
 
 
 @pytest.fixture
@@ -72,9 +72,10 @@ def host():
     """Serve a folder on loopback, and give its address."""
     servers = []
 
-    def serve(folder):
+    def serve(folder, on_request=lambda path: None):
         handler = functools.partial(_QuietHandler, directory=folder)
         servers.append(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        servers[-1].on_request = on_request
         threading.Thread(target=servers[-1].serve_forever, args=(0.05,), daemon=True).start()
         return f"http://127.0.0.1:{servers[-1].server_port}/"
 

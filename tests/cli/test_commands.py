@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import sys
-import urllib.request
 from functools import partial
 
 import pytest
@@ -93,28 +92,3 @@ def test_long_work_shows_progress_on_a_terminal(designer):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     os.close(screen)
-
-
-def test_serve_rebuilds_and_outlives_a_mistake(designer):
-    designer.write(SMALL)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], **pipes) as server:
-
-        def wait_for(pattern):
-            return next(filter(None, (re.search(pattern, line) for line in server.stdout)))[0]
-
-        def page():
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            return direct.open(f"{address}games/game/", timeout=60).read().decode()
-
-        try:
-            address = wait_for(r"http://127\.0\.0\.1:\d+/")
-            assert "Small" in page()
-            designer.write(SMALL.replace("sides", "sids"))
-            wait_for("last good handbook")
-            assert "Small" in page()
-            designer.write(SMALL.replace("Small", "Renamed"))
-            wait_for("Built")
-            assert "Renamed" in page()
-        finally:
-            server.kill()

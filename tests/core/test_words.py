@@ -27,9 +27,29 @@ def test_the_possible_never_reads_as_impossible_or_certain(chance, said):
 
 
 def test_an_estimate_reads_as_one():
-    assert words.say(proportion(5_000, 10_000, 0), "chance") == "≈50.0% ±1.0"
-    assert words.say(proportion(0, 10_000, 0), "chance") == "under 0.04% (never seen)"
-    assert words.say(proportion(10_000, 10_000, 0), "chance") == "over 99.96% (always seen)"
+    said = [
+        words.say(proportion(*it, 0), "chance")
+        for it in (
+            (1_726, 2_000),
+            (5_040, 100_000),
+            (3, 10_000),
+            (1_995, 2_000),
+            (2_000, 2_000),
+            (0, 10_000),
+            (2, 2),
+        )
+    ]
+    assert said == [
+        "about 86%",
+        "about 5%",
+        "about 0.03%",
+        "about 99.8%",
+        "over 99.8%",
+        "under 0.04%",
+        "about 100% (could be 12% to 100%)",
+    ]
+    assert words.say(Value(1234.5, "simulated", (1174.0, 1295.0)), "number") == "about 1,200"
+    assert words.precisely(proportion(5_000, 10_000, 0), "chance") == "≈50.0% ±1.0"
 
 
 @pytest.mark.parametrize(

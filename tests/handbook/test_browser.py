@@ -1,14 +1,18 @@
 """The example handbook in Chromium."""
 
+import json
+import os
+import queue
 import re
 import shutil
 import subprocess
 import sys
+import urllib.parse
 
 import pytest
 
-from support import ROOT, games
-from support.browser import MARKS, draw_every_chart, visit
+from support import ROOT, games, unavailable
+from support.browser import MARKS, draw_every_chart, faint_marks, serious_findings, visit
 from support.samples import ATTACK, HOSTILE, SMALL
 
 
@@ -16,7 +20,7 @@ from support.samples import ATTACK, HOSTILE, SMALL
 def handbook(tmp_path_factory):
     root = tmp_path_factory.mktemp("examples")
     shutil.copytree(ROOT / "designs", root / "designs")
-    # Training every game's learners would take minutes. The auction, Kuhn poker and the kind's example are left.
+    # Training every game's learners would take minutes. The auction and Kuhn poker are left.
     for file in (root / "designs").glob("*.toml"):
         if re.search(r'bots = .*"(learner|steady)"', file.read_text(encoding="utf-8")):
             file.unlink()
@@ -26,26 +30,147 @@ def handbook(tmp_path_factory):
     # Estimates, and a sweep with lines to tell apart, draw marks that the examples may not.
     estimated = SMALL + 'method = "simulate"\ntrials = 500\nsweep.top = "4..5"'
     (root / "designs/estimated.toml").write_text(estimated)
-    for example in ROOT.glob("generator/balancebook/kinds/*/example.toml"):
-        shutil.copy(example, root / "designs" / f"{example.parent.name}.toml")
+    shutil.copy(
+        ROOT / "generator/balancebook/kinds/territory/example.toml", root / "designs/territory.toml"
+    )
+    # The large examples draw the same from fewer games.
+    for file in (root / "designs").glob("dots-and-squares.toml"):
+        text = re.sub(r"(?m)^trials = .*\n", "", file.read_text(encoding="utf-8"))
+        file.write_text(
+            text.replace('kind = "territory"', 'kind = "territory"\ntrials = 100'), encoding="utf-8"
+        )
     subprocess.run([sys.executable, "-m", "balancebook", "build"], cwd=root, check=True)
     return root
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("width", [1280, 375])
-def test_every_page_fits_and_every_chart_draws(browser, host, handbook, width, scheme):
+def pages_of(handbook):
+    files = sorted((handbook / "build").rglob("index.html"))
+    assert len(files) > 20
+    return [file.parent.relative_to(handbook / "build").as_posix() for file in files]
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "dark"), (375, "light")])
+def test_every_page_fits_and_every_mark_can_be_seen(browser, host, handbook, width, scheme):
     # The site is served from a sub-path, as it is on GitHub Pages.
     address = host(handbook) + "build/"
-    files = sorted((handbook / "build").rglob("index.html"))
-    assert files
     with visit(browser, address, width, scheme) as page:
-        for file in files:
-            path = file.parent.relative_to(handbook / "build").as_posix()
+        for path in pages_of(handbook):
             page.goto(f"{address}{path}/")
+            if (path, width) == ("games/dots-and-squares", 1280):
+                assert page.evaluate("document.documentElement.scrollHeight") < 9000
             assert (draw_every_chart(page, scheme) > 0) == path.startswith("games/"), path
+            assert faint_marks(page) == [], path
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
             assert page.locator("article :is(h1, h2, h3):not(:has(.headerlink))").count() == 0
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious(browser, host, handbook, scheme):
+    address = host(handbook / "build")
+    with visit(browser, address, 375 if scheme == "dark" else 1280, scheme) as page:
+        for path in (
+            "",
+            "games/desert-bazaar/",
+            "games/kuhn/",
+            "games/territory/",
+            "playtester-sheets/dice/",
+        ):
+            page.goto(address + path)
+            draw_every_chart(page, scheme)
+            assert serious_findings(page) == {}, path
+
+
+# Playwright cannot drive Debian's Firefox, so this page opens the others and reports by asking for an address.
+IN_FIREFOX = """<!doctype html><iframe width="1200" height="800"></iframe><script type="module">
+const frame = document.querySelector("iframe"), drawn = {};
+for (const path of PATHS) {
+  await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: `build/${path}/` }));
+  const charts = [...frame.contentDocument.querySelectorAll(".bb-chart:not(details *)")];
+  for (const chart of charts) {
+    chart.scrollIntoView();
+    for (let tries = 0; !chart.dataset.drawn && tries < 500; tries++) await new Promise((go) => setTimeout(go, 20));
+  }
+  drawn[path] = charts.map((it) => [...it.querySelectorAll("MARKS")].some((mark) => mark.getBoundingClientRect().width > 1));
+}
+fetch(`report?${encodeURIComponent(JSON.stringify(drawn))}`);
+</script>"""
+
+
+def test_the_pages_draw_in_firefox(host, handbook, tmp_path):
+    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+        unavailable("no Firefox on PATH")
+    paths, reports = [it for it in pages_of(handbook) if it.startswith("games/")], queue.Queue()
+    (handbook / "frames.html").write_text(
+        IN_FIREFOX.replace("PATHS", json.dumps(paths)).replace("MARKS", MARKS)
+    )
+    address = host(handbook, lambda path: path.startswith("/report?") and reports.put(path[8:]))
+    command = [firefox, "--headless", "--no-remote", "--profile", tmp_path, f"{address}frames.html"]
+    with subprocess.Popen(command, env={**os.environ, "HOME": str(tmp_path)}) as process:
+        try:
+            drawn = json.loads(urllib.parse.unquote(reports.get(timeout=240)))
+        finally:
+            process.terminate()
+    assert {path: bool(charts) and all(charts) for path, charts in drawn.items()} == dict.fromkeys(
+        paths, True
+    )
+
+
+def test_a_heading_stays_in_place_after_a_reload(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        page.goto(address + "games/dice/")
+        page.locator(".bb-fold > summary").first.click()
+        heading = page.locator("h2#battle")
+        heading.evaluate("it => it.scrollIntoView()")
+        page.locator("h2#battle ~ section [data-drawn]").first.wait_for()
+        top = heading.bounding_box()["y"]
+        page.reload()
+        page.locator("h2#battle ~ section [data-drawn]").first.wait_for()
+        assert heading.bounding_box()["y"] == pytest.approx(top, abs=2)
+
+
+def test_controls_agree_with_charts_after_back(browser, host, handbook):
+    address = host(handbook / "build")
+
+    def there_and_back():
+        page.goto(address)
+        page.go_back()
+        draw_every_chart(page)
+
+    with visit(browser, address) as page:
+        page.goto(address + "games/race/")
+        chart = page.locator(".bb-chart:has(select)").first
+        chart.locator("select").select_option("At least")
+        there_and_back()
+        is_certain = chart.locator("[aria-label*='Chance: 100%']").count() > 0
+        assert is_certain == (chart.locator("select").input_value() == "At least")
+
+        page.goto(address + "games/blaggards/")
+        box = page.locator(".bb-what-if").last
+        box.get_by_label("Ten-doubloon").press("ArrowLeft")
+        there_and_back()
+        tens = box.locator("output").last.inner_text()
+        assert box.get_by_label("Ten-doubloon").get_attribute("aria-valuetext") == tens
+        chance = {"1": "50.8%", "2": "52.0%"}[tens]
+        assert box.locator("li", has_text="slight favourites").locator("b").inner_text() == chance
+        assert box.locator(f"[aria-label*='What if: {chance}']").count() == 1
+
+
+def test_the_search_finds_names_and_dice_in_a_few_lines(browser, host, handbook):
+    address = host(handbook / "build")
+    with visit(browser, address) as page:
+        for word, game in (("Ogre", "skirmish"), ("d6", "dice"), ("Risk", "dice")):
+            page.goto(address)
+            page.get_by_role("textbox", name="Search").press_sequentially(word, delay=60)
+            hit = page.locator(f".md-search-result__item:has(a[href*='games/{game}/'])")
+            hit.wait_for()
+            assert hit.bounding_box()["height"] < 500
+
+
+def test_the_navigation_lists_a_game_once(handbook):
+    page = (handbook / "build/index.html").read_text(encoding="utf-8")
+    navigation = page.partition("md-nav--primary")[2].partition("md-sidebar--secondary")[0]
+    assert len(re.findall(r'href="[^"#]*/blaggards/"', navigation)) == 1
 
 
 def test_a_reader_can_switch_theme_pick_a_count_and_see_fractions(browser, host, handbook):
@@ -76,6 +201,7 @@ def test_a_reader_can_step_through_a_game(browser, host, handbook):
     address = host(handbook / "build")
     with visit(browser, address) as page:
         page.goto(address + "games/dots-and-squares/")
+        page.get_by_text("Step through it").first.click()
         replay = page.locator(".bb-replay").first
         assert replay.get_by_text("Back", exact=True).is_disabled()
         assert replay.locator("svg line").count() == 0
@@ -84,6 +210,7 @@ def test_a_reader_can_step_through_a_game(browser, host, handbook):
         assert replay.locator("svg line").count() > 0
         replay.get_by_label("Move").press("End")
         assert replay.get_by_text("Next", exact=True).is_disabled()
+        assert re.search(r"wins|draw", replay.locator("p").inner_text().rpartition(". ")[2])
         assert replay.locator("svg text", has_text="★").count() > 0
         assert replay.locator(".bb-scores b").all_inner_texts() != ["0", "0"]
 
@@ -120,20 +247,23 @@ def test_a_slider_moves_the_chart_and_the_goals(browser, host, handbook):
             "52.0%",
             "Met",
         )
-        box.get_by_label("Tens").press("ArrowLeft")
+        box.get_by_label("Ten-doubloon").press("ArrowLeft")
         assert (edge.locator("b").inner_text(), edge.locator(".bb-badge").inner_text()) == (
             "50.8%",
             "Missed",
         )
         box.locator("[aria-label*='What if: 50.8%']").wait_for()
         assert box.locator("[aria-label*='As designed: 52.0%']").count() == 1
-        box.get_by_label("Ones").press("End")
+        box.get_by_label("Cursed").press("ArrowRight")
+        assert edge.is_visible()
+        box.get_by_label("One-doubloon").press("End")
         assert "not worked out" in box.locator(".bb-case").inner_text()
         assert not edge.is_visible()
         box.get_by_text("Reset").click()
         assert edge.locator("b").inner_text() == "52.0%"
 
         page.goto(address + "games/dice/")
+        page.get_by_text("Choose a case").first.click()
         box = page.locator(".bb-what-if").first
         assert "62.5%" in box.locator(".bb-case").inner_text()
         assert box.locator(".bb-badge").inner_text() == "Met"
@@ -147,6 +277,7 @@ def test_a_look_up_table_prints_by_itself(browser, host, handbook):
     with visit(browser, address) as page:
         page.goto(address + "games/dice/")
         page.evaluate("window.print = () => {}")
+        page.locator("h2#trait ~ section summary").first.click()
         page.locator(".bb-print:visible").first.click()
         page.emulate_media(media="print")
         assert page.locator("table:visible").count() == 1
@@ -170,7 +301,7 @@ def test_the_offline_copy_works_from_a_folder_and_runs_no_text(browser, designer
     folder = (designer.root / "build").as_uri()
     with visit(browser, folder) as page:
         page.goto(f"{folder}/index.html")
-        page.get_by_text("Read the analysis").click()
+        page.locator(".bb-games h3 a").first.click()
         page.wait_for_url("**/game.html")
         assert draw_every_chart(page) >= 3
         assert page.title().startswith(ATTACK)

@@ -3,6 +3,8 @@
 import re
 from contextlib import contextmanager
 
+from support import ROOT, unavailable
+
 MARKS = "svg .role-mark > :is(path, line)"
 
 
@@ -51,3 +53,46 @@ def draw_every_chart(page, scheme="light"):
             assert box["y"] - 2 < title["y"] < box["y"] + box["height"] - title["height"] + 3
         assert 250 < box["width"] <= page.viewport_size["width"] - box["x"]
     return len(charts)
+
+
+# For each mark, the better of its fill's and its outline's contrast with the page, by WCAG's formula.
+FAINT_MARKS = """(marks) => {
+  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const paper = getComputedStyle(document.body).backgroundColor;
+  const known = new Map();
+  const luminance = (colour, opacity) => {
+    if (!known.has(colour + opacity)) {
+      for (const [paint, alpha] of [[paper, 1], [colour === "none" ? paper : colour, opacity]]) {
+        Object.assign(pixel, { fillStyle: paint, globalAlpha: alpha }).fillRect(0, 0, 1, 1);
+      }
+      const linear = (it) => (it <= 0.04045 ? it / 12.92 : ((it + 0.055) / 1.055) ** 2.4);
+      const [red, green, blue] = [...pixel.getImageData(0, 0, 1, 1).data].map((it) => linear(it / 255));
+      known.set(colour + opacity, 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05);
+    }
+    return known.get(colour + opacity);
+  };
+  const contrast = (it) => Math.max(it / luminance(paper, 1), luminance(paper, 1) / it);
+  return [...new Set([...document.querySelectorAll(`.bb-chart ${marks}`)].flatMap((mark) => {
+    const { fill, stroke, fillOpacity, strokeOpacity, opacity } = getComputedStyle(mark);
+    const paints = [[stroke, strokeOpacity * opacity], ...(mark.tagName === "line" ? [] : [[fill, fillOpacity * opacity]])];
+    return paints.some((it) => contrast(luminance(...it)) >= 3) ? [] : [`${fill} with ${stroke}`];
+  }))];
+}"""
+
+
+def faint_marks(page):
+    return page.evaluate(FAINT_MARKS, MARKS)
+
+
+def serious_findings(page):
+    """What axe-core finds on the page."""
+    axe = ROOT / ".ci/node_modules/axe-core/axe.min.js"
+    if not axe.is_file():
+        unavailable("axe-core is not installed; run `npm install --prefix .ci`")
+    page.evaluate(axe.read_text(encoding="utf-8"))
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+    return {
+        it["id"]: [node["html"][:150] for node in it["nodes"][:3]]
+        for it in found
+        if it["impact"] in ("serious", "critical")
+    }

@@ -4,13 +4,19 @@ import io
 import re
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from balancebook import __version__
-from balancebook.cli import output, play_command, team_commands, terminal, tune_command
+from balancebook.cli import (
+    output,
+    play_command,
+    site_commands,
+    team_commands,
+    terminal,
+    tune_command,
+)
 from balancebook.cli.options import (
     BAD_INPUT,
     GOAL_MISSED,
@@ -20,15 +26,16 @@ from balancebook.cli.options import (
     Jobs,
     Settings,
     Variant,
+    design_files,
     opened,
+    problems_in,
+    project_for,
     runner_for,
 )
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.core.text import composed
-from balancebook.core.words import counted
 from balancebook.study import json_output, questions
 from balancebook.study.games import Game, study_games
-from balancebook.study.load.project import Project, designs_under, shown
 from balancebook.study.playtests.evidence import Evidence
 
 app = typer.Typer(
@@ -57,82 +64,13 @@ def _options(
     pass
 
 
-def _project_for(named: list[Path] | None) -> Project:
-    if not named:
-        return Project.around(Path.cwd())
-    return Project.holding(_files(named, None)[0])
-
-
-def _files(named: list[Path] | None, project: Project | None) -> list[Path]:
-    if not named:
-        assert project
-        return project.design_files()
-    files = [file for path in named for file in (designs_under(path) if path.is_dir() else [path])]
-    return list({file.absolute(): file for file in files}.values())
-
-
-def _build(named: list[Path] | None, jobs: int | None, offline: bool) -> list[Path]:
-    """Build the handbook, and return the data files that it read."""
-    from balancebook.handbook.site.build import build_handbook
-
-    project = _project_for(named)
-    with terminal.progress_bar() as progress:
-        runner = runner_for(project, jobs, progress)
-        built = build_handbook(project, _files(named, project), runner, offline=offline)
-    terminal.warn(built.warnings)
-    missed = sum(chapter.missed for chapter in built.chapters)
-    terminal.say(
-        f"Built {shown(built.front_page)}: {counted(len(built.chapters), 'game')}, "
-        f"{counted(missed, 'goal')} missed. "
-        f"Computed {counted(runner.computed, 'result')} and drew {counted(built.drawn, 'chart')}."
-    )
-    return [Path(file).absolute() for chapter in built.chapters for file in chapter.data_files]
-
-
-@app.command()
-def build(
-    files: Files = None,
-    offline: Annotated[
-        bool,
-        typer.Option("--offline", help="Make a copy that works from a folder, with no server."),
-    ] = False,
-    jobs: Jobs = None,
-) -> None:
-    """Write the handbook: Markdown to site/, then HTML to build/."""
-    _build(files, jobs, offline)
-
-
-@app.command()
-def serve(
-    files: Files = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
-    jobs: Jobs = None,
-) -> None:
-    """Show the handbook on this computer, and rebuild it at every edit."""
-    from balancebook.handbook.site.serve import serve_live
-
-    def rebuild() -> list[Path]:
-        try:
-            return _build(files, jobs, offline=False)
-        except (DesignError, OSError) as error:
-            terminal.print_errors(_problems(error))
-            terminal.print_status("Still showing the last good handbook.")
-            return []
-
-    def announce(address: str) -> None:
-        terminal.say(f"Serving on {address} (Ctrl+C stops it)")
-
-    data_files = _build(files, jobs, offline=False)
-    serve_live(_project_for(files), [*(files or []), *data_files], rebuild, port, announce)
-
-
 @app.command()
 def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> None:
     """Validate the designs, analyse them and judge their goals."""
-    project = _project_for(files)
+    project = project_for(files)
     with terminal.progress_bar() as progress:
         games = study_games(
-            _files(files, project), runner_for(project, jobs, progress), pages=False
+            design_files(files, project), runner_for(project, jobs, progress), pages=False
         )
     for game in games:
         terminal.warn(game.warnings)
@@ -201,16 +139,10 @@ def schema() -> None:
     terminal.say_json(design_schema())
 
 
+app.add_typer(site_commands.commands)
 app.add_typer(play_command.commands)
 app.add_typer(tune_command.commands)
 app.add_typer(team_commands.commands)
-
-
-def _problems(error: DesignError | OSError) -> tuple[Problem, ...]:
-    if isinstance(error, DesignError):
-        return error.problems
-    file = shown(Path(error.filename)) if isinstance(error.filename, str | Path) else ""
-    return (Problem(error.strerror or str(error), file=file),)
 
 
 def run(arguments: list[str] | None = None) -> None:
@@ -221,5 +153,5 @@ def run(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="balancebook")
     except (DesignError, OSError) as error:
-        terminal.print_errors(_problems(error))
+        terminal.print_errors(problems_in(error))
         sys.exit(BAD_INPUT)

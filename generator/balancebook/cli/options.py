@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from balancebook.core.errors import DesignError, Problem
 from balancebook.core.text import composed
 from balancebook.study.load.design import Design
 from balancebook.study.load.overlay import read_settings
-from balancebook.study.load.project import Project
+from balancebook.study.load.project import Project, designs_under, shown
 from balancebook.study.questions import open_design
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Progress, Runner
@@ -43,3 +44,24 @@ def opened(
 
 def runner_for(project: Project, jobs: int | None, progress: Progress) -> Runner:
     return Runner(Cache.of(project), jobs or available_cores(), progress)
+
+
+def project_for(named: list[Path] | None) -> Project:
+    if not named:
+        return Project.around(Path.cwd())
+    return Project.holding(design_files(named, None)[0])
+
+
+def design_files(named: list[Path] | None, project: Project | None) -> list[Path]:
+    if not named:
+        assert project
+        return project.design_files()
+    files = [file for path in named for file in (designs_under(path) if path.is_dir() else [path])]
+    return list({file.absolute(): file for file in files}.values())
+
+
+def problems_in(error: DesignError | OSError) -> tuple[Problem, ...]:
+    if isinstance(error, DesignError):
+        return error.problems
+    file = shown(Path(error.filename)) if isinstance(error.filename, str | Path) else ""
+    return (Problem(error.strerror or str(error), file=file),)

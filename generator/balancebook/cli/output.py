@@ -52,7 +52,7 @@ def print_games(games: list[Game], logs: Mapping[str, list[Evidence]]) -> None:
 
 
 def goal_line(verdict: Verdict) -> str:
-    watched = verdict.status == "missed" and not verdict.fails
+    watched = verdict.is_watched_miss
     status: str = "watch missed" if watched else verdict.status
     status = "in doubt" if verdict.is_in_doubt else status
     colour = "yellow" if watched else _COLOURS[verdict.status]
@@ -73,7 +73,7 @@ def _in_words(answer: Answer) -> str:
         return value
     if value.number is None:
         return f"undefined ({value.reason})"
-    shown = words.say(value, unit, extra_places=0 if value.interval else 2)
+    shown = words.precisely(value, unit, extra_places=0 if value.interval else 2)
     if value.interval:
         low, high = (
             "?" if is_open(end) else words.number_in(end, unit, 1) for end in value.interval

@@ -9,13 +9,14 @@ from typing import Any
 from balancebook.core import figure, report, value
 from balancebook.core.cell_text import CellText
 from balancebook.core.stats import distribution, resampling
+from balancebook.core.words import Caption
 
 _CLASSES: dict[str, Any] = {
     name: member
     for module in (value, distribution, resampling, figure, report)
     for name, member in vars(module).items()
     if is_dataclass(member)
-} | {"CellText": CellText}
+} | {"CellText": CellText, "Caption": Caption}
 
 
 @cache

@@ -1,13 +1,14 @@
 """A figure: one named result, with a value for each combination of its axes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from balancebook.core import words
 from balancebook.core.numbers import Label
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Unit, Value
-from balancebook.core.words import plain
+from balancebook.core.words import NO_CAPTION, Caption, plain
 
 Cell = Value | Distribution
 Place = tuple[Label, ...]
@@ -28,6 +29,7 @@ class Figure:
     unit: Unit
     axes: tuple[Axis, ...]
     cells: dict[Place, Cell]
+    caption: Caption = NO_CAPTION  # of the ask that it answers
 
     @property
     def axis_names(self) -> tuple[str, ...]:
@@ -55,9 +57,19 @@ class Figure:
         cell = self.cells.get(tuple(fixed[name] for name in self.axis_names))
         return [] if cell is None else [cell]
 
+    def title_of(self, axis: str) -> str:
+        return next((known.title for known in self.axes if known.name == axis), axis)
+
+    def case_in_words(self, case: Mapping[str, Label]) -> str:
+        """Such as `side: Pirates, chests opened: 2`."""
+        return ", ".join(
+            f"{words.lower_first(self.title_of(axis))}: {words.label(at)}"
+            for axis, at in case.items()
+        )
+
     def sliced(self, fixed: Mapping[str, Label]) -> "Figure":
         axes = tuple(axis for axis in self.axes if axis.name not in fixed)
-        return Figure(self.title, self.unit, axes, self.where(fixed))
+        return replace(self, axes=axes, cells=self.where(fixed))
 
 
 def value_of(cell: Cell) -> Value:

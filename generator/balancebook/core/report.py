@@ -102,6 +102,8 @@ class Table:
     is_printable: bool = False  # it gets a button that prints it alone
     # How many comparisons of estimates to allow for. By default, as many as the table has.
     comparisons: int = 0
+    # For a table that proposes a change: what the analysis's figures would be, to judge goals by.
+    instead: dict[str, Figure] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
@@ -13,6 +14,33 @@ from balancebook.core.value import Unit, Value, is_open
 
 MINUS = "\N{MINUS SIGN}"
 _MOST_PLACES = 12
+_WIDE = 0.25  # a chance that is known less well than this is given with its range
+_UNITS = {"number": "", "chance": "%", "chance gap": " percentage points"}
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What the page calls a param or an ask, and what it is counted in."""
+
+    label: str = ""
+    unit: str = ""
+
+    def named(self, name: str) -> str:
+        return self.label or name.replace("_", " ").strip() or name
+
+    def quoted(self, name: str) -> str:
+        """A bare name needs quotation marks to fit in a sentence."""
+        return self.label or f"“{self.named(name)}”"
+
+    def title(self, name: str) -> str:
+        """For an axis or a column."""
+        said, unit = self.named(name), self.unit and plural(self.unit)
+        return capital(said) + (
+            f" ({unit})" if unit and unit.casefold() not in said.casefold() else ""
+        )
+
+
+NO_CAPTION = Caption()
 
 
 def _fixed(number: Number | int, places: int) -> str:
@@ -100,7 +128,7 @@ def bound(number: Number, unit: Unit) -> str:
     scaled = number if unit == "number" else number * 100
     spelled = label(scaled)
     digits = amount(scaled) if "/" in spelled or len(spelled) > 8 else spelled
-    return digits + {"number": "", "chance": "%", "chance gap": " percentage points"}[unit]
+    return digits + _UNITS[unit]
 
 
 def marked(text: str, value: Value) -> str:
@@ -108,8 +136,26 @@ def marked(text: str, value: Value) -> str:
     return f"≈{text}" if value.interval else text
 
 
+def rough(value: Value, unit: Unit, extra_places: int = 0) -> str:
+    """A value with only the digits that its interval supports."""
+    assert value.number is not None
+    number, (low, high) = value.number, value.ends
+    if low == high or is_open(low) or is_open(high) or not 1e-6 < magnitude(number) < 1e15:
+        return number_in(number, unit, extra_places)
+    scale = 1 if unit == "number" else 100
+    margin, size = float(max(high - number, number - low)) * scale, abs(float(number)) * scale
+    room = min(size, 100 - size) if unit == "chance" and size < 100 else size
+    first_digit = -math.floor(math.log10(room))
+    places = min(-math.floor(math.log10(2 * margin)), max(first_digit + 1, 1 + (scale == 1)))
+    # A possible event must not read as 0% or 100%, and a large number keeps two digits.
+    least = max(first_digit, 0) if unit == "chance" else min(first_digit + 1, 0)
+    places = max(places, least) + extra_places
+    digits = _fixed(round(float(number), places) if places < 0 else number * scale, max(places, 0))
+    return _trimmed(digits).replace("-", MINUS) + _UNITS[unit]
+
+
 def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
-    """A value in its unit. An estimate always says that it is one."""
+    """A value as a colleague would say it. An estimate always says that it is one."""
     if value.number is None:
         return "undefined"
     if value.interval is None:
@@ -118,26 +164,60 @@ def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
     if is_open(low) or is_open(high):
         seen = number_in(value.number, unit, extra_places)
         return f"{seen} (the {'most' if high > -low else 'least'} seen)"
-    if unit == "chance" and value.number == 0 and high > 0:
-        return f"under {percent(high).lstrip('<')} (never seen)"
-    if unit == "chance" and value.number == 1 and low < 1:
-        return f"over {percent(low).lstrip('>')} (always seen)"
-    if unit == "chance" and high - low > 0.1 and not high / 2 < value.number < (1 + low) / 2:
-        return f"≈{percent(value.number, extra_places)} ({percent(low)} to {percent(high)})"
+    if unit == "chance" and value.number in (0, 1) and 0 < high - low < _WIDE:
+        step = 10.0 ** min(math.floor(math.log10(high - low)), -2)
+        reach = Fraction(math.ceil((high - low) / step)) * Fraction(f"{step:.0e}")
+        return f"over {bound(1 - reach, unit)}" if value.number else f"under {bound(reach, unit)}"
+    if unit == "chance" and high - low >= _WIDE:
+        return with_range(value, unit)
+    return f"about {rough(value, unit, extra_places)}"
+
+
+def with_range(value: Value, unit: Unit) -> str:
+    """Such as `about 52% (could be 49% to 55%)`."""
+    if not value.interval or value.number is None or any(map(is_open, value.interval)):
+        return say(value, unit)
+    half = (value.interval[1] - value.interval[0]) / 2
+    low, high = (
+        rough(Value(end, "simulated", (end - half, end + half)), unit) for end in value.interval
+    )
     if low == high:
-        return f"≈{number_in(value.number, unit, extra_places)}"
-    margin = signed(max(high - value.number, value.number - low), unit).lstrip("+<")
-    return f"≈{number_in(value.number, unit, extra_places)} ±{margin}"
+        low, high = (number_in(end, unit, 1) for end in value.interval)
+    return f"about {rough(value, unit)} (could be {low} to {high})"
+
+
+def margin_of(value: Value, unit: Unit) -> str:
+    """Such as `±1.6`, or the range if it is lopsided. Empty if there is nothing to add."""
+    if not value.interval or value.number is None or any(map(is_open, value.interval)):
+        return ""
+    (low, high), number = value.interval, float(value)
+    if unit == "chance" and number in (0, 1) and value.trials and low < high:
+        return f"{'always' if number else 'never'}, in {value.trials:,}"
+    if max(high - number, number - low) > 2 * min(high - number, number - low):
+        return " to ".join(
+            number_in(end, unit).removesuffix(_UNITS["chance gap"]) for end in (low, high)
+        )
+    return "" if low == high else "±" + signed(max(high - number, number - low), unit).lstrip("+<")
+
+
+def precisely(value: Value, unit: Unit, extra_places: int = 0) -> str:
+    """With an estimate's every digit and its margin, for those who compare figures."""
+    if not (margin := margin_of(value, unit)) or value.number is None:
+        return say(value, unit, extra_places)
+    if unit == "chance" and value.number in (0, 1):
+        return f"{say(value, unit)} ({margin})"
+    margin = margin if margin.startswith("±") else f"({margin})"
+    return f"≈{number_in(value.number, unit, extra_places)} {margin}"
 
 
 def briefly(value: Value, unit: Unit) -> str:
     """Short enough for a tile of a heat map."""
     number = float(value)
     if unit != "chance":
-        return marked(amount(number), value)
+        return marked(rough(value, "number"), value)
     is_near_an_end = value.interval or number not in (0, 1)
     if is_near_an_end and not 0.01 <= number <= 0.99:
-        return marked("<1%" if number < 0.01 else ">99%", value)
+        return "<1%" if number < 0.01 else ">99%"
     return marked(f"{_fixed(number * 100, 0)}%", value)
 
 
@@ -221,9 +301,24 @@ def settings(named: Mapping[str, Label | float]) -> str:
     return ", ".join(_assignments(named))
 
 
-def situation(named: Mapping[str, Label | float], most: int = 8) -> str:
-    """`a = 1 and b = 2`, for use in a sentence."""
-    return series(_assignments(named), most=most)
+def situation(
+    named: Mapping[str, Label | float], most: int = 8, captions: Mapping[str, Caption] | None = None
+) -> str:
+    """`a = 1 and b = 2`, for use in a sentence. A name with a caption reads `the target is 4`."""
+    known = {name: it for name, it in (captions or {}).items() if name in named}
+    parts = [
+        f"{known[name].named(name)} is {with_unit(value, known[name].unit)}"
+        if name in known
+        else plain_form
+        for (name, value), plain_form in zip(named.items(), _assignments(named), strict=True)
+    ]
+    return series(parts, most=most)
+
+
+def with_unit(value: Label | float, unit: str) -> str:
+    if isinstance(value, str) or not unit:
+        return label(value)
+    return f"{label(value)} {singular(unit) if value == 1 else plural(unit)}"
 
 
 def lower_first(text: str) -> str:
@@ -278,4 +373,5 @@ def name_in_words(name: str) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    first = 1 + text.startswith("“")
+    return text[:first].upper() + text[first:]

@@ -79,6 +79,10 @@ def _value(data: dict[str, Any]) -> Value:
 
 
 def _unflat(kind: Any, data: dict[str, Any]) -> Any:
+    if "target" in data:  # the first release worded a trend differently
+        data["target"] = re.sub(
+            r"never (\w+) along (.*)", r"it never \1 as \2 goes up", data["target"]
+        )
     return kind(
         **{
             **{it.name: data.get(it.name, "") for it in fields(kind)},

@@ -64,7 +64,9 @@ def before_and_after(
     rivals = [bound for bound in bounds if all(abs(bound - n) > 1e-12 for n in numbers)]
     places = [words.places_to_tell_apart(n, [*numbers, *rivals], unit) for n in numbers]
     extra = 0 if is_estimate else max(places, default=0)
-    old, new = (words.say(value, unit, extra) if value else _ABSENT for value in (before, after))
+    old, new = (
+        words.precisely(value, unit, extra) if value else _ABSENT for value in (before, after)
+    )
     if not before or not after or (gap := difference(after, before).number) is None:
         return old, new, ""
     change = words.signed(gap, unit, extra)

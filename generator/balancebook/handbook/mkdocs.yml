@@ -30,8 +30,14 @@ theme:
         icon: material/weather-sunny
         name: Switch to light mode
 
+# A game's own page links to its sheet.
+not_in_nav: |
+  /playtester-sheets/
+  /play/
+
 plugins:
-  - search
+  - search:
+      separator: '[\s\-,:!?=\[\]()"“”/]+'
 
 markdown_extensions:
   - admonition
@@ -46,6 +52,7 @@ extra_css:
   - assets/balancebook/handbook.css
 extra_javascript:
   - assets/balancebook/charts.js
+  - assets/balancebook/folds.js
   - assets/balancebook/printing.js
   - assets/balancebook/replay.js
   - assets/balancebook/what-if.js

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from balancebook.core import histogram, words
 from balancebook.core.figure import Axis, Cell, Figure, Place, value_of
@@ -18,7 +19,9 @@ from balancebook.core.report import (
     Table,
 )
 from balancebook.core.stats.distribution import Distribution
+from balancebook.core.stats.resampling import Resampled
 from balancebook.core.value import Value
+from balancebook.core.words import Caption
 from balancebook.engines.dice.decks import deck_of
 from balancebook.engines.dice.script import Script
 from balancebook.language.formula import Formula
@@ -27,13 +30,14 @@ from balancebook.language.functions import is_deal
 FAIR_PLAY = "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
 _SENTENCES = 2
 _MOST_ROWS, _MOST_BARS = 2_000, 30
+_NEARLY_ALL = Fraction("99.99")
 _PERCENTILES = (5, 25, 50, 75, 95, 99)
 
 Figures = Mapping[str, Figure]
 
 
 def figure_of(
-    name: str, cell: Cell, is_condition: bool, outcomes: Sequence[str] | None = None
+    name: str, caption: Caption, cell: Cell, is_condition: bool, outcomes: Sequence[str] | None
 ) -> Figure:
     """With `outcomes`, the cell is the distribution of a position among those."""
     if outcomes:
@@ -41,16 +45,18 @@ def figure_of(
             (text,): cell.exactly(n) if isinstance(cell, Distribution) else cell
             for n, text in enumerate(outcomes)
         }
-        return Figure(words.name_in_words(name), "chance", (Axis("outcome", "Outcome"),), cells)
+        return Figure(caption.title(name), "chance", (Axis("outcome", "Outcome"),), cells, caption)
     if is_condition and isinstance(cell, Distribution):
         cell = cell.exactly(1)
-    return Figure(words.name_in_words(name), "chance" if is_condition else "number", (), {(): cell})
+    return Figure(
+        caption.title(name), "chance" if is_condition else "number", (), {(): cell}, caption
+    )
 
 
 def headlines(figures: Figures) -> tuple[Headline, ...]:
     return tuple(
         Headline(
-            f"{'Chance of' if it.unit == 'chance' else 'Average'} {_named(name)}",
+            f"{'Chance of' if it.unit == 'chance' else 'Average'} {it.caption.quoted(name)}",
             Slice(name),
             not it.axes,
         )
@@ -58,8 +64,11 @@ def headlines(figures: Figures) -> tuple[Headline, ...]:
     )
 
 
-def _named(name: str) -> str:
-    return f"“{name.replace('_', ' ')}”"
+def _subject(name: str, figure: Figure) -> str:
+    """To open a sentence."""
+    return words.capital(
+        f"the {figure.caption.label}" if figure.caption.label else figure.caption.quoted(name)
+    )
 
 
 def usual_range(spread: Distribution) -> str:
@@ -77,7 +86,7 @@ def usual_range(spread: Distribution) -> str:
 def _likeliest(name: str, figure: Figure) -> str:
     ranked = sorted(figure.cells.items(), key=lambda it: -float(value_of(it[1])))
     first, *others = (f"“{text}” ({words.say(value_of(it), 'chance')})" for (text,), it in ranked)
-    named = "“" + words.capital(_named(name)[1:])
+    named = _subject(name, figure)
     if not others:
         return f"{named} is always “{ranked[0][0][0]}”."
     if value_of(ranked[0][1]).ends[0] <= value_of(ranked[1][1]).ends[1]:
@@ -86,19 +95,39 @@ def _likeliest(name: str, figure: Figure) -> str:
 
 
 def sentence(name: str, figure: Figure) -> str:
-    cell, named = next(iter(figure.cells.values())), _named(name)
+    cell, named, unit = (
+        next(iter(figure.cells.values())),
+        figure.caption.quoted(name),
+        figure.caption.unit,
+    )
     if figure.axes and value_of(cell).number is not None:
         return _likeliest(name, figure)
     if isinstance(cell, Value):
         if cell.number is None:
             return f"{words.capital(named)} is undefined: {cell.reason.replace('`', '')}."
+        if cell.interval and cell.number in (0, 1) and cell.trials:
+            how_often = "happened every time" if cell.number else "never happened"
+            return f"{words.capital(named)} {how_often}, in {words.counted(cell.trials, 'try')}."
         return f"The chance of {named} is {words.chance_and_odds(cell)}."
-    named = "“" + words.capital(named[1:])
-    if len(cell.outcomes) == 1 and cell.method != "simulated":
-        return f"{named} is always {words.amount(cell.outcomes[0])}."
+    named = _subject(name, figure)
+    if only := only_outcome(cell, unit):
+        return f"{named} {'was' if cell.method == 'simulated' else 'is'} always {only}."
     if cell.mean().number is None:
         return f"{named} has no average{usual_range(cell)}."
-    return f"{named} averages {words.say(cell.mean(), 'number')}{usual_range(cell)}."
+    counted_in = f" {words.plural(unit)}" if unit else ""
+    return f"{named} averages {words.say(cell.mean(), 'number')}{counted_in}{usual_range(cell)}."
+
+
+def only_outcome(spread: Distribution, unit: str) -> str:
+    """Such as `8 steps, in 1,000 tries`. Empty if it varies."""
+    if len(spread.outcomes) > 1 or spread.rest or isinstance(spread, Resampled):
+        return ""
+    said = words.counted(spread.outcomes[0], unit) if unit else words.amount(spread.outcomes[0])
+    return (
+        f"{said}, in {words.counted(int(spread.total), 'try')}"
+        if spread.method == "simulated"
+        else said
+    )
 
 
 def certainties(figures: Figures) -> Iterator[Finding]:
@@ -111,7 +140,7 @@ def certainties(figures: Figures) -> Iterator[Finding]:
 
 
 def answer(figures: Figures) -> str:
-    return " ".join([sentence(name, figure) for name, figure in figures.items()][:_SENTENCES])
+    return " ".join(sentence(*it) for it in list(figures.items())[:_SENTENCES])
 
 
 def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[Section, ...]]:
@@ -124,7 +153,7 @@ def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[
             sections.append(
                 Section(
                     name,
-                    f"How does {_named(name)} turn out?",
+                    _question(name, figure),
                     said,
                     _outcome_bars(name, figure, said),
                 )
@@ -132,12 +161,16 @@ def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[
         elif isinstance(spread := figure.cells[()], Distribution):
             said = sentence(name, figure)
             shown = spread_exhibits(spread, figure.title, said)
-            sections.append(Section(name, f"How does {_named(name)} turn out?", said, shown))
+            sections.append(Section(name, _question(name, figure), said, shown))
         elif name == next(iter(chances)):
             sections.append(
                 Section("chances", "What are the chances?", answer(chances), _bars(chances))
             )
     return (sections[0].exhibits, tuple(sections[1:])) if sections else ((), ())
+
+
+def _question(name: str, figure: Figure) -> str:
+    return f"How does {'the ' * bool(figure.caption.label)}{figure.caption.quoted(name)} turn out?"
 
 
 def _outcome_bars(name: str, figure: Figure, alt: str) -> tuple[Exhibit, ...]:
@@ -171,6 +204,8 @@ def _bars(figures: Figures) -> tuple[Exhibit, ...]:
 
 
 def spread_exhibits(spread: Distribution, title: str, alt: str) -> tuple[Exhibit, ...]:
+    if only_outcome(spread, ""):
+        return ()
     bars, x_title = histogram.bars_of({"Exactly": spread}, title)
     bars += tuple(
         Point(it.x, spread.at_least(it.x), panel="At least")
@@ -184,7 +219,9 @@ def spread_exhibits(spread: Distribution, title: str, alt: str) -> tuple[Exhibit
         tuple(map(Column, ("Average", "Typical swing", f"Least{seen}", "Middle", f"Most{seen}"))),
         ((spread.mean(), spread.sd(), ends[0], spread.median(), ends[1]),),
     )
-    shown = histogram.bulk_of(spread) if spread.known else spread.outcomes
+    # A length may have no end, so its table stops where 1 in 10,000 is left.
+    last = spread.percentile(_NEARLY_ALL).number if spread.known else None
+    shown = [it for it in spread.outcomes if last is None or it <= last]
     rows: Rows = tuple(
         (outcome, *chances)
         for outcome, *chances in spread.running(shown[:: 1 + len(shown) // _MOST_ROWS])
@@ -228,5 +265,9 @@ def methods(figures: Figures, trials: int, seed: int) -> Iterator[str]:
         "simulated": f"estimated from {words.counted(trials, 'trial')} with seed {seed}, with 95% intervals",
     }
     for method, how in said.items():
-        if names := [_named(name) for name, cell in cells.items() if cell.method == method]:
+        if names := [
+            figures[name].caption.quoted(name)
+            for name, cell in cells.items()
+            if cell.method == method
+        ]:
             yield f"{words.series(names)}: {how}."

@@ -21,7 +21,8 @@ from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse, under
 from balancebook.core.figure import format_label
 from balancebook.core.numbers import Label, Number, as_label, magnitude
-from balancebook.core.validation import StrictTable, wrong_type
+from balancebook.core.validation import StrictTable, read_table, wrong_type
+from balancebook.core.words import Caption
 from balancebook.language import objects
 from balancebook.language.formula import Formula
 from balancebook.language.lexer import check_name
@@ -310,3 +311,23 @@ Component = Annotated[
 class ItemWords(StrictTable):
     item: Name = Field(default="item", description="What is counted: `card`, or `staff/staves`.")
     score: Name = Field(default="point", description="What it pays or costs: `carrot`.")
+
+
+class CaptionTable(StrictTable):
+    label: str = Field("", description="What the page calls it: `buying a Gold`.")
+    unit: str = Field("", description="What it is counted in: `coin`, or `staff/staves`.")
+
+
+def _caption(raw: Any) -> Caption:
+    if not isinstance(raw, str | dict):
+        raise wrong_type(raw, "text", 'write `"a label"` or `{ label = "…", unit = "…" }`')
+    table = read_table(CaptionTable, {"label": raw} if isinstance(raw, str) else raw)
+    return Caption(table.label.strip(), table.unit.strip())
+
+
+_CAPTION_SCHEMA = {
+    "type": ["string", "object"],
+    "properties": {"label": {"type": "string"}, "unit": {"type": "string"}},
+    "additionalProperties": False,
+}
+Captions = dict[str, Annotated[Caption, PlainValidator(_caption), WithJsonSchema(_CAPTION_SCHEMA)]]

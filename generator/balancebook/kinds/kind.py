@@ -16,7 +16,7 @@ from balancebook.core.report import Report
 from balancebook.core.stats.resampling import REPLICAS
 from balancebook.core.validation import StrictTable
 from balancebook.core.value import Unit
-from balancebook.kinds.fields import RANGE_SCHEMA, Whole, between
+from balancebook.kinds.fields import RANGE_SCHEMA, Captions, Whole, between
 from balancebook.language.objects import Object
 from balancebook.sheets.reading import Reading
 
@@ -48,6 +48,9 @@ class Spec(StrictTable):
     kind: str = Field(description="The kind of question.")
     title: str = Field("", exclude=True, description="The question, in plain text.")
     notes: str = Field("", exclude=True, description="Markdown, with {{ live figures }}.")
+    answer: str = Field("", exclude=True, description="Your own answer, with {{ live figures }}.")
+    headline: str = Field("", exclude=True, description="The figure that the title asks about.")
+    labels: Captions = Field({}, description="What the page calls each ask and swept name.")
     sweep: Annotated[
         dict[str, Any], WithJsonSchema({"type": "object", "additionalProperties": RANGE_SCHEMA})
     ] = Field({}, exclude=True, description="Run for every combination of these ranges.")
@@ -60,6 +63,14 @@ class Spec(StrictTable):
     @property
     def more_axes(self) -> FigureAxes:
         """Axes that the table as written cannot show. They come first."""
+        return {}
+
+    def caption(self, name: str) -> words.Caption:
+        return self.labels.get(name, words.NO_CAPTION)
+
+    @property
+    def log_columns(self) -> Mapping[str, tuple[str, ...]]:
+        """What a playtester should write down to check it: each heading, with the words for it."""
         return {}
 
     def warnings(self) -> list[Problem]:

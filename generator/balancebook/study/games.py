@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from balancebook.core import limits
-from balancebook.core.errors import Key, Problem, Problems, condensed
-from balancebook.core.report import Finding
+from balancebook.core.errors import Key, Problem, Problems, condensed, refuse
+from balancebook.core.report import Finding, Headline, Slice
 from balancebook.core.words import plain
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
-from balancebook.study.figures.notes import FilledNotes, fill
+from balancebook.study.figures.notes import FilledNotes, Notes, fill
+from balancebook.study.figures.paired import PairedEvaluator, figures_combined
 from balancebook.study.figures.references import Expression
+from balancebook.study.goals.goal import Goal
 from balancebook.study.goals.verdicts import Verdict, judge, unjudged
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.load.project import Project
 from balancebook.study.load.source import read_source
 from balancebook.study.load.tables import section
 from balancebook.study.playtests.evidence import Evidence, gather
-from balancebook.study.run.cache import Cache
+from balancebook.study.run.dependents import supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.schedule import run_analyses
@@ -31,6 +33,7 @@ class Study:
     verdicts: dict[str, Verdict]
     notes: dict[Key, FilledNotes]
     evidence: dict[str, Evidence]
+    headlines: dict[str, Headline]  # those that the design names, by analysis
 
     @property
     def trouble(self) -> str:
@@ -77,10 +80,8 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
     )
     games = []
     for base, *variants in with_variants:
-        study = _judged(base, next(outcomes), None, runner.cache)
-        others = tuple(
-            _judged(variant, next(outcomes), study, runner.cache) for variant in variants
-        )
+        study = _judged(base, next(outcomes), None, runner)
+        others = tuple(_judged(variant, next(outcomes), study, runner) for variant in variants)
         errors, variant_warnings = _errors_and_warnings(base, *variants)
         problems.extend(errors)
         name = base.source.project.game_id(base.source.path)
@@ -144,17 +145,31 @@ def in_order(problems: Iterable[Problem], design_file: str) -> list[Problem]:
     return [*own, *(p for p in found if p.file.startswith("--set")), *condensed(in_tables)]
 
 
-def evaluator_for(design: Design, outcomes: dict[str, AnalysisOutcome]) -> FigureEvaluator:
+def evaluator_for(
+    design: Design,
+    outcomes: dict[str, AnalysisOutcome],
+    expressions: Iterable[Expression] = (),
+    runner: Runner | None = None,
+) -> FigureEvaluator:
+    """With a runner, it allows for how the estimates in those expressions err together."""
     figures = {name: outcome.figures for name, outcome in outcomes.items()}
-    return FigureEvaluator(
-        design.scope.look_up, design.catalogue, figures, design.scope.percentages
-    )
+    scope = design.scope
+    evaluator = PairedEvaluator(scope.look_up, design.catalogue, figures, scope.percentages)
+    evaluator.supplies = {
+        name: supply_of(outcomes[name], wanted, design.label(name), runner.run)
+        for name, wanted in figures_combined(expressions).items()
+        if runner and name in outcomes
+    }
+    return evaluator
 
 
 def _judged(
-    design: Design, outcomes: dict[str, AnalysisOutcome], base: Study | None, cache: Cache
+    design: Design, outcomes: dict[str, AnalysisOutcome], base: Study | None, runner: Runner
 ) -> Study:
-    evaluator = evaluator_for(design, outcomes)
+    owners: list[Goal | Notes] = [*design.goals.values(), *design.notes.values()]
+    evaluator = evaluator_for(
+        design, outcomes, [e for it in owners for e in it.expressions], runner
+    )
     problems = Problems()
 
     def can_read(expressions: Iterable[Expression]) -> bool:
@@ -190,6 +205,24 @@ def _judged(
     for name, playtest in design.playtests.items():
         if can_read([playtest.figure]):
             with problems.at("playtest", name, "figure"):
-                evidence[name] = gather(playtest, evaluator, design.warnings, cache)
+                evidence[name] = gather(playtest, evaluator, design.warnings, runner.cache)
+    headlines = {}
+    for name, named in design.headlines.items():
+        if can_read([named]):
+            with problems.at("analysis", name, "headline"):
+                headlines[name] = _headline(named, evaluator, outcomes[name])
     design.problems += problems.found
-    return Study(design, outcomes, verdicts, notes, evidence)
+    return Study(design, outcomes, verdicts, notes, evidence, headlines)
+
+
+def _headline(named: Expression, evaluator: FigureEvaluator, outcome: AnalysisOutcome) -> Headline:
+    reference = named.references[0]
+    shows, figure = (
+        Slice(reference.figure, evaluator.fixed_axes(reference)),
+        evaluator.figure(reference),
+    )
+    if not figure.where(shows.axes):
+        raise refuse("this figure has no value there", "name fewer of its axes")
+    own = (it for _, report in outcome.reports for it in report.headlines if it.shows == shows)
+    case = figure.case_in_words(shows.axes)
+    return next(own, Headline(figure.title + (f" ({case})" if case else ""), shows))

@@ -64,7 +64,7 @@ def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answe
     (outcomes,) = run_analyses([design], runner, request_for)
     problems.extend(problems_of(design))
     problems.stop_if_any()
-    evaluator = evaluator_for(design, outcomes)
+    evaluator = evaluator_for(design, outcomes, expressions, runner)
     answers = []
     for expression in expressions:
         with problems.at(file=_place(expression.source)):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, combinations, zip_longest
 from typing import Any
 
 from balancebook.core import codec
@@ -21,10 +21,10 @@ from balancebook.tune.reach import names_reaching
 from balancebook.tune.scorer import fault_in
 from balancebook.tune.space import Candidate, SearchSpace, with_value
 
-MOST_DESIGNS = 150
+MOST_DESIGNS = 200
 _EFFORT, _EFFORT_FOR_STEPS = 2_000_000, 30_000_000
 _LOOKED_AT = 5_000
-_PROSE = ("title", "summary", "notes", "text", "variant", "playtest")
+_PROSE = ("title", "summary", "notes", "answer", "text", "variant", "playtest")
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,9 @@ def _headline(study: Study, space: SearchSpace) -> tuple[str, Headline | None]:
     for name in (*read, *study.outcomes):
         if reaching[name] and (headlines := study.outcomes[name].reports[0][1].headlines):
             figures = study.outcomes[name].figures
+            headlines = (
+                (study.headlines[name], *headlines) if name in study.headlines else headlines
+            )
             if shown := [
                 it
                 for it in headlines
@@ -112,7 +115,7 @@ def _headline(study: Study, space: SearchSpace) -> tuple[str, Headline | None]:
 
 
 def _candidates(evaluator: CandidateEvaluator, space: SearchSpace) -> list[Candidate]:
-    """Within the budget: single steps, then each param's whole range, then the nearest of the rest."""
+    """Within the budget: single steps, pairs of them, each param's whole range, and then the nearest of the rest."""
     evaluation = evaluator.evaluation(space.params(space.present))
     for analysis in evaluator.wanted:
         evaluation.figures(analysis)
@@ -125,7 +128,8 @@ def _candidates(evaluator: CandidateEvaluator, space: SearchSpace) -> list[Candi
     ]
     sliding = (it for ring in zip_longest(*lines) for it in ring if it)
     found: dict[Candidate, None] = {}
-    for candidate in chain(steps, sliding, space.nearest_first(_LOOKED_AT)):
+    pairs = (with_value(a, n, b[n]) for (m, a), (n, b) in combinations(_steps(space), 2) if m != n)
+    for candidate in chain(steps, pairs, sliding, space.nearest_first(_LOOKED_AT)):
         if len(found) >= max(len(steps), min(MOST_DESIGNS, _EFFORT / effort)):
             break
         found[candidate] = None

@@ -34,7 +34,7 @@ class SearchSpace:
             cells[it].present if it in cells else _label_of(scope.look_up(it)) for it in self.names
         )
         self.titles = [
-            cells[it].title if it in cells else it.replace("_", " ") for it in self.names
+            cells[it].title if it in cells else design.caption(it).named(it) for it in self.names
         ]
         changed = {*self.names, *(cell.component for cell in cells.values())}
         derived = scope.depending_on(changed).difference(self.names)

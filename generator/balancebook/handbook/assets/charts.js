@@ -17,7 +17,7 @@
 
   function theme(dark) {
     const style = getComputedStyle(document.body);
-    const [ink, faint, goal, panel] = ["ink", "grid", "goal", "panel"].map((name) =>
+    const [ink, faint, goal, panel, outline] = ["ink", "grid", "goal", "panel", "neutral"].map((name) =>
       style.getPropertyValue(`--bb-${name}`).trim(),
     );
     return {
@@ -26,6 +26,7 @@
       padding: { top: 14, right: 6, bottom: 2, left: 2 },
       view: { stroke: null },
       text: { color: ink, fontSize: 11 },
+      rule: { color: ink },
       axis: {
         labelColor: ink,
         titleColor: ink,
@@ -44,7 +45,8 @@
       range: { diverging: dark ? ["#9a6200", panel, "#1d639f"] : ["#f0b440", panel, "#6fb1e6"] },
       style: {
         guide: { color: ink, strokeWidth: 1.5, strokeDash: [5, 4] },
-        marked: { color: ink, strokeWidth: 2.5 },
+        tile: { stroke: outline, strokeWidth: 0.75 },
+        marked: { color: ink, stroke: ink, strokeWidth: 2.5 },
         goal: { color: goal, fillOpacity: 0.16, stroke: ink, strokeWidth: 1.3, strokeDash: [3, 2] },
         interval: { stroke: ink, strokeWidth: 1.5 },
       },

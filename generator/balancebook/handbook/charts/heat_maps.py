@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from balancebook.handbook.charts.layouts import IS_CROWDED, HeatLayout
+from balancebook.handbook.charts.layouts import FIT, IS_CROWDED, HeatLayout
 
 
 def draw(layout: HeatLayout) -> Any:
@@ -16,7 +16,7 @@ def draw(layout: HeatLayout) -> Any:
         labelAlign=alt.expr(f"{IS_CROWDED} ? 'left' : 'center'"),
         labelBaseline="bottom",
         labelOverlap=layout.across > 17,
-        labelLimit=110,
+        labelLimit=alt.expr(f"max(110, containerSize()[0] * 0.6 / {layout.across})"),
         **bare,
     )
     room = "clamp(containerSize()[0] * 0.45, 110, 260)" if layout.across < 5 else "110"
@@ -33,7 +33,9 @@ def draw(layout: HeatLayout) -> Any:
     tiles = (
         alt.Chart(alt.NamedData("tiles")).transform_filter("datum.panel == panel").encode(**place)
     )
-    squares = tiles.mark_rect(cornerRadius=3, fillOpacity=0.55 if layout.colours else 1)
+    squares = tiles.mark_rect(
+        style="tile", cornerRadius=3, fillOpacity=0.55 if layout.colours else 1
+    )
     layers = [
         squares.encode(color=colour, tooltip="tip:N", description="tip:N"),
         tiles.transform_filter("datum.marked").mark_rect(style="marked", filled=False, aria=False),
@@ -42,8 +44,7 @@ def draw(layout: HeatLayout) -> Any:
     if layout.has_edges:
         shares = alt.Chart(alt.NamedData("edges")).encode(**place, description="text:N")
         layers.append(_texts(shares, "edges_in_ems", fontWeight="bold"))
-    height = layout.down * (44 if layout.down <= 7 else 26)
-    return alt.layer(*layers).properties(width="container", height=height)
+    return alt.layer(*layers).properties(width="container", height=layout.height, autosize=FIT)
 
 
 def _bands(count: int) -> alt.Scale:

@@ -13,6 +13,7 @@ from balancebook.handbook.charts.plots import Plot, Row, axis_title, category_co
 
 # This tests the container, because Vega's `width` depends on the room that the labels take.
 IS_CROWDED = "containerSize()[0] < room_for_labels"
+FIT = {"type": "fit", "contains": "padding"}
 _PIXELS_FOR_A_LETTER = 6.5
 _PIXELS_FOR_AN_AXIS, _WIDEST_LABEL = 60, 110
 
@@ -34,6 +35,11 @@ class ChartLayout:
     has_intervals: bool
     guide: str  # "level", "diagonal" or ""
 
+    @property
+    def height(self) -> int:
+        """With its axes. It is fixed, so that the page does not move as charts are drawn."""
+        return 360 if self.has_long_labels else 320
+
 
 @dataclass(frozen=True)
 class HeatLayout:
@@ -43,6 +49,10 @@ class HeatLayout:
     down: int
     has_edges: bool
     colours: tuple[str, ...]  # of its categories, if it has any
+
+    @property
+    def height(self) -> int:
+        return self.down * (40 if self.down <= 7 else 26) + 100
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from balancebook.core.text import one_line
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
 
-# After Okabe and Ito's palette for colour-blind readers, with a blue that shows on dark pages.
-COLOURS = ("#2b7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#8c6bb1")
-GREY = "#8b9099"
+# The style sheet gives these a value for each theme.
+COLOURS = tuple(f"var(--bb-series-{n})" for n in range(1, 9))
+GREY = "var(--bb-neutral)"
 _PIECE_COLOURS = ("#9fd0f5", "#f6c667", "#8fdcc0", "#ebb3d3", "#f5a97f", "#c9b8e8", "#d4d7dc")
 _NAMED_COLOURS = {
     "black": "#9a9fa8",
@@ -115,7 +115,7 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
         if point.y.number is None:
             continue
         row = {**place, "y": float(point.y), "tip": _tip(chart, point, verdicts)}
-        row["text"] = words.marked(words.number_in(point.y.number, chart.unit), point.y)
+        row["text"] = words.marked(words.rough(point.y, chart.unit), point.y)
         if point.is_named:
             row["name"] = excerpt(point.name, 24)
         if point.y.interval:
@@ -128,7 +128,7 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
             bands += [{**place, **_band(verdict)} for verdict in verdicts]
         if point.band != (None, None):
             bands.append({**place, "low": point.band[0], "high": point.band[1], "tip": "The goal"})
-    _close_open_ends(rows, bands, chart.unit == "chance")
+    _close_open_ends(rows, bands, chart)
     return Plot(
         chart.shape,
         axis_title(chart.x_title),
@@ -147,8 +147,9 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
 def _tip(chart: Chart, point: Point, verdicts: list[Verdict]) -> str:
     is_measured = chart.shape == "points" and not isinstance(point.x, str)
     x = words.amount(Fraction(point.x)) if is_measured else words.label(point.x)
+    is_plain_chance = chart.unit == "chance" and not point.y.interval
     value = (
-        words.chance_and_odds(point.y) if chart.unit == "chance" else words.say(point.y, chart.unit)
+        words.chance_and_odds(point.y) if is_plain_chance else words.with_range(point.y, chart.unit)
     )
     parts = [
         f"{chart.x_title}: {x}",
@@ -179,18 +180,22 @@ def _merged(bands: list[Row], series: int) -> Iterator[Row]:
             yield from ({**band, "shared": False} for band in group)
 
 
-def _close_open_ends(rows: list[Row], bands: list[Row], is_chance: bool) -> None:
+def _close_open_ends(rows: list[Row], bands: list[Row], chart: Chart) -> None:
     """A goal with one bound runs to the edge of what is drawn. Labels sit above any band."""
     ends: list[float] = [
         band[end] for band in bands for end in ("low", "high") if band[end] is not None
     ]
-    heights = [0.0, *ends, *(row["y"] for row in rows)]
-    top = min(1.0, 1.1 * max(heights)) if is_chance else 1.1 * max(heights)
+    heights = [*ends, *(row["y"] for row in rows)] or [0.0]
+    heights += [0.0] if chart.shape == "bars" else []
+    room = (max(heights) - min(heights) or abs(heights[0])) / 10
+    bottom, top = min(heights) - room * (chart.shape != "bars"), max(heights) + room
+    if chart.unit == "chance":
+        bottom, top = max(bottom, 0.0), min(top, 1.0)
     tops: dict[tuple[Any, ...], float] = {}
     for band in bands:
         place = (band["x"], band["series"], band["panel"])
         tops[place] = max(tops.get(place, 0.0), band["high"] or 0.0)
-        band["low"] = min(heights) if band["low"] is None else band["low"]
+        band["low"] = bottom if band["low"] is None else band["low"]
         band["high"] = top if band["high"] is None else band["high"]
     for row in rows:
         band_top = tops.get(

@@ -32,14 +32,16 @@ class ChartRenderer:
     def versions(self) -> str:
         return f"{version('altair')} {version('vl-convert-python')}"
 
-    def spec(self, plot: Plot | HeatMap) -> Markup:
+    def spec(self, plot: Plot | HeatMap) -> tuple[Markup, int]:
+        """With its height in pixels."""
         picture = layouts.of_a_plot(plot) if isinstance(plot, Plot) else layouts.of_a_heat_map(plot)
         key = f"layout {self.versions} {digest(json.dumps(astuple(picture.layout)))}"
         if (text := self.cache.get(key)) is None:
             self.cache.put(key, text := json.dumps(_drawn(picture.layout)))
         self.drawn += 1
         params = [{"name": name, "value": value} for name, value in picture.params.items()]
-        return script_data({**json.loads(text), "params": params, "datasets": picture.datasets})
+        spec = {**json.loads(text), "params": params, "datasets": picture.datasets}
+        return script_data(spec), picture.layout.height
 
     def assets(self) -> dict[str, bytes]:
         self.start_on_scripts()

@@ -4,9 +4,8 @@ from typing import Any
 
 import altair as alt
 
-from balancebook.handbook.charts.layouts import IS_CROWDED, ChartLayout
+from balancebook.handbook.charts.layouts import FIT, IS_CROWDED, ChartLayout
 
-_HEIGHT = 260
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
 _TIPS: dict[str, Any] = {"tooltip": alt.Tooltip("tip:N"), "description": alt.Description("tip:N")}
 
@@ -19,9 +18,11 @@ def draw(layout: ChartLayout) -> Any:
         "lines": _lines,
         "points": _points,
     }
-    layers = [*marks[layout.shape](layout), *_guide(layout)]
+    # The last layer has the labels, which go over the guide.
+    *under, over = marks[layout.shape](layout)
+    layers = [*under, *_guide(layout), over]
     return alt.layer(*layers, data=alt.NamedData("rows")).properties(
-        width="container", height=_HEIGHT
+        width="container", height=layout.height, autosize=FIT
     )
 
 
@@ -57,14 +58,17 @@ def _x(layout: ChartLayout, field: str = "x", **scale: Any) -> alt.X:
 
 
 def _y(layout: ChartLayout, field: str = "y") -> alt.Y:
-    ticks: dict[str, Any] = {"format": "~%" if layout.is_chance else ",~g"}
+    ticks: dict[str, Any] = {"format": "~%" if layout.is_chance else ",.12~r"}
     axis = alt.Axis(
         tickCount=5,
         domain=False,
         ticks=False,
         **{"tickMinStep": 1} if layout.has_whole_y else ticks,
     )
-    return alt.Y(f"{field}:Q", title=layout.y_title, axis=axis, stack=None)
+    # A scale from zero would hide a near miss. Bars need one, and lines do not.
+    is_zoomed = layout.shape in ("lines", "dots") and bool(layout.bands)
+    scale = alt.Scale(zero=False, padding=12) if is_zoomed else alt.Undefined
+    return alt.Y(f"{field}:Q", title=layout.y_title, axis=axis, scale=scale, stack=None)
 
 
 def _colour(layout: ChartLayout) -> alt.Color:
@@ -119,7 +123,7 @@ def _guide(layout: ChartLayout) -> list[Any]:
 
 def _points(layout: ChartLayout) -> list[Any]:
     place = {"x": _x(layout), "y": _y(layout)}
-    dots = _layer().mark_point(filled=True, size=20 if layout.is_crowded else 60, opacity=0.85)
+    dots = _layer().mark_point(filled=True, size=20 if layout.is_crowded else 60, opacity=1)
     # Names point inward, so that none is cut off at an edge.
     is_on_the_right = "2 * datum.x > ends[0] + ends[1]"
     names = _layer(only="isValid(datum.name)").mark_text(

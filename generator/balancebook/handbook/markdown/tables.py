@@ -15,7 +15,7 @@ from balancebook.core.value import Unit, Value
 from balancebook.handbook.markdown.escape import escape
 from balancebook.sheets.export import spreadsheet_text
 
-ROWS_SHOWN = 60
+ROWS_SHOWN = 200
 COLUMNS_SHOWN = 30
 ROWS_UNFOLDED = 14
 _LONGEST_FRACTION = 120
@@ -68,8 +68,12 @@ def _shown(entry: Value | Label | None, unit: Unit) -> str:
         return escape(entry or "")
     if entry.number is None:
         return f'<span class="bb-quiet" title="Undefined: {escape(entry.reason)}">–</span>'
-    shown, margin, rest = words.say(entry, unit).partition(" ±")
-    text = str(escape(shown)) + (f"<small>±{escape(rest)}</small>" if margin else "")
+    shown, margin = words.say(entry, unit), words.margin_of(entry, unit)
+    if shown.startswith("about"):
+        shown = f"≈{words.rough(entry, unit)}"
+    # A column of gaps would repeat its unit in every cell.
+    shown = shown.replace("percentage points", "points")
+    text = str(escape(shown)) + (f"<small>{escape(margin)}</small>" if margin else "")
     fraction = str(entry.number)
     if entry.method == "exact" and "/" in fraction and len(fraction) <= _LONGEST_FRACTION:
         text += f'<small class="{FRACTION_CLASS}">{fraction.replace("/", "/<wbr>")}</small>'

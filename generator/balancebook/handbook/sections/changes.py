@@ -1,35 +1,40 @@
 """The page that tells playtesters what changed, from the figures that each version stored."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Compared, Entry, Point, Table
-from balancebook.diff import wording
+from balancebook.core.value import Unit, Value
 from balancebook.diff.compare import GameChange, GoalChange, compare
-from balancebook.diff.records import GameRecord
+from balancebook.diff.records import GameRecord, GoalRecord
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import Page, Part
+from balancebook.handbook.sections.edits import edits_in_words
 
 PATH = "changes.md"
-_MOST_CHARTS = 3
+_MOST_CHARTS, _MOST_LISTED = 3, 8
 _MOST_CASES = 12
 _MOST_VERSIONS = 20
 _GAME_STATES = {"added": "This game is new.", "removed": "This game is no longer in the handbook."}
+# What became of a goal, the gravest first.
 _GOAL_STATES = {
-    "newly missed": "Now missed",
-    "loosened": "Made easier to meet",
-    "deleted": "No longer a goal",
-    "redefined": "Now measured differently",
-    "now inconclusive": "Now too close to call",
-    "fixed": "Now met",
-    "still missed": "Still missed",
-    "tightened": "Made harder to meet",
-    "added": "A new goal",
-    "moved": "Moved",
+    "newly missed": "is now missed",
+    "loosened": "was made easier to meet",
+    "deleted": "is no longer a goal",
+    "redefined": "is now measured differently",
+    "now inconclusive": "is now too close to call",
+    "fixed": "is now met",
+    "tightened": "was made harder to meet",
+    "added": "is a new goal",
+}
+_STANDINGS = {
+    "met": "is still met",
+    "missed": "is still missed",
+    "inconclusive": "is too close to call",
 }
 
 
@@ -40,79 +45,118 @@ class History:
     version: str
     games: list[GameRecord]
     earlier: list[Snapshot]
+    captions: Mapping[str, Mapping[str, words.Caption]]  # by game
 
 
 @dataclass
 class Story:
-    id: str
     title: str
     anchor: Markup
     summary: str
-    lines: list[str]
-    parts: list[Part]
+    edits: list[str] = field(default_factory=list)
+    effects: list[str] = field(default_factory=list)
+    shown: list[Part] = field(default_factory=list)
+    folded: list[Part] = field(default_factory=list)
 
 
-def stories(history: History, page: Page) -> list[Story]:
+def files(history: History, page: Page) -> tuple[dict[str, bytes], list[Story]]:
+    """The page, and the stories of the games that changed."""
     changes = compare(history.earlier[-1].games, history.games)
-    changes.sort(key=lambda change: change.state in ("unchanged", "edited"))
-    return [_story(change, history, page) for change in changes]
+    changes.sort(
+        key=lambda it: min((_gravity(goal) for goal in it.goals), default=len(_GOAL_STATES))
+    )
+    moved = [_story(it, history, page) for it in changes if it.state not in ("unchanged", "edited")]
+    quiet = [_story(it, history, page) for it in changes if it.state in ("unchanged", "edited")]
+    variables = {"history": history, "stories": moved, "quiet": quiet, "most": _MOST_LISTED}
+    return page.files(
+        "changes", "What changed", {"hide": ["toc"]}, verdict=_verdict(changes), **variables
+    ), moved
+
+
+def _gravity(goal: GoalChange) -> int:
+    return [*_GOAL_STATES, goal.state].index(goal.state)
+
+
+def _verdict(changes: list[GameChange]) -> str:
+    said = []
+    for state, status in (("newly missed", "missed"), ("fixed", "met")):
+        if games := [it.game.title for it in changes for goal in it.goals if goal.state == state]:
+            goals = f"{words.counted(len(games), 'goal')} {'are' if games[1:] else 'is'}"
+            said.append(
+                f"{goals} now {status}, in {words.series(list(dict.fromkeys(games)), most=4)}."
+            )
+    if said:
+        return " ".join(said)
+    if changed := [it.game.title for it in changes if it.state not in ("unchanged", "edited")]:
+        return f"No goal is newly missed. There are changes in {words.series(changed, most=4)}."
+    return "The balance is the same as before."
 
 
 def _story(change: GameChange, history: History, page: Page) -> Story:
-    anchor = Markup(slug(change.game.id))
-    lines = [_goal_line(goal) for goal in change.goals if goal.state != "unchanged"]
-    lines += [f"New: {text}" for text in change.new_findings]
-    lines += [f"No longer so: {text}" for text in change.gone_findings]
-    parts = [*_edits(change, page, anchor), *_moves(change, history, page, anchor)]
-    parts += _goals_across_versions(change, history, page, anchor)
+    story = Story(change.game.title, Markup(slug(change.game.id)), _summary(change))
     if change.state == "removed":
-        lines = []
-    return Story(change.game.id, change.game.title, anchor, _summary(change), lines, parts)
+        return story
+    story.edits = list(edits_in_words(change, history.captions.get(change.game.id, {})))
+    told = [it for it in change.goals if it.state in _GOAL_STATES or it.has_moved]
+    story.effects = [_goal_line(it) for it in told]
+    story.effects += [f"New: {text}" for text in change.new_findings]
+    story.effects += [f"No longer so: {text}" for text in change.gone_findings]
+    grave = {it.id for it in told if it.state in _GOAL_STATES}
+    for name, part in _goals_across_versions(change, history, page, story.anchor):
+        (story.shown if name in grave and len(story.shown) < _MOST_CHARTS else story.folded).append(
+            part
+        )
+    moves = list(_moves(change, history, page, story.anchor))
+    story.folded[:0] = moves if story.shown else moves[1:]
+    story.shown = story.shown or moves[:1]
+    return story
 
 
 def _summary(change: GameChange) -> str:
     if change.state in _GAME_STATES:
         return _GAME_STATES[change.state]
-    if not change.has_effect:
-        return "The balance is the same as before."
-    top = next((figure for figure in change.figures if figure.state == "moved"), None)
-    if top is None:
-        return "The goals or the questions have changed, and no shared figure has moved."
-    old, new, _ = wording.figure_row(top)
-    case = f" ({top.record.case})" if top.record.case else ""
-    return f"The {words.lower_first(top.record.title)}{case} has moved from {old} to {new}."
+    said = []
+    if change.before and change.state == "renamed" and change.before.title != change.game.title:
+        said.append(f"{change.before.title} is now called {change.game.title}.")
+    if grave := [it for it in change.goals if it.state in _GOAL_STATES]:
+        said += [f"“{it.goal.text}” {_GOAL_STATES[it.state]}." for it in grave[:2]]
+        said += [f"{words.counted(len(grave) - 2, 'more goal')} changed too."] if grave[2:] else []
+    elif not change.has_effect:
+        said.append("The balance is the same as before.")
+    elif not change.goals:
+        said.append("Its figures have changed.")
+    elif all(it.goal.status == "met" for it in change.goals):
+        said.append("Its figures have changed, and every goal is still met.")
+    else:
+        said.append("Its figures have changed, and no goal is newly met or missed.")
+    return " ".join(said)
+
+
+def _told_apart(values: list[Value], unit: Unit, goal: GoalRecord | None = None) -> list[str]:
+    """With enough digits that unequal values look unequal, and a miss looks like one."""
+    numbers = [float(it) for it in values if it.number is not None]
+    bounds = [it for it in ((goal.min, goal.max) if goal else ()) if it is not None]
+    rivals = [*numbers, *(it for it in bounds if all(abs(it - n) > 1e-12 for n in numbers))]
+    extra = max((words.places_to_tell_apart(it, rivals, unit) for it in numbers), default=0)
+    if any(it.interval for it in values):
+        extra = len({words.say(it, unit) for it in values}) < len(set(numbers))
+    return [words.say(it, unit, extra) for it in values]
 
 
 def _goal_line(change: GoalChange) -> str:
-    _, _, old, new, _, _ = wording.goal_row(change)
-    text, target = change.goal.text, change.goal.target
-    if change.before and change.before.target != target:
-        target += f", and was {change.before.target}"
-    figure = (
-        f"It was {old} and is now {new}" if change.before and change.has_moved else f"It is {new}"
-    )
+    goal, before = change.goal, change.before
+    said = f"“{goal.text}” {_GOAL_STATES.get(change.state) or _STANDINGS[goal.status]}."
     if change.after is None:
-        return f"{_GOAL_STATES[change.state]}: “{text}”."
-    return f"{_GOAL_STATES[change.state]}: “{text}”. {figure}; the goal is {target}."
-
-
-def _edits(change: GameChange, page: Page, anchor: str) -> Iterator[Part]:
-    """The edits to the game itself, leaving out prose, goals and variants."""
-    rows = wording.cell_rows(change) + [
-        wording.input_row(
-            key.partition(".")[2].replace(".", " ").replace("_", " ") or key, old, new
-        )
-        for key, old, new in wording.other_inputs(change)
-        if key.startswith(("params.", "components.", "analysis.", "file "))
-        and not key.endswith((".title", ".notes"))
-    ]
-    if rows:
-        table = Table(tuple(map(Column, ("What", "Before", "Now"))), tuple(rows))
-        yield Part(
-            Markup(f"{anchor}--edits"),
-            "What the designer changed",
-            body=page.table(table, f"{anchor}-edits"),
-        )
+        return said
+    old, new = _told_apart([(before or goal).value, goal.value], goal.unit, goal)
+    subject = "At its worst it" if goal.cases > 1 else "It"
+    figure = (
+        f"{subject} was {old} and is now {new}"
+        if before and change.has_moved
+        else f"{subject} is {new}"
+    )
+    was = f" (before: {before.target})" if before and before.target != goal.target else ""
+    return f"{said} {figure}. Goal: {goal.target}{was}."
 
 
 def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Iterator[Part]:
@@ -138,8 +182,11 @@ def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Ite
             for n in sorted(drawn)
             for record, version in zip(pairs[n], versions, strict=True)
         )
-        alt = f"{title}, in {versions[0]} and {versions[1]}. The table below has the figures."
-        chart = Chart("bars", alt, labels[0], title, unit, points, versions, neutral=versions[0])
+        top = max(range(len(pairs)), key=lambda n: _size(*(it.value for it in pairs[n])))
+        old, new = _told_apart([it.value for it in pairs[top]], unit)
+        where = f" ({pairs[top][1].case})" if pairs[top][1].case else ""
+        answer = f"{'The largest move is' if pairs[1:] else 'It went'} from {old} to {new}{where}."
+        chart = Chart("bars", answer, labels[0], title, unit, points, versions, neutral=versions[0])
         rows: tuple[tuple[Entry, ...], ...] = tuple(
             (label, old.value, Compared(new.value, old.value))
             for label, (old, new) in zip(labels[1], pairs, strict=True)
@@ -147,8 +194,11 @@ def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Ite
         columns = (Column(labels[0]), *(Column(version, unit) for version in versions))
         table = Table(columns, rows, comparisons=change.comparisons)
         inner = Markup(f"{anchor}--{slug(analysis)}--{slug(title.lower())}")
-        body = page.exhibits((chart, table), inner, lambda point: [])
-        yield Part(inner, f"{title} ({analysis.replace('_', ' ')})", body=body)
+        yield page.show_first(Part(inner, title, answer), (chart, table), lambda point: [])
+
+
+def _size(before: Value, after: Value) -> float:
+    return abs(float(after) - float(before)) if None not in (before.number, after.number) else 0.0
 
 
 def _labels(cases: list[str]) -> tuple[str, list[str]]:
@@ -165,7 +215,7 @@ def _labels(cases: list[str]) -> tuple[str, list[str]]:
 
 def _goals_across_versions(
     change: GameChange, history: History, page: Page, anchor: str
-) -> Iterator[Part]:
+) -> Iterator[tuple[str, Part]]:
     if not change.after:
         return
     ids = {change.after.id, change.before.id if change.before else ""}
@@ -180,12 +230,11 @@ def _goals_across_versions(
         if len(steps) < 2:
             continue
         points = tuple(Point(version, it.value, band=(it.min, it.max)) for version, it in steps)
-        story = words.series(
-            [f"{words.say(it.value, goal.unit)} in {version}" for version, it in steps]
-        )
-        chart = Chart(
-            "lines", f"{goal.text}: {story}.", "Version", "The goal's figure", goal.unit, points
-        )
+        said = _told_apart([it.value for _, it in steps], goal.unit, goal)
+        told = [f"{text} in {version}" for text, (version, _) in zip(said, steps, strict=True)]
+        story = f"It was {words.series(told[-4:])}."
+        title = "At its worst" if goal.cases > 1 else "The goal's figure"
+        chart = Chart("lines", story, "Version", title, goal.unit, points)
         columns = (
             Column("Version"),
             Column("Figure", goal.unit),
@@ -196,5 +245,5 @@ def _goals_across_versions(
             columns, tuple((version, it.value, it.target, it.status) for version, it in steps)
         )
         inner = Markup(f"{anchor}--goal--{slug(name)}")
-        body = page.exhibits((chart, table), inner, lambda point: [])
-        yield Part(inner, f"Across versions: {goal.text}", body=body)
+        part = Part(inner, f"Across versions: {goal.text}", story)
+        yield name, page.show_first(part, (chart, table), lambda point: [])

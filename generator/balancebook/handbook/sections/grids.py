@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from balancebook.core import words
+from balancebook.core.figure import Figure
 from balancebook.core.numbers import Label
 from balancebook.core.report import (
     Column,
@@ -14,15 +15,16 @@ from balancebook.core.report import (
     Tile,
     both_ends,
 )
-from balancebook.core.value import Unit, Value
+from balancebook.core.value import Value
 from balancebook.handbook.sections.rankings import Values, averages, has_names
 
 
 class Grid:
     """Names are sorted, so that the highest figures lie toward the top right."""
 
-    def __init__(self, title: str, unit: Unit, values: Values, down: str, across: str) -> None:
-        self.title, self.unit, self.down, self.across = title, unit, down, across
+    def __init__(self, title: str, figure: Figure, values: Values, down: str, across: str) -> None:
+        self.title, self.unit, self.down, self.across = title, figure.unit, down, across
+        self.titles = figure.title_of(down), figure.title_of(across)
         self.cells = {(case[down], case[across]): value for case, value in values}
         self.row_averages, self.column_averages = averages(values, down), averages(values, across)
         self.named = [axis for axis in (down, across) if has_names(values, axis)]
@@ -50,8 +52,8 @@ class Grid:
         return HeatMap(
             alt,
             caption,
-            words.name_in_words(self.down),
-            words.name_in_words(self.across),
+            self.titles[0],
+            self.titles[1],
             rows=tuple(map(words.label, rows)),
             columns=tuple(map(words.label, columns)),
             tiles=tiles,
@@ -63,7 +65,9 @@ class Grid:
 
     def _tip(self, row: Label, column: Label) -> str:
         said = words.say(self.cells[row, column], self.unit)
-        return f"{self.down} {words.label(row)}, {self.across} {words.label(column)}: {said}"
+        return (
+            f"{self.titles[0]} {words.label(row)}, {self.titles[1]} {words.label(column)}: {said}"
+        )
 
     def _edge(self, labels: list[Label], found: dict[Label, Value]) -> tuple[str, ...]:
         if not self.named:
@@ -72,14 +76,14 @@ class Grid:
 
     def look_up(self) -> Table:
         """Each cell also says what it gains over the one above."""
-        corner = f"{words.name_in_words(self.down)} ↓ {words.name_in_words(self.across)} →"
+        corner = f"{self.titles[0]} ↓ {self.titles[1]} →"
         columns = [Column(corner), *(Column(words.label(it), self.unit) for it in self.columns)]
         rows: Rows = tuple(
             (row, *(self.cells.get((row, it)) for it in self.columns)) for row in self.rows
         )
         title = f"Look-up table: {words.lower_first(self.title)}"
         if not self.named:
-            return with_gains(Table(tuple(columns), rows, title=title), self.down)
+            return with_gains(Table(tuple(columns), rows, title=title), self.titles[0])
         rows = tuple(
             (*it, self.row_averages.get(row)) for row, it in zip(self.rows, rows, strict=True)
         )
@@ -100,5 +104,5 @@ def with_gains(table: Table, along: str) -> Table:
         return replace(table, is_printable=True)
     above = [(None,) * len(table.columns), *table.rows]
     rows = tuple(tuple(map(compared, *pair)) for pair in zip(table.rows, above, strict=False))
-    caption = f"Beneath each figure is what that step in {along.replace('_', ' ')} buys."
+    caption = f"Beneath each figure is what that step in {words.lower_first(along)} buys."
     return replace(table, rows=rows, caption=caption, is_printable=True)

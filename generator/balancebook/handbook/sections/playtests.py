@@ -1,7 +1,5 @@
 """Real plays beside the model, and blank logs to fill in."""
 
-import csv
-import io
 from collections.abc import Iterator
 
 from markupsafe import Markup
@@ -10,13 +8,11 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Table
 from balancebook.handbook.markdown.escape import escape, slug
 from balancebook.handbook.markdown.page import Page, Part
-from balancebook.sheets.export import spreadsheet_text
 from balancebook.study.games import Game
 from balancebook.study.playtests import evidence
 from balancebook.study.playtests.evidence import Evidence, Published
 
 _MOST_CASES = 12
-_ANY_LOG = ("date", "version", "players", "winner", "scores", "notes")
 
 
 def parts(game: Game, page: Page, published: Published) -> Iterator[Part]:
@@ -26,14 +22,13 @@ def parts(game: Game, page: Page, published: Published) -> Iterator[Part]:
             anchor = Markup(f"playtest--{slug(f'{variant}-{name}' if variant else name)}")
             title = (
                 found.playtest.title
-                or f"Does play agree with the model? ({name.replace('_', ' ')})"
+                or f"Does play agree with the model? ({words.name_in_words(name)})"
             )
             if variant:
                 title += f" ({study.design.title})"
             part = Part(anchor, title, evidence.in_words(found))
             part.notes = escape(" ".join(_remarks(found)))
-            part.body = page.exhibits(_exhibits(found, part.answer), anchor, lambda point: [])
-            yield part
+            yield page.show_first(part, _exhibits(found, part.answer), lambda point: [])
 
 
 def _remarks(found: Evidence) -> Iterator[str]:
@@ -49,7 +44,7 @@ def _remarks(found: Evidence) -> Iterator[str]:
 
 
 def _exhibits(found: Evidence, alt: str) -> list[Exhibit]:
-    if not found.fit:
+    if not found.fit or evidence.mismatch(found):
         return []
     cases = [
         (found.case_in_words(group), sample)
@@ -79,7 +74,9 @@ def _exhibits(found: Evidence, alt: str) -> list[Exhibit]:
         (
             case,
             it.size,
-            it.observed,
+            f"{round(float(it.observed) * it.size)} of {it.size:,}"
+            if found.unit == "chance"
+            else it.observed,
             it.predicted,
             "More than luck"
             if n in found.fit.outlying_cases or (found.fit.is_significant and len(cases) == 1)
@@ -94,18 +91,4 @@ def _exhibits(found: Evidence, alt: str) -> list[Exhibit]:
         Column("Predicted", found.unit),
         Column("Gap"),
     )
-    return [chart, Table(columns, rows, "Each case by itself, with the plays' 95% interval.")]
-
-
-def blank_logs(game: Game, sheet: Page) -> list[tuple[str, Markup]]:
-    """Add a blank log to download for each different set of columns. Return their names and addresses."""
-    logs = {name: it.columns for name, it in game.study.design.playtests.items()}
-    found = []
-    for columns, name in {it: name for name, it in (logs or {"": _ANY_LOG}).items()}.items():
-        has_version = any(column.casefold() == "version" for column in columns)
-        headings = columns if has_version else (*columns, "version")
-        text = io.StringIO()
-        csv.writer(text).writerow(map(spreadsheet_text, headings))
-        address = sheet.download(f"blank-log-{name}.csv", text.getvalue().encode("utf-8-sig"))
-        found.append((name if len(logs) > 1 else "", address))
-    return found
+    return [chart, Table(columns, rows, "Each case by itself.")]

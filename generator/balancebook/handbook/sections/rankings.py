@@ -42,7 +42,7 @@ def averages(values: Values, axis: str) -> dict[Label, Value]:
     return dict(sorted(found.items(), key=lambda it: -float(it[1])))
 
 
-def extremes(values: Values, unit: Unit) -> str:
+def extremes(values: Values, unit: Unit, situation: Callable[[Case], str]) -> str:
     """Such as `highest when a = 1, at 5, and lowest when a = 2 or 3, at 4`. Empty if none differ."""
     comparisons = comb(len(values), 2)
 
@@ -56,20 +56,22 @@ def extremes(values: Values, unit: Unit) -> str:
     highest, lowest = end(max), end(min)
     if lowest[0][0] in highest[0]:
         return ""
-    return f"highest {_when(*highest, unit)}, and lowest {_when(*lowest, unit)}"
+    return (
+        f"highest {_when(*highest, unit, situation)}, and lowest {_when(*lowest, unit, situation)}"
+    )
 
 
-def _when(cases: list[Case], value: Value, unit: Unit) -> str:
+def _when(cases: list[Case], value: Value, unit: Unit, situation: Callable[[Case], str]) -> str:
     first, *others = cases
     at = f"at {words.say(value, unit)}"
     if not others:
-        return f"when {words.situation(first)}, {at}"
+        return f"when {situation(first)}, {at}"
     if len(first) == 1 and len(cases) <= _MOST_NAMED and not value.interval:
         (axis,) = first
-        return f"when {axis} = {words.series([words.label(it[axis]) for it in cases], 'or')}, {at}"
+        labels = words.series([words.label(it[axis]) for it in cases], "or")
+        return f"when {situation({axis: labels})}, {at}"
     alike = "too close to call" if value.interval else "the same"
     verb = "is" if len(others) == 1 else "are"
     return (
-        f"when {words.situation(first)}, {at} "
-        f"({words.counted(len(others), 'other case')} {verb} {alike})"
+        f"when {situation(first)}, {at} ({words.counted(len(others), 'other case')} {verb} {alike})"
     )

@@ -12,6 +12,7 @@ from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
 from balancebook.handbook.sections import grids
 from balancebook.handbook.sections.rankings import Case, Values, averages, extremes, has_names
+from balancebook.study.load.analyses import Analysis
 from balancebook.study.run.outcomes import AnalysisOutcome
 
 _MOST_ASKS = 3
@@ -30,20 +31,14 @@ def varying(cases: list[Case]) -> list[str]:
     return [axis for axis in axes if len({case.get(axis) for case in cases}) > 1]
 
 
-def title_of(figure: Figure, axis: str) -> str:
-    return next((known.title for known in figure.axes if known.name == axis), axis)
-
-
 def in_words(figure: Figure, case: Case, axes: list[str]) -> str:
-    pairs = (
-        f"{title_of(figure, axis)}: {words.label(case[axis])}" for axis in axes if axis in case
-    )
-    return ", ".join(pairs)
+    return words.capital(figure.case_in_words({it: case[it] for it in axes if it in case}))
 
 
-def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
-    """The answer in a sentence, then pictures and tables."""
-    headlines = [h for _, report in outcome.reports for h in report.headlines]
+def summary(outcome: AnalysisOutcome, named: Headline | None = None) -> tuple[str, list[Exhibit]]:
+    """The answer in a sentence, then pictures and tables. A `named` headline comes first."""
+    headlines = [named] if named else []
+    headlines += [h for _, report in outcome.reports for h in report.headlines]
     headlines = list({headline.title: headline for headline in headlines}.values())
     found = [(h, values_by_case(outcome.figures[h.shows.figure], h.shows)) for h in headlines]
     found = [(h, values) for h, values in found if any(v.number is not None for _, v in values)]
@@ -57,7 +52,13 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
     along = min(moving, key=lambda it: has_names(values, it))
     others = [axis for axis in axes if axis != along]
     swept = [axis for axis in others if axis in outcome.analysis.swept]
-    answer = _answer(headline, figure, _most_moved(values, outcome.analysis.swept), along, swept)
+    answer = _answer(
+        headline,
+        figure,
+        _most_moved(values, outcome.analysis.swept),
+        [along, *swept],
+        outcome.analysis,
+    )
     covered = {
         tuple(case[it] for it in outcome.analysis.swept)
         for case, value in values
@@ -83,14 +84,14 @@ def summary(outcome: AnalysisOutcome) -> tuple[str, list[Exhibit]]:
     if len(others) == 1 and len(exhibits) == 2 * len(found):
         return answer, exhibits
     table = _table(outcome, found, [along, *others])
-    return answer, [*exhibits, table if others else grids.with_gains(table, along)]
+    return answer, [*exhibits, table if others else grids.with_gains(table, figure.title_of(along))]
 
 
 def _grid(headline: Headline, figure: Figure, values: Values, along: str, other: str) -> grids.Grid:
     """Names go down the side, where there is room for them."""
     is_turned = has_names(values, other) and not has_names(values, along)
     down, across = (other, along) if is_turned else (along, other)
-    return grids.Grid(headline.title, figure.unit, values, down, across)
+    return grids.Grid(headline.title, figure, values, down, across)
 
 
 def _most_moved(values: Values, swept: tuple[str, ...]) -> Values:
@@ -113,9 +114,11 @@ def _answer(
     headline: Headline,
     figure: Figure,
     defined: Values,
-    along: str,
-    others: list[str],
+    axes: list[str],
+    analysis: Analysis,
 ) -> str:
+    along, *others = axes
+    names = {axis: analysis.caption(axis).named(axis) for axis in axes}
     subject = f"the {words.lower_first(headline.title)}"
     constant = [a for a in defined[0][0] if a != along and a not in others]
     if constant:
@@ -128,7 +131,9 @@ def _answer(
     # The highest and the lowest were picked from all the pairs.
     if not change_between(low[1], high[1], comb(len(defined), 2)).is_real:
         verb = "shows no clear change from" if high[1].interval else "stays at"
-        return f"{words.capital(subject)} {verb} {say(low[1])}, whatever the value of {along}."
+        return (
+            f"{words.capital(subject)} {verb} {say(low[1])}, whatever the value of {names[along]}."
+        )
     if not others and not has_names(defined, along):
         ordered = sorted(defined, key=lambda pair: pair[0][along])
         steps = [float(b) - float(a) for (_, a), (_, b) in pairwise(ordered)]
@@ -136,24 +141,23 @@ def _answer(
             (first, start), (last, end) = ordered[0], ordered[-1]
             moves = "rises" if min(steps) >= 0 else "falls"
             return (
-                f"As {along} goes from {words.label(first[along])} to {words.label(last[along])}, "
+                f"As {names[along]} goes from {words.label(first[along])} to {words.label(last[along])}, "
                 f"{subject} {moves} from {say(start)} to {say(end)}."
             )
-    axes = [along, *others]
-    trends = _steady_trends(defined, axes, figure.unit)
+    trends = _steady_trends(defined, names, figure.unit)
     said = [f"On average, {subject} {words.series(trends[:3])}."] if trends else []
     for axis in [it for it in axes if others and has_names(defined, it)][:2]:
         by_name = [({axis: name}, value) for name, value in averages(defined, axis).items()]
-        if ends := extremes(by_name, figure.unit):
-            rest = words.series([it for it in axes if it != axis])
-            said.append(f"Over every {rest}, {'it' if said else subject} is {ends}.")
+        if ends := extremes(by_name, figure.unit, analysis.situation):
+            rest = words.series([names[it] for it in axes if it != axis])
+            said.append(f"Averaged over {rest}, {'it' if said else subject} is {ends}.")
     if said:
         return " ".join(said)
     cases = [({it: case[it] for it in axes}, value) for case, value in defined]
-    return f"{words.capital(subject)} is {extremes(cases, figure.unit)}."
+    return f"{words.capital(subject)} is {extremes(cases, figure.unit, analysis.situation)}."
 
 
-def _steady_trends(values: Values, axes: list[str], unit: Unit) -> list[str]:
+def _steady_trends(values: Values, axes: dict[str, str], unit: Unit) -> list[str]:
     """Of several swept names, each that only ever moves the figure one way."""
     if len(axes) < 2 or any(value.interval for _, value in values):
         return []
@@ -172,7 +176,7 @@ def _steady_trends(values: Values, axes: list[str], unit: Unit) -> list[str]:
             first, last = (fmean(line[labels[end]] for line in lines.values()) for end in (0, -1))
             trends.append(
                 f"{'rises' if last > first else 'falls'} from {words.number_in(first, unit)} "
-                f"to {words.number_in(last, unit)} as {axis} goes "
+                f"to {words.number_in(last, unit)} as {axes[axis]} goes "
                 f"from {words.label(labels[0])} to {words.label(labels[-1])}"
             )
     return trends
@@ -207,7 +211,7 @@ def _chart(
     return Chart(
         "bars" if has_names(values, along) else "lines",
         answer,
-        title_of(figure, along),
+        figure.title_of(along),
         headline.title,
         figure.unit,
         tuple(point for point in points if point.panel in kept),
@@ -224,10 +228,29 @@ def _table(
     cases = [case for case, _ in found[0][1]]
     alike = [(h, values) for h, values in found if [case for case, _ in values] == cases]
     figure = outcome.figures[found[0][0].shows.figure]
-    columns = [Column(title_of(figure, axis)) for axis in axes]
+    columns = [Column(figure.title_of(axis)) for axis in axes]
     columns += [Column(h.title, outcome.figures[h.shows.figure].unit) for h, _ in alike]
     rows = tuple(
         (*(case[axis] for axis in axes), *(values[row][1] for _, values in alike))
         for row, case in enumerate(cases)
     )
     return Table(tuple(columns), rows)
+
+
+def of_one_figure(outcome: AnalysisOutcome, headline: Headline) -> tuple[str, list[Exhibit]]:
+    """The same for an analysis with no sweep, whose design names the figure to lead with."""
+    figure = outcome.figures[headline.shows.figure]
+    values = values_by_case(figure, headline.shows)
+    defined = [it for it in values if it[1].number is not None]
+    subject, axes = (
+        f"The {words.lower_first(headline.title)}",
+        varying([case for case, _ in defined]),
+    )
+    if not axes:
+        return f"{subject} is {words.say((defined or values)[0][1], figure.unit)}.", []
+    captions = {it: words.Caption(words.lower_first(figure.title_of(it))) for it in axes}
+    cases = [({it: case[it] for it in axes}, value) for case, value in defined]
+    ends = extremes(cases, figure.unit, lambda case: words.situation(case, captions=captions))
+    answer = f"{subject} is {ends or words.say(defined[0][1], figure.unit) + ' in every case'}."
+    chart = _chart(headline, figure, values, axes[0], axes[1:], answer)
+    return answer, [chart, _table(outcome, [(headline, values)], axes)]

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 from typing import Any, Literal
 
 from balancebook.core import words
+from balancebook.core.figure import Figure
 from balancebook.core.numbers import Label
 from balancebook.core.report import (
     Chart,
@@ -19,9 +20,10 @@ from balancebook.core.report import (
     Slice,
     Table,
 )
+from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Value
 from balancebook.handbook.sections.rankings import Case
-from balancebook.handbook.sections.sweeps import title_of, values_by_case, varying
+from balancebook.handbook.sections.sweeps import values_by_case, varying
 from balancebook.language.objects import Missing, Piece, Pool, field_among, fold
 from balancebook.study.games import Game, Study
 from balancebook.study.load.tables import section
@@ -29,7 +31,7 @@ from balancebook.study.load.tables import section
 _MOST_BARS = 48
 _MOST_DRAWN = 8
 _MOST_CHANGES = 12
-_UNLISTED = ("title", "summary", "notes", "tune")
+_UNLISTED = ("title", "summary", "notes", "answer", "headline", "tune")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ class Version:
 @dataclass(frozen=True)
 class Comparison:
     analysis: str
+    key: str  # for its link
     title: str
+    answer: str
     chart: Chart | None
     table: Table
 
@@ -74,6 +78,7 @@ def changes(base: Study, variant: Study) -> str:
             edits.append(f"{words.cell_name(*key[3:])} {old} → {new}")
             continue
         name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
+        name = base.design.caption(name).named(name)
         old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
         edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
     edits = list(dict.fromkeys(edits))
@@ -140,7 +145,9 @@ def component_tables(compared: list[Version]) -> Iterator[tuple[str, Table]]:
 def comparisons(compared: list[Version]) -> Iterator[Comparison]:
     """Each headline figure that some variant moves. A sweep gives only its first."""
     for name, outcome in compared[0].study.outcomes.items():
-        headlines = outcome.reports[0][1].headlines
+        named = compared[0].study.headlines.get(name)
+        own = (it for it in outcome.reports[0][1].headlines if it != named)
+        headlines = [named, *own] if named else list(own)
         for headline in headlines[:1] if outcome.analysis.swept else headlines:
             values = [_values(version.study, name, headline) for version in compared]
             if any(others != values[0] for others in values):
@@ -182,10 +189,11 @@ def _compare(
                     Point(labels[0] if axes else version.tag, value, version.name, "", shows)
                 )
         rows.append(tuple(row))
-    titles = [title_of(figure, axis) for axis in axes] or ["Figure"]
+    titles = [figure.title_of(axis) for axis in axes] or ["Figure"]
     columns = (*map(Column, titles), *(Column(version.tag, figure.unit) for version in compared))
     unit = "" if figure.unit == "number" else ", in percentage points"
     caption = f"The small figures are differences from the design{unit}."
+    shared = {it: at for it, at in next(iter(cases.values())).items() if it not in axes}
     if any(None in row for row in rows):
         caption += " A blank is a case that the version does not have."
     chart = None
@@ -201,4 +209,31 @@ def _compare(
             series=tuple(version.name for version in compared[:_MOST_DRAWN]),
         )
     by = f", by {words.series([words.lower_first(title) for title in titles])}" if axes else ""
-    return Comparison(analysis, headline.title + by, chart, Table(columns, tuple(rows), caption))
+    title = headline.title + by + (f" ({figure.case_in_words(shared)})" if shared and axes else "")
+    answer = _largest_move(compared, values, figure, axes)
+    return Comparison(
+        analysis, headline.title + by, title, answer, chart, Table(columns, tuple(rows), caption)
+    )
+
+
+def _largest_move(
+    compared: list[Version],
+    values: list[dict[Any, tuple[Case, Value]]],
+    figure: Figure,
+    axes: list[str],
+) -> str:
+    pairs = [
+        (version, case, was, found[key][1])
+        for version, found in zip(compared[1:], values[1:], strict=True)
+        for key, (case, was) in values[0].items()
+        if key in found and None not in (was.number, found[key][1].number)
+    ]
+    if not (real := [it for it in pairs if change_between(it[2], it[3], len(pairs)).is_real]):
+        return "No variant clearly moves it."
+    version, case, was, now = max(real, key=lambda it: abs(float(it[2]) - float(it[3])))
+    extra = words.places_to_tell_apart(float(now), [float(was)], figure.unit)
+    where = (
+        f" ({figure.case_in_words({it: case[it] for it in axes if it in case})})" if axes else ""
+    )
+    before, after = (words.say(it, figure.unit, extra) for it in (was, now))
+    return f"Variant {version.tag} moves it most: from {before} to {after}{where}."

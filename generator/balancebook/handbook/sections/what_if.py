@@ -1,6 +1,6 @@
 """Sliders over results that were all worked out beforehand, for a sweep or for `[tune]`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -34,7 +34,13 @@ def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> P
         goals = {name: (status, result) for name, (status, result, _) in tried.goals.items()}
         cases.append(Case(tried.candidate, note, goals, tried.figure))
     body = _sliders(
-        page, nearby.space.titles, cases, study.verdicts, nearby.headline, goals_on, True
+        page,
+        dict(zip(nearby.space.names, nearby.space.titles, strict=True)),
+        cases,
+        study.verdicts,
+        nearby.headline,
+        goals_on,
+        True,
     )
     count = words.counted(len(cases), "design")
     is_all = len(cases) >= nearby.space.size
@@ -71,13 +77,16 @@ def for_a_sweep(
             report.figures[headline.shows.figure].sliced(headline.shows.axes) if headline else None
         )
         cases.append(Case(tuple(point.values()), report.answer, goals, figure))
-    body = _sliders(page, swept, cases, verdicts, headline, goals_on, False)
+    titles = {name: outcome.analysis.caption(name).title(name) for name in swept}
+    body = _sliders(page, titles, cases, verdicts, headline, goals_on, False)
     cut = (
         f"The sliders cover the first {MOST_CASES} cases."
         if len(outcome.reports) > MOST_CASES
         else ""
     )
-    return Part(Markup(f"{anchor}--what-if"), "Try one case", cut, body)
+    return Part(
+        Markup(f"{anchor}--what-if"), "Try one case", cut, folded=body, fold_title="Choose a case"
+    )
 
 
 def _is_defined(outcome: AnalysisOutcome, headline: Headline) -> bool:
@@ -87,17 +96,22 @@ def _is_defined(outcome: AnalysisOutcome, headline: Headline) -> bool:
 
 def _sliders(
     page: Page,
-    names: Sequence[str],
+    names: Mapping[str, str],
     cases: list[Case],
     verdicts: Mapping[str, Verdict],
     headline: Headline | None,
     goals_on: GoalsOn,
     first_is_the_design: bool,
 ) -> Markup:
+    """`names` gives each one's title."""
     stops = [_in_order(case.values[place] for case in cases) for place in range(len(names))]
     chart = (
         chart_of(
-            headline, cases, dict(zip(names, cases[0].values, strict=True)), first_is_the_design
+            headline,
+            cases,
+            dict(zip(names, cases[0].values, strict=True)),
+            first_is_the_design,
+            next(iter(names.values())),
         )
         if headline
         else None
@@ -112,7 +126,7 @@ def _sliders(
         key = ",".join(str(it.index(value)) for it, value in zip(stops, case.values, strict=True))
         data["cases"][key] = {"note": case.note, "goals": goals, "panel": panels.get(str(number))}
     controls = [
-        (words.name_in_words(name), it, it.index(now), any(isinstance(stop, str) for stop in it))
+        (words.capital(names[name]), it, it.index(now), any(isinstance(stop, str) for stop in it))
         for name, it, now in zip(names, stops, cases[0].values, strict=True)
     ]
     drawn = page.chart(chart, goals_on) if chart else Markup()

@@ -22,7 +22,7 @@ class Case:
 
 
 def _among_its_neighbours(
-    headline: Headline, cases: list[Case], names: list[str], alt: str
+    headline: Headline, cases: list[Case], names: list[str], x_title: str, alt: str
 ) -> Chart:
     """A lone number, marked in the row of cases that differ only in the first swept name."""
     points = []
@@ -41,7 +41,7 @@ def _among_its_neighbours(
     return Chart(
         "bars",
         alt,
-        words.name_in_words(names[0]),
+        x_title,
         headline.title,
         cases[0].figure.unit,
         tuple(points),
@@ -51,7 +51,11 @@ def _among_its_neighbours(
 
 
 def chart_of(
-    headline: Headline, cases: list[Case], first: dict[str, Label], first_is_the_design: bool
+    headline: Headline,
+    cases: list[Case],
+    first: dict[str, Label],
+    first_is_the_design: bool,
+    x_title: str,
 ) -> Chart | None:
     figures = {str(number): case.figure for number, case in enumerate(cases) if case.figure}
     if not figures:
@@ -69,7 +73,7 @@ def chart_of(
         return Chart("histogram", alt, title, "Chance", "chance", bars)
 
     if not first_is_the_design and all(len(it.cells) == 1 for it in figures.values()):
-        return _among_its_neighbours(headline, cases, list(first), alt)
+        return _among_its_neighbours(headline, cases, list(first), x_title, alt)
 
     def points(figure: Figure, panel: str, series: str) -> list[Point]:
         found = []

@@ -23,7 +23,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         )
         return Part(anchor, _TITLE, f"{why}. The tune command can still search the params.")
     names = [
-        f"{space.titles[n]} {words.label(space.present[n])} → {words.label(it.candidate[n])}"
+        f"{words.label(space.present[n])} → {words.label(it.candidate[n])} {space.titles[n]}"
         for n, it in steps
     ]
     estimates = sum(verdict.value.interval is not None for verdict in study.verdicts.values())
@@ -77,7 +77,11 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
             "percentage points. "
             "A box means that the goal is broken or fixed."
         )
-        goals = tuple(map(words.name_in_words, study.verdicts))
+        goals = tuple(f"Goal {n + 1}" for n in range(len(study.verdicts)))
+        caption += "".join(
+            f" {goal}: “{it.goal.text}”."
+            for goal, it in zip(goals, study.verdicts.values(), strict=True)
+        )
         exhibits.append(
             HeatMap(
                 answer,
@@ -91,7 +95,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
             )
         )
     exhibits += _tables(study, names, [tried for _, tried in steps], flips)
-    return Part(anchor, _TITLE, answer, page.exhibits(exhibits, anchor, lambda point: []))
+    return page.show_first(Part(anchor, _TITLE, answer), exhibits, lambda point: [])
 
 
 def _change(before: Value, after: Value, comparisons: int) -> float | None:
@@ -132,7 +136,7 @@ def _tables(
             for goal, it in study.verdicts.items()
         )
         figures.append((name, *compared))
-    columns = (Column(words.name_in_words(goal), it.unit) for goal, it in study.verdicts.items())
+    columns = (Column(it.goal.text, it.unit) for it in study.verdicts.values())
     every_step = Table(
         (Column("One step"), *columns), tuple(figures), title="Every step's figures", is_folded=True
     )

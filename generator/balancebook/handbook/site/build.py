@@ -6,14 +6,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from balancebook.core.errors import DesignError
+from balancebook.core.errors import DesignError, Problem
 from balancebook.diff.published import known_releases
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.site import folders
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
 from balancebook.handbook.site.mkdocs_run import Destination, run_mkdocs
-from balancebook.handbook.site.pages import generate
+from balancebook.handbook.site.pages import DRAFT, generate
 from balancebook.study.games import Game
 from balancebook.study.load.project import Project
 from balancebook.study.run.runner import Runner
@@ -27,9 +27,18 @@ class Built:
     chapters: list[Chapter]
     drawn: int
     warnings: list[str]
+    mistakes: list[Problem]  # in the games that were not built again
 
 
-def build_handbook(project: Project, files: list[Path], runner: Runner, *, offline: bool) -> Built:
+def build_handbook(
+    project: Project,
+    files: list[Path],
+    runner: Runner,
+    *,
+    offline: bool,
+    last_good: dict[Path, Chapter] | None = None,
+) -> Built:
+    """With `last_good`, a game that has a mistake keeps the chapter there, and the others are built."""
     work, output = project.work_folder(), (project.root / OUTPUT).resolve()
     staging, aside = work / "staging", work / "previous-build"
     with FileLock(work / "build.lock"):
@@ -40,8 +49,8 @@ def build_handbook(project: Project, files: list[Path], runner: Runner, *, offli
         writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases)
         try:
             writer.charts.start_on_scripts()
-            chapters = writer.chapters(files)
-            site = generate(chapters, writer, "this draft")
+            chapters, mistakes = _chapters(writer, files, last_good)
+            site = generate(chapters, writer, DRAFT)
             runner.progress("Writing the site", 1, 1)
             source.stage(site, staging / SOURCE)
             run_mkdocs(
@@ -54,7 +63,28 @@ def build_handbook(project: Project, files: list[Path], runner: Runner, *, offli
             shutil.rmtree(staging, ignore_errors=True)
     runner.cache.forget_unused()
     warnings = [*(it for chapter in chapters for it in chapter.warnings), *warnings]
-    return Built(project.root / OUTPUT / "index.html", chapters, writer.charts.drawn, warnings)
+    return Built(
+        project.root / OUTPUT / "index.html", chapters, writer.charts.drawn, warnings, mistakes
+    )
+
+
+def _chapters(
+    writer: ChapterWriter, files: list[Path], last_good: dict[Path, Chapter] | None
+) -> tuple[list[Chapter], list[Problem]]:
+    mistakes: list[Problem] = []
+    if last_good is None:
+        return writer.chapters(files), mistakes
+    try:
+        last_good.update(zip(files, writer.chapters(files), strict=True))
+    except DesignError:
+        for file in files:
+            try:
+                (last_good[file],) = writer.chapters([file])
+            except DesignError as error:
+                mistakes += error.problems
+    if not (chapters := [last_good[file] for file in files if file in last_good]):
+        raise DesignError(mistakes)
+    return chapters, mistakes
 
 
 def build_into(

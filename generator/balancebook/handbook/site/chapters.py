@@ -15,8 +15,8 @@ from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import Page, render
-from balancebook.handbook.sections import playtests
-from balancebook.handbook.sections.game_page import answer_of, game_files
+from balancebook.handbook.sections import sheet
+from balancebook.handbook.sections.game_page import game_files
 from balancebook.study.games import Game, study_games
 from balancebook.study.load.project import Project, shown
 from balancebook.study.run.cache import digest
@@ -25,7 +25,6 @@ from balancebook.study.run.warm_up import warm_up_slow_kinds
 from balancebook.tune.nearby import nearby
 
 _INSIDE_THE_SITE = re.compile(r"(games|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg)")
-_SHEET = {"hide": ["toc"], "search": {"exclude": True}}
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,11 @@ class Chapter:
     page: str
     sheet: str
     card: str  # its Markdown for the home page
+    attention: str  # the same for its goals that are not met
+    goals: int
     missed: int
+    watched: int  # of those missed
+    captions: dict[str, list[str]]  # each name's label and unit
     warnings: list[str]
     data_files: list[str]
     files: dict[str, bytes]
@@ -65,19 +68,15 @@ class ChapterWriter:
     def chapter(self, game: Game) -> Chapter:
         study, name, is_written = game.study, _page_name(game), self.written.__contains__
         page = Page(f"games/{name}", self.charts, is_written)
-        sheet = Page(f"playtester-sheets/{name}", self.charts, is_written)
+        printed = Page(f"playtester-sheets/{name}", self.charts, is_written)
         near = nearby(study, self.runner.cache, self.runner.jobs)
         published = figures_of(game.id, self.releases if study.evidence else ())
-        files = game_files(game, page, sheet.path, near, published)
-        logs = playtests.blank_logs(game, sheet)
-        files |= sheet.files(
-            "sheet",
-            study.design.title,
-            _SHEET,
-            study=study,
-            full=page.path,
-            answer_of=answer_of,
-            logs=logs,
+        files = game_files(game, page, printed.path, near, published)
+        files |= sheet.files(study, printed, page.path)
+        verdicts = list(study.verdicts.values())
+        unmet = sorted(
+            (it for it in verdicts if it.status != "met"),
+            key=lambda it: (not it.fails, it.status != "missed"),
         )
         file = study.design.source.name
         return Chapter(
@@ -85,9 +84,13 @@ class ChapterWriter:
             file,
             study.design.title,
             page.path,
-            sheet.path,
+            printed.path,
             str(render("card", study=study)),
-            sum(verdict.status == "missed" for verdict in study.verdicts.values()),
+            str(render("attention", verdicts=unmet)).strip(),
+            len(verdicts),
+            sum(it.status == "missed" for it in verdicts),
+            sum(it.is_watched_miss for it in verdicts),
+            {name: [it.label, it.unit] for name, it in study.design.scope.captions.items()},
             [*map(str, game.warnings), *(f"{file}: {text}" for text in page.warnings)],
             sorted({shown(it) for one in (study, *game.variants) for it in one.design.data_files}),
             files,

@@ -28,7 +28,7 @@ def files_in(folder: Path, follow_links: bool = False) -> list[str]:
     return sorted(found)
 
 
-def _listed(folder: Path) -> set[str]:
+def listed_in(folder: Path) -> set[str]:
     try:
         return {name for name in json.loads((folder / MANIFEST).read_bytes()) if type(name) is str}
     except (OSError, ValueError, TypeError):
@@ -59,7 +59,7 @@ class SourceFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.listed = _listed(path)
+        self.listed = listed_in(path)
         present = files_in(path, follow_links=True)
         self.generated = {name for name in present if self._is_ours(name)}
         self.written = set(present) - self.generated - {MANIFEST}
@@ -112,7 +112,7 @@ def _ignoring(name: str) -> str:
 
 def prepare_output(fresh: Path, output: Path) -> None:
     """List what was built, and carry over any files of the designer's own."""
-    built, ours = set(files_in(fresh)), _listed(output)
+    built, ours = set(files_in(fresh)), listed_in(output)
     # MkDocs run by hand keeps no list, but leaves this file.
     from_mkdocs = (output / "sitemap.xml.gz").is_file()
     for name in files_in(output):

@@ -1,28 +1,67 @@
 """Every generated file of the site, in memory."""
 
+from dataclasses import dataclass
+
+from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem
 from balancebook.handbook.markdown.page import Page
-from balancebook.handbook.sections import changes
-from balancebook.handbook.sections.changes import History
+from balancebook.handbook.sections import changes, sheet
+from balancebook.handbook.sections.changes import History, Story
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
+
+DRAFT = "this draft"
+
+
+@dataclass(frozen=True)
+class _News:
+    since: str
+    path: str
+    stories: list[Story]
 
 
 def generate(chapters: list[Chapter], writer: ChapterWriter, version: str) -> dict[str, bytes]:
     _check_addresses(chapters)
     files = {name: content for chapter in chapters for name, content in chapter.files.items()}
-    charts, is_written, news = writer.charts, writer.written.__contains__, {}
-    if writer.releases:
-        history = History(
-            version, [it.record for it in chapters if it.record], list(writer.releases)
+    for chapter in chapters:
+        files[chapter.sheet] = sheet.with_version(
+            files[chapter.sheet], "draft" if version == DRAFT else version
         )
-        path = "what-changed.md" if is_written(changes.PATH) else changes.PATH
-        page = Page(path, charts, is_written)
-        stories = changes.stories(history, page)
-        files |= page.files("changes", "What changed", history=history, stories=stories)
-        news = {story.id: (story, path, history.earlier[-1].version) for story in stories}
+    charts, is_written, news = writer.charts, writer.written.__contains__, None
+    if writer.releases:
+        captions = {
+            it.id: {name: words.Caption(*both) for name, both in it.captions.items()}
+            for it in chapters
+        }
+        games = [it.record for it in chapters if it.record]
+        history = History(version, games, list(writer.releases), captions)
+        page = Page(
+            "what-changed.md" if is_written(changes.PATH) else changes.PATH, charts, is_written
+        )
+        page_files, stories = changes.files(history, page)
+        files |= page_files
+        news = _News(history.earlier[-1].version, page.path, stories)
     has_own_home = is_written("index.md") or is_written("README.md")
     home = Page("all-games.md" if has_own_home else "index.md", charts, is_written)
-    return files | home.files("home", "All games", chapters=chapters, news=news) | charts.assets()
+    needy = sorted(
+        (it for it in chapters if it.attention),
+        key=lambda it: (it.missed == it.watched, not it.missed),
+    )
+    files |= home.files(
+        "home", "All games", summary=_summary(chapters), needy=needy, news=news, chapters=chapters
+    )
+    return files | charts.assets()
+
+
+def _summary(chapters: list[Chapter]) -> str:
+    goals, missed = sum(it.goals for it in chapters), sum(it.missed for it in chapters)
+    if not goals:
+        return "No goals are set yet."
+    if missed:
+        games = words.series([it.title for it in chapters if it.missed], most=4)
+        return f"{missed:,} of {words.counted(goals, 'goal')} {'is' if missed == 1 else 'are'} missed, in {games}."
+    if any(it.attention for it in chapters):
+        return "No goal is missed, but not all are clearly met."
+    return "Every goal is met."
 
 
 def _check_addresses(chapters: list[Chapter]) -> None:

@@ -56,7 +56,7 @@ def analyse(spec: EfficiencySpec, context: Context) -> Report:
         assumptions=(
             "An action's costs are equally likely, unless it gives their odds.",
             "The baseline is taken at its best rate, and only a strictly lower rate beats it.",
-            "The room for cleverness averages the other actions that have a reward. "
+            "The room for cleverness is the other actions' average chance of beating it. "
             f"Under {label(spec.thresholds.narrow * 100)}% is called narrow.",
         ),
         method=("Every rate is an exact fraction. A plan adds up its costs, and its rewards.",),
@@ -93,15 +93,15 @@ def _margins(results: Results) -> Section:
     spec, own, rewards = results.spec, results.baseline.reward, results.other_rewards()
     answer = findings.remedy(results) if findings.is_narrow(results) else ""
     answer = answer or (
-        f"The others beat {spec.baseline} in {say(results.room(rewards[0]), 'chance')} of their cases "
+        f"On average another action beats {spec.baseline} {say(results.room(rewards[0]), 'chance')} of the time "
         f"if it gives {counted(rewards[0], spec.units.reward)}, "
-        f"and in {say(results.room(rewards[-1]), 'chance')} if it gives {label(rewards[-1])}."
+        f"and {say(results.room(rewards[-1]), 'chance')} if it gives {label(rewards[-1])}."
     )
     chart = Chart(
         "bars",
         answer,
         f"{capital(plural(spec.units.reward))} for {spec.baseline}",
-        "Cases that beat it",
+        "Average chance of beating it",
         "chance",
         tuple(
             Point(as_label(r), results.room(r), "The design" if r == own else "Another reward")

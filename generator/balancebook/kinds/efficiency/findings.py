@@ -31,8 +31,8 @@ def answer(results: Results) -> str:
     if (par := results.par()) is None or not results.rivals:
         return cheapest(results, results.exchanges)
     return (
-        f"{results.spec.baseline} costs {rate(results, par)}, and the other actions beat that "
-        f"in {say(results.room(), 'chance')} of their cases."
+        f"{results.spec.baseline} costs {rate(results, par)}. On average another action beats that "
+        f"{say(results.room(), 'chance')} of the time."
     )
 
 
@@ -56,7 +56,7 @@ def remedy(results: Results) -> str:
         return ""
     return (
         f"If {spec.baseline} gave {counted(reward, spec.units.reward)} and not {amount(own)}, "
-        f"the others would beat it in {say(results.room(reward), 'chance')} of their cases."
+        f"another action would beat it {say(results.room(reward), 'chance')} of the time."
     )
 
 
@@ -70,7 +70,7 @@ def notice(results: Results) -> Iterator[Finding]:
     if is_narrow(results):
         text = (
             f"The margin for cleverness is narrow: an action must cost under {rate(results, par)} "
-            f"to beat {baseline}, which happens in {say(results.room(), 'chance')} of cases. "
+            f"to beat {baseline}, which on average happens {say(results.room(), 'chance')} of the time. "
             + remedy(results)
         )
         yield Finding("narrow", text.strip(), "warning", "the margin for cleverness is narrow.")

@@ -54,11 +54,11 @@ def _headlines(results: Results) -> tuple[Headline, ...]:
     )
     asks = [
         Headline(
-            f"{words.capital(f'chance of “{spaced(it)}”' if is_condition else spaced(it))} ({play})",
+            f"{words.capital(wording.ask_name(results, it))} ({play})",
             Slice(it, {"bot": bot}),
             is_asked=True,
         )
-        for it, is_condition in results.program.asks.items()
+        for it in results.program.asks
     ]
     return (*asks, first, length) if bot in results.bots else ()
 

@@ -101,7 +101,7 @@ def asks(results: Results) -> Section | None:
     answer = f"{words.capital(play_of(bot))}, {asks_in_words(results, bot)}."
     columns = (
         Column(_EVERY_SEAT),
-        *(Column(words.name_in_words(name), unit) for name, unit in units.items()),
+        *(Column(results.spec.caption(name).title(name), unit) for name, unit in units.items()),
     )
     rows: Rows = tuple(
         (bot_name(it), *(value_of(cells[name][it]) for name in units)) for it in results.playing
@@ -109,7 +109,9 @@ def asks(results: Results) -> Section | None:
     charts = [
         chart
         for name in list(units)[:3]
-        for chart in _histogram({**cells[name]}, words.name_in_words(name), answer, bot)
+        for chart in _histogram(
+            {**cells[name]}, results.spec.caption(name).title(name), answer, bot
+        )
     ]
     return Section("asks", "How does a game end?", answer, (*charts, Table(columns, rows)))
 

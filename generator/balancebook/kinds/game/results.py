@@ -245,7 +245,7 @@ class Results:
         play = self.play
         recipes: dict[str, tuple[str, Unit, Cells]] = {
             name: (
-                words.name_in_words(name),
+                self.spec.caption(name).title(name),
                 "chance" if is_condition else "number",
                 self._by_bot(partial(self.ask, name)),
             )

@@ -46,15 +46,20 @@ def ask_units(results: Results) -> dict[str, Unit]:
     return {name: "chance" if it else "number" for name, it in results.program.asks.items()}
 
 
+def ask_name(results: Results, name: str) -> str:
+    caption = results.spec.caption(name)
+    return (
+        f"chance of {caption.quoted(name)}" if results.program.asks[name] else caption.named(name)
+    )
+
+
 def asks_in_words(results: Results, bot: str, most: int = 8) -> str:
     told = []
     for name, unit in list(ask_units(results).items())[:most]:
         value = words.say(value_of(results.ask(name, bot)), unit)
-        told.append(
-            f"the chance of “{spaced(name)}” is {value}"
-            if unit == "chance"
-            else f"{spaced(name)} averages {value}"
-        )
+        named, noun = ask_name(results, name), results.spec.caption(name).unit
+        value += f" {words.plural(noun)}" if noun and unit == "number" else ""
+        told.append(f"the {named} {'is' if unit == 'chance' else 'averages'} {value}")
     return words.series(told)
 
 

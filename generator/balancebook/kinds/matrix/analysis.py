@@ -21,6 +21,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
     context.charge(rows * columns * min(rows, columns, 30) + 5 * corners)
     if context.request.figures is not None:
         return report
+    figured, results = results, results.advised()
     board = ResourceBoard(results) if spec.realise else None
     paid, is_unique = results.players[results.paid], results.solution.count == 1
     value = Headline(f"Average gain a turn for {paid}", Slice("value", {"player": paid}))
@@ -50,7 +51,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
         exhibits=exhibits.overview(results),
         sections=tuple(filter(None, sections)),
         assumptions=tuple(_assumptions(results)),
-        method=tuple(_method(results)),
+        method=tuple(_method(results, is_another=results is not figured)),
     )
 
 
@@ -69,13 +70,15 @@ def _assumptions(results: Results) -> Iterator[str]:
     yield "Random play picks every option equally often."
 
 
-def _method(results: Results) -> Iterator[str]:
+def _method(results: Results, is_another: bool) -> Iterator[str]:
     if results.spec.table.is_rounded:
         yield "The payoffs are first rounded to 15 digits, so the results are not exact."
     yield "The game is solved in exact fractions. Each mix shown has been proved against every option."
     if results.solution.count == 1:
         yield "There is no other equilibrium."
     elif results.solution.count or results.total is not None:
-        yield f"Where equilibria differ, the figures describe {findings.CHOSEN_BY}."
+        yield f"Where equilibria differ, goals and notes read {findings.CHOSEN_BY}."
+        if is_another:
+            yield "The page shows another, as that one uses a dominated option or treats like players unalike."
     else:
         yield "The table is too large to list every equilibrium, so the first one found is shown."

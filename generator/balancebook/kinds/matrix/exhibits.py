@@ -1,5 +1,7 @@
 """A matrix game's pictures and tables."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from balancebook.core.report import (
@@ -18,7 +20,6 @@ from balancebook.core.report import (
 from balancebook.core.value import Value
 from balancebook.core.words import amount, label, percent, series
 from balancebook.engines.matrix import dominance
-from balancebook.engines.matrix.game import Table as Payoffs
 from balancebook.kinds.matrix import findings, nfg, spreadsheet
 from balancebook.kinds.matrix.results import SEATS, Results
 
@@ -31,7 +32,7 @@ def _drawn(mix: tuple[Fraction, ...]) -> list[int]:
     return sorted(sorted(range(len(mix)), key=lambda option: -mix[option])[:_MOST_DRAWN])
 
 
-def payoff_table(results: Results, cells: Payoffs, caption: str) -> Table:
+def payoff_table(results: Results, cells: Sequence[Sequence[Entry]], caption: str) -> Table:
     rows, columns = results.options
     titles = (" \\ ".join(results.players), *columns)
     return Table(
@@ -80,7 +81,23 @@ def overview(results: Results) -> tuple[Exhibit, ...]:
             for s in SEATS
         ),
     )
-    return heat_map, values, *_downloads(results)
+    return heat_map, *_as_written(results), values, *_downloads(results)
+
+
+def _as_written(results: Results) -> list[Table]:
+    if not (written := results.spec.table.written):
+        return []
+    first, second = results.players
+    whose = (
+        f"{first}'s and then {second}'s"
+        if ";" in written[0][0]
+        else f"paid to {results.players[results.paid]}"
+    )
+    return [
+        replace(
+            payoff_table(results, written, f"The resources in each cell, {whose}."), is_folded=False
+        )
+    ]
 
 
 def _downloads(results: Results) -> list[Attachment]:

@@ -1,27 +1,32 @@
 """Fair versions of a table in which one's gain is the other's loss. Each is solved again."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from balancebook.core.numbers import common_step
-from balancebook.core.report import Section, Table
+from balancebook.core.report import Entry, Section, Table
 from balancebook.core.words import counted, label, series
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.matrix import edits, zero_sum
-from balancebook.engines.matrix.game import expected, in_whole_numbers
+from balancebook.engines.matrix import bundles, edits
+from balancebook.kinds.kind import Request
 from balancebook.kinds.matrix import findings
 from balancebook.kinds.matrix.exhibits import payoff_table
+from balancebook.kinds.matrix.payoffs import Payoffs
 from balancebook.kinds.matrix.results import SEATS, Results
+from balancebook.kinds.matrix.spec import MatrixSpec
 
 MOST_CELLS = 3_600
 _LONGEST_SHIFT = 10**12
 
-Payoffs = list[list[Fraction]]
+_MOST_RESOURCES, _MOST_PIECES, _MOST_WITH_RESOURCES = 6, 3, 36
+
+Cells = list[list[Fraction]]
 
 
-def offers(results: Results) -> Iterator[tuple[str, str, Payoffs, Fraction]]:
+def offers(results: Results) -> Iterator[tuple[str, str, Cells, Fraction]]:
     """Each fair table's name and recipe, with what `paid_to` gets beyond an even share, and that share."""
     table, paid = results.paid_table, results.players[results.paid]
     shift = Fraction(results.fair_shift().ends[0])
@@ -44,7 +49,7 @@ def offers(results: Results) -> Iterator[tuple[str, str, Payoffs, Fraction]]:
         yield "Symmetric across the diagonal", how, mirrored, share
 
 
-def _mirrored(table: Payoffs) -> Payoffs:
+def _mirrored(table: Cells) -> Cells:
     """Mirror one side of the diagonal. Averaging the two sides could cancel the table to zeros."""
     options = range(len(table))
     side = 1 if any(table[i][j] for j in options for i in range(j)) else -1
@@ -57,7 +62,7 @@ def _mirrored(table: Payoffs) -> Payoffs:
     return [[cell(i, j) for j in options] for i in options]
 
 
-def _edited(results: Results, table: Payoffs, value: Fraction) -> tuple[str, Payoffs]:
+def _edited(results: Results, table: Cells, value: Fraction) -> tuple[str, Cells]:
     # Edits are in the table's own smallest step, because a whole point is too much for win rates.
     step = Fraction(1, common_step([cell for row in table for cell in row]).denominator)
     unit = -step if results.paid else step
@@ -75,15 +80,49 @@ def _edited(results: Results, table: Payoffs, value: Fraction) -> tuple[str, Pay
     return f"Edit {counted(len(changes), 'cell')} ({claim}): {series(changes)}", edited
 
 
-def _solved_again(results: Results, title: str, how: str, table: Payoffs, share: Fraction) -> Table:
-    for_rows = [[-cell for cell in row] for row in table] if results.paid else table
-    best = zero_sum.solve(in_whole_numbers(for_rows), survey=False).chosen
-    if expected(table, best) != 0:
-        raise RuntimeError("a table offered as fair is not")
-    plays = (f"{results.players[s]}: {findings.mix_in_words(results, s, best[s])}" for s in SEATS)
+def _solved_again(results: Results, title: str, how: str, table: Cells, share: Fraction) -> Table:
     shown = [[cell + share for cell in row] for row in table]
+    # Each cell has both players' payoffs, with the row player's first.
+    order = -1 if results.paid else 1
+    cells = [[(it, 2 * share - it)[::order] for it in row] for row in shown]
+    payoffs = Payoffs.of(results.players, *results.options, cells)
+    spec = MatrixSpec.model_construct(kind="matrix", payoffs=payoffs, paid_to=results.spec.paid_to)
+    fair = Results(spec, Request())
+    if not payoffs.is_rounded and fair.values[0] != fair.values[1]:
+        raise RuntimeError("a table offered as fair is not")
+    best = fair.solution.chosen
+    plays = (f"{results.players[s]}: {findings.mix_in_words(results, s, best[s])}" for s in SEATS)
     caption = f"{how}. Solved again, it is exactly fair. {'; '.join(plays)}."
-    return replace(payoff_table(results, shown, caption), title=title)
+    if dropped := [
+        name
+        for seat in SEATS
+        for name, was, now in zip(
+            results.options[seat], results.mixes[seat], best[seat], strict=True
+        )
+        if was and not now
+    ]:
+        caption += f" Watch out: nobody would play {series(list(dict.fromkeys(dropped)), 'or')}."
+    entries = _with_resources(results, shown) if not share else shown
+    return replace(payoff_table(results, entries, caption), title=title, instead=fair.figures())
+
+
+def _with_resources(results: Results, table: list[list[Fraction]]) -> Sequence[Sequence[Entry]]:
+    """Each payoff with what the two players could collect to make it, if few pieces will do."""
+    resources, wanted = results.spec.resources, [cell for row in table for cell in row]
+    if not 0 < len(resources) <= _MOST_RESOURCES or len(wanted) > _MOST_WITH_RESOURCES:
+        return table
+    names, filled = list(resources), bundles.fill(wanted, list(resources.values()), 0, _MOST_PIECES)
+    if any(it.pays != cell for it, cell in zip(filled, wanted, strict=True)):
+        return table
+
+    def told(bundle: bundles.Bundle) -> str:
+        return " + ".join(f"{n} {names[it]}" for it, n in Counter(bundle).items()) or "nothing"
+
+    texts = (
+        f"{label(cell)} ({' against '.join(map(told, it.bundles))})"
+        for it, cell in zip(filled, wanted, strict=True)
+    )
+    return [[next(texts) for _ in row] for row in table]
 
 
 def section(results: Results) -> Section | None:

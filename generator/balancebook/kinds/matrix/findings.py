@@ -46,7 +46,8 @@ def answer(results: Results) -> str:
     if results.total is None and count != 1:
         if count is None:
             return f"In the one equilibrium found, {best}; there may be more."
-        return f"Play can settle in {count:,} ways, or equilibria; in the one shown here, {best}."
+        ways = f"Play can settle in {count:,} ways, where nobody gains by changing alone."
+        return f"{ways} In the one shown here, {best}."
     if results.values == results.random_values:
         return f"With best play {best}, the same as with random play."
     return f"With best play {best}, whereas with random play {_outcome(results, results.random_values)}."
@@ -70,7 +71,7 @@ def notice(results: Results) -> Iterator[Finding]:
         yield from _saddle_points(results)
     else:
         yield from _bad_for_both(results)
-    if results.options[0] == results.options[1] and results.own_tables[0] == results.own_tables[1]:
+    if results.is_symmetric:
         yield from _poor_options(results, 0, "both players")
     else:
         for seat in SEATS:

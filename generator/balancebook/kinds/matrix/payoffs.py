@@ -1,11 +1,12 @@
 """Check a written table, and work out its cells."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from balancebook.core import limits
+from balancebook.core import limits, words
 from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.core.numbers import Number, magnitude
 from balancebook.core.validation import wrong_type
@@ -29,6 +30,7 @@ class Payoffs:
     columns: tuple[str, ...]
     cells: tuple[tuple[Cell, ...], ...]
     is_rounded: bool = False
+    written: tuple[tuple[str, ...], ...] = ()  # the cells as typed, if they name resources
     reading: Reading | None = field(default=None, compare=False)
 
     @staticmethod
@@ -48,7 +50,7 @@ class Payoffs:
             return (first, other[0]) if other else first
 
         table = tuple(tuple(map(kept, row)) for row in cells)
-        return Payoffs(players or ("Row", "Column"), rows, columns, table, bool(step), reading)
+        return Payoffs(players or ("Row", "Column"), rows, columns, table, bool(step), (), reading)
 
 
 def by_formula(
@@ -131,13 +133,23 @@ def read_payoffs(raw_table: RawTable, given: Mapping[str, Any], scope: Scope) ->
     column_order = _order(columns, given["columns"], "columns")
     if given["players"] and given["players"] == raw_table.players[::-1]:
         raise refuse("the file has the players the other way round", "swap them in `players`")
-    return Payoffs.of(
+    typed = tuple(tuple(_typed(raw_table.cells[i][j]) for j in column_order) for i in row_order)
+    has_resources = any(
+        name in cell for row in typed for cell in row for name in given["resources"]
+    )
+    found = Payoffs.of(
         given["players"] or raw_table.players,
         given["rows"] or rows,
         given["columns"] or columns,
         tuple(tuple(cells[i][j] for j in column_order) for i in row_order),
         raw_table.reading,
     )
+    return replace(found, written=typed) if has_resources else found
+
+
+def _typed(raw: Any) -> str:
+    parts = raw if isinstance(raw, list) else [raw]
+    return "; ".join(re.sub(r"\s*\*\s*", " × ", words.typed(it)) for it in parts)
 
 
 def _as_payoff(problem: Problem, where: str) -> Problem:

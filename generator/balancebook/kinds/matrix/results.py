@@ -1,6 +1,7 @@
 """A matrix game, solved, and its figures."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from balancebook.core.inexact import Inexact
 from balancebook.core.value import Value
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.matrix import general_sum, zero_sum
+from balancebook.engines.matrix.dominance import beaten
 from balancebook.engines.matrix.game import (
     Equilibrium,
     Solution,
@@ -23,6 +25,7 @@ from balancebook.kinds.kind import Recipes, Request, make_figures
 from balancebook.kinds.matrix.spec import MatrixSpec
 
 SEATS = (0, 1)
+_MOST_WEIGHED = 500
 _TOO_MANY = "there are too many to list, so there may be more than those found"
 
 
@@ -61,6 +64,36 @@ class Results:
                 f"this table is too much work to solve: the limit is {zero_sum.WORK:,} operations",
                 "give the players fewer options",
             ) from None
+
+    def advised(self) -> "Results":
+        """With the equilibrium to recommend, which may not be the one that the figures describe.
+
+        It avoids dominated options, and has both players alike if the game does.
+        """
+        if len(listed := self.solution.listed[:_MOST_WEIGHED]) < 2:
+            return self
+        poor = [
+            {it.option for it in beaten(table) if it.how != "identical"}
+            for table in self.own_tables
+        ]
+
+        def faults(found: Equilibrium) -> tuple[bool, bool]:
+            uses_poor = any(found[seat][option] for seat in SEATS for option in poor[seat])
+            return uses_poor, self.is_symmetric and found[0] != found[1]
+
+        if (best := min(listed, key=faults)) == self.solution.chosen:
+            return self
+        results = Results(self.spec, self.request)
+        results.solution = replace(
+            self.solution,
+            chosen=best,
+            listed=(best, *(it for it in self.solution.listed if it != best)),
+        )
+        return results
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.options[0] == self.options[1] and self.own_tables[0] == self.own_tables[1]
 
     def payoffs(self, equilibrium: Equilibrium) -> tuple[Fraction, Fraction]:
         return expected(self.tables[0], equilibrium), expected(self.tables[1], equilibrium)

@@ -8,6 +8,7 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError
 from balancebook.core.figure import Figure, value_of
 from balancebook.core.report import Column, Compared, Entry, Section, Table
+from balancebook.kinds.chance_report import headlines
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.odds.results import Results
 from balancebook.kinds.odds.spec import OddsSpec
@@ -58,12 +59,11 @@ def one_more(spec: OddsSpec, context: Context, figures: Mapping[str, Figure]) ->
         rows.append((title, *map(Compared, after, before)))
         first = figures[asks[0]]
         was, now = (words.say(values[0], first.unit) for values in (before, after))
+        what = words.lower_first(headlines({asks[0]: first})[0].title)
         moves = (
-            f"leaves “{asks[0]}” at {was}"
-            if was == now
-            else f"takes “{asks[0]}” from {was} to {now}"
+            f"leaves the {what} at {was}" if was == now else f"takes the {what} from {was} to {now}"
         )
-        sentences.append(f"{title} {moves.replace('_', ' ')}.")
+        sentences.append(f"{title} {moves}.")
     if rows:
         columns = (
             Column("Change"),

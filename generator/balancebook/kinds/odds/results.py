@@ -54,7 +54,11 @@ class Results:
     def figures(self) -> dict[str, Figure]:
         return {
             name: chance_report.figure_of(
-                name, self._spread(name), name in self.conditions, self.spec.outcomes.get(name)
+                name,
+                self.spec.caption(name),
+                self._spread(name),
+                name in self.conditions,
+                self.spec.outcomes.get(name),
             )
             for name in self.spec.ask
             if self.context.request.wants(name)

@@ -24,8 +24,8 @@ def length_in_words(results: Results, steps: Distribution) -> str:
         words.plural(results.spec.words.step),
         "One player" if results.spec.players > 1 else "It",
     )
-    if len(steps.outcomes) == 1 and steps.method != "simulated" and not steps.rest:
-        return f"{who} always takes {words.counted(steps.outcomes[0], results.spec.words.step)}."
+    if only := chance_report.only_outcome(steps, results.spec.words.step):
+        return f"{who} always {'took' if steps.method == 'simulated' else 'takes'} {only}."
     said = f"{who} takes {words.say(steps.mean(), 'number')} {unit} on average"
     if (long := steps.percentile(95).number) is None or long >= steps.outcomes[-1]:
         return f"{said}."
@@ -38,13 +38,9 @@ def length(results: Results, steps: Distribution) -> Section:
         words.capital(words.plural(results.spec.words.step)),
         length_in_words(results, steps),
     )
-    *pictures, look_up = chance_report.spread_exhibits(steps, title, said)
-    return Section(
-        "steps",
-        "How long does it take?",
-        said,
-        (*pictures, chance_report.tail_table(steps, title), look_up),
-    )
+    shown = chance_report.spread_exhibits(steps, title, said)
+    tail = [chance_report.tail_table(steps, title)] if shown else []
+    return Section("steps", "How long does it take?", said, (*shown[:-1], *tail, *shown[-1:]))
 
 
 def seat_advantage(results: Results) -> tuple[str, Value]:
@@ -60,6 +56,8 @@ def seat_advantage(results: Results) -> tuple[str, Value]:
 
 def seat_rule(spec: ProcessSpec) -> str:
     step = words.singular(spec.words.step)
+    if step == "turn":
+        return "Seats swap after every turn."
     return f"Seats swap after every {step}, so one {step} must be a player's whole turn."
 
 
@@ -78,9 +76,7 @@ def race(results: Results) -> Section:
     )
     rows: Rows = tuple(seats)
     table = Table((Column("Seat"), Column("Chance of winning", "chance")), rows)
-    return Section(
-        "race", "Does the seat matter?", f"{said} {seat_rule(results.spec)}", (chart, table)
-    )
+    return Section("race", "Does the seat matter?", said, (chart, table))
 
 
 def _name_of(obj: Object) -> str:

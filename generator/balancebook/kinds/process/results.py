@@ -119,7 +119,11 @@ class Results:
         wants = self.context.request.wants
         figures = {
             name: chance_report.figure_of(
-                name, self._ask(name), name in self.conditions, self.spec.outcomes.get(name)
+                name,
+                self.spec.caption(name),
+                self._ask(name),
+                name in self.conditions,
+                self.spec.outcomes.get(name),
             )
             for name in self.spec.ask
             if wants(name)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from balancebook.core import words
 from balancebook.core.numbers import compare_numbers
 from balancebook.core.report import (
     Chart,
@@ -172,16 +171,21 @@ def _journey(results: Results) -> Section:
     turns = sorted({count for trips in results.trips.values() for count in trips})
 
     def costs(name: str) -> str:
-        quick, slow = (
-            words.say(results.cheapest(name, t), "number") for t in (turns[0], turns[-1])
+        ends = ((results.cheapest(name, t), t) for t in dict.fromkeys((turns[0], turns[-1])))
+        return series(
+            [
+                f"{counted(it.number, spec.words.score)} in {counted(t, 'turn')}"
+                for it, t in ends
+                if it.number is not None
+            ],
+            "or",
         )
-        return f"{quick} or {slow} with {name}" if len(turns) > 1 else f"{quick} with {name}"
 
-    pace = series([counted(t, "turn") for t in dict.fromkeys((turns[0], turns[-1]))], "or")
+    first, *others = [name for name in results.names if costs(name)][:_MOST_NAMED] or results.names
     answer = (
-        f"Covering {counted(spec.distance, spec.words.item)} in {pace} costs, in "
-        f"{plural(spec.words.score)}, {'; '.join(map(costs, results.names[:_MOST_NAMED]))}."
+        f"With {first}, covering {counted(spec.distance, spec.words.item)} costs {costs(first)}."
     )
+    answer += "".join(f" With {name}, it costs {costs(name)}." for name in others)
     titles = ("Turns taken", f"Least cost ({plural(spec.words.score)})")
     chart = _lines(results, "cheapest", "turns", turns, results.cheapest, titles, answer)
     columns = [Column("Turns"), *(Column(t) for name in results.names for t in (name, "Its moves"))]

@@ -54,7 +54,7 @@ def method(results: Results) -> Iterator[str]:
     if results.simulated:
         why = "" if spec.method == "simulate" else "There are too many deals to count. "
         yield (
-            f"{why}Figures marked ≈ are estimates from {spec.trials:,} simulated deals (seed "
+            f"{why}Figures that say “about” or ≈ are estimates from {spec.trials:,} simulated deals (seed "
             f"{spec.seed}). The true figure lies within the ± margin 95 times in 100."
         )
         return

@@ -1,5 +1,6 @@
 """What a `split` analysis may say."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, ClassVar
 
@@ -67,6 +68,11 @@ class SplitSpec(ChanceSpec):
     weights: Weights = Field((), description="How likely each container is to be taken next.")
     taken_odds: Weights = Field((), description="How likely each value of `taken` is.")
     words: Words = Field(default_factory=Words, description="The game's own words, for the page.")
+
+    @property
+    def log_columns(self) -> Mapping[str, tuple[str, ...]]:
+        winners = (*self.sides, DRAW) if self.ties == DRAW else self.sides
+        return {self.words.taken: tuple(map(str, self.taken)), "winner": winners}
 
     @field_validator("bag")
     @classmethod

@@ -28,29 +28,23 @@ def solution(results: Results) -> Table:
     return Table(columns, ((words.capital(board_in_words(results.rules)), results.perfect_margin),))
 
 
-def _in_a_hundred(share: float) -> str:
-    if share < 0.01:
-        return "<1"
-    return ">99" if share > 0.99 else f"{share * 100:.0f}"
-
-
 def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
     bots, seats = weakest_first(results), results.spec.seats
     pairs = {(a, b): results.league.pairing(a, b)._asdict() for a in bots for b in bots}
     tiles = []
     for (bot, other), ends in pairs.items():
-        shares = [_in_a_hundred(float(ends[end])) for end in ("wins", "draws", "losses")]
+        wins = words.briefly(ends["wins"], "chance")
         told = ", ".join(f"{end} {chance(ends[end])}" for end in ("wins", "draws", "losses"))
         heat = float(ends["wins"]) - float(ends["losses"]) / (seats - 1)
         place = (bots.index(bot), bots.index(other))
-        tiles.append(Tile(*place, "/".join(shares), heat, tip=f"{bot} against {other}: {told}"))
+        tiles.append(Tile(*place, wins, heat, tip=f"{bot} against {other}: {told}"))
     how = "Seats are rotated on the same boards."
     if seats > 2:
         how += " The other bot fills all the other seats."
     names = tuple(map(words.capital, bots))
     board = HeatMap(
         alt,
-        f"Wins/draws/losses in 100 games, for the bot at the left. {how}",
+        f"How often the bot at the left wins. The figures below have the draws too. {how}",
         "Bot",
         "Against",
         names,

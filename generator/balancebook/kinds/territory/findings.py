@@ -65,13 +65,21 @@ def answer(results: Results) -> str:
         return f"This board is not solved: {results.perfect_margin.reason.replace('`', '')}."
     if len(bots) == 1:
         return seat_advantage(results, bots[0])[0]
-    steps = [
-        f"{bot} beats {other} in {chance(results.league.pairing(bot, other).wins)}"
-        for other, bot in pairwise(bots)
-    ]
-    seats = results.spec.seats
-    even = f", where an even share is 1 in {seats}" if seats > 2 else ""
-    return f"{words.capital(words.series(steps[::-1]))} of games{even}."
+    pairs, seats = [(bot, other) for other, bot in pairwise(bots)][::-1], results.spec.seats
+    ends = [results.league.pairing(*pair) for pair in pairs]
+    if seats == 2:
+        steps = [
+            f"{a} beats {b} in {chance(it.wins)}" for (a, b), it in zip(pairs, ends, strict=True)
+        ]
+        steps[0] += " of games"
+        return f"{words.capital(words.series(steps))}."
+    (bot, other), (wins, draws, losses, *_) = pairs[0], ends[0]
+    number, low, high = (float(it) / (seats - 1) for it in (losses, *losses.ends))
+    each = Value(number, losses.method, (low, high))
+    return (
+        f"Against {seats - 1} {other} bots, {bot} wins {chance(wins)} of games and each of them "
+        f"{chance(each)}. The draws come to {chance(draws)}."
+    )
 
 
 def notice(results: Results) -> Iterator[Finding]:

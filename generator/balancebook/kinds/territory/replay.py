@@ -1,6 +1,7 @@
 """One game, recorded for the reader to step through."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -51,6 +52,11 @@ def sample_game(results: Results) -> Section:
     steps = tuple(
         narrator.step(history[max(n - 1, 0)], position) for n, position in enumerate(history)
     )
+    if len(history) > games["lines"][number]:
+        steps = (
+            *steps[:-1],
+            replace(steps[-1], caption=f"{steps[-1].caption} {words.capital(ending)}."),
+        )
     replay = Replay(
         answer, tuple(narrator.spaces()), narrator.players, tuple(narrator.key()), steps
     )

@@ -21,7 +21,7 @@ from balancebook.language import objects, syntax
 from balancebook.language.functions import FUNCTIONS, traits_of
 from balancebook.language.objects import LazyLookup, Missing, Object
 from balancebook.language.syntax import Node
-from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase, Undefined
+from balancebook.study.figures.evaluator import Case, FigureEvaluator, NoSuchCase, Undefined
 from balancebook.study.figures.references import (
     Catalogue,
     Reference,
@@ -49,7 +49,7 @@ class Supply:
         return digest(codec.dumps([dict(it) for it in (self.figures, *self.pilots)]))
 
 
-class _Reader(FigureEvaluator):
+class FigureReader(FigureEvaluator):
     """Reads each figure as a definite number. In a replica, estimates are moved."""
 
     def __init__(
@@ -62,8 +62,8 @@ class _Reader(FigureEvaluator):
         super().__init__(look_up, catalogue, {name: it.figures for name, it in supplies.items()})
         self.supplies, self.replica = supplies, replica
 
-    def number(self, tree: Node) -> Fraction:
-        self._read, self._reduced = [], {}
+    def number(self, tree: Node, case: Case | None = None) -> Fraction:
+        self._case, self._read, self._reduced = case or {}, [], {}
         try:
             found = objects.definite(self.evaluate(tree))
         except Undefined as failure:
@@ -124,10 +124,10 @@ class _Entries:
     replica: int | None
 
     @cached_property
-    def reader(self) -> _Reader:
+    def reader(self) -> FigureReader:
         if self.supplies is None:
             raise DesignError  # it will be read again, once the figures are known
-        return _Reader(self.outer.__getitem__, self.catalogue, self.supplies, self.replica)
+        return FigureReader(self.outer.__getitem__, self.catalogue, self.supplies, self.replica)
 
     def __call__(self, keys: tuple[Object, ...]) -> Object:
         self.outer.update((f"key {n}", key) for n, key in enumerate(keys))
@@ -211,7 +211,9 @@ class FigureInputs:
                 raise refuse(f"`{it.name}` is met too late to be worked out", hint)
         return {it.analysis: self.supplies[it.analysis] for it in references}
 
-    def _note_method(self, reference: Reference, reader: _Reader, keys: Collection[str]) -> None:
+    def _note_method(
+        self, reference: Reference, reader: FigureReader, keys: Collection[str]
+    ) -> None:
         """Every cell that the reference could reach counts."""
         axes = [it for it in reference.axes if set(keys).isdisjoint(syntax.names_in(it[1]))]
         figure = reader.figure(reference)

@@ -24,6 +24,10 @@ class FilledNotes:
     prose: tuple[str, ...]
     figures: tuple[str, ...]
 
+    @property
+    def text(self) -> str:
+        return "".join(a + b for a, b in zip(self.prose, (*self.figures, ""), strict=True)).strip()
+
 
 def _mark(problems: Problems, error: DesignError, source: str) -> None:
     problems.failed = True

@@ -8,8 +8,8 @@ from balancebook.study.goals.verdicts import Verdict
 
 
 def status(verdict: Verdict) -> str:
-    if verdict.status == "missed" and verdict.goal.level == "watch":
-        return "Missed (watching)"
+    if verdict.is_watched_miss:
+        return "Missed (watch only)"
     if verdict.is_in_doubt:
         return "In doubt"
     return {"met": "Met", "missed": "Missed", "inconclusive": "Too close to call"}[verdict.status]
@@ -27,7 +27,7 @@ def target(verdict: Verdict) -> str:
         parts.append(f"at least {low}" if low else f"at most {high}")
     if axis := verdict.goal.rising or verdict.goal.falling:
         way = "falls" if verdict.goal.rising else "rises"
-        parts.append(f"never {way} along {_title(verdict, axis)}")
+        parts.append(f"it never {way} as {_title(verdict, axis)} goes up")
     return " and ".join(parts)
 
 
@@ -39,6 +39,10 @@ def result(verdict: Verdict) -> str:
     before = verdict.earlier[1] if verdict.earlier else None
     others = [v.number for v in (verdict.min, verdict.max, before) if v and v.number is not None]
     extra = 0 if value.interval else words.places_to_tell_apart(value.number, others, unit)
+    if verdict.status == "inconclusive" and value.interval and not before:
+        return words.with_range(value, unit)
+    if value.interval and any(words.rough(value, unit) == words.bound(it, unit) for it in others):
+        extra = 1
     opening = f"{words.say(before, unit, extra)} → " if before else ""
     return opening + words.say(value, unit, extra)
 

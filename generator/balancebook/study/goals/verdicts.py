@@ -42,6 +42,10 @@ class Verdict:
         return self.status == "missed" and self.goal.level != "watch"
 
     @property
+    def is_watched_miss(self) -> bool:
+        return self.status == "missed" and not self.fails
+
+    @property
     def is_in_doubt(self) -> bool:
         """It would be met or nearly so, but reads text that is almost certainly misspelt."""
         return self.status == "inconclusive" and self.goal.rests_on_a_slip

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from balancebook import kinds
-from balancebook.core import limits
+from balancebook.core import limits, words
 from balancebook.core.errors import DesignError, Problem, Problems, listing, refuse, under
 from balancebook.core.figure import format_axes
 from balancebook.core.numbers import Label
 from balancebook.core.validation import read_table, wrong_type
+from balancebook.core.words import Caption
 from balancebook.kinds.fields import read_choices
 from balancebook.kinds.kind import FigureAxes, Kind, Spec, names_under
 from balancebook.language.lexer import check_name
@@ -29,6 +30,12 @@ class Analysis:
     swept: tuple[str, ...]
     specs: tuple[tuple[SweepPoint, Spec], ...]
     swept_values: dict[str, set[Object]]  # all that each swept name stands for
+
+    def caption(self, name: str) -> Caption:
+        return self.specs[0][1].caption(name)
+
+    def situation(self, point: SweepPoint) -> str:
+        return words.situation(point, captions=self.specs[0][1].labels)
 
 
 def kind_of(table: Any) -> Kind:
@@ -53,6 +60,10 @@ def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
     kind = kind_of(table)
     sweep = table["sweep"] if isinstance(table.get("sweep"), dict) else {}
     problems = Problems()
+    if isinstance(own := table.get("labels", {}), dict):
+        named = (*sweep, *names_under(table, "ask"))
+        shared = {it: asdict(scope.captions[it]) for it in named if it in scope.captions}
+        table = table | {"labels": shared | own}
     points: list[tuple[SweepPoint, Scope]] = []
     with problems.at("sweep"):
         _check_swept_names(sweep, kind.Spec.figure_axes(table), scope)

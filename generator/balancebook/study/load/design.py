@@ -8,13 +8,14 @@ from typing import Any, NoReturn
 
 from balancebook.core.errors import DesignError, Key, Problem, Problems, closest, refuse
 from balancebook.core.validation import read_table
+from balancebook.core.words import NO_CAPTION, Caption
 from balancebook.kinds.kind import FigureAxes
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Pool
 from balancebook.sheets.reading import Reading
 from balancebook.study.figures.inputs import FigureInputs
 from balancebook.study.figures.notes import Notes, read_notes
-from balancebook.study.figures.references import Expression, read_expression
+from balancebook.study.figures.references import Expression, as_reference, read_expression
 from balancebook.study.goals.goal import Goal, read_goal
 from balancebook.study.load import overlay
 from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
@@ -29,7 +30,7 @@ from balancebook.study.load.scope import Definition, Scope, define_param
 from balancebook.study.load.source import Source
 from balancebook.study.load.tables import Outline, section
 from balancebook.study.load.tune_ranges import TuneRanges, read_tune_ranges
-from balancebook.study.load.unused import unused_names
+from balancebook.study.load.unused import unused_labels, unused_names
 from balancebook.study.playtests.log import Playtest, read_playtest
 
 _SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
@@ -51,6 +52,7 @@ class Design:
     needs: dict[str, Needs] = field(default_factory=dict)
     goals: dict[str, Goal] = field(default_factory=dict)
     notes: dict[Key, Notes] = field(default_factory=dict)
+    headlines: dict[str, Expression] = field(default_factory=dict)  # by analysis
     tune_ranges: TuneRanges | None = None
     playtests: dict[str, Playtest] = field(default_factory=dict)
     readings: dict[Key, Reading] = field(default_factory=dict)  # by the table that names the file
@@ -74,6 +76,9 @@ class Design:
 
     def expression(self, source: str, every_axis: bool = True) -> Expression:
         return read_expression(source, self.scope, self.catalogue, every_axis=every_axis)
+
+    def caption(self, name: str) -> Caption:
+        return self.scope.captions.get(name, NO_CAPTION)
 
     def label(self, analysis: str) -> str:
         """For the progress bar."""
@@ -125,13 +130,16 @@ def read_design(
     if variant is not None:
         tables = overlay.with_variant(tables, variant, problems)
     tables = overlay.with_settings(tables, settings or {}, problems)
+    captions: dict[str, Caption] = {}
     with problems.at():
-        read_table(Outline, tables)
+        captions = read_table(Outline, tables).labels
     _check_names(tables, problems)
     data_files: dict[Path, bytes] = {}
     scope, components = _read_scope(source, tables, settings or {}, data_files)
     warnings += [warning for component in components for warning in component.warnings()]
+    scope.captions = captions
     problems.extend(scope.problems())
+    warnings += unused_labels(tables)
     warnings += hidden_params(tables, scope)
     design = Design(
         source,
@@ -300,11 +308,22 @@ def _read_goals_and_notes(design: Design, problems: Problems) -> None:
     owners: dict[tuple[str, ...], Any] = {(): design.tables}
     owners |= {("analysis", name): t for name, t in section(design.tables, "analysis").items()}
     for owner, table in owners.items():
-        key = (*owner, "notes")
-        text = table.get("notes") if isinstance(table, dict) else None
-        if isinstance(text, str) and text.strip() and not design.inherits(*key):
-            with problems.at(*key):
-                design.notes[key] = read_notes(text, design.expression)
+        for last in ("notes", "answer", "headline") if owner else ("notes",):
+            key, text = (*owner, last), table.get(last) if isinstance(table, dict) else None
+            if isinstance(text, str) and text.strip() and not design.inherits(*key):
+                with problems.at(*key):
+                    if last == "headline":
+                        design.headlines[owner[1]] = _headline(design, owner[1], text.strip())
+                    else:
+                        design.notes[key] = read_notes(text, design.expression)
+
+
+def _headline(design: Design, analysis: str, text: str) -> Expression:
+    source = text if text.startswith(f"{analysis}.") else f"{analysis}.{text}"
+    found = design.expression(source, every_axis=False)
+    if not (reference := as_reference(found.tree, design.catalogue)) or reference.statistic:
+        raise refuse("this must be one figure, with no arithmetic", "for more, write an `answer`")
+    return found
 
 
 def _read_tune_and_playtests(design: Design, problems: Problems) -> None:

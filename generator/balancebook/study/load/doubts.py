@@ -14,9 +14,9 @@ from balancebook.language.text_check import UNKNOWN, Doubt, Possible, TextChecke
 from balancebook.study.figures.references import Expression
 from balancebook.study.load.analyses import Analysis
 from balancebook.study.load.scope import Scope, mentions, strings_in
-from balancebook.study.load.tables import section
+from balancebook.study.load.tables import PROSE, section
 
-_NOT_EXPRESSIONS = ("kind", "title", "notes", "text", "file", "sheet", "where", "sweep", "words")
+_NOT_EXPRESSIONS = (*PROSE, "kind", "text", "file", "sheet", "where", "sweep", "words")
 # An analysis's tables whose keys are names that its other expressions can use.
 _NAMING = ("let", "ask", "start", "next")
 _CONDITIONS = ("given", "until", "reshuffle")

@@ -6,7 +6,7 @@ from typing import Any
 
 from balancebook.core.errors import Problem
 from balancebook.study.load.scope import Scope, mentions
-from balancebook.study.load.tables import section
+from balancebook.study.load.tables import PROSE, section
 
 _ADVICE = 'for a deck that grows, use `kind = "game"`'
 
@@ -18,11 +18,7 @@ def hidden_params(tables: Mapping[str, Any], scope: Scope) -> Iterator[Problem]:
             continue
         own = {name: part for part in ("start", "let") for name in section(table, part)}
         for name in sorted(own.keys() & section(tables, "params").keys()):
-            later = {
-                key: it
-                for key, it in table.items()
-                if key not in ("start", "sweep", "title", "notes")
-            }
+            later = {key: it for key, it in table.items() if key not in ("start", "sweep", *PROSE)}
             for reader in sorted(scope.depending_on([name]) & mentions(later) - own.keys())[:1]:
                 message = f"`{reader}` reads the param `{name}`, and does not change when this `{name}` does"
                 hint = f"rename one if that is meant, or {_ADVICE}"

@@ -20,6 +20,7 @@ from balancebook.core.errors import (
 )
 from balancebook.core.text import composed
 from balancebook.core.validation import Unreadable
+from balancebook.core.words import Caption
 from balancebook.language import evaluator, syntax, types
 from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
@@ -82,6 +83,7 @@ class Scope:
         mismatches: dict[str, list[Problem]] | None = None,
     ) -> None:
         self.figures: Figures | None = None
+        self.captions: Mapping[str, Caption] = {}  # from the design's `labels`
         self.definitions, self.analyses, self._read_file = definitions, analyses, read_file
         self.slots: dict[str, Object | DesignError] = dict(settled or {})
         self.names = {*definitions, *self.slots}
@@ -142,7 +144,7 @@ class Scope:
             definitions, self.analyses, {**kept, **values}, self._read_file, self.mismatches
         )
         scope.order = [name for name in self.order if name in definitions]
-        scope.figures = self.figures
+        scope.figures, scope.captions = self.figures, self.captions
         return scope
 
     def reading(self, figures: Figures) -> "Scope":

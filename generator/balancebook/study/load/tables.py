@@ -8,9 +8,11 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 
 from balancebook.core.errors import refuse
 from balancebook.core.validation import StrictTable, wrong_type
-from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA
+from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA, Captions
 from balancebook.sheets.keys import Columns, SheetKeys
 
+# An analysis's keys that only word its page.
+PROSE = ("title", "notes", "answer", "headline", "labels")
 SOURCES = ("values", "pieces", "file")
 
 
@@ -21,7 +23,7 @@ def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 
 def without_prose(analysis: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: it for key, it in analysis.items() if key not in ("title", "notes")}
+    return {key: it for key, it in analysis.items() if key not in PROSE}
 
 
 def _formula(raw: Any) -> str:
@@ -55,6 +57,7 @@ class Outline(StrictTable):
     summary: str = Field("", description="The game in a sentence or two of plain text.")
     notes: str = Field("", description="Markdown, with {{ live figures }}.")
     params: dict[str, Any] = Field({}, description="Named numbers, lists and look-up tables.")
+    labels: Captions = Field({}, description="What the page calls each param and ask.")
     components: dict[str, Any] = Field({}, description="Dice, decks, bags and card lists.")
     analysis: dict[str, Any] = Field({}, description="The questions to answer.")
     goal: dict[str, Any] = Field({}, description="What the design should achieve.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from balancebook.core.errors import Key, Problem, closest
+from balancebook.core.errors import Key, Problem, closest, suggest
 from balancebook.study.load.scope import mentions
 from balancebook.study.load.tables import section
 
@@ -32,3 +32,16 @@ def _unused(name: str, known: Iterable[str], key: Key) -> tuple[Problem, bool]:
     meant = jumbled or closest(name, known, cutoff=0.75)
     hint = f"did you mean `{meant}`?" if meant else "use it, or remove it"
     return Problem("nothing uses this name, so it changes nothing", hint, key), bool(meant)
+
+
+def unused_labels(tables: Mapping[str, Any]) -> Iterator[Problem]:
+    owners: dict[Key, tuple[Any, set[str]]] = {(): (tables, set(section(tables, "params")))}
+    for name, table in section(tables, "analysis").items():
+        if isinstance(table, dict):
+            own = {*section(table, "sweep"), *section(table, "ask")}
+            owners["analysis", name] = table, own
+            owners[()][1].update(own)
+    for key, (table, names) in owners.items():
+        for name in (it for it in section(table, "labels") if it not in names):
+            message = "no param, ask or swept name here is called this"
+            yield Problem(message, suggest(name, sorted(names)), (*key, "labels", name))

@@ -87,12 +87,12 @@ class Entries:
         self, rows: Sequence[Row], fields: Iterable[str]
     ) -> tuple[list[tuple[str, int]], list[Problem]]:
         """How often each text was entered, and a warning for each that looks like a slip."""
-        seen, slips = Counter[str](), []
+        seen, spellings, slips = Counter[str](), dict[str, str](), []
         meant_by = cache(self._meant_by)
         for field in fields:
             for row in rows:
                 if isinstance(text := self.value(row, field), str) and text:
-                    seen[str(text)] += 1
+                    seen[spellings.setdefault(_folded(text), str(text))] += 1
                     if meant := meant_by(str(text)):
                         message, hint = (
                             f"`{excerpt(text)}` is not `{meant}`",
@@ -103,10 +103,18 @@ class Entries:
                         )
         return seen.most_common(), slips
 
+    def near_misses(self, texts: Iterable[str]) -> dict[str, str]:
+        """Those that look meant for one of the design's texts, each with that text."""
+        return {text: meant for text in texts if (meant := self._meant_by(text))}
+
     def _meant_by(self, text: str) -> str | None:
         if (folded := _folded(text)) in self.texts:
             return None
-        within = (it for key, it in self.texts.items() if key in re.split(r"\W+", folded))
+        within = (
+            it
+            for key, it in self.texts.items()
+            if key in re.split(r"\W+", folded) or key.startswith(folded)
+        )
         return next(within, None) or closest(text, self.texts.values(), cutoff=0.8)
 
 

@@ -49,6 +49,7 @@ class Evidence:
     groups: tuple[Group, ...]
     left_out: int
     cache: Cache
+    accepted: dict[str, list[str]]  # by heading, what a playtester may write
 
     @cached_property
     def samples(self) -> list[Sample]:
@@ -177,23 +178,57 @@ def gather(
         tuple(groups),
         sum(map(len, by_case.values())) + playtest.unfinished,
         cache,
+        _accepted(playtest, evaluator.cases(tree), unit),
     )
+
+
+def _accepted(playtest: Playtest, cases: list[Case], unit: Unit) -> dict[str, list[str]]:
+    found = dict(playtest.accepted)
+    for axis, heading in playtest.axis_columns.items():
+        found[heading] = list(dict.fromkeys(words.label(case[axis]) for case in cases))
+    if playtest.outcome_column:
+        found[playtest.outcome_column] = ["yes", "no"] if unit == "chance" else ["a number"]
+    return found
 
 
 def _case_key(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
     return tuple(fold(words.label(case[axis])) for axis in playtest.figure.free_axes)
 
 
+def mismatch(evidence: Evidence) -> str:
+    """Why the log cannot be held against the design, if its words are not the design's."""
+    playtest, fit = evidence.playtest, evidence.fit
+    meant = set(playtest.near_misses.values())
+    # A side that has not won yet is no mistake, until that is more than luck.
+    absent = [it for it in playtest.absent if it in meant or (fit and fit.is_flagged)]
+    entered = [f"“{text}”" for text, _ in playtest.texts]
+    if absent:
+        wanted = words.series([f"“{it}”" for it in absent], "or")
+        has = f" The log has {words.series(entered, most=5)}." if entered else ""
+        return f"No row of the log matches {wanted}, so it cannot be compared with the design yet.{has}"
+    if playtest.near_misses and fit and fit.is_flagged:
+        text, wanted = next(iter(playtest.near_misses.items()))
+        return f"The log has “{text}”, which does not match “{wanted}”. Mend that before comparing it with the design."
+    return ""
+
+
 def in_words(evidence: Evidence) -> str:
     if not (fit := evidence.fit):
-        return "No plays have been logged yet."
+        why = evidence.playtest.why_none or (
+            evidence.left_out and "the design predicts none of their cases"
+        )
+        return (
+            f"Every row of the log is left out: {why}." if why else "No plays have been logged yet."
+        )
+    if said := mismatch(evidence):
+        return said
     unit = evidence.unit
     seen, expected = (words.number_in(it, unit) for it in (fit.observed, fit.predicted))
     plays = words.counted(
         evidence.plays, "generated play" if evidence.playtest.is_generated else "play"
     )
     if fit.is_estimated:
-        expected = f"≈{expected}"
+        expected = f"about {expected}"
     said = f"Over {plays} it came to {seen}, where the model predicts {expected}."
     for group, sample in zip(evidence.groups, evidence.samples, strict=True):
         if play := next((it for it in group.plays if sample.rules_out(it.outcome)), None):

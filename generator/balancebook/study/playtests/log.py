@@ -20,7 +20,7 @@ from balancebook.core.numbers import Label, as_label
 from balancebook.core.text import composed
 from balancebook.core.validation import read_table
 from balancebook.language import objects, syntax
-from balancebook.language.objects import field_among, field_name
+from balancebook.language.objects import field_among, field_name, fold
 from balancebook.language.parser import parse
 from balancebook.sheets.grid import Row
 from balancebook.sheets.reader import overflows, read_sheet
@@ -55,6 +55,14 @@ class Playtest:
     reads_params: bool
     texts: list[tuple[str, int]]  # in the columns that are read, so that a stray one can be seen
     reading: Reading
+    accepted: dict[
+        str, list[str]
+    ]  # by heading: the texts that the design looks for, and any others entered
+    axis_columns: dict[str, str]  # the heading of each axis that is simply a column
+    outcome_column: str  # the same for the outcome
+    near_misses: dict[str, str]  # entries that look meant for one of the design's texts
+    absent: list[str]  # the texts that `outcome` looks for, and that no row has
+    why_none: str  # if there are rows, and no plays
 
 
 def read_playtest(
@@ -84,6 +92,12 @@ def read_playtest(
             entries.check_distinct(formulas[key].fields.values())
     problems.stop_if_any()
     log = _Log(entries, formulas, version)
+    plain = {
+        key: entries.heading(field)
+        for key, it in formulas.items()
+        for field in it.fields.values()
+        if isinstance(it.formula.tree, syntax.Name)
+    }
     return Playtest(
         name,
         table.title,
@@ -96,6 +110,12 @@ def read_playtest(
         any(it.formula.outer for it in formulas.values()),
         log.texts,
         log.reading(),
+        log.accepted(),
+        {str(key[1]): heading for key, heading in plain.items() if key[0] == "axes"},
+        plain.get(_OUTCOME, ""),
+        entries.near_misses(text for text, _ in log.texts),
+        log.absent,
+        log.why_none(),
     )
 
 
@@ -141,7 +161,8 @@ class _Log:
         self.texts, slips = entries.texts_in(finished, self.read)
         self.guesses += slips
         # A side that has not won yet is no mistake, so a text that no row has is let pass.
-        doubts = self.formulas[_OUTCOME].doubts(partial(entries.column, finished))
+        doubts = list(self.formulas[_OUTCOME].doubts(partial(entries.column, finished)))
+        self.absent = [it.text for it in doubts if it.is_missing and it.text]
         self.guesses += [
             Problem(it.message, it.hint, _OUTCOME) for it in doubts if not it.is_missing
         ]
@@ -167,6 +188,38 @@ class _Log:
         }
         version = str(row.cell(self.sheet.fields[self.version])) if self.version else ""
         return Play(row.line, case, version, outcome)
+
+    def accepted(self) -> dict[str, list[str]]:
+        found: dict[str, dict[str, str]] = {}
+        for formula in self.formulas.values():
+            for node in syntax.walk(formula.formula.tree):
+                parts = list(syntax.walk(node)) if isinstance(node, syntax.Comparison) else []
+                texts = [
+                    it.value
+                    for it in parts
+                    if isinstance(it, syntax.Constant) and isinstance(it.value, str)
+                ]
+                for name in syntax.names_in(node) if texts else ():
+                    if field := formula.fields.get(name):
+                        entered = (
+                            it
+                            for it in self.entries.column(self.kept, field)
+                            if isinstance(it, str)
+                        )
+                        others = [
+                            str(it) for it in entered if it and not self.entries.near_misses([it])
+                        ]
+                        known = found.setdefault(self.entries.heading(field), {})
+                        known |= {fold(it): it for it in (*texts, *others) if fold(it) not in known}
+        return {heading: list(texts.values()) for heading, texts in found.items()}
+
+    def why_none(self) -> str:
+        if self.plays or not self.sheet.rows:
+            return ""
+        if not self.kept:
+            return "“where” keeps none of them"
+        headings = [f"“{self.entries.heading(it)}”" for it in self.read]
+        return f"each needs something under {words.series(headings)}"
 
     def reading(self) -> Reading:
         remarks = [words.counted(len(self.plays), "play"), *left_out_in_words(self.entries.rulings)]

@@ -9,13 +9,14 @@ from balancebook.core.numbers import Label
 from balancebook.core.report import Finding, Headline
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Value
+from balancebook.study.load.analyses import Analysis
 
 _Line = list[tuple[Label, Value]]
 # The share of steps that must go one way, for a step the other way to be a surprise.
 _USUAL = 2 / 3
 
 
-def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
+def dips(headline: Headline, figure: Figure, analysis: Analysis) -> Iterator[Finding]:
     for position, axis in enumerate(figure.axis_names):
         if any(isinstance(label, str) for label in figure.labels(axis)):
             continue
@@ -44,7 +45,7 @@ def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
                 found, key=lambda it: abs(float(it[1][1]) - float(it[2][1]))
             )
             names = [name for name in figure.axis_names if name != axis]
-            where = words.situation(dict(zip(names, rest, strict=True)))
+            where = analysis.situation(dict(zip(names, rest, strict=True)))
             extra = words.places_to_tell_apart(before.ends[0], [after.ends[0]], figure.unit)
             goes, went = ("raises", "lowers") if usual > 0 else ("lowers", "raises")
             when = f" when {where}" if where else ""
@@ -53,7 +54,7 @@ def dips(headline: Headline, figure: Figure) -> Iterator[Finding]:
                 others = f" That happens in {words.counted(len(found) - 1, 'other case')} too."
             yield Finding(
                 f"dip {headline.shows.figure} {axis}",
-                f"A step up backfires{when}: taking {axis} from {words.label(start)} to "
+                f"A step up backfires{when}: taking {analysis.caption(axis).named(axis)} from {words.label(start)} to "
                 f"{words.label(end)} {went} the {words.lower_first(headline.title)} from "
                 f"{words.say(before, figure.unit, extra)} to {words.say(after, figure.unit, extra)}, "
                 f"though it usually {goes} it.{others}",

@@ -32,7 +32,7 @@ class AnalysisOutcome:
     def figures(self) -> dict[str, Figure]:
         if not self.analysis.swept:
             return self.reports[0][1].figures
-        swept = tuple(Axis(name, words.name_in_words(name)) for name in self.analysis.swept)
+        swept = tuple(Axis(it, self.analysis.caption(it).title(it)) for it in self.analysis.swept)
         merged: dict[str, Figure] = {}
         for point, report in self.reports:
             for name, figure in report.figures.items():
@@ -60,12 +60,12 @@ class AnalysisOutcome:
         headlines = {it.title: it for _, report in self.reports for it in report.headlines}
         for headline in headlines.values():
             if headline.is_asked:
-                kept += dips(headline, self.figures[headline.shows.figure])
+                kept += dips(headline, self.figures[headline.shows.figure], self.analysis)
         return kept
 
     def _pooled(self, finding: Finding, points: list[SweepPoint]) -> str:
         """Say how widely a warning holds, and for which swept values it always does."""
-        first = f"{words.situation(points[0])}: {finding.text}"
+        first = f"{self.analysis.situation(points[0])}: {finding.text}"
         if len(points) == 1:
             return f"When {first}"
         every = [point for point, _ in self.reports]
@@ -79,7 +79,8 @@ class AnalysisOutcome:
             for name in self.analysis.swept:
                 labels = dict.fromkeys(point[name] for point in points)
                 if sure := [it for it in labels if all(point[name] != it for point in spared)]:
-                    always.append(f"{name} is {words.series(list(map(words.label, sure)), 'or')}")
+                    values = words.series(list(map(words.label, sure)), "or")
+                    always.append(f"{self.analysis.caption(name).named(name)} is {values}")
             if always:
                 spread += f" (always when {words.series(always, 'or')})"
         return f"{spread}, {finding.gist}" if finding.gist else f"{spread}, such as when {first}"

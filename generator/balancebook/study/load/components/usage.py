@@ -16,7 +16,17 @@ from balancebook.study.load.scope import strings_in
 from balancebook.study.load.tables import section
 
 # Keys whose text is prose, or names a column without reading it from a piece.
-_NOT_READING = ("title", "summary", "text", "notes", "columns", "header", "sheet", "playtest")
+_NOT_READING = (
+    "title",
+    "summary",
+    "text",
+    "notes",
+    "labels",
+    "columns",
+    "header",
+    "sheet",
+    "playtest",
+)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,17 @@
+// Keeps folds open across a reload or Back, so that the reader's place stays where it was.
+(function () {
+  "use strict";
+  const folds = [...document.querySelectorAll("details.bb-fold")];
+  for (const position of history.state?.openFolds ?? []) folds[position]?.toggleAttribute("open", true);
+  for (const fold of folds) {
+    fold.addEventListener("toggle", () => {
+      const openFolds = folds.flatMap((it, position) => (it.open ? [position] : []));
+      history.replaceState({ ...history.state, openFolds }, "");
+    });
+  }
+
+  // A table that scrolls sideways must be within reach of the keyboard.
+  addEventListener("load", () => {
+    for (const box of document.querySelectorAll(".md-typeset__scrollwrap, .bb-board, .bb-log, .bb-walkthrough > ol")) box.tabIndex = 0;
+  });
+})();

@@ -1,0 +1,65 @@
+"""What a designer changed between two versions, in the game's words."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from balancebook.core import words
+from balancebook.diff import wording
+from balancebook.diff.compare import GameChange
+from balancebook.study.load.tables import PROSE
+
+_LONGEST_VALUE = 60
+
+
+def edits_in_words(change: GameChange, captions: Mapping[str, words.Caption]) -> Iterator[str]:
+    """Prose, goals and variants are left out, since they are not the game."""
+    for what, old, new in wording.cell_rows(change):
+        yield f"{words.capital(what)}: {old} → {new}"
+    before, after = (_owners(it.inputs) if it else set() for it in (change.before, change.after))
+    said = (_in_words(change, captions, before, after, *it) for it in wording.other_inputs(change))
+    yield from dict.fromkeys(filter(None, said))
+
+
+def _owners(inputs: Mapping[str, str]) -> set[str]:
+    return set(map(_owner, inputs))
+
+
+def _owner(key: str) -> str:
+    """Such as `analysis.chests`."""
+    found = re.match(r"\w+\.\w+", key)
+    return found[0] if found else key
+
+
+def _in_words(
+    change: GameChange,
+    captions: Mapping[str, words.Caption],
+    before: set[str],
+    after: set[str],
+    key: str,
+    old: str | None,
+    new: str | None,
+) -> str:
+    owner = _owner(key)
+    part, _, name = owner.partition(".")
+    inner = [it.replace("_", " ") for it in re.split(r"[.\[\]]+", key[len(owner) :]) if it]
+    if key.startswith("file "):
+        return f"The spreadsheet {key[5:]} was {'edited' if old and new else 'added' if new else 'removed'}."
+    if part not in ("params", "components", "analysis") or (
+        part == "analysis" and inner[:1] and inner[0] in PROSE
+    ):
+        return ""
+    caption = captions.get(name, words.NO_CAPTION)
+    subject = words.capital(caption.named(name))
+    if part == "analysis":
+        titles = (it.inputs.get(f"{owner}.title") for it in (change.after, change.before) if it)
+        subject = f"“{next(filter(None, titles), subject)}”"
+    if (owner in before) != (owner in after):
+        return f"{'New' if owner in after else 'Removed'}: {subject}" + (
+            f" ({new})" if new and not inner else ""
+        )
+    inner = [{"count": "copies"}.get(it, it) for it in inner if it not in ("pieces", "set")]
+    what = f"{subject}, {' '.join(inner)}" if inner else subject
+    if max(len(old or ""), len(new or "")) > _LONGEST_VALUE:
+        return f"{what}: rewritten"
+    unit = f" {words.plural(caption.unit)}" if caption.unit and not inner else ""
+    return f"{what}: {old or 'none'} → {new or 'none'}{unit}"

@@ -1,0 +1,68 @@
+"""A playtester's printed sheet, and the blank logs that go with it."""
+
+import csv
+import io
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from balancebook.core import words
+from balancebook.handbook.markdown.escape import escape
+from balancebook.handbook.markdown.page import Page
+from balancebook.handbook.sections.analyses import lead_of
+from balancebook.language.objects import fold
+from balancebook.sheets.export import spreadsheet_text
+from balancebook.study.games import Study
+
+# A sheet is cached for any version. A designer's own @ is always escaped, so it cannot match this.
+_VERSION = Markup("@version@")
+_SETTINGS = {"hide": ["toc"], "search": {"exclude": True}}
+_ANY_LOG = ("date", "players", "winner", "scores", "notes")
+
+
+@dataclass(frozen=True)
+class _Log:
+    name: str
+    columns: dict[str, str]  # each heading, with what to write under it
+    address: Markup
+
+
+def files(study: Study, page: Page, full_page: str) -> dict[str, bytes]:
+    answers = [(it.title, lead_of(study, name)[0]) for name, it in study.outcomes.items()]
+    logs = _logs(study, page)
+    variables = {
+        "study": study,
+        "full": full_page,
+        "answers": answers,
+        "logs": logs,
+        "version": _VERSION,
+    }
+    return page.files("sheet", study.design.title, _SETTINGS, **variables)
+
+
+def with_version(sheet: bytes, version: str) -> bytes:
+    return sheet.replace(_VERSION.encode(), escape(version).encode())
+
+
+def _logs(study: Study, page: Page) -> list[_Log]:
+    """One for each different set of columns. With no playtest, the analyses say what is worth noting."""
+    suggested: dict[str, tuple[str, ...]] = {}
+    for outcome in study.outcomes.values():
+        suggested = dict(outcome.analysis.specs[0][1].log_columns) | suggested
+    tables: dict[tuple[str, ...], tuple[str, dict[str, list[str]]]] = {}
+    for name, evidence in study.evidence.items():
+        accepted = tables.setdefault(evidence.playtest.columns, (name, {}))[1]
+        for heading, texts in evidence.accepted.items():
+            accepted.setdefault(heading, []).extend(texts)
+    general = tuple(dict.fromkeys([_ANY_LOG[0], *suggested, *_ANY_LOG]))
+    logs = []
+    for headings, (name, accepted) in (tables or {general: ("", {})}).items():
+        columns: dict[str, str] = {}
+        for it in headings if "version" in map(fold, headings) else (*headings, "version"):
+            texts = list(dict.fromkeys([*accepted.get(it, ()), *suggested.get(fold(it), ())]))
+            columns[it] = _VERSION if fold(it) == "version" else words.series(texts, "or")
+        text = io.StringIO()
+        csv.writer(text).writerow(map(spreadsheet_text, columns))
+        address = page.download(f"blank-log-{name}.csv", text.getvalue().encode("utf-8-sig"))
+        logs.append(_Log(name if len(tables) > 1 else "", columns, address))
+    return logs
