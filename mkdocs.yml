@@ -35,6 +35,9 @@ not_in_nav: |
   /playtester-sheets/
   /play/
 
+extra:
+  publish_designs: true  # false leaves the design files and spreadsheets out of published versions
+
 plugins:
   - search:
       separator: '[\s\-,:!?=\[\]()"“”/]+'
@@ -55,4 +58,5 @@ extra_javascript:
   - assets/balancebook/folds.js
   - assets/balancebook/printing.js
   - assets/balancebook/replay.js
+  - assets/balancebook/versions.js
   - assets/balancebook/what-if.js

@@ -11,6 +11,10 @@ concurrency:
 env:
   BALANCEBOOK_SOURCE: "."
 
+defaults:
+  run:
+    working-directory: "."
+
 jobs:
   review:
     name: Review the balance
@@ -21,24 +25,34 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
-          persist-credentials: false
+          lfs: true
+          submodules: recursive
+          persist-credentials: true # to fetch the base's files from LFS and submodules; it can only read
       - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: pip install "$BALANCEBOOK_SOURCE"
+      - run: pip install -c "$GITHUB_WORKSPACE/constraints.txt" "$BALANCEBOOK_SOURCE"
+      # This is machine code, so a pull request may use it and may never save it.
+      - uses: actions/cache/restore@v5
+        with:
+          path: ~/.cache/balancebook/compiled
+          key: compiled-${{ github.sha }}
+          restore-keys: compiled-
       - uses: actions/cache@v5
         with:
-          path: .balancebook/cache
+          path: ".balancebook/cache"
           key: balancebook-${{ github.sha }}
           restore-keys: balancebook-
       - run: balancebook review review/diff.md
       - uses: actions/upload-artifact@v7
         with:
           name: balance-diff
-          path: review/diff.md
+          path: "review/diff.md"
+          overwrite: true
       - run: balancebook build --offline
       - uses: actions/upload-artifact@v7
         with:
           name: handbook
-          path: build
+          path: "build"
+          overwrite: true
       - run: balancebook check

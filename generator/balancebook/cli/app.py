@@ -94,10 +94,14 @@ def _logs(game: Game) -> list[Evidence]:
     logs = list(game.study.evidence.values())
     if any(log.other_versions for log in logs):
         from balancebook.diff import published
+        from balancebook.diff.records import record_of
 
         with suppress(DesignError):
-            releases = published.known_releases(game.study.design.source.project)
-            return [log.by_version(published.figures_of(game.id, releases)) for log in logs]
+            project = game.study.design.source.project
+            past = published.lineage(
+                record_of(game), project.game_ids(), published.known_releases(project)
+            )
+            return [log.by_version(published.figures_of(past)) for log in logs]
     return logs
 
 
@@ -149,7 +153,9 @@ def run(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         # A console that lacks a game's script shows escapes in place of crashing.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     try:
         app(arguments, prog_name="balancebook")
     except (DesignError, OSError) as error:

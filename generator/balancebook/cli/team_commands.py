@@ -1,4 +1,4 @@
-"""The commands for working with others: diff, publish, init, and two that workflows run."""
+"""The commands for working with others: diff, publish, init, and three that workflows run."""
 
 import os
 from enum import StrEnum
@@ -89,11 +89,37 @@ def publish(
         versions.PublishRequest(version, aliases or [], push, force, moving),
     )
     with terminal.progress_bar() as progress:
-        published = versions.publish(project, request, runner_for(project, jobs, progress))
+        runner = runner_for(project, jobs, progress)
+        published = versions.publish(project, request, runner, lambda it: terminal.warn([it]))
     terminal.warn(published.warnings)
     also = f" (also {series(published.aliases)})" if published.aliases else ""
-    sent = ", and pushed it" if push else ". To share it, run `git push origin gh-pages`"
-    terminal.say(f"Published {version}{also} on gh-pages{sent}.")
+    if published.skipped:
+        terminal.say(f"{published.skipped}, so it was left as it is.")
+    else:
+        terminal.say(f"Published {version}{also} on gh-pages{', and pushed it' if push else ''}.")
+    if not os.environ.get("GITHUB_ACTIONS"):
+        terminal.say(_step_left(project, push))
+
+
+def _step_left(project: Project, is_pushed: bool) -> str:
+    """A push to the versions' branch starts no workflow."""
+    from balancebook.diff.git import Git
+    from balancebook.publish.versions import on_github
+
+    git = Git(project.root)
+    workflow = project.root / git.ask("rev-parse", "--show-cdup") / ".github/workflows/publish.yml"
+    steps = [] if is_pushed else ["run `git push origin gh-pages`"]
+    if not workflow.is_file() or b"workflow_dispatch" not in workflow.read_bytes():
+        steps.append("run `balancebook init --upgrade`, commit and push")
+    else:
+        found = on_github(git)
+        where = (
+            f"https://github.com/{'/'.join(found)}/actions/workflows/publish.yml"
+            if found
+            else "GitHub, under Actions → Publish"
+        )
+        steps.append(f"press “Run workflow” at {where}")
+    return f"To put it on GitHub Pages, {' and then '.join(steps)}"
 
 
 @commands.command()
@@ -107,21 +133,32 @@ def init(
             metavar="URL", help="The git URL that the workflows install Balancebook from."
         ),
     ] = "",
+    upgrade: Annotated[
+        bool,
+        typer.Option(
+            "--upgrade", help="Bring the workflows up to date, unless you have edited them."
+        ),
+    ] = False,
 ) -> None:
     """Start a repository of your own, with a sample game and the workflows."""
     from balancebook.publish import scaffold
+    from balancebook.publish.versions import what_becomes_public
 
-    source = source or scaffold.installed_from()
-    written, kept = scaffold.start(folder, source)
-    for verb, names in (("Wrote", written), ("Kept your", kept)):
-        for name in names:
-            terminal.say(f"{verb} {one_line((folder / name).as_posix())}")
-    if not source and any(name.startswith(".github/workflows") for name in written):
-        terminal.warn(
-            [
-                "Balancebook was not installed from a git URL, so set BALANCEBOOK_SOURCE in .github/workflows"
-            ]
+    started = scaffold.start(folder, source, upgrade)
+    for verb, paths in (("Wrote", started.written), ("Kept your", started.kept)):
+        for path in paths:
+            terminal.say(f"{verb} {one_line(Path(os.path.normpath(path)).as_posix())}")
+    if started.changes:
+        terminal.say(
+            "\nYou have edited those, so make these changes yourself, or delete them and run this again."
         )
+    for change in started.changes:
+        terminal.say(f"\n{change}")
+    if upgrade and not (started.written or started.kept):
+        terminal.say("The workflows are up to date.")
+    if started.has_workflows:
+        terminal.say(f"\nEvery push to GitHub will be published, and {what_becomes_public(True)}.")
+    terminal.warn(started.warnings)
 
 
 @commands.command()
@@ -150,6 +187,22 @@ def comment(
     file: Annotated[Path, typer.Argument(help="The Markdown that `review` saved.")],
 ) -> None:
     """For workflows: post a diff on the pull request, or edit the one posted before."""
-    from balancebook.publish.github import post_comment
+    from balancebook.publish.github.comments import post_comment
 
     terminal.say(post_comment(file.read_text(encoding="utf-8", errors="replace"), os.environ))
+
+
+@commands.command()
+def deploy(
+    folder: Annotated[Path, typer.Argument(help="A checkout of the gh-pages branch.")],
+    artifact: Annotated[int, typer.Argument(help="The id of its upload.")],
+) -> None:
+    """For workflows: put the published versions on GitHub Pages."""
+    from balancebook.diff.git import Git
+    from balancebook.publish.github import pages
+
+    address = pages.deploy(artifact, Git(folder).named_commit("HEAD"), os.environ)
+    if outputs := os.environ.get("GITHUB_OUTPUT"):
+        with open(outputs, "a", encoding="utf-8") as file:
+            file.write(f"page_url={one_line(address)}\n")
+    terminal.say(f"The handbook is at {address}")

@@ -7,6 +7,8 @@ from balancebook.core.stats.significance import change_between
 from balancebook.diff.cells import CellEdit, cell_edits
 from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 
+SAME_GAME = 0.6
+
 # A goal's states, the gravest first.
 GOAL_STATES = (
     "newly missed",
@@ -119,6 +121,14 @@ def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[G
     return [_game(a, b, comparisons) for a, b in pairs]
 
 
+def likeness(old: GameRecord, new: GameRecord) -> float:
+    """Above SAME_GAME, they are one game under two names."""
+    ours, theirs = (set[object](it.inputs.items()) for it in (old, new))
+    if not ours or not theirs:  # it was published without its design
+        ours, theirs = (set[object]([*it.figures, *it.goals]) for it in (old, new))
+    return (old.title == new.title) + len(ours & theirs) / max(len(ours), len(theirs), 1)
+
+
 def _paired(
     before: Sequence[GameRecord], after: Sequence[GameRecord]
 ) -> Iterator[tuple[GameRecord | None, GameRecord | None]]:
@@ -126,15 +136,10 @@ def _paired(
     left = {game.id: game for game in before}
     same = {game.id: left.pop(game.id) for game in after if game.id in left}
 
-    def likeness(old: GameRecord, new: GameRecord) -> float:
-        shared = len(old.inputs.items() & new.inputs.items())
-        by_title = 1 if old.title == new.title else 0
-        return by_title + shared / max(len(old.inputs), len(new.inputs), 1)
-
     fresh = [game for game in after if game.id not in same]
     scores = [(likeness(old, new), old.id, new.id) for old in left.values() for new in fresh]
     for score, old_id, new_id in sorted(scores, reverse=True):
-        if score > 0.6 and old_id in left and new_id not in same:
+        if score > SAME_GAME and old_id in left and new_id not in same:
             same[new_id] = left.pop(old_id)
     yield from ((same.get(game.id), game) for game in after)
     yield from ((game, None) for game in left.values())
@@ -151,8 +156,9 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
         (key, before.inputs.get(key), after.inputs.get(key))
         for key in {**before.inputs, **after.inputs}
     )
-    change.inputs = [edit for edit in edits if edit[1] != edit[2]]
-    change.cells = list(cell_edits(before.cells, after.cells))
+    if before.inputs and after.inputs:
+        change.inputs = [edit for edit in edits if edit[1] != edit[2]]
+        change.cells = list(cell_edits(before.cells, after.cells))
     _figures(change, before, after, comparisons)
     # If no figure of a simulated analysis really moved, a finding that came or went there is noise.
     noisy = {

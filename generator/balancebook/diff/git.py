@@ -1,6 +1,7 @@
 """Read a repository without touching its working tree or its index."""
 
 import os
+import re
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, refuse
+from balancebook.study.load.project import LFS_POINTER
 
 _LINK = b"120000"
 _DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
@@ -107,9 +109,21 @@ class Git:
                 position = end + size + 2
         return found
 
-    def copy_out(self, tree: str, target: Path, wanted: Callable[[Path], bool]) -> None:
-        """Write a tree's files into a folder. `tree` starts at the top of the repository."""
-        entries = []
+    def has(self, commit: str, remote: str = "") -> bool:
+        """Whether a commit is here, once it has been asked for from the remote."""
+        if remote and not self.commit(commit) and re.fullmatch(r"[0-9a-f]{40,64}", commit):
+            self.attempt("fetch", "--quiet", "--no-recurse-submodules", remote, commit)
+        return bool(self.commit(commit))
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return not self.attempt("merge-base", "--is-ancestor", older, newer).returncode
+
+    def copy_out(self, tree: str, target: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+        """Write this folder's tree into another, and give the parts that could not be had.
+
+        `tree` starts at the top of the repository.
+        """
+        entries, lacking = [], []
         for entry in filter(None, self.run("ls-tree", "-rlz", "--full-tree", tree).split(b"\0")):
             facts, _, name = entry.partition(b"\t")
             mode, kind, sha, size = facts.split()
@@ -118,6 +132,12 @@ class Git:
             if kind == b"blob" and is_inside and int(size) <= 20 * limits.FILE_BYTES:
                 if mode == _LINK or wanted(path):
                     entries.append((mode == _LINK, sha.decode(), target / path))
+            elif kind == b"commit" and is_inside:
+                inner = Git(self.folder / path)
+                if (inner.folder / ".git").exists() and inner.has(sha.decode(), "origin"):
+                    lacking += inner.copy_out(sha.decode(), target / path, wanted)
+                else:
+                    lacking.append(target / path)
         # Links go last, so that nothing is written through one.
         entries.sort(key=lambda entry: entry[0])
         for (is_link, _, path), data in zip(
@@ -128,8 +148,12 @@ class Git:
             if not path.parent.resolve().is_relative_to(target.resolve()):
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
-            if not is_link:
-                path.write_bytes(data)
+            if is_link:
+                with suppress(OSError, ValueError):
+                    path.symlink_to(os.fsdecode(data))
                 continue
-            with suppress(OSError, ValueError):
-                path.symlink_to(os.fsdecode(data))
+            if data.startswith(LFS_POINTER):
+                data = self.attempt("lfs", "smudge", feed=data).stdout or data
+                lacking += [path] if data.startswith(LFS_POINTER) else []
+            path.write_bytes(data)
+        return lacking

@@ -47,9 +47,18 @@ def _at_commit(git: Git, commit: str, name: str, runner: Runner, forgive: bool) 
         return []
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
-        git.copy_out(tree, root, lambda path: path.suffix.lower() in (".toml", *DATA_SUFFIXES))
+        lacking = git.copy_out(
+            tree, root, lambda path: path.suffix.lower() in (".toml", *DATA_SUFFIXES)
+        )
         files = designs_under(root / DESIGNS, or_none=True)
-        return _records(files, runner, forgive, (f"{shown(root)}/", f"{name}:"))
+        records = _records(files, runner, forgive or bool(lacking), (f"{shown(root)}/", f"{name}:"))
+    # A file that git could not give must not pass for a game that was broken, or was not there.
+    has_failed = any(it.problems for it in records)
+    for path in (it.relative_to(root) for it in lacking):
+        if has_failed or (path.parts[0] == DESIGNS and path.suffix.lower() not in DATA_SUFFIXES):
+            hint = "run `git submodule update --init --recursive`, or `git lfs fetch --all`"
+            raise refuse(f"git has no contents for `{path.as_posix()}` in {name}", hint)
+    return records
 
 
 def _records(

@@ -32,6 +32,12 @@ class Snapshot:
     games: tuple[GameRecord, ...]
     fingerprint: str = field(default="", compare=False)  # of the file that it was read from
 
+    def is_same_as(self, other: "Snapshot | None") -> bool:
+        """Whether both were made from just what one commit holds."""
+        return bool(
+            other and other.commit == self.commit and not (self.is_edited or other.is_edited)
+        )
+
 
 def _flat(obj: GoalRecord | FigureRecord) -> dict[str, Any]:
     own = {it.name: getattr(obj, it.name) for it in fields(obj)}

@@ -76,6 +76,7 @@ class ScratchBranch:
             return
         self.start_at(remote)
         snapshots = {snapshot.version: snapshot for snapshot in stored.snapshots(git, local)}
+        theirs_by_name = {snapshot.version: snapshot for snapshot in stored.snapshots(git, remote)}
         moving = {version for version, snapshot in snapshots.items() if snapshot.is_moving}
         for entry in reversed(stored.version_list(git, local)):
             version = entry["version"]
@@ -84,6 +85,12 @@ class ScratchBranch:
                 for c in (shared, local, remote)
             )
             if ours in (base, theirs) or (theirs != base and version in moving):
+                continue
+            if (
+                theirs != base
+                and version in snapshots
+                and snapshots[version].is_same_as(theirs_by_name.get(version))
+            ):
                 continue
             if theirs != base:
                 raise refuse(

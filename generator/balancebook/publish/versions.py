@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -16,7 +17,7 @@ from balancebook.diff.records import record_of
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.site.build import SOURCE, build_into
 from balancebook.handbook.site.folders import copy_file
-from balancebook.handbook.site.mkdocs_run import CONFIG, Destination
+from balancebook.handbook.site.mkdocs_run import CONFIG, Destination, publishes_designs
 from balancebook.publish.branch import LATEST, REMOTE, ScratchBranch, is_newest, scratch_branch
 from balancebook.study.games import Game, study_games
 from balancebook.study.load.project import Project
@@ -42,9 +43,13 @@ class PublishRequest:
 class Published:
     aliases: list[str]
     warnings: list[str]
+    skipped: str = ""  # why nothing was added
 
 
-def publish(project: Project, request: PublishRequest, runner: Runner) -> Published:
+def publish(
+    project: Project, request: PublishRequest, runner: Runner, warn: Callable[[str], None]
+) -> Published:
+    """`warn` is for what must be said before anything is pushed."""
     for name in (request.version, *request.aliases):
         if not _NAME.fullmatch(name) or name.lower() in _RESERVED:
             raise refuse(
@@ -60,17 +65,54 @@ def publish(project: Project, request: PublishRequest, runner: Runner) -> Publis
     files = _sources(games)
     is_edited = bool(git.run("status", "--porcelain", "--", *map(str, files), SOURCE, CONFIG))
     is_moving = request.moving or request.version in MOVING
-    snapshot = Snapshot(
-        request.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games))
-    )
+    records, with_designs = tuple(map(record_of, games)), publishes_designs(project.root)
+    if not with_designs:
+        records, files = tuple(replace(it, inputs={}, cells={}) for it in records), []
+    snapshot = Snapshot(request.version, commit, is_edited, is_moving, 0, records)
     with FileLock(project.work_folder() / "build.lock"), scratch_branch(git) as branch:
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
             branch.catch_up(fetch=request.push)
-            published = _add(project, branch, request, snapshot, games, runner)
+            if not attempt and not stored.version_list(git, branch.tip):
+                warn(what_becomes_public(with_designs))
+            published = Published([], [], skipped := _why_not(branch, request, snapshot))
+            if not skipped:
+                published = _add(project, branch, request, snapshot, games, files, runner)
             if not request.push or branch.push():
                 branch.keep()
                 return published
     raise refuse(f"the push was rejected {ATTEMPTS} times, as others kept pushing", "try again")
+
+
+def what_becomes_public(with_designs: bool) -> str:
+    said = "on GitHub Pages anyone can read a published handbook, even if its repository is private"
+    if not with_designs:
+        return said
+    return (
+        f"{said}. It includes your design files, spreadsheets and playtest logs, "
+        "unless mkdocs.yml has `publish_designs: false` under `extra`"
+    )
+
+
+def _why_not(branch: ScratchBranch, request: PublishRequest, snapshot: Snapshot) -> str:
+    """Why there is nothing to add, so that running again, or late, is always safe."""
+    git, snapshots = branch.git, stored.snapshots(branch.git, branch.tip)
+    same = next((it for it in snapshots if it.version == snapshot.version), None)
+    if request.force or not same:
+        return ""
+    # A moving version is made again after a release, which its page of changes starts from.
+    is_current = not same.is_moving or all(
+        it.sequence <= same.sequence for it in stored.releases(snapshots)
+    )
+    if snapshot.is_same_as(same) and is_current:
+        return f"{snapshot.version} is already published from this commit"
+    if (
+        same.is_moving
+        and same.commit != snapshot.commit
+        and git.has(same.commit, REMOTE if request.push else "")
+    ):
+        if git.is_ancestor(snapshot.commit, same.commit):
+            return f"{snapshot.version} is already published from a newer commit, {same.commit[:8]}"
+    return ""
 
 
 def _sources(games: list[Game]) -> list[Path]:
@@ -85,6 +127,7 @@ def _add(
     request: PublishRequest,
     snapshot: Snapshot,
     games: list[Game],
+    sources: list[Path],
     runner: Runner,
 ) -> Published:
     git, version = branch.git, request.version
@@ -96,8 +139,8 @@ def _add(
     exists = any(entry["version"] == version for entry in listed)
     if exists and not (same.is_moving if same else version in MOVING) and not request.force:
         raise refuse(
-            f"`{version}` is already published",
-            "share it with `git push origin gh-pages`, choose a new version, or overwrite it with `--force`",
+            f"`{version}` is already published, from other files",
+            "choose a new version, or overwrite it with `--force`",
         )
     newest = max((other.sequence for other in snapshots), default=0)
     snapshot = replace(
@@ -116,7 +159,7 @@ def _add(
         site, warnings = build_into(Path(temporary), project, games, runner, earlier, destination)
         (site / stored.FOLDER).mkdir(exist_ok=True)
         (site / stored.FIGURES).write_bytes(stored.to_json(snapshot))
-        for file in _sources(games):
+        for file in sources:
             copy_file(file, site / stored.FOLDER / "source" / file.relative_to(project.root))
         branch.add(site, version, aliases)
     if snapshot.is_edited:
@@ -141,8 +184,14 @@ def _spare_other_files(
             )
 
 
+def on_github(git: Git) -> tuple[str, str] | None:
+    """The owner and the name of the repository that is pushed to."""
+    match = _GITHUB.search(git.ask("remote", "get-url", REMOTE))
+    return (match[1], match[2]) if match else None
+
+
 def _pages_address(git: Git) -> str:
-    if not (match := _GITHUB.search(git.ask("remote", "get-url", REMOTE))):
+    if not (found := on_github(git)):
         return ""
-    host = f"{match[1].lower()}.github.io"
-    return f"https://{host}/" if match[2].lower() == host else f"https://{host}/{match[2]}/"
+    host, name = f"{found[0].lower()}.github.io", found[1]
+    return f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"

@@ -9,6 +9,7 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Column, Compared, Entry, Point, Table
 from balancebook.core.value import Unit, Value
 from balancebook.diff.compare import GameChange, GoalChange, compare
+from balancebook.diff.published import Lineage
 from balancebook.diff.records import GameRecord, GoalRecord
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.markdown.escape import slug
@@ -46,6 +47,7 @@ class History:
     games: list[GameRecord]
     earlier: list[Snapshot]
     captions: Mapping[str, Mapping[str, words.Caption]]  # by game
+    pasts: Mapping[str, Lineage]
 
 
 @dataclass
@@ -65,12 +67,17 @@ def files(history: History, page: Page) -> tuple[dict[str, bytes], list[Story]]:
     changes.sort(
         key=lambda it: min((_gravity(goal) for goal in it.goals), default=len(_GOAL_STATES))
     )
-    moved = [_story(it, history, page) for it in changes if it.state not in ("unchanged", "edited")]
-    quiet = [_story(it, history, page) for it in changes if it.state in ("unchanged", "edited")]
+    moved = [_story(it, history, page) for it in changes if _is_news(it)]
+    quiet = [_story(it, history, page) for it in changes if not _is_news(it)]
     variables = {"history": history, "stories": moved, "quiet": quiet, "most": _MOST_LISTED}
     return page.files(
         "changes", "What changed", {"hide": ["toc"]}, verdict=_verdict(changes), **variables
     ), moved
+
+
+def _is_news(change: GameChange) -> bool:
+    is_retitled = change.before and change.before.title != change.game.title
+    return bool(is_retitled) or change.state not in ("unchanged", "edited")
 
 
 def _gravity(goal: GoalChange) -> int:
@@ -87,7 +94,7 @@ def _verdict(changes: list[GameChange]) -> str:
             )
     if said:
         return " ".join(said)
-    if changed := [it.game.title for it in changes if it.state not in ("unchanged", "edited")]:
+    if changed := [it.game.title for it in changes if _is_news(it)]:
         return f"No goal is newly missed. There are changes in {words.series(changed, most=4)}."
     return "The balance is the same as before."
 
@@ -116,8 +123,10 @@ def _summary(change: GameChange) -> str:
     if change.state in _GAME_STATES:
         return _GAME_STATES[change.state]
     said = []
-    if change.before and change.state == "renamed" and change.before.title != change.game.title:
+    if change.before and change.before.title != change.game.title:
         said.append(f"{change.before.title} is now called {change.game.title}.")
+    elif change.state == "renamed":
+        said.append("Its page has a new address, and the old one leads there.")
     if grave := [it for it in change.goals if it.state in _GOAL_STATES]:
         said += [f"“{it.goal.text}” {_GOAL_STATES[it.state]}." for it in grave[:2]]
         said += [f"{words.counted(len(grave) - 2, 'more goal')} changed too."] if grave[2:] else []
@@ -218,8 +227,7 @@ def _goals_across_versions(
 ) -> Iterator[tuple[str, Part]]:
     if not change.after:
         return
-    ids = {change.after.id, change.before.id if change.before else ""}
-    past = [(e.version, game) for e in history.earlier for game in e.games if game.id in ids]
+    past = list(history.pasts[change.after.id].items())
     for name, goal in change.after.goals.items():
         # A version in which the goal measured something else is left out.
         steps = [

@@ -46,15 +46,21 @@ def build_handbook(
         shutil.rmtree(staging, ignore_errors=True)
         source = folders.SourceFolder(project.root / SOURCE)
         releases, warnings = _releases(project)
-        writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases)
+        writer = ChapterWriter(
+            runner, ChartRenderer(runner.cache), source.written, releases, project.game_ids()
+        )
         try:
             writer.charts.start_on_scripts()
             chapters, mistakes = _chapters(writer, files, last_good)
-            site = generate(chapters, writer, DRAFT)
+            site, unlisted = generate(chapters, writer, DRAFT)
             runner.progress("Writing the site", 1, 1)
             source.stage(site, staging / SOURCE)
             run_mkdocs(
-                project.root, staging / SOURCE, staging / OUTPUT, Destination(offline=offline)
+                project.root,
+                staging / SOURCE,
+                staging / OUTPUT,
+                Destination(offline=offline),
+                unlisted,
             )
             folders.prepare_output(staging / OUTPUT, output)
             source.update(site)
@@ -97,10 +103,13 @@ def build_into(
 ) -> tuple[Path, list[str]]:
     """Build somewhere else, leaving `site/` and `build/` alone. Gives the site and any warnings."""
     source = folders.SourceFolder(project.root / SOURCE)
-    writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases)
+    writer = ChapterWriter(
+        runner, ChartRenderer(runner.cache), source.written, releases, project.game_ids()
+    )
     chapters = list(map(writer.chapter, games))
-    source.stage(generate(chapters, writer, destination.version), folder / SOURCE)
-    run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, destination)
+    site, unlisted = generate(chapters, writer, destination.version)
+    source.stage(site, folder / SOURCE)
+    run_mkdocs(project.root, folder / SOURCE, folder / OUTPUT, destination, unlisted)
     return folder / OUTPUT, [warning for chapter in chapters for warning in chapter.warnings]
 
 

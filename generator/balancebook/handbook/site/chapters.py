@@ -9,7 +9,7 @@ from typing import Any
 
 from balancebook.core.errors import DesignError
 from balancebook.diff import stored
-from balancebook.diff.published import figures_of
+from balancebook.diff.published import figures_of, lineage
 from balancebook.diff.records import GameRecord, record_of
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
@@ -46,11 +46,11 @@ class Chapter:
     record: GameRecord | None  # only when there is a release to compare it with
 
 
-def _page_name(game: Game) -> str:
+def page_name(game_id: str) -> str:
     """Folder names become titles in the navigation, so they too are kept to plain words."""
     *folders, name = (
         "_".join(slug(word) if word else "" for word in part.split("_"))
-        for part in game.id.split("/")
+        for part in game_id.split("/")
     )
     # MkDocs gives these names the folder's own address.
     if name.lower() in ("index", "readme"):
@@ -64,13 +64,15 @@ class ChapterWriter:
     charts: ChartRenderer
     written: Collection[str]  # the designer's own files in the site
     releases: Sequence[Snapshot]
+    game_ids: Collection[str]  # of the whole project
 
     def chapter(self, game: Game) -> Chapter:
-        study, name, is_written = game.study, _page_name(game), self.written.__contains__
+        study, name, is_written = game.study, page_name(game.id), self.written.__contains__
         page = Page(f"games/{name}", self.charts, is_written)
         printed = Page(f"playtester-sheets/{name}", self.charts, is_written)
         near = nearby(study, self.runner.cache, self.runner.jobs)
-        published = figures_of(game.id, self.releases if study.evidence else ())
+        record = record_of(game) if self.releases else None
+        published = figures_of(lineage(record, self.game_ids, self.releases) if record else {})
         files = game_files(game, page, printed.path, near, published)
         files |= sheet.files(study, printed, page.path)
         verdicts = list(study.verdicts.values())
@@ -94,7 +96,7 @@ class ChapterWriter:
             [*map(str, game.warnings), *(f"{file}: {text}" for text in page.warnings)],
             sorted({shown(it) for one in (study, *game.variants) for it in one.design.data_files}),
             files,
-            record_of(game) if self.releases else None,
+            record,
         )
 
     def chapters(self, files: Sequence[Path]) -> list[Chapter]:
@@ -121,7 +123,7 @@ class ChapterWriter:
 
     def _key(self, file: Path) -> str:
         project = Project.holding(file)
-        releases = [it.fingerprint for it in self.releases]
+        releases = [(it.fingerprint, list(self.game_ids)) for it in self.releases]
         setting = json.dumps([project.game_id(file), shown(file), sorted(self.written), releases])
         try:
             return f"chapter {self.charts.versions} {digest(setting, project.read(file))}"

@@ -15,13 +15,14 @@ from mkdocs.config import load_config
 from mkdocs.exceptions import MkDocsException
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
-from balancebook.core.errors import DesignError, Problem
+from balancebook.core.errors import DesignError, Problem, closest
 from balancebook.core.text import decode
 from balancebook.diff.git import Git
 from balancebook.handbook.charts.renderer import ASSETS
 from balancebook.study.load.project import shown
 
 CONFIG = "mkdocs.yml"
+_BARE_SEARCH: tuple[object, ...] = ("search", {"search": {}})
 _DATE = "SOURCE_DATE_EPOCH"
 _NEEDED_LISTS = ("markdown_extensions", "extra_css", "extra_javascript")
 
@@ -72,6 +73,12 @@ def _settings(config_file: Path, destination: Destination) -> dict[str, Any]:
     try:
         for key in _NEEDED_LISTS:
             settings[key] = [*(_named(ours[key]) | _named(settings[key])).values()]
+        settings["not_in_nav"] = f"{ours['not_in_nav']}\n{own.get('not_in_nav', '')}"
+        # A bare `search`, as earlier copies of our settings have, takes our way of splitting words.
+        settings["plugins"] = [
+            ours["plugins"][0] if it in _BARE_SEARCH else it
+            for it in _named(settings["plugins"]).values()
+        ]
         if destination.version:
             # The menu keeps the reader's page only with a sitemap, which needs some address.
             root = settings.get("site_url") or destination.address or "http://localhost/"
@@ -92,6 +99,21 @@ def _settings(config_file: Path, destination: Destination) -> dict[str, Any]:
     return settings
 
 
+def publishes_designs(root: Path) -> bool:
+    own = _own_settings(root / CONFIG)
+    extra = dict(own["extra"]) if isinstance(own.get("extra"), dict) else {}
+    setting = extra.pop("publish_designs", True)
+    # A slip here would make files public, so it must not pass in silence.
+    if not isinstance(setting, bool) or closest(
+        "publish_designs", map(str, [*own, *extra]), cutoff=0.8
+    ):
+        hint = "write `publish_designs: false` or `true`, indented under `extra:`"
+        raise DesignError(
+            [Problem("`publish_designs` is not set rightly", hint, file=shown(root / CONFIG))]
+        )
+    return setting
+
+
 class _WarningLog(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -101,9 +123,12 @@ class _WarningLog(logging.Handler):
         self.messages.append(record.getMessage())
 
 
-def run_mkdocs(root: Path, source: Path, output: Path, destination: Destination) -> None:
+def run_mkdocs(
+    root: Path, source: Path, output: Path, destination: Destination, unlisted: list[str]
+) -> None:
     config_file = root / CONFIG
     settings = _settings(config_file, destination)
+    settings["not_in_nav"] += "".join(f"\n/{it}" for it in unlisted)
     settings |= {"docs_dir": str(source), "site_dir": str(output), "strict": True}
     warning_log, log = _WarningLog(), logging.getLogger("mkdocs")
     log.addHandler(warning_log)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem
+from balancebook.diff.published import lineage
 from balancebook.handbook.markdown.page import Page
 from balancebook.handbook.sections import changes, sheet
 from balancebook.handbook.sections.changes import History, Story
+from balancebook.handbook.site import renames
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
 
 DRAFT = "this draft"
@@ -19,10 +21,19 @@ class _News:
     stories: list[Story]
 
 
-def generate(chapters: list[Chapter], writer: ChapterWriter, version: str) -> dict[str, bytes]:
+def generate(
+    chapters: list[Chapter], writer: ChapterWriter, version: str
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files, and the pages among them that the navigation must leave out."""
     _check_addresses(chapters)
-    files = {name: content for chapter in chapters for name, content in chapter.files.items()}
+    pasts = {
+        it.id: lineage(it.record, writer.game_ids, writer.releases) if it.record else {}
+        for it in chapters
+    }
+    forwarding = renames.forwarding_pages(chapters, pasts, writer)
+    files = dict(forwarding)
     for chapter in chapters:
+        files |= chapter.files | renames.with_former_addresses(chapter, pasts[chapter.id])
         files[chapter.sheet] = sheet.with_version(
             files[chapter.sheet], "draft" if version == DRAFT else version
         )
@@ -33,7 +44,7 @@ def generate(chapters: list[Chapter], writer: ChapterWriter, version: str) -> di
             for it in chapters
         }
         games = [it.record for it in chapters if it.record]
-        history = History(version, games, list(writer.releases), captions)
+        history = History(version, games, list(writer.releases), captions, pasts)
         page = Page(
             "what-changed.md" if is_written(changes.PATH) else changes.PATH, charts, is_written
         )
@@ -49,7 +60,7 @@ def generate(chapters: list[Chapter], writer: ChapterWriter, version: str) -> di
     files |= home.files(
         "home", "All games", summary=_summary(chapters), needy=needy, news=news, chapters=chapters
     )
-    return files | charts.assets()
+    return files | charts.assets(), list(forwarding)
 
 
 def _summary(chapters: list[Chapter]) -> str:

@@ -1,6 +1,7 @@
 """Payoff tables to and from Gambit's `.nfg` format, where the first player's option changes fastest."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -146,9 +147,13 @@ def write_nfg(
     columns: Sequence[str],
     tables: Sequence[Sequence[Sequence[Fraction]]],
 ) -> str | None:
-    """None if a name has a backslash, which Gambit would not read back as written."""
-    if any("\\" in name for name in (*players, *rows, *columns)):
-        return None
+    """None if Gambit would not read the names back. It takes only ASCII, so accents are dropped."""
+    players, rows, columns = (
+        [_without_accents(it) for it in names] for names in (players, rows, columns)
+    )
+    for names in (players, rows, columns):
+        if len(set(names)) < len(names) or any("\\" in it or not it.isascii() for it in names):
+            return None
 
     def braced(names: Sequence[str]) -> str:
         quoted = ('"' + one_line(name).replace('"', '\\"') + '"' for name in names)
@@ -160,3 +165,9 @@ def write_nfg(
     )
     heading = f'NFG 1 R "Payoffs" {braced(players)}\n{{ {braced(rows)} {braced(columns)} }}'
     return "\n".join([heading, '"Written by Balancebook"', *body, ""])
+
+
+def _without_accents(name: str) -> str:
+    return "".join(
+        it for it in unicodedata.normalize("NFKD", name) if not unicodedata.combining(it)
+    )

@@ -8,6 +8,7 @@ from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, refuse
 from balancebook.sheets.reader import SUFFIXES
 
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 DESIGNS = "designs"
 WORK_FOLDER = ".balancebook"
 DATA_SUFFIXES = (*SUFFIXES, ".nfg")
@@ -44,6 +45,9 @@ class Project:
     def design_files(self) -> list[Path]:
         return designs_under(self.root / DESIGNS)
 
+    def game_ids(self) -> list[str]:
+        return list(map(self.game_id, designs_under(self.root / DESIGNS, or_none=True)))
+
     def game_id(self, file: Path) -> str:
         path = file.parent.resolve() / file.name
         top = (self.root / DESIGNS).resolve()
@@ -68,7 +72,11 @@ class Project:
             if not real.is_file():
                 raise refuse(f"there is no file `{name}`", _similar(real))
             limits.check(real.stat().st_size, limits.FILE_BYTES, f"bytes in `{name}`")
-            return real.read_bytes()
+            if (data := real.read_bytes()).startswith(LFS_POINTER):
+                raise refuse(
+                    f"`{name}` is kept in Git LFS, and is not here yet", "run `git lfs pull`"
+                )
+            return data
         except (OSError, RuntimeError) as error:
             reason = getattr(error, "strerror", None) or "its links form a loop"
             raise refuse(f"`{excerpt(name)}` cannot be read: {reason}") from None

@@ -35,10 +35,17 @@ def source_digest() -> str:
     return digest(*(Path(file).read_bytes() for file in code))
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
-    """A reader sees the old file or the new one, never half of either."""
+def write_atomically(
+    path: Path, data: bytes, mode: int = 0o644, scratch: Path | None = None
+) -> None:
+    """A reader sees the old file or the new one, never half of either.
+
+    If the program is killed, a temporary file stays beside it, or in `scratch` if that is on the same disk.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, temporary = tempfile.mkstemp(prefix=".writing-", dir=path.parent)
+    if not scratch or scratch.stat().st_dev != path.parent.stat().st_dev:
+        scratch = path.parent
+    handle, temporary = tempfile.mkstemp(prefix=".writing-", dir=scratch)
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)

@@ -51,8 +51,9 @@ def write_solution(design: Design, params: Mapping[str, Label]) -> Written:
     for path, data in design.data_files.items():
         if path in writer.files and source.project.read(path) != data:
             raise _edited_meanwhile(shown(path))
+    scratch = source.project.work_folder() if source.project.has_designs else None
     for path, data in writer.files.items():
-        write_atomically(path.resolve(), data, path.stat().st_mode)
+        write_atomically(path.resolve(), data, path.stat().st_mode, scratch)
     writer.written.files = list(map(shown, writer.files))
     writer.written.variants = writer.variants_reached()
     return writer.written

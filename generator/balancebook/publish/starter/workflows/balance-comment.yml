@@ -30,7 +30,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: pip install "$BALANCEBOOK_SOURCE"
+      - run: pip install -c "$GITHUB_WORKSPACE/PINS_GO_HERE" "$BALANCEBOOK_SOURCE"
       - uses: actions/download-artifact@v8
         with:
           name: balance-diff

@@ -1,0 +1,1 @@
+"""What the workflows ask of GitHub's REST API: `comments` on a pull request, and a deployment of `pages`."""
