@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from support import unavailable
 from support.designer import Designer
-from support.github import RUN, StandIn
+from support.github import RUN, running
 
 settings.register_profile(
     "seeded",
@@ -28,6 +28,8 @@ def shared_cache(tmp_path_factory):
     """One cache for most tests, so that the chart scripts are bundled only once."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BALANCEBOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # `init` asks a source's address for its commit, and no test may leave this machine.
+        patch.setenv("GIT_ALLOW_PROTOCOL", "file")
         yield
 
 
@@ -86,19 +88,20 @@ def host():
 
 
 @pytest.fixture
-def comments(designer, monkeypatch):
-    """The comments on a pull request, kept by a stand-in for GitHub on loopback."""
-    server = http.server.HTTPServer(("127.0.0.1", 0), StandIn)
-    server.comments = []
-    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+def github():
+    with running() as server:
+        yield server
+
+
+@pytest.fixture
+def comments(designer, github, monkeypatch):
+    """The comments on a pull request, as a workflow finds them."""
     event = designer.write(json.dumps({"workflow_run": RUN}), "event.json")
-    variables = {"TOKEN": "writer", "REPOSITORY": "o/r", "EVENT_PATH": str(event)}
-    for name, value in {**variables, "API_URL": f"http://127.0.0.1:{server.server_port}"}.items():
+    variables = {"TOKEN": "pull-requests", "REPOSITORY": "o/r", "EVENT_PATH": str(event)}
+    for name, value in {**variables, "API_URL": github.address}.items():
         monkeypatch.setenv(f"GITHUB_{name}", value)
     monkeypatch.setenv("no_proxy", "*")
-    yield server.comments
-    server.shutdown()
-    server.server_close()
+    return github.comments
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ def test_notes_keep_their_lists_and_tables(designer):
 def test_a_missed_goal_is_shown_and_does_not_fail_the_build(designer):
     designer.write(SMALL + '[goal.g]\ntext = "No ties"\nvalue = "deal.tie"\nmax = 0')
     assert "1 goal missed" in designer.build().out
-    assert "0 of 1 goal met, 1 missed" in designer.read("build/index.html")
+    assert "1 of 1 goal is missed, in Small" in designer.read("build/index.html")
 
 
 def test_a_second_build_computes_and_draws_nothing_and_is_the_same(designer, monkeypatch):

@@ -108,7 +108,7 @@ def test_a_fair_table_says_what_it_would_break(designer):
     ("rows", "said"),
     [
         ("Pirate\nNavy\n", "No row of the log matches “Pirates”"),
-        ("P\nN\nn\n", "The log has “N” and “P”."),
+        ("P\nN\nn\n", "The log has “P”."),
         ("Corsairs\n" * 12, "No row of the log matches “Pirates”"),
         ("Pirates\n" + "Pirate\n" * 12, "“Pirate”, which does not match “Pirates”"),
         ("?\n?\n", "Every row of the log is left out: each needs something under “Winner”."),

@@ -232,6 +232,7 @@ def test_the_page_shows_best_play_and_one_game(designer, browser, host):
     page.goto(f"{address}games/auction/")
     assert "The best opening offer is 12." in page.inner_text("article")
     page.goto(f"{address}games/pig/")
+    page.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))")
     assert "The lowest pot at which Player 1 should choose Hold" in page.inner_text("article")
     assert "choosing Hold when Roll is best" in page.inner_text("article")
     steps = page.locator(".bb-walkthrough")

@@ -177,7 +177,7 @@ def test_a_sweep_over_pieces_is_a_sorted_heat_map(designer):
         designer.write((ROOT / "designs" / name).read_bytes(), f"designs/{name}")
     designer.build()
     said = html.unescape(designer.read("build/games/skirmish/index.html"))
-    assert "is highest when a = Knight" in said
+    assert "is highest when the attacker is Knight" in said
     assert '["Knight","Berserker","Paladin","Ogre","Archer","Spearman",' in said.replace(
         '", "', '","'
     )

@@ -250,7 +250,7 @@ def test_bad_processes(designer, keys, message):
 def test_flags_an_upgrade_that_backfires_and_not_a_peak(designer):
     noticed = designer.run("check", ROOT / "designs/dice.toml").out
     assert (
-        "when target = 6: taking sides from 4 to 6 lowers the chance of “success” from 32.3% to 30.6%"
+        "when the target is 6: taking the die's size from 4 to 6 lowers the chance of success from 32.3% to 30.6%"
         in noticed
     )
     assert "backfires" not in designer.findings(
@@ -261,7 +261,7 @@ def test_flags_an_upgrade_that_backfires_and_not_a_peak(designer):
 def test_the_page_says_what_one_more_die_buys(designer):
     designer.write(ODDS + 'let.dice = "roll(d6, 2)"\nask.six = "max(dice) == 6"')
     designer.build()
-    assert "One more die in “dice” takes “six” from 30.6% to 42.1%" in designer.read(
+    assert "One more die in “dice” takes the chance of “six” from 30.6% to 42.1%" in designer.read(
         "site/games/game.md"
     )
 

@@ -194,7 +194,7 @@ def test_the_answer_says_which_way_a_rule_was_taken(designer, design, said):
     )
     designer.build()
     first, plain = designer.read("build/games/game/index.html").split('id="plain"')
-    assert any(said in line for line in first.splitlines() if 'class="bb-answer"' in line)
+    assert any(said in line for line in first.split("<details")[0].splitlines())
     assert said not in plain
 
 

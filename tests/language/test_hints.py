@@ -89,7 +89,7 @@ HINTS = [
 # Likewise for a param.
 PARAM_HINTS = [
     ("roll(d6)", "roll and deal in the `let` of an `odds` or `process` analysis", "3"),
-    ("0.5..2", "for fractions give the step: `0..1 by 0.25`", "0.5..2 by 0.5"),
+    ("0.5..2", "`round` its ends, or give the step: `0..1 by 0.25`", "0.5..2 by 0.5"),
     ("3..1", "put the smaller end first", "1..3"),
     ("1..3 by 0", "use a step above 0", "1..3 by 1"),
     ("1..1000000", "narrow it, or add `by`", "1..1000000 by 1000"),

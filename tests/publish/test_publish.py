@@ -52,10 +52,10 @@ def test_the_whole_story(designer, remote, tmp_path, browser, host):
     with visit(browser, address) as page:
         page.goto(address)
         page.wait_for_url(address + "latest/")
-        page.get_by_role("link", name="Since 1.0").first.click()
+        page.locator("#news + ul a").first.click()
         page.wait_for_url("**/changes/*")
-        assert "Now missed" in page.locator("article").inner_text()
-        assert "Across versions: Level totals are rare" in page.locator("article").inner_text()
+        assert "is now missed" in page.locator("article").inner_text()
+        assert "Across versions: Level totals are rare" in page.locator("article").text_content()
         assert draw_every_chart(page) >= 8
         page.goto(address + "1.1/games/blaggards/")
         assert "the Pirates win 52.0%" not in page.locator("article").inner_text()
@@ -115,7 +115,7 @@ def test_a_rejected_push_is_retried_and_loses_no_version(designer, remote, tmp_p
     assert designer.git("rev-parse", "gh-pages:1.1", folder=remote) == theirs
     assert "compares 1.2 with 1.1" in designer.git("show", "gh-pages:1.2/changes/index.html")
     monkeypatch.chdir(other)
-    assert "already published" in designer.run("publish", "1.2", "--push").err
+    assert "already published from this commit" in designer.run("publish", "1.2", "--push").out
 
 
 def test_a_site_already_on_the_branch_is_spared_and_named_releases_go_in_order(designer, remote):

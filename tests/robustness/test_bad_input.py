@@ -27,7 +27,7 @@ GOAL = '[goal.g]\nvalue = "deal.tie"\nmax = 1\n'
         ('"1..3"', '"1..5"', "11: analysis.deal.taken", "cannot take 5 of 4"),
         ('"1..3"', '"3..1"', "11: analysis.deal.taken", "reversed"),
         ('"1..3"', '"1..10000000000"', "11: analysis.deal.taken", "the limit is 100,000"),
-        ('"1..3"', '"deal.tie"', "11: analysis.deal.taken", "only goals and notes"),
+        ('"1..3"', '"deal.tie"', "6: analysis.deal", "reads its own figure"),
         ('"1..3"', '1\nties = "us"', "12: analysis.deal.ties", "did you mean `Us`?"),
         ('"1..3"', '1\nmethod = "simulated"', "12: analysis.deal.method", "mean `simulate`?"),
         ('"1..3"', "1\ntrials = 1e12", "12: analysis.deal.trials", "the limit is 100,000,000"),

@@ -69,7 +69,7 @@ TERMS = [
 
 def quick(design):
     """The same design, with the slow parts made small."""
-    design = re.sub(r"(?m)^trials = .*", "", design).replace(
+    design = re.sub(r'(?ms)^trials = [^\n]*|^answer = """.*?"""', "", design).replace(
         'kind = "territory"', 'kind = "territory"\ntrials = 8'
     )
     return design.replace('height = "1..3"', "height = 1").replace(

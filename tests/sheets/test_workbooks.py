@@ -122,7 +122,7 @@ def test_a_workbook_is_compared_and_published_by_its_cells(designer):
     assert "Imp's Cost  2       3" in designer.run("diff", "HEAD").out
     designer.commit()
     assert designer.run("publish", "1.1").status == 0
-    assert "s Cost</" in designer.git("show", "gh-pages:1.1/changes/index.html")
+    assert "Cost&#58; 2 → 3" in designer.git("show", "gh-pages:1.1/changes/index.html")
 
 
 @pytest.mark.parametrize("wrap", [lambda it: it, lambda it: {"version": 2, "cards": it}])

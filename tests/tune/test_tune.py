@@ -197,7 +197,7 @@ def test_the_page_says_which_steps_break_or_fix_a_goal(designer):
         "A step in a matters most. Of 4 single steps, 1 would break a goal and 2 would fix one."
         in page
     )
-    assert "| a 3 → 4 | Breaks “Low”. Fixes" in page
+    assert "| A&#58; 3 → 4 | Breaks “Low”. Fixes" in page
     data = json.loads(page.split('<script type="application/json">')[-1].split("</script>")[0])
     assert {key: case["goals"][1][2] for key, case in data["cases"].items()} == {
         f"{a},{b}": str((a + 1) * (b + 1)) for a, b in product(range(6), repeat=2)

@@ -80,7 +80,7 @@ def serve(
             terminal.print_status(
                 "Where there is a mistake, the last good handbook is still shown."
             )
-        read += [it.file for it in problems if it.file]
+        read += [path for it in problems for path in (it.file, it.missing) if path]
         return Attempt(list(map(str, problems)), bool(built), [Path(it).absolute() for it in read])
 
     def announce(address: str) -> None:

@@ -24,6 +24,7 @@ class Problem:
     offset: int | None = None  # which line of that string it is, from 0
     cell: str = ""  # its place in a table file, in words; it is shown in place of the key
     story: str = field(default="", compare=False)  # sentences on how it came about
+    missing: str = field(default="", compare=False)  # the path of a file that would mend it
 
     def under(self, *key: str | int, file: str = "") -> "Problem":
         if self.file:

@@ -85,6 +85,6 @@ def test_the_best_play_table_has_one_row_whatever_the_order_of_draws(designer):
     designer.write(design.replace("stash = {}", 'stash = { seen_by = "owner" }'))
     designer.build()
     pages = "\n".join(it.read_text(encoding="utf-8") for it in designer.root.glob("site/**/*.md"))
-    rows = [it for it in pages.splitlines() if "Nothing yet." in it and "led (nothing)" in it]
+    rows = [it for it in pages.splitlines() if it.startswith("| Player 1 | Nothing yet. |")]
     assert len(rows) == 3
     assert sorted(it.split("|")[-2].strip() for it in rows) == ["0.17", "0.33", "0.33"]

@@ -40,7 +40,7 @@
         titlePadding: 8,
       },
       axisX: { titleLimit: { expr: "width" } },
-      axisY: { titleLimit: { expr: "max(height, 160)" } },
+      axisY: { titleLimit: { expr: "max(height, 130)" } },
       // Muted ends keep a cell's text readable in either theme.
       range: { diverging: dark ? ["#9a6200", panel, "#1d639f"] : ["#f0b440", panel, "#6fb1e6"] },
       style: {

@@ -23,7 +23,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         )
         return Part(anchor, _TITLE, f"{why}. The tune command can still search the params.")
     names = [
-        f"{words.label(space.present[n])} → {words.label(it.candidate[n])} {space.titles[n]}"
+        f"{words.capital(space.titles[n])}: {words.label(space.present[n])} → {words.label(it.candidate[n])}"
         for n, it in steps
     ]
     estimates = sum(verdict.value.interval is not None for verdict in study.verdicts.values())

@@ -125,13 +125,12 @@ def serve_live(
     def build() -> dict[Path, tuple[int, int]]:
         """Gives the sources as they were beforehand, so that an edit during the build is noticed."""
         before, attempt = _stamps(project, read), rebuild()
-        new = [it for it in attempt.read if it not in read]
-        read.extend(new)
-        status.mistakes, status.build = (
-            attempt.mistakes,
-            uuid4().hex if attempt.is_built else status.build,
-        )
-        return {path: it for path, it in _stamps(project, new).items() if path in new} | before
+        # A file that is new here is not in `before`, so one more build follows.
+        read.extend(set(attempt.read) - set(read))
+        status.mistakes = attempt.mistakes
+        if attempt.is_built:
+            status.build = uuid4().hex
+        return before
 
     with server, suppress(KeyboardInterrupt):
         seen = build()

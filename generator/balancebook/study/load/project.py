@@ -70,7 +70,8 @@ class Project:
             if not real.is_relative_to(self.root):
                 raise refuse(f"`{name}` is outside the project", "move it beside the design")
             if not real.is_file():
-                raise refuse(f"there is no file `{name}`", _similar(real))
+                message = f"there is no file `{name}`"
+                raise DesignError([Problem(message, _similar(real), missing=str(real))])
             limits.check(real.stat().st_size, limits.FILE_BYTES, f"bytes in `{name}`")
             if (data := real.read_bytes()).startswith(LFS_POINTER):
                 raise refuse(
