@@ -30,12 +30,12 @@ from balancebook.engines.territory.rules import (
     Rules,
     Target,
     Terrain,
-    Timing,
 )
 from balancebook.engines.territory.simulation import working_memory
 from balancebook.engines.territory.turns import draw_line
 from balancebook.engines.trials import Trials
 from support.plain_territory import PlainGame, best_lead, sides_of
+from support.territory_rules import any_rules
 
 START, ASK = -1, -2
 
@@ -266,37 +266,6 @@ def test_an_oil_well_adds_one_line_to_every_turn():
         2,
         2,
     ]
-
-
-def any_rules(rng):
-    def effect():
-        does = rng.choice(get_args(Action))
-        amount = rng.choice(["1/2", 2, 3] if does in get_args(Action)[:4] else [0, 1, 1, 2])
-        return Effect(does, rng.choice(get_args(Target)), Fraction(amount), rng.random() < 0.4)
-
-    power_ups = tuple(
-        PowerUp(
-            str(n),
-            tuple(effect() for _ in range(rng.choice([1, 1, 3]))),
-            rng.choice(get_args(Timing)),
-            countdown=rng.randint(1, 3),
-            lasts=rng.choice([0, 1, 2]),
-            vanishes_after=rng.choice([0, 0, 14]),
-            hidden=rng.random() < 0.5,
-            permanent=rng.random() < 0.4,
-            weight=Fraction(1),
-        )
-        for n in range(4)
-    )
-    terrains = (
-        Terrain("a", Fraction(0), 1),
-        Terrain("b", Fraction(3, 2), 2),
-        Terrain("c", Fraction(4), 1),
-    )
-    return Rules(
-        (2, 3), (2, 3, 4), (), Fraction(rng.choice([0, 1]), 5), terrains, rng.choice(["points", "points", "squares", "b"]),
-        rng.random() < 0.5, rng.randint(2, 4), power_ups, Fraction(1, 2), Fraction(rng.randint(1, 4), 4), budget=300,
-    )  # fmt: skip
 
 
 def test_agrees_move_for_move_with_the_plain_engine():

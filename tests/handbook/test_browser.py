@@ -163,8 +163,9 @@ def test_the_search_finds_names_and_dice_in_a_few_lines(browser, host, handbook)
             page.goto(address)
             page.get_by_role("textbox", name="Search").press_sequentially(word, delay=60)
             hit = page.locator(f".md-search-result__item:has(a[href*='games/{game}/'])")
-            hit.wait_for()
-            assert hit.bounding_box()["height"] < 500
+            # The list is drawn again for each letter.
+            page.wait_for_timeout(300)
+            assert 0 < hit.evaluate("(it) => it.offsetHeight") < 500
 
 
 def test_the_navigation_lists_a_game_once(handbook):

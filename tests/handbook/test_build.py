@@ -139,7 +139,7 @@ def test_a_failed_build_leaves_the_last_good_site(designer, monkeypatch):
     page.write_text("# Rules")
     assert designer.snapshot("site", "build") == before
 
-    def interrupted(root, source, output, audience):
+    def interrupted(root, source, output, *others):
         output.mkdir()
         (output / "index.html").write_text("half")
         raise KeyboardInterrupt

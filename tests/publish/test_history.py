@@ -39,7 +39,10 @@ def test_a_game_renamed_twice_keeps_its_addresses_and_its_history(
                 address + "latest/" + old.replace("first", "third").replace("second", "third")
             )
         page.goto(f"{address}1.2/changes/")
-        assert "Its page has a new address, and the old one leads there." in page.locator("article").inner_text()
+        assert (
+            "Its page has a new address, and the old one leads there."
+            in page.locator("article").inner_text()
+        )
         assert all(
             f'"{it}"' in page.locator("article").inner_html() for it in ("1.0", "1.1", "1.2")
         )

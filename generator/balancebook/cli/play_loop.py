@@ -103,10 +103,8 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
     )
     match = Match(results.league.seating(line_up), seed)
     people = [seat for seat, it in enumerate(line_up, 1) if it == PERSON]
-    has_secrets = spec.program.has_hidden_piles or any(
-        it.is_together for it in spec.program.sites.values()
-    )
-    takes_turns_to_look, viewer = len(people) > 1 and has_secrets, next(iter(people), 0)
+    takes_turns_to_look = len(people) > 1 and spec.program.has_secrets
+    viewer = next(iter(people), 0)
     told = dict.fromkeys([0, *people], 0)
 
     def catch_up() -> None:

@@ -252,6 +252,15 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Playable:
+    """A game for a browser to play. The first two are JSON."""
+
+    rules: str  # a link is tied to these
+    extras: str  # the bots, and how things look
+    figure: str  # that a log of plays can be compared with, if any
+
+
+@dataclass(frozen=True)
 class Report:
     figures: dict[str, Figure]
     question: str = ""  # stands in for a missing title
@@ -268,3 +277,4 @@ class Report:
     redundant: tuple[str, ...] = ()
     # Which way it took each rule that can be read in two. These follow the answer.
     rules: tuple[str, ...] = ()
+    playable: Playable | None = None

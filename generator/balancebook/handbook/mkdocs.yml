@@ -30,7 +30,7 @@ theme:
         icon: material/weather-sunny
         name: Switch to light mode
 
-# A game's own page links to its sheet.
+# A game's own page links to its sheet, and to where it is played.
 not_in_nav: |
   /playtester-sheets/
   /play/
@@ -53,9 +53,12 @@ markdown_extensions:
 
 extra_css:
   - assets/balancebook/handbook.css
+  - assets/balancebook/play.css
 extra_javascript:
   - assets/balancebook/charts.js
   - assets/balancebook/folds.js
+  - assets/balancebook/signs.js
+  - assets/balancebook/play.js
   - assets/balancebook/printing.js
   - assets/balancebook/replay.js
   - assets/balancebook/versions.js

@@ -10,6 +10,9 @@
     });
   }
 
+  // The theme leaves its search dialog without a name.
+  document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
+
   // A table that scrolls sideways must be within reach of the keyboard.
   addEventListener("load", () => {
     for (const box of document.querySelectorAll(".md-typeset__scrollwrap, .bb-board, .bb-log, .bb-walkthrough > ol")) box.tabIndex = 0;

@@ -11,24 +11,9 @@
     svg.append(element);
   }
 
-  function look(character) {
-    const canvas = Object.assign(document.createElement("canvas"), { width: 32, height: 32 });
-    Object.assign(canvas.getContext("2d"), { font: "24px sans-serif" }).fillText(character, 0, 24);
-    return canvas.toDataURL();
-  }
-
-  // A sign that the reader has no font for would be an empty box, so its name's start stands in.
   function replaceMissingSigns(box, replay) {
-    const emptyBox = look("\u{10FFFF}");
     const markers = [...replay.players, ...replay.key];
-    const standIns = new Map();
-    for (const { name, sign } of markers) {
-      if (!sign || standIns.has(sign) || look([...sign][0]) !== emptyBox) continue;
-      const start = [...name].slice(0, 2).join("");
-      const alike = [...standIns.values()].filter((it) => it.startsWith(start)).length;
-      standIns.set(sign, alike ? start + (alike + 1) : start);
-    }
-    const shown = (sign) => standIns.get(sign) ?? sign;
+    const shown = window.bbStandIns(markers);
     for (const marker of markers) marker.sign = shown(marker.sign);
     for (const step of replay.steps) for (const icon of step.icons) icon[1] = shown(icon[1]);
     for (const it of box.querySelectorAll(".bb-marker")) it.textContent = shown(it.textContent);

@@ -34,7 +34,7 @@ def code_block(text: str) -> Markup:
 def script_data(data: object) -> Markup:
     """JSON that is safe inside a script tag, and inert as Markdown."""
     text = json.dumps(data, separators=(",", ":"), sort_keys=True, allow_nan=False)
-    for sign in "<>&":
+    for sign in "<>&@":
         text = text.replace(sign, f"\\u{ord(sign):04x}")
     return Markup(text)
 

@@ -33,8 +33,14 @@ def anchor_of(analysis: str) -> Markup:
 
 
 def game_files(
-    game: Game, page: Page, sheet: str, nearby: Nearby | None, published: Published
+    game: Game,
+    page: Page,
+    sheet: str,
+    play_pages: dict[str, str],
+    nearby: Nearby | None,
+    published: Published,
 ) -> dict[str, bytes]:
+    """`play_pages` has the path of each, by its analysis."""
     study = game.study
     later = list(playtests.parts(game, page, published))
     if nearby and study.verdicts:
@@ -52,6 +58,7 @@ def game_files(
         study.design.title,
         study=study,
         sheet=page.link(sheet),
+        play_pages={name: page.link(it) for name, it in play_pages.items()},
         notes=page.notes(study.notes.get(("notes",)), "notes", 2),
         anchor_of=anchor_of,
         findings={

@@ -14,8 +14,8 @@ from balancebook.language.objects import fold
 from balancebook.sheets.export import spreadsheet_text
 from balancebook.study.games import Study
 
-# A sheet is cached for any version. A designer's own @ is always escaped, so it cannot match this.
-_VERSION = Markup("@version@")
+# A page is cached for any version. A designer's own @ is always escaped, so it cannot match this.
+VERSION = Markup("@version@")
 _SETTINGS = {"hide": ["toc"], "search": {"exclude": True}}
 _ANY_LOG = ("date", "players", "winner", "scores", "notes")
 
@@ -35,13 +35,13 @@ def files(study: Study, page: Page, full_page: str) -> dict[str, bytes]:
         "full": full_page,
         "answers": answers,
         "logs": logs,
-        "version": _VERSION,
+        "version": VERSION,
     }
     return page.files("sheet", study.design.title, _SETTINGS, **variables)
 
 
-def with_version(sheet: bytes, version: str) -> bytes:
-    return sheet.replace(_VERSION.encode(), escape(version).encode())
+def with_version(page: bytes, version: str) -> bytes:
+    return page.replace(VERSION.encode(), escape(version).encode())
 
 
 def _logs(study: Study, page: Page) -> list[_Log]:
@@ -60,7 +60,7 @@ def _logs(study: Study, page: Page) -> list[_Log]:
         columns: dict[str, str] = {}
         for it in headings if "version" in map(fold, headings) else (*headings, "version"):
             texts = list(dict.fromkeys([*accepted.get(it, ()), *suggested.get(fold(it), ())]))
-            columns[it] = _VERSION if fold(it) == "version" else words.series(texts, "or")
+            columns[it] = VERSION if fold(it) == "version" else words.series(texts, "or")
         text = io.StringIO()
         csv.writer(text).writerow(map(spreadsheet_text, columns))
         address = page.download(f"blank-log-{name}.csv", text.getvalue().encode("utf-8-sig"))

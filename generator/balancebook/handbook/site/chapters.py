@@ -1,4 +1,4 @@
-"""A game's chapter: its page, its playtester sheet and their downloads, cached as one entry."""
+"""A game's chapter: its page, its playtester sheet, its play pages and their downloads, cached as one entry."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import Page, render
+from balancebook.handbook.play import pages as play
 from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
 from balancebook.study.games import Game, study_games
@@ -24,7 +25,9 @@ from balancebook.study.run.runner import Runner
 from balancebook.study.run.warm_up import warm_up_slow_kinds
 from balancebook.tune.nearby import nearby
 
-_INSIDE_THE_SITE = re.compile(r"(games|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg)")
+_INSIDE_THE_SITE = re.compile(
+    r"(games|play|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg)"
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Chapter:
     title: str
     page: str
     sheet: str
+    play_pages: list[str]
     card: str  # its Markdown for the home page
     attention: str  # the same for its goals that are not met
     goals: int
@@ -73,7 +77,14 @@ class ChapterWriter:
         near = nearby(study, self.runner.cache, self.runner.jobs)
         record = record_of(game) if self.releases else None
         published = figures_of(lineage(record, self.game_ids, self.releases) if record else {})
-        files = game_files(game, page, printed.path, near, published)
+        folder = f"play/{name.removesuffix('.md')}"
+        paths = {
+            it: f"{folder}/{page_name(it)}" for it in study.outcomes if play.cases_of(study, it)
+        }
+        playing = {analysis: it for analysis, it in paths.items() if not is_written(it)}
+        files = game_files(game, page, printed.path, playing, near, published)
+        for analysis, path in playing.items():
+            files |= play.files(study, analysis, Page(path, self.charts, is_written), page.path)
         files |= sheet.files(study, printed, page.path)
         verdicts = list(study.verdicts.values())
         unmet = sorted(
@@ -87,6 +98,7 @@ class ChapterWriter:
             study.design.title,
             page.path,
             printed.path,
+            list(playing.values()),
             str(render("card", study=study)),
             str(render("attention", verdicts=unmet)).strip(),
             len(verdicts),

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem
 from balancebook.diff.published import lineage
+from balancebook.handbook.charts.renderer import ASSETS, SCRIPT_MARK
 from balancebook.handbook.markdown.page import Page
+from balancebook.handbook.play.script import bundled
 from balancebook.handbook.sections import changes, sheet
 from balancebook.handbook.sections.changes import History, Story
 from balancebook.handbook.site import renames
@@ -34,9 +36,8 @@ def generate(
     files = dict(forwarding)
     for chapter in chapters:
         files |= chapter.files | renames.with_former_addresses(chapter, pasts[chapter.id])
-        files[chapter.sheet] = sheet.with_version(
-            files[chapter.sheet], "draft" if version == DRAFT else version
-        )
+        for path in (chapter.sheet, *chapter.play_pages):
+            files[path] = sheet.with_version(files[path], "draft" if version == DRAFT else version)
     charts, is_written, news = writer.charts, writer.written.__contains__, None
     if writer.releases:
         captions = {
@@ -60,6 +61,7 @@ def generate(
     files |= home.files(
         "home", "All games", summary=_summary(chapters), needy=needy, news=news, chapters=chapters
     )
+    files[f"{ASSETS}/play.js"] = SCRIPT_MARK + f"{bundled('main.js')};\n".encode()
     return files | charts.assets(), list(forwarding)
 
 

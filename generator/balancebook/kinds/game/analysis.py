@@ -6,6 +6,7 @@ from balancebook.core import words
 from balancebook.core.report import Headline, Report, Section, Slice
 from balancebook.engines.games.machine.narration import spaced
 from balancebook.kinds.game import best_play, exhibits, findings, ladder, lessons, options, wording
+from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.game.walkthrough import sample_game
@@ -37,6 +38,7 @@ def analyse(spec: GameSpec, context: Context) -> Report:
         sections=_sections(results),
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),
+        playable=playable(results) if spec.play else None,
     )
 
 

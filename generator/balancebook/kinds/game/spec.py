@@ -10,7 +10,7 @@ from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
 from balancebook.engines.games.compiler.program import Program
 from balancebook.engines.games.rules.definition import Aim
-from balancebook.kinds.fields import USABLE_NAMES, Names, Whole, between, how_many, scope_of
+from balancebook.kinds.fields import USABLE_NAMES, Names, Switch, Whole, between, how_many, scope_of
 from balancebook.kinds.game.fields import Source, SourceOrList, Start
 from balancebook.kinds.game.setup import definition_of
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
@@ -63,6 +63,7 @@ class GameSpec(ChanceSpec):
     search_budget: Annotated[Whole, between(1, limits.MOVE_CAP)] = Field(
         1_000, description="Choices that `search` may simulate for each of its own."
     )
+    play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
     _program: Program = PrivateAttr()
     _outer: dict[str, Object] = PrivateAttr()
 

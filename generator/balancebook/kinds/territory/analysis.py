@@ -5,6 +5,7 @@ from dataclasses import replace
 from balancebook.core.report import Headline, Report, Section, Slice
 from balancebook.kinds.kind import Context
 from balancebook.kinds.territory import exhibits, experiment_exhibits, findings, wording
+from balancebook.kinds.territory.playable import playable
 from balancebook.kinds.territory.replay import sample_game
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.spec import TerritorySpec
@@ -40,6 +41,7 @@ def analyse(spec: TerritorySpec, context: Context) -> Report:
         sections=_sections(results) if spec.bots else (),
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),
+        playable=playable(results) if spec.play else None,
     )
 
 

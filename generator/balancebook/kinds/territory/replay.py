@@ -11,27 +11,14 @@ from balancebook.core.report import Marker, Replay, ReplayCell, ReplayStep, Sect
 from balancebook.engines.arena.game import CAPPED, DRAW
 from balancebook.engines.territory.packing import scale_of
 from balancebook.engines.territory.records import HIDDEN, NOBODY, NOTHING, Board, Position
-from balancebook.engines.territory.rules import EFFECTS, PLAIN
-from balancebook.kinds.territory.markers import COLOURS, markers_for
+from balancebook.engines.territory.rules import EFFECTS
+from balancebook.kinds.territory.looks import PLAIN_GROUND, ground_of, icon_of
+from balancebook.kinds.territory.markers import markers_for
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import effect_in_words, power_up_in_words, title_of
 
 _CANDIDATES = 20
 _MOST_STEPS = 1_000
-_PLAIN_GROUND = "#eceae2"
-_GROUNDS = ("#e3edc8", "#f3e0bd", "#cfe5f5", "#dcd9e0", "#f5d5d2", "#cde9dd", "#e8dcf3", "#f6f0bf")
-_ICONS = {
-    "add": "+",
-    "subtract": "−",
-    "multiply": "×",
-    "divide": "÷",
-    "give_squares": "■",
-    "remove_squares": "□",
-    "give_turns": "»",
-    "cost_turns": "‖",
-    "undo": "↶",
-    "clear": "✹",
-}
 
 
 def sample_game(results: Results) -> Section:
@@ -68,41 +55,29 @@ class _Narrator:
         self.results, self.rules, self.board = results, results.rules, board
         self.players = markers_for(results.spec.markers, results.spec.seats)
         self.squares = np.flatnonzero(board.terrain[: board.squares] != NOTHING).tolist()
-        self.icons = [
-            results.spec.power_ups[it.name].icon
-            or ("?" if len(it.effects) > 1 else _ICONS[it.effects[0].does])
-            for it in self.rules.power_ups
-        ]
-
-    def _ground(self, terrain: int) -> str:
-        pieces = self.results.spec.terrain
-        if terrain == PLAIN:
-            return _PLAIN_GROUND
-        named = (
-            COLOURS.get(str(pieces[terrain][0].fields.get("colour")).lower()) if pieces else None
-        )
-        # A named colour is thinned with white, so that markers stand out on it.
-        thinned = (
-            named
-            and "#" + bytes(155 + part * 100 // 255 for part in bytes.fromhex(named[1:])).hex()
-        )
-        return thinned or _GROUNDS[terrain % len(_GROUNDS)]
+        self.icons = [icon_of(results.spec, it) for it in self.rules.power_ups]
 
     def spaces(self) -> Iterator[ReplayCell]:
         for square in self.squares:
             terrain = int(self.board.terrain[square])
             text = words.label(self.rules.worth(terrain)) if self.rules.terrains else ""
-            yield ReplayCell(*divmod(square, int(self.board.columns)), self._ground(terrain), text)
+            yield ReplayCell(
+                *divmod(square, int(self.board.columns)),
+                ground_of(self.results.spec, terrain),
+                text,
+            )
 
     def key(self) -> Iterator[Marker]:
         present = {int(self.board.terrain[square]) for square in self.squares}
         for n, terrain in enumerate(self.rules.terrains if self.results.spec.terrain else ()):
             if n in present:
-                yield Marker(terrain.name, self._ground(n), words.label(self.rules.worth(n)))
+                yield Marker(
+                    terrain.name, ground_of(self.results.spec, n), words.label(self.rules.worth(n))
+                )
         for power_up, icon in zip(self.rules.power_ups, self.icons, strict=True):
             yield Marker(
                 f"{title_of(power_up.name)}: {words.lower_first(power_up_in_words(power_up))}",
-                _PLAIN_GROUND,
+                PLAIN_GROUND,
                 icon,
             )
 

@@ -78,6 +78,7 @@ class TerritorySpec(ChanceSpec):
     markers: Annotated[tuple[MarkerTable, ...], how_many(0, SEATS, "markers")] = Field(
         (), description="Each seat's colour, and initials or token."
     )
+    play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

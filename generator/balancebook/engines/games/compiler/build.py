@@ -8,7 +8,7 @@ from balancebook.core.errors import DesignError, Problem, excerpt, refuse, sugge
 from balancebook.engines.games.compiler import advice, scalars
 from balancebook.engines.games.compiler.assembler import Assembler, Cell, Operand, TooLarge
 from balancebook.engines.games.compiler.calls import compile_dispatcher
-from balancebook.engines.games.compiler.catalogue import Catalogue
+from balancebook.engines.games.compiler.catalogue import Catalogue, face_of
 from balancebook.engines.games.compiler.expressions import value
 from balancebook.engines.games.compiler.frame import Frame, Pass
 from balancebook.engines.games.compiler.linker import Linked, link
@@ -162,6 +162,7 @@ def _program(whole: Pass) -> Program:
         sites=sites,
         labels=list(asm.catalogue.labels),
         kinds=kinds,
+        faces=tuple(map(face_of, layout.kinds)),
         numbers=tuple(layout.numbers),
         piles=tuple(layout.piles),
         declared=(layout.declared.address, len(layout.memory)),

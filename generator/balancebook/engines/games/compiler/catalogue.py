@@ -32,6 +32,18 @@ def is_plain_number(obj: Object) -> bool:
     return isinstance(obj, Fraction)
 
 
+def face_of(obj: Object) -> tuple[tuple[str, str], ...]:
+    """The fields that a player would read on a piece, beside its name."""
+    if not isinstance(obj, Piece):
+        return ()
+    written = (
+        (name, " ".join(words.label(it).split()))
+        for name, it in obj.fields.items()
+        if isinstance(it, str | Fraction) and name not in obj.blanks
+    )
+    return tuple(it for it in written if it[1] not in ("", obj.label))
+
+
 def _in_component_order(everything: list[Object]) -> list[Piece]:
     """A pool such as `highest(cards, 2)` knows where its pieces came from. A die's faces are left out."""
     decks: dict[str, list[tuple[int, Piece]]] = defaultdict(list)

@@ -61,6 +61,7 @@ class Program:
     sites: dict[int, Site]  # by their CHOOSE instruction
     labels: list[str]
     kinds: tuple[int, ...]  # the label of each kind that a pile may hold
+    faces: tuple[tuple[tuple[str, str], ...], ...]  # each kind's fields, with their values in words
     numbers: tuple[Variable, ...]
     piles: tuple[Variable, ...]
     declared: tuple[int, int]  # the first address of the declared names, and the first after them
@@ -76,3 +77,7 @@ class Program:
     has_turns: bool
     has_hidden_piles: bool
     is_approximate: bool  # an exploding die's tail was cut off
+
+    @property
+    def has_secrets(self) -> bool:
+        return self.has_hidden_piles or any(it.is_together for it in self.sites.values())

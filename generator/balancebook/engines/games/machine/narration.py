@@ -172,7 +172,7 @@ class Narrator:
         scores = [Fraction(it[i.SCORE], it[i.SCORE + 1]) for it in seats]
         if status == i.CAPPED:
             verdict = "The game is stopped at the move cap, with no winner."
-        elif len(seats) == 1 and not _can_win_or_lose(self.program):
+        elif not has_verdict(self.program):
             verdict = "The game is over."
         elif ending[i.WINNERS] == 1:
             verdict = f"{words.series(first)} {'win' if len(first) > 1 else 'wins'}."
@@ -183,8 +183,9 @@ class Narrator:
         return f"{verdict} {'Scores' if len(scores) > 1 else 'Score'}: {words.series(list(map(words.amount, scores)))}."
 
 
-def _can_win_or_lose(program: Program) -> bool:
-    return any(it.at.text in ("win", "lose") for it in program.landmarks)
+def has_verdict(program: Program) -> bool:
+    """A game for one may have only a score."""
+    return program.seats > 1 or any(it.at.text in ("win", "lose") for it in program.landmarks)
 
 
 def _named(variable: Variable) -> str:

@@ -1,0 +1,101 @@
+// Draws a whole game: the options, the piles and numbers, and what has happened.
+import { button, element, story } from "../page/dom.js";
+import { amount, capital, counted, range, spaced } from "../words.js";
+import { weighOptions } from "./learner.js";
+import { GameMatch } from "./match.js";
+import { Narrator } from "./narration.js";
+
+const [MOST_WITHOUT_SEARCH, MOST_SHOWN, MOST_EVENTS] = [60, 500, 2_000];
+
+/** @param {GameMatch} match @param {string} name */
+function face({ program, extras }, name) {
+  const fields = extras.faces[program.kinds.findIndex((it) => program.labels[it] === name)] ?? [];
+  return [element("b", {}, name), ...fields.map(([field, value]) => element("small", {}, `${capital(spaced(field))}: ${value}`))];
+}
+
+/** @param {GameMatch} match @param {Narrator} narrator @param {(move: number) => void} onMove */
+function choice(match, narrator, onMove) {
+  const [options, list, note] = [narrator.options(match), element("div", { class: "bb-options" }), element("p", { role: "status" })];
+  const show = (wanted = "") => {
+    const moves = range(options.length).filter((it) => options[it].toLowerCase().includes(wanted.toLowerCase()));
+    const buttons = moves.slice(0, MOST_SHOWN).map((it) => button({ class: "bb-card", "data-move": it }, () => onMove(it), ...face(match, options[it])));
+    list.replaceChildren(...buttons);
+    note.textContent = moves.length > MOST_SHOWN ? `There are ${amount(moves.length - MOST_SHOWN)} more. Search to find them.` : "";
+  };
+  show();
+  const search = element("input", { type: "search", "aria-label": "Search the options", placeholder: "Search the options" });
+  search.oninput = () => show(search.value);
+
+  const { learner } = match.extras;
+  const hint = () => {
+    const weights = learner ? weighOptions(learner, match) : [];
+    const best = weights.reduce((most, it, place) => (it > weights[most] ? place : most), 0);
+    const isSure = weights[best] > 0.8 * weights.reduce((sum, it) => sum + it);
+    note.textContent = isSure ? `The learner would choose ${options[best]}.` : `The learner varies its choice here. Its likeliest is ${options[best]}.`;
+    list.querySelector(`[data-move="${best}"]`)?.classList.add("bb-hinted");
+  };
+  const scratch = match.site.scratch.map((it) => `${capital(spaced(it.name))}: ${narrator.thing(match.m[it.address], it.labels)}`);
+  return element(
+    "div",
+    { class: "bb-choice" },
+    element("p", {}, element("b", {}, `Choose: ${spaced(match.site.name)}`), ...scratch.map((it) => element("span", { class: "bb-number" }, it))),
+    options.length > MOST_WITHOUT_SEARCH ? search : "",
+    list,
+    learner ? button({ class: "bb-plain" }, hint, "Ask the learner for a hint") : "",
+    note,
+  );
+}
+
+/** @param {GameMatch} match @param {Narrator} narrator @param {import("./instructions.js").Variable} pile */
+function pileOf(match, narrator, { name, address }) {
+  const { m, program } = match;
+  const cards = program.kinds.flatMap((label, kind) => {
+    const copies = m[address + 1 + kind];
+    const count = copies > 1 ? element("i", {}, `×${amount(copies)}`) : "";
+    return copies ? [element("div", { class: "bb-card" }, count, ...face(match, program.labels[label]))] : [];
+  });
+  const back = element("div", { class: "bb-card bb-back" }, counted(m[address], "unseen piece"));
+  const shown = m[address] && !narrator.sees(m[address - 1]) ? [back] : cards;
+  return element("div", { class: "bb-pile" }, element("p", {}, `${capital(spaced(name))}: ${m[address] ? amount(m[address]) : "empty"}`), ...shown);
+}
+
+/** @param {GameMatch} match @param {Narrator} narrator @param {number} seat from 1, or 0 for the table */
+function area(match, narrator, seat) {
+  const [numbers, piles] = [match.program.numbers, match.program.piles].map((all) => all.filter((it) => it.seat === seat));
+  if (!numbers.length && !piles.length) return "";
+  const shown = numbers.map(({ name, address, length }) => {
+    const held = [...match.m.subarray(address, address + (length ?? 1))].map(amount).join(", ");
+    return element("span", { class: "bb-number" }, `${capital(spaced(name))}: `, element("b", {}, held));
+  });
+  return element(
+    "div",
+    { class: `bb-area${seat && seat === match.mover + 1 ? " bb-to-move" : ""}${piles.length ? " bb-wide" : ""}` },
+    element("p", {}, element("b", {}, narrator.names[seat - 1] ?? "Table"), ...shown),
+    ...piles.map((it) => pileOf(match, narrator, it)),
+  );
+}
+
+/** @param {GameMatch} match @param {Scene} scene */
+function draw(match, { names, eyes, onMove }) {
+  const narrator = new Narrator(match.program, names, eyes);
+  const start = Math.max(match.events.length - MOST_EVENTS, 0);
+  const since = Math.max(start, typeof eyes === "number" && match.hasSecrets ? match.lastChose[eyes] : Math.max(...match.lastChose));
+  const [earlier, lately] = [match.events.slice(start, since), match.events.slice(since)].map((it) => narrator.lines(it));
+  const order = range(names.length).map((step) => (((typeof eyes === "number" && match.hasSecrets ? eyes : 0) + step) % names.length) + 1);
+  return [
+    ...(onMove ? [choice(match, narrator, onMove)] : []),
+    story(earlier, lately),
+    element("div", { class: "bb-areas" }, ...[0, ...order].map((seat) => area(match, narrator, seat))),
+  ];
+}
+
+/** @type {Engine} */
+export const game = {
+  seats: ({ rules }) => [rules.seats, rules.seats],
+  players: ({ rules }) => range(rules.seats).map((seat) => ({ name: `Player ${seat + 1}`, who: "here", colour: seat, sign: "" })),
+  bots: ({ extras }) => ["random", ...extras.strategies, ...(extras.learner ? ["learner"] : [])],
+  start: ({ rules, extras }, { seed }) => new GameMatch(rules, extras, BigInt(seed)),
+  draw,
+  pace: 0,
+  skipsForcedMoves: true,
+};

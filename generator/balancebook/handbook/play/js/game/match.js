@@ -1,0 +1,110 @@
+// One game, a choice at a time. A move is an option's place among those on offer.
+import { Random } from "../random.js";
+import { amount, range } from "../words.js";
+import { i, limits } from "./instructions.js";
+import { Fault, run } from "./interpreter.js";
+import { weighOptions } from "./learner.js";
+
+/** @implements {Match} */
+export class GameMatch {
+  /** @param {import("./instructions.js").Program} program @param {import("./instructions.js").Extras} extras @param {bigint} seed */
+  constructor(program, extras, seed) {
+    this.program = program;
+    this.extras = extras;
+    this.hasSecrets = program.has_secrets;
+    this.m = new Float64Array(extras.learner?.sizes.group ?? program.memory.length + limits.OPTIONS);
+    this.m.set(program.memory);
+    // The first number from the seed is for the bots.
+    this.chance = new Random(seed, 1);
+    /** @type {number[][]} */
+    this.events = [];
+    /** How many events there had been when each seat last had a real choice. */
+    this.lastChose = range(program.seats).map(() => 0);
+    this.choices = 0;
+    this.status = i.AT_CHOICE;
+    this.fault = "";
+    this.goOn();
+  }
+
+  goOn() {
+    const { m, program } = this;
+    try {
+      this.status = run(program.code, m, this.chance, this.events);
+      if (this.status !== i.AT_CHOICE || this.choices < program.move_cap) return;
+      [m[i.VERDICT], m[i.PC]] = [i.ALL_LOSE, m[i.SCORING]];
+      run(program.code, m, this.chance, this.events);
+      this.status = i.CAPPED;
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      const detail = error.fault === i.NOT_THERE ? program.labels[program.kinds[error.detail]] : amount(error.detail);
+      [this.status, this.fault] = [i.FAULTED, this.extras.faults[error.fault].split("\0").join(detail)];
+    }
+  }
+
+  get mover() {
+    return this.status === i.AT_CHOICE ? this.m[this.program.code[this.m[i.PC]][2]] - 1 : -1;
+  }
+
+  get site() {
+    return this.program.sites[this.m[i.PC]];
+  }
+
+  get values() {
+    return [...this.m.subarray(this.m[i.OPTIONS]).subarray(0, this.m[i.OPTION_COUNT])];
+  }
+
+  legalMoves() {
+    return range(this.status === i.AT_CHOICE ? this.m[i.OPTION_COUNT] : 0);
+  }
+
+  /** @param {number} move */
+  play(move) {
+    const { m } = this;
+    if (m[i.OPTION_COUNT] > 1) this.lastChose[this.mover] = this.events.length;
+    m[this.program.code[m[i.PC]][1]] = m[m[i.OPTIONS] + move];
+    m[i.PC] += 1 + m[i.STRATEGIES];
+    this.choices++;
+    this.goOn();
+  }
+
+  /** @param {string} bot @param {Rng} whims */
+  botMove(bot, whims) {
+    if (bot === "learner" && this.extras.learner) return whims.weighted(weighOptions(this.extras.learner, this));
+    const wanted = this.consult(this.extras.strategies.indexOf(bot));
+    return wanted >= 0 ? wanted : whims.below(this.m[i.OPTION_COUNT]);
+  }
+
+  /** The option that a strategy takes, or -1 if it does not care. It works on a copy, so that a replay need not ask it. @param {number} strategy */
+  consult(strategy) {
+    if (strategy < 0) return -1;
+    const m = this.m.slice(0, this.m[i.OPTIONS] + this.m[i.OPTION_COUNT]);
+    m[i.PC] += 1 + strategy;
+    try {
+      run(this.program.code, m, new Random(this.chance.state), []);
+    } catch (error) {
+      if (error instanceof Fault) return -1;
+      throw error;
+    }
+    return m[i.DETAIL];
+  }
+
+  /** @returns {Outcome | null} */
+  outcome() {
+    if (this.status === i.AT_CHOICE) return null;
+    const seats = range(this.program.seats).map((seat) => this.m.subarray(i.ENDING + i.SEAT_CELLS + seat * i.SEAT_WIDTH));
+    let remark = this.extras.has_verdict ? "" : "The game is over.";
+    if (this.status === i.CAPPED) remark = "The game is stopped at the move cap, with no winner.";
+    if (this.fault) remark = `The game cannot go on, because its rules have a mistake: ${this.fault}. Please send this link to the designer.`;
+    return {
+      results: seats.map((it) => (it[i.WON] ? "win" : it[i.PLACE] ? "lose" : "draw")),
+      scores: seats.map((it) => it[i.SCORE] / it[i.SCORE + 1]),
+      length: this.m[i.LENGTH] || this.choices,
+      remark,
+      isFaulty: this.status === i.FAULTED,
+    };
+  }
+
+  position() {
+    return [this.m[i.PC], ...this.m.subarray(this.program.declared[0], this.program.declared[1])];
+  }
+}

@@ -1,0 +1,49 @@
+// The hashes by which the learner knows a situation, as in `machine/positions.py`.
+import { wrapped } from "../random.js";
+import { i } from "./instructions.js";
+
+/** @param {bigint} hashed @param {bigint | number} number */
+export function mixed(hashed, number) {
+  const product = wrapped((hashed ^ wrapped(BigInt(number))) * 0x9e3779b97f4a7c15n);
+  return product ^ (product >> 29n);
+}
+
+/** The position at a choice, as bytes. @param {number[][]} code @param {Float64Array} m */
+function packed(code, m) {
+  /** @type {bigint[]} */
+  const bytes = [];
+  /** @param {number} number */
+  const put = (number) => {
+    let rest = (BigInt(number) << 1n) ^ (BigInt(number) >> 63n);
+    for (; rest > 127n; rest >>= 7n) bytes.push((rest & 127n) | 128n);
+    bytes.push(rest);
+  };
+  /** @param {number} cell @param {number} count */
+  const putCells = (cell, count) => {
+    for (const end = cell + count; cell < end; ) {
+      put(m[cell]);
+      if (m[cell++]) continue;
+      const first = cell;
+      while (cell < end && !m[cell]) cell++;
+      put(cell - first);
+    }
+  };
+  const begin = code[m[i.PC]][4];
+  const live = code[begin][5];
+  put(begin + 1);
+  for (let block = live + 1; block < live + 1 + 2 * m[live]; block += 2) putCells(m[block], m[block + 1]);
+  put(m[i.DEPTH]);
+  if (m[i.DEPTH]) {
+    put(m[i.STACK_TOP] - m[i.STACK]);
+    putCells(m[i.STACK], m[i.STACK_TOP] - m[i.STACK]);
+  }
+  return bytes;
+}
+
+/** @param {number[][]} code @param {Float64Array} m */
+export function hashOfPosition(code, m) {
+  const bytes = packed(code, m);
+  let hashed = BigInt(bytes.length);
+  for (let at = 0; at < bytes.length; at += 7) hashed = mixed(hashed, bytes.slice(at, at + 7).reduce((word, it) => (word << 8n) | it));
+  return mixed(hashed, 1);
+}

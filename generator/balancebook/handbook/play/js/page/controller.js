@@ -1,0 +1,158 @@
+// Keeps the address, the table and the drawing in step.
+import { button, element } from "./dom.js";
+import { fromHash } from "./link.js";
+import { changedRules, linkToCopy, resultInWords } from "./prompts.js";
+import { record, results } from "./results.js";
+import { setupForm } from "./setup.js";
+import { Table, botOf, newSeed } from "./table.js";
+
+const BOT_MOVES_AT_ONCE = 200;
+const DAMAGED = "This link is damaged, so its game cannot be opened. Part of it may have been cut off: ask for it again.";
+const TRUST = "Hidden pieces are covered between players. By link that rests on trust, because a link holds the whole game.";
+
+export class Controller {
+  /** @param {HTMLElement} root @param {HTMLElement} tally @param {PageData} data @param {Engine} engine */
+  constructor(root, tally, data, engine) {
+    this.tally = tally;
+    this.data = data;
+    this.engine = engine;
+    this.status = element("p", { class: "bb-answer", role: "status", tabindex: -1 });
+    this.prompt = element("div", { class: "bb-prompt" });
+    this.opening = element("div", { class: "bb-opening" });
+    this.scene = element("div", { class: "bb-scene" });
+    this.form = element("div", { class: "bb-setup" });
+    this.fold = element("details", {}, element("summary", {}, "Players and rules"), this.form);
+    this.footer = element("div", { class: "bb-prompt" });
+    this.rules = element("fieldset");
+    this.timer = 0;
+    /** @type {Table | null} */
+    this.table = null;
+    root.replaceChildren(this.fold, this.opening, this.status, this.prompt, this.scene, this.footer);
+    addEventListener("hashchange", () => this.open());
+    this.open();
+  }
+
+  open() {
+    const isLink = location.hash.length > 1 && !document.getElementById(location.hash.slice(1));
+    if (!isLink) return this.table ? this.show(this.table) : this.begin(this.data.cases[0]);
+    try {
+      const { play, position } = fromHash(location.hash);
+      const chosen = this.data.cases.find((it) => it.digest === play.rules);
+      const table = chosen && new Table(this.engine, chosen, play);
+      if (!table || table.position !== position) return this.refuse(changedRules(play.version, this.data));
+      // Only the tab that made a move knows whose it was. Whoever opens the link afresh is next.
+      table.viewer = history.state?.viewer ?? -1;
+      this.sitAt(table);
+    } catch {
+      this.refuse([DAMAGED]);
+    }
+  }
+
+  /** @param {(Node | string)[]} message */
+  refuse(message) {
+    clearTimeout(this.timer);
+    this.table = null;
+    this.fold.hidden = this.opening.hidden = true;
+    this.status.removeAttribute("data-over");
+    this.status.replaceChildren(...message);
+    this.prompt.replaceChildren(button({}, () => this.begin(this.data.cases[0], [], {}, true), "Start a new game"));
+    for (const it of [this.scene, this.footer]) it.replaceChildren();
+    this.tally.replaceChildren(...results(this.data, []));
+  }
+
+  /** @param {Case} chosen @param {Player[]} known who take the first seats @param {Changes} changes */
+  begin(chosen, known = [], changes = {}, isNewEntry = false, seats = known.length || chosen.rules.seats) {
+    const players = this.engine.players(chosen).slice(0, seats).map((it, seat) => ({ ...(known[seat] ?? it) }));
+    const play = { rules: chosen.digest, version: this.data.version, seed: newSeed(), changes: { ...changes }, players, moves: [], hasBots: false };
+    this.sitAt(new Table(this.engine, chosen, play), isNewEntry);
+  }
+
+  /** @param {Table} table */
+  sitAt(table, isNewEntry = false) {
+    const { chosen, play } = table;
+    const { shown, rules, players } = setupForm(this.engine, this.data.cases, table, {
+      onPlayers: () => this.table && this.show(this.table),
+      onRules: () => this.show(new Table(this.engine, chosen, { ...play, moves: [], hasBots: false })),
+      onSeats: (other, seats) => this.begin(other, play.players, other === chosen ? play.changes : {}, false, seats || other.rules.seats),
+    });
+    const hadFocus = [...this.rules.elements].findIndex((it) => it === document.activeElement);
+    this.rules = rules;
+    this.fold.hidden = false;
+    this.opening.replaceChildren(...shown);
+    this.form.replaceChildren(...players, rules);
+    this.show(table, isNewEntry);
+    /** @type {HTMLElement | undefined} */ (rules.elements[hadFocus])?.focus();
+  }
+
+  /** Lets the bots move, puts the play in the address, and draws it. @param {Table} table */
+  show(table, isNewEntry = false) {
+    clearTimeout(this.timer);
+    this.table = table;
+    const pace = matchMedia("(prefers-reduced-motion)").matches ? 0 : this.engine.pace;
+    for (let left = pace ? 0 : BOT_MOVES_AT_ONCE; left && table.botToMove; left--) table.takeBotMove();
+    if (table.botToMove) {
+      this.timer = setTimeout(() => {
+        table.takeBotMove();
+        this.show(table);
+      }, pace);
+    } else if (table.match.mover >= 0 && !table.handover) {
+      table.viewer = table.match.mover;
+    }
+    history[isNewEntry ? "pushState" : "replaceState"]({ viewer: table.viewer }, "", table.hash);
+    this.draw(table);
+  }
+
+  /** @param {Table} table */
+  draw(table) {
+    const [{ match, play, names, handover }, outcome] = [table, table.match.outcome()];
+    const hadFocus = [this.status, this.prompt, this.scene].some((it) => it.contains(document.activeElement));
+    const scrolled = this.scene.querySelector("[data-scrolls]")?.scrollLeft ?? 0;
+    // A bot in the first seat does not take away the chance to change the rules.
+    const hasBegun = play.moves.length > Number(Boolean(botOf(play.players[0])));
+    this.rules.disabled = this.opening.hidden = hasBegun;
+    if (outcome && !outcome.isFaulty) record(this.data, table, outcome);
+
+    const next = names[match.mover];
+    const waiting = { send: `Send the link to ${next}.`, pass: `Pass the screen to ${next}.`, "": `${next} to move.` }[handover];
+    this.status.textContent = outcome ? resultInWords(names, outcome) : waiting;
+    this.status.toggleAttribute("data-over", Boolean(outcome));
+    this.prompt.replaceChildren(...this.nextSteps(table));
+    /** @param {number} move */
+    const onMove = (move) => {
+      table.take(move);
+      this.show(table, true);
+    };
+    const mayMove = !outcome && !handover && !table.botToMove;
+    this.scene.replaceChildren(...this.engine.draw(match, { names, players: play.players, eyes: table.eyes, onMove: mayMove ? onMove : null }));
+    this.scene.querySelector("[data-scrolls]")?.scrollTo(scrolled, 0);
+    this.footer.replaceChildren(
+      handover === "send" ? "" : linkToCopy(location.href),
+      button({}, () => this.begin(table.chosen, play.players, play.changes, true), "New game"),
+      match.hasSecrets ? element("p", { class: "bb-caption" }, TRUST) : "",
+    );
+    this.tally.replaceChildren(...results(this.data, names));
+    const control = mayMove ? this.scene.querySelector("[data-move]:not([tabindex='-1'])") : this.prompt.querySelector("button");
+    // Focus goes to the result and not to the rematch, so that one key too many does not skip it.
+    if (hadFocus) /** @type {HTMLElement} */ ((!outcome && control) || this.status).focus({ preventScroll: mayMove || Boolean(table.botToMove) });
+  }
+
+  /** @param {Table} table */
+  nextSteps(table) {
+    const { match, play, names, handover } = table;
+    const [first, ...others] = play.players;
+    if (match.mover < 0) return [button({}, () => this.rematch(table, [...others, first]), "Rematch")];
+    const takeOver = () => {
+      table.viewer = match.mover;
+      this.show(table);
+    };
+    if (handover === "pass") return [button({}, takeOver, `I am ${names[match.mover]}: show my side`)];
+    return handover ? [linkToCopy(location.href), button({ class: "bb-plain" }, takeOver, `${names[match.mover]} is here, and will play on this screen`)] : [];
+  }
+
+  /** The next seat starts. Whoever asked for it still sees only their own side. @param {Table} table @param {Player[]} players */
+  rematch({ chosen, play, viewer }, players) {
+    const table = new Table(this.engine, chosen, { ...play, version: this.data.version, seed: newSeed(), changes: { ...play.changes }, players, moves: [], hasBots: false });
+    table.viewer = players.indexOf(play.players[viewer]);
+    this.sitAt(table, true);
+  }
+}

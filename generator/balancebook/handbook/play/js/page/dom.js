@@ -1,0 +1,38 @@
+// Builds elements. Text always goes in as text nodes, so that nothing in a name is read as HTML.
+
+/** @typedef {Record<string, string | number>} Attributes */
+
+/** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {Attributes} attributes @param {(Node | string)[]} children */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+/** @param {Attributes} attributes @param {() => void} onClick @param {(Node | string)[]} children */
+export function button(attributes, onClick, ...children) {
+  const made = element("button", { type: "button", class: "bb-action", ...attributes }, ...children);
+  made.onclick = onClick;
+  return made;
+}
+
+/** @param {(string | number)[][]} options each value and its words @param {string | number} chosen @param {(value: string) => void} onChange */
+export function select(options, chosen, onChange) {
+  const made = element("select", {}, ...options.map(([value, text]) => new Option(String(text), String(value), false, value === chosen)));
+  made.onchange = () => onChange(made.value);
+  return made;
+}
+
+/** @param {string} label @param {HTMLElement} control */
+export function field(label, control) {
+  control.ariaLabel = label;
+  return element("label", { class: "bb-field" }, label, control);
+}
+
+/** What has happened, scrolled to its end. @param {string[]} earlier @param {string[]} lately */
+export function story(earlier, lately) {
+  const lines = [...earlier.map((it) => element("li", { class: "bb-quiet" }, it)), ...lately.map((it) => element("li", {}, it))];
+  const list = element("ol", {}, ...(lines.length ? lines : [element("li", {}, "The game begins.")]));
+  return element("div", { class: "bb-story", tabindex: 0, role: "group", "aria-label": "What has happened" }, list);
+}

@@ -1,0 +1,45 @@
+// The form for who plays, and for the rules. The players can be edited at any time, and the rules before the first move.
+import { range, spaced } from "../words.js";
+import { element, field, select } from "./dom.js";
+import { LONGEST_NAME } from "./link.js";
+
+/**
+ * @typedef {object} Listeners
+ * @property {() => void} onPlayers
+ * @property {() => void} onRules
+ * @property {(chosen: Case, seats: number) => void} onSeats
+ */
+
+/** @param {Engine} engine @param {Case} chosen @param {Player} player @param {number} seat @param {() => void} onChange */
+function playerForm(engine, chosen, player, seat, onChange) {
+  const name = element("input", { value: player.name, maxlength: LONGEST_NAME });
+  name.oninput = () => {
+    player.name = name.value;
+    onChange();
+  };
+  const bots = engine.bots(chosen).map((it) => [`bot:${it}`, `The ${spaced(it)} bot`]);
+  const who = select([["here", "A person at this screen"], ["link", "A person, by link"], ...bots], player.who, (it) => {
+    player.who = it;
+    onChange();
+  });
+  const marker = engine.markerForm?.(chosen, player, onChange) ?? [];
+  return element("fieldset", {}, element("legend", {}, `Seat ${seat + 1}`), field("Name", name), field("Played by", who), ...marker);
+}
+
+/** @param {Engine} engine @param {Case[]} cases @param {import("./table.js").Table} table @param {Listeners} listeners */
+export function setupForm(engine, cases, { chosen, play }, { onPlayers, onRules, onSeats }) {
+  const [fewest, most] = engine.seats(chosen);
+  const counts = range(most + 1).slice(fewest).map((it) => [it, it]);
+  const [shown, folded] = engine.rulesForm?.(chosen, play.changes, onRules) ?? [[], []];
+  const sweep = select(cases.map((it, n) => [n, it.label]), cases.indexOf(chosen), (it) => onSeats(cases[Number(it)], 0));
+  const rules = [
+    ...(cases.length > 1 ? [field("Play with", sweep)] : []),
+    ...(most > fewest ? [field("Players", select(counts, play.players.length, (it) => onSeats(chosen, Number(it))))] : []),
+    ...folded,
+  ];
+  return {
+    shown,
+    rules: element("fieldset", rules.length ? {} : { hidden: "" }, element("legend", {}, "Rules, before the first move"), ...rules),
+    players: play.players.map((it, seat) => playerForm(engine, chosen, it, seat, onPlayers)),
+  };
+}

@@ -1,0 +1,82 @@
+// A play in progress: its match, who sits where, and who is looking at this screen.
+import { Random } from "../random.js";
+import { spaced } from "../words.js";
+import { checksum, toHash } from "./link.js";
+
+export const newSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
+
+/** The bot's name, or nothing for a person. @param {Player} player */
+export const botOf = ({ who }) => (who.startsWith("bot:") ? who.slice(4) : "");
+
+export class Table {
+  /** Replays the moves, and throws if one is not legal. @param {Engine} engine @param {Case} chosen @param {Play} play */
+  constructor(engine, chosen, play) {
+    const [fewest, most] = engine.seats(chosen);
+    if (play.players.length < fewest || play.players.length > most) throw new RangeError("the game is not for that many");
+    this.chosen = chosen;
+    /** @type {Play} */
+    this.play = { ...play, moves: [] };
+    this.match = engine.start(chosen, play);
+    this.skipsForcedMoves = engine.skipsForcedMoves;
+    this.takeForcedMoves();
+    for (const move of play.moves) this.take(move);
+    /** The seat of the person at this screen, or -1 until there is one. */
+    this.viewer = -1;
+  }
+
+  takeForcedMoves() {
+    while (this.skipsForcedMoves && this.match.legalMoves().length === 1) this.match.play(this.match.legalMoves()[0]);
+  }
+
+  /** @param {number} move */
+  take(move) {
+    if (!this.match.legalMoves().includes(move)) throw new RangeError("the move is not legal");
+    this.play.moves.push(move);
+    this.match.play(move);
+    this.takeForcedMoves();
+  }
+
+  get botToMove() {
+    return this.match.mover < 0 ? "" : botOf(this.play.players[this.match.mover]);
+  }
+
+  /** The same link always gets the same move. */
+  takeBotMove() {
+    const whims = new Random(new Random(BigInt(this.play.seed) << 32n, this.play.moves.length).bits());
+    this.take(this.match.botMove(this.botToMove, whims));
+    this.play.hasBots = true;
+  }
+
+  /** What must happen before the next person can move: nothing, passing the screen over, or sending the link. */
+  get handover() {
+    const [{ mover, hasSecrets }, { players }] = [this.match, this.play];
+    if (mover < 0 || this.botToMove || this.viewer < 0 || this.viewer === mover) return "";
+    if (players[mover].who === "link" || players[this.viewer].who === "link") return "send";
+    return hasSecrets ? "pass" : "";
+  }
+
+  /** @returns {Scene["eyes"]} */
+  get eyes() {
+    const people = this.play.players.filter((it) => !botOf(it));
+    if (people.length < 2) return people.length ? this.play.players.indexOf(people[0]) : "all";
+    return this.viewer < 0 || this.handover === "pass" ? "nobody" : this.viewer;
+  }
+
+  /** Each is different. */
+  get names() {
+    const names = this.play.players.map((it, seat) => (it.name.trim() || `Player ${seat + 1}`) + (botOf(it) && ` (${spaced(botOf(it))} bot)`));
+    return names.map((it, seat) => (names.indexOf(it) === seat ? it : `${it} ${seat + 1}`));
+  }
+
+  get hasChangedRules() {
+    return Object.keys(this.play.changes).length > 0 || this.play.players.length !== this.chosen.rules.seats;
+  }
+
+  get position() {
+    return checksum(this.match.position().join());
+  }
+
+  get hash() {
+    return toHash(this.play, this.position);
+  }
+}

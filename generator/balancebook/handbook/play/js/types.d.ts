@@ -1,0 +1,94 @@
+// What the page and the two engines share. Seats count from 0, except inside a game's memory.
+
+type Rng = import("./random.js").Random;
+
+/** One game in progress. It knows nothing of the page. */
+interface Match {
+  /** The seat to move, or -1 once play has stopped. */
+  readonly mover: number;
+  readonly hasSecrets: boolean;
+  legalMoves(): number[];
+  play(move: number): void;
+  botMove(bot: string, whims: Rng): number;
+  outcome(): Outcome | null;
+  /** Numbers that differ if the position does. */
+  position(): number[];
+}
+
+interface Outcome {
+  results: ("win" | "draw" | "lose")[];
+  scores: number[];
+  length: number;
+  /** Why it stopped early, if it did. */
+  remark: string;
+  isFaulty: boolean;
+}
+
+interface Player {
+  name: string;
+  /** "here", "link", or "bot:" and the bot's name. */
+  who: string;
+  colour: number;
+  sign: string;
+}
+
+/** All that a link holds. */
+interface Play {
+  rules: string;
+  version: string;
+  seed: number;
+  changes: Changes;
+  players: Player[];
+  moves: number[];
+  hasBots: boolean;
+}
+
+/** To the rules of Dots and Squares. One that is as designed is left out. */
+type Changes = Record<string, number>;
+
+/** An analysis, or one point of its sweep. */
+interface Case {
+  label: string;
+  point: Record<string, string>;
+  digest: string;
+  rules: any;
+  extras: any;
+}
+
+interface PageData {
+  engine: "game" | "territory";
+  version: string;
+  address: string;
+  logFile: string;
+  cases: Case[];
+}
+
+/** What an engine's drawing needs from the page. */
+interface Scene {
+  names: string[];
+  players: Player[];
+  /** Whose secrets may be shown: every seat's, one seat's, or nobody's. */
+  eyes: "all" | "nobody" | number;
+  /** Null unless the person at the screen is to move. */
+  onMove: ((move: number) => void) | null;
+}
+
+interface Engine {
+  /** The fewest and the most. */
+  seats(chosen: Case): [number, number];
+  players(chosen: Case): Player[];
+  bots(chosen: Case): string[];
+  /** Throws if the changes are not ones that the form could have made. */
+  start(chosen: Case, play: Play): Match;
+  draw(match: any, scene: Scene): Node[];
+  /** The controls for the rules: those that are always shown, and those in the fold. */
+  rulesForm?(chosen: Case, changes: Changes, onChange: () => void): [Node[], Node[]];
+  markerForm?(chosen: Case, player: Player, onChange: () => void): Node[];
+  /** Milliseconds before each move of a bot. */
+  pace: number;
+  /** Whether a choice with one option is made without asking. */
+  skipsForcedMoves: boolean;
+}
+
+/** From `assets/signs.js`. */
+declare function bbStandIns(named: { name: string; sign: string }[]): (sign: string) => string;

@@ -1,0 +1,208 @@
+"""The engines in JavaScript play the same games as those in Python, from the same seeds."""
+
+import json
+import os
+import random
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from balancebook.engines.games import limits
+from balancebook.engines.games.bots.learner import SELF_PLAY
+from balancebook.engines.games.league import learners
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.machine.games import CHOICES, STATUS
+from balancebook.engines.games.machine.match import Match
+from balancebook.engines.games.machine.player import Player
+from balancebook.engines.jit.records import blank, blanks
+from balancebook.engines.territory.game import Territory
+from balancebook.engines.territory.records import NOTHING, Board, Position
+from balancebook.handbook.play.script import bundled
+from balancebook.kinds.game.playable import playable
+from balancebook.kinds.game.results import Results
+from balancebook.kinds.kind import Context, Request
+from balancebook.kinds.territory.playable import as_data
+from balancebook.study.questions import open_design
+from support import ROOT
+from support.game_writer import GameWriter
+from support.territory_rules import any_rules
+
+GAMES = 1_000
+CASES = int(os.environ.get("BALANCEBOOK_CASES", 20))
+MODULES = (
+    "random.js",
+    "game/instructions.js",
+    "game/match.js",
+    "game/learner.js",
+    "territory/match.js",
+)
+EXAMPLES = [
+    it for it in sorted((ROOT / "designs").glob("*.toml")) if b'kind = "game"' in it.read_bytes()
+]
+EXAMPLES += [ROOT / f"tests/games/{it}.toml" for it in ("bluff", "keep-dice", "noughts")]
+
+
+@pytest.fixture(scope="module")
+def page(browser):
+    harness = Path(__file__).with_name("replays.js").read_text(encoding="utf-8").rstrip(";\n")
+    with browser.new_page() as page:
+        page.add_script_tag(
+            content=f"window.modules = Object.assign({', '.join(map(bundled, MODULES))});"
+        )
+        page.add_script_tag(content=f"({harness})(modules);")
+        yield page
+
+
+def replayed(page, name, *arguments):
+    """JSON crosses to the browser far faster than Playwright's own encoding."""
+    call = f"(text) => JSON.stringify(replays.{name}(...JSON.parse(text)))"
+    return json.loads(page.evaluate(call, json.dumps(arguments, default=float)))
+
+
+def checksum(numbers):
+    return ((numbers.astype(np.int64) % 65521) @ (np.arange(numbers.shape[-1]) % 1009 + 1)).tolist()
+
+
+def specs_in(file, kind):
+    design = open_design(file, None, {})
+    assert design.problems == []
+    return [spec for it in design.analyses.values() if it.kind.name == kind for _, spec in it.specs]
+
+
+def for_the_browser(spec, bots):
+    results = Results(spec.model_copy(update={"bots": bots}), Context("it", Request()))
+    results.strongest = bots[-1]
+    found = playable(results)
+    return results, json.loads(found.rules), json.loads(found.extras)
+
+
+def test_the_instructions_and_limits_have_the_same_numbers(page):
+    for module, name in ((i, "i"), (limits, "limits")):
+        theirs = page.evaluate(f"modules.{name}")
+        assert theirs == {key: getattr(module, key) for key in theirs}
+    assert {*range(i.HALT + 1)} <= {*page.evaluate("modules.i").values()}
+
+
+def assert_same_games(page, spec, games):
+    results, rules, extras = for_the_browser(spec, ("random",))
+    bots, (first, last) = ["random", *spec.strategy], spec.program.declared
+    line_ups = [
+        [bots[(n + seat) % len(bots)] for seat in range(spec.players)] for n in range(len(bots))
+    ]
+    deals, expected = [], []
+    for number, line_up in enumerate(line_ups):
+        player = Player(results.league.seating(line_up), 200_000)
+        for seed in range(number, games, len(line_ups)):
+            (row,) = player.play(np.array([seed], np.uint64)).tolist()
+            ending = (
+                []
+                if row[STATUS] == i.FAULTED
+                else row[: i.SEAT_CELLS + i.SEAT_WIDTH * spec.players]
+            )
+            # The events hold every change to a number or a pile, and so every position on the way.
+            seen = player.machine.take_events().ravel(), player.machine.memory[first:last]
+            deals.append([seed, line_up])
+            expected.append([row[STATUS], row[CHOICES], *map(checksum, seen), ending])
+    assert replayed(page, "games", rules, extras, deals) == expected
+
+
+@pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)
+def test_a_thousand_games_of_each_example(page, file):
+    specs = specs_in(file, "game")
+    for spec in specs:
+        assert_same_games(page, spec, -(-GAMES // len(specs)))
+
+
+@pytest.mark.parametrize("case", range(CASES))
+def test_generated_rules(page, designer, case):
+    (spec,) = specs_in(designer.write(GameWriter(case).design()), "game")
+    assert_same_games(page, spec.model_copy(update={"move_cap": 60}), 10)
+
+
+@pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)
+def test_the_learner_has_the_same_chances(page, monkeypatch, file):
+    monkeypatch.setattr(learners, "SELF_PLAY", SELF_PLAY.shortened(0.03))
+    monkeypatch.setattr(learners, "LEARNERS", 1)
+    monkeypatch.setattr(learners.Learners, "beats_random", True)
+    spec = specs_in(file, "game")[-1]
+    results, rules, extras = for_the_browser(spec, ("learner",))
+    rng, spread = random.Random(0), 0
+    for seed in range(8):
+        seating = results.league.seating(["learner"] * spec.players)
+        match, moves, expected = Match(seating, seed), [], []
+        player = match._player
+        while match.status == i.AT_CHOICE and len(moves) < 150:
+            count, memory, stream = (
+                int(match.memory[i.OPTION_COUNT]),
+                match.memory.copy(),
+                player._rngs[0][0],
+            )
+            match.take()
+            expected.append(player.desk.chances[:count].tolist() if count > 1 else [1])
+            # That was only to make it think. Go back, and take an option that the browser can be told.
+            match.memory[:], player._rngs[0][0] = memory, stream
+            moves.append(rng.choices(range(count), expected[-1])[0])
+            match.take(moves[-1])
+        found = replayed(page, "chances", rules, extras, seed, moves)
+        assert found == [pytest.approx(it, abs=0.02) for it in expected]
+        spread = max(spread, *(max(it) - min(it) for it in expected))
+    assert spread > 0.2, "it must have learned something"
+
+
+def assert_same_boards(page, rules, games):
+    """Gives the effects that fired."""
+    game, board, history = (
+        Territory(rules),
+        blank(Board),
+        blanks(Position, 5 * rules.most_lines + 1),
+    )
+    line_ups, deals, expected, fired = (
+        list(product(["greedy", "chains"], repeat=rules.seats)),
+        [],
+        [],
+        set(),
+    )
+    for seed in range(games):
+        deals.append([seed, line_up := line_ups[seed % len(line_ups)]])
+        (result,) = game._play([line_up], np.array([seed], np.uint64), board, history)[0]
+        played, present = (
+            history[: result["lines"] + 1],
+            np.flatnonzero(board.terrain[: board.squares] != NOTHING),
+        )
+        by_seat = [played[it][:, : rules.seats] for it in ("score", "extra", "skips")]
+        squares = np.stack(
+            [played[it][:, present] for it in ("owner", "power", "state", "timer")], 2
+        )
+        columns = [
+            played["mover"][:, None],
+            *by_seat,
+            played["drawn_by"][:, : board.lines],
+            squares.reshape(len(played), -1),
+        ]
+        expected.append([checksum(np.hstack(columns)), max(int(result["winner"]), -1)])
+        fired.update(played["event_effect"][played["events"] > 0, 0].tolist())
+    assert replayed(page, "boards", as_data(rules), deals) == expected
+    return fired
+
+
+def test_a_thousand_games_of_each_example_of_dots_and_squares(page):
+    frontier, island, *_, classic = specs_in(ROOT / "designs/dots-and-squares.toml", "territory")
+    for rules in (frontier.rules(), island.rules(), classic.rules()):
+        assert len(assert_same_boards(page, rules, GAMES)) == sum(
+            len(it.effects) for it in rules.power_ups
+        )
+
+
+def test_dots_and_squares_with_any_rules(page):
+    rng = random.Random(1)
+    for number in range(5 * CASES):
+        rules = any_rules(rng)
+        first, *others = rules.power_ups
+        first = replace(first, at=((0, 1),), is_left_out=number % 3 == 0)
+        assert_same_boards(
+            page, replace(rules, power_ups=(first, *others), chance=Fraction(number % 5, 4)), 8
+        )
