@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -108,12 +109,8 @@ def _many_games(folder: Path, games: int) -> float:
     (folder / "designs").mkdir(parents=True)
     design = (ROOT / "designs/blaggards.toml").read_text(encoding="utf-8")
     for number in range(games):
-        text = design.replace("chests.", f"chests{number}.").replace(
-            "analysis.chests]", f"analysis.chests{number}]"
-        )
-        (folder / f"designs/game{number}.toml").write_text(
-            text.replace("jackpots]", f"jackpots{number}]"), encoding="utf-8"
-        )
+        text = re.sub(r"(chests|jackpots)(?=\.\w|\])", rf"\g<1>{number}", design)
+        (folder / f"designs/game{number}.toml").write_text(text, encoding="utf-8")
     return timed(folder, BUILD)
 
 

@@ -164,7 +164,7 @@ def test_the_learner_plays_and_gives_hints(page, site):
     page.get_by_text("Ask the learner").click()
     assert page.locator(".bb-hinted").inner_text() in page.inner_text(".bb-choice [role=status]")
     set_seats(page, "bot:learner", "bot:random")
-    expect(page.locator(OVER)).to_contain_text("bot) wins")
+    expect(page.locator(OVER)).to_contain_text("bot wins")
 
 
 def test_a_log_is_kept_downloaded_and_checked(page, site, project, designer):
@@ -299,8 +299,8 @@ def test_a_link_is_tied_to_its_rules(designer, browser, host, tmp_path):
 
 def test_a_card_shows_its_fields_and_play_can_be_switched_off(designer):
     design = game(
-        "pick card from deck to box",
-        "table.deck.holds = 'cards'",
+        "as 1: pick card from deck to hand",
+        "table = { deck.holds = 'cards', hand = {} }",
         1,
         "[components.cards]\nfile = 'c.csv'",
     )

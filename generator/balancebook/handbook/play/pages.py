@@ -34,7 +34,7 @@ def files(study: Study, name: str, page: Page, full_page: str) -> dict[str, byte
     lines = _lines_to_paste(name, log_file, *cases[0])
     return page.files(
         "play",
-        f"Play {study.design.title}",
+        f"{study.design.title}: play it",
         _SETTINGS,
         study=study,
         subtitle=outcome.title,

@@ -162,7 +162,7 @@ def _program(whole: Pass) -> Program:
         sites=sites,
         labels=list(asm.catalogue.labels),
         kinds=kinds,
-        faces=tuple(map(face_of, layout.kinds)),
+        faces=tuple(face_of(it, game.effects) for it in layout.kinds),
         numbers=tuple(layout.numbers),
         piles=tuple(layout.piles),
         declared=(layout.declared.address, len(layout.memory)),

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from fractions import Fraction
 from itertools import accumulate
 from operator import itemgetter
@@ -14,6 +14,7 @@ from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, c
 
 T = TypeVar("T")
 Entries = tuple[Object, ...]
+_SPACES_IN_A_SENTENCE = 2
 
 
 def identity(obj: Object) -> Hashable:
@@ -32,16 +33,19 @@ def is_plain_number(obj: Object) -> bool:
     return isinstance(obj, Fraction)
 
 
-def face_of(obj: Object) -> tuple[tuple[str, str], ...]:
-    """The fields that a player would read on a piece, beside its name."""
+def face_of(obj: Object, effects: Container[str]) -> tuple[tuple[str, str], ...]:
+    """The fields that a player would read on a piece. A sentence among them stands in for its effects."""
     if not isinstance(obj, Piece):
         return ()
-    written = (
-        (name, " ".join(words.label(it).split()))
+    written = {
+        name: " ".join(words.label(it).split())
         for name, it in obj.fields.items()
         if isinstance(it, str | Fraction) and name not in obj.blanks
-    )
-    return tuple(it for it in written if it[1] not in ("", obj.label))
+    }
+    shown = {name: it for name, it in written.items() if it not in ("", obj.label)}
+    plain = {name: it for name, it in shown.items() if name not in effects}
+    has_sentence = any(it.count(" ") >= _SPACES_IN_A_SENTENCE for it in plain.values())
+    return tuple((plain if has_sentence else shown).items())
 
 
 def _in_component_order(everything: list[Object]) -> list[Piece]:

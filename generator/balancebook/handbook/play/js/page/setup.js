@@ -1,5 +1,5 @@
 // The form for who plays, and for the rules. The players can be edited at any time, and the rules before the first move.
-import { range, spaced } from "../words.js";
+import { capital, range, spaced } from "../words.js";
 import { element, field, select } from "./dom.js";
 import { LONGEST_NAME } from "./link.js";
 
@@ -17,8 +17,8 @@ function playerForm(engine, chosen, player, seat, onChange) {
     player.name = name.value;
     onChange();
   };
-  const bots = engine.bots(chosen).map((it) => [`bot:${it}`, `The ${spaced(it)} bot`]);
-  const who = select([["here", "A person at this screen"], ["link", "A person, by link"], ...bots], player.who, (it) => {
+  const bots = engine.bots(chosen).map((it) => [`bot:${it}`, `${capital(spaced(it))} bot`]);
+  const who = select([["here", "Someone here"], ["link", "Someone by link"], ...bots], player.who, (it) => {
     player.who = it;
     onChange();
   });

@@ -1,6 +1,6 @@
 // A play in progress: its match, who sits where, and who is looking at this screen.
 import { Random } from "../random.js";
-import { spaced } from "../words.js";
+import { capital, spaced } from "../words.js";
 import { checksum, toHash } from "./link.js";
 
 export const newSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
@@ -64,8 +64,8 @@ export class Table {
 
   /** Each is different. */
   get names() {
-    const names = this.play.players.map((it, seat) => (it.name.trim() || `Player ${seat + 1}`) + (botOf(it) && ` (${spaced(botOf(it))} bot)`));
-    return names.map((it, seat) => (names.indexOf(it) === seat ? it : `${it} ${seat + 1}`));
+    const names = this.play.players.map((it, seat) => (botOf(it) ? `${capital(spaced(botOf(it)))} bot` : it.name.trim() || `Player ${seat + 1}`));
+    return names.map((it, seat) => (names.indexOf(it) === seat ? it : `${it} ${names.slice(0, seat + 1).filter((other) => other === it).length}`));
   }
 
   get hasChangedRules() {

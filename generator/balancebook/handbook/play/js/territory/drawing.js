@@ -108,9 +108,9 @@ function boardOf(match, scene) {
 
 /** @param {Shown} match @param {string[]} names @param {import("./match.js").Happening} happening */
 function inWords(match, names, { what, power, seat, effect }) {
-  const { name, icon, effects } = aboutPower(match, power);
-  if (what === "fired") return `${icon} ${name} (${names[seat]}) ${effects[effect].split("its capturer").join(names[seat])}.`;
-  return what === "taken" ? `${icon} ${names[seat]} picks up ${name}.` : `${icon} ${name} vanishes.`;
+  const { name, effects } = aboutPower(match, power);
+  if (what === "fired") return `${name} (${names[seat]}) ${effects[effect].split("its capturer").join(names[seat])}.`;
+  return what === "taken" ? `${names[seat]} picks up ${name}.` : `${name} vanishes.`;
 }
 
 /** @param {Shown} match @param {Scene} scene */
