@@ -41,6 +41,15 @@ def designer(tmp_path, monkeypatch, capsys):
     return Designer(root, capsys)
 
 
+@pytest.fixture
+def hasty_learners(monkeypatch):
+    """For tests in which it does not matter how well they play."""
+    from balancebook.engines.games.league import learners
+
+    for name in ("SELF_PLAY", "DOING_WITHOUT"):
+        monkeypatch.setattr(learners, name, getattr(learners, name).shortened(0.03))
+
+
 @pytest.fixture(scope="session")
 def gambit():
     if not importlib.util.find_spec("pygambit"):

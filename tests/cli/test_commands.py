@@ -92,3 +92,19 @@ def test_long_work_shows_progress_on_a_terminal(designer):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     os.close(screen)
+
+
+def test_check_keeps_a_games_report_until_one_of_its_files_changes(designer, monkeypatch):
+    design = """components.deck.file = "deck.csv"\nanalysis.a = { kind = "odds", ask.dear = "deal(deck).cost > 1" }
+goal.g = { value = "a.dear", max = "50%" }"""
+    designer.write(design)
+    designer.write("name,cost,num\nImp,1,1\nOgre,3,1\n", "designs/deck.csv")
+    first = designer.run("check")
+    with monkeypatch.context() as patch:
+        patch.setattr("balancebook.study.games.read_design", None)
+        assert designer.run("check") == first
+    assert (first.status, "warning" in first.err) == (0, True)
+    designer.write("name,cost\nImp,2\nOgre,3\n", "designs/deck.csv")
+    assert designer.run("check").status == 1
+    designer.write(design.replace("> 1", "> 2"))
+    assert designer.run("check").status == 0

@@ -50,6 +50,7 @@ def pages_of(handbook):
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "dark"), (375, "light")])
+@pytest.mark.slow
 def test_every_page_fits_and_every_mark_can_be_seen(browser, host, handbook, width, scheme):
     # The site is served from a sub-path, as it is on GitHub Pages.
     address = host(handbook) + "build/"

@@ -38,7 +38,7 @@ def reports(designer, name, request, workers=1):
     ]
 
 
-def test_repeats_byte_for_byte_with_any_workers(designer, name):
+def test_repeats_byte_for_byte_with_any_workers(designer, name, hasty_learners):
     once, again = (reports(designer, name, Request(page=True), workers) for workers in (1, 3))
     assert codec.dumps(once) == codec.dumps(again)
 
@@ -59,7 +59,7 @@ def test_has_the_figures_that_it_declares(designer, name):
             assert report.figures[headline.shows.figure].where(headline.shows.axes)
 
 
-def test_asking_for_less_changes_no_figure(designer, name):
+def test_asking_for_less_changes_no_figure(designer, name, hasty_learners):
     full = reports(designer, name, Request(page=True))
     for figure in {figure for _, report in full for figure in report.figures}:
         alone = reports(designer, name, Request(frozenset({figure})))

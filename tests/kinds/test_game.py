@@ -61,6 +61,7 @@ def test_the_drafts_answers(designer, monkeypatch, name, expression):
     check_answers(designer, name, design if "learner" in expression else without_learning(design))
 
 
+@pytest.mark.slow
 def test_the_deck_builders_answers_and_the_diff_of_a_stronger_woodcutter(designer):
     design = example("deck-builder").replace(', "search"', "").replace('"random", ', "")
     shutil.copytree(GAMES, designer.root / "designs")

@@ -56,6 +56,7 @@ def assert_nothing_is_lost(designer, sites):
     assert (designer.root / "site/rules.md").read_bytes() == RULES
 
 
+@pytest.mark.slow
 def test_a_build_killed_at_any_point(designer, sites):
     finished = []
     # Each try starts from what the last one left behind.
@@ -112,7 +113,7 @@ def test_a_cache_cannot_write_outside_the_site(designer, tmp_path, monkeypatch):
         patch.setattr(
             chapters,
             "_packed",
-            lambda it, game: packed(replace(it, files={"games/../../../stray.md": b"x"}), game),
+            lambda it: packed(replace(it, files={"games/../../../stray.md": b"x"})),
         )
         designer.build()
     assert "drew 3 charts" in designer.build().out

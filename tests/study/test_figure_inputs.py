@@ -133,6 +133,7 @@ ask.it = "roll(d6) * (duel.win(a=2, b=2) - duel.low(a=2, b=3))"
 """
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_about_95_times_in_100(designer, tmp_path):
     """The second question's two estimates come from the same rolls, and so err together."""
     asked, runner = ["m.average(option=1)", "sum.it.mean"], Runner(Cache(tmp_path / "cache"))

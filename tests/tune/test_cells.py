@@ -44,6 +44,7 @@ def test_the_skirmish_takes_seven_points_and_no_other_byte(designer):
     assert 0.45 <= min(found) <= max(found) <= 0.55
 
 
+@pytest.mark.slow
 def test_forty_units(designer):
     sheet = roster(40, seed=1)
     assert max(averages_in(sheet)) > 0.6
@@ -171,6 +172,7 @@ def test_a_plain_design_stays_utf8(designer):
     assert '"Żołnierz".cost = 9' in designer.read("designs/game.toml")
 
 
+@pytest.mark.slow
 def test_a_goal_on_a_game_that_bots_learn(designer):
     """Two dishes' pick rates come within a band, in a short draft for three."""
     design = (DESIGNS / "draft.toml").read_text(encoding="utf-8")

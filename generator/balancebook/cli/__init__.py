@@ -1,7 +1,7 @@
 """The command line: arguments, progress, printing and exit codes.
 
-`app` has the commands for one designer, `site_commands` those for the handbook, and `team_commands` those for
-sharing. `play` and `tune` have their own.
+`app` has the small commands, `site_commands` those for the handbook, and `team_commands` those for
+sharing. `check`, `play` and `tune` have their own.
 Heavy layers are imported inside the command that needs them, so that the others start quickly. A
 DesignError from any layer is printed here, and gives exit status 2.
 """

@@ -3,13 +3,13 @@
 import io
 import re
 import sys
-from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from balancebook import __version__
 from balancebook.cli import (
+    check_command,
     output,
     play_command,
     site_commands,
@@ -19,24 +19,18 @@ from balancebook.cli import (
 )
 from balancebook.cli.options import (
     BAD_INPUT,
-    GOAL_MISSED,
     AsJson,
     File,
-    Files,
     Jobs,
     Settings,
     Variant,
-    design_files,
     opened,
     problems_in,
-    project_for,
     runner_for,
 )
-from balancebook.core.errors import DesignError, Problem, refuse, suggest
+from balancebook.core.errors import DesignError, refuse, suggest
 from balancebook.core.text import composed
 from balancebook.study import json_output, questions
-from balancebook.study.games import Game, study_games
-from balancebook.study.playtests.evidence import Evidence
 
 app = typer.Typer(
     help="Work out a tabletop game's odds, judge its goals, and publish a balance handbook.",
@@ -62,47 +56,6 @@ def _options(
     ] = False,
 ) -> None:
     pass
-
-
-@app.command()
-def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> None:
-    """Validate the designs, analyse them and judge their goals."""
-    project = project_for(files)
-    with terminal.progress_bar() as progress:
-        games = study_games(
-            design_files(files, project), runner_for(project, jobs, progress), pages=False
-        )
-    for game in games:
-        terminal.warn(game.warnings)
-        terminal.warn(
-            game.study.design.source.locate(
-                Problem("inconclusive: too close to call", "raise `trials`", ("goal", name))
-            )
-            for name, verdict in game.study.verdicts.items()
-            if verdict.status == "inconclusive" and not verdict.is_in_doubt
-        )
-    logs = {game.id: _logs(game) for game in games}
-    if as_json:
-        terminal.say_json(json_output.check_json(games, logs))
-    else:
-        output.print_games(games, logs)
-    if any(game.fails for game in games):
-        raise typer.Exit(GOAL_MISSED)
-
-
-def _logs(game: Game) -> list[Evidence]:
-    logs = list(game.study.evidence.values())
-    if any(log.other_versions for log in logs):
-        from balancebook.diff import published
-        from balancebook.diff.records import record_of
-
-        with suppress(DesignError):
-            project = game.study.design.source.project
-            past = published.lineage(
-                record_of(game), project.game_ids(), published.known_releases(project)
-            )
-            return [log.by_version(published.figures_of(past)) for log in logs]
-    return logs
 
 
 # Unknown options are let through, because an expression may start with a minus sign.
@@ -143,6 +96,7 @@ def schema() -> None:
     terminal.say_json(design_schema())
 
 
+app.add_typer(check_command.commands)
 app.add_typer(site_commands.commands)
 app.add_typer(play_command.commands)
 app.add_typer(tune_command.commands)

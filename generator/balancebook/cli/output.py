@@ -1,6 +1,6 @@
 """What `check` and `eval` print for a person to read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from fractions import Fraction
 
 from balancebook.cli.terminal import say, styled
@@ -17,38 +17,36 @@ _COLOURS = {"met": "green", "missed": "red", "inconclusive": "yellow"}
 _LONGEST_FRACTION = 60
 
 
-def print_games(games: list[Game], logs: Mapping[str, list[Evidence]]) -> None:
-    for game in games:
-        study = game.study
-        title = styled(one_line(study.design.title), bold=True)
-        tally = verdict_words.tally(study.verdicts.values())
-        say(f"{title} ({one_line(study.design.source.name)}): {tally}")
-        for name, reading in study.design.readings.items():
-            say(f"  {'read':12} {one_line(f'{name[1]}, from {reading.name}: {reading.text}')}")
-        for verdict in study.verdicts.values():
-            say(goal_line(verdict))
-        for analysis, finding in study.findings():
-            if finding.tone == "warning":
-                say(
-                    f"  {styled('notice'.ljust(12), 'yellow')} {analysis}: {one_line(finding.text)}"
-                )
-        for log in logs[game.id]:
-            colour = "yellow" if log.fit and log.fit.is_flagged else None
-            say(
-                f"  {styled('playtest'.ljust(12), colour)} {one_line(f'{log.playtest.id}: {in_words(log)}')}"
-            )
-        for variant in game.variants:
-            missed = [name for name, v in variant.verdicts.items() if v.status == "missed"]
-            tally = verdict_words.tally(variant.verdicts.values())
-            names = f" ({', '.join(missed)})" if missed else ""
-            standing = "No longer fits the design" if variant.trouble else tally + names
-            say(f"  {'variant':12} {one_line(f'{variant.design.variant}: {standing}')}")
-        say()
-    failed = sum(verdict.fails for game in games for verdict in game.study.verdicts.values())
-    if failed:
-        say(styled(f"Failed: {words.counted(failed, 'goal')} missed.", "red", bold=True))
-    else:
-        say(styled(f"Passed: {words.counted(len(games), 'game')} checked.", "green", bold=True))
+def game_lines(game: Game, logs: list[Evidence]) -> Iterator[str]:
+    study = game.study
+    title = styled(one_line(study.design.title), bold=True)
+    tally = verdict_words.tally(study.verdicts.values())
+    yield f"{title} ({one_line(study.design.source.name)}): {tally}"
+    for name, reading in study.design.readings.items():
+        yield _line("read", f"{name[1]}, from {reading.name}: {reading.text}")
+    yield from map(goal_line, study.verdicts.values())
+    for analysis, finding in study.findings():
+        if finding.tone == "warning":
+            yield _line("notice", f"{analysis}: {finding.text}", "yellow")
+    for log in logs:
+        colour = "yellow" if log.fit and log.fit.is_flagged else None
+        yield _line("playtest", f"{log.playtest.id}: {in_words(log)}", colour)
+    for variant in game.variants:
+        missed = [name for name, v in variant.verdicts.items() if v.status == "missed"]
+        tally = verdict_words.tally(variant.verdicts.values())
+        names = f" ({', '.join(missed)})" if missed else ""
+        standing = "No longer fits the design" if variant.trouble else tally + names
+        yield _line("variant", f"{variant.design.variant}: {standing}")
+
+
+def _line(label: str, text: str, colour: str | None = None) -> str:
+    return f"  {styled(label.ljust(12), colour)} {one_line(text)}"
+
+
+def conclusion(games: int, failures: int) -> str:
+    if failures:
+        return styled(f"Failed: {words.counted(failures, 'goal')} missed.", "red", bold=True)
+    return styled(f"Passed: {words.counted(games, 'game')} checked.", "green", bold=True)
 
 
 def goal_line(verdict: Verdict) -> str:
@@ -59,7 +57,7 @@ def goal_line(verdict: Verdict) -> str:
     found = " ".join(filter(None, (verdict_words.result(verdict), verdict_words.where(verdict))))
     target = verdict_words.target(verdict)
     text = f"{verdict.goal.text}: {found}" + (f" (goal: {target})" if target else "")
-    return f"  {styled(status.ljust(12), colour)} {one_line(text)}"
+    return _line(status, text, colour)
 
 
 def print_answers(answers: list[Answer]) -> None:

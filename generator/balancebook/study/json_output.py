@@ -85,18 +85,12 @@ def _evidence_json(evidence: Evidence) -> Json:
     }
 
 
-def check_json(games: list[Game], logs: Mapping[str, list[Evidence]]) -> Json:
+def game_json(game: Game, logs: list[Evidence]) -> Json:
     return {
-        "ok": not any(game.fails for game in games),
-        "games": [
-            {
-                "id": game.id,
-                "file": game.study.design.source.name,
-                "ok": not game.fails,
-                **_study_json(game.study),
-                "playtests": list(map(_evidence_json, logs[game.id])),
-                "variants": [{"id": v.design.variant, **_study_json(v)} for v in game.variants],
-            }
-            for game in games
-        ],
+        "id": game.id,
+        "file": game.study.design.source.name,
+        "ok": not game.fails,
+        **_study_json(game.study),
+        "playtests": list(map(_evidence_json, logs)),
+        "variants": [{"id": v.design.variant, **_study_json(v)} for v in game.variants],
     }

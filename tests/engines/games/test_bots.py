@@ -122,6 +122,7 @@ def test_what_a_seat_recalls_is_true_and_accounts_for_every_piece(designer, name
 @pytest.mark.parametrize(
     "name", ["pig", "dollar-auction", "bluff", "noughts", "keep-dice", "vote-market"]
 )
+@pytest.mark.slow
 def test_both_close_three_quarters_of_the_gap_to_best(designer, monkeypatch, name):
     if name not in ("dollar-auction", "keep-dice"):
         monkeypatch.setattr(learners, "LEARNERS", 2)  # these need no averaging

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 
 from balancebook.engines.games import limits
-from balancebook.engines.games.bots.learner import SELF_PLAY
 from balancebook.engines.games.league import learners
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.games import CHOICES, STATUS
@@ -124,8 +123,7 @@ def test_generated_rules(page, designer, case):
 
 
 @pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)
-def test_the_learner_has_the_same_chances(page, monkeypatch, file):
-    monkeypatch.setattr(learners, "SELF_PLAY", SELF_PLAY.shortened(0.03))
+def test_the_learner_has_the_same_chances(page, monkeypatch, hasty_learners, file):
     monkeypatch.setattr(learners, "LEARNERS", 1)
     monkeypatch.setattr(learners.Learners, "beats_random", True)
     spec = specs_in(file, "game")[-1]

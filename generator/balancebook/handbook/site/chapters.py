@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from balancebook.core.errors import DesignError
 from balancebook.diff import stored
@@ -18,9 +17,8 @@ from balancebook.handbook.markdown.page import Page, render
 from balancebook.handbook.play import pages as play
 from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
+from balancebook.study.game_cache import GameCache, data_of
 from balancebook.study.games import Game, study_games
-from balancebook.study.load.project import Project, shown
-from balancebook.study.run.cache import digest
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.warm_up import warm_up_slow_kinds
 from balancebook.tune.nearby import nearby
@@ -106,23 +104,23 @@ class ChapterWriter:
             sum(it.is_watched_miss for it in verdicts),
             {name: [it.label, it.unit] for name, it in study.design.scope.captions.items()},
             [*map(str, game.warnings), *(f"{file}: {text}" for text in page.warnings)],
-            sorted({shown(it) for one in (study, *game.variants) for it in one.design.data_files}),
+            list(data_of(game)),
             files,
             record,
         )
 
     def chapters(self, files: Sequence[Path]) -> list[Chapter]:
-        keys = {file: self._key(file) for file in files}
-        found = {file: kept for file in files if (kept := self._from_cache(file, keys[file]))}
+        releases = [(it.fingerprint, list(self.game_ids)) for it in self.releases]
+        setting = json.dumps(["chapter", self.charts.versions, sorted(self.written), releases])
+        cache = GameCache(self.runner.cache, setting, files)
+        found = {file: kept for file in files if (kept := _unpacked(cache.get(file)))}
         changed = [file for file in files if file not in found]
         with warm_up_slow_kinds(changed, self.runner.jobs) as rounds:
             for some in rounds:
                 for file, game in zip(some, self._studied(some, changed), strict=True):
                     self.runner.progress(f"Drawing {game.id}", len(found), len(files))
                     found[file] = self.chapter(game)
-                    # If the file was edited during the work, this result must not be cached.
-                    if keys[file] == self._key(file):
-                        self.runner.cache.put(keys[file], _packed(found[file], game))
+                    cache.put(file, game, _packed(found[file]))
         return [found[file] for file in files]
 
     def _studied(self, some: Sequence[Path], changed: Sequence[Path]) -> list[Game]:
@@ -133,47 +131,21 @@ class ChapterWriter:
                 study_games(changed, self.runner, pages=False)  # to report every file's problems
             raise
 
-    def _key(self, file: Path) -> str:
-        project = Project.holding(file)
-        releases = [(it.fingerprint, list(self.game_ids)) for it in self.releases]
-        setting = json.dumps([project.game_id(file), shown(file), sorted(self.written), releases])
-        try:
-            return f"chapter {self.charts.versions} {digest(setting, project.read(file))}"
-        except DesignError:
-            return ""
 
-    def _from_cache(self, file: Path, key: str) -> Chapter | None:
-        if (text := self.runner.cache.get(key)) is None:
-            return None
-        chapter, data = _unpacked(text)
-        # A cache can come with a project, so the paths in it are not trusted.
-        if not all(map(_INSIDE_THE_SITE.fullmatch, chapter.files)):
-            return None
-        try:
-            now = digest(*(Project.holding(file).read(Path(it)) for it in chapter.data_files))
-        except DesignError:
-            return None
-        return chapter if now == data else None
-
-
-def _packed(chapter: Chapter, game: Game) -> str:
-    designs = [study.design for study in (game.study, *game.variants)]
-    read = {shown(path): data for it in designs for path, data in it.data_files.items()}
-    data = digest(*(read[file] for file in chapter.data_files))
+def _packed(chapter: Chapter) -> str:
     files = {name: content.decode() for name, content in chapter.files.items()}
     snapshot = Snapshot("", "", False, False, 0, (chapter.record,) if chapter.record else ())
-    parts = asdict(replace(chapter, record=None)) | {
-        "files": files,
-        "record": stored.to_json(snapshot).decode(),
-    }
-    return json.dumps([parts, data])
+    parts = asdict(replace(chapter, record=None))
+    return json.dumps(parts | {"files": files, "record": stored.to_json(snapshot).decode()})
 
 
-def _unpacked(text: str) -> tuple[Chapter, str]:
-    parts: dict[str, Any]
-    parts, data = json.loads(text)
-    parts["files"] = {name: content.encode() for name, content in parts["files"].items()}
-    parts["record"] = next(
-        iter(stored.from_json(parts["record"].encode(), "the cache").games), None
-    )
-    return Chapter(**parts), data
+def _unpacked(text: str | None) -> Chapter | None:
+    if text is None:
+        return None
+    parts = json.loads(text)
+    # A cache can come with a project, so the paths in it are not trusted.
+    if not all(map(_INSIDE_THE_SITE.fullmatch, parts["files"])):
+        return None
+    files = {name: content.encode() for name, content in parts["files"].items()}
+    records = stored.from_json(parts["record"].encode(), "the cache").games
+    return Chapter(**parts | {"files": files, "record": next(iter(records), None)})
