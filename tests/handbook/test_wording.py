@@ -158,7 +158,7 @@ def test_what_changed_leads_with_the_verdict_in_the_games_words(designer):
         "Ten-doubloon tokens: 2 → 1",
         "It was 52.0% and is now 50.8%. Goal: 51% to 55%.",
         "The other goals and figures",
-        "1 game with the same balance as before",
+        "1 game with no clear change",
     ]
     assert sorted(in_order, key=said.index) == in_order
     home = text_of(designer, "index")

@@ -74,12 +74,12 @@ def test_a_version_from_the_first_release_stays_byte_for_byte(designer):
 def test_the_design_files_can_be_left_out(designer):
     designer.write(DECK + "# Spoiler")
     designer.write("name,cost,remark\nImp,1,Spoiler\nOgre,3,", "designs/data/deck.csv")
-    designer.write("site_name: Ours\nextra:\n  publish_designs: false\n", "mkdocs.yml")
     assert "anyone can read" in release(designer, "1.0").err
+    designer.write("site_name: Ours\nextra:\n  publish_designs: false\n", "mkdocs.yml")
     designer.write("name,cost,remark\nImp,2,Spoiler too\nOgre,3,", "designs/data/deck.csv")
     assert "anyone can read" not in release(designer, "1.1").err
     designer.git("worktree", "add", "../published", "gh-pages")
-    files = [it for it in (designer.root / "../published").rglob("*") if it.is_file()]
+    files = [it for it in (designer.root / "../published/1.1").rglob("*") if it.is_file()]
     assert [it.name for it in files if b"Spoiler" in it.read_bytes() or it.suffix == ".toml"] == []
     assert "is now missed" in designer.git("show", "gh-pages:1.1/changes/index.html")
 

@@ -65,10 +65,11 @@ def publish(
     files = _sources(games)
     is_edited = bool(git.run("status", "--porcelain", "--", *map(str, files), SOURCE, CONFIG))
     is_moving = request.moving or request.version in MOVING
-    records, with_designs = tuple(map(record_of, games)), publishes_designs(project.root)
-    if not with_designs:
-        records, files = tuple(replace(it, inputs={}, cells={}) for it in records), []
-    snapshot = Snapshot(request.version, commit, is_edited, is_moving, 0, records)
+    snapshot = Snapshot(
+        request.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games))
+    )
+    if not (with_designs := publishes_designs(project.root)):
+        snapshot, files = _without_designs(snapshot), []
     with FileLock(project.work_folder() / "build.lock"), scratch_branch(git) as branch:
         for attempt in range(ATTEMPTS):
             branch.catch_up(fetch=request.push)
@@ -81,6 +82,10 @@ def publish(
                 branch.keep()
                 return published
     raise refuse(f"the push was rejected {ATTEMPTS} times, as others kept pushing", "try again")
+
+
+def _without_designs(snapshot: Snapshot) -> Snapshot:
+    return replace(snapshot, games=tuple(replace(it, inputs={}, cells={}) for it in snapshot.games))
 
 
 def what_becomes_public(with_designs: bool) -> str:
@@ -148,6 +153,8 @@ def _add(
     )
     released = stored.releases([*(other for other in snapshots if other is not same), snapshot])
     earlier = list(takewhile(lambda other: other is not snapshot, released))
+    if not publishes_designs(project.root):
+        earlier = list(map(_without_designs, earlier))  # so that no edit is listed
     aliases = request.aliases
     if not aliases and is_newest(git, branch.tip, snapshot):
         aliases = [LATEST]

@@ -16,6 +16,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Headings for how many of a piece there are.
+COPIES = "qty|qnty|quantity|quantities|copies|anzahl|aantal|antal|cantidad|quantit[éeà]|quantidade|qté|枚数"
 _TOTALS = _words(
     "total totals subtotal subtotals sum summe gesamt zwischensumme somme totale totaal suma summa "
     "合計 小計 合计 итого"

@@ -1,7 +1,6 @@
 """Playing from the handbook, in Chromium."""
 
 import csv
-import html
 import io
 import random
 import re
@@ -154,9 +153,49 @@ def test_hands_are_covered_between_players(page, site):
         assert page.inner_text(STATUS) == "Pass the screen to Player 2."
         assert chosen not in scene(page)
         page.reload()
+    page.go_back()
+    expect(page.locator(STATUS)).to_have_text("Pass the screen to Player 1.")
+    assert chosen not in scene(page)
+    page.go_forward()
     page.get_by_text("I am Player 2").click()
     assert "Player 1 chooses" not in page.inner_text(".bb-story")
     assert "unseen pieces" in page.locator(".bb-area", has_text="Player 1").inner_text()
+
+
+def test_a_browser_keeps_to_its_own_seat(browser, page, site):
+    page.goto(f"{site}{DRAFT}/")
+    set_seats(page, "link", "here")
+    link = page.url
+    page.goto("about:blank")
+    page.goto(link)
+    assert page.inner_text(STATUS) == "Send the link to Player 1."
+    with visit(browser, site) as friend:
+        while not page.locator(OVER).count():
+            for one, other in ((friend, page), (page, friend)):
+                one.goto("about:blank")
+                one.goto(other.url)
+                one.locator(MOVE).first.dispatch_event("click")
+        friend.goto(page.url)
+        for one, said in ((friend, "Send the link to Player 2."), (page, "Player 2 to move.")):
+            one.get_by_text("Rematch").click()
+            assert one.inner_text(STATUS) == said
+        friend.get_by_text("New game").click()
+        assert friend.locator(MOVE).count() == 0
+
+
+def test_a_team_shares_its_score(designer, browser):
+    keys = "player.gold = 0\nscore = 'gold'\nteam = 'me % 2'"
+    designer.write(game("each player: gold = me", keys, 4))
+    designer.build("--offline")
+    said = "Player 2 and Player 4 win"
+    assert f"{said} 100% of games, and Player 1 and Player 3 win 0%" in designer.read(
+        "site/games/game.md"
+    )
+    with visit(browser, within := (designer.root / "build").as_uri()) as page:
+        page.goto(f"{within}/play/game/g.html")
+        assert page.inner_text(OVER).startswith(
+            f"{said}. The team of Player 1 and Player 3 scores 3 and"
+        )
 
 
 def test_the_learner_plays_and_gives_hints(page, site):
@@ -277,10 +316,11 @@ def test_it_fits_a_phone(browser, site, scheme):
 
 
 def test_a_link_is_tied_to_its_rules(designer, browser, host, tmp_path):
-    for version, target in (("1.0", "5"), ("1.1", "6")):
-        designer.write(RACE.replace(">= 5", f">= {target}"))
+    for version, target, name in (("1.0", 5, "game"), ("1.1", 6, "renamed")):
+        file = designer.write(RACE.replace(">= 5", f">= {target}"), f"designs/{name}.toml")
         designer.commit()
         assert designer.run("publish", version).status == 0
+        file.unlink()
     designer.git("clone", "--branch=gh-pages", designer.root, tmp_path / "www/book")
     site = host(tmp_path / "www") + "book/"
     with visit(browser, site) as page:
@@ -288,7 +328,7 @@ def test_a_link_is_tied_to_its_rules(designer, browser, host, tmp_path):
         page.locator(MOVE).last.click()
         before = scene(page)
         page.goto(page.url.replace("/1.0/", "/latest/"))
-        assert "The rules have changed" in page.inner_text(STATUS)
+        expect(page.locator(STATUS)).to_contain_text("The rules have changed")
         assert page.locator(MOVE).count() == 0
         page.get_by_text("Play it in version 1.0").click()
         page.wait_for_url(f"{site}1.0/**")
@@ -306,9 +346,9 @@ def test_a_card_shows_its_fields_and_play_can_be_switched_off(designer):
     )
     designer.write(design)
     for text in ("Hisses", "Bites"):
-        designer.write(f"Name,Text\nImp,{text}\nOgre,\n", "designs/c.csv")
+        designer.write(f"Name,Text,Qty\nImp,{text},2\nOgre,,1\n", "designs/c.csv")
         designer.build()
-        assert text in html.unescape(designer.read("site/play/game/g.md"))
+        assert f'"faces":[[["text","{text}"]],[]]' in designer.read("site/play/game/g.md")
     designer.write(design + "play = false")
     designer.build()
     assert not (designer.root / "build/play").exists()

@@ -31,7 +31,7 @@ def files(study: Study, name: str, page: Page, full_page: str) -> dict[str, byte
         "logFile": log_file,
         "cases": [_case(outcome.analysis.situation(point), point, it) for point, it in cases],
     }
-    lines = _lines_to_paste(name, log_file, *cases[0])
+    lines = _lines_to_paste(name, outcome.title, log_file, *cases[0])
     return page.files(
         "play",
         f"{study.design.title}: play it",
@@ -55,12 +55,14 @@ def _case(label: str, point: SweepPoint, playable: Playable) -> dict[str, Any]:
     }
 
 
-def _lines_to_paste(name: str, log_file: str, point: SweepPoint, playable: Playable) -> str:
+def _lines_to_paste(
+    name: str, title: str, log_file: str, point: SweepPoint, playable: Playable
+) -> str:
     """The columns are those that `js/page/results.js` writes."""
     if not playable.figure:
         return ""
     keys = {
-        "title": "Games played from the handbook",
+        "title": f"Played online: {title}",
         "file": log_file,
         "figure": f"{name}.{playable.figure}",
         "outcome": "score_1" if playable.figure.startswith("score") else "first_seat_won",

@@ -96,7 +96,7 @@ def _verdict(changes: list[GameChange]) -> str:
         return " ".join(said)
     if changed := [it.game.title for it in changes if _is_news(it)]:
         return f"No goal is newly missed. There are changes in {words.series(changed, most=4)}."
-    return "The balance is the same as before."
+    return "No figure has clearly changed."
 
 
 def _story(change: GameChange, history: History, page: Page) -> Story:
@@ -131,7 +131,7 @@ def _summary(change: GameChange) -> str:
         said += [f"“{it.goal.text}” {_GOAL_STATES[it.state]}." for it in grave[:2]]
         said += [f"{words.counted(len(grave) - 2, 'more goal')} changed too."] if grave[2:] else []
     elif not change.has_effect:
-        said.append("The balance is the same as before.")
+        said.append("No figure has clearly changed.")
     elif not change.goals:
         said.append("Its figures have changed.")
     elif all(it.goal.status == "met" for it in change.goals):

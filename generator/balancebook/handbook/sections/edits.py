@@ -12,7 +12,10 @@ _LONGEST_VALUE = 60
 
 
 def edits_in_words(change: GameChange, captions: Mapping[str, words.Caption]) -> Iterator[str]:
-    """Prose, goals and variants are left out, since they are not the game."""
+    """Prose and variants are left out, since they are not the game."""
+    for it in change.goals:
+        if it.before and it.after and it.before.target != it.after.target:
+            yield f"The goal “{it.goal.text}”: {it.before.target} → {it.after.target}"
     for what, old, new in wording.cell_rows(change):
         yield f"{words.capital(what)}: {old} → {new}"
     before, after = (_owners(it.inputs) if it else set() for it in (change.before, change.after))

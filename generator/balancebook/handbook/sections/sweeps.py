@@ -119,7 +119,8 @@ def _answer(
 ) -> str:
     along, *others = axes
     names = {axis: analysis.caption(axis).named(axis) for axis in axes}
-    subject = f"the {words.lower_first(headline.title)}"
+    is_a_name = headline.title.startswith("Player ")
+    subject = headline.title if is_a_name else f"the {words.lower_first(headline.title)}"
     constant = [a for a in defined[0][0] if a != along and a not in others]
     if constant:
         subject += f" ({words.lower_first(in_words(figure, defined[0][0], constant))})"

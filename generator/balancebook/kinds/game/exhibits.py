@@ -129,7 +129,8 @@ def course_of_play(results: Results) -> Section:
             and not any(it.is_together for it in results.program.sites.values())
             else ""
         )
-        answer += f", a game lasts {words.say(length, 'number')} {turns} on average{together}."
+        noun = results.length_word if length.number == 1 else turns
+        answer += f", a game lasts {words.say(length, 'number')} {noun} on average{together}."
     columns = [Column(_EVERY_SEAT), Column(words.capital(turns))]
     rows: list[list[Entry]] = [[bot_name(bot), value_of(lengths[bot])] for bot in bots]
     caption = "Averages."

@@ -47,7 +47,13 @@ def _seats_in_words(results: Results, bot: str) -> str:
             return f"{even}: {player(1)} wins {chance(found[1])} of games{drawn}"
         return f"{even}: {player(1)}'s {aim} averages {words.say(found[1], 'number')}"
     if aim == "win":
-        return f"{player(high)} wins {chance(found[high])} of games and {player(low)} wins {chance(found[low])}{drawn}"
+
+        def wins(seat: int) -> str:
+            mates = [it for it in found if results.spec.team and found[it] == found[seat]] or [seat]
+            verb = "win" if mates[1:] else "wins"
+            return f"{words.series(list(map(player, mates)))} {verb} {chance(found[seat])}"
+
+        return f"{wins(high)} of games{',' if results.spec.team else ''} and {wins(low)}{drawn}"
     if aim == "lead" and len(found) == 2:
         return f"{player(high)} finishes {words.say(found[high], 'number')} ahead on average"
     return (

@@ -1,6 +1,7 @@
 """What a browser needs to play the game. `handbook/play/js/game/instructions.js` describes the data."""
 
 import json
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,7 @@ from balancebook.engines.games.bots.export import exported
 from balancebook.engines.games.compiler.program import Program
 from balancebook.engines.games.machine.narration import has_verdict
 from balancebook.kinds.game.results import Results
+from balancebook.sheets.totals import COPIES
 
 
 def playable(results: Results) -> Playable:
@@ -18,7 +20,7 @@ def playable(results: Results) -> Playable:
     extras = {
         "strategies": program.strategies,
         "faults": [words.in_quotes(it[0].message) if it else "" for it in program.faults],
-        "faces": program.faces,
+        "faces": [[it for it in face if not re.fullmatch(COPIES, it[0])] for face in program.faces],
         "has_verdict": has_verdict(program),
         "learner": learner and exported(learner, program),
     }

@@ -16,7 +16,10 @@ interface Match {
 }
 
 interface Outcome {
-  results: ("win" | "draw" | "lose")[];
+  /** Empty in a game that has only a score. */
+  results: ("win" | "draw" | "lose" | "")[];
+  /** Equal for team-mates, who share a score. */
+  sides: number[];
   scores: number[];
   length: number;
   /** Why it stopped early, if it did. */

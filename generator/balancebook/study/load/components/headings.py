@@ -10,16 +10,16 @@ from balancebook.sheets.grid import Row
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
+from balancebook.sheets.totals import COPIES
 from balancebook.study.load.components.pieces import PARTS, misspelt_parts, own_field_warning
 from balancebook.study.load.components.usage import Usage
 
-_COPIES = "qty|qnty|quantity|quantities|copies|anzahl|aantal|antal|cantidad|quantit[éeà]|quantidade|qté|枚数"
 _SURELY_COUNT = re.compile(
-    rf"((card|deck|num|no|number|total)_)?(of_)?({_COPIES})(_(in|per)_(deck|box|game|bag))?"
+    rf"((card|deck|num|no|number|total)_)?(of_)?({COPIES})(_(in|per)_(deck|box|game|bag))?"
     r"|(count|number|num|no|amount)_in_(deck|box|bag)|how_many"
 )
 _PERHAPS_COUNT = re.compile(
-    rf"#|n|num|number|no|nr|nb|amount|amt|freq|frequency|cnt|(.*_)?({_COPIES})(_.*)?|count_.*"
+    rf"#|n|num|number|no|nr|nb|amount|amt|freq|frequency|cnt|(.*_)?({COPIES})(_.*)?|count_.*"
     r"|(card|deck|piece|tile|print)_count|((number|num|no)_)?(of_(cards|pieces|tiles)|in_deck)"
 )
 _NAME = re.compile(

@@ -96,7 +96,8 @@ export class GameMatch {
     if (this.status === i.CAPPED) remark = "The game is stopped at the move cap, with no winner.";
     if (this.fault) remark = `The game cannot go on, because its rules have a mistake: ${this.fault}. Please send this link to the designer.`;
     return {
-      results: seats.map((it) => (it[i.WON] ? "win" : it[i.PLACE] ? "lose" : "draw")),
+      results: seats.map((it) => (!this.extras.has_verdict ? "" : it[i.WON] ? "win" : it[i.PLACE] ? "lose" : "draw")),
+      sides: seats.map((_, seat) => this.m[this.m[i.STANDINGS] + seat * (i.KEYS + 2 * this.m[i.LEVELS]) + i.CAPTAIN]),
       scores: seats.map((it) => it[i.SCORE] / it[i.SCORE + 1]),
       length: this.m[i.LENGTH] || this.choices,
       remark,

@@ -25,6 +25,7 @@ export function rank(m) {
     const [less, under] = rival === undefined ? [0, 1] : m.subarray(rival + i.KEYS);
     const lead = [top * under - less * bottom, bottom * under];
     const place = m[i.VERDICT] === i.ALL_LOSE ? 1 : placeOf(own);
+    m[standings[seat] + i.CAPTAIN] = own;
     m.set([place, Number(winners === 1 && !place), top, bottom, ...lead], cells);
     if (!placeOf(own)) m.set(lead, i.ENDING + i.MARGIN);
   });

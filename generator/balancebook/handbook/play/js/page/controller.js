@@ -4,6 +4,7 @@ import { fromHash } from "./link.js";
 import { changedRules, linkToCopy, resultInWords } from "./prompts.js";
 import { record, results } from "./results.js";
 import { setupForm } from "./setup.js";
+import { load, save } from "./storage.js";
 import { Table, botOf, newSeed } from "./table.js";
 
 const BOT_MOVES_AT_ONCE = 200;
@@ -40,8 +41,11 @@ export class Controller {
       const chosen = this.data.cases.find((it) => it.digest === play.rules);
       const table = chosen && new Table(this.engine, chosen, play);
       if (!table || table.position !== position) return this.refuse(changedRules(play.version, this.data));
-      // Only the tab that made a move knows whose it was. Whoever opens the link afresh is next.
-      table.viewer = history.state?.viewer ?? -1;
+      // Only a browser that has played in this game knows its seat. Any other takes the next move.
+      const known = table.isByLink ? load(`seat in ${play.seed}`, -1) : -1;
+      table.viewer = history.state?.viewer ?? known;
+      // Back and Forward must not uncover a hand.
+      table.isCovered = Boolean(history.state && (this.table || history.state.isCovered));
       this.sitAt(table);
     } catch {
       this.refuse([DAMAGED]);
@@ -64,7 +68,21 @@ export class Controller {
   begin(chosen, known = [], changes = {}, isNewEntry = false, seats = known.length || chosen.rules.seats) {
     const players = this.engine.players(chosen).slice(0, seats).map((it, seat) => ({ ...(known[seat] ?? it) }));
     const play = { rules: chosen.digest, version: this.data.version, seed: newSeed(), changes: { ...changes }, players, moves: [], hasBots: false };
-    this.sitAt(new Table(this.engine, chosen, play), isNewEntry);
+    this.sitAt(this.afresh(chosen, play), isNewEntry);
+  }
+
+  /** @param {Case} chosen @param {Play} play whose moves are dropped */
+  afresh(chosen, play, seat = this.table?.viewer ?? -1) {
+    const table = new Table(this.engine, chosen, { ...play, moves: [], hasBots: false });
+    table.stayAt(seat);
+    return table;
+  }
+
+  /** Before the first move, the cards are dealt again, since the first hand has been seen. @param {Table} table @param {number} seat */
+  changeSeat(table, seat) {
+    if (table.match.hasSecrets && !table.play.moves.length) return this.show(this.afresh(table.chosen, { ...table.play, seed: newSeed() }, -1));
+    if (seat === table.viewer) table.stayAt(-1);
+    this.show(table);
   }
 
   /** @param {Table} table */
@@ -72,7 +90,8 @@ export class Controller {
     const { chosen, play } = table;
     const { shown, rules, players } = setupForm(this.engine, this.data.cases, table, {
       onPlayers: () => this.table && this.show(this.table),
-      onRules: () => this.show(new Table(this.engine, chosen, { ...play, moves: [], hasBots: false })),
+      onWho: (seat) => this.table && this.changeSeat(this.table, seat),
+      onRules: () => this.show(this.afresh(chosen, this.table?.play ?? play)),
       onSeats: (other, seats) => this.begin(other, play.players, other === chosen ? play.changes : {}, false, seats || other.rules.seats),
     });
     const hadFocus = [...this.rules.elements].findIndex((it) => it === document.activeElement);
@@ -98,7 +117,8 @@ export class Controller {
     } else if (table.match.mover >= 0 && !table.handover) {
       table.viewer = table.match.mover;
     }
-    history[isNewEntry ? "pushState" : "replaceState"]({ viewer: table.viewer }, "", table.hash);
+    if (table.isByLink) save(`seat in ${table.play.seed}`, table.viewer);
+    history[isNewEntry ? "pushState" : "replaceState"]({ viewer: table.viewer, isCovered: table.isCovered }, "", table.hash);
     this.draw(table);
   }
 
@@ -138,21 +158,20 @@ export class Controller {
 
   /** @param {Table} table */
   nextSteps(table) {
-    const { match, play, names, handover } = table;
-    const [first, ...others] = play.players;
-    if (match.mover < 0) return [button({}, () => this.rematch(table, [...others, first]), "Rematch")];
+    const { match, names, handover } = table;
+    if (match.mover < 0) return [button({}, () => this.rematch(table), "Rematch")];
     const takeOver = () => {
-      table.viewer = match.mover;
+      [table.viewer, table.isCovered] = [match.mover, false];
       this.show(table);
     };
     if (handover === "pass") return [button({}, takeOver, `I am ${names[match.mover]}: show my side`)];
     return handover ? [linkToCopy(location.href), button({ class: "bb-plain" }, takeOver, `${names[match.mover]} is here, and will play on this screen`)] : [];
   }
 
-  /** The next seat starts. Whoever asked for it still sees only their own side. @param {Table} table @param {Player[]} players */
-  rematch({ chosen, play, viewer }, players) {
-    const table = new Table(this.engine, chosen, { ...play, version: this.data.version, seed: newSeed(), changes: { ...play.changes }, players, moves: [], hasBots: false });
-    table.viewer = players.indexOf(play.players[viewer]);
-    this.sitAt(table, true);
+  /** The next seat starts. @param {Table} table */
+  rematch({ chosen, play, viewer }) {
+    const [first, ...others] = play.players.map((it, seat) => ({ ...it, name: it.name.trim() || `Player ${seat + 1}` }));
+    const next = { ...play, version: this.data.version, seed: newSeed(), changes: { ...play.changes }, players: [...others, first] };
+    this.sitAt(this.afresh(chosen, next, viewer ? viewer - 1 : others.length), true);
   }
 }

@@ -3,12 +3,16 @@ import { amount, series } from "../words.js";
 import { button, element } from "./dom.js";
 
 /** @param {string[]} names @param {Outcome} outcome */
-export function resultInWords(names, { results, scores, remark, isFaulty }) {
+export function resultInWords(names, { results, sides, scores, remark, isFaulty }) {
   if (isFaulty) return remark;
   const [winners, level] = ["win", "draw"].map((result) => names.filter((_, seat) => results[seat] === result));
   const shared = level.length ? `${series(level)} share first place.` : "Nobody wins.";
   const verdict = remark || (winners.length ? `${series(winners)} ${winners.length > 1 ? "win" : "wins"}.` : shared);
-  return scores.some(Boolean) || names.length === 1 ? `${verdict} ${series(names.map((it, seat) => `${it} scores ${amount(scores[seat])}`))}.` : verdict;
+  const scored = [...new Set(sides)].map((side) => {
+    const mates = names.filter((_, seat) => sides[seat] === side);
+    return `${mates.length > 1 ? "the team of " : ""}${series(mates)} scores ${amount(scores[sides.indexOf(side)])}`;
+  });
+  return scores.some(Boolean) || names.length === 1 ? `${verdict} ${series(scored).replace(/^the team/, "The team")}.` : verdict;
 }
 
 /** The address, for a browser that will not let the page copy it. @param {string} address */
@@ -32,5 +36,7 @@ export function changedRules(version, data) {
   const said = "The rules have changed since this link was made, so its game cannot be played here.";
   if (data.version === "draft" || version === data.version || version === "draft" || !/^\w[\w.+-]*$/.test(version)) return [said];
   const root = new URL("../".repeat(data.address.split("/").length + 1), location.href);
-  return [`${said} `, element("a", { href: `${root}${version}/${data.address}/${location.hash}` }, `Play it in version ${version}.`)];
+  const formerly = new Map(Object.entries(JSON.parse(document.getElementById("bb-formerly")?.textContent ?? "{}")));
+  const address = formerly.get(version) ?? `${data.address}/`;
+  return [`${said} `, element("a", { href: `${root}${version}/${address}${location.hash}` }, `Play it in version ${version}.`)];
 }

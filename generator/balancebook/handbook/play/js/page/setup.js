@@ -6,28 +6,30 @@ import { LONGEST_NAME } from "./link.js";
 /**
  * @typedef {object} Listeners
  * @property {() => void} onPlayers
+ * @property {(seat: number) => void} onWho
  * @property {() => void} onRules
  * @property {(chosen: Case, seats: number) => void} onSeats
  */
 
-/** @param {Engine} engine @param {Case} chosen @param {Player} player @param {number} seat @param {() => void} onChange */
-function playerForm(engine, chosen, player, seat, onChange) {
+/** @param {Engine} engine @param {Case} chosen @param {Player} player @param {number} seat @param {Listeners} listeners */
+function playerForm(engine, chosen, player, seat, { onPlayers, onWho }) {
   const name = element("input", { value: player.name, maxlength: LONGEST_NAME });
   name.oninput = () => {
     player.name = name.value;
-    onChange();
+    onPlayers();
   };
   const bots = engine.bots(chosen).map((it) => [`bot:${it}`, `${capital(spaced(it))} bot`]);
   const who = select([["here", "Someone here"], ["link", "Someone by link"], ...bots], player.who, (it) => {
     player.who = it;
-    onChange();
+    onWho(seat);
   });
-  const marker = engine.markerForm?.(chosen, player, onChange) ?? [];
+  const marker = engine.markerForm?.(chosen, player, onPlayers) ?? [];
   return element("fieldset", {}, element("legend", {}, `Seat ${seat + 1}`), field("Name", name), field("Played by", who), ...marker);
 }
 
 /** @param {Engine} engine @param {Case[]} cases @param {import("./table.js").Table} table @param {Listeners} listeners */
-export function setupForm(engine, cases, { chosen, play }, { onPlayers, onRules, onSeats }) {
+export function setupForm(engine, cases, { chosen, play }, listeners) {
+  const { onRules, onSeats } = listeners;
   const [fewest, most] = engine.seats(chosen);
   const counts = range(most + 1).slice(fewest).map((it) => [it, it]);
   const [shown, folded] = engine.rulesForm?.(chosen, play.changes, onRules) ?? [[], []];
@@ -40,6 +42,6 @@ export function setupForm(engine, cases, { chosen, play }, { onPlayers, onRules,
   return {
     shown,
     rules: element("fieldset", rules.length ? {} : { hidden: "" }, element("legend", {}, "Rules, before the first move"), ...rules),
-    players: play.players.map((it, seat) => playerForm(engine, chosen, it, seat, onPlayers)),
+    players: play.players.map((it, seat) => playerForm(engine, chosen, it, seat, listeners)),
   };
 }

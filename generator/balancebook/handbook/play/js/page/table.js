@@ -22,6 +22,8 @@ export class Table {
     for (const move of play.moves) this.take(move);
     /** The seat of the person at this screen, or -1 until there is one. */
     this.viewer = -1;
+    /** Whether anyone may have come to the screen since the viewer last showed their side. */
+    this.isCovered = false;
   }
 
   takeForcedMoves() {
@@ -50,9 +52,20 @@ export class Table {
   /** What must happen before the next person can move: nothing, passing the screen over, or sending the link. */
   get handover() {
     const [{ mover, hasSecrets }, { players }] = [this.match, this.play];
-    if (mover < 0 || this.botToMove || this.viewer < 0 || this.viewer === mover) return "";
-    if (players[mover].who === "link" || players[this.viewer].who === "link") return "send";
-    return hasSecrets ? "pass" : "";
+    if (mover < 0 || this.botToMove || this.viewer < 0) return "";
+    if (players[mover].who === "link" || players[this.viewer].who === "link") return this.viewer === mover ? "" : "send";
+    const isShared = players.filter((it) => it.who === "here").length > 1;
+    return hasSecrets && isShared && (this.viewer !== mover || this.isCovered) ? "pass" : "";
+  }
+
+  get isByLink() {
+    return this.play.players.some((it) => it.who === "link");
+  }
+
+  /** In a game by link, keeps this screen to one seat: the one given, or else the first that is here. @param {number} seat */
+  stayAt(seat) {
+    const { players } = this.play;
+    if (this.isByLink) this.viewer = players[seat] && !botOf(players[seat]) ? seat : players.findIndex((it) => it.who === "here");
   }
 
   /** @returns {Scene["eyes"]} */

@@ -122,6 +122,7 @@ export class TerritoryMatch {
     const leaders = open.length ? [] : range(scores.length).filter((it) => scores[it] === Math.max(...scores));
     return {
       results: scores.map((_, seat) => (!leaders.includes(seat) ? "lose" : leaders.length > 1 ? "draw" : "win")),
+      sides: range(scores.length),
       scores: scores.map((it) => it / scaleOf(this.rules)),
       length: moves,
       remark: open.length ? "The game is stopped at the move cap, with no winner." : "",
