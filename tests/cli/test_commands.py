@@ -108,3 +108,11 @@ goal.g = { value = "a.dear", max = "50%" }"""
     assert designer.run("check").status == 1
     designer.write(design.replace("> 1", "> 2"))
     assert designer.run("check").status == 0
+
+
+def test_redirected_output_is_utf_8_under_any_code_page(designer):
+    command = [sys.executable, "-m", "balancebook", "eval", designer.write("params.x = -0.2"), "x"]
+    done = subprocess.run(
+        command, capture_output=True, env={**os.environ, "PYTHONIOENCODING": "cp1252"}
+    )
+    assert "= −0.2" in done.stdout.decode()

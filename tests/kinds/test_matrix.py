@@ -220,7 +220,7 @@ def test_a_file_can_name_everything_and_a_variant_can_replace_it(designer):
     "payoffs", [[["-1/3", 2, 0.5], [4, 5, -6]], [[[1, 2], ["1/3", 4], [5, 6]]] * 2]
 )
 def test_both_downloads_read_back(designer, payoffs):
-    names = 'rows = ["=up", "a \\"b\\", c"]\ncolumns = ["-1", "2", "é"]'
+    names = 'rows = ["=up", "a \\"b\\", c"]\ncolumns = ["-1", "2", "e"]'
     report = report_of(designer, matrix(payoffs, names))
     downloads = [exhibit for exhibit in report.exhibits if isinstance(exhibit, Attachment)]
     assert [download.name for download in downloads] == ["payoffs.csv", "payoffs.nfg"]
@@ -228,6 +228,14 @@ def test_both_downloads_read_back(designer, payoffs):
     for download in downloads:
         designer.write(download.text, f"designs/{download.name}")
         assert report_of(designer, matrix(download.name)) == report
+
+
+@pytest.mark.parametrize(("name", "written"), [("épée", '"epee"'), ("剣", None)])
+def test_a_download_for_gambit_is_in_ascii(designer, name, written):
+    report = report_of(designer, matrix(WIDE, NAMES.replace('"r"', f'"{name}"')))
+    downloads = {it.name: it.text for it in report.exhibits if isinstance(it, Attachment)}
+    assert name in downloads["payoffs.csv"]
+    assert written in downloads["payoffs.nfg"] if written else "payoffs.nfg" not in downloads
 
 
 def test_gambit_reads_our_download(designer, gambit):

@@ -120,6 +120,8 @@ def test_a_mutated_design(designer, example, monkeypatch, hasty_learners):
     # The pages are written, which is where a strange design would trip. MkDocs only copies them.
     monkeypatch.setattr("balancebook.handbook.site.build.run_mkdocs", lambda *it: it[2].mkdir())
     monkeypatch.setattr("balancebook.tune.nearby.MOST_DESIGNS", 1)
+    # What is worked out under these limits must not reach other tests.
+    monkeypatch.setenv("BALANCEBOOK_CACHE", os.environ["BALANCEBOOK_CACHE"] + " of mutants")
     rng, design = (
         random.Random(f"{example.parent.name} {example.name}"),
         quick(example.read_text(encoding="utf-8")),
