@@ -88,14 +88,15 @@ def test_one_strategy_that_beats_the_rest_is_named(designer):
     )
 
 
+@pytest.mark.slow
 def test_another_seed_is_seldom_a_move(designer):
     files = [
         designer.write(game(JOBS.format(farm=1), f"{KEYS}seed = {n}"), f"{n}/game.toml")
-        for n in range(6)
+        for n in range(41)
     ]
     diffs = [
         designer.run("diff", *files[n : n + 2], "--jobs", 1, "--format", "json").json["games"][0]
-        for n in (0, 2, 4)
+        for n in range(40)
     ]
     assert all(it["unchanged_figures"] > 40 for it in diffs)
-    assert sum(bool(it["figures"]) for it in diffs) <= 1
+    assert sum(bool(it["figures"]) for it in diffs) <= 5
