@@ -1,6 +1,7 @@
 """Every option against every other."""
 
 import html
+import itertools
 import random
 from fractions import Fraction
 from itertools import combinations
@@ -131,6 +132,24 @@ def test_the_page_says_what_was_filled_in(designer):
     assert "A has 70.0% against B, but B has 40.0% against A" in said
     assert "C beats A (70.0%)" in said
     assert designer.exact(CHART, "m.result(mine='B', theirs='A')") == ["7/20"]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+def test_a_grid_reads_alike_with_its_columns_in_any_order(designer, order):
+    rows = [
+        ["Deck", "Ash", "Elm", "Oak"],
+        ["Ash", 50, 60, 45],
+        ["Elm", 40, 50, 55],
+        ["Oak", 55, 45, 50],
+    ]
+    designer.write(
+        "".join(",".join(str(row[n]) for n in order) + "\n" for row in rows), "designs/c.csv"
+    )
+    design = "analysis.m = { kind = 'matchups', file = 'c.csv' }"
+    assert designer.exact(design, "m.average(option='Ash')", "m.average(option='Oak')") == [
+        "21/40",
+        "1/2",
+    ]
 
 
 def test_three_hundred_options(designer):

@@ -117,6 +117,15 @@ def _header_by_shape(rows: Sequence[Row]) -> tuple[int, int | None]:
     return start - 1, side if 2 * texts[side] > len(data) else None
 
 
+def _names_on_the_right(header: Row, body: Sequence[Row]) -> int | None:
+    """The column, after some results, that mostly repeats the headings."""
+    headings = {it for it in map(_key, header.cells) if _is_named(it)}
+    for column in range(max((len(row.cells) for row in body), default=0)):
+        if 2 * len(headings & {_key(row.cell(column)) for row in body}) > len(headings):
+            return column
+    return None
+
+
 def _counts_up(row: Row) -> bool:
     """Whether it numbers the columns, as a tournament's cross table does."""
     numbers = [it for it in row.cells if is_result(it)]
@@ -134,12 +143,16 @@ class _Grid:
         position, self.side = _header_by_names(rows) or _header_by_shape(rows)
         header, body = rows[position] if position >= 0 else _NO_HEADER, rows[position + 1 :]
         header = header if header.filled > 1 else _NO_HEADER
-        if self.side is not None and self._lacks_its_corner(header, body):
+        if self.side is None:
+            self.side = _names_on_the_right(header, body)
+        elif self._lacks_its_corner(header, body):
             header = replace(header, cells=("", *header.cells))
         self.found = Found(replace(sheet, header=header, rows=tuple(body)))
         start = 0 if self.side is None else self.side + 1
         width = max((len(row.cells) for row in (header, *body)), default=0)
-        self.columns = [
+        names = {_key(row.cell(start - 1)) for row in body if start} - {""}
+        self.columns = [it for it in range(start - 1) if _key(self.heading(it)) in names]
+        self.columns += [
             it
             for it in range(start, width)
             if self.heading(it) or any(row.cell(it) for row in body)
