@@ -15,6 +15,8 @@ from support import ROOT, games, unavailable
 from support.browser import MARKS, draw_every_chart, faint_marks, serious_findings, visit
 from support.samples import ATTACK, HOSTILE, SMALL
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def handbook(tmp_path_factory):
@@ -50,7 +52,6 @@ def pages_of(handbook):
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "dark"), (375, "light")])
-@pytest.mark.slow
 def test_every_page_fits_and_every_mark_can_be_seen(browser, host, handbook, width, scheme):
     # The site is served from a sub-path, as it is on GitHub Pages.
     address = host(handbook) + "build/"

@@ -137,6 +137,7 @@ def test_the_comparison_tells_a_break_from_an_addition(old, new, is_broken):
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda it: it.name)
+@pytest.mark.slow
 def test_every_page_keeps_its_address(designer, release):
     shutil.copytree(release / "examples", designer.root, dirs_exist_ok=True)
     designer.build()

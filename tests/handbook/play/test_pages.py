@@ -7,14 +7,17 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from support import ROOT
-from support.browser import serious_findings, visit
+from support import browser as browsing
+from support.browser import serious_findings
 from support.games import game
+
+pytestmark = pytest.mark.slow
 
 MOVE, OVER, STATUS = "[data-move]", "[data-over]", "#bb-play > [role=status]"
 PIG, DRAFT, DOTS = "play/pig/pig", "play/draft/draft", "play/dots-and-squares/frontier"
@@ -23,6 +26,16 @@ RACE = game(
     "take turns:\n  choose step from 1..2\n  gold += step\n  if gold >= 5: end",
     "player.gold = 0\nscore = 'gold'",
 )
+
+
+@contextmanager
+def visit(*arguments):
+    """In each profile the seeds count up from 1, so that every run deals the same games."""
+    with browsing.visit(*arguments) as page:
+        page.add_init_script(
+            "crypto.getRandomValues = () => [(localStorage.seed = Number(localStorage.seed ?? 0) + 1)]"
+        )
+        yield page
 
 
 def built(root, *flags):
