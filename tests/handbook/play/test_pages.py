@@ -21,6 +21,8 @@ pytestmark = pytest.mark.slow
 
 MOVE, OVER, STATUS = "[data-move]", "[data-over]", "#bb-play > [role=status]"
 PIG, DRAFT, DOTS = "play/pig/pig", "play/draft/draft", "play/dots-and-squares/frontier"
+# Quicker than a pointer, for the moves that are not what is being tested.
+PLAY_ON = "() => { for (let it; (it = [...document.querySelectorAll('[data-move]')].at(-1)); ) it.click(); }"
 ATTACK = "=1+1 <img src=x onerror=alert(1)>"
 RACE = game(
     "take turns:\n  choose step from 1..2\n  gold += step\n  if gold >= 5: end",
@@ -85,10 +87,7 @@ def set_seats(page, *who):
 
 
 def finish(page):
-    """Quicker than a pointer, for the moves that are not what is being tested."""
-    page.evaluate(
-        "() => { for (let it; (it = [...document.querySelectorAll('[data-move]')].at(-1)); ) it.click(); }"
-    )
+    page.evaluate(PLAY_ON)
     expect(page.locator(OVER)).to_be_visible()
 
 
@@ -183,12 +182,12 @@ def test_a_browser_keeps_to_its_own_seat(browser, page, site):
     page.goto(link)
     assert page.inner_text(STATUS) == "Send the link to Player 1."
     with visit(browser, site) as friend:
-        while not page.locator(OVER).count():
-            for one, other in ((friend, page), (page, friend)):
-                one.goto("about:blank")
-                one.goto(other.url)
-                one.locator(MOVE).first.dispatch_event("click")
-        friend.goto(page.url)
+        one, other = friend, page
+        while not (page.locator(OVER).count() and friend.locator(OVER).count()):
+            one.goto("about:blank")
+            one.goto(other.url)
+            one.evaluate(PLAY_ON)
+            one, other = other, one
         for one, said in ((friend, "Send the link to Player 2."), (page, "Player 2 to move.")):
             one.get_by_text("Rematch").click()
             assert one.inner_text(STATUS) == said
