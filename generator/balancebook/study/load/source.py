@@ -1,13 +1,14 @@
 """A design file as it was typed: its TOML, and the line that each problem belongs to."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from balancebook.core import limits, numbers
 from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, under
@@ -102,8 +103,8 @@ def _decimal(spelled: str) -> Fraction | DesignError:
 
 def parse_toml(text: str, name: str = "") -> dict[str, Any]:
     try:
-        return tomllib.loads(text, parse_float=_decimal)
-    except tomllib.TOMLDecodeError:
+        return tomli.loads(text, parse_float=_decimal)
+    except tomli.TOMLDecodeError:
         raise DesignError(_syntax_problems(text, name)) from None
     except RecursionError:
         raise _too_deep() from None
@@ -116,8 +117,8 @@ def _syntax_problems(text: str, name: str) -> Iterator[Problem]:
     lines = text.split("\n")
     for _ in range(_MOST_SYNTAX_ERRORS):
         try:
-            tomllib.loads("\n".join(lines))
-        except tomllib.TOMLDecodeError as error:
+            tomli.loads("\n".join(lines))
+        except tomli.TOMLDecodeError as error:
             match = _PLACE.fullmatch(str(error))
             message, line, column = match.groups() if match else (str(error), None, None)
             number = int(line) if line else _last_statement(lines)
@@ -138,7 +139,7 @@ def _last_statement(lines: list[str]) -> int:
     """The line that opened whatever is still open at the end of the file."""
     for number in range(len(lines), max(0, len(lines) - 300), -1):
         try:
-            tomllib.loads("\n".join(lines[: number - 1]))
+            tomli.loads("\n".join(lines[: number - 1]))
         except (ValueError, RecursionError):
             continue
         return number

@@ -1,7 +1,8 @@
-"""Find the line of each key in valid TOML, which `tomllib` does not keep."""
+"""Find the line of each key in valid TOML, which `tomli` does not keep."""
 
 import re
-import tomllib
+
+import tomli
 
 from balancebook.core.errors import Key
 
@@ -26,8 +27,8 @@ def split_key(spelled: str) -> tuple[str, ...]:
 
 def _unquoted(part: str) -> str:
     try:
-        return str(tomllib.loads(f"key = {part}")["key"])
-    except tomllib.TOMLDecodeError:
+        return str(tomli.loads(f"key = {part}")["key"])
+    except tomli.TOMLDecodeError:
         return part
 
 
