@@ -18,6 +18,13 @@ def data_of(game: Game) -> dict[str, bytes]:
     )
 
 
+def _stamp(design: Path, data: dict[str, bytes]) -> str:
+    """A new `Cards.csv` beside `cards.csv` may change which of them the design reads."""
+    project = Project.holding(design)
+    spellings = [project.spellings_along(Path(it)) for it in data]
+    return digest(json.dumps(spellings), *data.values())
+
+
 class GameCache:
     def __init__(self, cache: Cache, setting: str, files: Iterable[Path]) -> None:
         """`setting` names whatever else the entries depend on."""
@@ -37,7 +44,7 @@ class GameCache:
         header, _, text = entry.partition("\n")
         paths, then = json.loads(header)
         try:
-            now = digest(*(Project.holding(file).read(Path(it)) for it in paths))
+            now = _stamp(file, {it: Project.holding(file).read(Path(it)) for it in paths})
         except DesignError:
             return None
         return text if now == then else None
@@ -46,5 +53,5 @@ class GameCache:
         # If the file was edited during the work, this result must not be kept.
         if self._keys[file] == self._key(file):
             data = data_of(game)
-            header = json.dumps([list(data), digest(*data.values())])
+            header = json.dumps([list(data), _stamp(file, data)])
             self._cache.put(self._keys[file], f"{header}\n{text}")

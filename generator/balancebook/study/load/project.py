@@ -1,11 +1,12 @@
 """A designer's folder: where its games are, and the only way that a design reads a file."""
 
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from balancebook.core import limits
-from balancebook.core.errors import DesignError, Problem, closest, excerpt, refuse
+from balancebook.core.errors import DesignError, Problem, closest, excerpt, listing, refuse
 from balancebook.sheets.reader import SUFFIXES
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -95,12 +96,43 @@ class Project:
             raise refuse(
                 f"`{excerpt(written)}` is outside the project", "move it beside the design"
             )
+        path = self._as_on_disk(path)
         # Errors quote a file's cells, so a design may not point at, say, `.git/config`.
         if not os.path.realpath(path).lower().endswith(DATA_SUFFIXES):
             raise refuse(
                 f"`{excerpt(written)}` is not a data file", "save it as `.csv`, `.xlsx` or `.ods`"
             )
         return path
+
+    def _as_on_disk(self, path: Path) -> Path:
+        """Windows and macOS find `cards.csv` under the name `Cards.csv`, so every system must."""
+        found = self.root
+        for name in path.relative_to(self.root).parts:
+            matches = _spellings(found, name)
+            if name not in matches and len(matches) > 1:
+                raise refuse(
+                    f"`{excerpt(name)}` could be any of {listing(matches)}", "rename all but one"
+                )
+            found /= matches[0] if len(matches) == 1 else name
+        return found
+
+    def spellings_along(self, path: Path) -> list[list[str]]:
+        """For each part of a data file's path, the names on disk that could be meant by it."""
+        whole = Path(os.path.abspath(path))
+        inside = (it for it in (whole, *whole.parents) if self.root in it.parents)
+        return [_spellings(it.parent, it.name) for it in inside]
+
+
+def _spellings(folder: Path, name: str) -> list[str]:
+    try:
+        return sorted(it for it in os.listdir(folder) if _folded(it) == _folded(name))
+    except OSError:
+        return []
+
+
+def _folded(name: str) -> str:
+    """macOS ignores how an accent is encoded, and Windows a dot or a space at the end."""
+    return unicodedata.normalize("NFD", name).casefold().rstrip(". ")
 
 
 def designs_under(folder: Path, or_none: bool = False) -> list[Path]:
