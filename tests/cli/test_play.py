@@ -116,3 +116,9 @@ def test_the_command_in_a_faults_message_shows_that_game(designer, play):
     assert done.status == 2
     assert error.split("… ")[1].split(" To see")[0] in done.err
     assert done.out.count("turn.") > 40
+
+
+def test_the_number_of_cores_changes_no_game(play):
+    arguments = (example("pig"), "--variant", "short", "--seats", "random", "--seed", 4)
+    one, two = (play(*arguments, "--jobs", jobs) for jobs in (1, 2))
+    assert (one.status, one.out) == (0, two.out)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from balancebook.cli import terminal
-from balancebook.cli.options import File, Settings, Variant, opened
+from balancebook.cli.options import File, Jobs, Settings, Variant, opened
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, listing, refuse, suggest
 from balancebook.core.text import composed
@@ -22,10 +22,10 @@ from balancebook.study.run.workers import available_cores
 commands = typer.Typer()
 
 
-def _read_figures(design: Design) -> None:
+def _read_figures(design: Design, cores: int) -> None:
     """A game that reads figures is complete only once the analyses behind them have run."""
     games = [it for it in design.needs if design.tables["analysis"][it]["kind"] == "game"]
-    runner = Runner(Cache.of(design.source.project), available_cores())
+    runner = Runner(Cache.of(design.source.project), cores)
     run_analyses([design], runner, lambda _, it: Request(frozenset()) if it in games else None)
 
 
@@ -84,16 +84,17 @@ def play(
     ] = None,
     variant: Variant = None,
     settings: Settings = None,
+    jobs: Jobs = None,
 ) -> None:
     """Play a game here, or watch bots play it."""
     from balancebook.cli.play_loop import line_up_from, play_match
 
     name, given = analysis and composed(analysis), [composed(it) for it in settings or []]
-    design = _usable(opened(file, variant, [])[0])
+    cores = jobs or available_cores()
+    design = _usable(opened(file, variant, [])[0], cores)
     wanted = _swept_settings(given, design, name)
-    design = _usable(
-        opened(file, variant, [it for it in given if it.partition("=")[0].strip() not in wanted])[0]
-    )
+    unswept = [it for it in given if it.partition("=")[0].strip() not in wanted]
+    design = _usable(opened(file, variant, unswept)[0], cores)
     terminal.warn(questions.problems_of(design, "warnings"))
     game = _analysis(design, name)
     point, spec = game.specs[_case(game, wanted)]
@@ -101,15 +102,15 @@ def play(
     title = f"{design.title} ({words.settings(point)})" if point else design.title
     line_up = line_up_from(composed(seats or ""), spec)
     try:
-        play_match(title, spec, Context(game.id, Request()), line_up, seed)
+        play_match(title, spec, Context(game.id, Request(), cores), line_up, seed)
     except DesignError as error:
         design.problems += [it.under("analysis", game.id) for it in error.problems]
-        _usable(design)
+        _usable(design, cores)
 
 
-def _usable(design: Design) -> Design:
+def _usable(design: Design, cores: int) -> Design:
     if design.needs and not design.problems:
-        _read_figures(design)
+        _read_figures(design, cores)
     if design.problems:
         raise DesignError(questions.problems_of(design))
     return design
