@@ -8,11 +8,18 @@ DesignError from any layer is printed here, and gives exit status 2.
 
 import gc
 import os
+import signal
 
-from balancebook.study.run.workers import collect_garbage_seldom
+INTERRUPTED = 130
 
 
 def main() -> None:
+    # A library may turn Ctrl-C during its import into an error of its own. Nothing needs tidying yet.
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
+    from balancebook.study.run.workers import collect_garbage_seldom
+
     collect_garbage_seldom()
     # Otherwise pydantic searches every installed package for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
@@ -20,6 +27,9 @@ def main() -> None:
     from balancebook.cli.app import run
 
     try:
+        signal.signal(signal.SIGINT, usual)
         run()
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None
     finally:
         gc.freeze()  # skips the last garbage collection as Python exits

@@ -4,7 +4,8 @@ import hashlib
 import os
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,12 +36,19 @@ def source_digest() -> str:
     return digest(*(Path(file).read_bytes() for file in code))
 
 
-def write_atomically(
-    path: Path, data: bytes, mode: int = 0o644, scratch: Path | None = None
-) -> None:
-    """A reader sees the old file or the new one, never half of either.
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, never half of either."""
+    with staged(path, data) as temporary:
+        os.replace(temporary, path)
 
-    If the program is killed, a temporary file stays beside it, or in `scratch` if that is on the same disk.
+
+@contextmanager
+def staged(
+    path: Path, data: bytes, mode: int = 0o644, scratch: Path | None = None
+) -> Iterator[Path]:
+    """A temporary file with this data, ready to be renamed to `path`.
+
+    If the program is killed, it stays beside `path`, or in `scratch` if that is on the same disk.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     if not scratch or scratch.stat().st_dev != path.parent.stat().st_dev:
@@ -50,10 +58,9 @@ def write_atomically(
         with os.fdopen(handle, "wb") as file:
             file.write(data)
         os.chmod(temporary, mode)
-        os.replace(temporary, path)
-    except BaseException:
+        yield Path(temporary)
+    finally:
         Path(temporary).unlink(missing_ok=True)
-        raise
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from balancebook.study.load.design import read_design
 from balancebook.study.load.project import Project
 from balancebook.study.load.source import Source, parse_toml, read_source
 from balancebook.study.load.tables import section
-from balancebook.study.run.workers import init_worker_process
+from balancebook.study.run.workers import init_worker_process, start_helper
 
 
 def _slow_kinds(file: Path) -> set[str]:
@@ -48,7 +48,7 @@ def warm_up_slow_kinds(designs: Sequence[Path], jobs: int) -> Iterator[list[Sequ
     helper = multiprocessing.get_context("spawn").Process(
         target=_warm_up, args=(names,), daemon=True
     )
-    helper.start()
+    start_helper(helper)
     try:
         yield [[file for file in designs if file not in slow], list(slow)]
     finally:

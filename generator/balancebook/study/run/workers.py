@@ -4,12 +4,15 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import Any, Self, TypeVar
 
 TaskT = TypeVar("TaskT")
@@ -125,9 +128,22 @@ class WorkerPool:
         with self._changed, theirs:
             if not self._dismissed.is_set():
                 process = context.Process(target=_serve, args=(theirs,), daemon=True)
-                process.start()
+                start_helper(process)
                 self._processes.append(process)
         return ours
+
+
+def start_helper(process: BaseProcess) -> None:
+    """It inherits a block on Ctrl-C, which would otherwise print a traceback during its imports."""
+    if sys.platform == "win32":
+        process.start()
+        return
+    resource_tracker.ensure_running()  # starting this lifts the block
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def init_worker_process() -> None:

@@ -15,9 +15,9 @@ from balancebook.study.load.components.pieces import Computed
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.load.project import shown
 from balancebook.study.load.tables import section
-from balancebook.study.run.cache import write_atomically
 from balancebook.tune.evaluation import scope_with
 from balancebook.tune.writing import design_file, spreadsheet
+from balancebook.tune.writing.files import replace_all
 
 
 @dataclass
@@ -52,8 +52,7 @@ def write_solution(design: Design, params: Mapping[str, Label]) -> Written:
         if path in writer.files and source.project.read(path) != data:
             raise _edited_meanwhile(shown(path))
     scratch = source.project.work_folder() if source.project.has_designs else None
-    for path, data in writer.files.items():
-        write_atomically(path.resolve(), data, path.stat().st_mode, scratch)
+    replace_all(writer.files, scratch)
     writer.written.files = list(map(shown, writer.files))
     writer.written.variants = writer.variants_reached()
     return writer.written
