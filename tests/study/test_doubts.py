@@ -78,12 +78,12 @@ def test_only_a_goal_that_reads_the_slip_is_in_doubt(designer):
     goals = [(goal["status"], goal["doubt"]) for goal in designer.checked(design)["goals"]]
     assert goals == [
         ("inconclusive", "no piece has `Land` as its `type`"),
-        ("met", "no piece is `Dragon`"),
+        ("inconclusive", "no piece is `Dragon`"),
         ("met", None),
     ]
     done = designer.run("check")
-    assert "2 of 3 goals met, 1 in doubt" in done.out
-    assert "0% (but no piece is “Dragon”)" in done.out
+    assert "1 of 3 goals met, 2 in doubt" in done.out
+    assert "0% (but no piece is “Dragon”; choose from “Key”, “Other”)" in done.out
     assert "trials" not in done.err
 
 

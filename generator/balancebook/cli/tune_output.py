@@ -8,6 +8,7 @@ from balancebook.core import words
 from balancebook.core.numbers import Label
 from balancebook.core.text import one_line
 from balancebook.study import json_output
+from balancebook.study.goals import verdict_words
 from balancebook.study.load.design import Design
 
 if TYPE_CHECKING:
@@ -129,10 +130,14 @@ def _summary(design: Design, found: "SearchResult") -> list[str]:
             meets += " There may be a nearer one than those below."
         return [*lines, meets]
     lines.append("None meets every goal.")
-    if doubted := [f"`{name}`" for name, goal in design.goals.items() if goal.rests_on_a_slip]:
+    closest = found.closest[0].verdicts if found.closest else {}
+    if doubted := {name: it for name, it in closest.items() if it.doubt}:
         return [
             *lines,
-            f"Mend the text in the warnings first: it puts {words.series(doubted)} in doubt.",
+            *(
+                f"`{name}` cannot be met while it is in doubt: {verdict_words.doubt(it)}"
+                for name, it in doubted.items()
+            ),
         ]
     if found.closest and all(it.status != "missed" for it in found.closest[0].verdicts.values()):
         return [*lines, "The closest are too close to call: raise `trials`, and try again."]

@@ -8,6 +8,7 @@ from typing import Any
 
 from balancebook.core import figure, report, value
 from balancebook.core.cell_text import CellText
+from balancebook.core.errors import Problem
 from balancebook.core.stats import distribution, resampling
 from balancebook.core.words import Caption
 
@@ -16,7 +17,7 @@ _CLASSES: dict[str, Any] = {
     for module in (value, distribution, resampling, figure, report)
     for name, member in vars(module).items()
     if is_dataclass(member)
-} | {"CellText": CellText, "Caption": Caption}
+} | {"CellText": CellText, "Caption": Caption, "Problem": Problem}
 
 
 @cache

@@ -23,6 +23,8 @@ class Problem:
     quote: str = ""  # text that marks the line, within a string of many lines
     offset: int | None = None  # which line of that string it is, from 0
     cell: str = ""  # its place in a table file, in words; it is shown in place of the key
+    is_doubtful: bool = False  # a warning of a guess that could change a figure
+    affects: tuple[str, ...] = ()  # if the guess can change only these fields or figures
     story: str = field(default="", compare=False)  # sentences on how it came about
     missing: str = field(default="", compare=False)  # the path of a file that would mend it
 
@@ -32,6 +34,10 @@ class Problem:
         if key and self.key[:1] == (UP,):
             return replace(self, key=(*key[:-1], *self.key[1:]), file=file)
         return replace(self, key=(*key, *self.key), file=file)
+
+    def doubtful(self, *affects: str) -> "Problem":
+        """As a warning that puts goals in doubt: see `study/load/doubts.py`."""
+        return replace(self, is_doubtful=True, affects=affects)
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file

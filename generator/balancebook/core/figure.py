@@ -7,7 +7,7 @@ from fractions import Fraction
 from balancebook.core import words
 from balancebook.core.numbers import Label
 from balancebook.core.stats.distribution import Distribution
-from balancebook.core.value import Unit, Value
+from balancebook.core.value import Unit, Unsettled, Value
 from balancebook.core.words import NO_CAPTION, Caption, plain
 
 Cell = Value | Distribution
@@ -66,6 +66,10 @@ class Figure:
             f"{words.lower_first(self.title_of(axis))}: {words.label(at)}"
             for axis, at in case.items()
         )
+
+    def doubted(self, unsettled: Unsettled) -> "Figure":
+        cells = {place: replace(cell, unsettled=unsettled) for place, cell in self.cells.items()}
+        return replace(self, cells=cells)
 
     def sliced(self, fixed: Mapping[str, Label]) -> "Figure":
         axes = tuple(axis for axis in self.axes if axis.name not in fixed)

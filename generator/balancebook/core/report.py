@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
+from balancebook.core.errors import Problem
 from balancebook.core.figure import Figure
 from balancebook.core.numbers import Label
 from balancebook.core.value import Unit, Value
@@ -278,3 +279,5 @@ class Report:
     # Which way it took each rule that can be read in two. These follow the answer.
     rules: tuple[str, ...] = ()
     playable: Playable | None = None
+    # With keys inside the analysis. One that is `doubtful` puts the goals on its figures in doubt.
+    warnings: tuple[Problem, ...] = ()

@@ -1,7 +1,7 @@
 """One result, and how it was found."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
@@ -17,6 +17,20 @@ _BEST_FIRST: tuple[Method, ...] = ("exact", "numeric", "simulated")
 
 
 @dataclass(frozen=True, slots=True)
+class Unsettled:
+    """What a run left open, such as how its cut-off games would have ended.
+
+    `below` and `above` are how much lower and higher a value could be, beyond its interval.
+    Of a distribution, they are the shares of its results that could be lower, and higher.
+    """
+
+    message: str
+    hint: str  # what would settle it
+    below: float = float(OPEN_END)
+    above: float = float(OPEN_END)
+
+
+@dataclass(frozen=True, slots=True)
 class Value:
     number: Number | None
     method: Method
@@ -24,6 +38,7 @@ class Value:
     trials: int | None = None
     seed: int | None = None
     reason: str = ""  # why there is no number
+    unsettled: Unsettled | None = None
 
     @staticmethod
     def of(number: Number | int) -> "Value":
@@ -43,6 +58,15 @@ class Value:
         """The least and the most that this defined value may be."""
         assert self.number is not None
         return self.interval or (self.number, self.number)
+
+    @property
+    def widest(self) -> "Value":
+        """With an interval that holds all that it could be, whatever is unsettled."""
+        if not self.unsettled or self.number is None:
+            return self
+        low, high = map(float, self.ends)
+        interval = (low - self.unsettled.below, high + self.unsettled.above)
+        return replace(self, method="simulated", interval=interval)
 
     def __float__(self) -> float:
         assert self.number is not None

@@ -226,9 +226,9 @@ def _goal(
         state = "loosened"
     elif after.status == "missed":
         state = "still missed"
-    elif after.status == "met" and before.status == "missed":
+    elif after.status == "met" and (before.status == "missed" or before.doubt):
         state = "fixed"
-    elif (
+    elif (after.doubt and not before.doubt) or (
         after.status == "inconclusive"
         and before.status != "inconclusive"
         and (moved or before.status == "missed" or _was_asked_differently(before, after))

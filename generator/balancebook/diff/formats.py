@@ -150,7 +150,7 @@ def _goal_side(goal: GoalRecord | None) -> dict[str, Any] | None:
     if goal is None:
         return None
     facts = {"status": goal.status, "level": goal.level, "min": goal.min, "max": goal.max}
-    return {**facts, **value_json(goal.value)}
+    return {**facts, "doubt": goal.doubt or None, **value_json(goal.value)}
 
 
 def _goal_json(change: GoalChange) -> dict[str, Any]:

@@ -49,6 +49,7 @@ class GoalRecord:
     target: str  # in words
     cases: int  # how many combinations of its axes it covers
     bound_expressions: str = ""
+    doubt: str = ""  # if it is in doubt: why, and what would settle it
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ def _goal(verdict: Verdict) -> GoalRecord:
         verdict_words.target(verdict),
         verdict.cases,
         "\n".join(from_figures) if any(from_figures) else "",
+        words.in_quotes(verdict_words.doubt(verdict)) if verdict.is_in_doubt else "",
     )
 
 

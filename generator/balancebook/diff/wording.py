@@ -85,11 +85,15 @@ def goal_row(change: GoalChange) -> tuple[str, ...]:
     state = change.state
     if state in ("loosened", "redefined", "tightened", "moved", "added"):
         state += f", {change.goal.status}"
+    if doubt := change.after and change.after.doubt:
+        state = state.replace("inconclusive", "in doubt")
     if not change.has_moved:
         gap = "no clear change" if "≈" in gap else "0"
     text = change.goal.text
     if change.goal.cases > 1:
         text += " (worst case)"
+    if doubt:
+        text += f" (but {doubt})"
     return state, text, old, new, gap, " → ".join(dict.fromkeys(targets))
 
 

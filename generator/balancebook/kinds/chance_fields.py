@@ -114,7 +114,7 @@ def deck_warnings(
         " to shuffle some of a hand back in, deal last from `join(without(deck, hand), returned)`"
     )
     return [
-        Problem(message, hint, script.lines[line].key)
+        Problem(message, hint, script.lines[line].key).doubtful()
         for line in unshared_deals(script, is_repeated)
     ]
 

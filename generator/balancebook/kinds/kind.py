@@ -15,7 +15,7 @@ from balancebook.core.inexact import Inexact
 from balancebook.core.report import Report
 from balancebook.core.stats.resampling import REPLICAS
 from balancebook.core.validation import StrictTable
-from balancebook.core.value import Unit
+from balancebook.core.value import Unit, Unsettled
 from balancebook.kinds.fields import RANGE_SCHEMA, Captions, Whole, between
 from balancebook.language.objects import Object
 from balancebook.sheets.reading import Reading
@@ -171,6 +171,7 @@ class Kind:
         report = self.analyse(spec, context)
         if not self.allows_for_inputs and context.inexact:
             report = replace(report, figures=context.allowing_for_inputs(report.figures))
+        report = _with_doubts(report)
         if not context.inexact or not context.inexact.sampling:
             return report
         sources = words.series([f"“{name}”" for name in context.inexact.sources])
@@ -186,6 +187,15 @@ class Kind:
         )
         rules, methods = (*report.rules, caution), (*report.method, method)
         return replace(report, findings=tuple(findings), rules=rules, method=methods)
+
+
+def _with_doubts(report: Report) -> Report:
+    """Each doubtful warning goes with the figures that it affects, to whatever reads them."""
+    figures = dict(report.figures)
+    for warning in (it for it in report.warnings if it.is_doubtful):
+        for name in figures.keys() & (warning.affects or figures):
+            figures[name] = figures[name].doubted(Unsettled(warning.message, warning.hint))
+    return replace(report, figures=figures)
 
 
 # For each figure: its title, its unit, and how to work out its cells.

@@ -7,14 +7,13 @@ from pathlib import Path
 from balancebook.core import limits
 from balancebook.core.errors import Key, Problem, Problems, condensed, refuse
 from balancebook.core.report import Finding, Headline, Slice
-from balancebook.core.words import plain
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
 from balancebook.study.figures.notes import FilledNotes, Notes, fill
 from balancebook.study.figures.paired import PairedEvaluator, figures_combined
 from balancebook.study.figures.references import Expression
 from balancebook.study.goals.goal import Goal
-from balancebook.study.goals.verdicts import Verdict, judge, unjudged
+from balancebook.study.goals.verdicts import Verdict, impossible_bound, judge, unjudged
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.load.project import Project
 from balancebook.study.load.source import read_source
@@ -43,7 +42,7 @@ class Study:
     def findings(self) -> list[tuple[str, Finding]]:
         """Each with its analysis, warnings first."""
         found = [(name, f) for name, outcome in self.outcomes.items() for f in outcome.findings]
-        doubts = (it for it in self.design.doubts if it.key[0] == "analysis")
+        doubts = (it for it in self.design.text_doubts if it.key[0] == "analysis")
         noticed = {(str(it.key[1]), it.finding.key): it.finding for it in doubts}
         found[:0] = [(name, it) for (name, _), it in noticed.items() if name in self.outcomes]
         return sorted(found, key=lambda pair: pair[1].tone != "warning")
@@ -189,13 +188,11 @@ def _judged(
         if base and name not in verdicts and name in base.verdicts:
             reason = "this variant cannot work out what the goal reads"
             verdicts[name] = unjudged(base.verdicts[name].goal, reason)
-    for name, verdict in verdicts.items():
-        for end, bound in (("min", verdict.min), ("max", verdict.max)):
-            if verdict.covers and verdict.unit == "chance" and bound and float(bound) > 1:
-                hint = f'for a percentage write "{plain(bound.ends[0])}%"'
-                design.warnings.append(
-                    Problem("a chance is never above 1", hint, ("goal", name, end))
-                )
+    for verdict in verdicts.values():
+        if verdict.cases and (
+            warning := impossible_bound(verdict.goal, evaluator, verdict.min, verdict.max)
+        ):
+            design.warnings.append(warning)
     notes = {}
     for key, written in design.notes.items():
         if can_read(written.expressions):

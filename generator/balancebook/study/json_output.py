@@ -52,7 +52,8 @@ def verdict_json(verdict: Verdict) -> Json:
         "max": _bound_json(verdict.max),
         "rising": goal.rising or None,
         "falling": goal.falling or None,
-        "doubt": goal.doubt.message if goal.doubt else None,
+        "doubt": verdict.doubt.message if verdict.doubt else None,
+        "settled_by": verdict.doubt.hint if verdict.doubt else None,
     }
 
 

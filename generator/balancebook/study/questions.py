@@ -11,10 +11,10 @@ from balancebook.kinds.kind import Request
 from balancebook.study.figures.units import unit_of
 from balancebook.study.games import evaluator_for, in_order, located
 from balancebook.study.load.design import Design, read_design
-from balancebook.study.load.doubts import doubts_in
 from balancebook.study.load.project import Project
 from balancebook.study.load.source import read_source
 from balancebook.study.load.tables import section
+from balancebook.study.load.text_doubts import doubts_in
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.schedule import run_analyses
 

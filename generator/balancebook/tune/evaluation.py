@@ -96,6 +96,8 @@ class CandidateEvaluator:
         with under("analysis", analysis):
             if analysis in design.needs:
                 outcome = run_dependent(design, analysis, evaluation.scope, supplies, request, run)
+                if analysis not in design.analyses:
+                    design.settle(outcome.analysis)  # its doubts are known only now
             else:
                 read = design.analyses[analysis]
                 if self.reaching[analysis]:
@@ -206,6 +208,7 @@ class Evaluation:
         references = [it for expression in goal.expressions for it in expression.references]
         for analysis in dict.fromkeys(it.analysis for it in references):
             self.figures(analysis, self._cases_read(analysis, references))
+        goal = self.evaluator.design.goals[name]  # running may have put it in doubt
         try:
             with under("goal", name):
                 return judge(goal, self.figure_evaluator, described=described)

@@ -11,7 +11,7 @@ from typing import Any
 
 from balancebook.core.numbers import FRACTION_BITS, Number, as_label, square_root
 from balancebook.core.stats import intervals
-from balancebook.core.value import OPEN_END, Method, Value
+from balancebook.core.value import OPEN_END, Method, Unsettled, Value
 
 Outcome = int | Fraction
 
@@ -55,6 +55,7 @@ class Distribution:
     # For a truncated tail: those of the mean, sd, min and max that the weights would get wrong.
     known: dict[str, Value] = field(default_factory=dict)
     rest: float = 0.0  # the chance of an outcome past the last, if it is not negligible
+    unsettled: Unsettled | None = None
 
     @staticmethod
     def of(

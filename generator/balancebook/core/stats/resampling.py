@@ -74,7 +74,7 @@ class Resampled(Distribution):
     @staticmethod
     def around(versions: Sequence[Distribution], sampling: Sampling) -> "Resampled":
         it = versions[0]
-        parts = (it.seed, it.bounds, it.known, it.rest, tuple(versions), sampling)
+        parts = (it.seed, it.bounds, it.known, it.rest, it.unsettled, tuple(versions), sampling)
         return Resampled(it.outcomes, it.weights, "simulated", *parts)
 
     def _widened(

@@ -128,7 +128,7 @@ def _summary(change: GameChange) -> str:
     elif change.state == "renamed":
         said.append("Its page has a new address, and the old one leads there.")
     if grave := [it for it in change.goals if it.state in _GOAL_STATES]:
-        said += [f"“{it.goal.text}” {_GOAL_STATES[it.state]}." for it in grave[:2]]
+        said += [f"“{it.goal.text}” {_fate(it)}." for it in grave[:2]]
         said += [f"{words.counted(len(grave) - 2, 'more goal')} changed too."] if grave[2:] else []
     elif not change.has_effect:
         said.append("No figure has clearly changed.")
@@ -152,9 +152,16 @@ def _told_apart(values: list[Value], unit: Unit, goal: GoalRecord | None = None)
     return [words.say(it, unit, extra) for it in values]
 
 
+def _fate(change: GoalChange) -> str:
+    said = _GOAL_STATES.get(change.state) or _STANDINGS[change.goal.status]
+    return said.replace("too close to call", "in doubt") if change.goal.doubt else said
+
+
 def _goal_line(change: GoalChange) -> str:
     goal, before = change.goal, change.before
-    said = f"“{goal.text}” {_GOAL_STATES.get(change.state) or _STANDINGS[goal.status]}."
+    said = f"“{goal.text}” {_fate(change)}."
+    if change.after and goal.doubt:
+        said += f" ({words.capital(goal.doubt)})"
     if change.after is None:
         return said
     old, new = _told_apart([(before or goal).value, goal.value], goal.unit, goal)

@@ -1,15 +1,17 @@
 """Evaluate expressions over computed figures."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 
 from balancebook.core import limits, words
 from balancebook.core.cell_text import number_of
 from balancebook.core.errors import DesignError, Problem, listing, refuse, suggest
-from balancebook.core.figure import Cell, Figure, format_axes, format_label, value_of
+from balancebook.core.figure import Cell, Figure, format_axes, format_label
 from balancebook.core.numbers import Label, as_label
 from balancebook.core.stats.distribution import Distribution
-from balancebook.core.value import Value, weakest
-from balancebook.language import objects, syntax
+from balancebook.core.stats.unsettled import statistic_of
+from balancebook.core.value import Unsettled, Value, weakest
+from balancebook.language import arithmetic, objects, syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import function_for
 from balancebook.language.objects import Estimate, NoValue, Object, Piece, Pool
@@ -50,6 +52,7 @@ class FigureEvaluator(Evaluator):
         self._case: Case = {}
         self._read: list[Value] = []
         self._reduced: dict[Node, tuple[Object, list[Value]]] = {}
+        self._widest_reduced: dict[Node, tuple[Object, list[Value]]] = {}
         self._labels: dict[tuple[str, str], dict[Label, None]] = {}
 
     def value(self, expression: Expression, case: Case | None = None) -> Value:
@@ -60,6 +63,30 @@ class FigureEvaluator(Evaluator):
         """The result is only as exact as the least exact figure that went into it."""
         if isinstance(tree := expression.tree, syntax.Constant) and not isinstance(tree.value, str):
             return Value.of(tree.value)
+        found = self._as_run(expression, case)
+        causes = [it.unsettled for it in self._read if it.unsettled]
+        if isinstance(found, str) or not causes:
+            return found
+        cause = max(causes, key=lambda it: it.below + it.above)
+        return replace(found, unsettled=self._room(expression, found, cause))
+
+    def _room(self, expression: Expression, found: Value, cause: Unsettled) -> Unsettled:
+        """How far the result could move, if each figure in it were anything that it could be."""
+        unbounded = Unsettled(cause.message, cause.hint)
+        if found.number is None:
+            return unbounded
+        widest = _WidestEvaluator(self.look_up, self.catalogue, self.figures)
+        widest._case = self._case
+        widest._reduced = self._widest_reduced
+        try:
+            low, high = arithmetic.ends(objects.quantity(widest.evaluate(expression.tree)))
+        except (Undefined, DesignError):
+            return unbounded
+        below = max(float(found.ends[0] - low), 0.0)
+        above = max(float(high - found.ends[1]), 0.0)
+        return replace(cause, below=below, above=above)
+
+    def _as_run(self, expression: Expression, case: Case | None) -> Value | str:
         self._case, self._read = case or {}, []
         try:
             result = objects.single(self.evaluate(expression.tree))
@@ -159,7 +186,7 @@ class FigureEvaluator(Evaluator):
             # As in a goal, unnamed axes cover the cases that are defined.
             if not values:
                 raise undefined
-            methods = {(value.method, value.trials): value for value in self._read[start:]}
+            methods = {(it.method, it.trials, it.unsettled): it for it in self._read[start:]}
             self._reduced[call] = function_for(call).run(Pool.listing(values)), [*methods.values()]
         result, read = self._reduced[call]
         self._read += read
@@ -187,8 +214,8 @@ class FigureEvaluator(Evaluator):
         raise NoSuchCase([Problem(f"`{reference.name}` does not exist for {format_axes(axes)}")])
 
     def _statistic(self, reference: Reference, cell: Cell) -> Value:
-        if not reference.statistic or (isinstance(cell, Value) and cell.number is None):
-            return value_of(cell)
+        if isinstance(cell, Value) and (not reference.statistic or cell.number is None):
+            return cell
         if not isinstance(cell, Distribution):
             raise refuse(
                 f"`{reference.name}` is one number, not a distribution",
@@ -199,5 +226,11 @@ class FigureEvaluator(Evaluator):
         )
         if reference.statistic == "percentile" and not 0 <= arguments[0] <= 100:
             raise refuse("a percentile runs from 0 to 100", "write `.percentile(p=95)`")
-        value: Value = getattr(cell, reference.statistic)(*arguments)
-        return value
+        return statistic_of(cell, reference.statistic or "mean", *arguments)
+
+
+class _WidestEvaluator(FigureEvaluator):
+    """Reads each figure with an interval that holds whatever is unsettled about it."""
+
+    def _statistic(self, reference: Reference, cell: Cell) -> Value:
+        return super()._statistic(reference, cell).widest

@@ -16,7 +16,7 @@ from balancebook.core.errors import DesignError, refuse
 from balancebook.core.figure import Figure, full_name, value_of
 from balancebook.core.stats.distribution import CHANCE_STATISTICS, as_outcome
 from balancebook.core.stats.resampling import PAIRS, Sampling, moved, standardised
-from balancebook.core.value import Method, Value, is_open, weakest
+from balancebook.core.value import Method, Unsettled, Value, is_open, weakest
 from balancebook.language import objects, syntax
 from balancebook.language.functions import FUNCTIONS, traits_of
 from balancebook.language.objects import LazyLookup, Missing, Object
@@ -147,6 +147,7 @@ class FigureInputs:
     needs: dict[str, set[str]] = field(default_factory=dict)  # each analysis read, with its figures
     methods: set[Method] = field(default_factory=set)
     estimates: dict[str, Sampling] = field(default_factory=dict)  # by analysis
+    unsettled: dict[str, Unsettled] = field(default_factory=dict)  # by analysis
     _noted: set[object] = field(default_factory=set)
 
     @property
@@ -229,6 +230,8 @@ class FigureInputs:
             is_sd = reference.statistic == "sd"
             value = cell.sd() if is_sd and not isinstance(cell, Value) else value_of(cell)
             self.methods |= {cell.method, value.method}
+            if cell.unsettled:
+                self.unsettled.setdefault(reference.analysis, cell.unsettled)
             if value.interval:
                 self.estimates.setdefault(reference.analysis, Sampling(value.trials, value.seed))
 

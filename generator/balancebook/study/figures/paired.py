@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from balancebook.core.errors import DesignError
 from balancebook.core.stats.resampling import REPLICAS, Sampling
@@ -57,5 +58,5 @@ class PairedEvaluator(FigureEvaluator):
             # A comparison does not move until it flips, so it keeps the wider interval.
             if len(set(replicas)) > 2:
                 interval = (float(max(low, paired_low)), float(min(high, paired_high)))
-                return Value(found.number, "simulated", interval, found.trials, found.seed)
+                return replace(found, interval=interval)
         return found

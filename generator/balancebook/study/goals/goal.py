@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from balancebook.core.errors import Problems, suggest
+from balancebook.core.errors import Problem, Problems, suggest
 from balancebook.core.validation import read_table
-from balancebook.language.text_check import Doubt
 from balancebook.study.figures.references import Expression
 from balancebook.study.load.tables import GoalTable
 
@@ -21,11 +20,7 @@ class Goal:
     rising: str
     falling: str
     level: Literal["must", "watch"]
-    doubt: Doubt | None = None  # about some text in what it reads
-
-    @property
-    def rests_on_a_slip(self) -> bool:
-        return bool(self.doubt and self.doubt.meant)
+    doubt: Problem | None = None  # a doubtful reading that it rests on
 
     @property
     def expressions(self) -> list[Expression]:

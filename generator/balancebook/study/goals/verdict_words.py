@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from balancebook.core import words
 from balancebook.study.goals.verdicts import Verdict
@@ -49,9 +50,17 @@ def result(verdict: Verdict) -> str:
 
 def where(verdict: Verdict) -> str:
     """Which case the result is for or why there is none, and any reason to doubt it."""
-    doubt = verdict.goal.doubt
-    caveat = f"(but {words.in_quotes(doubt.message)})" if doubt else ""
+    caveat = f"(but {words.in_quotes(doubt(verdict))})" if verdict.doubt else ""
     return " ".join(filter(None, (_case(verdict), caveat)))
+
+
+def doubt(verdict: Verdict) -> str:
+    """What is in doubt, and what would settle it. Empty if nothing is."""
+    if not (found := verdict.doubt):
+        return ""
+    place = ", ".join(filter(None, (PurePath(found.file).name, found.cell))) if found.cell else ""
+    message = f"in {place}, {found.message}" if place else found.message
+    return f"{message}; {found.hint}" if found.hint else message
 
 
 def _case(verdict: Verdict) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
-from balancebook.core.errors import refuse, under
+from balancebook.core.errors import Problem, refuse, under
 from balancebook.core.numbers import TOLERANCE, Label, Number
 from balancebook.core.report import Slice
-from balancebook.core.value import Unit, Value
+from balancebook.core.value import Unit, Unsettled, Value
+from balancebook.core.words import plain
 from balancebook.study.figures.evaluator import Case, FigureEvaluator
 from balancebook.study.figures.references import as_reference
 from balancebook.study.figures.units import unit_of
@@ -36,6 +37,7 @@ class Verdict:
     # Set when the goal's value is one figure with no arithmetic, so that a chart can show its band.
     analysis: str = ""
     covers: Slice | None = None
+    doubt: Problem | None = None  # a guess, or unfinished games, that could change the verdict
 
     @property
     def fails(self) -> bool:
@@ -47,14 +49,14 @@ class Verdict:
 
     @property
     def is_in_doubt(self) -> bool:
-        """It would be met or nearly so, but reads text that is almost certainly misspelt."""
-        return self.status == "inconclusive" and self.goal.rests_on_a_slip
+        return self.status == "inconclusive" and self.doubt is not None
 
 
 @dataclass(frozen=True)
 class _Test:
     status: Status
     headroom: Number  # how far inside the target the value lies
+    unsettled: Unsettled | None  # if that is what leaves it inconclusive
     value: Value
     case: Case
     earlier: tuple[Label, Value] | None = None
@@ -76,6 +78,15 @@ def _in_order(lower: Value, upper: Value) -> tuple[Status, Number]:
     if lower_high <= upper_low + slack:
         return "met", headroom
     return ("missed" if lower_low > upper_high + slack else "inconclusive"), headroom
+
+
+def _tested(lower: Value, upper: Value) -> tuple[Status, Number, Unsettled | None]:
+    """As `_in_order`, over all that the values could be."""
+    status, headroom = _in_order(lower, upper)
+    causes = [it for it in (lower.unsettled, upper.unsettled) if it]
+    if causes and _in_order(lower.widest, upper.widest)[0] != status:
+        return "inconclusive", headroom, max(causes, key=lambda it: it.below + it.above)
+    return status, headroom, None
 
 
 def judge(
@@ -100,8 +111,8 @@ def judge(
     defined = [(case, value) for case, value in values if value.number is not None]
     if defined:
         tests = [*_band_tests(defined, low, high), *_trend_tests(defined, goal)]
-        tests = tests or [_Test("met", 0.0, value, case) for case, value in defined[:1]]
-        worst = max(tests, key=lambda test: (_BEST_FIRST.index(test.status), -test.headroom))
+        tests = tests or [_Test("met", 0.0, None, value, case) for case, value in defined[:1]]
+        worst = max(tests, key=_gravity)
         verdict = Verdict(
             goal,
             worst.status,
@@ -109,16 +120,44 @@ def judge(
             case=worst.case,
             earlier=worst.earlier,
             headroom=float(worst.headroom),
+            doubt=_as_doubt(worst.unsettled),
         )
     elif values:
         verdict = Verdict(goal, "missed", values[0][1])
     else:
         verdict = unjudged(goal, "no combination of its axes exists")
-    if verdict.status == "met" and goal.rests_on_a_slip:
-        verdict = replace(verdict, status="inconclusive")
+    doubt = goal.doubt or verdict.doubt or impossible_bound(goal, evaluator, low, high)
+    if verdict.status == "met":
+        # A case with no value might have had one, had its games been finished.
+        left_out = (it.unsettled for _, it in values if it.number is None)
+        doubt = doubt or _as_doubt(next(filter(None, left_out), None))
+    # A miss stands, so that a warning never turns a failing check into a passing one.
+    status = "inconclusive" if doubt and verdict.status == "met" else verdict.status
+    verdict = replace(verdict, status=status, doubt=doubt)
     undefined = len(values) - len(defined)
     verdict = replace(verdict, cases=len(defined), undefined_cases=undefined, min=low, max=high)
     return _described(verdict, evaluator) if described else verdict
+
+
+def _gravity(test: _Test) -> tuple[int, bool, Number]:
+    return _BEST_FIRST.index(test.status), bool(test.unsettled), -test.headroom
+
+
+def _as_doubt(unsettled: Unsettled | None) -> Problem | None:
+    return Problem(unsettled.message, unsettled.hint) if unsettled else None
+
+
+def impossible_bound(
+    goal: Goal, evaluator: FigureEvaluator, low: Value | None, high: Value | None
+) -> Problem | None:
+    """A warning if a chance has a bound above 1, which was probably meant as a percentage."""
+    for key, bound in (("min", low), ("max", high)):
+        if bound and bound.number is not None and bound.number > 1:
+            reference = as_reference(goal.value.tree, evaluator.catalogue)
+            if reference and unit_of(goal.value.tree, evaluator) == "chance":
+                hint = f'for a percentage write "{plain(bound.ends[0])}%"'
+                return Problem("a chance is never above 1", hint, ("goal", goal.id, key))
+    return None
 
 
 def _described(verdict: Verdict, evaluator: FigureEvaluator) -> Verdict:
@@ -141,9 +180,9 @@ def _band_tests(
 ) -> Iterator[_Test]:
     for case, value in values:
         if low:
-            yield _Test(*_in_order(low, value), value, case)
+            yield _Test(*_tested(low, value), value, case)
         if high:
-            yield _Test(*_in_order(value, high), value, case)
+            yield _Test(*_tested(value, high), value, case)
 
 
 def _trend_tests(values: list[tuple[Case, Value]], goal: Goal) -> Iterator[_Test]:
@@ -161,7 +200,7 @@ def _trend_tests(values: list[tuple[Case, Value]], goal: Goal) -> Iterator[_Test
         for case, value in line[1:]:
             for earlier_case, earlier in (previous, best):
                 pair = (earlier, value) if goal.rising else (value, earlier)
-                yield _Test(*_in_order(*pair), value, case, (earlier_case[axis], earlier))
+                yield _Test(*_tested(*pair), value, case, (earlier_case[axis], earlier))
             previous = (case, value)
             further = (
                 value.ends[0] >= best[1].ends[0]

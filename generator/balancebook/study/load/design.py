@@ -22,13 +22,14 @@ from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
 from balancebook.study.load.components.definition import Component, read_component
 from balancebook.study.load.components.usage import Usage
 from balancebook.study.load.dependencies import Needs, in_order_of_need, named_figures
-from balancebook.study.load.doubts import PlacedDoubt, doubts_behind, text_doubts
+from balancebook.study.load.doubts import OwnedDoubt, Tracer
 from balancebook.study.load.hidden import hidden_params, with_state_hint
 from balancebook.study.load.mismatches import mismatch_warnings
 from balancebook.study.load.project import shown
 from balancebook.study.load.scope import Definition, Scope, define_param
 from balancebook.study.load.source import Source
 from balancebook.study.load.tables import Outline, section
+from balancebook.study.load.text_doubts import PlacedDoubt, text_doubts
 from balancebook.study.load.tune_ranges import TuneRanges, read_tune_ranges
 from balancebook.study.load.unused import unused_labels, unused_names
 from balancebook.study.playtests.log import Playtest, read_playtest
@@ -56,7 +57,8 @@ class Design:
     tune_ranges: TuneRanges | None = None
     playtests: dict[str, Playtest] = field(default_factory=dict)
     readings: dict[Key, Reading] = field(default_factory=dict)  # by the table that names the file
-    doubts: list[PlacedDoubt] = field(default_factory=list)
+    text_doubts: list[PlacedDoubt] = field(default_factory=list)
+    doubts: list[OwnedDoubt] = field(default_factory=list)  # the warnings that are doubtful
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -91,7 +93,20 @@ class Design:
             figure: (*spec.more_axes.get(figure, ()), *axes)
             for figure, axes in figure_axes(self.tables["analysis"][name]).items()
         }
-        self.warnings += [it.under("analysis", name) for it in spec.warnings()]
+        self.warn(spec.warnings(), "analysis", name)
+        # Other points of a sweep may be read differently.
+        for _, other in analysis.specs[1:]:
+            self.warn((it for it in other.warnings() if it.is_doubtful), "analysis", name)
+
+    def warn(self, warnings: Iterable[Problem], *owner: str) -> None:
+        """With no `owner`, each warning's key is complete and starts with its owner."""
+        for warning in (it.under(*owner) for it in warnings):
+            if warning.is_doubtful:
+                doubt = OwnedDoubt(owner or warning.key[:2], warning)
+                if doubt in self.doubts:
+                    continue
+                self.doubts.append(doubt)
+            self.warnings.append(warning)
 
     def settle(self, analysis: Analysis) -> None:
         """Take in an analysis that has been read again, with the figures that it needs."""
@@ -101,7 +116,9 @@ class Design:
         self.add(analysis)
         if reading := analysis.specs[0][1].reading:
             self.readings["analysis", analysis.id] = reading
-            self.warnings += [it.under("analysis", analysis.id) for it in reading.guesses]
+            self.warn(reading.guesses, "analysis", analysis.id)
+        _check_text(self, {analysis.id: analysis})
+        _doubt_goals(self)
 
     def figures_behind(self, analyses: Iterable[str]) -> dict[str, frozenset[str]]:
         """The figures that these analyses read, directly or through others."""
@@ -124,7 +141,7 @@ class Design:
 def read_design(
     source: Source, variant: str | None = None, settings: Mapping[str, Any] | None = None
 ) -> Design:
-    problems, warnings = Problems(), list[Problem]()
+    problems = Problems()
     problems.extend(source.problems)
     tables = source.tables
     if variant is not None:
@@ -136,20 +153,13 @@ def read_design(
     _check_names(tables, problems)
     data_files: dict[Path, bytes] = {}
     scope, components = _read_scope(source, tables, settings or {}, data_files)
-    warnings += [warning for component in components for warning in component.warnings()]
     scope.captions = captions
     problems.extend(scope.problems())
-    warnings += unused_labels(tables)
-    warnings += hidden_params(tables, scope)
-    design = Design(
-        source,
-        variant,
-        tables,
-        scope,
-        data_files,
-        {it.name: it for it in components},
-        warnings=warnings,
-    )
+    design = Design(source, variant, tables, scope, data_files, {it.name: it for it in components})
+    for component in components:
+        design.warn(component.warnings(), "components", component.name)
+    design.warn(unused_labels(tables))
+    design.warn(hidden_params(tables, scope))
     _read_analyses(design, problems)
     _read_goals_and_notes(design, problems)
     also_read = {
@@ -160,13 +170,24 @@ def read_design(
             continue  # its rules have not been read yet
         # A name may look unused only because the expression that uses it has an error.
         if not problems.failed or (is_typo and problem.key[0] != "analysis"):
-            (problems.found if is_typo else warnings).append(problem)
+            if is_typo:
+                problems.found.append(problem)
+            else:
+                _warn_of_unused(design, problem)
     _read_tune_and_playtests(design, problems)
-    warnings += mismatch_warnings(scope.mismatches, tables)
+    design.warn(mismatch_warnings(scope.mismatches, tables))
     _gather_readings(design)
-    _gather_doubts(design)
+    _check_text(design, design.analyses)
+    _doubt_goals(design)
     design.problems = list(dict.fromkeys(with_state_hint(it, tables) for it in problems.found))
     return design
+
+
+def _warn_of_unused(design: Design, warning: Problem) -> None:
+    """It was meant to change something. Of a variant's new name, nothing says what."""
+    design.warnings.append(warning)
+    owner = warning.key[:2] if warning.key[0] == "analysis" else ()
+    design.doubts.append(OwnedDoubt(owner, warning))
 
 
 def _check_names(tables: dict[str, Any], problems: Problems) -> None:
@@ -215,29 +236,43 @@ def _gather_readings(design: Design) -> None:
     found |= {("playtest", name): it.reading for name, it in design.playtests.items()}
     design.readings = {key: reading for key, reading in found.items() if reading}
     for key, reading in design.readings.items():
-        design.warnings += [guess.under(*key) for guess in reading.guesses]
+        design.warn(reading.guesses, *map(str, key))
 
 
-def _gather_doubts(design: Design) -> None:
-    found = [*text_doubts(design.tables, design.scope, design.analyses)]
+def _check_text(design: Design, analyses: Mapping[str, Analysis]) -> None:
+    found = [*text_doubts(design.tables, design.scope, analyses)]
     for component in design.components.values():
         key = ("components", component.name, "where")
         found += [PlacedDoubt(key, doubt) for doubt in component.doubts(design.scope)]
-    # A variant may well leave out a piece that the design asks about.
-    design.doubts = [
-        it
-        for it in dict.fromkeys(found)
-        if it.doubt.meant or not it.doubt.is_missing or not design.inherits(*map(str, it.key[:2]))
-    ]
-    design.warnings += [it.warning for it in design.doubts]
+    for it in dict.fromkeys(found):
+        owner, is_absent = it.key[:2], it.doubt.is_missing and not it.doubt.meant
+        # A variant may well leave out a piece that the design asks about.
+        if it in design.text_doubts or (is_absent and design.inherits(*map(str, owner))):
+            continue
+        design.text_doubts.append(it)
+        design.warnings.append(it.warning)
+        if not (is_absent and _is_written(design, it.doubt.text)):
+            design.doubts.append(OwnedDoubt(owner, it.warning))
+
+
+def _is_written(design: Design, text: str) -> bool:
+    """Whether a piece that `where` leaves out has this text, so that it is no mistake."""
+    filtered = (it for it in design.components.values() if it.table.where)
+    return any(text in entry.fields.values() for it in filtered for entry in it.entries)
+
+
+def _doubt_goals(design: Design) -> None:
+    """Give each goal the first doubt that it rests on."""
+    tracer = Tracer(design.tables, design.scope, design.components, design.readings)
     for name, goal in design.goals.items() if design.doubts else ():
-        read = [(it.analysis, it.figure) for each in goal.expressions for it in each.references]
-        sources = design.figures_behind(analysis for analysis, _ in read)
-        read += [(analysis, it) for analysis, figures in sources.items() for it in figures]
-        behind = doubts_behind(goal.expressions, read, design.doubts, design.tables, design.scope)
-        behind += [it.doubt for it in design.doubts if it.key[:2] == ("goal", name)]
-        doubt = max(behind, key=lambda it: bool(it.meant), default=None)
-        design.goals[name] = replace(goal, doubt=doubt)
+        figures: dict[str, set[str]] = {}
+        for reference in (it for each in goal.expressions for it in each.references):
+            figures.setdefault(reference.analysis, set()).add(reference.figure)
+        for analysis, read in design.figures_behind(figures).items():
+            figures.setdefault(analysis, set()).update(read)
+        basis = tracer.basis(name, [it.source for it in goal.expressions], figures)
+        doubt = next(filter(basis.includes, design.doubts), None)
+        design.goals[name] = replace(goal, doubt=doubt.warning if doubt else None)
 
 
 def _check_not_misspelt(design: Design, part: str, name: str) -> None:

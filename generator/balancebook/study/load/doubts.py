@@ -1,161 +1,160 @@
-"""Check the text in all of a design's expressions, and find which goals rest on a doubt."""
+"""Find which goals rest on a doubtful reading. Such a goal is never met: it is *in doubt*.
 
+Mark a warning as doubtful if the other reading could change a figure. Its hint must say what settles it.
+
+    Problem(message, hint).doubtful()          # everything that its owner gives is in doubt
+    Problem(message, hint).doubtful("cost")    # only these fields of a component, or figures of an analysis
+
+Then report it as any other warning: in `Reading.guesses`, `Component.warnings`, `Spec.warnings`, or from
+a run in `Report.warnings`. Its *owner* is the param, component, analysis or goal that reported it.
+One with a key under `let.NAME` or `ask.NAME` reaches only the figures that need that name.
+A run's doubts travel with its figures instead (as `Unsettled`), as they differ from run to run.
+"""
+
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from balancebook.core import words
 from balancebook.core.errors import DesignError, Key, Problem
-from balancebook.core.report import Finding
 from balancebook.language import syntax
+from balancebook.language.objects import field_among
 from balancebook.language.parser import parse
-from balancebook.language.text_check import UNKNOWN, Doubt, Possible, TextChecker
-from balancebook.study.figures.references import Expression
-from balancebook.study.load.analyses import Analysis
-from balancebook.study.load.scope import Scope, mentions, strings_in
-from balancebook.study.load.tables import PROSE, section
+from balancebook.sheets.reading import Reading
+from balancebook.study.load.components.definition import Component
+from balancebook.study.load.components.pieces import PARTS, Computed
+from balancebook.study.load.scope import Scope, strings_in
+from balancebook.study.load.tables import without_prose
 
-_NOT_EXPRESSIONS = (*PROSE, "kind", "text", "file", "sheet", "where", "sweep", "words")
-# An analysis's tables whose keys are names that its other expressions can use.
-_NAMING = ("let", "ask", "start", "next")
-_CONDITIONS = ("given", "until", "reshuffle")
+# Kinds read these fields without a design naming them.
+_ALWAYS_READ = (*PARTS, "symbol")
 
 
 @dataclass(frozen=True)
-class PlacedDoubt:
-    key: Key
-    doubt: Doubt
-    place: Problem | None = None  # where that is finer than the key
-
-    @property
-    def warning(self) -> Problem:
-        return self.place or Problem(self.doubt.message, self.doubt.hint, self.key)
-
-    @property
-    def finding(self) -> Finding:
-        text = ". ".join(map(_sentence, (self.doubt.message, self.doubt.hint)))
-        return Finding(
-            f"slip {self.doubt.text}", text if text[-1] == "?" else f"{text}.", "warning"
-        )
+class OwnedDoubt:
+    owner: Key  # such as ("components", "deck"), or () for the whole design
+    warning: Problem
 
 
-def _sentence(text: str) -> str:
-    return words.capital(words.in_quotes(text))
+@dataclass
+class Basis:
+    """All that one goal rests on."""
+
+    goal: str
+    figures: dict[str, set[str]]  # by analysis
+    needed: dict[str, set[str]]  # by analysis: those figures, and the lets and asks behind them
+    names: set[str]  # params and components
+    fields: dict[str, set[str]]  # by component
+
+    def includes(self, doubt: OwnedDoubt) -> bool:
+        only = doubt.warning.affects
+        match doubt.owner:
+            case ("goal", name):
+                return name == self.goal
+            case ("params", name):
+                return name in self.names
+            case ("components", str() as name):
+                read = self.fields.get(name)
+                return read is not None and (not only or any(field_among(it, read) for it in only))
+            case ("analysis", str() as name) if name in self.figures:
+                if only and self.figures[name].isdisjoint(only):
+                    return False
+                return _is_needed(doubt.warning.key[2:], self.needed[name])
+        return not doubt.owner
 
 
-def _expressions(table: Any) -> Iterator[tuple[Key, syntax.Node]]:
-    for key, text in strings_in(table):
-        if not key or key[0] not in _NOT_EXPRESSIONS:
-            with suppress(DesignError):
-                yield key, parse(text)
+def _is_needed(key: Key, needed: set[str]) -> bool:
+    """Whether a key of an analysis bears on the figures that need these names."""
+    return len(key) < 2 or key[0] not in ("let", "ask") or key[1] in needed
 
 
-class _Names:
-    """What each name could be, among the design's own and those of one analysis."""
-
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.known: dict[str, Possible] = {}
-        self.checker = TextChecker(self.possible_for)
-
-    def possible_for(self, name: str) -> Possible:
-        if name not in self.known:
-            try:
-                self.known[name] = Possible.of(self.scope.look_up(name))
-            except DesignError:
-                self.known[name] = UNKNOWN
-        return self.known[name]
+def _words_in(text: str) -> set[str]:
+    """The names and fields that a text may read. It may be an expression, a heading or a game's rules."""
+    try:
+        nodes = syntax.walk(parse(text))
+    except DesignError:
+        return {text, *re.findall(r"\w+", text)}
+    return {text, *(it.name for it in nodes if isinstance(it, syntax.Name | syntax.Field))}
 
 
-def text_doubts(
-    tables: Mapping[str, Any], scope: Scope, analyses: Mapping[str, Analysis]
-) -> Iterator[PlacedDoubt]:
-    outer = _Names(scope)
-    for part in ("params", "goal"):
-        for name, raw in section(tables, part).items():
-            for key, tree in _expressions(raw):
-                yield from (
-                    PlacedDoubt((part, name, *key), it) for it in outer.checker.doubts(tree)
-                )
-    for name, analysis in analyses.items():
-        names, expressions = _Names(scope), list(_expressions(tables["analysis"][name]))
-        for swept, values in analysis.swept_values.items():
-            names.known[swept] = Possible.among(values)
-        for own in analysis.specs[0][1].stands_for:
-            every = {it for _, spec in analysis.specs for it in spec.stands_for[own]}
-            are_names = all(isinstance(it, str) for it in every)
-            names.known[own] = (
-                Possible.in_column("name", every) if are_names else Possible.among(every)
-            )
-        names.known |= dict.fromkeys(_varying(tables, scope, analysis.swept), UNKNOWN)
-        names.checker.learn(
-            [(str(key[1]), it) for key, it in expressions if key[0] in _NAMING and key[1:]]
-        )
-        for key, tree in expressions:
-            for doubt in names.checker.doubts(tree, is_condition=key[0] in _CONDITIONS):
-                yield PlacedDoubt(("analysis", name, *key), doubt)
-        yield from _slips(name, analysis)
+def _words_of(texts: Iterable[str]) -> set[str]:
+    return {word for text in set(texts) for word in _words_in(text)}
 
 
-def _slips(name: str, analysis: Analysis) -> Iterator[PlacedDoubt]:
-    """Those that every point of a sweep has."""
-    first, *others = (spec.slips() for _, spec in analysis.specs)
-    for text, problem, meant in first:
-        if all(any(it.text == text for it in slips) for slips in others):
-            doubt = Doubt(problem.message, problem.hint, text, True, meant)
-            yield PlacedDoubt(("analysis", name), doubt, problem.under("analysis", name))
+def _keys_in(raw: Any) -> Iterator[str]:
+    """A table may be keyed by fields, as a list of weights is."""
+    for key, item in raw.items() if isinstance(raw, dict) else ():
+        yield key
+        yield from _keys_in(item)
 
 
-def doubts_in(expression: Expression, scope: Scope) -> Iterator[Doubt]:
-    return _Names(scope).checker.doubts(expression.tree)
-
-
-def _varying(tables: Mapping[str, Any], scope: Scope, swept: Iterable[str]) -> set[str]:
-    """The names that may hold other pieces at other points of a sweep."""
-    stale, components = scope.depending_on(swept), section(tables, "components")
-    filtered = (
-        name
-        for name, table in components.items()
-        if isinstance(table, dict) and not stale.isdisjoint(mentions(table.get("where")))
-    )
-    return scope.depending_on([*filtered, *(stale - {*swept, *components})]) - set(swept)
-
-
-def doubts_behind(
-    expressions: Iterable[Expression],
-    figures: Iterable[tuple[str, str]],
-    doubts: Iterable[PlacedDoubt],
-    tables: Mapping[str, Any],
-    scope: Scope,
-) -> list[Doubt]:
-    """The doubts in whatever these expressions read. `figures` are those that they rest on."""
-    keys: set[Key] = set()
-    names = {name for expression in expressions for name in syntax.names_in(expression.tree)}
-    for analysis, figure in figures:
-        keys.add(("analysis", analysis))
-        for key, tree in _behind_figure(tables["analysis"][analysis], figure):
-            keys.add(("analysis", analysis, *key))
-            names.update(syntax.names_in(tree))
-    return [
-        it.doubt
-        for it in doubts
-        if it.key in keys
-        or (
-            it.key[0] in ("params", "components")
-            and not names.isdisjoint(scope.depending_on([str(it.key[1])]))
-        )
-    ]
-
-
-def _behind_figure(table: Any, figure: str) -> list[tuple[Key, syntax.Node]]:
-    """An analysis's expressions, less the lets and asks that this figure does not need."""
-    every, needed = list(_expressions(table)), {figure}
+def _behind_figures(table: Mapping[str, Any], figures: set[str]) -> set[str]:
+    """The words in an analysis, less those in the lets and asks that these figures do not need."""
+    table = without_prose(table)
+    weighted = _keys_in({key: it for key, it in table.items() if key not in ("let", "ask")})
+    texts = [(key, text) for key, text in strings_in(table) if key[0] != "kind"]
+    needed = {*figures, *(it for it in weighted if it not in table)}
     while True:
-        found = [
-            (key, it) for key, it in every if key[0] not in ("let", "ask") or key[-1] in needed
-        ]
-        used = {name for _, tree in found for name in syntax.names_in(tree)}
+        used = _words_of(text for key, text in texts if _is_needed(key, needed))
         if used <= needed:
-            return found
+            return needed
         needed |= used
+
+
+@dataclass
+class Tracer:
+    """Follows what goals read, back to the cells of the components."""
+
+    tables: Mapping[str, Any]
+    scope: Scope
+    components: Mapping[str, Component]
+    readings: Mapping[Key, Reading]
+
+    def basis(self, goal: str, sources: Iterable[str], figures: dict[str, set[str]]) -> Basis:
+        """`sources` are its expressions, and `figures` all that they read, even through others."""
+        needed = {
+            name: _behind_figures(self.tables["analysis"][name], read)
+            for name, read in figures.items()
+        }
+        words = _words_of(sources).union(*needed.values())
+        for name in figures:
+            if reading := self.readings.get(("analysis", name)):
+                cells = (it for row in reading.cells.values() for it in row.values())
+                words |= _words_of(cells) | set(re.findall(r"\w+", reading.content))
+        has_effects = any("rules" in self.tables["analysis"][name] for name in figures)
+        while not (more := self._behind_names(words, has_effects)) <= words:
+            words |= more
+        fields = {
+            name: self._fields_read(component, words)
+            for name, component in self.components.items()
+            if name in words
+        }
+        return Basis(goal, figures, needed, words & self.scope.names, fields)
+
+    def _behind_names(self, words: set[str], has_effects: bool) -> set[str]:
+        """The words in the params and components that these words name."""
+        texts: list[str] = []
+        for name in words & self.scope.definitions.keys():
+            if component := self.components.get(name):
+                texts += _texts_behind(component, self._fields_read(component, words), has_effects)
+            else:
+                texts += (text for _, text in strings_in(self.scope.definitions[name].raw))
+        return _words_of(texts)
+
+    def _fields_read(self, component: Component, words: set[str]) -> set[str]:
+        columns = component.fields_by_column
+        named = filter(None, (field_among(word, columns) for word in (*words, *_ALWAYS_READ)))
+        return {*PARTS, *(field for it in named for field in columns[it])}
+
+
+def _texts_behind(component: Component, fields: set[str], has_effects: bool) -> Iterator[str]:
+    """Its filter, and the formulas in these fields. A game may also run a cell's text as rules."""
+    table = component.table
+    yield from (text for _, text in strings_in([table.where, table.values]))
+    cells = [it.fields[field] for it in component.entries for field in fields & it.fields.keys()]
+    cells += [it.written for it in component.edits if not fields.isdisjoint(it.fields)]
+    for cell in cells:
+        if isinstance(cell, Computed):
+            yield cell.source
+        elif has_effects and isinstance(cell, str):
+            yield cell

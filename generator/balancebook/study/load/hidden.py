@@ -22,7 +22,7 @@ def hidden_params(tables: Mapping[str, Any], scope: Scope) -> Iterator[Problem]:
             for reader in sorted(scope.depending_on([name]) & mentions(later) - own.keys())[:1]:
                 message = f"`{reader}` reads the param `{name}`, and does not change when this `{name}` does"
                 hint = f"rename one if that is meant, or {_ADVICE}"
-                yield Problem(message, hint, ("analysis", analysis, own[name], name))
+                yield Problem(message, hint, ("analysis", analysis, own[name], name)).doubtful()
 
 
 def with_state_hint(problem: Problem, tables: Mapping[str, Any]) -> Problem:

@@ -9,6 +9,7 @@ from balancebook.core.figure import Figure
 from balancebook.core.inexact import Inexact
 from balancebook.core.report import Report
 from balancebook.core.stats.resampling import PAIRS, REPLICAS
+from balancebook.core.value import Unsettled
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.inputs import FigureInputs, Supply
 from balancebook.study.load.analyses import Analysis, SweepPoint, read_analysis
@@ -104,7 +105,17 @@ def run_dependent(
             f"this works for the estimate from `{source}`, but not for most of the values near it",
             "where it needs a whole number, use `round`",
         )
+    for cause in list(inputs.unsettled.values())[:1]:
+        outcome = _doubted(outcome, Unsettled(cause.message, cause.hint))
     return replace(outcome, replicas=tuple(_figures(analysis, it) for it in replicas))
+
+
+def _doubted(outcome: AnalysisOutcome, unsettled: Unsettled) -> AnalysisOutcome:
+    reports = []
+    for point, report in outcome.reports:
+        figures = {name: it.doubted(unsettled) for name, it in report.figures.items()}
+        reports.append((point, replace(report, figures=figures)))
+    return replace(outcome, reports=tuple(reports))
 
 
 def _replica(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from balancebook.core import words
-from balancebook.core.errors import DesignError
+from balancebook.core.errors import DesignError, Problem
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.report import Finding, Report
 from balancebook.kinds.kind import Request
@@ -62,6 +62,11 @@ class AnalysisOutcome:
             if headline.is_asked:
                 kept += dips(headline, self.figures[headline.shows.figure], self.analysis)
         return kept
+
+    @property
+    def warnings(self) -> list[Problem]:
+        found = [(point, DesignError(it.warnings)) for point, it in self.reports]
+        return [it.under("analysis", self.analysis.id) for it in across_sweep(found, len(found))]
 
     def _pooled(self, finding: Finding, points: list[SweepPoint]) -> str:
         """Say how widely a warning holds, and for which swept values it always does."""

@@ -37,6 +37,7 @@ def run_analyses(
                 outcomes[name] = outcome_of(design.analyses[name], [next(results) for _ in tasks])
         design.problems += problems.found
         _run_dependents(design, wanted, outcomes, runner)
+        design.warnings += [warning for it in outcomes.values() for warning in it.warnings]
         every.append(
             {it: outcomes[it] for it in section(design.tables, "analysis") if it in outcomes}
         )
