@@ -256,9 +256,10 @@ class Section:
 class Playable:
     """A game for a browser to play. The first two are JSON."""
 
-    rules: str  # a link is tied to these
+    rules: str  # as the browser runs them
     extras: str  # the bots, and how things look
     figure: str  # that a log of plays can be compared with, if any
+    canonical_rules: str = ""  # a link is tied to these, or else to `rules`
 
 
 @dataclass(frozen=True)

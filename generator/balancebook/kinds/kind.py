@@ -90,6 +90,16 @@ class Spec(StrictTable):
         return {}
 
     @property
+    def also_reads_fields(self) -> Collection[str]:
+        """The fields of pieces that it reads, besides those that its expressions name."""
+        return ()
+
+    @property
+    def shows_faces(self) -> bool:
+        """Whether its page shows each card's `face`, or else its `text`."""
+        return False
+
+    @property
     def stands_for(self) -> Mapping[str, Collection[Object]]:
         """All that each name which the kind supplies, such as `row`, may be."""
         return {}

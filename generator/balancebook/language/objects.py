@@ -85,6 +85,8 @@ class Piece:
     label: str
     fields: dict[str, FieldValue]
     blanks: tuple[str, ...] = ()  # the fields that it lacks
+    face: tuple[str, ...] | None = None  # the fields that a card shows, if the design lists them
+    told_by: tuple[str, ...] = ()  # fields that may be in its label, though no rule reads them
 
     def get(self, name: str) -> Number | str:
         if (spelling := field_among(name, self.fields)) is not None:

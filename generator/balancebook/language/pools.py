@@ -246,7 +246,7 @@ def with_fields(piece: Piece, names: Collection[str]) -> Piece:
     if not (lacking := tuple(name for name in names if name not in piece.fields)):
         return piece
     fields = {**dict.fromkeys(names, FALSE), **piece.fields}
-    return Piece(piece.label, fields, piece.blanks + lacking)
+    return replace(piece, fields=fields, blanks=piece.blanks + lacking)
 
 
 def join(*operands: Object) -> Pool:

@@ -7,7 +7,7 @@
         const [match, whims] = [new GameMatch(rules, extras, BigInt(seed)), new Random(new Random(BigInt(seed)).bits())];
         while (match.mover >= 0) match.play(match.botMove(bots[match.mover], whims));
         const ending = match.fault ? [] : [...match.m.subarray(26, 30 + 6 * rules.seats)].map((it) => it + 0);
-        return [match.status, match.choices, checksum(match.events.flat()), checksum(match.position().slice(1)), ending];
+        return [match.status, match.choices, checksum(match.events.flat()), checksum([...match.m.subarray(match.program.declared[0], match.program.declared[1])]), ending];
       }),
 
     chances: (rules, extras, seed, moves) => {

@@ -14,7 +14,9 @@ from balancebook.study.load.analyses import SweepPoint
 from balancebook.study.run.cache import digest
 
 _SETTINGS = {"hide": ["toc"], "search": {"exclude": True}}
-_DIGEST_LENGTH = 10
+# The page knows a link from 0.2.0 by its shorter digest, which covered a whole game's compiled code.
+_DATA_DIGEST_LENGTH = 10
+_RULES_DIGEST_LENGTH = 12
 
 
 def cases_of(study: Study, name: str) -> list[tuple[SweepPoint, Playable]]:
@@ -46,10 +48,13 @@ def files(study: Study, name: str, page: Page, full_page: str) -> dict[str, byte
 
 
 def _case(label: str, point: SweepPoint, playable: Playable) -> dict[str, Any]:
+    of_data = digest(playable.rules)[:_DATA_DIGEST_LENGTH]
+    of_rules = digest(playable.canonical_rules)[:_RULES_DIGEST_LENGTH]
     return {
         "label": words.capital(label),
         "point": {name: words.typed(it) for name, it in point.items()},
-        "digest": digest(playable.rules)[:_DIGEST_LENGTH],
+        "digest": of_rules if playable.canonical_rules else of_data,
+        "dataDigest": of_data,
         "rules": json.loads(playable.rules),
         "extras": json.loads(playable.extras),
     }

@@ -115,6 +115,10 @@ class CostingSpec(Spec):
             raise refuse(message, "give some a number for the cost and each stat", ("from",))
         return self
 
+    @property
+    def also_reads_fields(self) -> tuple[str, ...]:
+        return (self.cost, *self.stats)
+
     def why_left_out(self, piece: Piece) -> str:
         """Empty if the piece has a cost, and a number for each stat."""
         cost = piece.get(self.cost)

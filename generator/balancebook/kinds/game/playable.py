@@ -1,7 +1,6 @@
 """What a browser needs to play the game. `handbook/play/js/game/instructions.js` describes the data."""
 
 import json
-import re
 from dataclasses import asdict
 from typing import Any
 
@@ -11,7 +10,6 @@ from balancebook.engines.games.bots.export import exported
 from balancebook.engines.games.compiler.program import Program
 from balancebook.engines.games.machine.narration import has_verdict
 from balancebook.kinds.game.results import Results
-from balancebook.sheets.totals import COPIES
 
 
 def playable(results: Results) -> Playable:
@@ -20,7 +18,7 @@ def playable(results: Results) -> Playable:
     extras = {
         "strategies": program.strategies,
         "faults": [words.in_quotes(it[0].message) if it else "" for it in program.faults],
-        "faces": [[it for it in face if not re.fullmatch(COPIES, it[0])] for face in program.faces],
+        "faces": program.faces,
         "has_verdict": has_verdict(program),
         "learner": learner and exported(learner, program),
     }
@@ -29,6 +27,7 @@ def playable(results: Results) -> Playable:
         json.dumps(_rules(program) | {"move_cap": results.spec.move_cap}),
         json.dumps(extras),
         f"{figure}(bot={bot!r}, seat=1)" if bot in results.bots else "",
+        results.spec.canonical_rules,
     )
 
 

@@ -10,7 +10,9 @@ from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
 from balancebook.engines.games.compiler.program import Program
 from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.rules.names import fields_read
 from balancebook.kinds.fields import USABLE_NAMES, Names, Switch, Whole, between, how_many, scope_of
+from balancebook.kinds.game.canonical import canonical_rules
 from balancebook.kinds.game.fields import Source, SourceOrList, Start
 from balancebook.kinds.game.setup import definition_of
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
@@ -66,6 +68,8 @@ class GameSpec(ChanceSpec):
     play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
     _program: Program = PrivateAttr()
     _outer: dict[str, Object] = PrivateAttr()
+    _fields_read: set[str] = PrivateAttr()
+    _canonical_rules: str = PrivateAttr()
 
     @classmethod
     def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
@@ -87,6 +91,8 @@ class GameSpec(ChanceSpec):
         with problems.at():
             game = definition_of(self, scope_of(info))
             self._program, self._outer = compile_game(game), game.outer
+            self._fields_read = fields_read(game)
+            self._canonical_rules = canonical_rules(game, self.rules, self.move_cap)
         problems.stop_if_any()
         return self
 
@@ -97,6 +103,18 @@ class GameSpec(ChanceSpec):
     @property
     def also_reads(self) -> Mapping[str, Object]:
         return self._outer
+
+    @property
+    def also_reads_fields(self) -> set[str]:
+        return self._fields_read
+
+    @property
+    def shows_faces(self) -> bool:
+        return self.play
+
+    @property
+    def canonical_rules(self) -> str:
+        return self._canonical_rules
 
     def pilot(self, number: int) -> Self | None:
         """There is no quick way to solve a game or train a learner."""

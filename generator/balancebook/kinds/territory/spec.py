@@ -103,6 +103,10 @@ class TerritorySpec(ChanceSpec):
         problems.stop_if_any()
         return self
 
+    @property
+    def also_reads_fields(self) -> tuple[str, ...]:
+        return ("symbol", "colour")
+
     def rules(self) -> Rules:
         is_mapped = "map" in self.board.model_fields_set
         with under("terrain" if self.terrain else "worth"):

@@ -75,6 +75,9 @@ class ComponentTable(SheetKeys):
     )
     file: str = Field("", description="A spreadsheet with a row for each sort of piece.")
     columns: Columns = Field({}, description="The heading for a field, as in `count = 'Num'`.")
+    face: list[str] | None = Field(
+        None, description="The fields that a card shows. By default, those read, and `text`."
+    )
     edits: dict[str, Annotated[Any, WithJsonSchema(_PIECE_SCHEMA)]] = Field(
         {}, alias="set", description="Cells to change, as in `set.Goblin.points = 3`."
     )

@@ -20,6 +20,7 @@ from balancebook.engines.games.compiler.values import is_pool
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules.checks import Checked, check_paths
 from balancebook.engines.games.rules.definition import Definition, Pile, Written
+from balancebook.engines.games.rules.names import fields_read
 
 _MOST_PASSES = 30
 
@@ -162,7 +163,7 @@ def _program(whole: Pass) -> Program:
         sites=sites,
         labels=list(asm.catalogue.labels),
         kinds=kinds,
-        faces=tuple(face_of(it, game.effects) for it in layout.kinds),
+        faces=tuple(face_of(it, asm.catalogue.fields_read, game.effects) for it in layout.kinds),
         numbers=tuple(layout.numbers),
         piles=tuple(layout.piles),
         declared=(layout.declared.address, len(layout.memory)),
@@ -185,7 +186,7 @@ def compile_game(game: Definition) -> Program:
     """The game's names must have been checked. Raises DesignError with every mistake found."""
     checked = check_paths(game)
     holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
-    learned = Learned(Catalogue([*holds, *game.outer.values()]))
+    learned = Learned(Catalogue([*holds, *game.outer.values()], fields_read(game)))
     try:
         learned.admit(tuple(item for pool in holds for item, _ in pool.runs))
         for _ in range(_MOST_PASSES):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from balancebook.core import words
 from balancebook.language.filters import likeness
-from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, contents
+from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, contents, field_among
 
 T = TypeVar("T")
 Entries = tuple[Object, ...]
@@ -33,8 +33,14 @@ def is_plain_number(obj: Object) -> bool:
     return isinstance(obj, Fraction)
 
 
-def face_of(obj: Object, effects: Container[str]) -> tuple[tuple[str, str], ...]:
-    """The fields that a player would read on a piece. A sentence among them stands in for its effects."""
+def _fields_among(names: Iterable[str], piece: Piece) -> set[str]:
+    return {field for name in names if (field := field_among(name, piece.fields))}
+
+
+def face_of(
+    obj: Object, read: Iterable[str], effects: Container[str]
+) -> tuple[tuple[str, str], ...]:
+    """The fields that a card shows. Unless the design lists them, a sentence stands in for the effects."""
     if not isinstance(obj, Piece):
         return ()
     written = {
@@ -42,7 +48,11 @@ def face_of(obj: Object, effects: Container[str]) -> tuple[tuple[str, str], ...]
         for name, it in obj.fields.items()
         if isinstance(it, str | Fraction) and name not in obj.blanks
     }
-    shown = {name: it for name, it in written.items() if it not in ("", obj.label)}
+    filled = {name: it for name, it in written.items() if it not in ("", obj.label)}
+    if obj.face is not None:
+        return tuple((name, filled[name]) for name in obj.face if name in filled)
+    public = _fields_among([*read, "text"], obj)
+    shown = {name: it for name, it in filled.items() if name in public}
     plain = {name: it for name, it in shown.items() if name not in effects}
     has_sentence = any(it.count(" ") >= _SPACES_IN_A_SENTENCE for it in plain.values())
     return tuple((plain if has_sentence else shown).items())
@@ -65,8 +75,9 @@ def _in_component_order(everything: list[Object]) -> list[Piece]:
 
 
 class Catalogue:
-    def __init__(self, outer: Iterable[Object]) -> None:
+    def __init__(self, outer: Iterable[Object], fields_read: set[str]) -> None:
         """Components go in the order in which `outer` first has their pieces."""
+        self.fields_read = fields_read
         self._identities: dict[Piece, Hashable] = {}
         self._memos: dict[Hashable, tuple[object, Any]] = {}
         self._tuples: dict[tuple[int, ...], Entries] = {}
@@ -136,16 +147,31 @@ class Catalogue:
         )
 
     def _in_words(self, obj: Object) -> str:
-        """Pieces that share a name are told apart by the fields in which they differ."""
+        """Pieces that share a name are told apart by the fields in which they differ, or else numbered."""
         if isinstance(obj, Pool):
             return "[" + ", ".join(self._in_words(it) for it, _ in obj.present()) + "]"
         if not isinstance(obj, Piece):
             return words.label(obj) if isinstance(obj, str | Fraction) else "?"
-        others = self._namesakes.get(obj.label, {}).values()
-        differing = [
-            str(value) if isinstance(value, str) else f"{field} {words.label(value)}"
-            for field, value in obj.fields.items()
-            if isinstance(value, str | Fraction)
-            and any(it.fields.get(field, 0) != value for it in others)
-        ]
-        return f"{obj.label} ({', '.join(differing[:3])})" if differing else str(obj.label)
+        differing = self._differences(obj)
+        label = f"{obj.label} ({', '.join(differing[:3])})" if differing else str(obj.label)
+        namesakes = self._namesakes.get(obj.label, {})
+        twins = [key for key, it in namesakes.items() if self._differences(it) == differing]
+        if len(twins) > 1 and self.identity(obj) in twins:
+            return f"{label} #{twins.index(self.identity(obj)) + 1}"
+        return label
+
+    def _differences(self, piece: Piece) -> list[str]:
+        """From its namesakes. Labels are published, so a field that nothing reads stays out of them."""
+
+        def work() -> list[str]:
+            others = self._namesakes.get(piece.label, {}).values()
+            public = _fields_among([*self.fields_read, *piece.told_by], piece)
+            return [
+                str(value) if isinstance(value, str) else f"{field} {words.label(value)}"
+                for field, value in piece.fields.items()
+                if field in public
+                and isinstance(value, str | Fraction)
+                and any(it.fields.get(field, 0) != value for it in others)
+            ]
+
+        return self.remembered(("differences", id(piece)), piece, work)

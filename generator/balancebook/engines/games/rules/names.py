@@ -99,6 +99,12 @@ def expressions_of(game: Definition) -> Iterator[tuple[Node, Location, set[str]]
             yield written.tree, written.at, {"won"} if written in game.asks.values() else set()
 
 
+def fields_read(game: Definition) -> set[str]:
+    """The fields of pieces that any part of the game names. A piece used as a number is its `value`."""
+    parts = (part for node, _, _ in expressions_of(game) for part in syntax.walk(node))
+    return {"value", *game.effects, *(it.name for it in parts if isinstance(it, syntax.Field))}
+
+
 def _check_functions(game: Definition) -> None:
     """A function is written out wherever it is used, so it cannot use itself."""
     formulas = {name: it.formula for name, it in game.rules.items() if it.formula}

@@ -13,6 +13,8 @@ interface Match {
   outcome(): Outcome | null;
   /** Numbers that differ if the position does. */
   position(): number[];
+  /** What `position` may have been in 0.2.0, after its first number, which was a place in the compiled code. */
+  formerPositions?(): number[][];
 }
 
 interface Outcome {
@@ -54,6 +56,8 @@ interface Case {
   label: string;
   point: Record<string, string>;
   digest: string;
+  /** Of `rules` as they are here. Links from 0.2.0 have this one. */
+  dataDigest: string;
   rules: any;
   extras: any;
 }

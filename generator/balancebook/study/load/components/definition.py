@@ -17,6 +17,7 @@ from balancebook.sheets.reading import Reading
 from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formula
 from balancebook.study.load.components import inline
 from balancebook.study.load.components.edits import Edit, Placer, edited, read_edits
+from balancebook.study.load.components.faces import read_face, with_faces
 from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, Written, pool_of
 from balancebook.study.load.components.usage import Usage
@@ -32,6 +33,8 @@ class Component:
     entries: list[Entry] = field(default_factory=list)  # none for `values`, which need the params
     piece_list: PieceList | None = None
     edits: list[Edit] = field(default_factory=list)
+    face: tuple[str, ...] | None = None
+    design_strings: str = ""
 
     @property
     def fields(self) -> list[str]:
@@ -88,6 +91,9 @@ class Component:
         return edited(rows, self.edits, scope)
 
     def _pool(self, scope: Scope) -> Pool:
+        return with_faces(self._pieces(scope), self.face, self.design_strings)
+
+    def _pieces(self, scope: Scope) -> Pool:
         rows, fields = self.kept(self.rows(scope), scope), [*self.fields, "name", "count"]
         if not self.piece_list:
             return pool_of(self.name, rows, fields, needed=fields)
@@ -157,6 +163,8 @@ def read_component(
         raise refuse("there are no pieces", "add at least one", (source,))
     fields = component.fields_by_column
     component.edits = read_edits(table.edits, component.entries, fields, usage.names, placer)
+    component.face = read_face(table.face, list(fields))
+    component.design_strings = usage.strings
     return component
 
 

@@ -72,6 +72,11 @@ class Usage:
         return True
 
     @cached_property
+    def strings(self) -> str:
+        """All that it has in quotes, a line for each."""
+        return "\n".join(text for _, text in strings_in(self.tables))
+
+    @cached_property
     def words(self) -> set[str]:
         return set(re.findall(r"\w+", self.text.casefold()))
 

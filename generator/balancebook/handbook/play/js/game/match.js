@@ -5,6 +5,8 @@ import { i, limits } from "./instructions.js";
 import { Fault, run } from "./interpreter.js";
 import { weighOptions } from "./learner.js";
 
+const MOST_DECKS = 8;
+
 /** @implements {Match} */
 export class GameMatch {
   /** @param {import("./instructions.js").Program} program @param {import("./instructions.js").Extras} extras @param {bigint} seed */
@@ -105,7 +107,30 @@ export class GameMatch {
     };
   }
 
+  /** Stored links hold a checksum of this, so it must not depend on how the rules were compiled. */
   position() {
-    return [this.m[i.PC], ...this.m.subarray(this.program.declared[0], this.program.declared[1])];
+    const { numbers, piles } = this.program;
+    return [this.mover, this.legalMoves().length, ...[...numbers, ...piles].flatMap((it) => this.cellsOf(it))];
+  }
+
+  /** A number's or a list's cells, or a pile's size and then its copies of each kind. @param {import("./instructions.js").Variable} it */
+  cellsOf(it) {
+    const length = this.program.piles.includes(it) ? 1 + this.program.kinds.length : (it.length ?? 1);
+    return [...this.m.subarray(it.address, it.address + length)];
+  }
+
+  /** Each pile had who sees it before its size. A deck that is now hidden by default was seen by everyone. */
+  formerPositions() {
+    const { numbers, piles, memory } = this.program;
+    const declared = [...numbers, ...piles].sort((a, b) => a.address - b.address);
+    const hiddenDecks = piles.filter((it) => !memory[it.address - 1]);
+    const names = [...new Set(hiddenDecks.map((it) => it.name))].slice(0, MOST_DECKS);
+    return range(2 ** names.length).map((subset) => {
+      const open = names.filter((_, n) => (subset >> n) & 1);
+      return declared.flatMap((it) => {
+        const seers = open.includes(it.name) ? i.EVERYONE : this.m[it.address - 1];
+        return piles.includes(it) ? [seers, ...this.cellsOf(it)] : this.cellsOf(it);
+      });
+    });
   }
 }

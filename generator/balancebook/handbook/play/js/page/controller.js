@@ -1,7 +1,8 @@
 // Keeps the address, the table and the drawing in step.
 import { button, element } from "./dom.js";
 import { fromHash } from "./link.js";
-import { changedRules, linkToCopy, resultInWords } from "./prompts.js";
+import { changedRules, linkToCopy, resultInWords, uncheckedRules } from "./prompts.js";
+import { tablesFor } from "./replaying.js";
 import { record, results } from "./results.js";
 import { setupForm } from "./setup.js";
 import { load, save } from "./storage.js";
@@ -9,6 +10,7 @@ import { Table, botOf, newSeed } from "./table.js";
 
 const BOT_MOVES_AT_ONCE = 200;
 const DAMAGED = "This link is damaged, so its game cannot be opened. Part of it may have been cut off: ask for it again.";
+const WHICH_CASE = "This link is from an older handbook, and fits more than one way to play. Which was it?";
 const TRUST = "Hidden pieces are covered between players. By link that rests on trust, because a link holds the whole game.";
 
 export class Controller {
@@ -18,6 +20,7 @@ export class Controller {
     this.data = data;
     this.engine = engine;
     this.status = element("p", { class: "bb-answer", role: "status", tabindex: -1 });
+    this.caution = element("p", { class: "bb-caption bb-caution" });
     this.prompt = element("div", { class: "bb-prompt" });
     this.opening = element("div", { class: "bb-opening" });
     this.scene = element("div", { class: "bb-scene" });
@@ -28,7 +31,7 @@ export class Controller {
     this.timer = 0;
     /** @type {Table | null} */
     this.table = null;
-    root.replaceChildren(this.fold, this.opening, this.status, this.prompt, this.scene, this.footer);
+    root.replaceChildren(this.fold, this.opening, this.caution, this.status, this.prompt, this.scene, this.footer);
     addEventListener("hashchange", () => this.open());
     this.open();
   }
@@ -38,18 +41,25 @@ export class Controller {
     if (!isLink) return this.table ? this.show(this.table) : this.begin(this.data.cases[0]);
     try {
       const { play, position } = fromHash(location.hash);
-      const chosen = this.data.cases.find((it) => it.digest === play.rules);
-      const table = chosen && new Table(this.engine, chosen, play);
-      if (!table || table.position !== position) return this.refuse(changedRules(play.version, this.data));
-      // Only a browser that has played in this game knows its seat. Any other takes the next move.
-      const known = table.isByLink ? load(`seat in ${play.seed}`, -1) : -1;
-      table.viewer = history.state?.viewer ?? known;
-      // Back and Forward must not uncover a hand.
-      table.isCovered = Boolean(history.state && (this.table || history.state.isCovered));
-      this.sitAt(table);
+      const { tables, isSure } = tablesFor(this.engine, this.data.cases, play, position);
+      const caution = isSure ? [] : uncheckedRules(play.version, this.data);
+      if (tables.length === 1) return this.resume(tables[0], caution);
+      this.refuse(tables.length ? [WHICH_CASE] : changedRules(play.version, this.data));
+      this.prompt.prepend(...tables.map((it) => button({}, () => this.resume(it, caution), it.chosen.label)));
     } catch {
       this.refuse([DAMAGED]);
     }
+  }
+
+  /** @param {Table} table @param {(Node | string)[]} caution */
+  resume(table, caution) {
+    // Only a browser that has played in this game knows its seat. Any other takes the next move.
+    const known = table.isByLink ? load(`seat in ${table.play.seed}`, -1) : -1;
+    table.viewer = history.state?.viewer ?? known;
+    // Back and Forward must not uncover a hand.
+    table.isCovered = Boolean(history.state && (this.table || history.state.isCovered));
+    this.sitAt(table);
+    this.caution.replaceChildren(...caution);
   }
 
   /** @param {(Node | string)[]} message */
@@ -60,7 +70,7 @@ export class Controller {
     this.status.removeAttribute("data-over");
     this.status.replaceChildren(...message);
     this.prompt.replaceChildren(button({}, () => this.begin(this.data.cases[0], [], {}, true), "Start a new game"));
-    for (const it of [this.scene, this.footer]) it.replaceChildren();
+    for (const it of [this.caution, this.scene, this.footer]) it.replaceChildren();
     this.tally.replaceChildren(...results(this.data, []));
   }
 
@@ -96,6 +106,7 @@ export class Controller {
     });
     const hadFocus = [...this.rules.elements].findIndex((it) => it === document.activeElement);
     this.rules = rules;
+    this.caution.replaceChildren();
     this.fold.hidden = false;
     this.opening.replaceChildren(...shown);
     this.form.replaceChildren(...players, rules);

@@ -9,6 +9,14 @@ export function checksum(text) {
   return (hash >>> 0).toString(36);
 }
 
+/** The checksum of a text's start, given the whole text's and how it ends. @param {string} sum @param {string} end */
+export function checksumBefore(sum, end) {
+  const inverse = 0x359c449b; // of the multiplier above
+  let hash = parseInt(sum, 36);
+  for (let at = end.length - 1; at >= 0; at--) hash = Math.imul(hash, inverse) ^ end.charCodeAt(at);
+  return (hash >>> 0).toString(36);
+}
+
 /** It ends in a letter or digit, which messaging apps keep as part of a link. @param {Play} play @param {string} position its checksum */
 export function toHash({ rules, version, seed, changes, players, moves, hasBots }, position) {
   const seats = players.map((it) => [it.name, it.who, it.colour, it.sign]);

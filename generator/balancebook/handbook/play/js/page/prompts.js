@@ -33,7 +33,16 @@ export function linkToCopy(address) {
 
 /** @param {string} version that the link was made in @param {PageData} data */
 export function changedRules(version, data) {
-  const said = "The rules have changed since this link was made, so its game cannot be played here.";
+  return withWayBack("The rules have changed since this link was made, so its game cannot be played here.", version, data);
+}
+
+/** @param {string} version that the link was made in @param {PageData} data */
+export function uncheckedRules(version, data) {
+  return withWayBack("This link is from an older handbook. Its moves lead to the same position, and play goes on under today's rules.", version, data);
+}
+
+/** @param {string} said @param {string} version @param {PageData} data */
+function withWayBack(said, version, data) {
   if (data.version === "draft" || version === data.version || version === "draft" || !/^\w[\w.+-]*$/.test(version)) return [said];
   const root = new URL("../".repeat(data.address.split("/").length + 1), location.href);
   const formerly = new Map(Object.entries(JSON.parse(document.getElementById("bb-formerly")?.textContent ?? "{}")));

@@ -23,8 +23,10 @@ const finishedPlays = (data) => load(keyOf(data), {});
 /** @param {PageData} data @param {import("./table.js").Table} table @param {Outcome} outcome */
 export function record(data, { play, chosen, names, hasChangedRules }, outcome) {
   const [plays, key] = [finishedPlays(data), `seed ${play.seed}`];
-  const date = plays[key]?.date ?? new Date().toLocaleDateString("sv"); // Swedish dates are in the ISO order
-  plays[key] = { date, version: plays[key]?.version ?? data.version, point: chosen.point, names, outcome, hasBots: play.hasBots, hasChangedRules };
+  // A link from 0.2.0 may be opened under other rules, which must not rewrite its result.
+  if (plays[key]) return;
+  const date = new Date().toLocaleDateString("sv"); // Swedish dates are in the ISO order
+  plays[key] = { date, version: data.version, point: chosen.point, names, outcome, hasBots: play.hasBots, hasChangedRules };
   save(keyOf(data), plays);
 }
 
