@@ -2,6 +2,7 @@
 
 import pytest
 
+from balancebook.core.text import decode, lossless_encoding
 from support.samples import SMALL
 
 CLEAN = "name,value,count,weight\nPièce,1.5,2,0.25\nDebt,-10,1,3\nCrown,1200,1,\n"
@@ -69,6 +70,24 @@ def test_csv_errors_point_into_the_csv(designer, text, line, message):
 def test_toml(designer, encoding):
     design = SMALL.replace("Us", "海賊").replace("\n", "\r\n").encode(encoding)
     assert designer.exact(design, "deal.win(side='海賊', taken=2)") == ["1/3"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("text", ["Name,Cost\nÉpée,1\n", "BMW,1\nFiat,2\n", "Name,Cost\nImp,1\n"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        *(("", it) for it in ("utf-8", "cp1252", "utf-16-le", "utf-16-be")),
+        *(("\ufeff", it) for it in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")),
+    ],
+)
+def test_text_is_read_and_written_back_as_it_was(mark, encoding, text, ending):
+    data = (mark + text.replace("\n", ending)).encode(encoding)
+    assert decode(data, "file") == text
+    codec = lossless_encoding(data)
+    # What is added to plain ASCII is written as UTF-8.
+    added = "é".encode("utf-8" if data.isascii() and b"\0" not in data else encoding)
+    assert (data.decode(codec) + "é").encode(codec) == data + added
 
 
 def test_toml_as_old_notepad_saves_it(designer):

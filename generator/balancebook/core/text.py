@@ -3,40 +3,38 @@
 import codecs
 import re
 import unicodedata
-from contextlib import suppress
 
 import chardet
 
 from balancebook.core.errors import DesignError, Problem
 
 # A short file gives little evidence, so the choice is kept to what editors and spreadsheets save.
-_LIKELY_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_LIKELY = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SAVE_AS_UTF8 = "save the file as UTF-8"
-# These codecs keep the mark and the byte order as they are, which "utf-16" and "utf-8-sig" do not.
-_MARKED = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+_END_OF_FILE = b"\x1a"  # as DOS tools mark it
 
 
 def encoding_of(data: bytes) -> str:
-    # DOS tools end a file with Ctrl-Z, which would make a short one look binary.
-    data = data.removesuffix(b"\x1a")
     found = chardet.detect(
-        data, include_encodings=_LIKELY_ENCODINGS, max_bytes=len(data) + 1, compat_names=False
-    )
-    return found["encoding"] or "utf-8"
+        data.removesuffix(_END_OF_FILE),
+        include_encodings=_LIKELY,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )["encoding"]
+    # chardet names no encoding for text that starts as a binary format does, such as `BMW,3`.
+    return "utf-8" if found in ("ascii", None) else found
 
 
 def lossless_encoding(data: bytes, encoding: str = "") -> str:
-    """A codec that writes back the bytes that it read, with any byte order mark."""
-    marked = (codec for mark, codec in _MARKED.items() if data.startswith(mark))
-    is_ascii = data.isascii() and b"\0" not in data
-    return next(marked, "") or ("utf-8" if is_ascii else encoding or encoding_of(data))
+    """The codec that writes back the bytes that it read."""
+    codec = codecs.lookup(encoding or encoding_of(data)).name
+    # These two read either byte order, but write only little-endian.
+    if codec in ("utf-16", "utf-32") and data.startswith(
+        (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+    ):
+        return f"{codec}-be"
+    return codec
 
 
 def decode(data: bytes, file: str, encoding: str = "") -> str:
@@ -59,10 +57,6 @@ def decode(data: bytes, file: str, encoding: str = "") -> str:
 
 
 def composed(text: str) -> str:
-    if not text.isascii():
-        # In an ASCII locale, the command line's UTF-8 arrives as escaped bytes.
-        with suppress(UnicodeError):
-            text = text.encode("utf-8", "surrogateescape").decode()
     return unicodedata.normalize("NFC", text)
 
 
