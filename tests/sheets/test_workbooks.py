@@ -7,7 +7,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
+from openpyxl.chart import BarChart
 
 SAVED = Path(__file__).parent / "saved"
 HARBOUR = """
@@ -109,6 +110,59 @@ def test_what_is_too_big_or_damaged_is_refused(designer):
         designer.write(data, "designs/deck.xlsx")
         (error,) = designer.errors(DECK)
         assert message in error
+
+
+def repacked(data, *changes):
+    """The same archive with some text changed, in its members' names and in their contents."""
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as old,
+        zipfile.ZipFile(copy := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            text = old.read(name).decode()
+            for before, after, is_linked in changes:
+                name = name.replace(before, after)
+                text = text.replace(before, after) if is_linked else text
+            new.writestr(name, text)
+    return copy.getvalue()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("/", "\\", False)],
+        [("workbook.xml", "book2.xml", True)],
+        [("xl/", "parts/", True)],
+        [("sheet1.xml", "Sheet1.xml", False)],
+        [("workbook.xml", "book2.xml", True), ("/", "\\", False)],
+    ],
+)
+def test_an_xlsx_that_another_program_packed(designer, changes):
+    data = workbook(["Name", "Cost", "Ratio"], ["Imp", 2, "#DIV/0!"], ["Bat", 3, 1])
+    designer.write(repacked(data, *changes), "designs/deck.xlsx")
+    assert designer.exact(DECK, "all") == ["5"]
+    (error,) = designer.errors(DECK.replace("deck.cost", "deck.ratio"))
+    assert "cell C2 (Ratio): this cell holds #DIV/0!" in error
+
+
+def test_an_xls_with_a_chart_sheet(designer):
+    data = (SAVED / "harbour.xls").read_bytes()
+    for name in (b"Duel", b"Plays"):
+        # In the list of sheets, the byte before a name's length says what sort of sheet it is.
+        entry = bytes([len(name), 0]) + name
+        assert data.count(b"\0" + entry) == 1
+        data = data.replace(b"\0" + entry, b"\2" + entry)
+    designer.write(data, "designs/deck.xls")
+    design = DECK.replace("xlsx", "xls")
+    assert designer.exact(design, "all") == ["12036/5"]
+    assert "is empty" in designer.errors(design + 'sheet = "Duel"')[0]
+
+
+def test_an_xlsx_with_a_chart_sheet(designer):
+    book = load_workbook(io.BytesIO(workbook(["Name", "Cost"], ["Imp", 2])))
+    book.create_chartsheet("Curve", 0).add_chart(BarChart())
+    book.save(designer.write("", "designs/deck.xlsx"))
+    assert designer.exact(DECK, "all") == ["2"]
 
 
 def test_a_workbook_is_compared_and_published_by_its_cells(designer):

@@ -44,14 +44,28 @@ class Survey:
 
 
 def survey_xlsx(archive: ZipFile) -> Iterator[Survey]:
-    book = fromstring(archive.read("xl/workbook.xml"))
-    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
+    members = {name.lower(): name for name in archive.namelist()}
+
+    def read(path: str) -> bytes:
+        return archive.read(members[path.lower()])
+
+    def links_of(path: str) -> dict[str, str]:
+        """The path of each part that this one links to, by the link's id and by its type."""
+        folder, name = posixpath.split(path)
+        found = {}
+        for link in fromstring(read(posixpath.join(folder, "_rels", f"{name}.rels"))):
+            target = posixpath.join("/", folder, link.attrib["Target"].replace("\\", "/"))
+            kind = posixpath.basename(link.get("Type", ""))
+            found[link.attrib["Id"]] = found[kind] = posixpath.normpath(target).lstrip("/")
+        return found
+
+    main = links_of("")["officeDocument"] if "_rels/.rels" in members else "xl/workbook.xml"
+    book, targets = fromstring(read(main)), links_of(main)
     is_uncalculated = any(it.get("fullCalcOnLoad") in ("1", "true") for it in book.iter())
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
-        target = targets[next(it for key, it in sheet.items() if key.endswith("}id"))]
-        part = archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/"))
-        yield _xlsx_sheet(sheet.attrib["name"], part, is_uncalculated)
+        target = targets.get(next(it for key, it in sheet.items() if key.endswith("}id")), "")
+        if target.lower() in members:
+            yield _xlsx_sheet(sheet.attrib["name"], read(target), is_uncalculated)
 
 
 def _xlsx_sheet(name: str, part: bytes, is_uncalculated: bool) -> Survey:

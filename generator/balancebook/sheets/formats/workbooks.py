@@ -24,8 +24,10 @@ def read_workbook(data: bytes, file: str, asked: str) -> Grid:
             data, surveys = _surveyed(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-        with_data = [name for name in shown if surveys[name].height]
+        with_data = [name for name in shown if name in surveys and surveys[name].height]
         tab = chosen_tab(file, asked, book.sheet_names, with_data)
+        if tab not in surveys:  # it holds a chart, and no cells
+            raise empty_file(file)
         values = book.get_sheet_by_name(tab).to_python(skip_empty_area=False)
     except (DesignError, KeyboardInterrupt, SystemExit):
         raise
@@ -54,9 +56,11 @@ def _surveyed(data: bytes) -> tuple[bytes, dict[str, Survey]]:
         size = sum(member.file_size for member in original.infolist())
         hint = "copy the table to a workbook of its own"
         limits.check(size, limits.UNPACKED_BYTES, "bytes when unpacked", hint)
-        for member in {it.filename: it for it in original.infolist()}.values():
+        # Some programs on Windows write backslashes in the members' names.
+        members = {it.filename.replace("\\", "/"): it for it in original.infolist()}
+        for name, member in members.items():
             with original.open(member) as part:
-                unpacked.writestr(member.filename, part.read(member.file_size))
+                unpacked.writestr(name, part.read(member.file_size))
     archive = ZipFile(copy)
     surveys = survey_ods(archive) if "content.xml" in archive.namelist() else survey_xlsx(archive)
     return copy.getvalue(), {survey.name: survey for survey in surveys}
