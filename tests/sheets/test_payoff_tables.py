@@ -79,7 +79,7 @@ def test_a_column_of_words_is_refused_with_advice_that_works(designer):
             ",a,b,Mix\n" + ROWS.format(",0.3", ",0.7"),
             "`Mix` is read as an option, but may be a total",
         ),
-        (",a,b\ncharge,3/3,1/5\nguard,5/1,2/2\n", "for a pair of payoffs write `3|3`"),
+        (",a,b\ncharge,3/3,1/5\nguard,5/1,2/2\n", "write a pair of payoffs as `3|3`"),
     ],
 )
 def test_other_guesses(designer, text, warning):

@@ -113,6 +113,23 @@ def test_pieces_in_a_design_read_as_cells_do(designer):
     assert designer.exact(design, "count(c.on)", "sum(c.cost)") == ["1", "4"]
 
 
+@pytest.mark.parametrize("heading", ["Damage", "Value"])
+def test_dice_in_cells_stay_as_they_were_written(designer, sheet, heading):
+    sheet(f"Name,{heading}\nMaul,D6+1\nFlail,2d3\nPike,4\nSling,d3\nBow,1\n")
+    design = DECK + f'set.Bow.{heading} = "d8"'
+    asked = [f"piece(deck, '{it}').{heading}" for it in ("Maul", "Flail", "Pike", "Sling", "Bow")]
+    assert [it["value"] for it in designer.figures(design, *asked)] == [
+        "D6+1",
+        "2d3",
+        4,
+        "d3",
+        "d8",
+    ]
+    assert warnings(designer, design) == []
+    errors = designer.errors(DECK + f'[params]\nall = "sum(deck.{heading})"')
+    assert f"roll it, as in `roll(card.{heading.lower()})`" in errors[0]
+
+
 def test_a_minus_sign_is_not_a_blank(designer, sheet):
     sheet("Name,Sign\nPlus,+\nMinus,-\nNone,\n")
     assert designer.exact(DECK, "distinct(deck.sign)") == ["3"]

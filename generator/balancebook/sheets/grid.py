@@ -12,9 +12,15 @@ class SavedError(str):
     """A cell of a workbook or JSON that has no usable value. Its text says what it holds."""
 
 
+# Spreadsheets word their errors in the user's language, and show `####` in a column that is too narrow.
+_ERROR = re.compile(
+    r"#[¡¿]?[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я/0_.]+[!?]|#(N/[ABD]|NV|Н/Д|GETTING_DATA)|Err:\d+|#{4,}"  # noqa: RUF001
+)
+
+
 def shows_an_error(cell: str) -> bool:
     """Whether it is a formula's error, which a CSV saves as plain text."""
-    return isinstance(cell, SavedError) or bool(re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|Err:\d+", cell))
+    return isinstance(cell, SavedError) or bool(_ERROR.fullmatch(cell))
 
 
 @dataclass(frozen=True)

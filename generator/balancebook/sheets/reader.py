@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import median_low
 
 from balancebook.core import limits
 from balancebook.core.errors import Problem, Problems, excerpt, refuse, suggest, under
 from balancebook.language.objects import field_name, fold
+from balancebook.sheets.blanks import Blanks
 from balancebook.sheets.formats.delimited import read_delimited
 from balancebook.sheets.formats.records import read_records
 from balancebook.sheets.formats.tabs import empty_file
@@ -49,7 +50,7 @@ def read_sheet(
         with problems.at("columns", name):
             assigned[field_name(name)] = _column_headed(sheet, heading, name)
     problems.stop_if_any()
-    return replace(sheet, assigned=assigned)
+    return replace(sheet, assigned=assigned, blanks=Blanks(keys.blank, keys.blank_is))
 
 
 def _sheet(file: str, grid: Grid, keys: SheetKeys, is_header: IsHeader) -> Sheet:
@@ -120,11 +121,21 @@ def _column_headed(sheet: Sheet, heading: str, field: str) -> int:
     raise refuse(f"`{sheet.file}` has no column `{excerpt(heading)}`", hint)
 
 
-def overflows(sheet: Sheet) -> Iterator[tuple[Problem, bool]]:
-    """A problem for each row of text that is longer than the header, and whether it is an error.
+@dataclass(frozen=True)
+class Overflow:
+    """A row of text that is longer than the header.
 
     The extra cells may be a remark, or may mean that a cell with no quotes was split in two.
     """
+
+    row: Row
+    problem: Problem
+    is_error: bool
+    # The columns after its last number. An earlier split would have moved that number.
+    unsure: list[int]
+
+
+def overflows(sheet: Sheet) -> Iterator[Overflow]:
     header = sheet.header
     long = [row for row in sheet.rows if row.width > header.width and row.cell(len(header.cells))]
     if not long or not (sheet.grid.delimiter or not header.number):
@@ -142,4 +153,6 @@ def overflows(sheet: Sheet) -> Iterator[tuple[Problem, bool]]:
         message = f"this row has {len(row.cells)} cells, but the header has {len(header.cells)}"
         if not is_shifted:
             message += ", so the rest is taken for a remark"
-        yield sheet.problem(row, message, hint), is_shifted
+        last = max((it for it in sheet.headed if looks_numeric(row.cells[it])), default=-1)
+        unsure = [it for it in sheet.headed if it > last]
+        yield Overflow(row, sheet.problem(row, message, hint), is_shifted, unsure)

@@ -19,6 +19,8 @@ _ROLES: dict[Role, tuple[str, str]] = {
     "heading": ("a heading", "headings"),
     "note": ("a note", "notes"),
     "filler": ("a formula filled down past the data", "formulas filled down past the data"),
+    "unfinished": ("an unfinished piece", "unfinished pieces"),
+    "run-on": ("the rest of the row above", "the rest of the rows above"),
 }
 _MOST_NAMED = 4
 

@@ -1,7 +1,8 @@
 """An expression over the cells of one row, such as `where`."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -41,6 +42,16 @@ class RowFormula:
     def holds(self, cell: Callable[[str], Object]) -> bool:
         return bool(arithmetic.truth(self(cell)))
 
+    def rules_out(self, cell: Callable[[str], Object]) -> bool:
+        """Whether it fails for the row whatever the params are, as a sweep may change them."""
+        for part in _conjuncts(self.formula.tree):
+            if (names := set(syntax.names_in(part))) <= self.fields.keys():
+                own = {name: self.fields[name] for name in names}
+                with suppress(DesignError):
+                    if not RowFormula(replace(self.formula, tree=part), own).holds(cell):
+                        return True
+        return False
+
     def doubts(self, column: Callable[[str], Iterable[Object]]) -> Iterator[Doubt]:
         """`column` gives every row's value for a field."""
 
@@ -66,6 +77,12 @@ class RowFormula:
                 problems.record(DesignError(place(it, row) for it in error.problems))
         problems.stop_if_any()
         return kept
+
+
+def _conjuncts(tree: syntax.Node) -> list[syntax.Node]:
+    if isinstance(tree, syntax.Binary) and tree.operator == "and":
+        return [*_conjuncts(tree.left), *_conjuncts(tree.right)]
+    return [tree]
 
 
 def row_formula(source: str, fields: Collection[str], file: str, scope: Names) -> RowFormula:
@@ -105,7 +122,7 @@ def rows_where(
     doubts = list(formula.doubts(lambda field: (cell(row, field) for row in sheet.rows)))
     if not (kept := formula.kept(sheet.rows, cell, sheet.place)):
         raise DesignError([keeps_nothing(doubts)])
-    guesses += [Problem(it.message, it.hint, ("where",)) for it in doubts]
+    guesses += [Problem(it.message, it.hint, ("where",)).doubtful() for it in doubts]
     remarks.append(f"{words.counted(len(sheet.rows) - len(kept), 'row')} left out by “where”")
     return kept
 

@@ -20,7 +20,7 @@ from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
 from balancebook.sheets.totals import Label, RunningSums, label_kind
 
-Role = Literal["total", "heading", "note", "filler"]
+Role = Literal["total", "heading", "note", "filler", "unfinished", "run-on"]
 # "out" is certain. The other two are guesses, of which the designer is warned.
 Verdict = Literal["out", "probably out", "probably data"]
 _DECORATED = re.compile(r"[-=#*~_\[<—–/]{2}.*|[-=#*—–] .*|\[.*\]|.*:")
@@ -60,7 +60,7 @@ def without(sheet: Sheet, rulings: Collection[Ruling]) -> Sheet:
     )
 
 
-def _is_empty_result(cell: str) -> bool:
+def is_empty_result(cell: str) -> bool:
     """Whether a formula over blank cells might give this."""
     if shows_an_error(cell) or cell in DASHES or cell.lower() == "false":
         return True
@@ -73,8 +73,18 @@ def _is_plural(label: str) -> bool:
     return last.endswith("s") and not last.endswith("ss") and words.plural(last) == last
 
 
+def looks_like_a_heading(text: str) -> bool:
+    """`-- Spells --`, `SPELLS`, `Spells` and `Tier 2` do. A line of rules does not."""
+    if re.search(r"\w *[-+*/<>!=]?[=<>] *\w", text):
+        return False
+    is_a_group = len(text.split()) < 3 and (
+        (_is_plural(text) and text[0].isupper()) or (text.isupper() and len(text) > 3)
+    )
+    return is_a_group or bool(_DECORATED.fullmatch(text) or _SECTION_NAME.fullmatch(text))
+
+
 def _is_text(cell: str) -> bool:
-    return bool(cell) and not looks_numeric(cell) and not _is_empty_result(cell)
+    return bool(cell) and not looks_numeric(cell) and not is_empty_result(cell)
 
 
 @dataclass(frozen=True)
@@ -113,7 +123,7 @@ class _Judge:
         filled = [column for column in self.columns if row.cell(column)]
         texts = [row.cells[column] for column in filled if _is_text(row.cells[column])]
         name = "" if self.name is None else row.cell(self.name)
-        is_empty = all(_is_empty_result(row.cells[column]) for column in filled)
+        is_empty = all(is_empty_result(row.cells[column]) for column in filled)
         if isinstance(name, SavedError) or (is_empty and name.startswith("#")):
             name = ""
         label = name or next(iter(texts), "")
@@ -147,6 +157,7 @@ class _Judge:
     def rulings(self, spared: Collection[str]) -> list[Ruling]:
         found = [Ruling(row, "", "note", "out") for row in self.beside]
         follows: Ruling | None = None
+        spared = {*spared, *self._names_in_the_header()}
         for position, it in enumerate(self.facts):
             judged = None if fold(it.label) in spared else self._judge(position, it, follows)
             if judged:
@@ -160,6 +171,12 @@ class _Judge:
                 self.full_above &= it.filled
                 follows = None
         return found
+
+    def _names_in_the_header(self) -> set[str]:
+        """If it has a column for each row, as a table of borders does."""
+        names = {fold(it.label) for it in self.facts if it.is_named and it.kind not in _SURE_LABELS}
+        shared = names.intersection(map(fold, self.sheet.header.cells))
+        return shared if len(shared) > 1 and 2 * len(shared) > len(names) else set()
 
     @cached_property
     def _last_full(self) -> int:
@@ -186,6 +203,9 @@ class _Judge:
         is_labelled |= it.kind == "generic" or (self.name is not None and not it.is_named)
         fewest = 1 if it.kind == "total" else 2
         starts = [start for start in (0, self.section_start) if len(sums.rows) - start >= fewest]
+        if it.is_named and not it.kind:
+            # Among sparse numbers, one often equals the only other in its column.
+            starts = [start for start in starts if sums.has_several_terms(it.row, start)]
         tries = [sums.matches(it.row, start, as_average=is_labelled) for start in starts]
         return max(tries, key=sum, default=[])
 

@@ -1,6 +1,6 @@
 """A table that was read from a file: a header, and rows of cells."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -10,6 +10,7 @@ from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse
 from balancebook.core.numbers import lone_number
 from balancebook.language.objects import FieldValue, Missing, field_name, fold
+from balancebook.sheets.blanks import Blanks
 from balancebook.sheets.formats.survey import UNSAVED
 from balancebook.sheets.grid import Grid, Row, SavedError, SavedNumber, address
 from balancebook.sheets.marks import marks_in
@@ -25,9 +26,27 @@ class Sheet:
     header: Row  # its number is 0 if it is not a row of the file
     rows: tuple[Row, ...]
     assigned: dict[str, int] = field(default_factory=dict)  # the fields that `columns` names
+    blanks: Blanks = field(default_factory=Blanks)
 
     def with_rows(self, rows: Iterable[Row]) -> "Sheet":
         return replace(self, rows=tuple(rows))
+
+    def emptied(self, names: Container[int | None] = ()) -> "Sheet":
+        """Without the cells that `blank` lists, except in the columns of `names`.
+
+        Rows are judged first, as one that is emptied could pass for a heading.
+        """
+        if not self.blanks.written:
+            return self
+
+        def row_of(row: Row) -> Row:
+            cells = [
+                "" if self.blanks.matches(cell) and column not in names else cell
+                for column, cell in enumerate(row.cells)
+            ]
+            return replace(Row.of(row.line, row.number, cells), width=row.width)
+
+        return self.with_rows(map(row_of, self.rows))
 
     @cached_property
     def headed(self) -> list[int]:

@@ -90,6 +90,11 @@ class RunningSums:
                 found.append(any(math.isclose(number, it, abs_tol=slack) for it in results))
         return found
 
+    def has_several_terms(self, row: Row, start: int) -> bool:
+        """Whether one of the row's numbers has two or more above it, from `start` on."""
+        columns = (self._prefixes_of(it) for it in self.columns if self.number(row, it))
+        return any(prefixes[-1][2] - prefixes[start][2] > 1 for prefixes in columns)
+
     def is_sum(self, row: Row, column: int, others: Sequence[Row]) -> bool:
         return self.number(row, column) == sum(self.number(it, column) or 0 for it in others)
 

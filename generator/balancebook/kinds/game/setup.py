@@ -32,6 +32,7 @@ from balancebook.kinds.game.figure_inputs import without_figures
 from balancebook.language import syntax
 from balancebook.language.evaluator import is_standard_die
 from balancebook.language.objects import Object, Piece, contents, field_among
+from balancebook.sheets.grid import shows_an_error
 
 if TYPE_CHECKING:
     from balancebook.kinds.game.spec import GameSpec
@@ -186,6 +187,8 @@ class _Reader:
         place = self.scope.place_of(piece, field_among(do.field, piece.fields) or do.field)
         at = Location(place or do.at.place, owner=piece.label)
         try:
+            if shows_an_error(text):  # it would pass for a comment
+                raise refuse(f"this cell holds {text}", "mend it, and save the file")
             return Routine(at, "", ("this",), read_statements(text, at, game.rules))
         except DesignError as error:
             raise DesignError(at.placed(error)) from None

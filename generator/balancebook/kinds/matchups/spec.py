@@ -1,7 +1,7 @@
 """What a `matchups` analysis may say."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -29,7 +29,7 @@ from balancebook.sheets.keys import Columns, SheetKeys
 from balancebook.sheets.reading import Reading
 
 _SIDES = ["mine", "theirs"]
-_FOR_FILES = (*SheetKeys.model_fields, "columns")
+_FOR_FILES = (*SheetKeys.model_fields, "columns", "winner")
 
 
 def _options(raw: Any, info: ValidationInfo) -> dict[str, Object]:
@@ -60,7 +60,9 @@ def _from_file(raw: Any, info: ValidationInfo) -> Pairings:
         raise DesignError  # they have errors of their own
     keys = SheetKeys.model_construct(**{key: given[key] for key in SheetKeys.model_fields})
     try:
-        return read_pairings(name, data, keys, given["columns"], given["out_of"], scope)
+        return read_pairings(
+            name, data, keys, given["columns"], given["out_of"], given["winner"], scope
+        )
     except DesignError as error:
         raise beside(error) from None
 
@@ -75,7 +77,9 @@ class MatchupsSpec(SheetKeys, Spec):
         "edge": ("option",),
         "viable": (),
     }
-    ALTERNATIVES: ClassVar = {"": ("from let result", "file sheet header where encoding columns")}
+    ALTERNATIVES: ClassVar = {
+        "": ("from let result", "file sheet header where encoding blank blank_is columns winner")
+    }
     READS_NAMED_FIELDS: ClassVar[bool] = True
 
     options: Annotated[
@@ -93,6 +97,11 @@ class MatchupsSpec(SheetKeys, Spec):
     columns: Annotated[Columns, AfterValidator(_known_fields)] = Field(
         {},
         description="For a row for each pairing: the headings of `mine`, `theirs`, `result` and `games`.",
+    )
+    winner: Annotated[
+        Literal["row", "column"] | None, WithJsonSchema({"enum": ["row", "column"]})
+    ] = Field(
+        None, description="Whose result each cell of a grid is: the `row`'s, or the `column`'s."
     )
     file: Annotated[
         Pairings | None, PlainValidator(_from_file), WithJsonSchema({"type": "string"})

@@ -9,6 +9,7 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
 from balancebook.language.objects import fold
 from balancebook.language.parser import parse
+from balancebook.sheets.blanks import Blanks
 from balancebook.sheets.export import unescaped
 from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
 from balancebook.sheets.margins import holds_remarks, margins
@@ -35,9 +36,10 @@ class Expected:
     names: Collection[str]  # its resources and params, which make a cell a payoff and not a heading
     rows: Sequence[str]
     columns: Sequence[str]
+    blanks: Blanks
 
     def is_payoff(self, cell: str) -> bool:
-        if is_number(cell) or shows_an_error(cell):
+        if is_number(cell) or shows_an_error(cell) or self.blanks.matches(cell):
             return True
         used = re.findall(r"[^\W\d]\w*", cell)
         return bool(used) and all(name in self.names for name in used)
@@ -54,6 +56,7 @@ class Layout:
         self.remarks: list[str] = []
         self.guesses: list[Problem] = []
         self.is_headed = True
+        self._doubted: list[tuple[Ruling, str, Row, int | None]] = []
         rows = (sheet.header, *sheet.rows) if sheet.header.number else sheet.rows
         # A table may start at any column of a workbook.
         left = min((next(n for n, it in enumerate(row.cells) if it) for row in rows), default=0)
@@ -69,8 +72,10 @@ class Layout:
         if self.name is not None:
             self._leave_out_rows()
         self._leave_out_columns()
+        self.sheet = self.sheet.emptied([self.name])
         if self.sheet.rows:
             self._leave_out_margins()
+        self.guesses += [self._warning(*it) for it in self._doubted]
 
     def heading(self, column: int) -> str:
         return unescaped(self.sheet.header.cell(column)) if self.is_headed else ""
@@ -134,7 +139,9 @@ class Layout:
                 f"if it is a header add {_list_line('columns', cells)}, "
                 f"and if it is payoffs, {_list_line('rows', [corner, *names])}"
             )
-            self.guesses.append(self.sheet.problem(header, f"this row is taken for {taken}", hint))
+            self.guesses.append(
+                self.sheet.problem(header, f"this row is taken for {taken}", hint).doubtful()
+            )
         return not is_header
 
     def _doubt_row_names(self, left: int) -> None:
@@ -153,7 +160,7 @@ class Layout:
                 f"and if it holds payoffs, {_list_line('columns', header.cells[left:])}"
             )
             message = "this column is taken for the names of the rows"
-            self.guesses.append(self.sheet.problem(header, message, hint, left))
+            self.guesses.append(self.sheet.problem(header, message, hint, left).doubtful())
 
     def _leave_out_rows(self) -> None:
         sheet = self.sheet
@@ -243,9 +250,23 @@ class Layout:
     def _rule(self, ruling: Ruling, line: str, row: Row, column: int | None = None) -> None:
         self.remarks += left_out_in_words([ruling], line)
         if ruling.verdict != "out" and not (line == "row" and self.expected.rows):
-            message = guess_in_words(ruling, "an option", line)
-            hint = f"list the options under `{line}s` to be sure"
-            self.guesses.append(self.sheet.problem(row, message, hint, column))
+            self._doubted.append((ruling, line, row, column))
+
+    def _warning(self, ruling: Ruling, line: str, row: Row, column: int | None) -> Problem:
+        if column is not None:
+            place, options = column, {it: self.heading(it) for it in self.columns}
+        else:
+            rows = self.sheet.rows if self.name is not None else ()
+            place = row.number
+            options = {it.number: unescaped(it.cell(self.name or 0)) for it in rows}
+        every = [label for _, label in sorted((options | {place: ruling.label}).items())]
+        others = [label for it, label in options.items() if it != place]
+        hint = f"list the options under `{line}s` to be sure"
+        if ruling.label and others:
+            key = f"{line}s"
+            hint = f"if it is an option add {_list_line(key, every)}, and if not, {_list_line(key, others)}"
+        message = guess_in_words(ruling, "an option", line)
+        return self.sheet.problem(row, message, hint, column).doubtful()
 
 
 def _has_operators(cell: str) -> bool:

@@ -36,6 +36,7 @@ from balancebook.kinds.matrix.payoffs import Payoffs, by_formula, inline, read_p
 from balancebook.kinds.matrix.spreadsheet import read_spreadsheet
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object
+from balancebook.sheets.blanks import Blanks
 from balancebook.sheets.keys import Columns, SheetKeys
 from balancebook.sheets.reading import Reading
 
@@ -67,7 +68,9 @@ def _from_file(raw: Any, info: ValidationInfo) -> Payoffs:
     if name.lower().endswith(".nfg"):
         return read_payoffs(nfg.read_nfg(name, data, limits.OPTIONS), given, scope)
     keys = SheetKeys.model_construct(**{key: given[key] for key in SheetKeys.model_fields})
-    expected = Expected({*scope.names, *given["resources"]}, given["rows"], given["columns"])
+    expected = Expected(
+        {*scope.names, *given["resources"]}, given["rows"], given["columns"], Blanks(keys.blank)
+    )
     try:
         raw_table = read_spreadsheet(name, data, keys, given["assigned"], expected, scope)
     except DesignError as error:
@@ -127,7 +130,9 @@ class MatrixSpec(SheetKeys, Spec):
         "mix_min": ("player", "option"),
         "mix_max": ("player", "option"),
     }
-    ALTERNATIVES: ClassVar = {"": ("payoffs", "payoff", "file sheet header where encoding")}
+    ALTERNATIVES: ClassVar = {
+        "": ("payoffs", "payoff", "file sheet header where encoding blank blank_is")
+    }
     READS_NAMED_FIELDS: ClassVar[bool] = True
 
     players: Annotated[Names, how_many(2, 2, "players")] = Field(

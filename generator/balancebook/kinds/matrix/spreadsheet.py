@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -36,7 +37,7 @@ def read_spreadsheet(
 ) -> RawTable:
     layout = Layout(read_sheet(file, data, keys, assigned, expected.is_header), expected)
     sheet, columns = layout.sheet, layout.columns
-    rows = _chosen_rows(layout, keys.where, scope)
+    rows = [_with_defaults(sheet, it, columns) for it in _chosen_rows(layout, keys.where, scope)]
     names = () if layout.name is None else tuple(unescaped(it.cell(layout.name)) for it in rows)
     # A cell with no heading over it makes its row too long.
     headed = [it for it in columns if it < len(sheet.header.cells)]
@@ -61,20 +62,19 @@ def read_spreadsheet(
         problems.extend([place(Problem(message, "write `[3, 4]` or `3.4`"), 0, 0)])
     if slashed := _pair_with_a_slash(every):
         message = f"`{slashed}` is read as a division"
-        doubt = place(
-            Problem(message, f"for a pair of payoffs write `{slashed.replace('/', '|')}`"), 0, 0
-        )
+        hint = f"write a pair of payoffs as `{slashed.replace('/', '|')}`, and a fraction as `={slashed}`"
+        doubt = place(Problem(message, hint), 0, 0).doubtful()
         (problems if any(it.endswith("/0") for it in every) else layout.guesses).extend([doubt])
     for i, row in enumerate(typed):
         for j, cell in enumerate(row):
-            hint = "write 0 if nobody gains"
+            hint = "write 0 if nobody gains, or add `blank_is = 0`"
             if names and headings[j : j + 1] == names[i : i + 1]:
-                hint = "write the result of a mirror match: 50% among shares of wins, or else 0"
+                hint = "write the result of a mirror match, here or as `blank_is`: 50% among shares of wins, or else 0"
             if not cell:
                 problems.extend([place(Problem("this cell is empty", hint), i, j)])
                 continue
             if cell in DASHES:
-                layout.guesses.append(place(Problem("a dash is read as 0", hint), i, j))
+                layout.guesses.append(place(Problem("a dash is read as 0", hint), i, j).doubtful())
             try:
                 cells[i].append(_payoff(sheet, rows[i], columns[j]))
             except DesignError as error:
@@ -98,6 +98,18 @@ def read_spreadsheet(
     )
     reading = Reading.of(sheet, [size, *layout.remarks], layout.guesses, written)
     return RawTable(cells, place, rows=names, columns=headings, reading=reading)
+
+
+def _with_defaults(sheet: Sheet, row: Row, columns: Sequence[int]) -> Row:
+    """With `blank_is` in each cell of payoffs that is empty or has a dash."""
+    if not (filler := sheet.blanks.filler):
+        return row
+    wanted = {it for it in columns if it < len(sheet.header.cells)}
+    cells = [row.cell(it) for it in range(max(len(row.cells), max(wanted, default=-1) + 1))]
+    for column in wanted:
+        if not cells[column] or cells[column] in DASHES:
+            cells[column] = filler
+    return replace(row, cells=tuple(cells))
 
 
 def _chosen_rows(layout: Layout, where: str, scope: Scope) -> list[Row]:

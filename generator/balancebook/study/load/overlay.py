@@ -70,7 +70,7 @@ def _merge(base: Tables, overlay: Tables, key: Key, kind: Any = None) -> Tables:
 def _alternatives(key: Key, kind: Any) -> tuple[str, ...]:
     match key:
         case ("components", _):
-            return ("values", "pieces", "file sheet columns header encoding")
+            return ("values", "pieces", "file sheet columns header encoding blank blank_is")
         case ("goal", _):
             return ("rising", "falling")
         case ("analysis", _, *inner) if kind in kinds.names():

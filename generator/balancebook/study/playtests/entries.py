@@ -10,9 +10,10 @@ from itertools import takewhile
 from balancebook.core.cell_text import BLANK, CellText, number_of
 from balancebook.core.errors import DesignError, Problem, closest, excerpt
 from balancebook.language.objects import Object, fold
-from balancebook.sheets.grid import Row
+from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
 from balancebook.sheets.header import has_numbers
 from balancebook.sheets.marks import DASHES, NO, YES, marks_only_yes
+from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reading import guess_in_words
 from balancebook.sheets.row_roles import Ruling, Verdict, rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
@@ -26,6 +27,11 @@ def _folded(text: str) -> str:
     return fold(unicodedata.normalize("NFKC", text))
 
 
+def _is_unknown(cell: str) -> bool:
+    """A CSV holds a formula's error as text, which would pass for a side's name."""
+    return _folded(cell) in _UNKNOWN or (type(cell) is str and shows_an_error(cell))
+
+
 class Entries:
     def __init__(self, sheet: Sheet, texts: Iterable[str]) -> None:
         """`texts` are those that the design compares cells with. People type `pirates` for `Pirates`."""
@@ -34,13 +40,15 @@ class Entries:
         labels = Counter(next(filter(None, row.cells)) for row in sheet.rows)
         self.rulings = [it for it in rulings if _is_telling(it, labels[it.label])]
         self.rulings += _tally_beneath(without(sheet, self.rulings))
-        self.sheet = without(sheet, self.rulings)
+        self.written = without(sheet, self.rulings)
+        self.sheet = self.written.emptied()
         self.guesses = [
             sheet.problem(it.row, guess_in_words(it, "a play"), "delete it unless it is a play")
             for it in self.rulings
             if it.verdict != "out"
         ]
         self.is_ticked = cache(self._is_ticked)
+        self.holds_numbers = cache(self._holds_numbers)
         self._most_filled = max((row.filled for row in self.sheet.rows), default=0)
 
     def heading(self, field: str) -> str:
@@ -55,18 +63,40 @@ class Entries:
         """Whether the column has a mark for yes, and nothing for no."""
         return marks_only_yes(self.sheet.column(self.sheet.fields[field]))
 
-    def are_filled(self, row: Row, fields: Iterable[str]) -> bool:
+    def _holds_numbers(self, field: str) -> bool:
+        """An empty column does too, unless the design looks for text."""
+        cells = [it for it in self.sheet.column(self.sheet.fields[field]) if not _is_unknown(it)]
+        numbers = (looks_numeric(it) or isinstance(it, SavedNumber) for it in cells)
+        return all(numbers) and bool(cells or not self.texts)
+
+    def is_absent(self, row: Row, field: str) -> bool:
+        """Whether it is an empty number cell, which `blank_is` can give a meaning."""
+        cell = row.cell(self.sheet.fields[field])
+        return (not cell or cell in DASHES) and self.holds_numbers(field)
+
+    def is_played(self, row: Row, fields: Iterable[str]) -> bool:
+        """A row with only its number and its date was prepared, and has no scores to leave out."""
+        has_entries = any(row.cell(self.sheet.fields[it]) for it in fields)
+        return has_entries or self._most_filled <= 2 or 2 * row.filled > self._most_filled
+
+    def lacking(self, row: Row, fields: Sequence[str]) -> list[str]:
+        """The fields that say nothing in this row."""
         # A row with only its number was prepared, and not yet played.
         is_begun = row.filled > 1 or self._most_filled <= 2
-        return all(
-            (folded := _folded(row.cell(self.sheet.fields[field]))) not in _UNKNOWN
-            or folded in self.texts
-            or (is_begun and self.is_ticked(field))
+        has_default = self.sheet.blanks.number is not None and self.is_played(row, fields)
+        return [
+            field
             for field in fields
-        )
+            if _is_unknown(cell := row.cell(self.sheet.fields[field]))
+            and _folded(cell) not in self.texts
+            and not (is_begun and self.is_ticked(field))
+            and not (has_default and self.is_absent(row, field))
+        ]
 
     def value(self, row: Row, field: str) -> Object:
         column = self.sheet.fields[field]
+        if self.sheet.blanks.number is not None and self.is_absent(row, field):
+            return CellText(row.cell(column), self.sheet.blanks.number)
         found, folded = self.sheet.value(row, column), _folded(row.cell(column))
         if found is None:
             return BLANK

@@ -145,10 +145,10 @@ class _Log:
         self.formulas = {key: it for key, it in formulas.items() if key != _WHERE}
         self.read = list({it: None for one in self.formulas.values() for it in one.fields.values()})
         problems = Problems()
-        for problem, is_error in overflows(self.sheet):
-            (problems if is_error else self.guesses).extend([problem])
+        for it in overflows(entries.written):
+            (problems if it.is_error else self.guesses).extend([it.problem])
         self.kept = self._kept(formulas[_WHERE]) if _WHERE in formulas else self.sheet.rows
-        is_finished = {it.number: entries.are_filled(it, self.read) for it in self.kept}
+        is_finished = {it.number: not entries.lacking(it, self.read) for it in self.kept}
         self.unfinished = [row for row in self.kept if not is_finished[row.number]]
         finished, plays = [row for row in self.kept if is_finished[row.number]], []
         for row in finished:
@@ -221,6 +221,22 @@ class _Log:
         headings = [f"“{self.entries.heading(it)}”" for it in self.read]
         return f"each needs something under {words.series(headings)}"
 
+    def _warning_of_unfinished(self) -> Problem:
+        entries, (first, *others) = self.entries, self.unfinished
+        message = "this play is left out"
+        if others:
+            message += f", and so {'are' if others[1:] else 'is'} {len(others):,} more"
+        if not self.plays:
+            message += ", which leaves none to compare with the design"
+        lacking = [(row, it) for row in self.unfinished for it in entries.lacking(row, self.read)]
+        hint = f"fill in {listing(dict.fromkeys(field for _, field in lacking))}"
+        if self.sheet.blanks.number is None and any(
+            entries.is_absent(row, field) and entries.is_played(row, self.read)
+            for row, field in lacking
+        ):
+            hint += ", or if an absent number means 0, add `blank_is = 0`"
+        return self.sheet.problem(first, message, hint)
+
     def reading(self) -> Reading:
         remarks = [words.counted(len(self.plays), "play"), *left_out_in_words(self.entries.rulings)]
         guesses = [*self.guesses, *self.entries.guesses]
@@ -228,11 +244,13 @@ class _Log:
             remarks.append(f"{words.counted(dropped, 'row')} left out by “where”")
         if self.unfinished:
             remarks.append(f"{words.counted(len(self.unfinished), 'row')} left out as unfinished")
-            message = "this play is left out"
-            if len(self.unfinished) > 1:
-                message += f", and so are {len(self.unfinished) - 1:,} more"
-            hint = f"fill in {listing(self.read)}"
-            guesses.append(self.sheet.problem(self.unfinished[0], message, hint))
+            guesses.append(self._warning_of_unfinished())
+        if (number := self.sheet.blanks.number) is not None:
+            finished = set(self.kept).difference(self.unfinished)
+            if absent := sum(
+                self.entries.is_absent(row, it) for row in finished for it in self.read
+            ):
+                remarks.append(f"{words.counted(absent, 'blank')} read as {words.label(number)}")
         for field in self.read:
             if self.entries.is_ticked(field):
                 remarks.append(f"a blank under {self.entries.heading(field)} read as no")

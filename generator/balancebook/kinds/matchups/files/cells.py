@@ -1,7 +1,7 @@
 """Read the results in a chart's cells, in any of the ways that players write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from statistics import median
@@ -15,6 +15,7 @@ from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
 
 _SCALES = (1, 10, 100)
+_MOST_CODES = 2  # different negative numbers that stand for no result
 _BLANKS = {"", "x", "×", "?", "??", "n/a", "na", "tbd", "mirror", "/", "\\", ".", *DASHES}
 _WORDS = {
     **dict.fromkeys(("w", "win", "won", "true", "yes"), Fraction(1)),
@@ -41,6 +42,7 @@ class Spot:
     column: int
     games: int = 0  # from another cell
     wins: Fraction | None = None  # of those games, if other cells tell
+    takes_default: bool = True  # whether `blank_is` applies
 
 
 @dataclass
@@ -61,6 +63,10 @@ class _Cell:
     sign: str = ""  # between two sides, as in 6-4
 
 
+class _Signed(Exception):
+    """A cell is negative or has a plus sign. What that means depends on the other cells."""
+
+
 def is_blank(cell: str) -> bool:
     return cell.casefold() in _BLANKS
 
@@ -78,18 +84,24 @@ def is_result(cell: str) -> bool:
 
 def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
     problems, cells = Problems(), []
+    signed: list[tuple[Spot, str]] = []
     for spot in found.spots:
         text, is_mirror = spot.row.cell(spot.column), spot.pair[0] == spot.pair[1]
-        if is_blank(text):
-            continue
+        if is_blank(text) or found.sheet.blanks.matches(text):
+            if is_mirror or not spot.takes_default or not (text := found.sheet.blanks.filler):
+                continue
         try:
             cell = _read(found.sheet, spot, text)
+        except _Signed:
+            signed += [] if is_mirror else [(spot, text)]
+            continue
         except DesignError as error:
             placed = (found.sheet.place(it, spot.row, spot.column) for it in error.problems)
             problems.extend(() if is_mirror else placed)
             continue
         # Many charts put 0 where an option meets itself.
         cells += [cell] if cell.number or not is_mirror else []
+    problems.extend(_about_signs(found.sheet, signed, cells))
     problems.stop_if_any()
     cells = _without_padding(found, cells)
     cells = _with_scale(found, _with_sides_settled(found, cells), out_of)
@@ -102,10 +114,39 @@ def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
             )
         elif cell.spot.pair[0] != cell.spot.pair[1]:
             message = f"{words.plain(cell.number)} is more than {words.plain(cell.whole)}, which is every win"
+            text = cell.spot.row.cell(cell.spot.column)
             hint = "correct it, or set `out_of`"
+            hint += f"; {_offer_of_blank(found.sheet, text)}" if text else ""
             problems.extend([found.sheet.problem(cell.spot.row, message, hint, cell.spot.column)])
     problems.stop_if_any()
     return _pooled(found, by_pair)
+
+
+def _offer_of_blank(sheet: Sheet, text: str) -> str:
+    return f"if it means that there is no result, add {sheet.blanks.line_with(text)}"
+
+
+def _about_signs(
+    sheet: Sheet, signed: list[tuple[Spot, str]], cells: list[_Cell]
+) -> Iterator[Problem]:
+    """A negative number is a disadvantage if its opposite is the same advantage, and else a code."""
+    numbers = {it.spot.pair: it.number for it in cells}
+    codes = {text for _, text in signed}
+    is_advantage = len(codes) > _MOST_CODES or any(text.startswith("+") for text in codes)
+    opposed = [
+        spot
+        for spot, text in signed
+        if -numbers.get(spot.pair[::-1], Fraction(0)) == sheet.number(text, spot.column)
+    ]
+    is_advantage |= 2 * len(opposed) > len(signed)
+    for spot, text in signed:
+        if is_advantage:
+            message = f"`{text}` is an advantage, and not a share of the wins"
+            hint = "write shares of the wins, with 5 of 10 as even, or use a `matrix`"
+        else:
+            message = f"`{text}` is not a share of the wins"
+            hint = f"{_offer_of_blank(sheet, text)}, and if it is a disadvantage, write shares with 5 of 10 as even"
+        yield sheet.problem(spot.row, message, hint, spot.column)
 
 
 def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
@@ -131,10 +172,10 @@ def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
     )
     if number is None:
         hint = "write a share of the wins, such as `55%`, `0.55` or `6-4`, or leave it blank"
+        hint += f"; {_offer_of_blank(sheet, text)}"
         raise refuse(f"`{excerpt(text)}` is not a result", hint)
     if number < 0 or text.startswith("+"):
-        hint = "write shares of the wins, with 5 of 10 as even, or use a `matrix`"
-        raise refuse(f"`{text}` is an advantage, and not a share of the wins", hint)
+        raise _Signed(text)
     return _Cell(spot, number, Fraction(1) if text.endswith("%") else None, games)
 
 
@@ -146,9 +187,12 @@ def _without_padding(found: Found, cells: list[_Cell]) -> list[_Cell]:
         has_results = any(it.number not in (0, it.whole, *_SCALES) for it in rest)
         if len(half) > 2 and has_results and not any(it.number or it.games for it in half):
             message = "one side of the diagonal is all zeros, which are read as blanks"
+            hint = "empty those cells"
+            if all(it.number for it in rest):
+                hint += f", or add {found.sheet.blanks.line_with('0')}"
             spot = half[0].spot
             found.guesses.append(
-                found.sheet.problem(spot.row, message, "empty those cells", spot.column)
+                found.sheet.problem(spot.row, message, hint, spot.column).doubtful()
             )
             return rest
     return cells

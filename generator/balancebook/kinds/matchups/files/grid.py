@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from balancebook.core import limits, words
@@ -10,6 +10,7 @@ from balancebook.core.errors import DesignError, Problem, Problems, closest, exc
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.matchups.files.cells import Found, Spot, is_blank, is_result
 from balancebook.language.objects import field_name, fold
+from balancebook.sheets.blanks import Blanks
 from balancebook.sheets.export import unescaped
 from balancebook.sheets.grid import Row
 from balancebook.sheets.margins import holds_remarks, is_summary
@@ -23,9 +24,15 @@ _NO_HEADER = Row(0, 0, ())
 _STATISTICS = re.compile(
     r"tier|games|matches|wins|losses|points|rating|elo|usage|pick_rate|popularity"
 )
+_COLUMN_WINS = re.compile(
+    r"(?i)\bcol(umn)?s?('s)?( \w+)? (beats?|wins?|win rate|defeats?|vs\.? (the )?row|against (the )?row)\b"
+    r"|\brows? loses? to\b"
+)
+# One option more or less leaves the others' results against each other as they are.
+_OF_THE_FIELD = ("average", "mix", "edge", "viable")
 
 
-def read_grid(sheet: Sheet, where: str, scope: Scope) -> Found:
+def read_grid(sheet: Sheet, where: str, winner: str | None, scope: Scope) -> Found:
     grid = _Grid(sheet)
     found = grid.found
     columns = grid.columns_by_option()
@@ -33,19 +40,54 @@ def read_grid(sheet: Sheet, where: str, scope: Scope) -> Found:
         key: grid.heading(it) for key, it in columns.items() if key not in grid.names
     }
     limits.check(len(names), limits.OPTIONS, "options")
-    rows = found.sheet.with_rows(grid.rows.values())
+    rows = found.sheet.with_rows(grid.rows.values()).emptied([grid.side])
     kept = {
         it.number for it in rows_where(rows, where, grid.side, scope, found.remarks, found.guesses)
     }
     keys = [key for key in names if key not in grid.rows or grid.rows[key].number in kept]
     found.options = tuple(names[key] for key in keys)
-    found.spots = [
+    found.guesses += [problem for key, problem in grid.guesses if not key or key in keys]
+    spots = [
         Spot((i, j), grid.rows[mine], columns[theirs])
         for i, mine in enumerate(keys)
         for j, theirs in enumerate(keys)
         if mine in grid.rows and theirs in columns
     ]
+    if winner is None:
+        found.guesses += _doubt_of_winner(found)
+    elif winner == "column":
+        spots = [replace(it, pair=(it.pair[1], it.pair[0])) for it in spots]
+    found.spots = _sparing_an_empty_half(found.sheet, spots)
     return found
+
+
+def _doubt_of_winner(found: Found) -> Iterator[Problem]:
+    """If a title, a note or the corner says that the cells are the columns' results."""
+    for row in found.sheet.grid.rows:
+        for cell in row.cells:
+            if _COLUMN_WINS.search(cell):
+                message = f"each cell is read as its row's result, but this says `{excerpt(cell)}`"
+                hint = (
+                    'if it is the column\'s, add `winner = "column"`, and if not, `winner = "row"`'
+                )
+                yield found.sheet.problem(row, message, hint).doubtful()
+                return
+
+
+def _sparing_an_empty_half(sheet: Sheet, spots: list[Spot]) -> list[Spot]:
+    """`blank_is` does not fill the unused half of a triangle, which follows from the other half."""
+    for side in (1, -1):
+        half = {it.pair: it for it in spots if (it.pair[0] - it.pair[1]) * side > 0}
+        cells = (it.row.cell(it.column) for it in half.values())
+        if all(is_blank(it) or sheet.blanks.matches(it) for it in cells):
+            return [replace(it, takes_default=it.pair not in half) for it in spots]
+    return spots
+
+
+def _with_dashes(row: Row, blanks: Blanks) -> Row:
+    """A word that `blank` lists would pass for a name, so it becomes a dash."""
+    cells = ("-" if blanks.matches(it) and _is_text(it) else it for it in row.cells)
+    return replace(row, cells=tuple(cells)) if blanks.written else row
 
 
 def _key(label: str) -> str:
@@ -67,11 +109,12 @@ def _abbreviates(heading: str, name: str) -> bool:
 def _header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
     """The row and the column that have the most names in common."""
     best, found = 0, None
+    codes = _words_among_results(rows[:_ROWS_BEFORE_HEADER])
     for position, header in enumerate(rows[:_ROWS_BEFORE_HEADER]):
         below = rows[position + 1 :]
         for side in range(min(_COLUMNS_BEFORE_NAMES, len(header.cells))):
             names = {_key(row.cell(side)) for row in below} - {""}
-            shared = names.intersection(map(_key, header.cells[side:]))
+            shared = names.intersection(map(_key, header.cells[side:])) - codes
             count = sum(map(_is_named, shared))
             count *= count >= sum(map(is_result, header.cells[side + 1 :]))
             # Options that are only numbered must be all that the header has.
@@ -83,6 +126,15 @@ def _header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
             if count > best and 3 * count >= len(names):
                 best, found = count, (position, side)
     return found
+
+
+def _words_among_results(rows: Sequence[Row]) -> set[str]:
+    """Such as `never`. A name stands in few columns of the rows that have results."""
+    with_results = (row for row in rows if any(map(is_result, row.cells)))
+    places = {
+        (_key(it), n) for row in with_results for n, it in enumerate(row.cells) if _is_text(it)
+    }
+    return {key for key, count in Counter(key for key, _ in places).items() if count > 2}
 
 
 def _is_named(key: str) -> bool:
@@ -139,7 +191,7 @@ class _Grid:
             if sheet.header.number or sheet.grid.is_records
             else (sheet.header, *sheet.rows)
         )
-        rows = tuple(row for row in rows if not is_ruled_line(row))
+        rows = tuple(_with_dashes(row, sheet.blanks) for row in rows if not is_ruled_line(row))
         position, self.side = _header_by_names(rows) or _header_by_shape(rows)
         header, body = rows[position] if position >= 0 else _NO_HEADER, rows[position + 1 :]
         header = header if header.filled > 1 else _NO_HEADER
@@ -157,6 +209,9 @@ class _Grid:
             for it in range(start, width)
             if self.heading(it) or any(row.cell(it) for row in body)
         ]
+        self.guesses: list[
+            tuple[str, Problem]
+        ] = []  # each with the option that it is about, if any
         self.rows: dict[str, Row] = {}
         self.names: dict[str, str] = {}
         self._name_rows(body)
@@ -276,6 +331,7 @@ class _Grid:
 
     def _by_likeness(self, columns: list[int], taken: dict[str, int]) -> dict[str, int]:
         """Each heading that is short for only one name, or a slip for it."""
+        sheet = self.found.sheet
         free, likely = [key for key in self.rows if key not in taken], {}
         for column in columns:
             heading = self.heading(column)
@@ -286,7 +342,8 @@ class _Grid:
             elif not keys and (meant := closest(_key(heading), free, cutoff=0.75)):
                 likely[column] = meant
                 message = f"`{heading}` is taken for `{self.names[meant]}`"
-                self._guess(message, "spell them alike", self.found.sheet.header, column)
+                problem = sheet.problem(sheet.header, message, "spell them alike", column)
+                self.guesses.append((meant, problem.doubtful()))
         claims = Counter(likely.values())
         found = {key: column for column, key in likely.items() if claims[key] == 1}
         if found:
@@ -297,11 +354,12 @@ class _Grid:
     def _has_a_diagonal(self, columns: dict[str, int]) -> bool:
         """Whether the mirror matches are all blank or all alike, as they are when the order is right."""
         mirrors = [self.rows[key].cell(it) for key, it in columns.items()]
-        return len({"" if is_blank(it) else it for it in mirrors}) == 1
+        blanks = self.found.sheet.blanks
+        return len({"" if is_blank(it) or blanks.matches(it) else it for it in mirrors}) == 1
 
     def _with_strays(self, found: dict[str, int]) -> dict[str, int]:
         """A triangle may have no row for one option, and no column for another."""
-        header = self.found.sheet.header
+        sheet, header = self.found.sheet, self.found.sheet.header
         strays = [it for it in self.columns if it not in found.values()]
         unmatched = [key for key in self.rows if key not in found]
         if not found or (len(strays) > 1 and len(unmatched) > 1):
@@ -322,10 +380,15 @@ class _Grid:
             return found | {_key(self.heading(it)): it for it in strays}
         for column in strays:
             message = f"`{self.heading(column)}` has no row, so it is left out"
-            self._guess(message, "if it is an option, add a row with its name", header, column)
+            hint = "if it is an option, add a row with its name, and if not, head it `Notes`"
+            problem = sheet.problem(header, message, hint, column)
+            self.guesses.append(("", problem.doubtful(*_OF_THE_FIELD)))
         for key in unmatched:
             message = f"`{self.names[key]}` has no column, and is read as an option"
-            self._guess(message, "give it a column, or delete its row", self.rows[key], self.side)
+            problem = sheet.problem(
+                self.rows[key], message, "give it a column, or delete its row", self.side
+            )
+            self.guesses.append((key, problem.doubtful(*_OF_THE_FIELD)))
         return found
 
     def _without_headings(self) -> dict[str, int]:
@@ -344,9 +407,8 @@ class _Grid:
             message = (
                 "the columns are taken in the order of the rows, but the mirror matches differ"
             )
-            self._guess(message, "add a header row that names them", next(iter(self.rows.values())))
+            first = next(iter(self.rows.values()))
+            problem = sheet.problem(first, message, "add a header row that names them")
+            self.guesses.append(("", problem.doubtful()))
         self.found.remarks.append("no header row")
         return in_order
-
-    def _guess(self, message: str, hint: str, row: Row, column: int | None = None) -> None:
-        self.found.guesses.append(self.found.sheet.problem(row, message, hint, column))

@@ -32,12 +32,15 @@ def is_header(row: Row) -> bool:
 
 def refuse_if_listing(sheet: Sheet) -> None:
     """Two columns of the same names are never a grid."""
+    emptied = sheet.emptied()
     texts = [
-        {it for it in sheet.column(n) if it and not is_result(it) and not is_blank(it)}
+        {it for it in emptied.column(n) if it and not is_result(it) and not is_blank(it)}
         for n in sheet.headed
     ]
     named = [n for n, it in enumerate(texts) if len(it) > 1 or (it and len(sheet.rows) < 4)]
     pairs = ((a, b) for a in named for b in named if a < b and not texts[a].isdisjoint(texts[b]))
+    # One word in several columns, such as `never`, stands for no result.
+    pairs = ((a, b) for a, b in pairs if len(texts[a] | texts[b]) > 1)
     if len(set(sheet.header.cells).intersection(set[str]().union(*texts))) > 1:
         return
     pair = next(
@@ -79,10 +82,16 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
             raise refuse(
                 f"no column is given for `{name}`", f'add `{name} = "HEADING"`', ("columns",)
             )
-    found, problems = Found(sheet), Problems()
-    for problem, is_error in overflows(sheet):
-        (problems if is_error else found.guesses).extend([problem])
+    problems, long = Problems(), list(overflows(sheet))
+    problems.extend(it.problem for it in long if it.is_error)
+    sheet = sheet.emptied([sheet.fields["mine"], sheet.fields["theirs"]])
+    found = Found(sheet)
     result, tally = sheet.fields["result"], _tally(found)
+    used = {
+        column for it, column in sheet.fields.items() if it in _NEEDED or it in where.casefold()
+    }
+    for it in long:
+        found.guesses.append(it.problem if used.isdisjoint(it.unsure) else it.problem.doubtful())
     kept = rows_where(sheet, where, None, scope, found.remarks, found.guesses)
     numbers = {row.number for row in kept}
     pairings = [it for it in _pairings(found, problems) if it[0].number in numbers]
@@ -99,10 +108,12 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
                 found.spots.append(replace(spot, wins=Fraction(cell == fold(mine))))
             elif not tally:
                 found.spots.append(spot)
-            elif not is_blank(cell) and (counted := _counted(sheet, spot, tally)).games:
+            elif (not is_blank(cell) or sheet.blanks.filler) and (
+                counted := _counted(sheet, spot, tally)
+            ).games:
                 found.spots.append(counted)
     problems.stop_if_any()
-    _doubt_spellings(found)
+    _doubt_spellings(found, pairings)
     return found
 
 
@@ -159,13 +170,10 @@ def _tally(found: Found) -> dict[str, int]:
             f"{used} read as numbers of games" + ", with a draw as half a win" * ("draws" in tally)
         )
         return tally
-    if "draws" in tally:
+    if "draws" in tally and any(re.search("[1-9]", it) for it in sheet.column(tally["draws"])):
         message = "the draws are not used, so they count for the other side unless the result allows for them"
-        found.guesses.append(
-            sheet.problem(
-                sheet.header, message, "give the wins as `result`, with `games`", tally["draws"]
-            )
-        )
+        hint = "give the wins as `result`, with `games`, or if it does allow for them, head this column `Notes`"
+        found.guesses.append(sheet.problem(sheet.header, message, hint, tally["draws"]).doubtful())
     if "games" in sheet.fields and "games" not in tally:
         found.remarks.append("the numbers of games not used, as “columns” does not name them")
     return {name: it for name, it in tally.items() if name == "games"}
@@ -179,8 +187,8 @@ def _counted(sheet: Sheet, spot: Spot, tally: dict[str, int]) -> Spot:
 
 
 def _count(sheet: Sheet, row: Row, column: int, what: str) -> Fraction:
-    if is_blank(text := row.cell(column)) and what != "games":
-        return Fraction(0)
+    if is_blank(text := row.cell(column)):
+        text = sheet.blanks.filler or (text if what == "games" else "0")
     # A count never has three decimal places, so 1,200 is over a thousand.
     count = sheet.number(text, column, is_money=True)
     if count is None or (2 * count).denominator > 1 or not 0 <= count <= limits.AMOUNT:
@@ -192,16 +200,14 @@ def _count(sheet: Sheet, row: Row, column: int, what: str) -> Fraction:
     return count
 
 
-def _doubt_spellings(found: Found) -> None:
+def _doubt_spellings(found: Found, pairings: list[tuple[Row, str, str]]) -> None:
     """A name that is used once, among others that are used often, may be a slip."""
-    uses = Counter(option for spot in found.spots for option in spot.pair)
-    usual = [found.options[n] for n, count in uses.items() if count > 1]
-    for spot in found.spots if len(found.spots) > 2 else ():
-        for option, side in zip(spot.pair, _NEEDED, strict=False):
-            name = found.options[option]
-            if uses[option] == 1 and (meant := closest(name, usual, cutoff=0.8)):
+    uses = Counter(fold(name) for _, *both in pairings for name in both)
+    usual = [name for name in found.options if uses[fold(name)] > 1]
+    for row, *both in pairings if len(pairings) > 2 else ():
+        for name, side in zip(both, _NEEDED, strict=False):
+            if uses[fold(name)] == 1 and (meant := closest(name, usual, cutoff=0.8)):
                 message = f"`{name}` is read as an option of its own"
-                column = found.sheet.fields[side]
-                found.guesses.append(
-                    found.sheet.problem(spot.row, message, f"did you mean `{meant}`?", column)
-                )
+                hint = f"did you mean `{meant}`? If not, add a row in which it meets itself, with no result"
+                problem = found.sheet.problem(row, message, hint, found.sheet.fields[side])
+                found.guesses.append(problem.doubtful())

@@ -31,6 +31,7 @@ class Cell:
     value: FieldValue
     # Its column's words for yes and no.
     marks: Mapping[Fraction | None, CellText] = dataclasses.field(compare=False)
+    blank: Fraction  # what it is if it is empty
 
     @property
     def name(self) -> str:
@@ -58,7 +59,7 @@ class Cell:
 
     def holds(self, value: Label, rows: Sequence[Evaluated]) -> bool:
         """Whether it has this value in the rows, which may be another version's."""
-        found = rows[self.positions[0]].fields.get(self.source, Fraction(self.source == "count"))
+        found = rows[self.positions[0]].fields.get(self.source, self.blank)
         return value in (found, number_of(found))
 
     def read(self, label: Label) -> Label:
@@ -94,7 +95,7 @@ def cells_named(name: str, components: Mapping[str, Component], scope: Scope) ->
     rows = component.rows(scope)
     # A column such as Copies is also the count, and only the count reads `3x` as a number.
     source = "count" if "count" in component.fields_by_column[field] else field
-    blank = Fraction(source == "count")
+    blank = component.defaults.get(source, Fraction(source == "count"))
     values = [row.fields.get(source, blank) for row in rows]
     marks = {it.number: it for it in values if isinstance(it, CellText) and not is_amount(it)}
     pieces = [piece.strip("\"'")]
@@ -125,6 +126,7 @@ def cells_named(name: str, components: Mapping[str, Component], scope: Scope) ->
                 tuple(positions),
                 value,
                 marks if 1 in marks else {},
+                blank,
             )
         )
     return cells

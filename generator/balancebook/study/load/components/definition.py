@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from balancebook.core import limits, words
-from balancebook.core.cell_text import BLANK
+from balancebook.core.cell_text import BLANK, CellText
 from balancebook.core.errors import DesignError, Problem, refuse, under
 from balancebook.core.validation import read_table
 from balancebook.language.objects import Object, Pool, field_among
@@ -18,6 +18,7 @@ from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formul
 from balancebook.study.load.components import inline
 from balancebook.study.load.components.edits import Edit, Placer, edited, read_edits
 from balancebook.study.load.components.faces import read_face, with_faces
+from balancebook.study.load.components.guesses import guesses_about
 from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, Written, pool_of
 from balancebook.study.load.components.usage import Usage
@@ -30,11 +31,11 @@ class Component:
     name: str
     table: ComponentTable
     at: partial[Problem]  # places a problem at a key within the component
+    usage: Usage
     entries: list[Entry] = field(default_factory=list)  # none for `values`, which need the params
     piece_list: PieceList | None = None
     edits: list[Edit] = field(default_factory=list)
     face: tuple[str, ...] | None = None
-    design_strings: str = ""
 
     @property
     def fields(self) -> list[str]:
@@ -50,6 +51,11 @@ class Component:
             field: [it for it in columns if columns[it] == columns.get(field)] or [field]
             for field in (*self.fields, "name", "count")
         }
+
+    @property
+    def defaults(self) -> dict[str, Fraction]:
+        """What a blank is, in the fields for which the design says."""
+        return self.piece_list.defaults if self.piece_list else {}
 
     def definition(self, file: str) -> Definition:
         formulas = [it for entry in self.entries for it in entry.formulas]
@@ -74,15 +80,21 @@ class Component:
         return {(row.label, row.fields[field]): row.entry.place(Problem(""), field) for row in rows}
 
     def warnings(self) -> list[Problem]:
-        return [] if self.piece_list else list(inline.misspellings(self.entries))
+        return [] if self.piece_list else list(inline.misspellings(self.entries, self.usage))
 
     def reading(self, scope: Scope) -> Reading | None:
         if not self.piece_list or not isinstance(pool := scope.look_up(self.name), Pool):
             return None
         edits = sum(bool(edit.fields) for edit in self.edits)
-        return self.piece_list.reading(
-            self.name, self.kept(self.rows(scope), scope), pool.size, edits
-        )
+        rows = self.rows(scope)
+        rules_out = self._where(scope).rules_out if self.table.where else lambda _: False
+        possible = {
+            line.number: row
+            for line, row in zip(self.piece_list.sheet.rows, rows, strict=True)
+            if not rules_out(partial(self._cell_of, row))
+        }
+        guesses = guesses_about(self.piece_list, possible, rules_out)
+        return self.piece_list.reading(self.name, self.kept(rows, scope), pool.size, edits, guesses)
 
     def rows(self, scope: Scope) -> list[Evaluated]:
         entries = self.entries or inline.listed_values(self.table.values, scope, self.at)
@@ -91,7 +103,7 @@ class Component:
         return edited(rows, self.edits, scope)
 
     def _pool(self, scope: Scope) -> Pool:
-        return with_faces(self._pieces(scope), self.face, self.design_strings)
+        return with_faces(self._pieces(scope), self.face, self.usage.strings)
 
     def _pieces(self, scope: Scope) -> Pool:
         rows, fields = self.kept(self.rows(scope), scope), [*self.fields, "name", "count"]
@@ -99,7 +111,9 @@ class Component:
             return pool_of(self.name, rows, fields, needed=fields)
         computed = [f for it in self.edits if isinstance(it.written, Computed) for f in it.fields]
         needed = ["name", "count", *computed]
-        return pool_of(self.name, rows, fields, needed, self.piece_list.headings.counted_by)
+        return pool_of(
+            self.name, rows, fields, needed, self.piece_list.headings.counted_by, self.defaults
+        )
 
     def _where(self, scope: Scope) -> RowFormula:
         file = self.piece_list.sheet.file if self.piece_list else self.name
@@ -109,7 +123,7 @@ class Component:
     def kept(self, rows: list[Evaluated], scope: Scope) -> list[Evaluated]:
         if not self.table.where:
             return rows
-        kept = self._where(scope).kept(rows, _cell_of, lambda it, row: row.entry.place(it, ""))
+        kept = self._where(scope).kept(rows, self._cell_of, lambda it, row: row.entry.place(it, ""))
         if not kept:
             raise DesignError([keeps_nothing(self.doubts(scope))])
         return kept
@@ -120,15 +134,22 @@ class Component:
             return []
         rows = self.rows(scope)
         left_out = {it.label for it in self.piece_list.rulings} if self.piece_list else set()
-        doubts = self._where(scope).doubts(lambda field: (_cell_of(row, field) for row in rows))
+        doubts = self._where(scope).doubts(
+            lambda field: (self._cell_of(row, field) for row in rows)
+        )
         return [it for it in doubts if it.text not in left_out]
 
-
-def _cell_of(row: Evaluated, field: str) -> Object:
-    """As `where` sees it."""
-    if field == "name":
-        return row.label
-    return row.fields.get(field, Fraction(1) if field == "count" else BLANK)
+    def _cell_of(self, row: Evaluated, field: str) -> Object:
+        """As `where` sees it. A blank equals both '' and its number."""
+        if field == "name":
+            # A piece with no name has a label such as `Piece 3`, unless `where` looks for no name.
+            is_nameless = self.piece_list and "name" in self.fields and "name" not in row.fields
+            return "" if is_nameless and "''" in self.table.where else row.label
+        if field in row.fields:
+            return row.fields[field]
+        if field in self.defaults:
+            return CellText("", self.defaults[field])
+        return Fraction(1) if field == "count" else BLANK
 
 
 def read_component(
@@ -151,7 +172,7 @@ def read_component(
             return lambda problem: replace(problem, key=(), file=f"--set {setting}")
         return lambda problem: at(problem, "set", *key)
 
-    component = Component(name, table, partial(at))
+    component = Component(name, table, partial(at), usage)
     if source == "file":
         with under("file"):
             found = read_file(table.file)
@@ -162,9 +183,16 @@ def read_component(
     if source != "values" and not component.entries:
         raise refuse("there are no pieces", "add at least one", (source,))
     fields = component.fields_by_column
-    component.edits = read_edits(table.edits, component.entries, fields, usage.names, placer)
     component.face = read_face(table.face, list(fields))
-    component.design_strings = usage.strings
+    edits = table.edits
+    if component.piece_list:
+        # `set."Joker" = {}` may only say that a row is a piece, and the row may have no name.
+        edits = {
+            piece: it
+            for piece, it in edits.items()
+            if it != {} or not component.piece_list.is_unlabelled(piece)
+        }
+    component.edits = read_edits(edits, component.entries, fields, usage.names, placer)
     return component
 
 

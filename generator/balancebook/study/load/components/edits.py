@@ -21,6 +21,7 @@ from balancebook.study.load.components.pieces import (
     Evaluated,
     Written,
     evaluated,
+    holds_dice,
     label_of,
 )
 from balancebook.study.load.scope import Scope
@@ -89,6 +90,9 @@ def _written(
         return str(raw)
     if (number := lone_number(raw)) is not None:
         return number
+    if holds_dice(raw) and "count" not in fields and raw not in names:
+        message = f"expected a number, but this is the text `{excerpt(raw)}`"
+        return CellText(raw, None, (place(Problem(message, "`roll` it, or give a number")),))
     values = [it for it in column if isinstance(it, Fraction | str)]
     has_numbers = "count" in fields or "value" in fields or len(values) < len(column)
     has_numbers |= any(isinstance(interpreted(it), Fraction) for it in values)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from balancebook.core.errors import Problem, excerpt, toml_string
 from balancebook.language.objects import field_name
 from balancebook.sheets.grid import Row
+from balancebook.sheets.header import has_numbers
 from balancebook.sheets.marks import DASHES
 from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
@@ -18,9 +19,18 @@ _SURELY_COUNT = re.compile(
     rf"((card|deck|num|no|number|total)_)?(of_)?({COPIES})(_(in|per)_(deck|box|game|bag))?"
     r"|(count|number|num|no|amount)_in_(deck|box|bag)|how_many"
 )
+_THINGS = "cards|pieces|tiles|tokens|counters"
+# These are the copies too, unless the table has one of those above.
+_LIKELY_COUNT = re.compile(
+    r"(card|piece|tile|token)_count|in_(the_)?(deck|box|bag)"
+    rf"|((number|num|no|nr|amount)_(of_)?|of_)({_THINGS})(_in_(the_)?(deck|box|bag))?"
+    rf"|({_THINGS})_(in|per)_(the_)?(deck|box|bag)"
+)
+# These are often printed on a card, so they are in doubt only if the design does not read them.
+_UNLIKELY_COUNT = re.compile(rf"(total_)?({_THINGS})|per_(deck|box|bag)|occurrences|print|supply")
 _PERHAPS_COUNT = re.compile(
     rf"#|n|num|number|no|nr|nb|amount|amt|freq|frequency|cnt|(.*_)?({COPIES})(_.*)?|count_.*"
-    r"|(card|deck|piece|tile|print)_count|((number|num|no)_)?(of_(cards|pieces|tiles)|in_deck)"
+    r"|(deck|print)_count"
 )
 _NAME = re.compile(
     r"(card_)?title|card|piece|unit|tile|item|character|monster|hero|weapon|spell|creature"
@@ -51,6 +61,22 @@ class Headings:
         return tuple(it for it, column in self.columns.items() if column == count and it != "count")
 
 
+def with_a_name_heading(sheet: Sheet, usage: Usage) -> Sheet | None:
+    """If names stand under a blank heading, just left of the first one."""
+    column = sheet.headed[0] - 1
+    if column < 0 or not _holds_names(sheet, column):
+        return None
+    names = list(filter(None, sheet.column(column)))
+    has_values = "value" in sheet.fields
+    if 2 * len(names) <= len(sheet.rows) or usage.uses_default_labels(has_values):
+        return None
+    # Pieces with values are known by them, and are alike if those are, until they are given names.
+    if has_values and not any(map(usage.quotes, names)):
+        return None
+    cells = (*sheet.header.cells[:column], "Name", *sheet.header.cells[column + 1 :])
+    return replace(sheet, header=replace(sheet.header, cells=cells))
+
+
 def read_headings(sheet: Sheet, usage: Usage) -> Headings:
     settled = set(sheet.assigned.values())
     columns = {
@@ -63,7 +89,7 @@ def read_headings(sheet: Sheet, usage: Usage) -> Headings:
         message = "this column stands apart from the pieces, so it is not taken for their copies"
         column = columns.pop("count")
         hint = f"if it is, add {_line(sheet, 'count', column)}, and if not, {_line(sheet, 'beside', column)}"
-        found.guesses.append(sheet.problem(sheet.header, message, hint, column))
+        found.guesses.append(sheet.problem(sheet.header, message, hint, column).doubtful())
     free = {name: it for name, it in columns.items() if it not in settled and name not in PARTS}
     if "count" not in columns:
         _find_count(found, sheet, free, usage)
@@ -72,9 +98,13 @@ def read_headings(sheet: Sheet, usage: Usage) -> Headings:
     doubted = {problem.cell for problem in found.guesses}
     used = {columns.get(part) for part in PARTS}
     for name, meant in misspelt_parts(list(free), list(columns)):
-        problem = sheet.place(own_field_warning(name, meant), sheet.header, free[name])
-        if free[name] not in used and problem.cell not in doubted:
-            found.guesses.append(problem)
+        column = free[name]
+        warning = own_field_warning(name, meant, _line(sheet, name, column))
+        problem = sheet.place(warning, sheet.header, column)
+        if column not in used and problem.cell not in doubted:
+            is_count = meant == "count" and _holds_counts(sheet, column)
+            is_meant = name in usage.fields_named
+            found.guesses.append(problem.doubtful() if is_count and not is_meant else problem)
     found.guesses += _doubt_of_header(sheet, columns, usage)
     return found
 
@@ -92,19 +122,32 @@ def _is_beside(sheet: Sheet, column: int) -> bool:
 
 
 def _holds_counts(sheet: Sheet, column: int) -> bool:
-    cells = [cell for cell in sheet.column(column) if cell and cell not in DASHES]
+    cells = [
+        cell
+        for cell in sheet.column(column)
+        if cell and cell not in DASHES and not sheet.blanks.matches(cell)
+    ]
     whole = [it for it in cells if re.fullmatch(r"\d+([.,]0+)?|=.+", it) or TIMES.fullmatch(it)]
     return 2 * len(whole) >= len(cells) and any(it.strip("0.,") for it in whole)
+
+
+def _may_be_count(name: str, usage: Usage) -> bool:
+    if _UNLIKELY_COUNT.fullmatch(name):
+        return name not in usage.fields_of_pieces | usage.fields_in_rules
+    return any(it.fullmatch(name) for it in (_SURELY_COUNT, _LIKELY_COUNT, _PERHAPS_COUNT))
 
 
 def _find_count(found: Headings, sheet: Sheet, free: dict[str, int], usage: Usage) -> None:
     possible = {
         name: column
         for name, column in free.items()
-        if (means_count(name) or _PERHAPS_COUNT.fullmatch(name)) and _holds_counts(sheet, column)
+        if _may_be_count(name, usage) and _holds_counts(sheet, column)
     }
-    sure = [name for name in possible if means_count(name)]
-    if len(sure) == 1 and sure[0] not in usage.fields_of_pieces:
+    sure, printed = [name for name in possible if means_count(name)], usage.fields_of_pieces
+    if not sure:
+        sure = [name for name in possible if _LIKELY_COUNT.fullmatch(name)]
+        printed = printed | usage.fields_in_rules
+    if len(sure) == 1 and sure[0] not in printed:
         found.columns["count"], found.is_count_inferred = possible[sure[0]], True
         return
     for name, column in possible.items():
@@ -114,7 +157,9 @@ def _find_count(found: Headings, sheet: Sheet, free: dict[str, int], usage: Usag
             message += f", because the design reads `{name}` as a field of a piece"
         own = name if name.isidentifier() else "number"
         hint = f"if it is, add {_line(sheet, 'count', column)}, and if not, {_line(sheet, own, column)}"
-        found.guesses.append(sheet.problem(sheet.header, message, hint, column))
+        problem = sheet.problem(sheet.header, message, hint, column)
+        changes_nothing = set(sheet.column(column)) <= {"1", ""}
+        found.guesses.append(problem if changes_nothing else problem.doubtful())
 
 
 def _holds_names(sheet: Sheet, column: int) -> bool:
@@ -141,8 +186,16 @@ def _find_name(found: Headings, sheet: Sheet, free: dict[str, int], usage: Usage
     found.guesses.append(sheet.problem(sheet.header, message, hint, column))
 
 
+def _heads_numbers(sheet: Sheet, column: int) -> bool:
+    """Whether a word stands over a column of numbers. A piece might have an `X` there."""
+    cells = list(filter(None, sheet.column(column)))
+    return len(sheet.header.cells[column]) > 2 and len(cells) > 1 and all(map(looks_numeric, cells))
+
+
 def _doubt_of_header(sheet: Sheet, columns: dict[str, int], usage: Usage) -> Iterator[Problem]:
     if not sheet.header.number or sheet.grid.is_records or sheet.assigned:
+        return
+    if not has_numbers(sheet.header) and any(_heads_numbers(sheet, it) for it in sheet.headed):
         return
     if not any(name in PARTS or (name in usage.words and name.isidentifier()) for name in columns):
         first = sheet.headed[0]
@@ -150,4 +203,4 @@ def _doubt_of_header(sheet: Sheet, columns: dict[str, int], usage: Usage) -> Ite
             'if it is a piece, name the columns, as in `header = ["name", "type"]`, '
             f"and if not, say which has the names, as in {_line(sheet, 'name', first)}"
         )
-        yield sheet.problem(sheet.header, "this row is taken for the headings", hint)
+        yield sheet.problem(sheet.header, "this row is taken for the headings", hint).doubtful()

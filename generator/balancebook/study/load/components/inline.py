@@ -21,6 +21,7 @@ from balancebook.study.load.components.pieces import (
     misspelt_parts,
     own_field_warning,
 )
+from balancebook.study.load.components.usage import Usage
 from balancebook.study.load.scope import Scope
 
 
@@ -60,7 +61,7 @@ def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[Entry]:
     return [entry(position, raw) for position, raw in enumerate(pieces)]
 
 
-def misspellings(entries: list[Entry]) -> Iterator[Problem]:
+def misspellings(entries: list[Entry], usage: Usage) -> Iterator[Problem]:
     seen: set[str] = set()
     for entry in entries:
         fields = [field for field in entry.fields if field not in seen]
@@ -69,7 +70,13 @@ def misspellings(entries: list[Entry]) -> Iterator[Problem]:
         if "count" not in entry.fields:
             slips |= {it: "count" for it in fields if means_count(field_name(it)) or it == "amount"}
         for field, meant in slips.items():
-            yield entry.place(own_field_warning(field, meant), field)
+            otherwise = (
+                "`count = 1` to this piece" if meant == "count" else f"a `{meant}` to this piece"
+            )
+            problem = entry.place(own_field_warning(field, meant, otherwise), field)
+            is_meant = field in usage.fields_named and not means_count(field_name(field))
+            is_count = meant == "count" and isinstance(entry.fields[field], Fraction | Computed)
+            yield problem.doubtful() if is_count and not is_meant else problem
 
 
 def listed_values(values: Any, scope: Scope, at: partial[Problem]) -> list[Entry]:

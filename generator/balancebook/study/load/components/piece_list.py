@@ -1,29 +1,37 @@
 """Read a component's entries from a spreadsheet."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 
 from balancebook.core import words
 from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, toml_string
 from balancebook.language.objects import Missing, field_name, fold
-from balancebook.sheets.grid import Row, SavedError
+from balancebook.sheets.grid import Row, SavedError, address
 from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reader import overflows, read_sheet
-from balancebook.sheets.reading import Cells, Reading, cells_of, guess_in_words, left_out_in_words
-from balancebook.sheets.row_roles import Ruling, rule_on_rows, without
+from balancebook.sheets.reading import Cells, Reading, cells_of, left_out_in_words
+from balancebook.sheets.row_roles import rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
-from balancebook.study.load.components.headings import TIMES, is_header, read_headings
+from balancebook.study.load.components.headings import (
+    TIMES,
+    is_header,
+    read_headings,
+    with_a_name_heading,
+)
+from balancebook.study.load.components.nameless import with_nameless_rows
 from balancebook.study.load.components.pieces import (
     Computed,
     Entry,
     Evaluated,
     Written,
     copies_in,
+    holds_dice,
+    number_in,
 )
-from balancebook.study.load.components.usage import Usage
+from balancebook.study.load.components.usage import Usage, fields_in
 from balancebook.study.load.scope import mentions
 from balancebook.study.load.tables import ComponentTable
 
@@ -37,17 +45,24 @@ class PieceList:
         _check_has_header(whole)
         self.usage, self.where = usage, table.where
         self.headings = read_headings(whole, usage)
+        named = None if "name" in self.headings.columns else with_a_name_heading(whole, usage)
+        self.has_unheaded_names = named is not None
+        if named:
+            whole, self.headings = named, read_headings(named, usage)
         self.columns = self.headings.columns
-        spared = set(map(fold, table.edits))
-        self.rulings = rule_on_rows(
-            whole, self.columns.get("name"), self.columns.get("count"), spared
-        )
-        self.sheet = without(whole, self.rulings)
-        self.guesses = [*self.headings.guesses, *self._doubts_of_rows()]
-        problems = Problems()
-        for problem, is_error in overflows(self.sheet):
-            (problems if is_error else self.guesses).extend([problem])
-        problems.stop_if_any()
+        name = self.columns.get("name")
+        self.spared = set(map(fold, table.edits))
+        # With a column of names, "" stands for the rows that have none.
+        labels = self.spared if name is None else self.spared - {""}
+        rulings = rule_on_rows(whole, name, self.columns.get("count"), labels)
+        if len(whole.headed) == 2 and table.blank_is is not None:
+            # A name by itself is then a piece whose one number is blank.
+            rulings = [it for it in rulings if it.is_left_out or it.row.filled > 1]
+        self.rulings = with_nameless_rows(whole, self.columns, rulings, "" in self.spared)
+        pieces = without(whole, self.rulings)
+        self.overflows = self._overflows(pieces)
+        self.sheet = pieces.emptied([name])
+        self.odd_counts: list[tuple[Row, Problem]] = []
         cells = {field: self._column(field, column) for field, column in self.columns.items()}
         self.entries = [
             Entry(
@@ -60,6 +75,64 @@ class PieceList:
         self.fields = [
             it for it, column in cells.items() if it != "value" or any(map(_is_filled, column))
         ]
+
+    def _overflows(self, sheet: Sheet) -> list[tuple[Row, Problem]]:
+        problems, found = Problems(), []
+        for it in overflows(sheet):
+            fields = [field for field, column in self.columns.items() if column in it.unsure]
+            problems.extend([it.problem] if it.is_error else [])
+            found.append((it.row, it.problem.doubtful(*fields) if fields else it.problem))
+        problems.stop_if_any()
+        return found
+
+    @cached_property
+    def number_fields(self) -> set[str]:
+        """The fields whose cells are mostly numbers, other than the names and the copies."""
+        others = (self.columns.get("name"), self.columns.get("count"))
+        found = set()
+        for field in (it for it in self.fields if self.columns[it] not in others):
+            cells = [it.fields[field] for it in self.entries if field in it.fields]
+            dice = sum(map(holds_dice, cells))
+            numbers = sum(isinstance(it, Computed) or number_in(it) is not None for it in cells)
+            texts = sum(isinstance(it, str) and number_of(it) is None for it in cells)
+            if numbers + dice >= max(1, texts - dice):
+                found.add(field)
+        return found
+
+    @cached_property
+    def defaults(self) -> dict[str, Fraction]:
+        """What a blank is in each field that `blank_is` applies to."""
+        number = self.sheet.blanks.number
+        return {} if number is None else dict.fromkeys(sorted(self.number_fields), number)
+
+    @cached_property
+    def fields_read(self) -> list[str]:
+        """Those that the design may read, itself or through an effect or a formula in a cell."""
+        named = {"name", "value", *self.usage.fields_named}
+        for field in named.intersection(self.fields) - {"name"}:
+            for cell in {it.fields.get(field) for it in self.entries}:
+                text = cell.source if isinstance(cell, Computed) else cell
+                named |= fields_in(text) if isinstance(text, str) and "." in text else set()
+        return [it for it in self.fields if it in named]
+
+    @cached_property
+    def where_fields(self) -> set[str]:
+        return set(map(field_name, mentions(self.where)))
+
+    def is_unlabelled(self, text: str) -> bool:
+        """Whether this stands for rows that have no name: it is empty, or is a cell of such a row."""
+        nameless = (row for row in self.sheet.rows if not self.name_in(row))
+        return not text or any(text in row.cells for row in nameless)
+
+    def is_only_a_name(self, row: Row) -> bool:
+        """Whether it has no other cell, and the designer is asked or has said whether it is a piece."""
+        is_raised = fold(self.name_in(row)) in self.spared or any(
+            it.row.number == row.number for it in self.rulings
+        )
+        return row.filled == 1 and len(self.sheet.headed) > 2 and is_raised
+
+    def name_in(self, row: Row) -> str:
+        return str(row.cell(self.columns["name"])) if "name" in self.columns else ""
 
     def _place(self, row: Row, problem: Problem, field: str) -> Problem:
         return self.sheet.place(problem, row, self.columns.get(field))
@@ -103,7 +176,8 @@ class PieceList:
             message = f"`{value}` looks like a date or a range"
             problem = self.sheet.problem(row, message, "give one number", column)
             return Missing.of(DesignError([problem]))
-        is_a_number = isinstance(value, CellText) and mentions(value).isdisjoint(self.usage.names)
+        is_literal = isinstance(value, CellText) or holds_dice(value)
+        is_a_number = is_literal and mentions(value).isdisjoint(self.usage.names)
         if value.startswith("=") or (is_expression and not is_a_number):
             return self._computed(row, column)
         return value
@@ -112,14 +186,19 @@ class PieceList:
         cell = row.cell(column)
         if times := TIMES.fullmatch(cell):
             return Fraction(times[1] or times[2])
-        value = self._cell(row, column, is_expression=True)
+        value = (
+            self._computed(row, column)
+            if holds_dice(cell)
+            else self._cell(row, column, is_expression=True)
+        )
         value = number if (number := number_of(value)) is not None else value
         if value is None or not self.headings.is_count_inferred or self._is_a_count(value):
             return value
         if isinstance(cell, SavedError):
             return value
         message = f"`{excerpt(cell)}` is not a number of copies, so this row is counted once"
-        self.guesses.append(self.sheet.problem(row, message, "give a whole number", column))
+        problem = self.sheet.problem(row, message, "give a whole number", column)
+        self.odd_counts.append((row, problem.doubtful()))
         return None
 
     def _is_a_count(self, value: Written) -> bool:
@@ -132,31 +211,28 @@ class PieceList:
         return True
 
     def _text_among_numbers(self, row: Row, column: int) -> CellText:
-        hint = "give a number"
-        if name := row.cell(self.columns["name"]) if "name" in self.columns else "":
-            hint += f", or leave the row out with {self._where_not(name)}"
+        if holds_dice(row.cells[column]):
+            field = field_name(self.sheet.header.cells[column])
+            return self.sheet.not_a_number(row, column, f"roll it, as in `roll(card.{field})`")
+        hint = f"give a number, or add {self.sheet.blanks.line_with(row.cells[column])} if it means none"
+        if name := self.name_in(row):
+            hint += f", or leave the row out with {self.where_not('name', name)}"
         return self.sheet.not_a_number(row, column, hint)
 
-    def _doubts_of_rows(self) -> Iterator[Problem]:
-        doubted = [it for it in self.rulings if it.verdict != "out"]
-        doubted = [it for it in doubted if not (it.label and it.label in self.where)]
-        for ruling in doubted:
-            hint = self._settling(ruling) + (" (join several with `and`)" if doubted[1:] else "")
-            yield self.sheet.problem(ruling.row, guess_in_words(ruling, "a piece"), hint)
-
-    def _settling(self, ruling: Ruling) -> str:
-        if "name" not in self.columns or not ruling.row.cell(self.columns["name"]):
-            return "give it a name if it is a piece, and otherwise delete it"
-        keep = f"`set.{toml_string(ruling.label)} = {{}}`"
-        return f"if it is a piece add {keep}, and if not, {self._where_not(ruling.label)}"
-
-    def _where_not(self, name: str) -> str:
+    def where_not(self, field: str, text: str) -> str:
         """The line that leaves a row out. A table has only one `where`, so it repeats what is there."""
-        quote = '"' if "'" in name else "'"
-        test = f"name != {quote}{name}{quote}"
+        quote = '"' if "'" in text else "'"
+        test = f"{field} != {quote}{text}{quote}"
         return f"`where = {toml_string(f'({self.where}) and {test}' if self.where else test)}`"
 
-    def reading(self, component: str, rows: Sequence[Evaluated], size: int, edits: int) -> Reading:
+    def reading(
+        self,
+        component: str,
+        rows: Sequence[Evaluated],
+        size: int,
+        edits: int,
+        guesses: Sequence[Problem],
+    ) -> Reading:
         """`rows` are those that `where` kept, and hold `size` pieces."""
         header, remarks = self.sheet.header, []
         noun = _noun([component, self.sheet.file.rpartition("/")[2], *header.cells])
@@ -169,6 +245,12 @@ class PieceList:
                 heading = excerpt(header.cells[self.columns[part]], 30)
                 if part == "count" or field_name(heading) != part:
                     remarks.append(f"{what} from {heading}")
+        if self.has_unheaded_names:
+            remarks.append("names from the column with no heading")
+        if unheaded := self._unheaded():
+            remarks.append(
+                f"{words.counted(len(unheaded), 'column')} with no heading left out ({words.series(unheaded, most=4)})"
+            )
         if "count" in self.columns and (once := sum("count" not in it.fields for it in rows)):
             remarks.append(f"{words.counted(once, 'row')} with no number of copies counted once")
         remarks += left_out_in_words(self.rulings)
@@ -176,7 +258,13 @@ class PieceList:
             remarks.append(f"{words.counted(dropped, 'row')} left out by “where”")
         if edits:
             remarks.append(f"{words.counted(edits, 'cell')} changed by “set”")
-        return Reading.of(self.sheet, remarks, self.guesses, self._cells(rows))
+        return Reading.of(self.sheet, remarks, guesses, self._cells(rows))
+
+    def _unheaded(self) -> list[str]:
+        """The letters of the columns that hold something, and that `header` does not skip."""
+        header = self.sheet.header
+        columns = (it for it, cell in enumerate(header.cells) if header.number and not cell)
+        return [address(it, 1).removesuffix("1") for it in columns if any(self.sheet.column(it))]
 
     def _cells(self, rows: Sequence[Evaluated]) -> Cells:
         fields = {column: field for field, column in self.columns.items() if field in self.fields}

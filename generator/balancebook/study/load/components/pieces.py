@@ -1,13 +1,14 @@
 """Work a component's entries out into a pool."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from balancebook.core import limits, words
-from balancebook.core.cell_text import CellText
+from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, closest, condensed, refuse
 from balancebook.language import objects
+from balancebook.language.cell_dice import dice_in
 from balancebook.language.objects import FieldValue, Missing, Piece, Pool
 from balancebook.study.load.scope import Scope
 
@@ -44,6 +45,22 @@ def label_of(fields: dict[str, FieldValue], position: int) -> str:
         if isinstance(found, Fraction | float):
             return words.plain(found)
     return f"Piece {position + 1}"
+
+
+def number_in(cell: object) -> Fraction | float | None:
+    """The number in a cell such as `3` or `$3`. A yes, a no and a dash have none."""
+    if isinstance(cell, Fraction | float):
+        return cell
+    return number_of(cell) if is_amount(cell) else None
+
+
+def holds_dice(cell: object) -> bool:
+    """Whether it is text such as `D6+1`, which a design may `roll`."""
+    try:
+        written = dice_in(cell) if isinstance(cell, str) else None
+    except DesignError:
+        return True  # there are too many, which matters only if they are rolled
+    return bool(written and written.sides)
 
 
 def evaluated(written: Written, scope: Scope) -> FieldValue:
@@ -83,13 +100,18 @@ def pool_of(
     fields: Sequence[str],
     needed: Sequence[str],
     counted_by: tuple[str, ...] = (),
+    defaults: Mapping[str, Fraction] | None = None,
 ) -> Pool:
-    """A fault in a `needed` field is an error. Any other waits until something reads the field."""
+    """A fault in a `needed` field is an error. Any other waits until something reads the field.
+
+    `defaults` says what a blank is in some fields. In the others it is 0, and stays known as a blank.
+    """
+    defaults = defaults or {}
     faults = {field: _faults(rows, field) for field in fields}
     problems, runs = Problems(), []
     zeros = {field: Fraction(0) for field in fields if field not in ("name", "count")}
     for row in rows:
-        found: dict[str, FieldValue] = {**zeros, **row.fields, "name": row.label}
+        found: dict[str, FieldValue] = {**zeros, **defaults, **row.fields, "name": row.label}
         for field, value in row.fields.items():
             if isinstance(value, Missing):
                 found[field] = Missing(value.reason, faults[field], is_mistake=True)
@@ -103,7 +125,9 @@ def pool_of(
         except DesignError as error:
             problems.extend(row.entry.place(it, "count") for it in error.problems)
             continue
-        blanks = tuple(field for field in zeros if field not in row.fields)
+        blanks = tuple(
+            field for field in zeros if field not in row.fields and field not in defaults
+        )
         runs.append((Piece(row.label, found, blanks), copies))
     problems.stop_if_any()
     return Pool(tuple(runs), origin=name, counted_by=counted_by, deck=name)
@@ -124,5 +148,6 @@ def misspelt_parts(fields: Sequence[str], present: Sequence[str]) -> Iterator[tu
             yield field, meant
 
 
-def own_field_warning(field: str, meant: str) -> Problem:
-    return Problem(f"`{field}` is read as a field of its own", f"did you mean `{meant}`?")
+def own_field_warning(field: str, meant: str, otherwise: str) -> Problem:
+    hint = f"did you mean `{meant}`? If not, add {otherwise}"
+    return Problem(f"`{field}` is read as a field of its own", hint)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from balancebook.core.errors import DesignError
+from balancebook.core.errors import DesignError, Key
 from balancebook.language import syntax
 from balancebook.language.functions import reducer_of, traits_of
 from balancebook.language.objects import field_name
@@ -27,6 +27,17 @@ _NOT_READING = (
     "sheet",
     "playtest",
 )
+
+
+def fields_in(text: str) -> set[str]:
+    """The fields that a text may name."""
+    return {field_name(it) for it in (text, *re.findall(r"\w+", text))}
+
+
+def _keys_of(key: Key) -> Key:
+    """Without the names that a designer chose, since an ask may be called `text`."""
+    named = ("params", "components", "analysis", "goal", "variant", "ask", "let")
+    return tuple(it for before, it in zip((None, *key), key, strict=False) if before not in named)
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,34 @@ class Usage:
     def strings(self) -> str:
         """All that it has in quotes, a line for each."""
         return "\n".join(text for _, text in strings_in(self.tables))
+
+    @cached_property
+    def _texts(self) -> list[tuple[Key, str]]:
+        """Each string that may read a field: an expression, a heading or a game's rules."""
+        skipped = {*_NOT_READING, "answer", "kind", "file", "blank"}
+        found = strings_in(self.tables)
+        return [(key, text) for key, text in found if skipped.isdisjoint(_keys_of(key))]
+
+    @cached_property
+    def fields_in_rules(self) -> set[str]:
+        rules = (text for key, text in self._texts if "rules" in key)
+        return {field_name(it) for text in rules for it in re.findall(r"\.(\w+)", text)}
+
+    @cached_property
+    def fields_named(self) -> set[str]:
+        """All that it may read, of any component."""
+        return {it for _, text in self._texts for it in fields_in(text)}
+
+    @cached_property
+    def costs_only(self) -> set[str]:
+        """The fields that are only the `cost` of a cost curve, which leaves out a piece with none."""
+        others = (
+            text for key, text in self._texts if key[-1] != "cost" or "ask" in key or "let" in key
+        )
+        return self.fields_named.difference(*map(fields_in, others))
+
+    def quotes(self, text: str) -> bool:
+        return any(f"{quote}{text}{quote}" in it for _, it in self._texts for quote in "'\"")
 
     @cached_property
     def words(self) -> set[str]:

@@ -1,0 +1,106 @@
+"""Rows with no name, in a list whose other rows have names.
+
+Such a row may be a piece, the rest of the text in the row above, or a place kept for a piece that is not
+yet designed. It *lacks* the columns that every named piece fills and that it leaves blank.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from balancebook.language.objects import fold
+from balancebook.sheets.grid import Row
+from balancebook.sheets.number_formats import looks_numeric
+from balancebook.sheets.row_roles import (
+    Role,
+    Ruling,
+    Verdict,
+    is_empty_result,
+    looks_like_a_heading,
+)
+from balancebook.sheets.sheet import Sheet
+
+_FEWEST_LACKING = 3
+_CATEGORY = re.compile(r"[^\s\d=]+( [^\s\d=]+)?")
+
+
+def with_nameless_rows(
+    sheet: Sheet, columns: Mapping[str, int], rulings: Sequence[Ruling], are_pieces: bool
+) -> list[Ruling]:
+    """The rulings, revised for the rows with no name. `are_pieces` if the design says that they are."""
+    if "name" not in columns:
+        return list(rulings)
+    by_row = {it.row.number: it for it in rulings}
+    judge = _Judge(sheet, columns, {it.row.number for it in rulings if it.is_left_out})
+    for position, row in enumerate(sheet.rows):
+        earlier = by_row.get(row.number)
+        if row.cell(columns["name"]) or not judge.named or not judge.filled(row):
+            continue
+        if are_pieces:
+            if earlier and (earlier.verdict != "out" or earlier.role in ("heading", "note")):
+                del by_row[row.number]
+        elif not (earlier and earlier.role == "total"):
+            if judged := judge.ruling(position, earlier):
+                by_row[row.number] = Ruling(row, "", *judged)
+    return sorted(by_row.values(), key=lambda it: it.row.number)
+
+
+class _Judge:
+    def __init__(self, sheet: Sheet, columns: Mapping[str, int], left_out: set[int]) -> None:
+        self.sheet, self.name = sheet, columns["name"]
+        self.value = columns.get("value")
+        block = sheet.block_around(self.name)
+        self.columns = [it for it in (block if block[1:] else sheet.headed) if it != self.name]
+        pieces = [it for it in sheet.rows if it.cell(self.name) and it.number not in left_out]
+        self.named = {it.number for it in pieces}
+        whole = [it for it in pieces if it.filled > 1]
+        self.usual = {it for it in self.columns if whole and all(row.cell(it) for row in whole)}
+        self.uses = Counter((it, row.cell(it)) for row in sheet.rows for it in self.columns)
+        self.continued = set(self.named)  # the rows that text may run on from
+
+    def filled(self, row: Row) -> list[int]:
+        return [it for it in self.columns if row.cell(it)]
+
+    def ruling(self, position: int, earlier: Ruling | None) -> tuple[Role, Verdict] | None:
+        row = self.sheet.rows[position]
+        filled = [it for it in self.filled(row) if not is_empty_result(row.cells[it])]
+        lacking = len(self.usual.difference(self.filled(row)))
+        if not filled or self.value in filled:
+            return None
+        if any(looks_numeric(row.cells[it]) for it in filled):
+            return (
+                ("unfinished", "probably data") if lacking > len(filled) and not earlier else None
+            )
+        is_beneath = position > 0 and self.sheet.rows[position - 1].number == row.number - 1
+        is_sure = earlier is not None and earlier.verdict == "out"
+        if is_sure and (not is_beneath or self._heads_rows(position, filled[0])):
+            return None
+        is_left_out = earlier is not None and earlier.is_left_out
+        if not (lacking or is_left_out):
+            return None
+        has_prose = not all(self._is_category(row, it) for it in filled)
+        if has_prose and row.number - 1 in self.continued and filled[0] > self.name:
+            self.continued.add(row.number)
+            is_plain = is_left_out or any(" " in row.cells[it] for it in filled)
+            if is_plain and (is_left_out or len(self.named) > self._nameless / 2):
+                return "run-on", "probably out"
+        is_bare = lacking >= max(_FEWEST_LACKING, 2 * len(filled))
+        return "unfinished", "probably out" if is_left_out or is_bare else "probably data"
+
+    @property
+    def _nameless(self) -> int:
+        return len(self.sheet.rows) - len(self.named)
+
+    def _is_category(self, row: Row, column: int) -> bool:
+        """Whether it is a word or two that other rows have too, as a rarity is."""
+        cell = row.cells[column]
+        return bool(_CATEGORY.fullmatch(cell)) and self.uses[column, cell] > 1
+
+    def _heads_rows(self, position: int, column: int) -> bool:
+        """Whether it is a section's heading, written in the column that the sections go by."""
+        cell = self.sheet.rows[position].cells[column]
+        below = self.sheet.rows[position + 1 : position + 2]
+        if any(it.number in self.named and fold(it.cell(column)) == fold(cell) for it in below):
+            is_new = self.sheet.rows[position - 1].cell(column) != cell
+            return is_new and bool(_CATEGORY.fullmatch(cell))
+        return looks_like_a_heading(cell)
