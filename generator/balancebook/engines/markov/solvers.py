@@ -14,12 +14,14 @@ from balancebook.core.numbers import FRACTION_BITS
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.markov.graph import Graph
+from balancebook.engines.markov.residual import Residual, two_sum
 
 EXACT_EDGES, EXACT_LOOPING_STATES = 30_000, 150
 NEGLIGIBLE = 1e-17
 _QUICK_TO_FACTOR, _HARDEST_TO_FACTOR = 1e9, 2e11
 _MULTIPLICATIONS = 3e8
 _ROUNDS, _ITERATIONS = 4, 600
+_SETTLED = 1e-13  # after so small a step, the next would change no digit
 
 
 class RationalSolver:
@@ -147,21 +149,28 @@ class FloatSolver:
             factors = splu(balance, order, diag_pivot_thresh=0) if can_factor else None
         except RuntimeError:
             raise OverBudget from None
-        finely, solved = balance.astype(np.longdouble), np.zeros(len(states), np.longdouble)
-        # Iterative refinement: each round solves for the residual, computed in extended precision.
+        residual = Residual(balance, entering)
+        solved, remainder = np.zeros(len(states)), np.zeros(len(states))
+        left = entering
+        # Iterative refinement: each round solves for what is left, worked out more finely.
         for _ in range(_ROUNDS):
-            left = (entering - finely @ solved).astype(float)
+            if not (size := abs(left).sum()):
+                break
             if factors:
-                solved += factors.solve(left)
-            elif size := abs(left).sum():
+                step = factors.solve(left)
+            else:
                 # BiCGSTAB can break down on a start in one state, so its first guess is uniform.
                 even = np.full(len(left), 1 / len(left))
-                solved += (
+                step = (
                     size * bicgstab(balance, left / size, even, rtol=1e-5, maxiter=_ITERATIONS)[0]
                 )
-        if not factors and not abs(entering - finely @ solved).sum() <= 1e-12 * entering.sum():
+            solved, remainder = two_sum(solved, remainder + step)
+            if factors and np.all(abs(step) <= _SETTLED * abs(solved)):
+                break
+            left = residual.of(solved, remainder)
+        if not factors and not abs(left).sum() <= 1e-12 * entering.sum():
             raise OverBudget
-        return np.maximum(solved * self.totals[states], 0).astype(float)
+        return np.maximum(solved * self.totals[states], 0)
 
     @staticmethod
     def numbers(chances: Array) -> list[Any]:
