@@ -15,7 +15,7 @@ from balancebook.core.value import Value
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
 from support import brute_force
-from support.expressions import Writer
+from support.expressions import Sorts, Writer
 
 COMPONENTS = """
 [params]
@@ -30,6 +30,8 @@ pieces = [
 ]
 [components.spare]
 pieces = [{ name = "Two", value = 1, suit = "black", count = 4 }, { name = "King", value = 2, suit = "red", gold = 3, count = 2 }]
+[components.arms]
+pieces = [{ name = "Maul", dice = "D3", hit = 1 }, { name = "Ram", dice = "2d2-1" }, { name = "Pike", dice = 2, hit = 1, count = 2 }]
 [components.odd]
 pieces = [{ value = -1 }, { value = 0.5, gem = 1, count = 2 }, { value = 2, gold = 3 }]
 """
@@ -42,6 +44,7 @@ def analysed(designer, table, kind="odds"):
         designer.write(f'{COMPONENTS}[analysis.it]\nkind = "{kind}"\n{table}'), None, {}
     )
     assert design.problems == []
+    assert "let.pile" not in table or design.warnings == []
     analysis = design.analyses["it"]
     spec = analysis.specs[0][1]
 
@@ -82,6 +85,10 @@ def test_one_throw_three_ways(designer, seed):
     table += (
         f'\nask.it = "{writer.number(3)} + 10 * {writer.number(2)} + 100 * sum({writer.pool(1)})"'
     )
+    assert_throw_agrees(designer, table)
+
+
+def assert_throw_agrees(designer, table):
     print(table)
     _, cell = analysed(designer, table)
     try:
@@ -112,6 +119,10 @@ def test_a_process_three_ways(designer, seed):
         table += f'reshuffle = "{writer.test(1)} or a == 2"'
     if seed % 3 == 0:
         table += '\ngiven = "b > 0 or a == 1"'
+    assert_process_agrees(designer, table)
+
+
+def assert_process_agrees(designer, table):
     print(table)
     _, cell = analysed(designer, table, "process")
     try:
@@ -132,6 +143,31 @@ def test_a_process_three_ways(designer, seed):
             assert "given" in table
         else:
             assert_near(seen, truth)
+
+
+SORTS = ["returned_cards", "removed_by_condition", "dice_in_cells"]
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES // 10))
+@pytest.mark.parametrize("sort", SORTS)
+def test_a_throw_of_each_sort(designer, sort, seed):
+    lets, answer = getattr(Sorts(seed), sort)()
+    given = (
+        '\ngiven = "size(hand) + sum(hand.gold) != 3"' if "let.hand" in lets and seed % 3 else ""
+    )
+    assert_throw_agrees(designer, f'{lets}\nask.it = "{answer}"{given}')
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES // 50))
+@pytest.mark.parametrize("sort", SORTS)
+def test_a_process_of_each_sort(designer, sort, seed):
+    lets, answer = getattr(Sorts(seed, is_small=True), sort)()
+    table = f"""start = {{ a = 0, turn = 0 }}\n{lets}
+        next = {{ a = "(2 * a + {answer}) % 7", turn = "turn + 1" }}
+        until = "turn == 2"
+        ask.it = "a"
+    """
+    assert_process_agrees(designer, table + ("", 'reshuffle = "a == 1"')[seed % 2])
 
 
 CARDS = Deck({0: 2, 1: 3, 3: 3})

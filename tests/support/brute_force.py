@@ -1,7 +1,8 @@
 """Chance by listing every roll and deal. It shares no code with the product.
 
 Expressions are parsed by Python's own `ast`. Every card is a separate thing, and a deal takes it out
-of play, whichever pool it was named through.
+of play, whichever pool it was named through. A dealt card is in a new place, from which it can be
+dealt once more. A name that starts with `cond` holds a condition.
 """
 
 import ast
@@ -15,6 +16,7 @@ from itertools import combinations, count
 
 # Added to a card's copy number when its deck is joined in a second time.
 _SECOND_DECK = 100
+_HAND, _PLACES = "hand", count()
 
 
 @dataclass(frozen=True)
@@ -151,12 +153,20 @@ def only(pool, condition):
     return pool_of(pool).only(key for key, it in tests.items.items() if it)
 
 
+def places(pool, key):
+    """Where a card is, and each place that it was dealt from."""
+    found = [pool.cards.get(key)]
+    while found[-1] and found[-1][0] == _HAND:
+        found.append(found[-1][1][1])
+    return found
+
+
 def without(pool, removed):
     pool, removed = pool_of(pool), pool_of(removed)
     keys, left = list(pool.items), []
     for other, item in removed.items.items():
         alike = [key for key in keys if likeness(pool.items[key]) == likeness(item)]
-        itself = [key for key in alike if pool.cards.get(key, 0) == removed.cards.get(other)]
+        itself = [key for key in alike if pool.cards.get(key, 0) in places(removed, other)]
         keys.remove((itself or alike)[-1]) if alike else left.append(item)
     for item in left:
         is_piece = isinstance(likeness(item), Piece)
@@ -267,6 +277,11 @@ class Play:
                 )
             case ast.Compare(left, signs, rights):
                 return self.compare(list(map(self.value, (left, *rights))), signs)
+            case ast.Call(ast.Name("without"), [pool, ast.Name(name)]) if name.startswith("cond"):
+                return only(self.value(pool), each(lambda it: not face(it), self.names[name]))
+            case ast.Call(ast.Name("roll"), [ast.Attribute(_, "dice") as cell, *size]):
+                text = self.value(cell)
+                return self.roll(Die(lambda: [self.written(text)]), *map(self.value, size))
             case ast.Call(ast.Name("trial"), [body]):
                 return Die(lambda: [self.trial(body)])
             case ast.Call(ast.Name(name), arguments):
@@ -312,7 +327,7 @@ class Play:
         return die.roll() if isinstance(die, Die) else [die.items[self.pick(die, die.items)]]
 
     def roll(self, die, size=None):
-        items = [it for _ in range(1 if size is None else int(size)) for it in self.once(die)]
+        items = [it for _ in range(1 if size is None else int(face(size))) for it in self.once(die)]
         if size is None:
             return items[0]
         if isinstance(die, Pool):
@@ -321,7 +336,7 @@ class Play:
 
     def deal(self, pool, size=None):
         taken = []
-        for _ in range(1 if size is None else int(size)):
+        for _ in range(1 if size is None else int(face(size))):
             cards = {key: pool.cards[key] for key in pool.items}
             if self.dealt.issuperset(cards.values()):
                 self.dealt -= self.earlier.intersection(cards.values())
@@ -331,9 +346,23 @@ class Play:
         keys = {next(self.keys): key for key in sorted(taken, key=list(pool.items).index)}
         hand = Pool(
             {new: pool.items[key] for new, key in keys.items()},
-            cards={new: pool.cards[key] for new, key in keys.items()},
+            cards={new: (_HAND, (next(_PLACES), pool.cards[key]), 0) for new, key in keys.items()},
         )
         return hand.values()[0] if size is None else hand
+
+    def written(self, cell):
+        """Roll a cell such as `2D2+1`, one die at a time."""
+        if not isinstance(cell, str):
+            return cell
+        total = 0
+        for term in cell.lower().replace("-", "+-").split("+"):
+            times, is_dice, sides = term.partition("d")
+            if is_dice:
+                rolls = self.roll(FUNCTIONS["d"](sides), int(times or 1))
+                total += sum(faces(rolls))
+            else:
+                total += int(term)
+        return Fraction(total)
 
     def trial(self, body):
         outside, self.dealt, self.earlier = (self.dealt, self.earlier), set(), set()
@@ -409,7 +438,8 @@ def process(design, most_steps):
         play.earlier = set(play.dealt) if "reshuffle" in table else set()
         _run_lets(play, table)
         play.names |= {name: face(play.run(it)) for name, it in table["next"].items()}
-        dealt = frozenset(() if play.run(table.get("reshuffle", 0)) else play.dealt)
+        out = () if play.run(table.get("reshuffle", 0)) else play.dealt
+        dealt = frozenset(it for it in out if it[0] != _HAND)
         return tuple(play.names[name] for name in table["start"]), dealt
 
     def start(play):

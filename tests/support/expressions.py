@@ -1,6 +1,7 @@
 """Write random expressions that roll and deal."""
 
 import random
+import re
 
 
 class Writer:
@@ -137,3 +138,70 @@ class Writer:
             lines.append(f'let.x{number} = "{getattr(self, sort)(self.rng.randint(0, 2))}"')
             self.names[sort].append(f"x{number}")
         return "\n".join(lines)
+
+
+class Sorts:
+    """Lets and an answer, each sort built around one feature."""
+
+    def __init__(self, seed, is_small=False):
+        self.rng, self.is_small = random.Random(seed), is_small
+
+    def pick(self, *forms):
+        text = self.rng.choice(forms)
+        return re.sub(r"{([^{}]*)}", lambda it: self.rng.choice(it[1].split("|")), text)
+
+    def lets(self, **sources):
+        return "\n".join(f'let.{name} = "{source}"' for name, source in sources.items())
+
+    def returned_cards(self):
+        """Some of a hand is shuffled back, and there are deals before and after."""
+        pile = (
+            "join(cards, back)", "join(back, cards)", "join(without(cards, hand), back)", "pile",
+            "join(cards, spare, back)", "join(only(cards, cards.suit == 'red'), back)",
+            "only(pile, pile.value {>=|!=} 1)", "(pile if coin == 1 else cards)", "(spare if coin == 1 else pile)",
+        )  # fmt: skip
+        first = self.pick(*pile)
+        # Two deals cannot share a hand if one takes just a part of it.
+        later = ("cards",) if first.startswith("only") else pile[:4]
+        size = "{0|1|1|coin}" if self.is_small else "{1|2|coin}"
+        lets = self.lets(
+            coin="roll(d2)",
+            hand=self.pick("deal(cards, {1|2})" if self.is_small else "deal(cards, {2|3|coin})"),
+            back=self.pick("lowest(hand, 1)", "hand", "only(hand, hand.suit == '{red|black}')"),
+            pile="join(cards, back)",
+            first=self.pick(f"deal({first}, {size})", f"join(deal({first}))"),
+            second=self.pick(
+                "join(deal(cards))",
+                f"deal({self.pick(*later)}, 1)",
+                f"(deal({self.pick(*later)}, 1) if coin == 2 else deal(cards, 0))",
+                "deal(cards, 0)",
+            ),
+        )
+        return lets, self.pick(
+            "sum(hand) + 10 * sum(first) + 100 * sum(second.gold)",
+            "count(first == 'Ace') + 2 * count(hand == 'Ace') + 4 * count(second == 'Ace')",
+            "distinct(join(first, second).suit) + 10 * count(first.suit == 'red')",
+        )
+
+    def removed_by_condition(self):
+        pool = self.pick(
+            "roll(d3, {2|3})", "deal(cards, 2)", "highest(roll(d3, 3), 2)", "roll(d2, 3) - 1"
+        )
+        test = self.pick(
+            "held {<=|==|!=} {1|2}", "held == max(held)", "not held > 1", "held in [1, 3]",
+            "held > 1 {and|or} held < 3", "held * 2 > coin", "(held > 1 if coin == 1 else held < 3)",
+        )  # fmt: skip
+        if self.rng.random() < 0.2:
+            pool, test = "deal(arms, 2)", "held.hit"
+            return self.lets(held=pool, cond=test), "size(without(held, cond))"
+        lets = self.lets(coin="roll(d2)", held=pool, cond1=test, cond2="cond1")
+        return lets, self.pick("{sum|size|distinct}(without(held, {cond1|cond2})) + 10 * sum(held)")
+
+    def dice_in_cells(self):
+        arm = self.pick("{deal|roll}(arms)", "piece(arms, '{Maul|Ram|Pike}')")
+        return self.lets(arm=arm, other=self.pick("{deal|roll}(arms)")), self.pick(
+            "roll(arm.dice) + 10 * roll({arm|other}.dice)",
+            "{sum|max|distinct}(roll(arm.dice, {1|2}))",
+            "sum(roll(d2, roll(arm.dice)))",
+            "(roll(arm.dice) if other.hit else roll(roll(arms).dice))",
+        )

@@ -111,7 +111,7 @@ def deck_warnings(
     message = "this deck is made afresh, so its pieces may also come up in another deal or step"
     hint = (
         "deal from a component or part of one, as in `deal(only(deck, deck.value <= n))`, or deal once from a hand;"
-        " to shuffle some of a hand back in, deal last from `join(without(deck, hand), returned)`"
+        " to shuffle some of a hand back in, deal from `join(deck, returned)`"
     )
     return [
         Problem(message, hint, script.lines[line].key).doubtful()

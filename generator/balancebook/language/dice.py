@@ -309,3 +309,15 @@ def _limited_counts(stops: int, again: int, dice: int, limit: int) -> Die:
             for (c, d), ways in one.items():
                 weights[a + c, b + d] = weights.get((a + c, b + d), 0) + weight * ways
     return _counts_die(weights)
+
+
+def first_share(first: Object, second: Object, dealt: Object) -> Die:
+    """A die for how many of the pieces dealt from two decks of these sizes come from the first.
+
+    This is the hypergeometric distribution. If they run short, the first deck has to make it up.
+    """
+    own, other, wanted = whole(first), whole(second), pools.how_many_drawn(dealt)
+    if wanted >= own + other:
+        return Die(((Fraction(wanted - other), 1),))
+    shares = range(max(wanted - other, 0), min(wanted, own) + 1)
+    return Die(tuple((Fraction(n), comb(own, n) * comb(other, wanted - n)) for n in shares))

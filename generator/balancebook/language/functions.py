@@ -13,6 +13,7 @@ from balancebook.core.errors import refuse, suggest
 from balancebook.language import (
     arithmetic,
     builtins,
+    cell_dice,
     decks,
     dice,
     filters,
@@ -33,6 +34,10 @@ STOPPING_FACES, EXTRA_FACES, FACE_COUNTS = "stopping faces", "extra faces", "fac
 BOUND_TRIAL = "bound trial"
 IS_SAME = "is same"
 JOIN_DRAWN = "join drawn"
+CELL_DIE, TEXT_DIE = "cell die", "text die"
+# `deal among(n, left in(a), left in(b))` deals n pieces from several decks, as if shuffled together.
+DEAL_AMONG, LEFT_IN = "deal among", "left in"
+FIRST_SHARE, ONLY_PIECE = "first share", "only piece"
 
 ResultRule = Callable[[Sequence[Type]], Type]
 
@@ -249,6 +254,12 @@ FUNCTIONS = {
     FACE_COUNTS: _internal(dice.face_counts, types.DIE),
     BOUND_TRIAL: _internal(lambda trial, *inputs: replace(trial, inputs=inputs), types.DIE),
     JOIN_DRAWN: _internal(pools.join_as, types.POOL),
+    CELL_DIE: _internal(cell_dice.die_in_cell, types.DIE),
+    TEXT_DIE: _internal(cell_dice.die_in_text, types.DIE),
+    DEAL_AMONG: _internal(_needs_an_engine, types.POOL),
+    LEFT_IN: replace(_internal(_needs_an_engine, types.NUMBER), draws="without replacement"),
+    FIRST_SHARE: _internal(dice.first_share, types.DIE),
+    ONLY_PIECE: _internal(pools.only_piece, types.SCALAR),
     IS_SAME: _internal(lambda one, other: Fraction(one == other), types.TRUTH),
 }
 _NO_TRAITS = Function(_needs_an_engine, "", (), _always(types.UNKNOWN))

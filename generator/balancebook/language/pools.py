@@ -265,3 +265,8 @@ def join_as(origin: Object, *operands: Object) -> Pool:
         Pool.listing(it.items()) if isinstance(it, Pool) and it.ordered else it for it in operands
     )
     return replace(join(*parts), origin=origin)
+
+
+def only_piece(pool: Object) -> Object:
+    """Of a deal of one. It is empty in a branch that is not taken."""
+    return next((item for item, _ in as_pool(pool).present()), FALSE)

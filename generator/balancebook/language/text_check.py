@@ -28,6 +28,7 @@ from balancebook.language.syntax import Node
 
 # As a yes or a no, these are a guess: W may be a win, or white.
 _INITIALS = ("w", "l")
+_SIDES = re.compile(r"(.*_)?(sides|faces|die|die_size)")
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,8 @@ class TextChecker:
                             yield from self._compared(left, right, sign in syntax.MEMBERSHIP)
                 case syntax.Call(syntax.Name("get"), (table, key, *_)):
                     yield from self._unused_keys(self.possible(table), self.possible(key))
+                case syntax.Call(syntax.Name("roll"), (syntax.Field() as cell, *_)):
+                    yield from self._bare_sides(cell)
                 case syntax.Call(syntax.Name("count"), operands):
                     conditions += operands
                 case syntax.Binary("and" | "or") | syntax.Unary("not"):
@@ -157,6 +160,13 @@ class TextChecker:
         else:
             yield from self._missing(a.typed, b)
             yield from self._missing(b.typed, a)
+
+    def _bare_sides(self, cell: syntax.Field) -> Iterator[Doubt]:
+        found = self.possible(cell)
+        if _SIDES.fullmatch(cell.name.lower()) and found.has_numbers and not found.cells:
+            message = f"`{cell.name}` holds plain numbers, and rolling a 6 there always gives 6"
+            hint = f"for a die with that many sides write `roll(d(card.{cell.name}))`"
+            yield Doubt(message, hint, cell.name)
 
     def _unused_keys(self, table: Possible, key: Possible) -> Iterator[Doubt]:
         """A table may well have keys to spare, so only a slip counts."""

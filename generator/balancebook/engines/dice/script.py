@@ -11,8 +11,18 @@ from balancebook.language import objects, pools, syntax, types
 from balancebook.language.decks import as_deck
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.formula import Formula
-from balancebook.language.functions import AS_SCALAR, BOUND_TRIAL, is_deal, reducer_of, traits_of
+from balancebook.language.functions import (
+    AS_SCALAR,
+    BOUND_TRIAL,
+    CELL_DIE,
+    DEAL_AMONG,
+    TEXT_DIE,
+    is_deal,
+    reducer_of,
+    traits_of,
+)
 from balancebook.language.objects import Lookup, Object, Piece, Pool, contents
+from balancebook.language.removal import Removals
 from balancebook.language.syntax import Name, Node, called
 from balancebook.language.typecheck import infer, parameters_of
 
@@ -45,8 +55,10 @@ class Script:
         self.fields: set[str] = set()  # those that it reads
         # For a deck that is dealt from in parts: pieces with equal entries are in the same parts.
         self.deck_classes: dict[Node, list[Hashable]] = {}
+        self.deals_among = False  # whether any deal is from several decks at once
         self._has_dice = False  # from `explode`, `reroll`, `again` or `trial`
         self._folded: dict[Node, Node] = {}
+        self._unfolded: dict[str, Node] = {}
         self._inputs: dict[int, tuple[Node, dict[str, None]]] = {}
         self._evaluator = Evaluator(self.fixed.__getitem__)
 
@@ -119,9 +131,8 @@ class Script:
 
     def before_given(self, given: Sequence[str], lines: Iterable[str]) -> set[str]:
         """What a simulation runs before it tests `given`. Deals from parts of a deck keep their order."""
-        in_order = (
-            it for it in lines if self.deck_classes and any(map(is_deal, self.draws_in(it)))
-        )
+        order_matters = self.deck_classes or self.deals_among
+        in_order = (it for it in lines if order_matters and any(map(is_deal, self.draws_in(it))))
         return self.needed_for([*given, *in_order]) if given else set()
 
     def draws_in(self, line: str) -> Iterator[syntax.Call]:
@@ -145,7 +156,48 @@ class Script:
         parts = [self._resolved(part, formula) for part in syntax.children(node)]
         if isinstance(node, syntax.Field):
             self.fields.add(node.name)
-        return self._simplified(syntax.with_children(node, parts), formula)
+        if called(node) in ("roll", *_CHOOSE_FACES):
+            parts[0] = self._as_die(parts[0], called(node))
+        node = syntax.with_children(node, parts)
+        if called(node) == "without":
+            node = self._removal(node)
+        return self._simplified(node, formula)
+
+    def _removal(self, node: Node) -> Node:
+        found = Removals(self.definition_of, self.fixed.values).as_filter(node)
+        if found is node:
+            return node
+        pool, condition = syntax.children(found)
+        return syntax.with_children(found, [pool, self.folded(condition)])
+
+    def _as_die(self, node: Node, function: str) -> Node:
+        """One piece's cell, or any text, is read as dice. A bare number is left for the error."""
+        shapes = self.type_of(node).shapes
+        if self.may_be_pool(node) or "text" not in shapes:
+            return node
+        is_cell = self._is_cell(node)
+        if not is_cell and self.is_fixed(node) and not isinstance(self.value_of(node), str):
+            return node
+        if not is_cell and function != "roll" and not self.is_fixed(node):
+            return node
+        self._has_dice = True
+        return self.folded(syntax.call(CELL_DIE if is_cell else TEXT_DIE, node))
+
+    def _is_cell(self, node: Node) -> bool:
+        if isinstance(node, Name):
+            tree = self.definition_of(node.name)
+            return tree is not None and self._is_cell(tree)
+        if isinstance(node, syntax.Conditional):
+            return self._is_cell(node.then) or self._is_cell(node.otherwise)
+        if called(node) == AS_SCALAR:
+            return self._is_cell(syntax.children(node)[0])
+        return isinstance(node, syntax.Field)
+
+    def definition_of(self, name: str) -> Node | None:
+        """The expression of a line, or the one that a constant was folded from."""
+        if name in self.lines:
+            return self.lines[name].tree
+        return self._unfolded.get(name)
 
     def _trial(self, node: Node, formula: Formula) -> Node:
         """Its expression is a script of its own, which is given the values of the names that it uses."""
@@ -217,7 +269,8 @@ class Script:
         if isinstance(node, Name):
             return node.name in self.lines and self.is_drawn(self.lines[node.name].tree)
         parts = [it for it in syntax.children(node) if self.may_be_pool(it)]
-        return bool(traits_of(node).draws) or any(map(self.is_drawn, parts))
+        draws = traits_of(node).draws or called(node) == DEAL_AMONG
+        return bool(draws) or any(map(self.is_drawn, parts))
 
     def _check_dice_are_only_rolled(self, node: Node) -> None:
         """The counts of such a die are weights, so it may only be rolled."""
@@ -247,7 +300,8 @@ class Script:
                 obj = self.value_of(node)
             except DesignError:
                 return node  # it is an error only if it is reached
-            self._folded[node] = self.constant(obj)
+            self._folded[node] = name = self.constant(obj)
+            self._unfolded[name.name] = node
         return self._folded[node]
 
     def constant(self, obj: Object) -> Name:

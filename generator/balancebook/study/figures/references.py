@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from balancebook.core.errors import DesignError, closest, listing, refuse, suggest
 from balancebook.core.stats.distribution import STATISTICS
-from balancebook.core.text import composed
 from balancebook.kinds.kind import FigureAxes
 from balancebook.language import syntax, types
 from balancebook.language.evaluator import is_standard_die
 from balancebook.language.functions import reducer_of, traits_of
-from balancebook.language.parser import parse
 from balancebook.language.syntax import Node
 from balancebook.language.typecheck import TypeChecker
 from balancebook.study.load.scope import Scope
@@ -143,7 +141,7 @@ def read_expression(
     source: str, scope: Scope, catalogue: Catalogue, *, every_axis: bool
 ) -> Expression:
     """With `every_axis`, it is an error to leave any of a figure's axes unnamed."""
-    return checked_expression(source, parse(composed(source)), scope, catalogue, every_axis)
+    return checked_expression(source, scope.parsed(source), scope, catalogue, every_axis)
 
 
 def checked_expression(

@@ -26,6 +26,7 @@ from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, type_of
 from balancebook.language.parser import parse
+from balancebook.language.removal import Removals
 from balancebook.language.typecheck import TypeChecker
 
 
@@ -196,10 +197,27 @@ class Scope:
                 )
         return tree, {}
 
+    def parsed(self, source: str, own: Collection[str] = ()) -> syntax.Node:
+        tree = parse(composed(source))
+        if "without" not in source:
+            return tree
+
+        def definition_of(name: str) -> syntax.Node | None:
+            is_sound = name in self.slots and not isinstance(self.slots[name], DesignError)
+            if name in own or not is_sound or name not in self.definitions:
+                return None
+            raw = self.definitions[name].raw
+            return parse(composed(raw)) if isinstance(raw, str) else None
+
+        def objects() -> Iterator[Object]:
+            return (it for it in self.slots.values() if not isinstance(it, DesignError))
+
+        return Removals(definition_of, objects).rewritten(tree)
+
     def _checked(
         self, source: str, own: Collection[str], with_chance: bool
     ) -> tuple[syntax.Node, dict[str, Object]]:
-        tree, figures = self.without_figures(source, parse(composed(source)), own)
+        tree, figures = self.without_figures(source, self.parsed(source, own), own)
 
         def type_of_name(name: str) -> types.Type:
             return type_of(figures[name]) if name in figures else self.type_of(name, own)

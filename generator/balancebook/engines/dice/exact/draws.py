@@ -111,6 +111,12 @@ class DrawOutcomes:
             [_how_many(self._value(it.size, known)) if it.size else 1 for it in draw.hands]
         )
         buckets = self._buckets_for(known, any(sizes) and not draw.takes_all)
+        if draw.counts_left:
+            left = deck[0] if deck else buckets.copies
+            if draw.part:
+                held = buckets.copies_in(self._value(draw.part, known))
+                left = _still_in(held, buckets.copies, left)
+            return {(*(sum(left) for _ in draw.hands[0].aggregates), deck): 1}
         if (
             not (draw.deck or draw.takes_all)
             and len(sizes) == 1

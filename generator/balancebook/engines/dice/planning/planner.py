@@ -28,8 +28,10 @@ from balancebook.engines.dice.script import Script
 from balancebook.language import syntax, types
 from balancebook.language.dice import Again
 from balancebook.language.functions import (
+    DEAL_AMONG,
     EXTRA_FACES,
     FACE_COUNTS,
+    FIRST_SHARE,
     FUNCTIONS,
     PART_OF,
     STOPPING_FACES,
@@ -98,6 +100,8 @@ class Planner(StepBuilder):
             return self._lowered.get(node.name, node)
         if isinstance(node, Binary) and _adds_sums(node):
             return self._finished(self._sum_of_sums(node, guard), guard)
+        if called(node) == DEAL_AMONG:
+            return self._deal_among(node, guard)
         first, *rest = syntax.children(node)
         parts = [self._lower(first, guard)]
         for part, part_guard in zip(rest, self._guards(node, parts[0], guard), strict=False):
@@ -170,6 +174,26 @@ class Planner(StepBuilder):
         faces = [script.folded(call(it, die)) for it in (STOPPING_FACES, EXTRA_FACES)]
         pools = [self._draw((id(node), n + 1), False, faces[n], [sizes[n]], guard) for n in (0, 1)]
         return self._apply(call("join", die, die), pools, guard)
+
+    def _deal_among(self, node: Node, guard: Node | None) -> Lowered:
+        size, *counted = syntax.children(node)
+        decks = [self._materialise(self._lower(syntax.children(it)[0], guard)) for it in counted]
+        wanted = self._named_step(self._materialise(self._lower(size, guard)), guard)
+        left = [self._left_in((id(node), -1 - n), it, guard) for n, it in enumerate(decks)]
+        hands = []
+        for n, deck in enumerate(decks):
+            share = wanted
+            if later := left[n + 1 :]:
+                die = call(FIRST_SHARE, left[n], call("sum", syntax.Items(tuple(later))), wanted)
+                share = self._materialise(self._draw((id(node), 2 * n), False, die, [], guard))
+                wanted = self._named_step(Binary("-", wanted, share), guard)
+            hands.append(self._draw((id(node), 2 * n + 1), True, deck, [share], guard))
+        return self._apply(call("join", *decks), hands, guard)
+
+    def _left_in(self, draw_id: DrawId, deck: Node, guard: Node | None) -> Node:
+        self._draw(draw_id, True, deck, [_ZERO], guard)
+        self.draws[-1].counts_left = True
+        return self._aggregate("sum", Projection(self.draws[-1], item=_ZERO))
 
     def _draw(
         self,

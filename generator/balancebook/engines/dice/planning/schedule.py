@@ -10,7 +10,7 @@ from balancebook.engines.dice.planning.steps import Assume, Draw, Hand, NoTally,
 from balancebook.engines.dice.planning.tallies import merged
 from balancebook.engines.dice.script import Script, too_few
 from balancebook.language import pools, syntax
-from balancebook.language.functions import is_deal
+from balancebook.language.functions import LEFT_IN, is_deal
 from balancebook.language.syntax import Node
 
 
@@ -107,7 +107,11 @@ def dealt_at_once(script: Script) -> list[Node]:
             visit(line, part, is_certain and not (is_guarding and position))
         if isinstance(node, syntax.Call) and is_deal(node):
             deals.setdefault(deck := deck_of(parts[0]), []).append((line, node))
-            if not is_certain or not all(map(script.is_fixed, parts)):
+            if (
+                not is_certain
+                or syntax.called(node) == LEFT_IN
+                or not all(map(script.is_fixed, parts))
+            ):
                 in_turn.add(deck)
 
     for line in script.lines:

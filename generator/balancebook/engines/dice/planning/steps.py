@@ -73,6 +73,7 @@ class Draw:
     deck: tuple[str, str] | None = None  # the names of what is left, before and after
     part: Node | None = None  # of the deck, if it deals from just that
     takes_all: bool = False  # nothing is drawn: it reads a pool that an earlier step made
+    counts_left: bool = False  # nothing is dealt: each aggregate is how many pieces could be
 
     @property
     def setup(self) -> list[Node | None]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from balancebook.core.errors import under
+from balancebook.core.errors import DesignError, under
 from balancebook.engines.arrays import Array
 from balancebook.engines.dice.decks import deck_of
 from balancebook.engines.dice.planning.steps import PIECE
@@ -20,6 +20,7 @@ from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn
 from balancebook.engines.dice.trial import Trial
 from balancebook.language import arithmetic, pools, syntax
 from balancebook.language.functions import (
+    DEAL_AMONG,
     EXTRA_FACES,
     FACE_COUNTS,
     STOPPING_FACES,
@@ -42,9 +43,11 @@ class Batch:
     values: dict[str, Batched] = field(default_factory=dict)
     decks: dict[Node, draws.Deck | draws.SharedDeck] = field(default_factory=dict)
     cells: int = 0  # the most array cells that one trial has needed
+    running: Active = None  # the trials that the present line is run for
 
     def run(self, lines: Iterable[str], active: Active = None) -> None:
         active = np.ones(self.trials, bool) if active is None else active
+        self.running = active
         for name in lines:
             with under(*self.script.lines[name].key):
                 self.values[name] = self.evaluate(self.script.lines[name].tree, active)
@@ -71,6 +74,8 @@ class Batch:
                 return self._branch(node, active)
             case syntax.Comparison(signs, operands) if len(signs) > 1:
                 return self._chain(signs, operands, active)
+            case syntax.Call() if syntax.called(node) == DEAL_AMONG:
+                return self._deal_among(node, active)
         values = [self.evaluate(part, active) for part in syntax.children(node)]
         if traits_of(node).draws:
             return self._draw(node, values, active)
@@ -114,24 +119,61 @@ class Batch:
             return self._roll_again(values[0], values[1] if values[1:] else Fraction(1), active)
         sizes = counts_in(values[1], pools.how_many_drawn, active) if values[1:] else np.int64(1)
         if is_deal(node):
-            pool = self._deal(component, values[0], sizes, active)
+            pool = self._deal(self._deck(component, values[0]), values[0], sizes, active)
         else:
             pool = draws.roll(self.rng, values[0], sizes, active, self._play)
         self.cells += pool.width
         return pool if len(values) > 1 else columns.reshaped(pool.items, lambda it: it[0])
 
-    def _deal(self, component: Node, value: Batched, sizes: Array, active: Active) -> PoolColumn:
-        if (name := deck_of(component)) not in self.decks:
-            if name is component:
+    def _deck(self, component: Node, value: Batched) -> draws.Deck | draws.SharedDeck:
+        name = deck_of(component)
+        # Two hands that are drawn between the brackets are two decks, though they are spelled alike.
+        if name not in self.decks or has_draws(name):
+            if name is not component:
+                universe = pools.as_pool(self.script.value_of(name))
+                self.decks[name] = draws.SharedDeck(universe, self.trials)
+            elif has_draws(name):
                 self.decks[name] = draws.Deck(value, self.trials)
             else:
-                self.decks[name] = draws.SharedDeck(
-                    pools.as_pool(self.script.value_of(name)), self.trials
-                )
+                # Trials that have not reached this deal may yet reach another from the same deck.
+                self.decks[name] = draws.Deck(self._for_every_trial(name, value), self.trials)
             self.cells += self.decks[name].cells
-        if isinstance(deck := self.decks[name], draws.SharedDeck):
+        return self.decks[name]
+
+    def _for_every_trial(self, node: Node, value: Batched) -> Batched:
+        if isinstance(node, syntax.Name):
+            return value
+        try:
+            return self.evaluate(node, self.running)
+        except DesignError:
+            return value  # a guard keeps the other trials from it
+
+    def _deal(
+        self, deck: draws.Deck | draws.SharedDeck, value: Batched, sizes: Array, active: Active
+    ) -> PoolColumn:
+        if isinstance(deck, draws.SharedDeck):
             return deck.deal(self.rng, value, sizes, active, self.may_reshuffle)
         return deck.deal(self.rng, sizes, active, self.may_reshuffle)
+
+    def _deal_among(self, node: Node, active: Active) -> PoolColumn:
+        size, *counted = syntax.children(node)
+        components = [syntax.children(it)[0] for it in counted]
+        values = [self.evaluate(it, active) for it in components]
+        wanted = counts_in(self.evaluate(size, active), pools.how_many_drawn, active) * active
+        decks = list(zip(map(self._deck, components, values), values, strict=True))
+        left = [
+            deck.left(value) if isinstance(deck, draws.SharedDeck) else deck.left()
+            for deck, value in decks
+        ]
+        hands = []
+        for n, (deck, value) in enumerate(decks):
+            others = sum(left[n + 1 :], np.zeros(self.trials, np.intp))
+            short = np.maximum(wanted - left[n] - others, 0)
+            share = self.rng.hypergeometric(left[n], others, wanted - short) + short
+            hands.append(self._deal(deck, value, share, active))
+            wanted = wanted - share
+        self.cells += sum(it.width for it in hands)
+        return pool_columns.stacked(hands, ordered=False)
 
     def _roll_again(self, die: Batched, dice: Batched, active: Active) -> PoolColumn:
         def applied(function: str, *values: Batched) -> Batched:

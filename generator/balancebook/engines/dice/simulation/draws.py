@@ -110,11 +110,14 @@ class Deck:
         self.dealt = np.where(reshuffled, 0, self.dealt)
         self.earlier = self.dealt.copy()
 
+    def left(self) -> Array:
+        return self.sizes - self.dealt
+
     def deal(
         self, rng: np.random.Generator, sizes: Array, active: Active, may_reshuffle: bool | None
     ) -> PoolColumn:
         """A Fisher-Yates shuffle, carried only as far as is needed."""
-        wanted, left = np.where(active, sizes, 0), self.sizes - self.dealt
+        wanted, left = np.where(active, sizes, 0), self.left()
         if may_reshuffle:
             left = left + self.earlier
         if len(short := np.flatnonzero(wanted > left)):
@@ -162,6 +165,18 @@ class SharedDeck:
         self.dealt = np.where(np.reshape(reshuffled, (-1, 1)), 0, self.dealt)
         self.earlier = self.dealt.copy()
 
+    def _held(self, part: Batched) -> Array:
+        """For each trial, how many of each run the part has when it is full."""
+        parts = columns.coded(columns.column_of(part))  # type: ignore[arg-type]
+        table = np.zeros((len(parts.table), self.cells), np.int64)
+        for row, pool in zip(table, parts.table, strict=True):
+            if isinstance(pool, Pool) and pool.runs:
+                row[:] = [copies for _, copies in pool.runs]
+        return table[np.broadcast_to(parts.codes, len(self.dealt))]
+
+    def left(self, part: Batched) -> Array:
+        return np.maximum(self._held(part) - self.dealt, 0).sum(1)
+
     def deal(
         self,
         rng: np.random.Generator,
@@ -170,12 +185,7 @@ class SharedDeck:
         active: Active,
         may_reshuffle: bool | None,
     ) -> PoolColumn:
-        parts = columns.coded(columns.column_of(part))  # type: ignore[arg-type]
-        table = np.zeros((len(parts.table), self.cells), np.int64)
-        for row, pool in zip(table, parts.table, strict=True):
-            if isinstance(pool, Pool) and pool.runs:
-                row[:] = [copies for _, copies in pool.runs]
-        held, wanted = table[np.broadcast_to(parts.codes, len(active))], np.where(active, sizes, 0)
+        held, wanted = self._held(part), np.where(active, sizes, 0)
         left = np.maximum(held - self.dealt + (self.earlier if may_reshuffle else 0), 0).sum(1)
         if len(short := np.flatnonzero(wanted > left)):
             raise too_few(int(wanted[short[0]]), int(left[short[0]]), may_reshuffle)
