@@ -129,7 +129,7 @@ def test_a_log_that_does_not_match_never_blames_the_model(designer, rows, said):
 def test_the_sheet_has_its_version_and_the_logs_words(designer):
     designer.write("Date,Winner,Fun\nMay,Navy,3\nMay,pirates,4\n", "designs/log.csv")
     said = built(designer, COIN, "playtester-sheets/game")
-    assert "DateWinnerPirates or NavyFunversiondraft" in said
+    assert "DateWinnerPirates or something elseversiondraft" in said
     designer.commit()
     assert designer.run("publish", "1.4").status == 0
     assert "Playtester sheet, version 1.4" in html.unescape(

@@ -71,19 +71,6 @@ def test_a_version_from_the_first_release_stays_byte_for_byte(designer):
     assert "4 → 5" in designer.git("show", "gh-pages:1.1/changes/index.html")
 
 
-def test_the_design_files_can_be_left_out(designer):
-    designer.write(DECK + "# Spoiler")
-    designer.write("name,cost,remark\nImp,1,Spoiler\nOgre,3,", "designs/data/deck.csv")
-    assert "anyone can read" in release(designer, "1.0").err
-    designer.write("site_name: Ours\nextra:\n  publish_designs: false\n", "mkdocs.yml")
-    designer.write("name,cost,remark\nImp,2,Spoiler too\nOgre,3,", "designs/data/deck.csv")
-    assert "anyone can read" not in release(designer, "1.1").err
-    designer.git("worktree", "add", "../published", "gh-pages")
-    files = [it for it in (designer.root / "../published/1.1").rglob("*") if it.is_file()]
-    assert [it.name for it in files if b"Spoiler" in it.read_bytes() or it.suffix == ".toml"] == []
-    assert "is now missed" in designer.git("show", "gh-pages:1.1/changes/index.html")
-
-
 @pytest.mark.parametrize("store", ["lfs", "submodule"])
 def test_a_diff_reads_its_base_from_lfs_and_submodules(designer, monkeypatch, store):
     data = designer.root / "games/designs/data"
@@ -113,5 +100,6 @@ def test_a_diff_reads_its_base_from_lfs_and_submodules(designer, monkeypatch, st
     assert (done.status, "newly missed" in done.out, "Imp's cost" in done.out) == (1, True, True), (
         done
     )
+    designer.write("extra:\n  publish_designs: true\n", "games/mkdocs.yml")
     assert designer.run("publish", "1.0").status == 0
     assert "Imp,2" in designer.git("show", "gh-pages:1.0/balancebook/source/designs/data/deck.csv")

@@ -44,9 +44,7 @@ def test_the_whole_story(designer, remote, tmp_path, browser, host):
     assert (figures["commit"], figures["edited"]) == (first_commit, False)
     edge = figures["games"][0]["figures"]["chests.win(side='Pirates', taken=3)"]
     assert edge["exact"] == "277652407/533482950"
-    assert (site / "1.0/balancebook/source/designs/blaggards.toml").read_text(
-        encoding="utf-8"
-    ) == BLAGGARDS
+    assert not (site / "1.0/balancebook/source").exists()
 
     address = host(site.parent) + "our-games/"
     with visit(browser, address) as page:
@@ -84,7 +82,7 @@ def test_a_release_is_kept_and_a_moving_version_moves(designer, remote):
     assert menu(designer, designer.root) == {"dev": [], "1.0": ["latest"], "0.9": []}
     assert "changes" not in designer.git("ls-tree", "gh-pages:0.9")
     publish(designer, "1.0", "--force")
-    assert "top = 5" in designer.git("show", "gh-pages:latest/balancebook/source/designs/game.toml")
+    assert '"params.top":"5"' in designer.git("show", "gh-pages:latest/balancebook/figures.json")
     assert designer.git("branch", "--format=%(refname:short)").split() == ["gh-pages", "main"]
     assert not (designer.root / "build").exists()
 

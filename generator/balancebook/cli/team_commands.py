@@ -28,15 +28,16 @@ class Format(StrEnum):
 
 
 def _compared(
-    base: str | None, head: str | None, jobs: int | None, target: str = ""
+    base: str | None, head: str | None, jobs: int | None, form: Format, target: str = ""
 ) -> tuple[list["GameChange"], str, str]:
     from balancebook.diff.compare import compare
-    from balancebook.diff.sides import sides
+    from balancebook.diff.sides import Recorder, sides
 
     is_file = base and Path(base).is_file()
     project = Project.holding(Path(head or base or "")) if is_file else Project.around(Path.cwd())
     with terminal.progress_bar() as progress:
-        before, after = sides(project, base, head, runner_for(project, jobs, progress), target)
+        recorder = Recorder(runner_for(project, jobs, progress), form is Format.markdown)
+        before, after = sides(project, base, head, recorder, target)
     terminal.warn(warning for game in after.games for warning in game.warnings)
     return compare(before.games, after.games), before.name, after.name
 
@@ -56,7 +57,7 @@ def diff(
     """Show what a change does to the balance."""
     from balancebook.diff import formats
 
-    compared = _compared(base, head, jobs)
+    compared = _compared(base, head, jobs, form)
     if form is Format.json:
         terminal.say_json(formats.as_json(*compared))
     else:
@@ -142,7 +143,7 @@ def init(
 ) -> None:
     """Start a repository of your own, with a sample game and the workflows."""
     from balancebook.publish import scaffold
-    from balancebook.publish.versions import what_becomes_public
+    from balancebook.publish.versions import ANYONE_CAN_READ
 
     started = scaffold.start(folder, source, upgrade)
     for verb, paths in (("Wrote", started.written), ("Kept your", started.kept)):
@@ -157,7 +158,7 @@ def init(
     if upgrade and not (started.written or started.kept):
         terminal.say("The workflows are up to date.")
     if started.has_workflows:
-        terminal.say(f"\nEvery push to GitHub will be published, and {what_becomes_public(True)}.")
+        terminal.say(f"\nEvery push to GitHub will be published, and {ANYONE_CAN_READ}.")
     terminal.warn(started.warnings)
 
 
@@ -167,13 +168,18 @@ def review(
 ) -> None:
     """For workflows: save a pull request's diff, and add it to the job summary."""
     from balancebook.diff.formats import as_markdown, inert
+    from balancebook.study.public.quotes import Censor
 
+    target = os.environ.get("GITHUB_BASE_REF", "")
     try:
-        text = as_markdown(*_compared(None, None, jobs, os.environ.get("GITHUB_BASE_REF", "")))
+        text = as_markdown(*_compared(None, None, jobs, Format.markdown, target))
     except DesignError as error:
         # The errors go in the comment. It is the `check` step that fails the job.
-        lines = (f"- {inert(str(problem)[:300])}" for problem in error.problems[:_MOST_PROBLEMS])
-        text = "\n".join(["## ❌ Balance: the designs could not be compared.", "", *lines])
+        terminal.print_errors(error.problems)
+        problems = map(Censor().error, error.problems[:_MOST_PROBLEMS])
+        lines = (f"- {inert(str(problem)[:300])}" for problem in problems)
+        heading = "## ❌ Balance: the designs could not be compared."
+        text = "\n".join([heading, "", *lines, "", "The job's log says how to mend each."])
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text + "\n", encoding="utf-8")
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):

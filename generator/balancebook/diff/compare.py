@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from balancebook.core.stats.significance import change_between
 from balancebook.diff.cells import CellEdit, cell_edits
+from balancebook.diff.public import aligned
 from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 
 SAME_GAME = 0.6
@@ -106,7 +107,7 @@ class GameChange:
             return "renamed"
         if self.has_effect:
             return "changed"
-        return "edited" if self.inputs else "unchanged"
+        return "edited" if self.inputs or self.cells else "unchanged"
 
 
 def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[GameChange]:
@@ -123,7 +124,7 @@ def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[G
 
 def likeness(old: GameRecord, new: GameRecord) -> float:
     """Above SAME_GAME, they are one game under two names."""
-    ours, theirs = (set[object](it.inputs.items()) for it in (old, new))
+    ours, theirs = (set[object](it.inputs.items()) for it in aligned(old, new))
     if not ours or not theirs:  # it was published without its design
         ours, theirs = (set[object]([*it.figures, *it.goals]) for it in (old, new))
     return (old.title == new.title) + len(ours & theirs) / max(len(ours), len(theirs), 1)
@@ -152,13 +153,8 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
     change.goals = sorted(goals, key=lambda goal: GOAL_STATES.index(goal.state))
     if not before or not after or before.problems:
         return change
-    edits = (
-        (key, before.inputs.get(key), after.inputs.get(key))
-        for key in {**before.inputs, **after.inputs}
-    )
     if before.inputs and after.inputs:
-        change.inputs = [edit for edit in edits if edit[1] != edit[2]]
-        change.cells = list(cell_edits(before.cells, after.cells))
+        _edits(change, *aligned(before, after))
     _figures(change, before, after, comparisons)
     # If no figure of a simulated analysis really moved, a finding that came or went there is noise.
     noisy = {
@@ -174,6 +170,13 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
     tallies = ((name, before.variants.get(name, now), now) for name, now in after.variants.items())
     change.variants = [tally for tally in tallies if tally[1] != tally[2]]
     return change
+
+
+def _edits(change: GameChange, before: GameRecord, after: GameRecord) -> None:
+    keys = {**before.inputs, **after.inputs}
+    edits = ((key, before.inputs.get(key), after.inputs.get(key)) for key in keys)
+    change.inputs = [edit for edit in edits if edit[1] != edit[2]]
+    change.cells = list(cell_edits(before.cells, after.cells))
 
 
 def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparisons: int) -> None:

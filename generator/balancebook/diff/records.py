@@ -15,6 +15,7 @@ from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.load.project import shown
+from balancebook.study.public.columns import Columns
 from balancebook.study.run.cache import digest
 from balancebook.study.run.outcomes import AnalysisOutcome
 
@@ -64,6 +65,7 @@ class GameRecord:
     problems: tuple[str, ...] = ()  # set if the game did not validate, and then the rest is empty
     cells: dict[str, Cells] = field(default_factory=dict)  # by the table that names the file
     warnings: tuple[str, ...] = ()  # these are not stored
+    columns: Columns | None = None  # the only ones that it holds, unless it holds all
 
 
 def record_of(game: Game) -> GameRecord:

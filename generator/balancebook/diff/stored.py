@@ -12,6 +12,7 @@ from balancebook.core.value import Value
 from balancebook.diff.git import Git
 from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 from balancebook.study.json_output import value_json
+from balancebook.study.public.columns import Columns
 from balancebook.study.run.cache import digest
 
 FORMAT = 1
@@ -32,6 +33,11 @@ class Snapshot:
     games: tuple[GameRecord, ...]
     fingerprint: str = field(default="", compare=False)  # of the file that it was read from
 
+    @property
+    def holds_private_data(self) -> bool:
+        """Whether it was published with its sources, or by a release that kept every column."""
+        return any(game.columns is None for game in self.games)
+
     def is_same_as(self, other: "Snapshot | None") -> bool:
         """Whether both were made from just what one commit holds."""
         return bool(
@@ -42,6 +48,10 @@ class Snapshot:
 def _flat(obj: GoalRecord | FigureRecord) -> dict[str, Any]:
     own = {it.name: getattr(obj, it.name) for it in fields(obj)}
     return {**{name: it for name, it in own.items() if it != ""}, **value_json(obj.value)}
+
+
+def _columns_json(columns: Columns | None) -> dict[str, list[str]] | None:
+    return None if columns is None else {name: sorted(columns[name]) for name in sorted(columns)}
 
 
 def to_json(snapshot: Snapshot) -> bytes:
@@ -55,6 +65,7 @@ def to_json(snapshot: Snapshot) -> bytes:
             "findings": game.findings,
             "variants": game.variants,
             "cells": game.cells,
+            "columns": _columns_json(game.columns),
         }
         for game in snapshot.games
     ]
@@ -97,6 +108,10 @@ def _unflat(kind: Any, data: dict[str, Any]) -> Any:
     )
 
 
+def _columns(data: dict[str, list[str]] | None) -> Columns | None:
+    return None if data is None else {name: frozenset(it) for name, it in data.items()}
+
+
 def from_json(raw: bytes, where: str) -> Snapshot:
     try:
         data = json.loads(raw)
@@ -114,6 +129,7 @@ def from_json(raw: bytes, where: str) -> Snapshot:
                 game["findings"],
                 game["variants"],
                 cells=game.get("cells", {}),
+                columns=_columns(game.get("columns")),
             )
             for game in data["games"]
         )

@@ -36,7 +36,7 @@ not_in_nav: |
   /play/
 
 extra:
-  publish_designs: true  # false leaves the design files and spreadsheets out of published versions
+  publish_designs: false  # true also publishes the design files, whole workbooks and playtest logs
 
 plugins:
   - search:

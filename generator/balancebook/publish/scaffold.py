@@ -11,6 +11,7 @@ from pathlib import Path
 
 from balancebook.core.errors import refuse
 from balancebook.diff.git import Git
+from balancebook.handbook.site.mkdocs_run import CONFIG, UNCHOSEN_LINE, has_unchosen_line
 from balancebook.publish.install_source import install_source
 from balancebook.study.load.schema import design_schema
 
@@ -43,6 +44,15 @@ class Started:
 
 def _starter(name: str) -> str:
     return files(__package__).joinpath("starter", *name.split("/")).read_text(encoding="utf-8")
+
+
+def _our_config() -> str:
+    return files("balancebook.handbook").joinpath(CONFIG).read_text(encoding="utf-8")
+
+
+def _private_line() -> bytes:
+    (line,) = re.findall(r"publish_designs:.*", _our_config())
+    return str(line).encode()
 
 
 def _checksum(text: str) -> str:
@@ -97,9 +107,7 @@ def start(folder: Path, source: str, upgrade: bool) -> Started:
     contents[folder / _SCHEMA] = json.dumps(design_schema(), indent=2) + "\n"
     if not upgrade:
         contents |= {folder / path: _starter(name) for path, name in _STARTER.items()}
-        contents[folder / "mkdocs.yml"] = (
-            files("balancebook.handbook").joinpath("mkdocs.yml").read_text(encoding="utf-8")
-        )
+        contents[folder / "mkdocs.yml"] = _our_config()
     started = Started()
     for path, text in contents.items():
         was, is_there = _read(path), path.exists() or path.is_symlink()
@@ -119,6 +127,10 @@ def start(folder: Path, source: str, upgrade: bool) -> Started:
                 was.splitlines(), text.splitlines(), "yours", "new", lineterm=""
             )
             started.changes += ["\n".join([f"{path.name}:", *lines])] if upgrade else []
+    if upgrade and has_unchosen_line(folder):
+        config = folder / CONFIG
+        config.write_bytes(config.read_bytes().replace(UNCHOSEN_LINE, _private_line()))
+        started.written.append(config)
     started.warnings = found.warnings if started.has_workflows or started.changes else []
     return started
 

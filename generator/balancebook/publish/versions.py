@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -13,11 +13,17 @@ from filelock import FileLock
 from balancebook.core.errors import refuse
 from balancebook.diff import stored
 from balancebook.diff.git import Git
+from balancebook.diff.public import abridged, public_record
 from balancebook.diff.records import record_of
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.site.build import SOURCE, build_into
 from balancebook.handbook.site.folders import copy_file
-from balancebook.handbook.site.mkdocs_run import CONFIG, Destination, publishes_designs
+from balancebook.handbook.site.mkdocs_run import (
+    CONFIG,
+    Destination,
+    has_unchosen_line,
+    publishes_designs,
+)
 from balancebook.publish.branch import LATEST, REMOTE, ScratchBranch, is_newest, scratch_branch
 from balancebook.study.games import Game, study_games
 from balancebook.study.load.project import Project
@@ -25,6 +31,9 @@ from balancebook.study.run.runner import Runner
 
 MOVING = ("dev", "main", "nightly", "preview")
 ATTEMPTS = 6
+ANYONE_CAN_READ = (
+    "on GitHub Pages anyone can read a published handbook, even if its repository is private"
+)
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,62}[A-Za-z0-9])?")
 _RESERVED = ("index.html", "versions.json", "cname")
 _GITHUB = re.compile(r"github\.com[:/]([\w-]+)/([\w.-]+?)(\.git)?/?$")
@@ -65,37 +74,50 @@ def publish(
     files = _sources(games)
     is_edited = bool(git.run("status", "--porcelain", "--", *map(str, files), SOURCE, CONFIG))
     is_moving = request.moving or request.version in MOVING
-    snapshot = Snapshot(
-        request.version, commit, is_edited, is_moving, 0, tuple(map(record_of, games))
-    )
-    if not (with_designs := publishes_designs(project.root)):
-        snapshot, files = _without_designs(snapshot), []
+    if publishes_designs(project.root):
+        records = tuple(map(record_of, games))
+    else:
+        records = tuple(abridged(public_record(it)) for it in games)
+        files = []
+    snapshot = Snapshot(request.version, commit, is_edited, is_moving, 0, records)
     with FileLock(project.work_folder() / "build.lock"), scratch_branch(git) as branch:
         for attempt in range(ATTEMPTS):
             branch.catch_up(fetch=request.push)
-            if not attempt and not stored.version_list(git, branch.tip):
-                warn(what_becomes_public(with_designs))
+            is_first = not stored.version_list(git, branch.tip)
             published = Published([], [], skipped := _why_not(branch, request, snapshot))
             if not skipped:
                 published = _add(project, branch, request, snapshot, games, files, runner)
+            if not attempt:
+                for notice in _notices(project.root, stored.snapshots(git, branch.tip), is_first):
+                    warn(notice)
             if not request.push or branch.push():
                 branch.keep()
                 return published
     raise refuse(f"the push was rejected {ATTEMPTS} times, as others kept pushing", "try again")
 
 
-def _without_designs(snapshot: Snapshot) -> Snapshot:
-    return replace(snapshot, games=tuple(replace(it, inputs={}, cells={}) for it in snapshot.games))
-
-
-def what_becomes_public(with_designs: bool) -> str:
-    said = "on GitHub Pages anyone can read a published handbook, even if its repository is private"
-    if not with_designs:
-        return said
-    return (
-        f"{said}. It includes your design files, spreadsheets and playtest logs, "
-        "unless mkdocs.yml has `publish_designs: false` under `extra`"
-    )
+def _notices(root: Path, snapshots: list[Snapshot], is_first: bool) -> Iterator[str]:
+    """What is public that the designer may not expect."""
+    if is_first:
+        yield ANYONE_CAN_READ
+    if publishes_designs(root):
+        yield (
+            "this version includes your design files, whole workbooks and playtest logs, "
+            f"because {CONFIG} has `publish_designs: true`"
+        )
+        return
+    if has_unchosen_line(root):
+        yield (
+            f"your design files are left out, as the `publish_designs` line in {CONFIG} is the one "
+            "that `init` once wrote; to publish them, delete that line's comment"
+        )
+    for it in (it for it in snapshots if it.holds_private_data):
+        again = f"balancebook publish {it.version} --force --push"
+        again += " --moving" if it.is_moving and it.version not in MOVING else ""
+        yield (
+            f"version {it.version} may still hold private files, columns or names; to replace it, "
+            f"run `git switch --detach {it.commit[:12]}`, then `{again}`, then `git switch -`"
+        )
 
 
 def _why_not(branch: ScratchBranch, request: PublishRequest, snapshot: Snapshot) -> str:
@@ -153,8 +175,6 @@ def _add(
     )
     released = stored.releases([*(other for other in snapshots if other is not same), snapshot])
     earlier = list(takewhile(lambda other: other is not snapshot, released))
-    if not publishes_designs(project.root):
-        earlier = list(map(_without_designs, earlier))  # so that no edit is listed
     aliases = request.aliases
     if not aliases and is_newest(git, branch.tip, snapshot):
         aliases = [LATEST]

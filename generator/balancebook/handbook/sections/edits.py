@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from balancebook.core import words
 from balancebook.diff import wording
 from balancebook.diff.compare import GameChange
+from balancebook.diff.public import LONGEST_VALUE, is_withheld
 from balancebook.study.load.tables import PROSE
-
-_LONGEST_VALUE = 60
 
 
 def edits_in_words(change: GameChange, captions: Mapping[str, words.Caption]) -> Iterator[str]:
@@ -58,11 +57,11 @@ def _in_words(
         subject = f"“{next(filter(None, titles), subject)}”"
     if (owner in before) != (owner in after):
         return f"{'New' if owner in after else 'Removed'}: {subject}" + (
-            f" ({new})" if new and not inner else ""
+            f" ({new})" if new and not inner and not is_withheld(new) else ""
         )
     inner = [{"count": "copies"}.get(it, it) for it in inner if it not in ("pieces", "set")]
     what = f"{subject}, {' '.join(inner)}" if inner else subject
-    if max(len(old or ""), len(new or "")) > _LONGEST_VALUE:
+    if any(is_withheld(it) or len(it or "") > LONGEST_VALUE for it in (old, new)):
         return f"{what}: rewritten"
     unit = f" {words.plural(caption.unit)}" if caption.unit and not inner else ""
     return f"{what}: {old or 'none'} → {new or 'none'}{unit}"

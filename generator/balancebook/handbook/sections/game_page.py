@@ -22,6 +22,8 @@ from balancebook.study.games import Game
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.playtests.evidence import Published
+from balancebook.study.public.columns import Columns
+from balancebook.study.public.games import columns_of
 from balancebook.tune.nearby import Nearby
 
 _OWN_ANCHORS = ("goals", "findings", "variants", "notes", "what-if", "what-matters")
@@ -50,7 +52,7 @@ def game_files(
             what_if.for_params(page, study, nearby, analyses.goals_on(study, nearby.analysis, {}))
         )
     if game.variants:
-        later.append(_variants(page, variants.versions(game)))
+        later.append(_variants(page, variants.versions(game), columns_of(game)))
     if read := files.part(game):
         later.append(read)
     return page.files(
@@ -71,12 +73,12 @@ def game_files(
     )
 
 
-def _variants(page: Page, compared: list[Version]) -> Part:
+def _variants(page: Page, compared: list[Version], columns: Columns) -> Part:
     base = compared[0].study
     listed = [
         (
             version,
-            variants.changes(base, version.study),
+            variants.changes(base, version.study, columns),
             variants.new_findings(base, version.study),
             _variant_notes(page, version),
         )
@@ -84,7 +86,8 @@ def _variants(page: Page, compared: list[Version]) -> Part:
     ]
     bodies = [render("variant_list", listed=listed), _goal_table(page, compared)]
     pieces = [
-        page.table(it, f"variants-{name}") for name, it in variants.component_tables(compared)
+        page.table(it, f"variants-{name}")
+        for name, it in variants.component_tables(compared, columns)
     ]
     part = Part(Markup("variants"), "How do the variants compare?", _best_version(compared))
     part.body = Markup("\n\n").join(bodies)

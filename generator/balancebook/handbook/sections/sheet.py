@@ -13,11 +13,11 @@ from balancebook.handbook.sections.analyses import lead_of
 from balancebook.language.objects import fold
 from balancebook.sheets.export import spreadsheet_text
 from balancebook.study.games import Study
+from balancebook.study.public.logs import USUAL_HEADINGS
 
 # A page is cached for any version. A designer's own @ is always escaped, so it cannot match this.
 VERSION = Markup("@version@")
 _SETTINGS = {"hide": ["toc"], "search": {"exclude": True}}
-_ANY_LOG = ("date", "players", "winner", "scores", "notes")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def _logs(study: Study, page: Page) -> list[_Log]:
         accepted = tables.setdefault(evidence.playtest.columns, (name, {}))[1]
         for heading, texts in evidence.accepted.items():
             accepted.setdefault(heading, []).extend(texts)
-    general = tuple(dict.fromkeys([_ANY_LOG[0], *suggested, *_ANY_LOG]))
+    general = tuple(dict.fromkeys([USUAL_HEADINGS[0], *suggested, *USUAL_HEADINGS]))
     logs = []
     for headings, (name, accepted) in (tables or {general: ("", {})}).items():
         columns: dict[str, str] = {}

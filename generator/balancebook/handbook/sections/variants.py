@@ -22,11 +22,13 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Value
+from balancebook.diff.public import is_public_key
 from balancebook.handbook.sections.rankings import Case
 from balancebook.handbook.sections.sweeps import values_by_case, varying
 from balancebook.language.objects import Missing, Piece, Pool, field_among, fold
 from balancebook.study.games import Game, Study
 from balancebook.study.load.tables import section
+from balancebook.study.public.columns import Columns
 
 _MOST_BARS = 48
 _MOST_DRAWN = 8
@@ -62,7 +64,7 @@ def versions(game: Game) -> list[Version]:
     return [Version("Design", game.study), *map(Version, tags, game.variants)]
 
 
-def changes(base: Study, variant: Study) -> str:
+def changes(base: Study, variant: Study, columns: Columns) -> str:
     """What the variant edits, such as `skulls 5 → 3`."""
     before, after = (_flat(study.design.tables) for study in (base, variant))
     owners = [{key[:2] for key in tables} for tables in (before, after)]
@@ -72,6 +74,9 @@ def changes(base: Study, variant: Study) -> str:
             continue
         if key[0] != "params" and (key[:2] in owners[0]) != (key[:2] in owners[1]):
             edits.append(f"{' '.join(key[:2])} {'removed' if key[:2] in owners[0] else 'added'}")
+            continue
+        if not is_public_key(".".join(key), columns):
+            edits.append(f"{key[1]} changed")
             continue
         if len(key) == 5 and key[:3:2] == ("components", "set"):
             old, new = (_cell(study, *key[1::2], key[4]) for study in (base, variant))
@@ -124,12 +129,12 @@ def _counts(study: Study, component: str) -> dict[str, int]:
     return counts
 
 
-def component_tables(compared: list[Version]) -> Iterator[tuple[str, Table]]:
+def component_tables(compared: list[Version], public: Columns) -> Iterator[tuple[str, Table]]:
     """How many of each piece every version has, for the components that differ."""
     components = (name for v in compared for name in section(v.study.design.tables, "components"))
     for component in dict.fromkeys(components):
         counts = [_counts(version.study, component) for version in compared]
-        if all(count == counts[0] for count in counts):
+        if component not in public or all(count == counts[0] for count in counts):
             continue
         names = list(dict.fromkeys(name for count in counts for name in count))
         if len(names) > _MOST_CHANGES:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from balancebook.core.errors import DesignError
 from balancebook.diff import stored
+from balancebook.diff.public import abridged, public_record
 from balancebook.diff.published import figures_of, lineage
-from balancebook.diff.records import GameRecord, record_of
+from balancebook.diff.records import GameRecord
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.markdown.escape import slug
@@ -19,6 +20,7 @@ from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
 from balancebook.study.game_cache import GameCache, data_of
 from balancebook.study.games import Game, study_games
+from balancebook.study.public.games import public_game
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.warm_up import warm_up_slow_kinds
 from balancebook.tune.nearby import nearby
@@ -68,12 +70,13 @@ class ChapterWriter:
     releases: Sequence[Snapshot]
     game_ids: Collection[str]  # of the whole project
 
-    def chapter(self, game: Game) -> Chapter:
+    def chapter(self, whole: Game) -> Chapter:
+        game = public_game(whole)
         study, name, is_written = game.study, page_name(game.id), self.written.__contains__
         page = Page(f"games/{name}", self.charts, is_written)
         printed = Page(f"playtester-sheets/{name}", self.charts, is_written)
-        near = nearby(study, self.runner.cache, self.runner.jobs)
-        record = record_of(game) if self.releases else None
+        near = nearby(whole.study, self.runner.cache, self.runner.jobs)
+        record = abridged(public_record(whole)) if self.releases else None
         published = figures_of(lineage(record, self.game_ids, self.releases) if record else {})
         folder = f"play/{name.removesuffix('.md')}"
         paths = {

@@ -22,6 +22,11 @@ from balancebook.handbook.charts.renderer import ASSETS
 from balancebook.study.load.project import shown
 
 CONFIG = "mkdocs.yml"
+# `init` wrote this line in 0.2.0, so it does not show that anyone chose to publish their files.
+UNCHOSEN_LINE = (
+    b"publish_designs: true  "
+    b"# false leaves the design files and spreadsheets out of published versions"
+)
 _BARE_SEARCH: tuple[object, ...] = ("search", {"search": {}})
 _DATE = "SOURCE_DATE_EPOCH"
 _NEEDED_LISTS = ("markdown_extensions", "extra_css", "extra_javascript")
@@ -102,8 +107,7 @@ def _settings(config_file: Path, destination: Destination) -> dict[str, Any]:
 def publishes_designs(root: Path) -> bool:
     own = _own_settings(root / CONFIG)
     extra = dict(own["extra"]) if isinstance(own.get("extra"), dict) else {}
-    setting = extra.pop("publish_designs", True)
-    # A slip here would make files public, so it must not pass in silence.
+    setting = extra.pop("publish_designs", False)
     if not isinstance(setting, bool) or closest(
         "publish_designs", map(str, [*own, *extra]), cutoff=0.8
     ):
@@ -111,7 +115,12 @@ def publishes_designs(root: Path) -> bool:
         raise DesignError(
             [Problem("`publish_designs` is not set rightly", hint, file=shown(root / CONFIG))]
         )
-    return setting
+    return setting and not has_unchosen_line(root)
+
+
+def has_unchosen_line(root: Path) -> bool:
+    file = root / CONFIG
+    return file.is_file() and UNCHOSEN_LINE in map(bytes.strip, file.read_bytes().splitlines())
 
 
 class _WarningLog(logging.Handler):
