@@ -282,3 +282,5 @@ class Report:
     playable: Playable | None = None
     # With keys inside the analysis. One that is `doubtful` puts the goals on its figures in doubt.
     warnings: tuple[Problem, ...] = ()
+    # On request: its figures with other luck, so many times. They show which estimates err together.
+    pilots: tuple[dict[str, Figure], ...] = ()

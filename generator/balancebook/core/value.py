@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from balancebook.core.numbers import FRACTION_BITS, Number, bit_length
+
+if TYPE_CHECKING:
+    from balancebook.core.stats.distribution import Distribution
 
 Method = Literal["exact", "numeric", "simulated"]
 Unit = Literal["chance", "chance gap", "number"]
@@ -28,6 +31,8 @@ class Unsettled:
     hint: str  # what would settle it
     below: float = float(OPEN_END)
     above: float = float(OPEN_END)
+    # Of a distribution that was calculated from unsettled inputs: the same, for each push of those.
+    pushed: tuple["Distribution", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,11 @@ class Value:
     @staticmethod
     def undefined(reason: str, method: Method = "exact") -> "Value":
         return Value(None, method, reason=reason)
+
+    @staticmethod
+    def out_of_reach(reason: str, hint: str) -> "Value":
+        """Undefined only because a calculation stopped short, so a goal cannot just leave it out."""
+        return Value(None, "numeric", reason=reason, unsettled=Unsettled(reason, hint))
 
     @property
     def ends(self) -> tuple[Number, Number]:

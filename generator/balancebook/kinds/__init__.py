@@ -5,7 +5,8 @@ A validated `Spec` holds plain values and formulas, so it can be hashed for the 
 the figures, often through an engine, and `analysis` assembles the `Report`. A larger kind keeps its
 sentences in `findings`, and its charts and tables in `exhibits`.
 A *headline* is a figure that sweeps, variants and diffs lead with. No kind imports another:
-`chance_fields` and `chance_report` hold what `odds` and `process` share.
+`chance_fields` and `chance_report` hold what `odds` and `process` share, and `cut_off` what
+`game` and `territory` do.
 """
 
 import pkgutil

@@ -44,6 +44,8 @@ class Spec(StrictTable):
     ALTERNATIVES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     # Whether it reads only those fields of a piece that its expressions name.
     READS_NAMED_FIELDS: ClassVar[bool] = False
+    # Whether its report has `pilots` on request, for when `pilot` has no quick version to give.
+    GIVES_PILOTS: ClassVar[bool] = False
 
     kind: str = Field(description="The kind of question.")
     title: str = Field("", exclude=True, description="The question, in plain text.")
@@ -138,6 +140,7 @@ class Request:
 
     figures: frozenset[str] | None = None  # None: all, with the answer and the findings
     page: bool = False  # charts, tables and the rest of a page too
+    pilots: bool = False  # in place of the figures themselves
 
     def wants(self, *figures: str) -> bool:
         return self.figures is None or not self.figures.isdisjoint(figures)

@@ -69,9 +69,17 @@ def answer(design: Design, sources: Sequence[str], runner: Runner) -> list[Answe
     for expression in expressions:
         with problems.at(file=_place(expression.source)):
             value = evaluator.value_or_text(expression)
+            if not isinstance(value, str) and value.number is not None:
+                design.warnings += _if_unsettled(value, expression.source)
             answers.append(Answer(expression.source, value, unit_of(expression.tree, evaluator)))
     problems.stop_if_any()
     return answers
+
+
+def _if_unsettled(value: Value, source: str) -> list[Problem]:
+    if not (found := value.unsettled) or not (found.below or found.above):
+        return []
+    return [Problem(f"this may be further off: {found.message}", found.hint, file=_place(source))]
 
 
 def _place(source: str) -> str:

@@ -28,6 +28,7 @@ STATISTICS: dict[str, str | None] = {
     "at_most": "n",
 }
 CHANCE_STATISTICS = ("exactly", "at_least", "at_most")
+USE_A_PERCENTILE = "use a percentile, as in `.percentile(p=99)`"  # for a tail with no known end
 
 
 # The chance given to an outcome that is possible, but too rare for a float to hold.
@@ -137,7 +138,8 @@ class Distribution:
         return bisect_right(self.outcomes, as_outcome(n))
 
     def _not_followed(self) -> Value:
-        return Value.undefined(f"the tail was followed only to {self.outcomes[-1]:,}", self.method)
+        reason = f"the tail was followed only to {self.outcomes[-1]:,}"
+        return Value.out_of_reach(reason, "ask about its mean, or a nearer part of it")
 
     def _chance(self, furthest: Number | int, start: int, stop: int | None) -> Value:
         if self.rest and furthest > self.outcomes[-1]:

@@ -60,8 +60,8 @@ class Sampling:
         high = number + math.hypot(high - number, _reach(deviations))
         interval = (max(low, 0.0), min(high, 1.0)) if is_chance else (low, high)
         if value.trials and value.trials <= (self.trials or value.trials):
-            return Value(number, "simulated", interval, value.trials, value.seed)
-        return Value(number, "simulated", interval, self.trials, self.seed)
+            return replace(value, number=number, method="simulated", interval=interval)
+        return Value(number, "simulated", interval, self.trials, self.seed, "", value.unsettled)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """How far a distribution's statistics could move, when some of its results are unsettled."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from balancebook.core.numbers import Number
@@ -11,10 +12,34 @@ _ANY = float(OPEN_END)
 
 def statistic_of(spread: Distribution, name: str, *arguments: Number) -> Value:
     value: Value = getattr(spread, name)(*arguments)
-    if not (unsettled := spread.unsettled):
+    if not (unsettled := spread.unsettled) or value.unsettled:
         return value
     if value.number is None:
         return replace(value, unsettled=Unsettled(unsettled.message, unsettled.hint))
+    found = _with_room(spread, value, replace(unsettled, pushed=()), name, *arguments)
+    return moved_by(found, [getattr(it, name)(*arguments) for it in unsettled.pushed])
+
+
+def moved_by(value: Value, pushed: Sequence[Value]) -> Value:
+    """Add the room that pushing its inputs shows. The pushes are in pairs, the first of them all."""
+    if not pushed or not (own := value.unsettled):
+        return value
+    if value.number is None or any(it.number is None for it in pushed):
+        is_same = value.number is None and all(it.number is None for it in pushed)
+        return replace(value, unsettled=None if is_same else Unsettled(own.message, own.hint))
+
+    def reach(sign: int) -> float:
+        moves = [max(sign * (float(it) - float(value)), 0.0) for it in pushed]
+        together, *apart = map(max, moves[::2], moves[1::2])
+        return max(together, sum(apart))
+
+    room = replace(own, below=own.below + reach(-1), above=own.above + reach(1))
+    return replace(value, unsettled=room)
+
+
+def _with_room(
+    spread: Distribution, value: Value, unsettled: Unsettled, name: str, *arguments: Number
+) -> Value:
     falling, rising = min(unsettled.below, 1.0), min(unsettled.above, 1.0)
     match name:
         case "at_least":
@@ -23,10 +48,12 @@ def statistic_of(spread: Distribution, name: str, *arguments: Number) -> Value:
             below, above = rising, falling
         case "exactly":
             below = above = max(falling, rising)
+        case "mean" if spread.method == "simulated" and not value.interval and unsettled.above <= 1:
+            below = above = 0.0  # it was calculated, though the rest was simulated
         case "mean":
             below, above = (_ANY if falling else 0.0), (_ANY if rising else 0.0)
         case "sd":
-            below, above = float(value.ends[0]), _ANY
+            below, above = (float(value.ends[0]), _ANY) if falling or rising else (0.0, 0.0)
         case _:
             ranks = {"min": 0.0, "median": 50.0, "max": 100.0}
             rank = ranks[name] if name in ranks else float(arguments[0])

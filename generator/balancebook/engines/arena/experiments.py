@@ -92,11 +92,28 @@ class Experiment:
     def _most_skill_points(self) -> int:
         return 2 * self.game.seats * (self.game.seats - 1)
 
+    def capped(self, games: GameResults) -> Value:
+        """The share of some of its games that were stopped."""
+        return proportion(
+            int((games["winner"] == CAPPED).sum()), games.size, self.arena.trials.seed
+        )
+
     @cached_property
+    def _between_rivals(self) -> tuple[Any, Value]:
+        results = self._play(rotations(self.stronger, self.weaker, self.game.seats))
+        return self._points_in(results), self.capped(results)
+
+    @property
     def _skill_points(self) -> Any:
+        return self._between_rivals[0]
+
+    @property
+    def capped_between_rivals(self) -> Value:
+        return self._between_rivals[1]
+
+    def _points_in(self, results: GameResults) -> Any:
         """For each deal: 2 for each weaker player that the stronger one led, and 1 for each level."""
         seats = self.game.seats
-        results = self._play(rotations(self.stronger, self.weaker, seats))
         scores = results["score"][..., :seats]
         own = np.diagonal(scores, axis1=1, axis2=2)[..., None]
         is_finished = (results["winner"] != CAPPED)[..., None]

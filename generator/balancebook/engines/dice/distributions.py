@@ -7,7 +7,7 @@ from typing import Any
 
 from balancebook.core import limits
 from balancebook.core.errors import refuse
-from balancebook.core.stats.distribution import Distribution, Outcome, as_outcome
+from balancebook.core.stats.distribution import USE_A_PERCENTILE, Distribution, Outcome, as_outcome
 from balancebook.core.value import OPEN_END, Value
 from balancebook.engines.dice.exact.closures import as_object
 from balancebook.language import objects
@@ -15,7 +15,9 @@ from balancebook.language import objects
 _HEAVY = "its rare, huge values never stop mattering"
 # Why an ask with a `given` is undefined.
 IMPOSSIBLE = "what is `given` cannot happen"
-TOO_RARE = "what is `given` is too rare to follow, or cannot happen"
+TOO_RARE = Value.out_of_reach(
+    "what is `given` is too rare to follow, or cannot happen", "leave that case out of the goal"
+)
 UNSEEN = "what is `given` happened in no trial"
 
 
@@ -54,7 +56,7 @@ def with_open_ends(spread: Distribution, earlier: Distribution) -> Distribution:
             (0.0, "it was still moving where its tail was cut off") if is_an_end else (1e-6, _HEAVY)
         )
         if here is not None and (before is None or abs(here - before) > slack * max(1, abs(here))):
-            known[name] = Value.undefined(reason, "numeric")
+            known[name] = Value.out_of_reach(reason, USE_A_PERCENTILE)
     return replace(spread, known=known)
 
 

@@ -56,7 +56,7 @@ class Query:
             if self.given and (
                 not spread or not earlier or distributions.distance(spread, earlier) > 1e-7
             ):
-                return Value.undefined(distributions.TOO_RARE, "numeric")
+                return distributions.TOO_RARE
             if spread and needs_ends:
                 return distributions.with_open_ends(spread, earlier or spread)
         return spread or Value.undefined(distributions.IMPOSSIBLE)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph
 
-from balancebook.core.stats.distribution import SMALLEST_CHANCE, Distribution
+from balancebook.core.stats.distribution import SMALLEST_CHANCE, USE_A_PERCENTILE, Distribution
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
@@ -61,7 +61,7 @@ def numeric_steps(solver: FloatSolver) -> Distribution:
         if graph.has_loops
         else "its rarest games were not followed to their end"
     )
-    known["max"] = Value.undefined(reason, "numeric")
+    known["max"] = Value.out_of_reach(reason, USE_A_PERCENTILE)
     if has_limit:
         known["max"] = Value.of(float(longest_path(graph)))
     ended: dict[Any, float] = dict(enumerate(propagator.ended))
@@ -88,7 +88,8 @@ def numeric_steps_given(solver: FloatSolver, counted: Array) -> Distribution:
         raise OverBudget
     known = {"min": Value.of(float(distances[list(graph.chain.start)].min()))}
     if not has_limit:
-        known["max"] = Value.undefined("its rarest games were not followed to their end", "numeric")
+        reason = "its rarest games were not followed to their end"
+        known["max"] = Value.out_of_reach(reason, USE_A_PERCENTILE)
     ended: dict[Any, float] = {steps: it / share for steps, it in enumerate(propagator.ended)}
     return replace(Distribution.of(ended, "numeric"), known=known)
 

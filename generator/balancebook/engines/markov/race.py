@@ -10,7 +10,8 @@ from balancebook.core.value import Value
 def wins(steps: Distribution, players: int) -> list[Value]:
     """A seat wins if those before it take longer, and those after it at least as long."""
     if steps.rest**players > 1e-10:
-        return [Value.undefined("the race is too long to follow to its end", "numeric")] * players
+        reason = "the race is too long to follow to its end"
+        return [Value.out_of_reach(reason, "shorten it, or leave that case out")] * players
     is_exact = steps.method == "exact"
     shares = [
         Fraction(int(w), int(steps.total)) if is_exact else w / steps.total for w in steps.weights

@@ -18,6 +18,8 @@ _ONE_OF_SEVERAL = ("picked",)
 
 def analyse(spec: GameSpec, context: Context) -> Report:
     results = Results(spec, context)
+    if context.request.pilots:
+        return Report({}, pilots=results.pilots())
     report = Report(results.figures())
     if context.request.figures is not None:
         return report

@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
 from balancebook.core import words
 from balancebook.core.figure import Axis, Cell, Figure, Place
+from balancebook.core.stats.resampling import PAIRS
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.league import League, Settings
 from balancebook.engines.games.league.learners import Loss
 from balancebook.engines.games.league.performance import Option, Performance
 from balancebook.engines.games.machine.narration import player
 from balancebook.engines.games.solving.best import Best
+from balancebook.kinds.cut_off import CutOff
 from balancebook.kinds.game.spec import GameSpec
-from balancebook.kinds.kind import Context, make_figures
+from balancebook.kinds.kind import Context, Request, make_figures
 
 Cells = Callable[[], dict[Place, Cell]]
 _MOST_OPTIONS, _MOST_WEIGHED, _MOST_NUMBERS = 2_000, 300, 12
@@ -132,7 +135,10 @@ class Results:
 
     def worth(self, option: Option) -> Value:
         if option in self.losses:
-            return self.losses[option].aim if self.is_one_side else self.losses[option].share
+            loss = self.losses[option]
+            cut_off = CutOff(loss.capped, "that weigh this option")
+            value = loss.aim if self.is_one_side else loss.share
+            return cut_off.unbounded(value) if self.worth_unit == "number" else cut_off.gap(value)
         if "learner" not in self.playing:
             return Value.undefined("no learner plays; add `learner` to `bots`")
         if not self.has_learned:
@@ -191,15 +197,43 @@ class Results:
     def _by_bot(self, cell: Callable[[str], Cell]) -> Cells:
         return lambda: {(bot,): self._unless_absent(partial(cell, bot), bot) for bot in self.bots}
 
-    def _by_seat(self, cell: Callable[[Performance, int], Cell]) -> Cells:
-        def one(bot: str, seat: int) -> Cell:
-            return self._unless_absent(lambda: cell(self.play(bot), seat), bot)
+    def _by_seat(self, measure: str) -> Cells:
+        def cell(bot: str, seat: int) -> Cell:
+            if measure in ("score", "lead"):
+                return self._cut_off(bot).may_move(self.play(bot).spread((measure, seat)))
+            return self._cut_off(bot).may_rise(self.play(bot).chance((measure, seat)))
 
-        return lambda: {(bot, seat): one(bot, seat) for bot in self.bots for seat in self.seats}
+        return lambda: {
+            (bot, seat): self._unless_absent(partial(cell, bot, seat), bot)
+            for bot in self.bots
+            for seat in self.seats
+        }
+
+    def _cut_off(self, bot: str, other: str = "") -> CutOff:
+        if other in ("", bot) or self.spec.players == 1:
+            return CutOff(self.play(bot).capped, f"played by `{bot}`")
+        return CutOff(self.league.pairing(bot, other).capped, f"between `{bot}` and `{other}`")
+
+    def _simulated_cut_off(self, bot: str) -> CutOff:
+        """For what is simulated even where the rest is solved."""
+        return CutOff(self.league.simulated(bot).capped, f"played by `{bot}`")
+
+    def _lengths(self, bot: str) -> Cell:
+        lengths = self.play(bot).lengths
+        is_simulated = lengths.method == "simulated"
+        return self._simulated_cut_off(bot).may_rise(lengths) if is_simulated else lengths
+
+    def _halfway(self, figure: str, bot: str) -> Cell:
+        games = self.league.simulated(bot)
+        chance = games.comeback if figure == "comeback" else games.leader_wins
+        return self._simulated_cut_off(bot).among_some(chance, games.games_in_detail)
 
     def _beats(self) -> dict[Place, Cell]:
+        def cell(bot: str, other: str) -> Cell:
+            return self._cut_off(bot, other).may_rise(self.league.beats(bot, other))
+
         return {
-            (a, b): self._unless_absent(partial(self.league.beats, a, b), a, b)
+            (a, b): self._unless_absent(partial(cell, a, b), a, b)
             for a in self.bots
             for b in self.bots
         }
@@ -217,16 +251,23 @@ class Results:
             return Value.undefined(
                 "it needs `best`, `search`, or a `learner` that beats random play"
             )
-        return self.league.pairing(able[0], "random").ahead
+        ahead = self.league.pairing(able[0], "random").ahead
+        return self._cut_off(able[0], "random").may_move(ahead)
 
     def _picked(self) -> dict[Place, Cell]:
         options = list({option: None for bot in self.playing for option in self.play(bot).picked})
 
         def cell(bot: str, option: Option) -> Cell:
             never = Value.undefined("it is never on offer to this bot")
-            return self._unless_absent(lambda: self.play(bot).picked.get(option, never), bot)
+            picked = self.play(bot).picked.get(option, never)
+            return cut_offs[bot].unbounded(picked, is_chance=True)
 
-        return {(bot, *it): cell(bot, it) for bot in self.bots for it in options[:_MOST_OPTIONS]}
+        cut_offs = {bot: self._cut_off(bot) for bot in self.playing}
+        return {
+            (bot, *it): self._unless_absent(partial(cell, bot, it), bot)
+            for bot in self.bots
+            for it in options[:_MOST_OPTIONS]
+        }
 
     def _worth(self) -> dict[Place, Cell]:
         return {
@@ -235,14 +276,25 @@ class Results:
 
     def ask(self, name: str, bot: str) -> Cell:
         measure = ("ask", list(self.program.asks).index(name))
-        return (
-            self.play(bot).chance(measure)
-            if self.program.asks[name]
-            else self.play(bot).spread(measure)
-        )
+        play = self.play(bot)
+        cell = play.chance(measure) if self.program.asks[name] else play.spread(measure)
+        return self._cut_off(bot).may_move(cell)
+
+    def pilots(self) -> tuple[dict[str, Figure], ...]:
+        """`worth` has none, as each would need more learners to be trained."""
+        wanted = Request((self.context.request.figures or frozenset()) - {"worth"})
+        self.context = replace(self.context, request=wanted)
+        self.figures()  # the pilots share what this solves and trains
+        found = []
+        for number in range(PAIRS):
+            pilot = copy(self)
+            pilot.league = self.league.pilot(number)
+            vars(pilot).pop("skill", None)
+            found.append(pilot.figures())
+        return tuple(found)
 
     def figures(self) -> dict[str, Figure]:
-        play = self.play
+        play, cut_off = self.play, self._cut_off
         recipes: dict[str, tuple[str, Unit, Cells]] = {
             name: (
                 self.spec.caption(name).title(name),
@@ -255,12 +307,12 @@ class Results:
             "win": (
                 "Chance of winning",
                 "chance",
-                self._by_seat(lambda it, n: it.chance(("win", n))),
+                self._by_seat("win"),
             ),
             "draw": (
                 "Chance of a draw",
                 "chance",
-                self._by_bot(lambda bot: play(bot).chance(("draw", 0))),
+                self._by_bot(lambda bot: cut_off(bot).may_rise(play(bot).chance(("draw", 0)))),
             ),
             "capped": (
                 "Chance of not finishing",
@@ -270,23 +322,23 @@ class Results:
             "share": (
                 "Share of the wins",
                 "chance",
-                self._by_seat(lambda it, n: it.chance(("share", n))),
+                self._by_seat("share"),
             ),
-            "score": ("Score", "number", self._by_seat(lambda it, n: it.spread(("score", n)))),
+            "score": ("Score", "number", self._by_seat("score")),
             "lead": (
                 "Lead over the best of the others",
                 "number",
-                self._by_seat(lambda it, n: it.spread(("lead", n))),
+                self._by_seat("lead"),
             ),
             "margin": (
                 "Winning margin",
                 "number",
-                self._by_bot(lambda bot: play(bot).spread(("margin", 0))),
+                self._by_bot(lambda bot: cut_off(bot).may_move(play(bot).spread(("margin", 0)))),
             ),
             "game_length": (
                 "Turns" if self.program.has_turns else "Choices",
                 "number",
-                self._by_bot(lambda bot: play(bot).lengths),
+                self._by_bot(self._lengths),
             ),
             "beats": ("Chance of beating the other bot", "chance", self._beats),
             "skill": (
@@ -297,12 +349,12 @@ class Results:
             "comeback": (
                 "Chance that the winner was behind at halfway",
                 "chance",
-                self._by_bot(lambda bot: self.league.simulated(bot).comeback),
+                self._by_bot(partial(self._halfway, "comeback")),
             ),
             "leader_wins": (
                 "Chance that the halfway leader wins",
                 "chance",
-                self._by_bot(lambda bot: self.league.simulated(bot).leader_wins),
+                self._by_bot(partial(self._halfway, "leader_wins")),
             ),
             "picked": ("How often it is taken when on offer", "chance", self._picked),
             "worth": ("What a learner loses without it", self.worth_unit, self._worth),

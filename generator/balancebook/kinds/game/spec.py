@@ -25,6 +25,7 @@ Declarations = Annotated[dict[str, Start], how_many(0, limits.NAMES, "names")]
 class GameSpec(ChanceSpec):
     """A whole game, with players who decide."""
 
+    GIVES_PILOTS: ClassVar[bool] = True
     FIGURES: ClassVar[FigureAxes] = {
         "win": ("bot", "seat"),
         "draw": ("bot",),

@@ -9,16 +9,23 @@ from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import as_label
 from balancebook.core.value import Value
 from balancebook.engines.arena.arena import Arena
+from balancebook.engines.arena.experiments import Experiment
 from balancebook.engines.arena.league import League
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.territory import solver
 from balancebook.engines.territory.game import Territory
+from balancebook.kinds.cut_off import CutOff
 from balancebook.kinds.kind import Context, Recipes, make_figures
 from balancebook.kinds.territory.experiments import SLIDER, Experiments, capturer_wins
 from balancebook.kinds.territory.spec import TerritorySpec
 
 # The most lines for a table, the most lines for a search, and the positions that it may look at.
 SOLVED = {"auto": (24, 17, 100_000), "exact": (27, 27, 3_000_000)}
+
+
+def _skill(tried: Experiment) -> Value:
+    games = f"between `{tried.stronger}` and `{tried.weaker}`"
+    return CutOff(tried.capped_between_rivals, games).may_move(tried.value("skill"))
 
 
 class Results:
@@ -71,11 +78,24 @@ class Results:
         if not self.spec.bots:
             return Value.undefined("no bots play")
         tried = self.experiments.design if slider is None else self.experiments.at(slider)
-        return tried.value("skill")
+        return _skill(tried)
+
+    def _cut_off(self, bot: str) -> CutOff:
+        return CutOff(self.league.capped(bot), f"played by `{bot}`")
+
+    def _beats(self, bot: str, other: str) -> Value:
+        pairing = self.league.pairing(bot, other)
+        return CutOff(pairing.capped, f"between `{bot}` and `{other}`").may_rise(pairing.wins)
+
+    def _capturer_wins(self, power_up: int) -> Value:
+        design = self.experiments.design
+        cut_off = CutOff(design.capped(design.self_play), f"played by `{design.stronger}`")
+        return cut_off.among_some(capturer_wins(design, power_up), design.deals)
 
     def figures(self) -> dict[str, Figure]:
         league, experiments, bots = self.league, self.experiments, self.spec.bots
         power_ups = self.power_ups.items()
+        cut_off, games = self._cut_off, self.arena.trials.count
         skill = "Chance that the stronger bot finishes ahead"
         recipes: Recipes = {
             "perfect_margin": (
@@ -86,9 +106,17 @@ class Results:
             "win": (
                 "Chance of winning",
                 "chance",
-                lambda: {(bot, n): league.win(bot, n) for bot in bots for n in league.seats},
+                lambda: {
+                    (bot, n): cut_off(bot).may_rise(league.win(bot, n))
+                    for bot in bots
+                    for n in league.seats
+                },
             ),
-            "draw": ("Chance of a draw", "chance", lambda: {(b,): league.draw(b) for b in bots}),
+            "draw": (
+                "Chance of a draw",
+                "chance",
+                lambda: {(b,): cut_off(b).may_rise(league.draw(b)) for b in bots},
+            ),
             "capped": (
                 "Chance of reaching the move cap",
                 "chance",
@@ -97,26 +125,34 @@ class Results:
             "beats": (
                 "Chance of beating the other bot",
                 "chance",
-                lambda: {(a, b): league.pairing(a, b).wins for a in bots for b in bots},
+                lambda: {(a, b): self._beats(a, b) for a in bots for b in bots},
             ),
-            "game_length": ("Turns", "number", lambda: {(b,): league.game_length(b) for b in bots}),
-            "margin": ("Winning margin", "number", lambda: {(b,): league.margin(b) for b in bots}),
+            "game_length": (
+                "Turns",
+                "number",
+                lambda: {(b,): cut_off(b).may_rise(league.game_length(b)) for b in bots},
+            ),
+            "margin": (
+                "Winning margin",
+                "number",
+                lambda: {(b,): cut_off(b).may_move(league.margin(b)) for b in bots},
+            ),
             "comeback": (
                 "Chance that the winner was behind at halfway",
                 "chance",
-                lambda: {(bot,): league.comeback(bot) for bot in bots},
+                lambda: {(b,): cut_off(b).among_some(league.comeback(b), games) for b in bots},
             ),
             "skill": (skill, "chance", lambda: {(): self.skill()}),
             "skill_at": (skill, "chance", lambda: {(as_label(s),): self.skill(s) for s in SLIDER}),
             "skill_without": (
                 f"{skill}, with one power-up left out",
                 "chance",
-                lambda: {(name,): experiments.without(n).value("skill") for n, name in power_ups},
+                lambda: {(name,): _skill(experiments.without(n)) for n, name in power_ups},
             ),
             "capturer_wins": (
                 "Chance that its first capturer wins",
                 "chance",
-                lambda: {(name,): capturer_wins(experiments.design, n) for n, name in power_ups},
+                lambda: {(name,): self._capturer_wins(n) for n, name in power_ups},
             ),
         }
         axes = [

@@ -73,7 +73,7 @@ class FigureEvaluator(Evaluator):
     def _room(self, expression: Expression, found: Value, cause: Unsettled) -> Unsettled:
         """How far the result could move, if each figure in it were anything that it could be."""
         unbounded = Unsettled(cause.message, cause.hint)
-        if found.number is None:
+        if found.number is None or any(it.unsettled and it.number is None for it in self._read):
             return unbounded
         widest = _WidestEvaluator(self.look_up, self.catalogue, self.figures)
         widest._case = self._case
@@ -186,7 +186,10 @@ class FigureEvaluator(Evaluator):
             # As in a goal, unnamed axes cover the cases that are defined.
             if not values:
                 raise undefined
-            methods = {(it.method, it.trials, it.unsettled): it for it in self._read[start:]}
+            methods = {
+                (it.method, it.trials, it.unsettled, it.number is None): it
+                for it in self._read[start:]
+            }
             self._reduced[call] = function_for(call).run(Pool.listing(values)), [*methods.values()]
         result, read = self._reduced[call]
         self._read += read

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from statistics import fmean
+from typing import NamedTuple
 
 from balancebook.core import codec
 from balancebook.core.errors import DesignError, refuse
-from balancebook.core.figure import Figure, full_name, value_of
+from balancebook.core.figure import Cell, Figure, full_name, value_of
 from balancebook.core.stats.distribution import CHANCE_STATISTICS, as_outcome
 from balancebook.core.stats.resampling import PAIRS, Sampling, moved, standardised
 from balancebook.core.value import Method, Unsettled, Value, is_open, weakest
@@ -33,7 +34,16 @@ from balancebook.study.figures.references import (
 from balancebook.study.load.scope import Scope
 from balancebook.study.run.cache import digest
 
-_OUTCOME_STATISTICS = ("min", "max", "median", "percentile")
+OUTCOME_STATISTICS = ("min", "max", "median", "percentile")
+# Past this share of its size, the ends of an input's range say little about what lies between.
+_MOST_ROOM = 0.1
+
+
+class Push(NamedTuple):
+    """Read an unsettled figure as the least or the most that it could be."""
+
+    name: str  # in full, with its axes; empty for every such figure
+    is_up: bool
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class FigureReader(FigureEvaluator):
         look_up: Callable[[str], Object],
         catalogue: Catalogue,
         supplies: Mapping[str, Supply],
-        replica: int | None,
+        replica: int | Push | None,
     ) -> None:
         super().__init__(look_up, catalogue, {name: it.figures for name, it in supplies.items()})
         self.supplies, self.replica = supplies, replica
@@ -74,6 +84,8 @@ class FigureReader(FigureEvaluator):
         value = self._statistic(reference, self._cell(reference))
         if value.number is None:
             raise Undefined(f"`{self._name(reference)}` is undefined: {value.reason}")
+        if isinstance(self.replica, Push):
+            return self._pushed(reference, value, self.replica)
         if not value.interval:
             return value.number
         if any(map(is_open, value.interval)):
@@ -90,13 +102,27 @@ class FigureReader(FigureEvaluator):
         is_whole = all(it == round(it) for it in (value.number, *value.interval))
         return (
             float(round(number))
-            if is_whole and reference.statistic in _OUTCOME_STATISTICS
+            if is_whole and reference.statistic in OUTCOME_STATISTICS
             else number
         )
 
+    def _pushed(self, reference: Reference, value: Value, push: Push) -> Object:
+        assert value.number is not None
+        if not value.unsettled or push.name not in ("", self._name(reference)):
+            return value.number
+        room = value.unsettled.above if push.is_up else -value.unsettled.below
+        return float(value) + room if room and not _is_wide(value) else value.number
+
+    def is_wide(self, reference: Reference, cell: Cell) -> bool:
+        """Whether what is unsettled about it is too much to be pushed."""
+        try:
+            return _is_wide(self._statistic(reference, cell))
+        except (KeyError, DesignError):  # its argument is known only when the analysis runs
+            as_a_chance = Value(0.5, "numeric", unsettled=cell.unsettled)
+            return reference.statistic not in CHANCE_STATISTICS or _is_wide(as_a_chance)
+
     def _name(self, reference: Reference) -> str:
-        name = full_name(reference.name, self.place(reference))
-        return f"{name}.{reference.statistic}" if reference.statistic else name
+        return _spelled(reference, self.place(reference))
 
     def _errors(self, reference: Reference) -> list[float]:
         """How many standard errors each pair of replicas moves this estimate by."""
@@ -113,6 +139,18 @@ class FigureReader(FigureEvaluator):
         return standardised([luck.gauss() for _ in range(PAIRS)])
 
 
+def _is_wide(value: Value) -> bool:
+    if not value.unsettled or value.number is None:
+        return False
+    room = max(value.unsettled.below, value.unsettled.above)
+    return room > _MOST_ROOM * max(1.0, abs(float(value)))
+
+
+def _spelled(reference: Reference, place: Case) -> str:
+    name = full_name(reference.name, place)
+    return f"{name}.{reference.statistic}" if reference.statistic else name
+
+
 @dataclass
 class _Entries:
     """A figure's value for any keys. It can be sent to a worker process."""
@@ -121,7 +159,7 @@ class _Entries:
     outer: dict[str, Object]
     catalogue: Catalogue
     supplies: Mapping[str, Supply] | None
-    replica: int | None
+    replica: int | Push | None
 
     @cached_property
     def reader(self) -> FigureReader:
@@ -143,11 +181,14 @@ class FigureInputs:
 
     catalogue: Catalogue
     supplies: Mapping[str, Supply] | None = None
-    replica: int | None = None
+    replica: int | Push | None = None
     needs: dict[str, set[str]] = field(default_factory=dict)  # each analysis read, with its figures
     methods: set[Method] = field(default_factory=set)
     estimates: dict[str, Sampling] = field(default_factory=dict)  # by analysis
-    unsettled: dict[str, Unsettled] = field(default_factory=dict)  # by analysis
+    # By analysis and figure: what is unsettled about those read, and about those that cannot be pushed.
+    unsettled: dict[tuple[str, str], Unsettled] = field(default_factory=dict)
+    too_wide: dict[tuple[str, str], Unsettled] = field(default_factory=dict)
+    to_push: dict[str, None] = field(default_factory=dict)  # the rest, named in full
     _noted: set[object] = field(default_factory=set)
 
     @property
@@ -226,14 +267,29 @@ class FigureInputs:
             return
         self._noted.add(noted)
         counts = [axis.name for axis in figure.axes if axis.beyond]
-        for cell in figure.reaching({a: it for a, it in fixed.items() if a not in counts}):
+        fixed = {a: it for a, it in fixed.items() if a not in counts}
+        cells = figure.reaching(fixed)
+        if any(cell.unsettled for cell in cells):
+            self._note_unsettled(reference, reader, fixed)
+        for cell in cells:
             is_sd = reference.statistic == "sd"
             value = cell.sd() if is_sd and not isinstance(cell, Value) else value_of(cell)
             self.methods |= {cell.method, value.method}
-            if cell.unsettled:
-                self.unsettled.setdefault(reference.analysis, cell.unsettled)
             if value.interval:
                 self.estimates.setdefault(reference.analysis, Sampling(value.trials, value.seed))
+
+    def _note_unsettled(self, reference: Reference, reader: FigureReader, fixed: Case) -> None:
+        figure, read = reader.figure(reference), (reference.analysis, reference.figure)
+        free = [axis for axis in figure.axis_names if axis not in fixed]
+        for place, cell in figure.where(fixed).items():
+            if cell.unsettled:
+                axes = {**fixed, **dict(zip(free, place, strict=True))}
+                in_order = {axis: axes[axis] for axis in figure.axis_names}
+                self.unsettled.setdefault(read, cell.unsettled)
+                if reader.is_wide(reference, cell):
+                    self.too_wide[read] = cell.unsettled
+                else:
+                    self.to_push[_spelled(reference, in_order)] = None
 
 
 def _with_keys(node: Node, own: Collection[str], catalogue: Catalogue, keys: list[Node]) -> Node:

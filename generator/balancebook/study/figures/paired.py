@@ -9,8 +9,8 @@ from balancebook.core.stats.resampling import REPLICAS, Sampling
 from balancebook.core.value import Value
 from balancebook.language import syntax
 from balancebook.study.figures.evaluator import Case, FigureEvaluator
-from balancebook.study.figures.inputs import FigureReader, Supply
-from balancebook.study.figures.references import Expression, is_reduction
+from balancebook.study.figures.inputs import OUTCOME_STATISTICS, FigureReader, Supply
+from balancebook.study.figures.references import Expression, as_reference, is_reduction
 
 
 def figures_combined(expressions: Iterable[Expression]) -> dict[str, set[str]]:
@@ -45,6 +45,8 @@ class PairedEvaluator(FigureEvaluator):
         # An event that was never seen, or always, shows nothing of how it errs.
         if not supply or not supply.pilots or any(it.number in (0, 1) for it in self._read):
             return found
+        if any(it.figure not in supply.pilots[0] for it in expression.references):
+            return found
         with suppress(DesignError):
             readers = (
                 FigureReader(self.look_up, self.catalogue, self.supplies, n)
@@ -56,7 +58,16 @@ class PairedEvaluator(FigureEvaluator):
             )
             (low, high), (paired_low, paired_high) = found.ends, paired.ends
             # A comparison does not move until it flips, so it keeps the wider interval.
-            if len(set(replicas)) > 2:
+            if len(set(replicas)) > 2 or self._is_arithmetic(expression.tree):
                 interval = (float(max(low, paired_low)), float(min(high, paired_high)))
                 return replace(found, interval=interval)
         return found
+
+    def _is_arithmetic(self, node: syntax.Node) -> bool:
+        match node:
+            case syntax.Binary("+" | "-" | "*" | "/") | syntax.Unary("+" | "-"):
+                return all(map(self._is_arithmetic, syntax.children(node)))
+            case syntax.Constant() | syntax.Name():
+                return True
+        reference = as_reference(node, self.catalogue)
+        return reference is not None and reference.statistic not in OUTCOME_STATISTICS

@@ -40,7 +40,7 @@ def result(verdict: Verdict) -> str:
     before = verdict.earlier[1] if verdict.earlier else None
     others = [v.number for v in (verdict.min, verdict.max, before) if v and v.number is not None]
     extra = 0 if value.interval else words.places_to_tell_apart(value.number, others, unit)
-    if verdict.status == "inconclusive" and value.interval and not before:
+    if verdict.status == "inconclusive" and not verdict.doubt and value.interval and not before:
         return words.with_range(value, unit)
     if value.interval and any(words.rough(value, unit) == words.bound(it, unit) for it in others):
         extra = 1

@@ -123,12 +123,16 @@ def judge(
             doubt=_as_doubt(worst.unsettled),
         )
     elif values:
-        verdict = Verdict(goal, "missed", values[0][1])
+        value = values[0][1]
+        # Had its games been finished, it might have had a value.
+        if value.unsettled and value.method == "simulated":
+            verdict = Verdict(goal, "inconclusive", value, doubt=_as_doubt(value.unsettled))
+        else:
+            verdict = Verdict(goal, "missed", value)
     else:
         verdict = unjudged(goal, "no combination of its axes exists")
     doubt = goal.doubt or verdict.doubt or impossible_bound(goal, evaluator, low, high)
     if verdict.status == "met":
-        # A case with no value might have had one, had its games been finished.
         left_out = (it.unsettled for _, it in values if it.number is None)
         doubt = doubt or _as_doubt(next(filter(None, left_out), None))
     # A miss stands, so that a warning never turns a failing check into a passing one.

@@ -263,15 +263,9 @@ def _is_written(design: Design, text: str) -> bool:
 
 def _doubt_goals(design: Design) -> None:
     """Give each goal the first doubt that it rests on."""
-    tracer = Tracer(design.tables, design.scope, design.components, design.readings)
+    tracer = Tracer(design.tables, design.scope, design.components, design.readings, design.needs)
     for name, goal in design.goals.items() if design.doubts else ():
-        figures: dict[str, set[str]] = {}
-        for reference in (it for each in goal.expressions for it in each.references):
-            figures.setdefault(reference.analysis, set()).add(reference.figure)
-        for analysis, read in design.figures_behind(figures).items():
-            figures.setdefault(analysis, set()).update(read)
-        basis = tracer.basis(name, [it.source for it in goal.expressions], figures)
-        doubt = next(filter(basis.includes, design.doubts), None)
+        doubt = next(filter(tracer.basis(goal).includes, design.doubts), None)
         design.goals[name] = replace(goal, doubt=doubt.warning if doubt else None)
 
 

@@ -21,8 +21,10 @@ from balancebook.language import syntax
 from balancebook.language.objects import field_among
 from balancebook.language.parser import parse
 from balancebook.sheets.reading import Reading
+from balancebook.study.goals.goal import Goal
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.pieces import PARTS, Computed
+from balancebook.study.load.dependencies import Needs
 from balancebook.study.load.scope import Scope, strings_in
 from balancebook.study.load.tables import without_prose
 
@@ -88,7 +90,7 @@ def _keys_in(raw: Any) -> Iterator[str]:
         yield from _keys_in(item)
 
 
-def _behind_figures(table: Mapping[str, Any], figures: set[str]) -> set[str]:
+def words_behind(table: Mapping[str, Any], figures: set[str]) -> set[str]:
     """The words in an analysis, less those in the lets and asks that these figures do not need."""
     table = without_prose(table)
     weighted = _keys_in({key: it for key, it in table.items() if key not in ("let", "ask")})
@@ -109,14 +111,15 @@ class Tracer:
     scope: Scope
     components: Mapping[str, Component]
     readings: Mapping[Key, Reading]
+    needs: dict[str, Needs]  # of the analyses that read others, in order of need
 
-    def basis(self, goal: str, sources: Iterable[str], figures: dict[str, set[str]]) -> Basis:
-        """`sources` are its expressions, and `figures` all that they read, even through others."""
+    def basis(self, goal: Goal) -> Basis:
+        figures = self._figures_read(goal)
         needed = {
-            name: _behind_figures(self.tables["analysis"][name], read)
+            name: words_behind(self.tables["analysis"][name], read)
             for name, read in figures.items()
         }
-        words = _words_of(sources).union(*needed.values())
+        words = _words_of(it.source for it in goal.expressions).union(*needed.values())
         for name in figures:
             if reading := self.readings.get(("analysis", name)):
                 cells = (it for row in reading.cells.values() for it in row.values())
@@ -129,7 +132,19 @@ class Tracer:
             for name, component in self.components.items()
             if name in words
         }
-        return Basis(goal, figures, needed, words & self.scope.names, fields)
+        return Basis(goal.id, figures, needed, words & self.scope.names, fields)
+
+    def _figures_read(self, goal: Goal) -> dict[str, set[str]]:
+        """By analysis, even through others."""
+        figures: dict[str, set[str]] = {}
+        for reference in (it for each in goal.expressions for it in each.references):
+            figures.setdefault(reference.analysis, set()).add(reference.figure)
+        for name, needs in reversed(self.needs.items()):
+            if name in figures:
+                words = words_behind(self.tables["analysis"][name], figures[name])
+                for source in needs.keys() & words:
+                    figures.setdefault(source, set()).update(needs[source] & words)
+        return figures
 
     def _behind_names(self, words: set[str], has_effects: bool) -> set[str]:
         """The words in the params and components that these words name."""

@@ -11,11 +11,13 @@ from balancebook.core.report import Report
 from balancebook.core.stats.resampling import PAIRS, REPLICAS
 from balancebook.core.value import Unsettled
 from balancebook.kinds.kind import Request
-from balancebook.study.figures.inputs import FigureInputs, Supply
+from balancebook.study.figures.inputs import FigureInputs, Push, Supply
 from balancebook.study.load.analyses import Analysis, SweepPoint, read_analysis
 from balancebook.study.load.design import Design
+from balancebook.study.load.doubts import words_behind
 from balancebook.study.load.scope import Scope
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
+from balancebook.study.run.unsettled_inputs import allowing_for, pushes_for
 
 _NEARLY_ALL = 0.95
 
@@ -32,15 +34,23 @@ def supply_of(outcome: AnalysisOutcome, wanted: Collection[str], label: str, run
         for (point, spec), (_, report) in zip(outcome.analysis.specs, outcome.reports, strict=True)
         if any(_has_estimates(it) for name, it in report.figures.items() if name in wanted)
     ]
-    pilots = [
-        replace(
-            outcome.analysis,
-            specs=tuple((at, pilot) for at, spec in estimated if (pilot := spec.pilot(number))),
-        )
-        for number in range(PAIRS if estimated else 0)
-    ]
-    found = _run_replicas(pilots, Request(frozenset(wanted)), label, run)
+    if outcome.analysis.kind.Spec.GIVES_PILOTS and not all(it.pilot(0) for _, it in estimated):
+        found = _own_pilots(replace(outcome.analysis, specs=tuple(estimated)), wanted, label, run)
+    else:
+        pilots = [
+            replace(
+                outcome.analysis,
+                specs=tuple((at, pilot) for at, spec in estimated if (pilot := spec.pilot(number))),
+            )
+            for number in range(PAIRS if estimated else 0)
+        ]
+        found = _run_replicas(pilots, Request(frozenset(wanted)), label, run)
     return Supply(figures, tuple(_figures(outcome.analysis, it) for it in found if any(found)))
+
+
+def _own_pilots(analysis: Analysis, wanted: Collection[str], label: str, run: Run) -> list[Replica]:
+    (reports,) = _run_replicas([analysis], Request(frozenset(wanted), pilots=True), label, run)
+    return [[(point, Report(it.pilots[n])) for point, it in reports] for n in range(PAIRS)]
 
 
 def _has_estimates(figure: Figure) -> bool:
@@ -64,7 +74,7 @@ def read_dependent(
     name: str,
     scope: Scope,
     supplies: Mapping[str, Supply],
-    replica: int | None = None,
+    replica: int | Push | None = None,
 ) -> tuple[Analysis, FigureInputs]:
     inputs = FigureInputs(design.catalogue, supplies, replica)
     return read_analysis(name, design.tables["analysis"][name], scope.reading(inputs)), inputs
@@ -105,21 +115,46 @@ def run_dependent(
             f"this works for the estimate from `{source}`, but not for most of the values near it",
             "where it needs a whole number, use `round`",
         )
-    for cause in list(inputs.unsettled.values())[:1]:
-        outcome = _doubted(outcome, Unsettled(cause.message, cause.hint))
+    if inputs.unsettled:
+        pushes = pushes_for(inputs.to_push)
+        versions = [_replica(design, analysis, scope, supplies, it) for it in pushes]
+        pushed = _run_replicas(versions, Request(request.figures), label, run)
+        outcome = _allowing_for(outcome, pushed, _causes(design, outcome, inputs.unsettled))
+        outcome = _allowing_for(outcome, [], _causes(design, outcome, inputs.too_wide))
     return replace(outcome, replicas=tuple(_figures(analysis, it) for it in replicas))
 
 
-def _doubted(outcome: AnalysisOutcome, unsettled: Unsettled) -> AnalysisOutcome:
+def _causes(
+    design: Design, outcome: AnalysisOutcome, inputs: Mapping[tuple[str, str], Unsettled]
+) -> dict[str, Unsettled]:
+    """For each of its figures that reads one of these inputs, what is unsettled."""
+    causes = {}
+    for figure in outcome.figures:
+        words = words_behind(design.tables["analysis"][outcome.analysis.id], {figure})
+        for read, cause in inputs.items():
+            if words.issuperset(read):
+                causes[figure] = cause
+    return causes
+
+
+def _allowing_for(
+    outcome: AnalysisOutcome, pushed: list[Replica], causes: Mapping[str, Unsettled]
+) -> AnalysisOutcome:
+    by_point = [{tuple(at.values()): it.figures for at, it in found} for found in pushed]
     reports = []
     for point, report in outcome.reports:
-        figures = {name: it.doubted(unsettled) for name, it in report.figures.items()}
+        versions = [it.get(tuple(point.values()), {}) for it in by_point]
+        figures = allowing_for(report.figures, versions, causes)
         reports.append((point, replace(report, figures=figures)))
     return replace(outcome, reports=tuple(reports))
 
 
 def _replica(
-    design: Design, analysis: Analysis, scope: Scope, supplies: Mapping[str, Supply], number: int
+    design: Design,
+    analysis: Analysis,
+    scope: Scope,
+    supplies: Mapping[str, Supply],
+    number: int | Push,
 ) -> Analysis:
     try:
         return read_dependent(design, analysis.id, scope, supplies, number)[0]

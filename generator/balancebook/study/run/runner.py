@@ -47,6 +47,8 @@ class Task:
     @cached_property
     def cache_keys(self) -> list[str]:
         """Its own cache key first, then those of fuller reports that would do as well."""
+        if self.request.pilots:
+            return [f"{self._question} pilots {sorted(self.request.figures or ())}"]
         requests = [self.request, Request(page=self.request.page), Request(page=True)]
         return [
             f"{self._question} {request.page} {request.figures and sorted(request.figures)}"

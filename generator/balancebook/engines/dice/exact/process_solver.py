@@ -203,7 +203,7 @@ class ProcessSolution:
 
     def _why_not_given(self, asked: Chances) -> Value | None:
         if self.process.given and self._lacks_a_tail and sum(it for _, it in asked) < _RAREST_GIVEN:
-            return Value.undefined(distributions.TOO_RARE, "numeric")
+            return distributions.TOO_RARE
         return None if asked else Value.undefined(distributions.IMPOSSIBLE)
 
     def ask(self, name: str, needs_ends: bool) -> Distribution | Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -33,6 +34,7 @@ from balancebook.engines.trials import Trials
 _FEWEST_GAMES, _OPERATIONS_FOR_A_PAIRING = 40, 400_000_000
 # The estimate of a game's size is rough, so only one far past the limit is believed.
 _FAR_PAST = 4
+_GAMES_FOR_A_PILOT = 2_000
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,21 @@ class League:
         self._self_play: dict[str, Performance] = {}
         self._simulated: dict[str, Pooled] = {}
         self._pairings: dict[tuple[str, str], Pairing] = {}
+        self._pilot: int | None = None
+
+    def pilot(self, number: int) -> "League":
+        """With other deals and just one of the learners. It shares all that was solved or trained."""
+        found, trials = copy(self), self.arena.trials
+        found.arena = Arena(
+            replace(trials, stream=f"{trials.stream} pilot {number}"), self._on_work
+        )
+        found._pilot = number
+        found._simulated = {}
+        found._self_play = {
+            bot: it for bot, it in self._self_play.items() if isinstance(it, Calculated)
+        }
+        found._pairings = {bots: it for bots, it in self._pairings.items() if not it.wins.interval}
+        return found
 
     @cached_property
     def graph(self) -> Graph | None:
@@ -132,6 +149,10 @@ class League:
         games = self.arena.trials.count or min(
             max(_OPERATIONS_FOR_A_PAIRING // for_a_game, _FEWEST_GAMES), limits.USUAL_TRIALS
         )
+        if self._pilot is not None:
+            # A learner plays as many games as it did, so that its own luck weighs as much as it did.
+            games = -(-games // len(venues)) if venues[1:] else min(games, _GAMES_FOR_A_PILOT)
+            venues = [(self.arena, venues[self._pilot % len(venues)][1])]
         with under("trials"):
             self.arena.plan(
                 games * for_a_game, "use fewer trials, or a lower `move_cap` or `search_budget`"

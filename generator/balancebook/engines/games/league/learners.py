@@ -25,6 +25,7 @@ from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.endings import aim_of
+from balancebook.engines.games.machine.games import STATUS
 from balancebook.engines.games.machine.player import PUPIL_NAME, Player
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.trials import Trials
@@ -41,6 +42,7 @@ class Loss(NamedTuple):
 
     share: Value  # of the wins
     aim: Value
+    capped: Value  # the shares of both players' games that were stopped, added up
 
 
 class Learners:
@@ -78,7 +80,10 @@ class Learners:
         )
 
     def _results(self, number: int, pupil: Brain, deals: int, operations: float) -> Array:
-        """For each deal that the work allows: the pupil's share and its aim, averaged over the seats."""
+        """For each deal that the work allows: the pupil's share, its aim and whether the game was stopped.
+
+        Each is averaged over the seats.
+        """
         seeds, found = (
             self._trials.generator(LEARNERS + number).integers(0, 2**53, deals, np.uint64),
             [],
@@ -91,9 +96,8 @@ class Learners:
             player.table.most_work = int(operations / self._program.seats)
             if len(seeds) > _FEWEST_DEALS:
                 rows = np.concatenate([rows, self._simulator.played(player, seeds[_FEWEST_DEALS:])])
-            found.append(
-                np.stack([np.divide(*aim_of(rows, it, seat)) for it in ("win", self._aim)], 1)
-            )
+            aims = [np.divide(*aim_of(rows, it, seat)) for it in ("win", self._aim)]
+            found.append(np.stack([*aims, rows[:, STATUS] == i.CAPPED], 1))
             seeds = seeds[: len(rows)]
         return np.mean([it[: len(seeds)] for it in found], 0)
 
@@ -116,10 +120,10 @@ class Learners:
             results = self._results(
                 number, pupil(number), len(usual[number]), 2 * effort * _OPERATIONS_FOR_A_TRIAL
             )
-            return [
-                sample_mean(it, self._trials.seed)
-                for it in (usual[number][: len(results)] - results).T
-            ]
+            before = usual[number][: len(results)]
+            share, aim, _ = (before - results).T
+            capped = before[:, 2] + results[:, 2]
+            return [sample_mean(it, self._trials.seed) for it in (share, aim, capped)]
 
         self._on_work(LEARNERS * effort * _OPERATIONS_FOR_A_TRIAL)
         return Loss(*map(pooled, zip(*self._each(of_one), strict=True)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,9 @@ from balancebook.engines.games.league.performance import measured
 from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulated import average_share
 from balancebook.engines.games.league.simulator import Simulator
+from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.endings import aim_of, tally
+from balancebook.engines.games.machine.games import STATUS
 from balancebook.engines.games.rules.definition import Aim
 
 # A bot's seat in each line-up. With two seats, one match gives both bots' results.
@@ -29,6 +32,7 @@ class Pairing(NamedTuple):
     wins: Value  # alone
     ahead: Value  # of each other seat, with level as half
     aim: Value
+    capped: Value
 
 
 def calculated(
@@ -46,7 +50,8 @@ def calculated(
             own = (
                 play.chance(("share", seat)) if aim == "win" else value_of(play.spread((aim, seat)))
             )
-            parts.append(Pairing(play.chance(("win", seat)), play.chance(("ahead", seat)), own))
+            wins, ahead = play.chance(("win", seat)), play.chance(("ahead", seat))
+            parts.append(Pairing(wins, ahead, own, play.capped))
 
     def average(values: tuple[Value, ...]) -> Value:
         undefined = next((it for it in values if it.number is None), None)
@@ -66,7 +71,10 @@ def simulated(
     seats, seed = len(line_ups), arena.trials.seed
     shares = {(side, name): Counter[Outcome]() for side in sides for name in ("win", "ahead")}
     aims: dict[Seats, list[Array]] = {side: [] for side in sides}
+    capped = Counter[Outcome]()
     for batch in arena.play(simulator, line_ups, deals):
+        stopped = (batch[..., STATUS] == i.CAPPED).sum(1)
+        capped.update(tally((stopped, np.full_like(stopped, seats))))
         for (side, name), counts in shares.items():
             tops, bottoms = zip(
                 *(measured(batch[:, n], seats, (name, seat)) for n, seat in enumerate(side)),
@@ -86,11 +94,13 @@ def simulated(
             average_share(shares[side, "win"], seats, seed),
             average_share(shares[side, "ahead"], seats, seed),
             sample_mean(np.concatenate(aims[side]), seed),
+            average_share(capped, seats, seed),
         )
         for side in sides
     ]
 
 
 def pooled_pairing(parts: tuple[Pairing, ...]) -> Pairing:
-    wins, ahead, aim = zip(*parts, strict=True)
-    return Pairing(pooled(wins, is_chance=True), pooled(ahead, is_chance=True), pooled(aim))
+    wins, ahead, aim, capped = zip(*parts, strict=True)
+    chance = partial(pooled, is_chance=True)
+    return Pairing(chance(wins), chance(ahead), pooled(aim), chance(capped))

@@ -78,6 +78,10 @@ class Pooled:
         return self.spread(("length", 0))
 
     @property
+    def games_in_detail(self) -> int:
+        return sum(it.games_in_detail for it in self._parts)
+
+    @property
     def comeback(self) -> Value:
         return self._chance(lambda it: it.halfway[0])
 

@@ -61,6 +61,10 @@ class Simulated:
             found["length", 0].update(endings.tally(endings.whole(rows[:, LENGTH])))
         return found
 
+    @property
+    def games_in_detail(self) -> int:
+        return min(self._games, _GAMES_IN_DETAIL)
+
     def chance(self, measure: Measure) -> Value:
         return average_share(self._tallies[measure], 1, self._seed)
 
@@ -76,7 +80,7 @@ class Simulated:
 
         Each game is played again, and scored as it stood after half of its turns.
         """
-        seats, games = range(1, len(self._line_up) + 1), min(self._games, _GAMES_IN_DETAIL)
+        seats, games = range(1, len(self._line_up) + 1), self.games_in_detail
         rows = np.concatenate(list(self._arena.play(self._simulator, [self._line_up], games)))[:, 0]
         if (rows[:, i.SIDES] < 2).all():
             return (Value.undefined("there is nobody to trail", "simulated"),) * 2
@@ -102,7 +106,7 @@ class Simulated:
     @cached_property
     def habits(self) -> dict[Option, Habit]:
         sums: dict[Option, Array] = defaultdict(lambda: np.zeros(8))
-        seeds, played = self._arena.seeds(slice(0, min(self._games, _GAMES_IN_DETAIL))), 0
+        seeds, played = self._arena.seeds(slice(0, self.games_in_detail)), 0
         for events, game in self._simulator.logs(self._line_up, seeds, i.OFFERED):
             if not len(events):
                 continue
