@@ -53,6 +53,27 @@ def test_without_a_condition(designer, method):
     assert_right(designer, text, {"q.letw": 9, "q.letn": 2, "q.leto": 1, "q.inline": 9})
 
 
+def test_without_a_condition_in_a_game(designer):
+    text = """
+[analysis.g]
+kind = "game"
+players = 1
+bots = ["random"]
+table.left = 0
+ask.a = "left"
+rules = '''
+dice = roll(d6, 3)
+left = sum(without(dice, dice <= 2))
+'''
+"""
+    assert designer.exact(text, "g.a(bot='random')") == ["9"]
+    # A game's scratch name does not remember which pool it came from.
+    named = text.replace(
+        "left = sum(without(dice, dice <= 2))", "low = dice <= 2\nleft = sum(without(dice, low))"
+    )
+    assert "is about another pool" in designer.errors(named)[0]
+
+
 def test_without_a_condition_in_params_and_goals(designer):
     text = """
     [params]

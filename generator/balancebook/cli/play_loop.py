@@ -8,6 +8,7 @@ from rich.console import Console
 from balancebook.cli import terminal
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, suggest
+from balancebook.core.spelling import straightened
 from balancebook.core.text import composed, one_line
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.match import Match
@@ -71,7 +72,8 @@ def _ask(match: Match) -> int:
     has_numbers = any(it.lstrip(words.MINUS).isdecimal() for it in options)
     answers = {} if has_numbers else {str(n): n - 1 for n in range(1, len(options) + 1)}
     answers |= {
-        it.casefold().replace(words.MINUS, "-"): n for n, it in reversed(list(enumerate(options)))
+        straightened(it).casefold().replace(words.MINUS, "-"): n
+        for n, it in reversed(list(enumerate(options)))
     }
     listed = "; ".join(
         options if has_numbers else [f"({n}) {it}" for n, it in enumerate(options, 1)]
@@ -82,7 +84,7 @@ def _ask(match: Match) -> int:
         else listed
     )
     terminal.say(one_line(f"{player(match.seat)}, choose {spaced(match.site.name)}: {shown}"))
-    while (typed := _line("> ").casefold()) not in answers:
+    while (typed := straightened(_line("> ")).casefold()) not in answers:
         meant = None if has_numbers else closest(typed, options)
         terminal.say(
             one_line(f"Did you mean {meant}?" if meant else f"Type one of these: {listed}")

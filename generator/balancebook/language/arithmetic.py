@@ -10,6 +10,7 @@ from balancebook.core import numbers
 from balancebook.core.cell_text import is_amount, number_of
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import Number, compare_numbers
+from balancebook.core.spelling import is_same_text
 from balancebook.language.objects import (
     Estimate,
     NoValue,
@@ -173,7 +174,7 @@ def compare(sign: str, left: Object, right: Object) -> Quantity:
                         f"{describe(side)} has no order", "compare text with `==`, `!=` or `in`"
                     )
         elif _acts_as_text(left, right) or _acts_as_text(right, left):
-            return Fraction((_as_text(left) == _as_text(right)) == (sign == "=="))
+            return Fraction(is_same_text(_as_text(left), _as_text(right)) == (sign == "=="))
     left, right = quantity(left), quantity(right)
     answer = TRUE if test(compare_numbers(centre(left), centre(right)), 0) else FALSE
     if not isinstance(left, Estimate) and not isinstance(right, Estimate):

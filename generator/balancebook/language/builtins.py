@@ -6,6 +6,7 @@ from fractions import Fraction
 from balancebook.core.cell_text import number_of
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import as_label
+from balancebook.core.spelling import straightened
 from balancebook.core.words import plain
 from balancebook.language import arithmetic, pools
 from balancebook.language.objects import (
@@ -75,7 +76,7 @@ def get(table: Object, key: Object, *default: Object) -> Object:
         if isinstance(wanted, Piece) and "value" not in wanted.fields:
             wanted = wanted.label
         found = Lookup.key(wanted) if isinstance(wanted, str) else as_label(definite(wanted))
-        for spelling in (found, number_of(wanted)):
+        for spelling in (found, number_of(wanted), table.spellings.get(straightened(found))):
             if spelling in table.entries:
                 return table.entries[spelling]  # type: ignore[index]  # an int equals its Fraction
         if fallback:

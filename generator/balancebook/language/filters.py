@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from balancebook.core import words
 from balancebook.core.errors import excerpt, refuse, suggest
+from balancebook.core.spelling import is_same_text, straightened
 from balancebook.language import arithmetic, pools
 from balancebook.language.objects import Missing, Object, Piece, Pool, describe, interpreted
 
@@ -47,14 +48,18 @@ def likeness(item: Object) -> Hashable:
     if isinstance(item, Missing):
         raise item.error()
     if not isinstance(item, Piece):
-        return interpreted(item) if isinstance(item, str) else item
+        return straightened(interpreted(item)) if isinstance(item, str) else item
     # A joined pool has 0 for the fields of its other parts.
-    others = frozenset(it for it in item.fields.items() if it[1] != 0 and it[0] != "name")
+    others = frozenset(
+        (name, straightened(cell))
+        for name, cell in item.fields.items()
+        if cell != 0 and name != "name"
+    )
     value = item.fields.get("value")
     if isinstance(value, Fraction | float) and others <= {("value", value)}:
         if item.label in (words.plain(value), words.label(value)):
             return value
-    return item.label, others
+    return straightened(item.label), others
 
 
 def stands_for(one: Object, other: Object) -> bool:
@@ -64,7 +69,7 @@ def stands_for(one: Object, other: Object) -> bool:
     piece, plain = (one, other) if isinstance(likeness(one), tuple) else (other, one)
     assert isinstance(piece, Piece)
     if isinstance(plain, str):
-        return piece.label == plain
+        return is_same_text(piece.label, plain)
     return piece.fields.get("value") == likeness(plain)
 
 
@@ -96,17 +101,24 @@ def without(pool: Object, removed: Object) -> Pool:
     return with_copies(whole, copies)
 
 
+def _by_label(pieces: list[Piece]) -> dict[str, Piece]:
+    """The first of each name. A piece with the very spelling comes before one that is only alike."""
+    alike = {straightened(it.label): it for it in reversed(pieces)}
+    return alike | {it.label: it for it in reversed(pieces)}
+
+
 def piece(component: Object, name: Object) -> Object:
     if not isinstance(component, Pool):
         message = f"`piece` needs a component, but this is {describe(component)}"
         raise refuse(message, "write `piece(component, 'Name')`")
     pieces = [item for item, _ in component.runs if isinstance(item, Piece)]
-    by_label = component.remembered(piece, lambda: {it.label: it for it in reversed(pieces)})
+    by_label = component.remembered(piece, lambda: _by_label(pieces))
 
     def named(wanted: Object) -> Object:
         face = wanted.label if isinstance(wanted, Piece) else pools.face_of(wanted)
         if isinstance(face, str):
-            found, label = by_label.get(str(face)), str(face)
+            label = str(face)
+            found = by_label.get(label) or by_label.get(straightened(label))
         else:  # a process keeps a piece as its value
             found = next((it for it in pieces if it.fields.get("value") == face), None)
             label = describe(face)

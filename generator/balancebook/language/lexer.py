@@ -12,6 +12,7 @@ _NUMBER = re.compile(DECIMAL)
 _SIGN = re.compile(r"\*\*|//|<=|>=|==|!=|\.\.|[-+*/%^<>()\[\],.=]")
 # Word processors and phones curl quotes, and a copied figure has a real minus sign.
 _CLOSING_QUOTE = {"'": "'", '"': '"', "\u2018": "\u2019", "\u201c": "\u201d"}
+_APOSTROPHE = re.compile(r"(?<=\w)\u2019(?=\w)")
 _TYPESET = {"\u2212": "-", "\u00d7": "*", "\u00f7": "/", "≤": "<=", "≥": ">=", "≠": "!="}
 _HINTS = {"&": "write `and`", "|": "write `or`", "!": "write `not`, or `!=` for unequal"}
 
@@ -70,7 +71,7 @@ def _quoted(source: str, start: int) -> tuple[str, int]:
     text = ""
     position = start + 1
     while position < len(source):
-        if source[position] == closing:
+        if source[position] == closing and not _APOSTROPHE.match(source, position):
             return text, position + 1
         if source[position] == "\\" and source[position + 1 : position + 2] in (closing, "\\"):
             position += 1

@@ -11,6 +11,7 @@ from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText, number_of
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.core.numbers import Number, lone_number, magnitude
+from balancebook.core.spelling import straightened
 from balancebook.language import types
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ Quantity = Number | Estimate
 
 def fold(name: str) -> str:
     """A name without its capitals and spaces: `Mana Cost ` is `mana_cost`."""
-    return "_".join(name.casefold().split())
+    return "_".join(straightened(name).casefold().split())
 
 
 @lru_cache(maxsize=4096)
@@ -180,6 +181,11 @@ class Lookup:
     @cached_property
     def static_type(self) -> types.Type:
         return _holding(types.TABLE, self.entries.values())
+
+    @cached_property
+    def spellings(self) -> dict[object, Fraction | str]:
+        """Each key, by the form in which it is compared."""
+        return {straightened(key): key for key in self.entries}
 
     @staticmethod
     def key(spelled: str) -> Fraction | str:

@@ -8,6 +8,7 @@ from functools import reduce
 
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, refuse
+from balancebook.core.spelling import straightened
 from balancebook.language import arithmetic
 from balancebook.language.arithmetic import FALSE, TRUE
 from balancebook.language.decks import joined_slots
@@ -130,7 +131,7 @@ def face_of(item: Object) -> Quantity | str:
 
 def set_key(item: Object) -> Quantity | str:
     """What a piece must share with others to make a set. `$3` and 3 are alike."""
-    return interpreted(face_of(item))
+    return straightened(interpreted(face_of(item)))
 
 
 def _faces(pool: Object) -> Iterator[tuple[Quantity | str, int]]:

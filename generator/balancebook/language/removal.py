@@ -38,12 +38,10 @@ class Removals:
         return node
 
     def _is_condition(self, node: Node) -> bool:
-        match self._followed(node):
-            case syntax.Comparison() | syntax.Binary("and" | "or") | syntax.Unary("not"):
-                return True
-            case syntax.Conditional(_, then, otherwise):
-                return self._is_condition(then) and self._is_condition(otherwise)
-        return False
+        tree = self._followed(node)
+        if isinstance(tree, syntax.Conditional):
+            return self._is_condition(tree.then) and self._is_condition(tree.otherwise)
+        return is_a_test(tree)
 
     def _is_yes_or_no(self, node: Node) -> bool:
         """Whether it is a field that is 1 or 0 for every piece, as a column of ticks is."""
@@ -62,6 +60,13 @@ class Removals:
             return found | self._sources(tree)
         parts = syntax.children(node)[:1] if traits_of(node).filters else piecewise_parts(node)
         return found.union(*(self._sources(it) for it in parts if type(it) is not syntax.Constant))
+
+
+def is_a_test(node: Node) -> bool:
+    match node:
+        case syntax.Comparison() | syntax.Binary("and" | "or") | syntax.Unary("not"):
+            return True
+    return False
 
 
 def _draws_afresh(node: Node) -> bool:

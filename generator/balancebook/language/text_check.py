@@ -13,6 +13,7 @@ from functools import lru_cache
 from balancebook.core.cell_text import number_of
 from balancebook.core.errors import closest, excerpt, listing
 from balancebook.core.numbers import spells_a_number
+from balancebook.core.spelling import as_spelled_in, is_same_text
 from balancebook.language import syntax
 from balancebook.language.functions import traits_of
 from balancebook.language.objects import (
@@ -177,8 +178,10 @@ class TextChecker:
         if not texts or other.is_unknown or not (other.pieces or other.fields):
             return
         known = {*map(str, other.cells), *other.typed, *(piece.label for piece in other.pieces)}
+        texts = frozenset(it if it in known else as_spelled_in(it, sorted(known)) for it in texts)
         for text in sorted(texts & known) if other.fields - {"name"} else ():
-            if twins := [it for it in sorted(known - texts) if _stem(it) == _stem(text)]:
+            others = (it for it in sorted(known - texts) if not is_same_text(it, text))
+            if twins := [it for it in others if _stem(it) == _stem(text)]:
                 message = f"`{min(other.fields)}` is spelled both `{excerpt(text)}` and `{excerpt(twins[0])}`"
                 yield Doubt(message, "if they are one thing, spell it one way", twins[0])
         by_name = bool(other.pieces) or other.fields == {"name"}

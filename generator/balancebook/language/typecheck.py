@@ -7,6 +7,7 @@ from balancebook.core.errors import DesignError, Problem, Problems, refuse
 from balancebook.core.value import Unit
 from balancebook.language import syntax, types
 from balancebook.language.functions import function_for, reducer_of, traits_of
+from balancebook.language.removal import is_a_test
 from balancebook.language.syntax import Node
 from balancebook.language.types import Parameter, Type
 
@@ -62,10 +63,7 @@ def _removes_a_condition(node: Node) -> bool:
     if syntax.called(node) != "without":
         return False
     pool, removed = syntax.children(node)
-    match removed:
-        case syntax.Comparison() | syntax.Binary("and" | "or") | syntax.Unary("not"):
-            return pool in syntax.walk(removed)
-    return False
+    return is_a_test(removed) and pool in syntax.walk(removed)
 
 
 def infer(tree: Node, type_of_name: TypeOfName) -> Type:

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core import limits
 from balancebook.core.errors import Problems, refuse, suggest
+from balancebook.core.spelling import as_spelled_in
 from balancebook.core.validation import StrictTable
 from balancebook.core.words import counted
 from balancebook.kinds.fields import (
@@ -92,6 +93,7 @@ class EfficiencySpec(Spec):
     @classmethod
     def _is_an_action(cls, name: str, info: ValidationInfo) -> str:
         names = [action.name for action in info.data.get("actions", ())]
+        name = as_spelled_in(name, names)
         if names and name not in names:
             raise refuse(f"there is no action `{name}`", suggest(name, names))
         return name

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from balancebook.core import limits, words
 from balancebook.core.errors import refuse, suggest
+from balancebook.core.spelling import as_spelled_in
 from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import (
     NO_REPEATS,
@@ -116,6 +117,7 @@ class SplitSpec(ChanceSpec):
     @field_validator("ties")
     @classmethod
     def _names_a_side(cls, ties: str, info: ValidationInfo) -> str:
+        ties = as_spelled_in(ties, info.data.get("sides", ()))
         if "sides" in info.data and ties not in (choices := (*info.data["sides"], DRAW)):
             raise refuse(f"`{ties}` is neither a side nor `draw`", suggest(ties, choices))
         return ties

@@ -8,6 +8,7 @@ from balancebook.core.cell_text import number_of
 from balancebook.core.errors import DesignError, Problem, listing, refuse, suggest
 from balancebook.core.figure import Cell, Figure, format_axes, format_label
 from balancebook.core.numbers import Label, as_label
+from balancebook.core.spelling import as_spelled_in
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.stats.unsettled import statistic_of
 from balancebook.core.value import Unsettled, Value, weakest
@@ -143,6 +144,8 @@ class FigureEvaluator(Evaluator):
             # A sweep may go over pieces' values, and not their names.
             is_by_value = obj.label not in labels and obj.fields.get("value") in labels
             obj = obj.get("value") if is_by_value else obj.label
+        if isinstance(obj, str) and obj not in labels:
+            obj = as_spelled_in(obj, labels)
         if type(obj) is str and obj in labels:
             return obj
         label = obj if isinstance(obj, str) else as_label(objects.definite(obj))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from balancebook.core.spelling import is_same_text
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.script import Script
 from balancebook.language import arithmetic, syntax
@@ -148,7 +149,7 @@ class Compiler:
             if test and type(a) is tuple is type(b) and len(a) == len(b):
                 return tuple(map(int, map(test, a, b)))
             if type(a) is Piece and type(b) is str and signs[0] == "==":
-                return 1 if a.label == b else 0
+                return 1 if a.label == b or is_same_text(a.label, b) else 0
             return slow_path(a, b)
 
         return compare

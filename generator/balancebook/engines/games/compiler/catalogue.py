@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from balancebook.core import words
+from balancebook.core.spelling import straightened
 from balancebook.language.filters import likeness
 from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, contents, field_among
 
@@ -91,7 +92,7 @@ class Catalogue:
         self._number_ranks = [*(self._ranks[it] for it in numbers), len(self._ranks)]
         self._highest_so_far = list(accumulate(numbers, max))
         for piece in self.pieces:
-            self._namesakes[piece.label].setdefault(self.identity(piece), piece)
+            self._namesakes[straightened(piece.label)].setdefault(self.identity(piece), piece)
         self.labels: dict[str, int] = {}
 
     def identity(self, obj: Object) -> Hashable:
@@ -134,7 +135,7 @@ class Catalogue:
         return self.remembered(("in order", *map(id, parts)), parts, work)
 
     def named(self, text: str) -> Piece | None:
-        return next(iter(self._namesakes.get(text, {}).values()), None)
+        return next(iter(self._namesakes.get(straightened(text), {}).values()), None)
 
     def label(self, text: str) -> int:
         return self.labels.setdefault(text, len(self.labels))
@@ -154,7 +155,7 @@ class Catalogue:
             return words.label(obj) if isinstance(obj, str | Fraction) else "?"
         differing = self._differences(obj)
         label = f"{obj.label} ({', '.join(differing[:3])})" if differing else str(obj.label)
-        namesakes = self._namesakes.get(obj.label, {})
+        namesakes = self._namesakes.get(straightened(obj.label), {})
         twins = [key for key, it in namesakes.items() if self._differences(it) == differing]
         if len(twins) > 1 and self.identity(obj) in twins:
             return f"{label} #{twins.index(self.identity(obj)) + 1}"
@@ -164,7 +165,7 @@ class Catalogue:
         """From its namesakes. Labels are published, so a field that nothing reads stays out of them."""
 
         def work() -> list[str]:
-            others = self._namesakes.get(piece.label, {}).values()
+            others = self._namesakes.get(straightened(piece.label), {}).values()
             public = _fields_among([*self.fields_read, *piece.told_by], piece)
             return [
                 str(value) if isinstance(value, str) else f"{field} {words.label(value)}"

@@ -5,6 +5,7 @@ from functools import partial
 
 from balancebook.core.cell_text import is_amount
 from balancebook.core.errors import closest, excerpt, refuse, suggest
+from balancebook.core.spelling import as_spelled_in, is_same_text
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import (
     pool_functions,
@@ -50,7 +51,7 @@ def _check_text(frame: Frame, written: Value, other: Value) -> None:
         it.label if isinstance(it, Piece) else it for it in entries if isinstance(it, Piece | str)
     }
     are_pieces = any(isinstance(it, Piece) for it in entries)
-    for text in texts:
+    for text in (it if it in known else as_spelled_in(it, known) for it in texts):
         if known and text and text not in known and not (are_pieces and asm.catalogue.named(text)):
             hint = suggest(text, sorted(known - {""}))
             if are_pieces and not closest(text, known):
@@ -103,7 +104,11 @@ def _equal(asm: Assembler, left: Value, right: Value) -> Value:
         # Rules may name hundreds of pieces, and the evaluator would try each name on every one.
         if isinstance(name, Known) and type(name.obj) is str and isinstance(piece, Indexed):
             if not is_amount(name.obj) and all(isinstance(it, Piece) for it in piece.entries):
-                matches = (it.label == name.obj for it in piece.entries if isinstance(it, Piece))
+                matches = (
+                    is_same_text(it.label, name.obj)
+                    for it in piece.entries
+                    if isinstance(it, Piece)
+                )
                 return Number(asm.load(Table(tuple(map(int, matches))), piece.index))
     if _is_for_play(left, right):
         return Number(scalars.order(asm, "==", left, right))

@@ -38,9 +38,11 @@ from balancebook.engines.games.compiler.values import (
     is_pool,
 )
 from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules import statements as st
 from balancebook.language import pools, syntax
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import Missing, Object, Piece, Pool, field_among
+from balancebook.language.removal import Removals, is_a_test
 from balancebook.language.syntax import Node
 
 _MOST_NOTICED = 200
@@ -63,7 +65,7 @@ def value(frame: Frame, node: Node) -> Value:
         case syntax.Field():
             return _field(frame, node)
         case syntax.Call():
-            return _call(frame, node)
+            return _call(frame, _as_filter(frame, node))
         case syntax.Binary("and" | "or"):
             return logic(
                 asm, node.operator, value(frame, node.left), partial(value, frame, node.right)
@@ -238,6 +240,24 @@ def _roll(frame: Frame, die: Node, dice: Node | None = None) -> Value:
             frame.whole.learned.notice(it for it, _ in faces.obj.runs)
         roller = rolls.die_of(asm, faces, seers)
     return rolls.roll(asm, roller, value(frame, dice) if dice else None)
+
+
+def _as_filter(frame: Frame, node: syntax.Call) -> syntax.Call:
+    """`without` with a condition, which may be held in a scratch name."""
+    if syntax.called(node) != "without":
+        return node
+    given: dict[str, list[Node]] = {}
+    for it in st.walk(frame.routine.body):
+        if isinstance(it, st.Assign) and isinstance(it.target, syntax.Name):
+            given.setdefault(it.target.name, []).append(it.value)
+    conditions: dict[str, Node] = {}
+    for name, trees in given.items():
+        is_circular = any(name in syntax.names_in(it) for it in (trees[0], *conditions.values()))
+        if all(map(is_a_test, trees)) and not is_circular:
+            conditions[name] = trees[0]
+    found = Removals(conditions.get, frame.game.outer.values).as_filter(node)
+    assert isinstance(found, syntax.Call)
+    return found
 
 
 def _call(frame: Frame, node: syntax.Call) -> Value:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from balancebook.core.errors import refuse
+from balancebook.core.spelling import straightened
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import scalars, streams
 from balancebook.engines.games.compiler.assembler import Assembler, Label, Operand, Table
@@ -56,7 +57,7 @@ def _plain(obj: Object) -> Hashable:
 
 
 def _name(obj: Object) -> Hashable:
-    return obj.label if isinstance(obj, Piece) and _plain(obj) is None else None
+    return straightened(obj.label) if isinstance(obj, Piece) and _plain(obj) is None else None
 
 
 def _value(obj: Object) -> Hashable:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import partial
 
 from balancebook.core.errors import excerpt, refuse, suggest
+from balancebook.core.spelling import is_same_text
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler import filters, pool_functions, scalars, streams
 from balancebook.engines.games.compiler.assembler import (
@@ -141,7 +142,7 @@ def _transfer(
     asm, kinds = frame.asm, frame.whole.layout.kinds
     _check_is_not_a_value(item)
     if isinstance(item, Known) and isinstance(item.obj, str):
-        named = [it for it in kinds if isinstance(it, Piece) and it.label == item.obj]
+        named = [it for it in kinds if isinstance(it, Piece) and is_same_text(it.label, item.obj)]
         if not named:
             labels = dict.fromkeys(it.label for it in kinds if isinstance(it, Piece))
             raise refuse(

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from balancebook.core.cell_text import number_of
 from balancebook.core.errors import DesignError, refuse
+from balancebook.core.spelling import straightened
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembler import (
     Assembler,
@@ -305,8 +306,8 @@ def equal(asm: Assembler, left: Value, right: Value) -> Operand:
 
     def key(obj: Object) -> Hashable:
         if isinstance(obj, Piece) and (by_name or "value" not in obj.fields):
-            return str(obj.label)
-        return str(obj) if isinstance(obj, str) and by_name else pools.set_key(obj)
+            return straightened(str(obj.label))
+        return straightened(str(obj)) if isinstance(obj, str) and by_name else pools.set_key(obj)
 
     return same_key(asm, ("equal", by_name), key, left, right)
 

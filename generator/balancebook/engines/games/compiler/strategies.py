@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import lone_number
+from balancebook.core.spelling import straightened
 from balancebook.engines.games.compiler import scalars
 from balancebook.engines.games.compiler.assembler import Cell, Label, Operand
 from balancebook.engines.games.compiler.choices import OPTION_COUNT, Options
@@ -47,7 +48,8 @@ def _codes_for(
     codes = [
         n
         for n, both in enumerate(spellings)
-        if wanted in both or (isinstance(both[1], Fraction) and both[1] == number)
+        if straightened(wanted) in map(straightened, both)
+        or (isinstance(both[1], Fraction) and both[1] == number)
     ]
     return codes, [*names, *(full for full, _ in spellings)]
 

@@ -9,7 +9,9 @@ from balancebook.core.errors import DesignError, Problems
 from balancebook.engines.games import limits
 from balancebook.engines.games.rules.statements import Location
 
-_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\u2018[^\u2019]*\u2019|\u201c[^\u201d]*\u201d"""
+_STRAIGHT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_CURLY = r"\u2018(?:(?<=\w)\u2019(?=\w)|[^\u2019])*\u2019|\u201c[^\u201d]*\u201d"
+_QUOTED = f"{_STRAIGHT}|{_CURLY}"
 _MARK = re.compile(rf"{_QUOTED}|[#:;()\[\]]")
 _LABEL = re.compile("['\"\u2018\u201c]")
 _ELSE = re.compile(r"else\b|elif\b(?!\s*[-+]?=)")
