@@ -118,6 +118,7 @@ def test_payoff_tables(designer, sheet, text, keys):
     ("text", "keys", "plays", "observed"),
     [
         ("Game,Day,A,B\n1,Mon,3,\n2,Mon,-,2\n3,Tue,?,1\n4,Tue,,\n", "blank_is = 0", 2, 0.5),
+        ("Game,A,B\n-,-,-\n1,3,\n2,1,2\n3,-,-\n", "blank_is = 0", 2, 0.5),
         ("Game,A,B\n1,3,-1\n2,1,2\n", "blank = -1", 1, 0),
         ("Game,A,B\n1,3,none\n2,1,2\n", 'blank = "none"\nblank_is = 0', 2, 0.5),
         ("Game,A,B\n1,3,#REF!\n2,1,2\n", "blank_is = 0", 1, 0),

@@ -32,6 +32,7 @@ SAME_CHART = {
     "corner": ("Row beats column,Ash,Birch,Cedar\n" + PLAIN, ""),
     "no corner": ("Ash,Birch,Cedar\n" + PLAIN, ""),
     "no names": ("Ash,Birch,Cedar\n5,6,3\n4,5,8\n7,2,5\n", ""),
+    "empty names": ("Deck,Ash,Birch,Cedar\n,5,6,3\n,4,5,8\n,7,2,5\n", ""),
     "other order": (",Cedar,ash,vs. Birch\nAsh,3,5,6\nBirch,8,4,5\nCedar,5,7,2\n", ""),
     "short, other order": (",CED,ASH,BIR\nAsh,3,5,6\nBirch,8,4,5\nCedar,5,7,2\n", ""),
     "nicknames": (",Grey,Silver,Red\nAsh,-,6,3\nBirch,4,-,8\nCedar,7,2,-\n", ""),

@@ -130,6 +130,20 @@ def test_dice_in_cells_stay_as_they_were_written(designer, sheet, heading):
     assert f"roll it, as in `roll(card.{heading.lower()})`" in errors[0]
 
 
+def test_a_column_with_no_heading_is_not_dropped_in_silence(designer, sheet):
+    sheet("Type,,Cost,Power,\nImp,a,1,2,new\nBat,b,2,2,old\n")
+    assert "2 columns with no heading left out (B and E)" in reading(
+        designer, DECK + 'columns.name = "Type"'
+    )
+    sheet("Type,Cost,Power,\nImp,1,2,new\nBat,2,2,old\n")
+    assert designer.exact(DECK, "sum(deck.cost)") == ["3"]
+
+
+def test_the_reading_quotes_no_note_from_an_unread_column(designer, sheet):
+    sheet("Name,Cost,Fee\nImp,1,paid\nBat,2,due\n\n,,Kim is owed 300 for these\n")
+    assert "1 row left out as a note (row 5)" in reading(designer, DECK)
+
+
 def test_a_minus_sign_is_not_a_blank(designer, sheet):
     sheet("Name,Sign\nPlus,+\nMinus,-\nNone,\n")
     assert designer.exact(DECK, "distinct(deck.sign)") == ["3"]

@@ -38,8 +38,14 @@ def _position(rows: Sequence[Row], is_header: IsHeader) -> int:
         return start
     # Data can pass for a header, if notes beside it make it wide or a card is called Count.
     width = max(_first_run(top[start]), 2)
-    wordy = (n for n in range(start) if _first_run(top[n]) >= width and not has_numbers(top[n]))
-    return max(wordy, default=start)
+    return max((n for n in range(start) if _could_head(top[n], width)), default=start)
+
+
+def _could_head(row: Row, width: int) -> bool:
+    """Whether it has a word over each of so many columns. The last heading may be blank."""
+    run = _first_run(row)
+    lacks_only_the_last = run == width - 1 > 2 and row.width >= width
+    return (run >= width or lacks_only_the_last) and not has_numbers(row)
 
 
 def _first_run(row: Row) -> int:

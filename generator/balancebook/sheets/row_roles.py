@@ -242,13 +242,20 @@ class _Judge:
         if is_sparse and follows and position > self._last_full:
             return "probably out"
         if adds_up and is_sparse:
-            return "probably out" if is_apart or _is_plural(it.label) else "probably data"
+            is_a_group = _is_plural(it.label) and not self._filled_by_singulars <= it.filled
+            return "probably out" if is_apart or is_a_group else "probably data"
         # One number that adds up two others, as in 1, 2, 3, is no sign of anything.
         if position + 1 == len(self.facts) and adds_up and len(matches) * len(self.sums.rows) > 2:
             return "probably data"
         if is_at_foot and len(self.sums.rows) > 2 and self._totals_the_copies(it):
             return "probably data"
         return self._as_section_total(position, it)
+
+    @cached_property
+    def _filled_by_singulars(self) -> frozenset[int]:
+        """The columns that every ordinary row fills, other than those that may sum up a group."""
+        singulars = (it.filled for it in self.ordinary if not _is_plural(it.label))
+        return frozenset(self.columns).intersection(*singulars)
 
     def _totals_the_copies(self, it: _Facts) -> bool:
         return self.count is not None and self.sums.is_sum(it.row, self.count, self.sums.rows)
@@ -338,6 +345,13 @@ class _Judge:
         is_marked = bool(_DECORATED.fullmatch(it.label)) or (
             it.label.isupper() and len(it.label) > 3 and not self._labels_are_capitals
         )
+        if (
+            self._has_bare_pieces
+            and not is_marked
+            and not is_trailing
+            and position not in self._gaps
+        ):
+            return None
         lacks_count = self.count in self.full
         if is_trailing:
             is_apart = self._last_gap > self._last_ordinary and it.row.number >= self._last_gap
@@ -353,7 +367,7 @@ class _Judge:
         if is_marked and (is_apart or lacks_count or self._has_sections):
             return role, "out"
         if names_a_group and self._has_sections:
-            return role, "out"
+            return role, "probably out" if self._has_lone_neighbours else "out"
         if (
             _DECORATED.fullmatch(it.label)
             or names_a_group
@@ -369,10 +383,25 @@ class _Judge:
         return _is_plural(it.label) or is_repeated or bool(_SECTION_NAME.fullmatch(it.label))
 
     @cached_property
+    def _has_bare_pieces(self) -> bool:
+        """Whether every column may be blank, and plain names stand alone, as in a table of tags."""
+        first = self.facts[0]
+        if self.full != {self.name} or (first.is_lone and looks_like_a_heading(first.label)):
+            return False
+        lone = (it for it in self.facts if it.is_lone and it.is_named)
+        return any(len(it.label.split()) < 3 and not looks_like_a_heading(it.label) for it in lone)
+
+    @cached_property
     def _has_sections(self) -> bool:
         """Whether the table opens with a lone row, and has another that rows follow."""
         heads = [a for a, b in pairwise(self.facts) if a.is_lone and self._is_ordinary(b)]
         return self.facts[0].is_lone and len(heads) > 1
+
+    @cached_property
+    def _has_lone_neighbours(self) -> bool:
+        """Whether two lone rows stand together among sparse ones, as pieces may and headings seldom do."""
+        pairs = pairwise(it for it in self.facts if it.row.number <= self._last_ordinary)
+        return self.full == {self.name} and any(a.is_lone and b.is_lone for a, b in pairs)
 
     @cached_property
     def _last_gap(self) -> int:

@@ -76,8 +76,10 @@ class Entries:
 
     def is_played(self, row: Row, fields: Iterable[str]) -> bool:
         """A row with only its number and its date was prepared, and has no scores to leave out."""
-        has_entries = any(row.cell(self.sheet.fields[it]) for it in fields)
-        return has_entries or self._most_filled <= 2 or 2 * row.filled > self._most_filled
+        if any(not _is_unknown(row.cell(self.sheet.fields[it])) for it in fields):
+            return True
+        known = sum(not _is_unknown(it) for it in row.cells)
+        return known > 0 if self._most_filled <= 2 else 2 * known > self._most_filled
 
     def lacking(self, row: Row, fields: Sequence[str]) -> list[str]:
         """The fields that say nothing in this row."""

@@ -209,6 +209,10 @@ class _Grid:
             for it in range(start, width)
             if self.heading(it) or any(row.cell(it) for row in body)
         ]
+        if self.side is None and len(self.columns) == len(body) + 1:
+            # The column of names may be there, and empty.
+            if not any(row.cell(self.columns[0]) for row in body):
+                del self.columns[0]
         self.guesses: list[
             tuple[str, Problem]
         ] = []  # each with the option that it is about, if any

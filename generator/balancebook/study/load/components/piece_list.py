@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -13,7 +14,7 @@ from balancebook.sheets.grid import Row, SavedError, address
 from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reader import overflows, read_sheet
 from balancebook.sheets.reading import Cells, Reading, cells_of, left_out_in_words
-from balancebook.sheets.row_roles import rule_on_rows, without
+from balancebook.sheets.row_roles import Ruling, rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
 from balancebook.study.load.components.headings import (
     TIMES,
@@ -50,18 +51,11 @@ class PieceList:
         if named:
             whole, self.headings = named, read_headings(named, usage)
         self.columns = self.headings.columns
-        name = self.columns.get("name")
         self.spared = set(map(fold, table.edits))
-        # With a column of names, "" stands for the rows that have none.
-        labels = self.spared if name is None else self.spared - {""}
-        rulings = rule_on_rows(whole, name, self.columns.get("count"), labels)
-        if len(whole.headed) == 2 and table.blank_is is not None:
-            # A name by itself is then a piece whose one number is blank.
-            rulings = [it for it in rulings if it.is_left_out or it.row.filled > 1]
-        self.rulings = with_nameless_rows(whole, self.columns, rulings, "" in self.spared)
+        self.rulings = self._rulings(whole)
         pieces = without(whole, self.rulings)
         self.overflows = self._overflows(pieces)
-        self.sheet = pieces.emptied([name])
+        self.sheet = pieces.emptied([self.columns.get("name")])
         self.odd_counts: list[tuple[Row, Problem]] = []
         cells = {field: self._column(field, column) for field, column in self.columns.items()}
         self.entries = [
@@ -75,6 +69,16 @@ class PieceList:
         self.fields = [
             it for it, column in cells.items() if it != "value" or any(map(_is_filled, column))
         ]
+
+    def _rulings(self, sheet: Sheet) -> list[Ruling]:
+        name = self.columns.get("name")
+        # With a column of names, "" stands for the rows that have none.
+        labels = self.spared if name is None else self.spared - {""}
+        rulings = rule_on_rows(sheet, name, self.columns.get("count"), labels)
+        if len(sheet.headed) == 2 and sheet.blanks.number is not None:
+            # A name by itself is then a piece whose one number is blank.
+            rulings = [it for it in rulings if it.is_left_out or it.row.filled > 1]
+        return with_nameless_rows(sheet, self.columns, rulings, "" in self.spared)
 
     def _overflows(self, sheet: Sheet) -> list[tuple[Row, Problem]]:
         problems, found = Problems(), []
@@ -253,17 +257,23 @@ class PieceList:
             )
         if "count" in self.columns and (once := sum("count" not in it.fields for it in rows)):
             remarks.append(f"{words.counted(once, 'row')} with no number of copies counted once")
-        remarks += left_out_in_words(self.rulings)
+        remarks += left_out_in_words([self._without_private_text(it) for it in self.rulings])
         if dropped := len(self.entries) - len(rows):
             remarks.append(f"{words.counted(dropped, 'row')} left out by “where”")
         if edits:
             remarks.append(f"{words.counted(edits, 'cell')} changed by “set”")
         return Reading.of(self.sheet, remarks, guesses, self._cells(rows))
 
+    def _without_private_text(self, ruling: Ruling) -> Ruling:
+        """The reading is published, so it quotes no note from a column that the design does not read."""
+        columns = [0, *(self.columns[it] for it in self.fields_read)]
+        is_public = ruling.role == "total" or ruling.label in map(ruling.row.cell, columns)
+        return ruling if is_public else replace(ruling, label="")
+
     def _unheaded(self) -> list[str]:
         """The letters of the columns that hold something, and that `header` does not skip."""
         header = self.sheet.header
-        columns = (it for it, cell in enumerate(header.cells) if header.number and not cell)
+        columns = (it for it in range(header.width) if header.number and not header.cell(it))
         return [address(it, 1).removesuffix("1") for it in columns if any(self.sheet.column(it))]
 
     def _cells(self, rows: Sequence[Evaluated]) -> Cells:
