@@ -120,6 +120,8 @@ NO_GUESS = {
     "sections by type": ("Name,Type,Cost\n,Beasts,\nA,Beast,1\n,Spell,\nB,Spell,2\nC,Spell,2\n", DECK, "count(deck.type == 'Spell')", 2),
     "number cards": ("Name,Value,Text,Suit,Art\n,1,,,\n,2,,,\nDragon,25,Wins,Red,Kim\n", DECK, "sum(deck)", 28),
     "sparse ones": ("Name,Fly,Swim,Dig\nBat,1,,1\nEel,,1,1\nDucks,1,1,\nMole,,,1\n", DECK, SIZE, 4),
+    "only rows that may be pieces": ("Name,Cost,Rarity,Text\nA,1,C,Hit\n,,,and run\nB,2,C,Hit\n,,C,\nC,2,R,Hit\n",
+                                     DECK + 'set."" = {}', SIZE, 4),
     "no tags": ("Name,Fly,Swim\nWall,,\nBat,1,\nElves,,\nEel,,1\nRats,,\nOrc,1,1\n", DECK, SIZE, 6),
     "names with no heading": (",Cost\nA,1\nB,2\n", DECK, "piece(deck, 'B').cost", 2),
     "numbered as before": (",Cost\nA,1\nB,2\n", DECK, "piece(deck, 'Piece 2').cost", 2),

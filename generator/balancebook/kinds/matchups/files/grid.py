@@ -9,7 +9,15 @@ from balancebook.core import limits, words
 from balancebook.core.errors import DesignError, Problem, Problems, closest, excerpt
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.matchups.files.cells import Found, Spot, is_blank, is_result
-from balancebook.language.objects import field_name, fold
+from balancebook.kinds.matchups.files.grid_names import (
+    abbreviates,
+    header_by_names,
+    header_by_shape,
+    is_text,
+    name_key,
+    names_on_the_right,
+)
+from balancebook.language.objects import field_name
 from balancebook.sheets.blanks import Blanks
 from balancebook.sheets.export import unescaped
 from balancebook.sheets.grid import Row
@@ -19,7 +27,6 @@ from balancebook.sheets.row_formula import rows_where
 from balancebook.sheets.sheet import Sheet
 from balancebook.sheets.totals import label_kind
 
-_ROWS_BEFORE_HEADER, _COLUMNS_BEFORE_NAMES = 30, 8
 _NO_HEADER = Row(0, 0, ())
 _STATISTICS = re.compile(
     r"tier|games|matches|wins|losses|points|rating|elo|usage|pick_rate|popularity"
@@ -66,7 +73,9 @@ def _doubt_of_winner(found: Found) -> Iterator[Problem]:
     for row in found.sheet.grid.rows:
         for cell in row.cells:
             if _COLUMN_WINS.search(cell):
-                message = f"each cell is read as its row's result, but this says `{excerpt(cell)}`"
+                message = (
+                    f"each cell is read as its row's result, though the file says `{excerpt(cell)}`"
+                )
                 hint = (
                     'if it is the column\'s, add `winner = "column"`, and if not, `winner = "row"`'
                 )
@@ -86,102 +95,8 @@ def _sparing_an_empty_half(sheet: Sheet, spots: list[Spot]) -> list[Spot]:
 
 def _with_dashes(row: Row, blanks: Blanks) -> Row:
     """A word that `blank` lists would pass for a name, so it becomes a dash."""
-    cells = ("-" if blanks.matches(it) and _is_text(it) else it for it in row.cells)
+    cells = ("-" if blanks.matches(it) and is_text(it) else it for it in row.cells)
     return replace(row, cells=tuple(cells)) if blanks.written else row
-
-
-def _key(label: str) -> str:
-    """A heading may be written `vs. Ash`."""
-    return re.sub(r"^(vs?\.?|versus|against)_", "", fold(unescaped(label)))
-
-
-def _is_text(cell: str) -> bool:
-    return not is_blank(cell) and not is_result(cell)
-
-
-def _abbreviates(heading: str, name: str) -> bool:
-    """Whether one has the other's letters in order, and both start alike."""
-    short, long = sorted((re.sub(r"[\W_]", "", _key(it)) for it in (heading, name)), key=len)
-    letters = iter(long)
-    return bool(short) and short[0] == long[0] and all(it in letters for it in short)
-
-
-def _header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
-    """The row and the column that have the most names in common."""
-    best, found = 0, None
-    codes = _words_among_results(rows[:_ROWS_BEFORE_HEADER])
-    for position, header in enumerate(rows[:_ROWS_BEFORE_HEADER]):
-        below = rows[position + 1 :]
-        for side in range(min(_COLUMNS_BEFORE_NAMES, len(header.cells))):
-            names = {_key(row.cell(side)) for row in below} - {""}
-            shared = names.intersection(map(_key, header.cells[side:])) - codes
-            count = sum(map(_is_named, shared))
-            count *= count >= sum(map(is_result, header.cells[side + 1 :]))
-            # Options that are only numbered must be all that the header has.
-            is_numbered = names == set(map(_key, header.cells[side + 1 :])) and not is_result(
-                header.cell(side)
-            )
-            if is_numbered and not any(header.cells[:side]) and len(names) == len(below):
-                count = len(names)
-            if count > best and 3 * count >= len(names):
-                best, found = count, (position, side)
-    return found
-
-
-def _words_among_results(rows: Sequence[Row]) -> set[str]:
-    """Such as `never`. A name stands in few columns of the rows that have results."""
-    with_results = (row for row in rows if any(map(is_result, row.cells)))
-    places = {
-        (_key(it), n) for row in with_results for n, it in enumerate(row.cells) if _is_text(it)
-    }
-    return {key for key, count in Counter(key for key, _ in places).items() if count > 2}
-
-
-def _is_named(key: str) -> bool:
-    """A single letter may be a name, or a W, an L or an X."""
-    return _is_text(key) or (len(key) == 1 and key in "abcdefgh")
-
-
-def _header_by_shape(rows: Sequence[Row]) -> tuple[int, int | None]:
-    """The header's position, or the one above the first row if there is none, and the names' column."""
-    data = [
-        n for n, row in enumerate(rows) if row.filled > 1 and any(map(is_result, row.cells[1:]))
-    ]
-    data = data[1:] if data[1:] and _counts_up(rows[data[0]]) else data
-    if not data:
-        return -1, None
-    columns = [[rows[n].cell(it) for n in data] for it in range(_COLUMNS_BEFORE_NAMES)]
-    texts = [len({it for it in cells if _is_named(it.casefold())}) for cells in columns]
-    first_result = next(
-        (n for n, cells in enumerate(columns) if n and any(map(is_result, cells))), len(columns)
-    )
-    side = max(range(first_result), key=texts.__getitem__)
-    start = data[0]
-    # The first row of a triangle has a name and no results.
-    while (
-        start
-        and rows[start - 1].cell(side)
-        and not any(map(_is_text, rows[start - 1].cells[side + 1 :]))
-    ):
-        if rows[start - 1].filled == 1 or _counts_up(rows[start - 1]):
-            break
-        start -= 1
-    return start - 1, side if 2 * texts[side] > len(data) else None
-
-
-def _names_on_the_right(header: Row, body: Sequence[Row]) -> int | None:
-    """The column, after some results, that mostly repeats the headings."""
-    headings = {it for it in map(_key, header.cells) if _is_named(it)}
-    for column in range(max((len(row.cells) for row in body), default=0)):
-        if 2 * len(headings & {_key(row.cell(column)) for row in body}) > len(headings):
-            return column
-    return None
-
-
-def _counts_up(row: Row) -> bool:
-    """Whether it numbers the columns, as a tournament's cross table does."""
-    numbers = [it for it in row.cells if is_result(it)]
-    return len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
 
 
 class _Grid:
@@ -192,18 +107,18 @@ class _Grid:
             else (sheet.header, *sheet.rows)
         )
         rows = tuple(_with_dashes(row, sheet.blanks) for row in rows if not is_ruled_line(row))
-        position, self.side = _header_by_names(rows) or _header_by_shape(rows)
+        position, self.side = header_by_names(rows) or header_by_shape(rows)
         header, body = rows[position] if position >= 0 else _NO_HEADER, rows[position + 1 :]
         header = header if header.filled > 1 else _NO_HEADER
         if self.side is None:
-            self.side = _names_on_the_right(header, body)
+            self.side = names_on_the_right(header, body)
         elif self._lacks_its_corner(header, body):
             header = replace(header, cells=("", *header.cells))
         self.found = Found(replace(sheet, header=header, rows=tuple(body)))
         start = 0 if self.side is None else self.side + 1
         width = max((len(row.cells) for row in (header, *body)), default=0)
-        names = {_key(row.cell(start - 1)) for row in body if start} - {""}
-        self.columns = [it for it in range(start - 1) if _key(self.heading(it)) in names]
+        names = {name_key(row.cell(start - 1)) for row in body if start} - {""}
+        self.columns = [it for it in range(start - 1) if name_key(self.heading(it)) in names]
         self.columns += [
             it
             for it in range(start, width)
@@ -226,29 +141,29 @@ class _Grid:
 
     def _lacks_its_corner(self, header: Row, body: Sequence[Row]) -> bool:
         assert self.side is not None
-        first = _key(header.cell(self.side))
-        return bool(body and first) and first == _key(body[0].cell(self.side))
+        first = name_key(header.cell(self.side))
+        return bool(body and first) and first == name_key(body[0].cell(self.side))
 
     def _name_rows(self, body: Sequence[Row]) -> None:
-        headings = {_key(self.heading(it)) for it in self.columns} - {""}
+        headings = {name_key(self.heading(it)) for it in self.columns} - {""}
         sheet, problems, left_out = self.found.sheet, Problems(), []
         for row in body:
             cells = [row.cell(it) for it in self.columns]
             has_results = any(map(is_result, cells))
             name = self._name_of(row) if has_results or self.side is not None else ""
             is_total = bool(name) and is_summary(name) and not self._is_mirrored(row, name)
-            is_empty_row = not any(map(_is_text, cells)) and any(cells)
+            is_empty_row = not any(map(is_text, cells)) and any(cells)
             if (
                 name
                 and not is_total
                 and (has_results or is_empty_row or self._is_headed(name, headings))
             ):
-                if self.rows.setdefault(_key(name), row) is not row:
+                if self.rows.setdefault(name_key(name), row) is not row:
                     hint = "rename one, or move a second table to a sheet of its own"
                     problems.extend(
                         [sheet.problem(row, f"`{excerpt(name)}` is listed twice", hint, self.side)]
                     )
-                self.names[_key(name)] = name
+                self.names[name_key(name)] = name
             elif has_results and not name and row is not body[-1]:
                 problems.extend([sheet.problem(row, "this row has no name", "name it", self.side)])
             elif name or has_results:
@@ -265,15 +180,15 @@ class _Grid:
         )
 
     def _is_headed(self, name: str, headings: set[str]) -> bool:
-        return _key(name) in headings or (
-            len(self.rows) < len(headings) and any(_abbreviates(it, name) for it in headings)
+        return name_key(name) in headings or (
+            len(self.rows) < len(headings) and any(abbreviates(it, name) for it in headings)
         )
 
     def _is_mirrored(self, row: Row, name: str) -> bool:
         """Whether a name such as Max is an option, and not a statistic."""
         if label_kind(name, ()) in ("total", "average"):
             return False
-        own = [it for it in self.columns if _abbreviates(self.heading(it), name)]
+        own = [it for it in self.columns if abbreviates(self.heading(it), name)]
         is_last = row is self.found.sheet.rows[-1]
         return (
             bool(own)
@@ -285,9 +200,9 @@ class _Grid:
         is_headed, left_out = bool(self.found.sheet.header.cells), []
         for column in list(self.columns):
             heading, cells = self.heading(column), [it.cell(column) for it in self.rows.values()]
-            if _key(heading) in self.rows:
+            if name_key(heading) in self.rows:
                 continue
-            is_wordy = any(map(_is_text, cells)) and not any(map(is_result, cells))
+            is_wordy = any(map(is_text, cells)) and not any(map(is_result, cells))
             is_statistic = is_summary(heading) or bool(_STATISTICS.fullmatch(field_name(heading)))
             if is_wordy or holds_remarks(heading) or is_statistic or (is_headed and not heading):
                 self.columns.remove(column)
@@ -301,7 +216,7 @@ class _Grid:
 
     def columns_by_option(self) -> dict[str, int]:
         """A column with no row of its own is keyed by its heading."""
-        keys = [_key(self.heading(it)) for it in self.columns]
+        keys = [name_key(self.heading(it)) for it in self.columns]
         if not any(keys):
             return self._without_headings()
         sheet = self.found.sheet
@@ -321,7 +236,7 @@ class _Grid:
         found = {key: it for key, it in by_name.items() if key in self.rows}
         in_order = dict(zip(self.rows, self.columns, strict=False))
         is_square = len(self.columns) == len(self.rows) and found.items() <= in_order.items()
-        if is_square and all(_abbreviates(self.heading(it), key) for key, it in in_order.items()):
+        if is_square and all(abbreviates(self.heading(it), key) for key, it in in_order.items()):
             return self._in_order(in_order)
         found |= self._by_likeness([it for it in self.columns if it not in found.values()], found)
         if len(found) < len(self.rows) and is_square and found.items() <= in_order.items():
@@ -339,11 +254,11 @@ class _Grid:
         free, likely = [key for key in self.rows if key not in taken], {}
         for column in columns:
             heading = self.heading(column)
-            keys = [it for it in free if it.startswith(_key(heading))]
-            keys = keys or [it for it in free if _abbreviates(heading, it)]
+            keys = [it for it in free if it.startswith(name_key(heading))]
+            keys = keys or [it for it in free if abbreviates(heading, it)]
             if len(keys) == 1:
                 likely[column] = keys[0]
-            elif not keys and (meant := closest(_key(heading), free, cutoff=0.75)):
+            elif not keys and (meant := closest(name_key(heading), free, cutoff=0.75)):
                 likely[column] = meant
                 message = f"`{heading}` is taken for `{self.names[meant]}`"
                 problem = sheet.problem(sheet.header, message, "spell them alike", column)
@@ -381,7 +296,7 @@ class _Grid:
             if a != b
         )
         if not any(both_ways) and len(strays) == 1:
-            return found | {_key(self.heading(it)): it for it in strays}
+            return found | {name_key(self.heading(it)): it for it in strays}
         for column in strays:
             message = f"`{self.heading(column)}` has no row, so it is left out"
             hint = "if it is an option, add a row with its name, and if not, head it `Notes`"

@@ -21,6 +21,7 @@ from balancebook.study.load.components.faces import read_face, with_faces
 from balancebook.study.load.components.guesses import guesses_about
 from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, Written, pool_of
+from balancebook.study.load.components.summary import reading_of
 from balancebook.study.load.components.usage import Usage
 from balancebook.study.load.scope import Definition, Scope, mentions
 from balancebook.study.load.tables import SOURCES, ComponentTable
@@ -94,7 +95,9 @@ class Component:
             if not rules_out(partial(self._cell_of, row))
         }
         guesses = guesses_about(self.piece_list, possible, rules_out)
-        return self.piece_list.reading(self.name, self.kept(rows, scope), pool.size, edits, guesses)
+        return reading_of(
+            self.piece_list, self.name, self.kept(rows, scope), pool.size, edits, guesses
+        )
 
     def rows(self, scope: Scope) -> list[Evaluated]:
         entries = self.entries or inline.listed_values(self.table.values, scope, self.at)

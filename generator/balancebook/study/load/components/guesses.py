@@ -51,7 +51,8 @@ def _about_rows(
         if ruling.role == "run-on":
             yield from _about_running_on(pieces, ruling.row, kept)
         elif ruling.is_left_out:
-            doubted += [] if rules_out(partial(_cell_of, pieces, ruling.row)) else [ruling]
+            if not rules_out(partial(_cell_of, pieces, ruling.row)):
+                doubted.append(ruling)
         elif ruling.row.number in kept:
             doubted.append(ruling)
     alike: dict[object, list[Ruling]] = {}

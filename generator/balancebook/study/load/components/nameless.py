@@ -36,12 +36,13 @@ def with_nameless_rows(
         earlier = by_row.get(row.number)
         if row.cell(columns["name"]) or not judge.named or not judge.filled(row):
             continue
-        if are_pieces:
-            if earlier and (earlier.verdict != "out" or earlier.role in ("heading", "note")):
-                del by_row[row.number]
-        elif not (earlier and earlier.role == "total"):
-            if judged := judge.ruling(position, earlier):
-                by_row[row.number] = Ruling(row, "", *judged)
+        ruling = earlier
+        if not (earlier and earlier.role == "total") and (
+            judged := judge.ruling(position, earlier)
+        ):
+            ruling = by_row[row.number] = Ruling(row, "", *judged)
+        if are_pieces and ruling and judge.may_be_a_piece(ruling):
+            del by_row[row.number]
     return sorted(by_row.values(), key=lambda it: it.row.number)
 
 
@@ -68,9 +69,8 @@ class _Judge:
         if not filled or self.value in filled:
             return None
         if any(looks_numeric(row.cells[it]) for it in filled):
-            return (
-                ("unfinished", "probably data") if lacking > len(filled) and not earlier else None
-            )
+            is_doubtful = lacking > len(filled) and not earlier
+            return ("unfinished", "probably data") if is_doubtful else None
         is_beneath = position > 0 and self.sheet.rows[position - 1].number == row.number - 1
         is_sure = earlier is not None and earlier.verdict == "out"
         if is_sure and (not is_beneath or self._heads_rows(position, filled[0])):
@@ -81,15 +81,20 @@ class _Judge:
         has_prose = not all(self._is_category(row, it) for it in filled)
         if has_prose and row.number - 1 in self.continued and filled[0] > self.name:
             self.continued.add(row.number)
-            is_plain = is_left_out or any(" " in row.cells[it] for it in filled)
-            if is_plain and (is_left_out or len(self.named) > self._nameless / 2):
+            has_words = any(" " in row.cells[it] for it in filled)
+            if is_left_out or (has_words and self._names_are_usual):
                 return "run-on", "probably out"
         is_bare = lacking >= max(_FEWEST_LACKING, 2 * len(filled))
         return "unfinished", "probably out" if is_left_out or is_bare else "probably data"
 
+    def may_be_a_piece(self, ruling: Ruling) -> bool:
+        if ruling.verdict != "out":
+            return ruling.role != "run-on"
+        return all(self._is_category(ruling.row, it) for it in self.filled(ruling.row))
+
     @property
-    def _nameless(self) -> int:
-        return len(self.sheet.rows) - len(self.named)
+    def _names_are_usual(self) -> bool:
+        return 3 * len(self.named) > len(self.sheet.rows)
 
     def _is_category(self, row: Row, column: int) -> bool:
         """Whether it is a word or two that other rows have too, as a rarity is."""

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
-from balancebook.core import words
 from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, toml_string
 from balancebook.language.objects import Missing, field_name, fold
-from balancebook.sheets.grid import Row, SavedError, address
+from balancebook.sheets.grid import Row, SavedError
 from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reader import overflows, read_sheet
-from balancebook.sheets.reading import Cells, Reading, cells_of, left_out_in_words
 from balancebook.sheets.row_roles import Ruling, rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
 from balancebook.study.load.components.headings import (
@@ -26,7 +23,6 @@ from balancebook.study.load.components.nameless import with_nameless_rows
 from balancebook.study.load.components.pieces import (
     Computed,
     Entry,
-    Evaluated,
     Written,
     copies_in,
     holds_dice,
@@ -37,7 +33,6 @@ from balancebook.study.load.scope import mentions
 from balancebook.study.load.tables import ComponentTable
 
 _DATE = re.compile(r"\d+-\d+(-\d+)?( [\d:]+)?|\d+/\d+/\d+")
-_PIECES = re.compile(r"(card|tile|token|unit)s?|(deck)s?|(di)c?e")
 
 
 class PieceList:
@@ -229,68 +224,6 @@ class PieceList:
         test = f"{field} != {quote}{text}{quote}"
         return f"`where = {toml_string(f'({self.where}) and {test}' if self.where else test)}`"
 
-    def reading(
-        self,
-        component: str,
-        rows: Sequence[Evaluated],
-        size: int,
-        edits: int,
-        guesses: Sequence[Problem],
-    ) -> Reading:
-        """`rows` are those that `where` kept, and hold `size` pieces."""
-        header, remarks = self.sheet.header, []
-        noun = _noun([component, self.sheet.file.rpartition("/")[2], *header.cells])
-        if "count" in self.columns or size != len(rows):
-            remarks.append(f"{words.counted(len(rows), 'kind')} and {words.counted(size, noun)}")
-        else:
-            remarks.append(f"{words.counted(size, noun)}, one for each row")
-        for part, what in (("count", "copies"), ("name", "names"), ("value", "values")):
-            if part in self.fields:
-                heading = excerpt(header.cells[self.columns[part]], 30)
-                if part == "count" or field_name(heading) != part:
-                    remarks.append(f"{what} from {heading}")
-        if self.has_unheaded_names:
-            remarks.append("names from the column with no heading")
-        if unheaded := self._unheaded():
-            remarks.append(
-                f"{words.counted(len(unheaded), 'column')} with no heading left out ({words.series(unheaded, most=4)})"
-            )
-        if "count" in self.columns and (once := sum("count" not in it.fields for it in rows)):
-            remarks.append(f"{words.counted(once, 'row')} with no number of copies counted once")
-        remarks += left_out_in_words([self._without_private_text(it) for it in self.rulings])
-        if dropped := len(self.entries) - len(rows):
-            remarks.append(f"{words.counted(dropped, 'row')} left out by “where”")
-        if edits:
-            remarks.append(f"{words.counted(edits, 'cell')} changed by “set”")
-        return Reading.of(self.sheet, remarks, guesses, self._cells(rows))
-
-    def _without_private_text(self, ruling: Ruling) -> Ruling:
-        """The reading is published, so it quotes no note from a column that the design does not read."""
-        columns = [0, *(self.columns[it] for it in self.fields_read)]
-        is_public = ruling.role == "total" or ruling.label in map(ruling.row.cell, columns)
-        return ruling if is_public else replace(ruling, label="")
-
-    def _unheaded(self) -> list[str]:
-        """The letters of the columns that hold something, and that `header` does not skip."""
-        header = self.sheet.header
-        columns = (it for it in range(header.width) if header.number and not header.cell(it))
-        return [address(it, 1).removesuffix("1") for it in columns if any(self.sheet.column(it))]
-
-    def _cells(self, rows: Sequence[Evaluated]) -> Cells:
-        fields = {column: field for field, column in self.columns.items() if field in self.fields}
-        fields.pop(self.columns.get("name", -1), None)
-        return cells_of(
-            (
-                row.label,
-                {
-                    self.sheet.header.cells[column]: "unreadable" if isinstance(it, Missing) else it
-                    for column, field in fields.items()
-                    if (it := row.fields.get(field)) is not None
-                },
-            )
-            for row in rows
-        )
-
 
 def _is_filled(value: Written | None) -> bool:
     return value is not None
@@ -304,11 +237,3 @@ def _check_has_header(sheet: Sheet) -> None:
     if is_data and header.number and not is_header(header) and not sheet.assigned:
         hint = 'name the columns in its first row, or in the design, as in `header = ["name", "count"]`'
         raise DesignError([sheet.problem(header, "there is no header row", hint)])
-
-
-def _noun(texts: Sequence[str]) -> str:
-    """What the designer calls the pieces."""
-    for word in re.findall(r"[a-z]+", " ".join(texts).lower()):
-        if found := _PIECES.fullmatch(word):
-            return found[1] or ("card" if found[2] else "face")
-    return "piece"

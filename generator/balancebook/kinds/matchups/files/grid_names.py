@@ -1,0 +1,106 @@
+"""Find the row and the column of a grid that name its options."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from balancebook.kinds.matchups.files.cells import is_blank, is_result
+from balancebook.language.objects import fold
+from balancebook.sheets.export import unescaped
+from balancebook.sheets.grid import Row
+
+_ROWS_BEFORE_HEADER, _COLUMNS_BEFORE_NAMES = 30, 8
+
+
+def name_key(label: str) -> str:
+    """A heading may be written `vs. Ash`."""
+    return re.sub(r"^(vs?\.?|versus|against)_", "", fold(unescaped(label)))
+
+
+def is_text(cell: str) -> bool:
+    return not is_blank(cell) and not is_result(cell)
+
+
+def abbreviates(heading: str, name: str) -> bool:
+    """Whether one has the other's letters in order, and both start alike."""
+    short, long = sorted((re.sub(r"[\W_]", "", name_key(it)) for it in (heading, name)), key=len)
+    letters = iter(long)
+    return bool(short) and short[0] == long[0] and all(it in letters for it in short)
+
+
+def header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
+    """The row and the column that have the most names in common."""
+    best, found = 0, None
+    codes = _words_among_results(rows[:_ROWS_BEFORE_HEADER])
+    for position, header in enumerate(rows[:_ROWS_BEFORE_HEADER]):
+        below = rows[position + 1 :]
+        for side in range(min(_COLUMNS_BEFORE_NAMES, len(header.cells))):
+            names = {name_key(row.cell(side)) for row in below} - {""}
+            shared = names.intersection(map(name_key, header.cells[side:])) - codes
+            count = sum(map(_is_named, shared))
+            count *= count >= sum(map(is_result, header.cells[side + 1 :]))
+            # Options that are only numbered must be all that the header has.
+            is_numbered = names == set(map(name_key, header.cells[side + 1 :])) and not is_result(
+                header.cell(side)
+            )
+            if is_numbered and not any(header.cells[:side]) and len(names) == len(below):
+                count = len(names)
+            if count > best and 3 * count >= len(names):
+                best, found = count, (position, side)
+    return found
+
+
+def _words_among_results(rows: Sequence[Row]) -> set[str]:
+    """Such as `never`. A name stands in few columns of the rows that have results."""
+    with_results = (row for row in rows if any(map(is_result, row.cells)))
+    places = {
+        (name_key(it), n) for row in with_results for n, it in enumerate(row.cells) if is_text(it)
+    }
+    return {key for key, count in Counter(key for key, _ in places).items() if count > 2}
+
+
+def _is_named(key: str) -> bool:
+    """A single letter may be a name, or a W, an L or an X."""
+    return is_text(key) or (len(key) == 1 and key in "abcdefgh")
+
+
+def header_by_shape(rows: Sequence[Row]) -> tuple[int, int | None]:
+    """The header's position, or the one above the first row if there is none, and the names' column."""
+    data = [
+        n for n, row in enumerate(rows) if row.filled > 1 and any(map(is_result, row.cells[1:]))
+    ]
+    data = data[1:] if data[1:] and _counts_up(rows[data[0]]) else data
+    if not data:
+        return -1, None
+    columns = [[rows[n].cell(it) for n in data] for it in range(_COLUMNS_BEFORE_NAMES)]
+    texts = [len({it for it in cells if _is_named(it.casefold())}) for cells in columns]
+    first_result = next(
+        (n for n, cells in enumerate(columns) if n and any(map(is_result, cells))), len(columns)
+    )
+    side = max(range(first_result), key=texts.__getitem__)
+    start = data[0]
+    # The first row of a triangle has a name and no results.
+    while (
+        start
+        and rows[start - 1].cell(side)
+        and not any(map(is_text, rows[start - 1].cells[side + 1 :]))
+    ):
+        if rows[start - 1].filled == 1 or _counts_up(rows[start - 1]):
+            break
+        start -= 1
+    return start - 1, side if 2 * texts[side] > len(data) else None
+
+
+def names_on_the_right(header: Row, body: Sequence[Row]) -> int | None:
+    """The column, after some results, that mostly repeats the headings."""
+    headings = {it for it in map(name_key, header.cells) if _is_named(it)}
+    for column in range(max((len(row.cells) for row in body), default=0)):
+        if 2 * len(headings & {name_key(row.cell(column)) for row in body}) > len(headings):
+            return column
+    return None
+
+
+def _counts_up(row: Row) -> bool:
+    """Whether it numbers the columns, as a tournament's cross table does."""
+    numbers = [it for it in row.cells if is_result(it)]
+    return len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
