@@ -14,6 +14,7 @@ from balancebook.engines.arena.experiments import Effect, Experiment
 from balancebook.engines.arena.game import DRAW
 from balancebook.engines.arena.league import League
 from balancebook.engines.trials import Trials
+from support.intervals import RARELY, coverage, errors_off, typical_error
 
 SIDES = {"d4": 4, "d6": 6}
 RESULT = np.dtype([("winner", int), ("score", int, 3), ("turns", int), ("is_comeback", bool)])
@@ -56,7 +57,17 @@ def wins_alone(seat):
 
 def assert_near(value, truth):
     low, high = value.interval
-    assert abs(float(value) - truth) < high - low < 0.03
+    assert abs(errors_off(float(value), value.interval, truth)) < RARELY
+    assert high - low < 0.03
+
+
+def test_a_league_s_intervals_hold_the_truth_95_times_in_100():
+    game = HighRoll(head_start=1)
+    leagues = [League(Arena(Trials(1_000, seed, "")), game) for seed in range(300)]
+    wins = [it.win("d6", 1) for it in leagues]
+    truths = [chance_of(wins_alone(0), game, ["d6", "d6"])] * len(wins)
+    assert 0.91 <= coverage(wins, truths) <= 0.985
+    assert 0.85 <= typical_error(wins, truths) <= 1.15
 
 
 @pytest.mark.parametrize("seats", [2, 3])

@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 from support import ROOT
+from support.intervals import is_near
 
 EXAMPLES = ROOT / "tests" / "examples"
 ANSWERS = tomllib.loads((EXAMPLES / "answers.toml").read_text(encoding="utf-8"))
@@ -25,8 +26,7 @@ def test_right_answers(designer, name):
         assert got["expression"] == expression
         assert (got["method"] == "simulated") == str(wanted).startswith("~")
         if got["method"] == "simulated":
-            width = got["interval"][1] - got["interval"][0]
-            assert abs(got["value"] - float(wanted[1:])) <= width <= 0.01, expression
+            assert is_near(got, float(wanted[1:]), 0.01), expression
         elif isinstance(wanted, float):
             assert got["value"] == pytest.approx(wanted, abs=1e-9), expression
         else:

@@ -8,6 +8,7 @@ from fractions import Fraction
 import pytest
 
 from support.games import GAMES, example, game, without_learning
+from support.intervals import is_near
 
 ANSWERS = tomllib.loads((GAMES / "answers.toml").read_text(encoding="utf-8"))
 RACE = game(
@@ -26,8 +27,11 @@ def is_right(got, wanted):
         return got["value"] >= float(number) if form == ">=" else got["value"] <= float(number)
     if form != "about":
         return Fraction(got["exact"]) == Fraction(wanted)
-    low, high = got["interval"] or (0, 0)
-    return abs(got["value"] - float(number)) <= high - low + max(1, float(number)) / 1000
+    scale = max(1, abs(float(number)))
+    # The right answers are rounded.
+    if abs(got["value"] - float(number)) <= scale / 1000:
+        return True
+    return bool(got["interval"]) and is_near(got, float(number), scale / 10)
 
 
 def check_answers(designer, name, design):

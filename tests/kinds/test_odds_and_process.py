@@ -9,19 +9,21 @@ import pytest
 
 from balancebook.kinds.process.results import BUDGETS
 from support import ROOT
+from support.intervals import is_near
 
 ODDS, PROCESS = '[analysis.it]\nkind = "odds"\n', '[analysis.it]\nkind = "process"\n'
 DECK = "\n[components.deck]\nvalues = [1, 2, 3]"
 BOTH = pytest.mark.parametrize("method", ["auto", "simulate"])
 
 
-def assert_right(designer, design, method, expected):
-    """Exactly, or within twice the simulation's own margin."""
+def assert_right(designer, design, method, expected, widest=0.1):
     design = design.replace('"\n', f'"\nmethod = "{method}"\ntrials = 4000\n', 1)
     for figure, value in zip(designer.figures(design, *expected), expected.values(), strict=True):
         assert (figure["method"] == "simulated") == (method == "simulate")
-        low, high = figure["interval"] or (0, 1e-9 * max(1, value / 1000))
-        assert figure["value"] == pytest.approx(value, abs=high - low), figure["expression"]
+        if figure["interval"]:
+            assert is_near(figure, value, widest * max(1, abs(value))), figure
+        else:
+            assert figure["value"] == pytest.approx(value, rel=1e-12, abs=1e-9), figure
 
 
 def test_two_hands_from_sixty_different_cards_are_exact(designer):
@@ -111,7 +113,8 @@ def test_the_long_run_of_a_cycle_and_of_a_fork(designer, method):
         PROCESS
         + "start.side = \"'none'\"\nlet.die = \"roll(d4)\"\nnext.side = \"side if side != 'none' else 'left' if die == 1 else 'right'\"\nask.pay = \"die * (side == 'left')\""
     )
-    assert_right(designer, fork, method, {"it.pay": 2.5 / 4})
+    # Each long game takes one branch for good, so it counts as one trial.
+    assert_right(designer, fork, method, {"it.pay": 2.5 / 4}, widest=0.5)
 
 
 @pytest.mark.parametrize(

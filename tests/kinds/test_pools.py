@@ -10,6 +10,7 @@ from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.dice.exact.process_solver import ProcessSolution
 from balancebook.engines.dice.exact.state_space import StateSpace
 from balancebook.study.questions import open_design
+from support.intervals import is_near
 
 ODDS, PROCESS = '[analysis.it]\nkind = "odds"\n', '[analysis.it]\nkind = "process"\n'
 BOTH = pytest.mark.parametrize("method", ["exact", "simulate"])
@@ -26,8 +27,10 @@ other.pieces = [{ name = "Miss", count = 9 }]
 def assert_right(designer, design, method, expected):
     design = design.replace('"\n', f'"\nmethod = "{method}"\ntrials = 4000\n', 1)
     for figure, value in zip(designer.figures(design, *expected), expected.values(), strict=True):
-        low, high = figure["interval"] or (0, 1e-9)
-        assert figure["value"] == pytest.approx(value, abs=high - low), figure["expression"]
+        if figure["interval"]:
+            assert is_near(figure, value, max(1, abs(value)) / 10), figure
+        else:
+            assert figure["value"] == pytest.approx(value, abs=1e-9), figure
 
 
 @BOTH

@@ -14,6 +14,7 @@ from balancebook.engines.games.solving.components import CLOSED, SINGLE, find_co
 from balancebook.engines.matrix import zero_sum
 from support import games
 from support.games import game
+from support.intervals import RARELY, errors_off
 
 
 def example(name):
@@ -313,13 +314,9 @@ def test_every_calculated_figure_agrees_with_simulation(designer, design, argume
             for place, cell in it.cells.items()
         }
 
-    calculated, compared = figures("auto"), 0
-    for key, estimate in figures("simulate").items():
-        if estimate.number is not None:
-            assert calculated[key].method != "simulated"
-            low, high = estimate.interval
-            assert (
-                low - (high - low) - 1e-9 <= calculated[key].number <= high + (high - low) + 1e-9
-            ), key
-            compared += 1
-    assert compared > 20
+    calculated = figures("auto")
+    estimates = {key: it for key, it in figures("simulate").items() if it.number is not None}
+    for key, estimate in estimates.items():
+        assert calculated[key].method != "simulated"
+        assert abs(errors_off(float(estimate), estimate.ends, calculated[key].number)) < RARELY, key
+    assert len(estimates) > 20
