@@ -300,5 +300,5 @@ def test_the_page_shows_the_reading_and_its_guesses(designer, sheet):
     page = designer.read("build/games/game/index.html")
     assert "2 kinds and 10 cards" in page
     assert "1 row left out as a total" in page
-    assert "“Num” may be the number of copies" in page
+    assert "“…” may be the number of copies" in page  # an unread heading is private
     assert "<b>Qty" not in page

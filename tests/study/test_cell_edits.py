@@ -33,6 +33,7 @@ def test_from_the_command_line(designer, setting, asked, wanted):
 
 def test_later_wins(designer):
     design = DESIGN + "set.Goblin = { points = 1, qty = 2 }\n"
+    design += f"[goal.cheap]\nvalue = '{POINTS}'\nmax = 20\n"  # a page shows only what is read
     design += "[variant.v]\ncomponents.units.set.Goblin.points = 2"
     later = ([], ["--variant", "v"], ["--variant", "v", "--set", "units.Goblin.points=3"])
     assert [designer.exact(design, POINTS, *it)[0] for it in later] == ["11", "13", "15"]
