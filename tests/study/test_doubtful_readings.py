@@ -161,3 +161,18 @@ kind = "odds"
 ask.cursed = "deal(deck) == 'Curse'"
 """
     assert in_doubt(designer.checked(design + goals(["q.cursed"]).replace("99", "0"))) == []
+
+
+@pytest.mark.parametrize(("last", "status"), [("", "inconclusive"), (", power = 0", "met")])
+def test_a_cost_curve_through_a_piece_with_no_stats(designer, last, status):
+    rows = "".join(f"{{ cost = {n}, power = {n} }}, " for n in range(1, 6))
+    design = f"""
+[components.cards]
+pieces = [{rows}{{ name = "Spell", cost = 0{last} }}]
+[analysis.c]
+kind = "costing"
+from = "cards"
+cost = "cost"
+stats = ["power"]
+"""
+    assert designer.checked(design + goals(["c.weight"]))["goals"][0]["status"] == status

@@ -31,7 +31,7 @@ _CHEAP, _DEAR, _NEAR = "Too cheap", "Too dear", "Near enough"
 
 def analyse(spec: CostingSpec, context: Context) -> Report:
     results = Results(spec)
-    report = Report(results.figures(context.request))
+    report = Report(results.figures(context.request), warnings=findings.guesses(results))
     if context.request.figures is not None:
         return report
     report = replace(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from balancebook.core.errors import Problem
 from balancebook.core.report import Finding
 from balancebook.core.words import amount, counted, percent, series
 from balancebook.engines import regression
@@ -127,3 +128,13 @@ def _not_judged(results: Results) -> Iterator[Finding]:
     if 0 < len(results.unjudged) < len(results.names):
         names = series([results.names[piece] for piece in results.unjudged], most=_MOST_NAMED)
         yield Finding("not judged", f"No other piece has stats that show a fair cost for {names}.")
+
+
+def guesses(results: Results) -> tuple[Problem, ...]:
+    if not results.statless:
+        return ()
+    message = (
+        f"every stat is blank for {series(results.statless, most=_MOST_NAMED)}, and is read as 0"
+    )
+    hint = "write a 0 if that is meant, or leave the piece out with `where`"
+    return (Problem(message, hint, ("stats",)).doubtful(),)

@@ -51,7 +51,7 @@ def result(verdict: Verdict) -> str:
 def where(verdict: Verdict) -> str:
     """Which case the result is for or why there is none, and any reason to doubt it."""
     caveat = f"(but {words.in_quotes(doubt(verdict))})" if verdict.doubt else ""
-    return " ".join(filter(None, (_case(verdict), caveat)))
+    return " ".join(filter(None, (case(verdict), caveat)))
 
 
 def doubt(verdict: Verdict) -> str:
@@ -63,7 +63,12 @@ def doubt(verdict: Verdict) -> str:
     return f"{message}; {found.hint}" if found.hint else message
 
 
-def _case(verdict: Verdict) -> str:
+def doubt_sentence(verdict: Verdict) -> str:
+    text = words.in_quotes(doubt(verdict))
+    return f"But {text}" + ("" if text.endswith("?") else ".")
+
+
+def case(verdict: Verdict) -> str:
     if verdict.value.number is None:
         return f"({verdict.value.reason})"
     left_out = f"leaving out {words.counted(verdict.undefined_cases, 'undefined case')}"
