@@ -100,6 +100,23 @@ def test_dice_in_cells(designer, method):
     assert_right(designer, text, {name: Fraction(it) for name, it in truths.items()})
 
 
+def test_a_column_with_nothing_but_dice(designer):
+    text = """
+    [components.arms]
+    pieces = [{ name = "Axe", hit = "d6" }, { name = "Bow", hit = "2d3+1" }]
+    [analysis.q]
+    kind = "odds"
+    let.arm = "deal(arms)"
+    ask = { rolled = "roll(arm.hit)", picked = "roll(arms.hit)", best = "roll(reroll(arm.hit, [1]))" }
+    """
+    asked = ["q.rolled", "q.picked(outcome='d6')", "q.best"]
+    assert designer.exact(text, *asked) == ["17/4", "1/2", "107/24"]
+    assert (
+        "write `roll(...)` around it"
+        in designer.errors(text.replace("roll(arm.hit)", "arm.hit + 1"))[0]
+    )
+
+
 def test_a_column_of_sides_is_pointed_out(designer):
     text = """
     [components.heroes]

@@ -159,16 +159,18 @@ class Sorts:
             "join(cards, back)", "join(back, cards)", "join(without(cards, hand), back)", "pile",
             "join(cards, spare, back)", "join(only(cards, cards.suit == 'red'), back)",
             "only(pile, pile.value {>=|!=} 1)", "(pile if coin == 1 else cards)", "(spare if coin == 1 else pile)",
+            "without(join(cards, hand), highest(hand, 1))",
         )  # fmt: skip
         first = self.pick(*pile)
         # Two deals cannot share a hand if one takes just a part of it.
-        later = ("cards",) if first.startswith("only") else pile[:4]
+        later = ("cards",) if first.startswith(("only", "without")) else pile[:4]
         size = "{0|1|1|coin}" if self.is_small else "{1|2|coin}"
+        joined = self.pick("join(cards, back)", "join(cards, deal(spare, 1))")
         lets = self.lets(
             coin="roll(d2)",
             hand=self.pick("deal(cards, {1|2})" if self.is_small else "deal(cards, {2|3|coin})"),
             back=self.pick("lowest(hand, 1)", "hand", "only(hand, hand.suit == '{red|black}')"),
-            pile="join(cards, back)",
+            pile=joined,
             first=self.pick(f"deal({first}, {size})", f"join(deal({first}))"),
             second=self.pick(
                 "join(deal(cards))",

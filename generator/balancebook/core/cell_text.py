@@ -1,9 +1,12 @@
 """Text from a designer's table that stands for a number, or that stands where a number belongs."""
 
+import re
 from fractions import Fraction
 from typing import Self
 
 from balancebook.core.errors import Problem
+
+ROLL_IT = "to roll it, write `roll(...)` around it, as in `roll(card.damage)`"
 
 
 class CellText(str):
@@ -46,3 +49,8 @@ def number_of(obj: object) -> Fraction | None:
 def is_amount(obj: object) -> bool:
     """Whether it is a number with a sign beside it, such as `$3`, as opposed to a yes, no or dash."""
     return isinstance(obj, CellText) and obj.number is not None and any(map(str.isdigit, obj))
+
+
+def looks_like_dice(text: str) -> bool:
+    """Such as `D6+1` or `2d3`."""
+    return re.fullmatch(r"[-+\d ]*d\d[-+\u2212\u2013\dd ]*", text.lower()) is not None

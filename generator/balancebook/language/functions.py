@@ -38,6 +38,7 @@ CELL_DIE, TEXT_DIE = "cell die", "text die"
 # `deal among(n, left in(a), left in(b))` deals n pieces from several decks, as if shuffled together.
 DEAL_AMONG, LEFT_IN = "deal among", "left in"
 FIRST_SHARE, ONLY_PIECE = "first share", "only piece"
+REST_OF = "rest of"  # a joined pool, less one of the pools that it was joined from
 
 ResultRule = Callable[[Sequence[Type]], Type]
 
@@ -260,6 +261,7 @@ FUNCTIONS = {
     LEFT_IN: replace(_internal(_needs_an_engine, types.NUMBER), draws="without replacement"),
     FIRST_SHARE: _internal(dice.first_share, types.DIE),
     ONLY_PIECE: _internal(pools.only_piece, types.SCALAR),
+    REST_OF: _internal(filters.without, types.POOL),
     IS_SAME: _internal(lambda one, other: Fraction(one == other), types.TRUTH),
 }
 _NO_TRAITS = Function(_needs_an_engine, "", (), _always(types.UNKNOWN))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from balancebook.core.cell_text import number_of
+from balancebook.core.cell_text import looks_like_dice, number_of
 from balancebook.core.errors import closest, excerpt, listing
 from balancebook.core.numbers import spells_a_number
 from balancebook.core.spelling import as_spelled_in, is_same_text
@@ -53,6 +53,7 @@ class Possible:
     has_numbers: bool = False
     has_blanks: bool = False
     is_unknown: bool = False
+    is_pool: bool = False
 
     @staticmethod
     def any_of(parts: Iterable["Possible"]) -> "Possible":
@@ -71,7 +72,8 @@ class Possible:
             keys = frozenset(key for key in obj.entries if isinstance(key, str))
             return Possible.any_of([Possible(keys=keys), Possible.among(obj.entries.values())])
         if isinstance(obj, Pool):
-            return obj.remembered(Possible, lambda: Possible.among(it for it, _ in obj.runs))
+            held = obj.remembered(Possible, lambda: Possible.among(it for it, _ in obj.runs))
+            return replace(held, is_pool=True)
         return Possible.among([obj])
 
     @staticmethod
@@ -115,11 +117,12 @@ class TextChecker:
             case syntax.Name(name):
                 return self.own.get(name) or self.possible_for(name)
             case syntax.Field(owner, name):
-                return _field_of(self.possible(owner), name)
+                pieces = self.possible(owner)
+                return replace(_field_of(pieces, name), is_pool=pieces.is_pool)
             case syntax.Conditional(_, then, otherwise):
                 return Possible.any_of(map(self.possible, (then, otherwise)))
             case syntax.Items(items):
-                return Possible.any_of(map(self.possible, items))
+                return replace(Possible.any_of(map(self.possible, items)), is_pool=True)
             case syntax.Call(syntax.Field()):
                 return UNKNOWN  # a figure
             case syntax.Call(_, arguments):
@@ -130,7 +133,12 @@ class TextChecker:
                     return UNKNOWN
                 kept = arguments[1:] if traits.is_variadic else ()
                 kept += arguments[2:] if traits.is_look_up else ()
-                return Possible.any_of(map(self.possible, (*arguments[:1], *kept)))
+                found = Possible.any_of(map(self.possible, (*arguments[:1], *kept)))
+                is_rolled = traits.needs_chance and syntax.called(node) not in ("deal", "trial")
+                if is_rolled and _is_written_dice(found):
+                    return _NUMBERS
+                is_single = traits.is_look_up or (bool(traits.draws) and len(arguments) == 1)
+                return replace(found, is_pool=not is_single)
         return _NUMBERS
 
     def doubts(self, tree: Node, is_condition: bool = False) -> Iterator[Doubt]:
@@ -212,6 +220,11 @@ class TextChecker:
                 f"in `{name}`, W is taken for a win and so true, and L for a loss and so false"
             )
             yield Doubt(message, f"to be sure, write `{name} == '{initials[-1]}'`", initials[-1])
+
+
+def _is_written_dice(found: Possible) -> bool:
+    """A pool of such texts is not: rolling that picks one of them."""
+    return not found.is_pool and any(map(looks_like_dice, (*found.cells, *found.typed)))
 
 
 def _stem(text: str) -> str:

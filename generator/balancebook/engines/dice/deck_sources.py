@@ -10,6 +10,7 @@ from balancebook.language.functions import (
     DEAL_AMONG,
     ONLY_PIECE,
     PART_OF,
+    REST_OF,
     is_deal,
     traits_of,
 )
@@ -98,14 +99,39 @@ def joined_decks(script: Script, node: Node) -> list[Node]:
         if len(parts) == 1 and not script.may_be_pool(parts[0]):
             return [tree]
         return [deck for it in pooled for deck in joined_decks(script, it)]
+    if isinstance(tree, Name) and tree.name in script.lines:
+        return _beside_draws(script, tree)
     if has_draws(tree):
         return [node]
+    if called(tree) == "without":
+        return _less_part_of_a_hand(script, tree) or [node]
     if called(tree) == "only" and len(decks := joined_decks(script, parts[0])) > 1:
         whole = _followed(script, parts[0])
         tests = [_about(script, parts[1], whole, deck) for deck in decks]
         if all(test != parts[1] for test in tests):
             return [script.folded(call("only", *pair)) for pair in zip(decks, tests, strict=True)]
     return [node]
+
+
+def _beside_draws(script: Script, name: Name) -> list[Node]:
+    """For a name that joins components with something drawn, which cannot be written again."""
+    tree = script.lines[name.name].tree
+    joined = syntax.children(tree) if called(tree) == "join" else ()
+    shared = [it for it in joined if not has_draws(it) and reach_of(script, it)]
+    if not shared:
+        return [name]
+    script.compares_pieces = True
+    return [*shared, call(REST_OF, name, script.folded(call("join", *shared)))]
+
+
+def _less_part_of_a_hand(script: Script, node: Node) -> list[Node]:
+    """The decks of `without(join(deck, hand), kept)`, where `kept` is some of that hand."""
+    pool, removed = syntax.children(node)
+    decks, sources = joined_decks(script, pool), sources_of(script, removed)
+    owners = [it for it in decks if not reach_of(script, it) and sources == {_followed(script, it)}]
+    if len(decks) < 2 or len(owners) != 1:
+        return []
+    return [call("without", it, removed) if it in owners else it for it in decks]
 
 
 def _about(script: Script, test: Node, whole: Node, part: Node) -> Node:
@@ -211,6 +237,8 @@ def sources_of(script: Script, node: Node) -> set[Node]:
     parts, traits = syntax.children(tree), traits_of(tree)
     if called(tree) == PART_OF:
         return sources_of(script, parts[1])
+    if called(tree) == REST_OF:
+        return {it for it in sources_of(script, parts[0]) if not reach_of(script, it)}
     if traits.filters or traits.sorts:
         parts = parts[:1]
     elif isinstance(tree, syntax.Conditional):

@@ -178,10 +178,15 @@ class Script:
         is_cell = self._is_cell(node)
         if not is_cell and self.is_fixed(node) and not isinstance(self.value_of(node), str):
             return node
-        if not is_cell and function != "roll" and not self.is_fixed(node):
-            return node
+        if not is_cell and not self.is_fixed(node):
+            if function != "roll" or (self._is_one_drawn(node) and not self.has_text):
+                return node
         self._has_dice = True
         return self.folded(syntax.call(CELL_DIE if is_cell else TEXT_DIE, node))
+
+    def _is_one_drawn(self, node: Node) -> bool:
+        tree = self.definition_of(node.name) if isinstance(node, Name) else node
+        return tree is not None and bool(traits_of(tree).draws)
 
     def _is_cell(self, node: Node) -> bool:
         if isinstance(node, Name):
