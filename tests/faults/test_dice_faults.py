@@ -111,10 +111,7 @@ def test_a_column_with_nothing_but_dice(designer):
     """
     asked = ["q.rolled", "q.picked(outcome='d6')", "q.best"]
     assert designer.exact(text, *asked) == ["17/4", "1/2", "107/24"]
-    assert (
-        "write `roll(...)` around it"
-        in designer.errors(text.replace("roll(arm.hit)", "arm.hit + 1"))[0]
-    )
+    assert "roll it, as in" in designer.errors(text.replace("roll(arm.hit)", "arm.hit + 1"))[0]
 
 
 def test_a_column_of_sides_is_pointed_out(designer):

@@ -41,6 +41,7 @@ HINTS = [
     ("piece(cards, 'Ipm').cost", "did you mean `Imp`?", "piece(cards, 'Imp').cost"),
     ("piece(hand, 'Imp').cost", "write `only(hand, hand == 'Name')`", "sum(only(hand, hand == 'Imp').cost)"),
     ("sum(only(roll(d6, 3), roll(d6, 3) > 2))", "name the pool with `let` and use it twice, as in `only(hand, hand.cost > 2)`", "size(only(hand, hand.cost > 2))"),
+    ("roll(d6) + '2d6'", "roll it, as in `roll(card.damage)`", "roll(d6) + roll('2d6')"),
     ("size(without(hand, highest(hand.cost, 2) > 2))", "say which to keep, as in `only(hand, hand.cost <= 2)`", "size(only(hand, hand.cost <= 2))"),
     ("roll(reroll(explode(d6), d6 >= 5))", "give the faces themselves, as in `[5, 6]` or `only(d6, d6 >= 5)`", "roll(reroll(explode(d6), only(d6, d6 >= 5)))"),
     ("sum(sets(hand).total)", "read `.size`, or make sets of a field that holds numbers", "sum(sets(hand).size) + sum(sets(hand.cost).total)"),

@@ -175,4 +175,5 @@ from = "cards"
 cost = "cost"
 stats = ["power"]
 """
-    assert designer.checked(design + goals(["c.weight"]))["goals"][0]["status"] == status
+    found = designer.checked(design + goals(["c.weight", "c.weight + 100"]))["goals"]
+    assert [it["status"] for it in found] == [status, "missed"]

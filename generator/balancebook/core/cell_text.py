@@ -6,7 +6,8 @@ from typing import Self
 
 from balancebook.core.errors import Problem
 
-ROLL_IT = "to roll it, write `roll(...)` around it, as in `roll(card.damage)`"
+_TERM, _SIGN = r"(\d*d[1-9]\d*|\d+)", r"[-+\u2212\u2013]"
+_DICE = re.compile(rf"{_SIGN}?{_TERM}(\s*{_SIGN}\s*{_TERM})*", re.IGNORECASE)
 
 
 class CellText(str):
@@ -51,6 +52,6 @@ def is_amount(obj: object) -> bool:
     return isinstance(obj, CellText) and obj.number is not None and any(map(str.isdigit, obj))
 
 
-def looks_like_dice(text: str) -> bool:
-    """Such as `D6+1` or `2d3`."""
-    return re.fullmatch(r"[-+\d ]*d\d[-+\u2212\u2013\dd ]*", text.lower()) is not None
+def holds_dice(cell: object) -> bool:
+    """Whether it is text such as `D6+1`, which a design may `roll`."""
+    return isinstance(cell, str) and "d" in cell.lower() and bool(_DICE.fullmatch(cell.strip()))

@@ -33,6 +33,10 @@ class Unsettled:
     above: float = float(OPEN_END)
     # Of a distribution that was calculated from unsettled inputs: the same, for each push of those.
     pushed: tuple["Distribution", ...] = ()
+    is_a_guess: bool = False  # it is a doubtful reading, which leaves a missed goal missed
+
+    def unbounded(self) -> "Unsettled":
+        return Unsettled(self.message, self.hint, is_a_guess=self.is_a_guess)
 
 
 @dataclass(frozen=True, slots=True)

@@ -207,7 +207,9 @@ def _with_doubts(report: Report) -> Report:
     figures = dict(report.figures)
     for warning in (it for it in report.warnings if it.is_doubtful):
         for name in figures.keys() & (warning.affects or figures):
-            figures[name] = figures[name].doubted(Unsettled(warning.message, warning.hint))
+            figures[name] = figures[name].doubted(
+                Unsettled(warning.message, warning.hint, is_a_guess=True)
+            )
     return replace(report, figures=figures)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from balancebook.core import limits, words
-from balancebook.core.cell_text import ROLL_IT, CellText, looks_like_dice, number_of
+from balancebook.core.cell_text import CellText, holds_dice, number_of
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.core.numbers import Number, lone_number, magnitude
 from balancebook.core.spelling import straightened
@@ -298,7 +298,7 @@ def quantity(obj: Object) -> Quantity:
     if isinstance(found, CellText) and found.problems:
         raise DesignError(found.problems)
     if isinstance(found, str):
-        hint = ROLL_IT if looks_like_dice(found) else "check its spelling"
+        hint = "roll it, as in `roll(card.damage)`" if holds_dice(found) else "check its spelling"
         raise refuse(f"expected a number, but this is {describe(found)}", hint)
     return found
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from balancebook.core.cell_text import looks_like_dice, number_of
+from balancebook.core.cell_text import holds_dice, number_of
 from balancebook.core.errors import closest, excerpt, listing
 from balancebook.core.numbers import spells_a_number
 from balancebook.core.spelling import as_spelled_in, is_same_text
@@ -224,7 +224,7 @@ class TextChecker:
 
 def _is_written_dice(found: Possible) -> bool:
     """A pool of such texts is not: rolling that picks one of them."""
-    return not found.is_pool and any(map(looks_like_dice, (*found.cells, *found.typed)))
+    return not found.is_pool and any(map(holds_dice, (*found.cells, *found.typed)))
 
 
 def _stem(text: str) -> str:

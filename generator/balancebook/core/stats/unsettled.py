@@ -15,7 +15,7 @@ def statistic_of(spread: Distribution, name: str, *arguments: Number) -> Value:
     if not (unsettled := spread.unsettled) or value.unsettled:
         return value
     if value.number is None:
-        return replace(value, unsettled=Unsettled(unsettled.message, unsettled.hint))
+        return replace(value, unsettled=unsettled.unbounded())
     found = _with_room(spread, value, replace(unsettled, pushed=()), name, *arguments)
     return moved_by(found, [getattr(it, name)(*arguments) for it in unsettled.pushed])
 
@@ -26,7 +26,7 @@ def moved_by(value: Value, pushed: Sequence[Value]) -> Value:
         return value
     if value.number is None or any(it.number is None for it in pushed):
         is_same = value.number is None and all(it.number is None for it in pushed)
-        return replace(value, unsettled=None if is_same else Unsettled(own.message, own.hint))
+        return replace(value, unsettled=None if is_same else own.unbounded())
 
     def reach(sign: int) -> float:
         moves = [max(sign * (float(it) - float(value)), 0.0) for it in pushed]

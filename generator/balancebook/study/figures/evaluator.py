@@ -73,7 +73,7 @@ class FigureEvaluator(Evaluator):
 
     def _room(self, expression: Expression, found: Value, cause: Unsettled) -> Unsettled:
         """How far the result could move, if each figure in it were anything that it could be."""
-        unbounded = Unsettled(cause.message, cause.hint)
+        unbounded = cause.unbounded()
         if found.number is None or any(it.unsettled and it.number is None for it in self._read):
             return unbounded
         widest = _WidestEvaluator(self.look_up, self.catalogue, self.figures)

@@ -56,7 +56,7 @@ class Verdict:
 class _Test:
     status: Status
     headroom: Number  # how far inside the target the value lies
-    unsettled: Unsettled | None  # if that is what leaves it inconclusive
+    unsettled: Unsettled | None  # if it could change the status
     value: Value
     case: Case
     earlier: tuple[Label, Value] | None = None
@@ -85,7 +85,9 @@ def _tested(lower: Value, upper: Value) -> tuple[Status, Number, Unsettled | Non
     status, headroom = _in_order(lower, upper)
     causes = [it for it in (lower.unsettled, upper.unsettled) if it]
     if causes and _in_order(lower.widest, upper.widest)[0] != status:
-        return "inconclusive", headroom, max(causes, key=lambda it: it.below + it.above)
+        cause = max(causes, key=lambda it: it.below + it.above)
+        stands = status == "missed" and cause.is_a_guess
+        return "missed" if stands else "inconclusive", headroom, cause
     return status, headroom, None
 
 

@@ -30,7 +30,7 @@ def allowing_for(
     """`pushed` has the figures for each push, or none. `causes` is by the figures that read one."""
     found = dict(figures)
     for name in figures.keys() & causes.keys():
-        cause = Unsettled(causes[name].message, causes[name].hint)
+        cause = causes[name].unbounded()
         cells = {
             place: _cell(cell, [_cell_of(it, name, place) for it in pushed], cause)
             for place, cell in figures[name].cells.items()

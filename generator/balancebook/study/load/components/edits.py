@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from balancebook.core.cell_text import CellText
+from balancebook.core.cell_text import CellText, holds_dice
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse, suggest
 from balancebook.core.numbers import lone_number
 from balancebook.core.validation import wrong_type
@@ -21,7 +21,6 @@ from balancebook.study.load.components.pieces import (
     Evaluated,
     Written,
     evaluated,
-    holds_dice,
     label_of,
 )
 from balancebook.study.load.scope import Scope

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 
-from balancebook.core.cell_text import CellText, is_amount, number_of
+from balancebook.core.cell_text import CellText, holds_dice, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, toml_string
 from balancebook.language.objects import Missing, field_name, fold
 from balancebook.sheets.grid import Row, SavedError
@@ -25,7 +25,6 @@ from balancebook.study.load.components.pieces import (
     Entry,
     Written,
     copies_in,
-    holds_dice,
     number_in,
 )
 from balancebook.study.load.components.usage import Usage, fields_in

@@ -8,7 +8,6 @@ from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, closest, condensed, refuse
 from balancebook.language import objects
-from balancebook.language.cell_dice import dice_in
 from balancebook.language.objects import FieldValue, Missing, Piece, Pool
 from balancebook.study.load.scope import Scope
 
@@ -52,15 +51,6 @@ def number_in(cell: object) -> Fraction | float | None:
     if isinstance(cell, Fraction | float):
         return cell
     return number_of(cell) if is_amount(cell) else None
-
-
-def holds_dice(cell: object) -> bool:
-    """Whether it is text such as `D6+1`, which a design may `roll`."""
-    try:
-        written = dice_in(cell) if isinstance(cell, str) else None
-    except DesignError:
-        return True  # there are too many, which matters only if they are rolled
-    return bool(written and written.sides)
 
 
 def evaluated(written: Written, scope: Scope) -> FieldValue:
