@@ -539,12 +539,12 @@ class GameWriter(ExpressionWriter):
         if form == "as":
             return self.under(f"as {self.seat(at)}", self.block(inner)), []
         head = form + (f" from {self.seat(at)}" if self.maybe(0.4) else "")
-        where = self.test(inner if form == "together" else inner.rolling) if self.maybe(0.3) else ""
+        where = self.test(inner.rolling) if self.maybe(0.3) else ""
+        inner = replace(inner, in_loop=True)
         if form == "together":
             lines, names = self.choice(inner, is_together=True)
             lines += self.block(inner.given(*names), 2)
             return self.under(head + (where and f" where {where}"), lines), []
-        inner = replace(inner, in_loop=True)
         if form == "each player":
             return self.under(head + (where and f" where {where}"), self.block(inner, 4)), []
         name, turns = self.fresh("n"), self.small(1, 4)

@@ -1,7 +1,14 @@
 """Small whole games, written in a line or two."""
 
 import re
+from dataclasses import replace
 
+import numpy as np
+
+from balancebook.engines.games.bots.learner import Learner
+from balancebook.engines.games.bots.minds import new_brain
+from balancebook.engines.games.league.simulator import Simulator
+from balancebook.engines.games.machine.machine import Image
 from support import ROOT
 
 GAMES = ROOT / "tests/games"
@@ -21,3 +28,14 @@ def example(name):
 
 def without_learning(design):
     return re.sub(r', "(learner|search)"', "", design)
+
+
+def with_any_weights(program):
+    """A learner, and a simulator to seat it. With random weights it is swayed by all that it is given."""
+    simulator = Simulator(Image(program), 1_000, None)
+    outline = simulator.outline("lead")
+    rows = max(it.stop for it in outline.choices.values())
+    brain = new_brain(outline.view, rows, len(outline.choices))
+    brain.weights[:] = np.random.default_rng(0).normal(0, 0.1, len(brain.weights))
+    learner = Learner(outline, brain, (), 0)
+    return learner, simulator.with_minds(replace(learner.minds(), search_budget=40))

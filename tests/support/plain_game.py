@@ -313,7 +313,9 @@ class PlainGame:
                 self.victor = {"end": None, "win": place.me, "lose": 0}[it.word]
                 raise Over
             case st.Choice():
-                self.carry_out(it, self.decide(it, place), place)
+                taken = self.decide(it, place)
+                self.announce(it, taken, place)
+                self.carry_out(it, taken, place)
             case st.Draw():
                 self.draw(it, place)
             case st.Move():
@@ -385,19 +387,29 @@ class PlainGame:
                 waiting.append(own := waiting.pop(0))
                 idle += 1
                 if self.holds(it.where, own):
-                    idle, self.turns = 0, self.turns + 1
+                    idle = 0
+                    self.begin_turn(own.me)
                     yield own
 
     def together(self, it, place):
         choice, *rest = it.body
-        players = self.round_the_table(it, place)
-        self.turns += 1
-        decisions = [
-            (own, self.decide(choice, own)) for own in players if self.holds(it.where, own)
-        ]
+        players = [own for own in self.round_the_table(it, place) if self.holds(it.where, own)]
+        if not players:
+            return
+        self.begin_turn(0)
+        decisions = [(own, self.decide(choice, own)) for own in players]
         for own, decision in decisions:
-            self.carry_out(choice, decision, own)
-            self.block(rest, own)
+            self.announce(choice, decision, own)
+        for own, decision in decisions:
+            with suppress(Next):
+                self.carry_out(choice, decision, own)
+                self.block(rest, own)
+
+    def begin_turn(self, seat):
+        self.turns += 1
+
+    def announce(self, choice, taken, place):
+        """Only `WatchedGame` has anyone to tell."""
 
     def options(self, it, place):
         if isinstance(it, st.ChooseLabel):

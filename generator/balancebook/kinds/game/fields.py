@@ -50,7 +50,7 @@ def _start(raw: Any, info: ValidationInfo) -> int | tuple[int, ...] | Pile:
     scope = scope_of(info)
     if isinstance(raw, dict):
         table = read_table(PileTable, raw, scope)
-        return Pile(table.holds, table.seen_by)
+        return Pile(table.holds, table.seen_by, "seen_by" in table.model_fields_set)
     check_not_dashed(raw)
     found = scope.evaluate(raw)
     if isinstance(found, str):

@@ -94,12 +94,31 @@ class GameSpec(ChanceSpec):
             self._program, self._outer = compile_game(game), game.outer
             self._fields_read = fields_read(game)
             self._canonical_rules = canonical_rules(game, self.rules, self.move_cap)
+            if self.no_winner and not self.program.may_run_out:
+                problems.extend([self.no_winner])
         problems.stop_if_any()
         return self
 
     @property
     def program(self) -> Program:
         return self._program
+
+    @property
+    def no_winner(self) -> Problem | None:
+        """What is wrong, if rivals play to win and nothing but `lose` could decide a game."""
+        at = self.program.lone_lose
+        is_contest = self.players > 1 and not self.team and self.aim == "win"
+        if not at or not is_contest or (self.program.may_run_out and self.score != "0"):
+            return None
+        instead = (
+            "`as left: win`"
+            if self.players == 2
+            else "`end`, with a `score` that is lowest for the loser"
+        )
+        return at.problem(
+            "nobody can win this game, because `lose` ends it with every player beaten",
+            f'if just this player loses, write {instead}; if all play as one side, add `team = "1"`',
+        )
 
     @property
     def also_reads(self) -> Mapping[str, Object]:
@@ -123,7 +142,8 @@ class GameSpec(ChanceSpec):
         return super().pilot(number) if is_quick else None
 
     def warnings(self) -> list[Problem]:
-        return list(self.program.warnings)
+        doubts = [self.no_winner.doubtful()] if self.no_winner else []
+        return [*self.program.warnings, *doubts]
 
     def slips(self) -> list[Slip]:
         return [Slip(text, *it) for text, it in self.program.slips.items()]

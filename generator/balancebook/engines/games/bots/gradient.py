@@ -7,7 +7,7 @@ import numpy as np
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout
 from balancebook.engines.games.bots.layout import Brain, Desk, View
-from balancebook.engines.games.bots.policy import dot, reward, sampled
+from balancebook.engines.games.bots.policy import dot, reward
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Memory
 from balancebook.engines.jit.compiler import inlined, spliced, vectorised
@@ -37,21 +37,30 @@ def _keep(seen: Array, tape: Array, start: int, moments: Array, at: int, size: i
 
 
 @spliced
-def explore(m: Memory, view: View, brain: Brain, desk: Desk, seat: int, rng: Rng) -> int:
-    """After `weigh_options`: take an option, and keep it. The rest of a very long game goes unrecorded."""
+def explore(desk: Desk, taken: int, rng: Rng) -> tuple[int, bool]:
+    """Now and then another option in place of the one that was drawn, and whether this is such a slip."""
+    thought = desk.thought[0]
+    is_a_slip = random_float(rng) < thought.slips and thought.entry > 0
+    if is_a_slip:
+        other = random_below(rng, thought.considered)
+        taken = other if desk.chances[other] > 0 else taken
+    return taken, is_a_slip
+
+
+@spliced
+def record(
+    m: Memory, view: View, brain: Brain, desk: Desk, seat: int, taken: int, is_a_slip: bool
+) -> None:
+    """After `weigh_options`. The rest of a very long game goes unrecorded."""
     thought, site, features = (
         desk.thought[0],
         view.sites[view.site_at[m[i.PC]]],
         view.sizes[0].features,
     )
     at, count = thought.tape_at, thought.considered
-    taken, is_a_slip = sampled(desk, rng), random_float(rng) < thought.slips and thought.entry > 0
-    if is_a_slip:
-        other = random_below(rng, count)
-        taken = other if desk.chances[other] > 0 else taken
     end = at + features + 2 * thought.rows
     if end > TAPE_CELLS or thought.steps == STEPS:
-        return taken
+        return
     step = desk.steps[thought.steps]
     thought.steps, thought.tape_at = thought.steps + 1, end
     step.seat, step.taken, step.entry, step.rows, step.at = (
@@ -82,7 +91,6 @@ def explore(m: Memory, view: View, brain: Brain, desk: Desk, seat: int, rng: Rng
         cell = at + features + 2 * place
         desk.tape[cell], desk.tape[cell + 1] = desk.rows[place], desk.row_scores[desk.rows[place]]
     thought.work += 20 + 2 * count + (thought.rows * features >> 4)
-    return taken
 
 
 @inlined

@@ -36,7 +36,7 @@ class SiteView(Record):
     first_scratch: int  # in `View.scratch`
     last_scratch: int
     is_together: bool
-    hides_scratch: bool
+    is_in_plain_sight: bool
 
 
 class Sizes(Record):
@@ -47,6 +47,7 @@ class Sizes(Record):
     recall_width: int
     group: int  # where a group may be built in memory
     is_open: bool  # nothing is hidden, and nobody chooses at the same time as another
+    has_turns: bool
     callers_hide_scratch: bool
     aim: int
     centre: float  # of the aim's values

@@ -68,7 +68,7 @@ def no_minds() -> Minds:
     return Minds(view, new_brain(view, 0, 0), new_brain(view, 0, 0))
 
 
-def new_desk(minds: Minds, image: Image, searches: bool) -> Desk:
+def new_desk(minds: Minds, image: Image, searches: bool, looks_ahead: bool) -> Desk:
     features = minds.view.sizes[0].features
     rows, terms = (
         len(minds.usual.weights) // max(features, 1),
@@ -99,8 +99,8 @@ def new_desk(minds: Minds, image: Image, searches: bool) -> Desk:
         slopes=floats(len(minds.usual.weights)),
         moments=floats(2 * len(minds.usual.centres)),
         returns=np.zeros(limits.PLAYERS + 1),
-        world=image.machine().memory if searches else wholes(0),
-        root=wholes(len(image.memory) * searches),
+        world=image.machine().memory if looks_ahead else wholes(0),
+        root=wholes(len(image.memory) * looks_ahead),
         unseen=wholes(minds.view.sizes[0].recall_width),
         # Each node takes a choice from the budget and at least two branches, so this never fills.
         nodes=blanks(Node, 1 << min(3 * budget + 2 * limits.PLAYERS, branches).bit_length()),

@@ -6,6 +6,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout
+from balancebook.engines.games.bots.bans import is_banned
 from balancebook.engines.games.bots.layout import Brain, Desk, SiteView, View
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory
@@ -60,7 +61,11 @@ def observe(code: Code, m: Memory, view: View, desk: Desk) -> None:
         hashed = int(np.int64(hash_of(desk.packed, 0, pack(code, m, 0, desk.packed, 0))))
     menu = np.uint64(site.choice + 1)
     for option in range(m[i.OPTIONS], m[i.OPTIONS] + m[i.OPTION_COUNT]):
-        menu = mixed(mixed(menu, m[option]), 0)
+        value = m[option]
+        # Places in the rules that look alike may number the same label differently.
+        if site.encoding == layout.LABEL and not site.pool and value != i.PASS:
+            value = view.label_rows[site.rows_at + value]
+        menu = mixed(mixed(menu, value), 0)
     thought = desk.thought[0]
     thought.key = int(np.int64(mixed(menu, hashed)))
     thought.work += (features + size.terms + m[i.OPTION_COUNT]) >> 2
@@ -166,12 +171,11 @@ def weigh_options(
         gap = (brain.table[at + 3 + 2 * option] - brain.table[at + 1]) / brain.table[layout.NOISE]
         scores[option] += brain.table[at + 2 + 2 * option] * gap * abs(gap) / 2
     sharpness = _SHARPNESS if view.sizes[0].is_open and not learns else 1.0
-    highest, total, ban = -1e300, 0.0, brain.bans[number]
+    highest, total = -1e300, 0.0
     for option in range(count):
-        value = m[m[i.OPTIONS] + thought.first_option + option * thought.stride]
-        if ban == layout.AT_RANDOM:
+        if brain.bans[number] == layout.AT_RANDOM:
             scores[option] = 0
-        elif ban == (value % i.GROUP_STEP if site.pool and value != i.PASS else value):
+        elif is_banned(m, view, brain, thought.first_option + option * thought.stride):
             scores[option] = -1e30
         highest = max(highest, scores[option])
     for option in range(count):

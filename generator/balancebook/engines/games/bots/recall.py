@@ -100,6 +100,14 @@ def _passed(m: Memory, view: View, seat: int, first: int, step: int) -> None:
             m[one + cell], m[other + cell] = m[other + cell], m[one + cell]
 
 
+@inlined
+def _next_noticed(m: Memory, at: int, end: int, seat: int) -> int:
+    at += i.EVENT_WIDTH
+    while at < end and not (m[at + 5] if m[at] == i.MOVED else m[at + 1] >> seat & 1):
+        at += i.EVENT_WIDTH
+    return at
+
+
 @compiled
 def recall_events(m: Memory, view: View, first: int) -> None:
     """Take in the log from this address on."""
@@ -112,12 +120,13 @@ def recall_events(m: Memory, view: View, first: int) -> None:
                 _passed(m, view, seat, view.first_pile[copies], m[at + 3])
             elif event == i.SHOWN and is_seen and kind >= 0:
                 _found(m, _note(m, view, seat, view.pile_at[m[at + 2]]), kind, copies)
-            elif event == i.MOVED and m[at + 2] != m[at + 3]:
+            elif event == i.MOVED and copies and m[at + 2] != m[at + 3]:
                 source = _note(m, view, seat, view.pile_at[m[at + 2]]) if m[at + 2] else 0
                 destination = _note(m, view, seat, view.pile_at[m[at + 3]]) if m[at + 3] else 0
                 if not is_seen:
                     # Unseen pieces are counted together, because their split into kinds is secret too.
-                    unseen, then = unseen + copies, at + i.EVENT_WIDTH
+                    unseen += copies
+                    then = _next_noticed(m, at, end, seat)
                     if not (
                         then < end
                         and m[then] == event

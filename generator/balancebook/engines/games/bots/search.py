@@ -4,7 +4,8 @@ import math
 
 from balancebook.engines.games.bots.layout import Brain, Desk, Node, View
 from balancebook.engines.games.bots.policy import observe, reward, sampled, weigh_options
-from balancebook.engines.games.bots.recall import determinise, lend_recall
+from balancebook.engines.games.bots.recall import lend_recall
+from balancebook.engines.games.bots.worlds import can_make_up, make_up
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory, run, take
 from balancebook.engines.jit.compiler import compiled, spliced
@@ -130,23 +131,14 @@ def search(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng
         view.sites[view.site_at[m[i.PC]]].is_together,
         view.sizes[0].recall > 0,
     )
-    if view.sites[view.site_at[m[i.PC]]].hides_scratch or (
-        m[i.DEPTH] and view.sizes[0].callers_hide_scratch
-    ):
-        return -1  # only piles can be made up, so looking ahead from here would give a secret away
-    # The position now holds the earlier seats' choices, so a `together` is searched from its start.
-    root = desk.root if is_together else m
+    if not can_make_up(m, view):
+        return -1
     thought.searches, thought.branches = thought.searches + 1, 0
     if has_secrets:
         lend_recall(m, view, world, seat - 1)
     spent, results, total, squares = 0, 0, 0.0, 0.0
     while spent < thought.budget:
-        for cell in range(root[i.STACK_TOP]):
-            world[cell] = root[cell]
-        world[i.PC], world[i.STOPS_AT_LENGTH] = code[root[i.PC]].d, -1
-        world[i.LOG_END] = world[i.STOPS_AT_CHANCE] = world[i.WORK] = 0
-        if has_secrets:
-            thought.work += determinise(m, view, desk, seat - 1, rng)
+        make_up(code, m, view, desk, rng)
         spread = math.sqrt(
             max(squares + 0.1 - total * total / max(results, 1), 0.01) / (results + 1)
         )
@@ -154,7 +146,7 @@ def search(code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng
             code, view, brain, desk, max(thought.budget // 2, m[i.SEATS]), spread, rng
         )
         spent, thought.simulations = spent + max(choices, 1), thought.simulations + 1
-        thought.work += world[i.WORK] + 10 + (root[i.STACK_TOP] >> 2)
+        thought.work += world[i.WORK]
         for step in range(depth - 1, -1, -1):
             node, branch = desk.nodes[desk.path[3 * step]], desk.branches[desk.path[3 * step + 1]]
             result = reward(world, view, desk.path[3 * step + 2])

@@ -91,7 +91,7 @@ def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
         site_at[pc], entry = number, sites[number]
         by_name[site.name].append((entry, site))
         entry.pool, entry.capacity, entry.least = site.group or (0, 0, 0)
-        entry.hides_scratch = site.hides_scratch
+        entry.is_in_plain_sight = site.is_in_plain_sight
         entry.is_together, entry.first_scratch = site.is_together, len(scratch)
         for it in site.scratch if len(features) < _MOST_FEATURES // 2 else ():
             labels = it.labels if it.labels and len(it.labels) <= _MOST_LABELS else None
@@ -137,6 +137,7 @@ def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
     )
     is_together = program.seats > 1 and any(it.is_together for it in program.sites.values())
     size.is_open = not program.has_hidden_piles and not is_together
+    size.has_turns = program.has_turns
     size.callers_hide_scratch = program.callers_hide_scratch
     size.aim, size.centre, size.spread = (
         ("win", "score", "lead").index(aim),

@@ -67,10 +67,6 @@ def with_roll(game: Definition, problem: Problem, nodes: Iterable[Node]) -> Prob
     return problem
 
 
-def _pile_name(node: Node | None) -> str:
-    return node.name if isinstance(node, syntax.Name | syntax.Field) else ""
-
-
 def _names_a_piece(game: Definition, node: Node) -> bool:
     named = (it for name in syntax.names_in(node) for it in contents(game.outer.get(name, "")))
     return any(isinstance(it, Piece) and not is_plain_number(it) for it in named) or any(
@@ -84,12 +80,12 @@ def _piles_of_pieces(game: Definition) -> set[str]:
     routes = set()
     for step in game.statements():
         if isinstance(step, st.Move | st.Draw | st.ChooseFrom) and step.destination:
-            routes.add((_pile_name(step.source), _pile_name(step.destination)))
+            routes.add((st.pile_name(step.source), st.pile_name(step.destination)))
         if isinstance(step, st.Draw) and step.refill:
-            routes.add((_pile_name(step.refill), _pile_name(step.source)))
+            routes.add((st.pile_name(step.refill), st.pile_name(step.source)))
         if isinstance(step, st.Move) and step.what and not step.source:
             if _names_a_piece(game, step.what):
-                found.add(_pile_name(step.destination))
+                found.add(st.pile_name(step.destination))
     while more := {end for start, end in routes if start in found} - found:
         found |= more
     return found
@@ -99,10 +95,10 @@ def numbers_moved(game: Definition) -> Iterator[Problem]:
     """`move 2` reads like two pieces, but means one piece of that value."""
     piles = _piles_of_pieces(game)
     for it in game.statements():
-        if isinstance(it, st.Move) and _pile_name(it.source) in piles:
+        if isinstance(it, st.Move) and st.pile_name(it.source) in piles:
             if isinstance(it.what, syntax.Constant) and isinstance(n := it.what.value, Fraction):
                 yield it.at.problem(
                     f"this takes one piece whose value is {n}",
                     f"for any {n}, write `draw {n} from … to …`; if you mean that piece, "
                     f"name it in quotes or write `piece(component, {n})`",
-                )
+                ).doubtful()

@@ -1,6 +1,7 @@
 """Compile a whole game."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -18,9 +19,15 @@ from balancebook.engines.games.compiler.statements import compile_routine
 from balancebook.engines.games.compiler.storage import Layout, Learned
 from balancebook.engines.games.compiler.values import is_pool
 from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.checks import Checked, check_paths
+from balancebook.engines.games.rules.decks import with_decks_face_down
 from balancebook.engines.games.rules.definition import Definition, Pile, Written
 from balancebook.engines.games.rules.names import fields_read
+from balancebook.engines.games.rules.statements import Location
+from balancebook.engines.games.rules.veils import with_veils
+from balancebook.language import syntax
+from balancebook.language.syntax import Node
 
 _MOST_PASSES = 30
 
@@ -122,7 +129,9 @@ def _sites(whole: Pass, linked: Linked) -> Iterator[tuple[int, Site]]:
             for name, holder in holders.items()
             if any(0 <= holder.block.address - it.address < it.size for it in live)
         )
-        yield pc, replace(site, scratch=scratch, hides_scratch=_overlap(unseen, live))
+        is_obscured = site.name in whole.checked.veiled | whole.checked.beside_secrets
+        is_in_plain_sight = not is_obscured and not _overlap(unseen, live)
+        yield pc, replace(site, scratch=scratch, is_in_plain_sight=is_in_plain_sight)
 
 
 def _unfollowed(whole: Pass) -> Iterator[Problem]:
@@ -131,7 +140,12 @@ def _unfollowed(whole: Pass) -> Iterator[Problem]:
         if not rule.formula and name not in followed:
             yield rule.at.problem(
                 "nothing follows this rule", f"write `{name}(…)` where it applies, or remove it"
-            )
+            ).doubtful()
+
+
+def _lone_lose(game: Definition) -> Location | None:
+    jumps = {it.word: it.at for it in game.statements() if isinstance(it, st.Jump)}
+    return None if "win" in jumps or "end" in jumps else jumps.get("lose")
 
 
 def _program(whole: Pass) -> Program:
@@ -176,18 +190,17 @@ def _program(whole: Pass) -> Program:
         warnings=(*whole.checked.warnings, *_unfollowed(whole), *advice.numbers_moved(game)),
         slips=whole.slips,
         callers_hide_scratch=_callers_hide_scratch(linked),
+        lone_lose=_lone_lose(game),
+        may_run_out=whole.checked.may_run_out,
         has_turns=game.has_turns,
         has_hidden_piles=game.has_hidden_piles,
         is_approximate=asm.is_approximate,
     )
 
 
-def compile_game(game: Definition) -> Program:
-    """The game's names must have been checked. Raises DesignError with every mistake found."""
-    checked = check_paths(game)
-    holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
-    learned = Learned(Catalogue([*holds, *game.outer.values()], fields_read(game)))
+def _compiled(game: Definition, checked: Checked, learned: Learned) -> Program:
     try:
+        holds = (it.start.holds for it in game.declared.values() if isinstance(it.start, Pile))
         learned.admit(tuple(item for pool in holds for item, _ in pool.runs))
         for _ in range(_MOST_PASSES):
             learned.is_stale = False
@@ -204,3 +217,54 @@ def compile_game(game: Definition) -> Program:
         raise DesignError(error.problems) from None
     except DesignError as error:
         raise DesignError(game.main.at.placed(error)) from None
+
+
+def _nothing_learned(game: Definition, pooled_calls: Iterable[Node] = ()) -> Learned:
+    holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
+    return Learned(
+        Catalogue([*holds, *game.outer.values()], fields_read(game)),
+        pooled_calls=frozenset(pooled_calls),
+    )
+
+
+def _with_seats_pooled(
+    game: Definition, checked: Checked, calls: dict[Node, Location]
+) -> Program | None:
+    """Where one number is needed, a formula cannot go seat by seat, and takes the seats together."""
+
+    def attempt(pooled: Iterable[Node]) -> Program | None:
+        with suppress(DesignError):
+            return _compiled(game, checked, _nothing_learned(game, pooled))
+        return None
+
+    pooled = set(calls)
+    if not (program := attempt(pooled)):
+        return None
+    for call in calls:
+        if fewer := attempt(pooled - {call}):
+            program = fewer
+            pooled.remove(call)
+    doubts = (
+        at.problem(
+            f"`{syntax.called(call)}` takes these seats together, as one number is needed here",
+            f"to go seat by seat, write `sum({syntax.called(call)}(…))`, or `max` or `min`",
+        ).doubtful()
+        for call, at in calls.items()
+        if call in pooled
+    )
+    return replace(program, warnings=(*program.warnings, *doubts))
+
+
+def compile_game(game: Definition) -> Program:
+    """The game's names must have been checked. Raises DesignError with every mistake found."""
+    game, warnings = with_decks_face_down(game)
+    checked = with_veils(game, check_paths(game))
+    checked.warnings += warnings
+    learned = _nothing_learned(game)
+    try:
+        return _compiled(game, checked, learned)
+    except DesignError:
+        program = learned.seat_by_seat and _with_seats_pooled(game, checked, learned.seat_by_seat)
+        if not program:
+            raise
+        return program

@@ -73,9 +73,29 @@ class Decision:
         return self.group.stream(asm) if self.group else self.sort.decode(asm, self.option)
 
 
+def _look_alikes(frame: Frame, it: st.Choice) -> list[st.Choice]:
+    """The choices that a player could mistake for this one, if there are any. It is among them."""
+    if it.name not in frame.whole.checked.veiled:
+        return []
+    choices = (other for other in frame.game.statements() if isinstance(other, st.Choice))
+    found = [other for other in choices if other.name == it.name]
+    return found if len(found) > 1 else []
+
+
+def _in_order_of_offer(frame: Frame, it: st.ChooseLabel) -> list[tuple[int, st.Branch]]:
+    """Look-alikes share one order, which would otherwise tell them apart."""
+    labels = [
+        option.label
+        for other in _look_alikes(frame, it) or [it]
+        if isinstance(other, st.ChooseLabel)
+        for option in other.options
+    ]
+    return sorted(enumerate(it.options), key=lambda option: labels.index(option[1].label))
+
+
 def _list_labels(frame: Frame, it: st.ChooseLabel, offer: Offer) -> Options:
     asm = frame.asm
-    for number, option in enumerate(it.options):
+    for number, option in _in_order_of_offer(frame, it):
         if option not in frame.whole.checked.reached:
             continue
         with (
@@ -175,7 +195,8 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
         if it.destination
         else replace(streams.item_sort(asm, pool), bottom=1)
     )
-    if not pool.is_distinct and pool.length is None and not pool.keeps_order:
+    is_unordered = not pool.is_distinct and pool.length is None and not pool.keeps_order
+    if is_unordered or _look_alikes(frame, it):
         pool = streams.collected(asm, pool, False).stream(asm)
 
     def consider(item: Value, copies: Operand) -> None:
@@ -257,15 +278,16 @@ def decide(
     if options.pool and options.least:
         group = options.pool.block.address, options.pool.capacity, options.least.address
     site = Site(
-        it.name,
-        it.at,
-        options.sort.labels(asm),
-        options.sort.is_seat,
-        (),
-        group,
-        is_blind is not None,
-        _stock(frame, it),
-        _top_prize(frame, it, options.sort),
+        name=it.name,
+        at=it.at,
+        labels=options.sort.labels(asm),
+        is_seat=options.sort.is_seat,
+        scratch=(),
+        group=group,
+        is_together=is_blind is not None,
+        may_pass=it.may_pass,
+        stock=_stock(frame, it),
+        top_prize=_top_prize(frame, it, options.sort),
     )
     entries = strategies(frame, it, options)
     asm.emit(

@@ -8,6 +8,7 @@ from functools import partial
 from balancebook.core.errors import DesignError, refuse, suggest
 from balancebook.engines.games.compiler import (
     filters,
+    formulas,
     groups,
     pool_functions,
     rolls,
@@ -40,6 +41,7 @@ from balancebook.engines.games.compiler.values import (
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules import statements as st
 from balancebook.language import pools, syntax
+from balancebook.language.cell_dice import die_in_cell
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import Missing, Object, Piece, Pool, field_among
 from balancebook.language.removal import Removals, is_a_test
@@ -227,6 +229,9 @@ def _roll(frame: Frame, die: Node, dice: Node | None = None) -> Value:
         roller = rolls.numbered_die(asm, sides, seers)
     else:
         faces = value(frame, die)
+        is_text = any(isinstance(it, str) for it in entries_of(faces))
+        if entries_of(faces) and not is_pool(faces) and (is_text or isinstance(die, syntax.Field)):
+            faces = tabulate(asm, "die in a cell", die_in_cell, faces)
         if not is_pool(faces) and not any(isinstance(it, Missing) for it in entries_of(faces)):
             raise refuse(
                 "`roll` needs a die or a pool",
@@ -267,10 +272,8 @@ def _call(frame: Frame, node: syntax.Call) -> Value:
     if name == "trial" and name not in frame.game.rules:
         raise refuse("a `trial` can only be rolled", "write `roll(trial(…), 3)`")
     parts = [value(frame, it) for it in node.arguments]
-    if rule := frame.game.rules.get(name):
-        assert rule.formula
-        bound = dict(zip(rule.parameters, parts, strict=True))
-        return value(replace(frame, scratch=frozenset(), bound=bound, token=object()), rule.formula)
+    if name in frame.game.rules:
+        return formulas.apply(frame, node, parts, value)
     if name == "seat":
 
         def wrapped(item: Value) -> Value:
@@ -302,6 +305,8 @@ def _call(frame: Frame, node: syntax.Call) -> Value:
 
 def _pool_function(frame: Frame, node: syntax.Call, parts: list[Value]) -> Value:
     asm, name, (first, *others) = frame.asm, syntax.called(node), parts
+    if name not in ("get", "piece", "d"):
+        formulas.check_wants_no_group(frame, node.arguments[0], first)
     match name:
         case "nth":
             return pool_functions.nth(asm, first, others[0])

@@ -61,6 +61,7 @@ class Frame:
     scratch: frozenset[str] = frozenset()
     holders: dict[str, Holder] = field(default_factory=dict)
     bound: dict[str, Value] = field(default_factory=dict)  # a function's arguments, or an option
+    trial_seats: frozenset[str] = frozenset()  # arguments that `formulas` is trying as one seat
     me: Operand | None = None
     roll_seers: Operand | None = None  # None where nothing may be rolled
     is_ask: bool = False

@@ -40,7 +40,7 @@ BOX = 0
 
 def place_of_pile(frame: Frame, node: Node) -> Operand:
     """The address of a pile that a statement names."""
-    name = node.name if isinstance(node, syntax.Name | syntax.Field) else ""
+    name = st.pile_name(node)
     piles = [it for it in frame.game.declared if frame.game.pile(it)]
     if name not in piles or (isinstance(node, syntax.Name) and not frame.is_declared(name)):
         hint = "name the pile alone, and put any condition after `where`"
@@ -227,7 +227,7 @@ def move(frame: Frame, it: st.Move) -> None:
 
 
 def _check_can_be_shown(frame: Frame, node: Node) -> None:
-    name = node.name if isinstance(node, syntax.Name | syntax.Field) else ""
+    name = st.pile_name(node)
     if name in frame.game.declared and not frame.game.pile(name):
         raise refuse("only a pile can be shown", f"leave this out, as everyone sees `{name}`")
     if not name or (isinstance(node, syntax.Name) and name in frame.scratch):

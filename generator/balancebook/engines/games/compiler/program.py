@@ -35,11 +35,13 @@ class Site:
         None  # the pool's address and capacity, and the least size's address
     )
     is_together: bool = False
+    may_pass: bool = False
     stock: tuple[
         int, ...
     ] = ()  # the labels of what its pile starts with, if it chooses one piece from a pile
     top_prize: str = ""  # the piece that adds most to the score, if the choice has a price
-    hides_scratch: bool = False  # one that is still to be read is hidden from the player
+    # Apart from the hidden piles, the player knows all that the routine's cells hold here.
+    is_in_plain_sight: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ class Program:
     slips: dict[
         str, tuple[Problem, str]
     ]  # by text that no piece has: the warning, and the text meant
-    callers_hide_scratch: bool  # as `Site.hides_scratch`, for the rules that wait on another
+    callers_hide_scratch: bool  # a rule that waits on another may hold a name that is hidden
+    lone_lose: Location | None  # a `lose`, if no statement ends the game in any other way
+    may_run_out: bool  # play may get past the last line
     has_turns: bool
     has_hidden_piles: bool
     is_approximate: bool  # an exploding die's tail was cut off

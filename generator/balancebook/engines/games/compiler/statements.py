@@ -249,8 +249,14 @@ class _Blocks:
         )
         for block in (*stores, is_in):
             asm.emit(i.CLEAR, block, block.size)
+        done = Label()
+        if it.where:
+            self.find_who_joins(it, first, is_in, done)
         asm.emit(i.TURN, 0)
-        with self.round_the_table(first) as player, asm.when(player.takes_part(it)):
+        with (
+            self.round_the_table(first) as player,
+            asm.when(asm.load(is_in, player.frame.player("`together`")) if it.where else 1),
+        ):
             me = player.frame.player("`together`")
             asm.emit(i.PUT, is_in, me, 1)
             asm.emit(i.PUT, stores[0], me, i.NO_OPTION)
@@ -275,8 +281,19 @@ class _Blocks:
                         choices.announce(player.frame, choice, decision)
                         asm.place(no_option)
                     else:
-                        player.carry_out(choice, decision, no_option)
-                        player.block(it.body[1:], it.at)
+                        go = replace(player, exits=Exits(self.exits.stop, Label()))
+                        go.carry_out(choice, decision, no_option)
+                        go.block(it.body[1:], it.at)
+                        asm.place(go.exits.next)
+        asm.place(done)
+
+    def find_who_joins(self, it: st.Seats, first: Operand, is_in: Cell, if_nobody: Label) -> None:
+        asm = self.frame.asm
+        has_anyone = asm.copy(0)
+        with self.round_the_table(first) as player, asm.when(player.takes_part(it)):
+            asm.emit(i.PUT, is_in, player.frame.player("`together`"), 1)
+            asm.emit(i.MOVE, has_anyone, 1)
+        asm.jump_unless(has_anyone, if_nobody)
 
     def carry_out(self, it: st.Choice, decision: Decision, no_option: Label) -> None:
         frame, asm, done = self.frame, self.frame.asm, Label()

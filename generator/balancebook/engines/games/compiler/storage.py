@@ -16,8 +16,9 @@ from balancebook.engines.games.compiler.streams import Runs
 from balancebook.engines.games.compiler.values import Value, is_pool
 from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.rules.definition import Definition, Pile
-from balancebook.engines.games.rules.statements import Routine
+from balancebook.engines.games.rules.statements import Location, Routine
 from balancebook.language.objects import Object
+from balancebook.language.syntax import Node
 
 # `kept = join(kept, card)` asks for more room in every pass.
 _MOST_ENLARGEMENTS = 2
@@ -56,6 +57,9 @@ class Learned:
     kinds: Entries = ()  # that a pile may hold
     shapes: dict[tuple[Routine, str], Shape] = field(default_factory=dict)
     numbers: set[Fraction] = field(default_factory=set)  # on its dice and in its ranges
+    # Calls of a formula with several seats: those that go seat by seat, and those that must not.
+    seat_by_seat: dict[Node, Location] = field(default_factory=dict)
+    pooled_calls: frozenset[Node] = frozenset()
     is_stale: bool = False
 
     def admit(self, entries: Entries) -> None:

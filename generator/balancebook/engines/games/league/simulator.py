@@ -54,7 +54,8 @@ class Simulator:
         if rows[-1, STATUS] == i.FAULTED:
             seed = int(seeds[len(rows) - 1])
             match = Match(player.seating, seed)
-            match.play_out()
+            # A learner in training would not make the same moves again.
+            match.play_out(player.moves)
             if player.seating.minds:
                 raise match.fault()
             seats = ",".join(player.seating.line_up)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.bots.gradient import explore, learn
+from balancebook.engines.games.bots.bans import leads_to_ban, rule_out
+from balancebook.engines.games.bots.gradient import explore, learn, record
 from balancebook.engines.games.bots.layout import Brain, Desk, View
 from balancebook.engines.games.bots.policy import observe, sampled, weigh_options
 from balancebook.engines.games.bots.recall import recall_events, start_recall
@@ -51,7 +52,8 @@ class Table(Record):
     keeps_log: bool
     recalls: bool  # some bot keeps track of hidden pieces
     learns: bool  # the pupil is in training
-    searches: bool
+    looks_ahead: bool  # some bot makes up worlds
+    minds_bans: bool  # the pupil could be left with only its banned option
     logs_options: bool
     logs_positions: bool
     most_work: int  # for all the games of one call
@@ -61,6 +63,8 @@ class Table(Record):
     has_answer: bool  # for the choice that it stopped at
     answer: int  # the option to take, or -1 for the bot's own
     choices: int
+    status: int  # why it stopped
+    recalled: int  # where the events start that no bot has taken in
     node: int  # in the guide
     games: int  # how many have been played
     work: int
@@ -104,10 +108,20 @@ def _thought_out(
     if option < 0:
         observe(code, m, view, desk)
         weigh_options(code, m, view, brain, desk, rng, learns)
-        taken = (
-            explore(m, view, brain, desk, m[code[m[i.PC]].b], rng) if learns else sampled(desk, rng)
-        )
-        option = thought.first_option + taken * thought.stride
+        while True:
+            taken, is_a_slip = sampled(desk, rng), False
+            if learns:
+                taken, is_a_slip = explore(desk, taken, rng)
+            option = thought.first_option + taken * thought.stride
+            if not (
+                table.minds_bans
+                and bot == PUPIL
+                and leads_to_ban(code, m, view, brain, desk, rng, option)
+                and rule_out(desk, taken)
+            ):
+                break
+        if learns:
+            record(m, view, brain, desk, m[code[m[i.PC]].b], taken, is_a_slip)
     return option
 
 
@@ -125,15 +139,20 @@ def _play_on(
     usual: Brain,
     other: Brain,
     desk: Desk,
+    moves: Vector[int],
 ) -> int:
+    status = table.status
     while True:
         allowed = m[i.AUTOPLAYS] = table.move_cap - table.choices if table.is_all_random else 0
-        logged = m[i.LOG_AT]
+        if status != i.AT_CHANCE:
+            table.recalled = m[i.LOG_AT]
         status = run(code, m, chance, whims)
-        if table.recalls:
-            recall_events(m, view, logged)
-        if not table.keeps_log:
-            m[i.LOG_AT] = logged
+        # A player cannot tell where the machine stops for a roll, so that must not split the events.
+        if status != i.AT_CHANCE:
+            if table.recalls:
+                recall_events(m, view, table.recalled)
+            if not table.keeps_log:
+                m[i.LOG_AT] = table.recalled
         table.choices += allowed - m[i.AUTOPLAYS]
         if status == i.AT_CHANCE and not table.is_scripted:
             _follow_chance(code, m, chance, guide, table)
@@ -156,7 +175,7 @@ def _play_on(
         if option < -1:
             return i.FAULTED
         if (
-            table.searches
+            table.looks_ahead
             and view.sites[view.site_at[m[i.PC]]].is_together
             and not m[code[m[i.PC]].c]
         ):
@@ -175,6 +194,7 @@ def _play_on(
                 log(m, i.OFFERED, 0, m[i.PC], m[m[i.OPTIONS] + place], int(place == option), place)
         if len(guide.target):
             table.node = guide.target[guide.first_edge[table.node] + option]
+        moves[table.choices] = option
         table.choices += 1
         take(code, m, m[m[i.OPTIONS] + option])
 
@@ -197,11 +217,13 @@ def play_games(
     usual_arrays: Brain,
     other_arrays: Brain,
     desk_arrays: Desk,
+    moves: Vector[int],
 ) -> None:
     """Play a game for each seed, from the memory in `start`, until one meets a fault or the work runs out.
 
     Rolls and bots have separate random numbers, so that line-ups on one seed get much the same luck.
     A game is scored as it stands after as many turns as its `stops` says, unless that is -1.
+    `moves` gets the options that the last game took, unless the interpreter took them at random.
     """
     m, view, desk = pointer(memory), pointers(view_arrays), pointers(desk_arrays)
     usual, other = pointers(usual_arrays), pointers(other_arrays)
@@ -214,6 +236,7 @@ def play_games(
             m[i.STOPS_AT_CHANCE] = len(guide.target) > 0 or table.is_scripted
             chance[0] = seeds[game]
             whims[0] = random_bits(chance)
+            table.status = i.AT_CHOICE
             table.choices = table.node = desk.thought[0].work = 0
             if table.recalls:
                 start_recall(m, view)
@@ -230,7 +253,9 @@ def play_games(
             usual,
             other,
             desk,
+            pointer(moves),
         )
+        table.status = status
         if table.learns and status != i.FAULTED:
             learn(m, view, other, desk)
         width = table.ending_width

@@ -1,6 +1,7 @@
 """Play one game, a choice at a time."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +34,8 @@ class Match:
         (self.ending,) = self._player.play(self._seed)
         self.status = int(self.ending[STATUS])
         self._player.table.is_resuming = True
+        if self.status == i.AT_CHANCE:
+            return  # the bots have yet to take in the events
         is_cut = self.memory[i.LOG_AT] > self.memory[i.LOG_END]
         self.events += self._player.machine.take_events().tolist()
         if is_cut:
@@ -100,6 +103,9 @@ class Match:
         story = f"The play that led there: {moves}" if lines else "This is before any move."
         return DesignError(replace(it, story=story) for it in self._player.machine.fault())
 
-    def play_out(self) -> None:
+    def play_out(self, moves: Iterable[int] = ()) -> None:
+        """With these moves first, and then the bots' own."""
+        for option in moves:
+            self.take(option)
         while self.status == i.AT_CHOICE:
             self.take()

@@ -60,22 +60,24 @@ class Narrator:
     def sees(self, seers: int) -> bool:
         return not self.seat or bool(seers >> (self.seat - 1) & 1)
 
+    def notices(self, event: Event) -> bool:
+        """Anything else must not even split a sentence in two."""
+        return bool(event[5]) if event[0] == i.MOVED else self.sees(event[1])
+
     def lines(self, events: Sequence[Event]) -> list[str]:
         runs: list[list[Event]] = []
-        for _, run in groupby(events, _run_of):
+        for _, run in groupby(filter(self.notices, events), _run_of):
             first, *others = run
             if runs and (first[0] == i.MEMBER or (first[0] == i.SHOWN and first[4] >= 0)):
                 runs[-1].append(first)
             else:
                 runs.append([first, *others])
-        return [line for run in runs if (line := self._sentence(run))]
+        return [self._sentence(run) for run in runs]
 
     def _sentence(self, run: list[Event]) -> str:
         kind, seers, a, b, c, d = run[0]
         if kind == i.MOVED:
             return self._moved(run)
-        if not self.sees(seers):
-            return ""
         match kind:
             case i.BEGAN_TURN:
                 return f"{player(a)}'s turn." if a else "Everyone chooses at once."
@@ -123,8 +125,6 @@ class Narrator:
     def _moved(self, run: list[Event]) -> str:
         _, seers, source, destination, *_ = run[0]
         pieces = self._pieces(run)
-        if not pieces.total():
-            return ""
         what = (
             pieces_in_words(pieces)
             if self.sees(seers)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.layout import AT_RANDOM, NO_BAN
 from balancebook.engines.games.bots.minds import Minds, new_desk, no_minds
 from balancebook.engines.games.machine.games import (
     BEST,
@@ -56,30 +57,45 @@ class Seating:
         )
 
 
+def _may_be_cornered(seating: Seating) -> bool:
+    """Whether one choice could lead the pupil to another that offers only what it is barred from."""
+    if not seating.minds or PUPIL_NAME not in seating.line_up:
+        return False
+    sites = seating.image.program.sites.values()
+    return any(
+        ban not in (NO_BAN, AT_RANDOM) and not site.is_together and not site.may_pass
+        for ban, site in zip(seating.minds.other.bans.tolist(), sites, strict=True)
+    )
+
+
 class Player:
     """Plays on one machine, so it serves one thread."""
 
     def __init__(self, seating: Seating, events: int = 0) -> None:
         image = seating.image
-        recalls, searches = (
-            bool(seating.minds) and image.program.has_hidden_piles,
-            "search" in seating.line_up,
-        )
+        recalls = bool(seating.minds) and image.program.has_hidden_piles
+        searches = "search" in seating.line_up
+        minds_bans = _may_be_cornered(seating)
         self.seating, self.machine = seating, image.machine(events or _EVENTS_TO_RECALL * recalls)
         self._minds, self._guide = seating.minds or no_minds(), seating.guide or no_guide()
-        self.desk = new_desk(self._minds, image, searches)
+        self.desk = new_desk(self._minds, image, searches, searches or minds_bans)
+        self._moves = np.empty(seating.move_cap, np.int32)
         self._start = self.machine.memory[: image.program.declared[1]].copy()
         self._rngs = np.zeros(1, np.uint64), np.zeros(1, np.uint64)
         self._spare = np.empty(image.longest_position, np.uint8)
         self.table = blank(Table)
         self.table.move_cap, self.table.ending_width = seating.move_cap, image.program.ending_width
         self.table.is_all_random = set(seating.line_up) == {"random"} and not events
-        self.table.keeps_log, self.table.recalls, self.table.searches = (
-            bool(events),
-            recalls,
-            searches,
-        )
+        self.table.keeps_log = bool(events)
+        self.table.recalls = recalls
+        self.table.looks_ahead = searches or minds_bans
+        self.table.minds_bans = minds_bans
         self.table.most_work = 2**62
+
+    @property
+    def moves(self) -> list[int]:
+        """The options that the last game took. Random play in every seat leaves no record."""
+        return [] if self.table.is_all_random else self._moves[: self.table.choices].tolist()
 
     def play(self, seeds: Array, stops: Array = None) -> Array:
         """A row for each game that was played. The last may have met a fault."""
@@ -107,5 +123,6 @@ class Player:
             self._minds.usual,
             self._minds.other,
             self.desk,
+            self._moves,
         )
         return results[: table.games]

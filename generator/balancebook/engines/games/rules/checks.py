@@ -1,6 +1,6 @@
 """Follow every path through the rules, to find names that are read too early and secrets that leak."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
@@ -20,7 +20,7 @@ from balancebook.engines.games.rules.secrets import (
     merged,
 )
 from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
-from balancebook.engines.games.rules.warnings import never_reached, never_read
+from balancebook.engines.games.rules.warnings import backward_signs, never_reached, never_read
 from balancebook.language import syntax
 from balancebook.language.objects import Pool
 from balancebook.language.syntax import Node
@@ -35,26 +35,30 @@ class Checked:
     """What the compiler needs to know of secrets, and the warnings."""
 
     rolls: dict[Statement, Audience] = field(default_factory=dict)  # who sees a statement's rolls
-    visible: dict[Statement, set[str]] = field(default_factory=dict)  # scratch names, at a choice
+    visible: dict[st.Choice, set[str]] = field(default_factory=dict)  # scratch names, at a choice
     # Names that a player who chooses may not see: at each choice, and in each routine while it follows another.
     unseen: dict[Statement, set[str]] = field(default_factory=dict)
+    veiled: set[str] = field(default_factory=set)  # the names of choices; see `veils`
+    # Choices that are made while a `together` holds another player's secret.
+    beside_secrets: set[str] = field(default_factory=set)
     reached: set[Statement] = field(default_factory=set)  # not those that a param switches off
+    may_run_out: bool = False  # play may get past the last line, or `stop` short of it
     warnings: list[Problem] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class _Context:
+class Context:
     scratch: frozenset[str]
     labels: frozenset[str]
     me: Seat | None
     condition: Seers  # those who know that play came this way
     loop: Loop | None = None
 
-    def under(self, seers: Seers) -> "_Context":
+    def under(self, seers: Seers) -> "Context":
         return replace(self, condition=both(self.condition, seers))
 
 
-class _Checker:
+class Checker:
     def __init__(self, game: Definition) -> None:
         self.game, self.found, self.problems = game, Checked(), Problems()
         self.read: dict[Routine, set[str]] = {}
@@ -75,16 +79,14 @@ class _Checker:
                     self.game.label_names(self.routine),
                 )
                 known = Knowledge(dict(zip(self.routine.parameters, arguments, strict=True)))
-                self.block(
-                    self.routine.body,
-                    known,
-                    _Context(frozenset(scratch), frozenset(labels), me, condition),
-                )
+                context = Context(frozenset(scratch), frozenset(labels), me, condition)
+                end = self.block(self.routine.body, known, context)
+                self.found.may_run_out |= bool(end) and self.routine is self.game.main
 
-    def view(self, known: Knowledge, context: _Context) -> Viewpoint:
+    def view(self, known: Knowledge, context: Context) -> Viewpoint:
         return Viewpoint(self.game, context.scratch, context.me, known)
 
-    def reads(self, known: Knowledge, context: _Context, *nodes: Node | None) -> Seers:
+    def reads(self, known: Knowledge, context: Context, *nodes: Node | None) -> Seers:
         """Who sees all of these. Raises DesignError if they read a name that may not be set."""
         for name in (it for node in nodes if node for it in syntax.names_in(node)):
             if name in context.scratch:
@@ -108,7 +110,7 @@ class _Checker:
         return refuse(f"`{name}` may not have been set yet", hint)
 
     def tests(
-        self, statement: Statement, known: Knowledge, context: _Context, *nodes: Node | None
+        self, statement: Statement, known: Knowledge, context: Context, *nodes: Node | None
     ) -> Seers:
         """Like `reads`, for a statement that may roll."""
         seers = self.reads(known, context, *nodes)
@@ -117,12 +119,12 @@ class _Checker:
         self.found.rolls[statement] = max(audience, before, key=_WIDEST_FIRST.index)
         return seers
 
-    def audience(self, seers: Seers, known: Knowledge, context: _Context) -> Audience:
+    def audience(self, seers: Seers, known: Knowledge, context: Context) -> Audience:
         if seers is None:
             return "everyone"
         return "me" if context.me and self.view(known, context).can_see(seers) else "nobody"
 
-    def sets(self, name: str, seers: Seers, known: Knowledge, context: _Context) -> Knowledge:
+    def sets(self, name: str, seers: Seers, known: Knowledge, context: Context) -> Knowledge:
         stale = [
             anchor
             for anchor in known.named_anchors()
@@ -131,7 +133,7 @@ class _Checker:
         known = known.without_anchors(stale) if stale else known
         return known.with_name(name, seers) if name in context.scratch else known
 
-    def block(self, block: Block, known: Path, context: _Context) -> Path:
+    def block(self, block: Block, known: Path, context: Context) -> Path:
         for statement in block:
             if known is None:
                 self.skip(statement, is_switched_off=False)
@@ -162,7 +164,7 @@ class _Checker:
         if not is_switched_off:
             self.dead.setdefault(statement)
 
-    def statement(self, it: Statement, known: Knowledge, context: _Context) -> Path:
+    def statement(self, it: Statement, known: Knowledge, context: Context) -> Path:
         match it:
             case st.Assign():
                 return self.assign(it, known, context)
@@ -198,6 +200,7 @@ class _Checker:
                     "`next` is outside any loop", "write `stop` to leave a rule or an effect"
                 )
             case st.Jump():
+                self.found.may_run_out |= it.word == "stop" and self.routine is self.game.main
                 return None
             case st.Choice():
                 return self.choice(it, known, context)
@@ -205,7 +208,7 @@ class _Checker:
                 return self.call(it, known, context)
         return self.piles(it, known, context)
 
-    def assign(self, it: st.Assign, known: Knowledge, context: _Context) -> Knowledge:
+    def assign(self, it: st.Assign, known: Knowledge, context: Context) -> Knowledge:
         base, index = st.indexed(it.target)
         assert isinstance(base, syntax.Name | syntax.Field)
         was_read = base.name in self.read[self.routine]
@@ -222,14 +225,14 @@ class _Checker:
         size = both(self.view(known, context).of_size(it.value), context.condition)
         return after.with_size(base.name, size)
 
-    def is_surely(self, node: Node | None, context: _Context, truth: bool) -> bool:
+    def is_surely(self, node: Node | None, context: Context, truth: bool) -> bool:
         """Whether a condition, a count or a pool is always, or never, above nothing."""
         found = self.game.constant(node, context.scratch) if node else None
         if isinstance(found, Pool):
             return bool(found.size) == truth
         return isinstance(found, Fraction) and bool(found) == truth
 
-    def branches(self, it: st.If, known: Knowledge, context: _Context) -> Path:
+    def branches(self, it: st.If, known: Knowledge, context: Context) -> Path:
         ends: list[Path] = []
         for branch in it.branches:
             if self.is_surely(branch.condition, context, truth=False):
@@ -251,8 +254,8 @@ class _Checker:
         self,
         it: st.Repeat | st.For | st.Seats,
         known: Knowledge,
-        context: _Context,
-        one_pass: Callable[[Knowledge, _Context], Path],
+        context: Context,
+        one_pass: Callable[[Knowledge, Context], Path],
         may_skip: bool = True,
         runs_out: bool = True,
         leave: Callable[[Knowledge], Knowledge] = lambda known: known,
@@ -271,11 +274,11 @@ class _Checker:
                 return after and leave(after_secret_jumps(it, loop, "stop", after))
             known = again
 
-    def repeat(self, it: st.Repeat, known: Knowledge, context: _Context) -> Path:
+    def repeat(self, it: st.Repeat, known: Knowledge, context: Context) -> Path:
         if it.times:
             context = context.under(self.tests(it, known, context, it.times))
 
-        def one_pass(start: Knowledge, each: _Context) -> Path:
+        def one_pass(start: Knowledge, each: Context) -> Path:
             return self.block(it.body, start, each.under(self.tests(it, start, each, it.condition)))
 
         is_endless = self.is_surely(it.condition, context, truth=True) or not (
@@ -284,13 +287,15 @@ class _Checker:
         may_skip = not self.is_surely(it.times, context, truth=True)
         return self.loop(it, known, context, one_pass, may_skip, runs_out=not is_endless)
 
-    def seats(self, it: st.Seats, known: Knowledge, context: _Context) -> Path:
+    def seats(self, it: st.Seats, known: Knowledge, context: Context) -> Path:
         inner = replace(context.under(self.reads(known, context, it.first)), me=(it, 0))
 
-        def one_pass(start: Knowledge, each: _Context) -> Path:
-            if it.form == "together":
-                each = replace(each, loop=context.loop)
-            return self.block(it.body, start, each.under(self.tests(it, start, each, it.where)))
+        def one_pass(start: Knowledge, each: Context) -> Path:
+            end = self.block(it.body, start, each.under(self.tests(it, start, each, it.where)))
+            if it.form == "together" and each.loop:
+                self.found.may_run_out |= bool(each.loop.stops) and not context.loop
+                each.loop.pass_stops_to(context.loop)
+            return end
 
         if it.form == "together" and isinstance(first := it.body[0], st.ChooseFrom):
             pile = self.view(known, inner).pile_of(first.source)
@@ -308,20 +313,21 @@ class _Checker:
             lambda end: end.without_anchors([it]),
         )
 
-    def choice(self, it: st.Choice, known: Knowledge, context: _Context) -> Path:
+    def strategies_at(self, it: st.Choice) -> Iterator[tuple[Node, Location]]:
+        for plans in self.game.strategies.values():
+            if isinstance(plan := plans.get(it.name, ()), Written):
+                yield plan.tree, plan.at
+            else:
+                yield from ((entry.condition, entry.at) for entry in plan if entry.condition)
+
+    def choice(self, it: st.Choice, known: Knowledge, context: Context) -> Path:
         view = self.view(known, context)
         visible = {name for name, seers in known.names.items() if view.can_see(seers)}
         self.found.unseen.setdefault(it, set()).update(known.names.keys() - visible)
         self.found.visible[it] = visible & self.found.visible.get(it, visible)
         naming = replace(context, scratch=context.scratch | {it.name})
-        for plan in (plans[it.name] for plans in self.game.strategies.values() if it.name in plans):
-            entries = (
-                [(plan.tree, plan.at)]
-                if isinstance(plan, Written)
-                else [(p.condition, p.at) for p in plan]
-            )
-            for node, at in entries:
-                self.must_see(node, at, known.with_name(it.name, None), naming)
+        for node, at in self.strategies_at(it):
+            self.must_see(node, at, known.with_name(it.name, None), naming)
         if isinstance(it, st.ChooseLabel):
             chosen = known.with_name(it.name, None) if it.name in context.labels else known
             ends = []
@@ -351,9 +357,7 @@ class _Checker:
             ends.append(self.block(it.otherwise or (), known, context))
         return merged(*ends)
 
-    def must_see(
-        self, node: Node | None, at: Location, known: Knowledge, context: _Context
-    ) -> None:
+    def must_see(self, node: Node | None, at: Location, known: Knowledge, context: Context) -> None:
         try:
             view = self.view(known, context)
             if node and context.me and not view.can_see(self.reads(known, context, node)):
@@ -366,7 +370,7 @@ class _Checker:
         except DesignError as error:
             self.problems.extend(at.placed(error))
 
-    def call(self, it: st.Follow | st.Do, known: Knowledge, context: _Context) -> Knowledge:
+    def call(self, it: st.Follow | st.Do, known: Knowledge, context: Context) -> Knowledge:
         def passed(seers: Seers) -> Seers:
             audience = self.audience(seers, known, context)
             return {"everyone": None, "me": frozenset([_CALLER]), "nobody": NOBODY}[audience]
@@ -392,7 +396,7 @@ class _Checker:
         self.waiting += [(routine, *call) for routine in routines]
         return replace(known.without_anchors(known.named_anchors()), shown={})
 
-    def piles(self, it: Statement, known: Knowledge, context: _Context) -> Knowledge:
+    def piles(self, it: Statement, known: Knowledge, context: Context) -> Knowledge:
         view = self.view(known, context)
         if isinstance(it, st.PassPile):
             return replace(
@@ -421,9 +425,10 @@ def _names_and_fields(node: Node) -> set[str]:
 
 def check_paths(game: Definition) -> Checked:
     """The game's names must have been checked. Raises DesignError with every mistake found."""
-    checker = _Checker(game)
+    checker = Checker(game)
     checker.run()
     checker.problems.stop_if_any()
     checker.found.warnings += never_reached(game, checker.found.reached, checker.dead)
     checker.found.warnings += never_read(game, checker.read)
+    checker.found.warnings += backward_signs(game)
     return checker.found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from balancebook.core import limits as core_limits
@@ -12,6 +13,7 @@ from balancebook.engines.games.rules.statements import Location
 _STRAIGHT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _CURLY = r"\u2018(?:(?<=\w)\u2019(?=\w)|[^\u2019])*\u2019|\u201c[^\u201d]*\u201d"
 _QUOTED = f"{_STRAIGHT}|{_CURLY}"
+_TAB_WIDTH, _OTHER_TAB_WIDTHS = 4, (2, 3, 8)
 _MARK = re.compile(rf"{_QUOTED}|[#:;()\[\]]")
 _LABEL = re.compile("['\"\u2018\u201c]")
 _ELSE = re.compile(r"else\b|elif\b(?!\s*[-+]?=)")
@@ -35,7 +37,7 @@ class _Line:
     text: str
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str, tab_width: int) -> Iterator[_Line]:
     """Without comments and blank lines. A line goes on for as long as a bracket is open."""
     unfinished, depth = None, 0
     for number, typed in enumerate(text.replace("\r\n", "\n").split("\n")):
@@ -47,7 +49,7 @@ def _lines(text: str) -> Iterator[_Line]:
         if unfinished:
             unfinished.text += f" {typed.strip()}"
         elif typed.strip():
-            spaced = typed.expandtabs(4)
+            spaced = typed.expandtabs(tab_width)
             unfinished = _Line(number, len(spaced) - len(spaced.lstrip()), typed.strip())
         if unfinished and depth <= 0:
             yield unfinished
@@ -88,15 +90,13 @@ def _nest(clauses: list[Clause], block: list[Clause]) -> int:
     return len(opened)
 
 
-def read_clauses(text: str, at: Location) -> list[Clause]:
-    """Raises DesignError for every line that is wrongly indented."""
-    core_limits.check(text.count("\n") + text.count(";"), limits.LINES, "lines of rules")
+def _nested(text: str, at: Location, tab_width: int) -> list[Clause]:
     top: list[Clause] = []
     problems = Problems()
     # Each open block's indent, its clauses, and how deep it is.
     blocks: list[tuple[int, list[Clause], int]] = []
     above, depth = None, 0
-    for line in _lines(text):
+    for line in _lines(text, tab_width):
         if not (clauses := list(_cut(line, at))):
             continue
         if not blocks:
@@ -122,3 +122,26 @@ def read_clauses(text: str, at: Location) -> list[Clause]:
             )
     problems.stop_if_any()
     return top
+
+
+def _depths(clauses: list[Clause], depth: int = 0) -> Iterator[tuple[Location, int]]:
+    for clause in clauses:
+        yield clause.at, depth
+        yield from _depths(clause.block, depth + 1)
+
+
+def read_clauses(text: str, at: Location) -> list[Clause]:
+    """Raises DesignError for every line that is wrongly indented, or that editors would show differently."""
+    core_limits.check(text.count("\n") + text.count(";"), limits.LINES, "lines of rules")
+    clauses = _nested(text, at, _TAB_WIDTH)
+    readings = []
+    for width in _OTHER_TAB_WIDTHS if "\t" in text else ():
+        with suppress(DesignError):
+            readings.append([depth for _, depth in _depths(_nested(text, at, width))])
+    for (place, depth), *others in zip(_depths(clauses), *readings, strict=True):
+        if any(it != depth for it in others):
+            raise place.error(
+                "which block the line belongs to depends on how wide a tab is",
+                "indent every line with spaces alone",
+            )
+    return clauses

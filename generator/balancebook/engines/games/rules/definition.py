@@ -25,6 +25,7 @@ BUILT_IN = (*SEAT_NAMES, "everyone", "players")
 class Pile:
     holds: Pool
     seen_by: SeenBy
+    says_who_sees: bool  # `seen_by` was written, and is not just the default
 
 
 @dataclass(frozen=True)

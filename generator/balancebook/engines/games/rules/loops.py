@@ -21,6 +21,14 @@ class Loop:
     # Each `stop` or `next` that runs under a condition on something hidden, and who knows if it did.
     secret_jumps: list[tuple[st.Jump, Seers]] = field(default_factory=list)
 
+    def pass_stops_to(self, outer: "Loop | None") -> None:
+        """A `stop` inside `together` leaves the loop around it, or else the routine."""
+        if outer:
+            outer.stops += self.stops
+            outer.secret_jumps += [it for it in self.secret_jumps if it[0].word == "stop"]
+        self.stops = []
+        self.secret_jumps = [it for it in self.secret_jumps if it[0].word != "stop"]
+
 
 def after_secret_jumps(it: Statement, loop: Loop, word: str, known: Knowledge) -> Knowledge:
     """A name that a jump may have kept from being set tells whether the jump was taken."""

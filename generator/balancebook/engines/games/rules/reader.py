@@ -238,6 +238,12 @@ class _Reader:
         if left[-1] in "*/":
             name = left.rstrip("*/ ")
             raise refuse(f"there is no `{left[-1]}=`", f"write `{name} = {name} {left[-1]} …`")
+        if backward := re.fullmatch(r"=([-+])\s+(.+)", words.text[equals.start :]):
+            if left[-1] not in "+-":
+                sign, amount = backward.groups()
+                verb, alone = ("add to", amount) if sign == "+" else ("take from", f"-{amount}")
+                hint = f"to {verb} it write `{left} {sign}= {amount}`; to set it write `{left} = {alone}`"
+                raise refuse(f"there is no `={sign}`", hint)
         operator: Literal["", "+", "-"] = "+" if left[-1] == "+" else "-" if left[-1] == "-" else ""
         target = expression(left.removesuffix(operator))
         if isinstance(target, syntax.Name):

@@ -202,6 +202,11 @@ def name_set_by(statement: Statement) -> str:
     return statement.name if isinstance(statement, For | ChooseFrom | Draw) else ""
 
 
+def pile_name(node: Node | None) -> str:
+    """Of `hand` or `left.hand`. The box, and anything that is no name, has none."""
+    return node.name if isinstance(node, syntax.Name | syntax.Field) else ""
+
+
 def indexed(target: Node) -> tuple[Node, Node | None]:
     """`x[i]` as `x` and `i`. Anything else has no index."""
     if isinstance(target, syntax.Call) and syntax.called(target) == "nth":

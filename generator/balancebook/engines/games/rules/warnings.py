@@ -1,5 +1,6 @@
-"""Warn of statements that can have no effect on play."""
+"""Warn of statements that can have no effect on play, or that may not mean what they seem to."""
 
+import re
 from collections.abc import Container, Iterator
 from itertools import pairwise
 
@@ -17,7 +18,7 @@ def never_reached(
     for routine in game.routines:
         for before, it in pairwise(st.walk(routine.body)):
             if it in dead and before in reached and it not in reached:
-                yield it.at.problem("play can never get here", hint)
+                yield it.at.problem("play can never get here", hint).doubtful()
 
 
 def never_read(game: Definition, read: dict[Routine, set[str]]) -> Iterator[Problem]:
@@ -27,9 +28,20 @@ def never_read(game: Definition, read: dict[Routine, set[str]]) -> Iterator[Prob
             name = st.name_set_by(it)
             if name in unread and isinstance(it, st.Assign | st.Draw):
                 unread.remove(name)
-                hint = (
-                    "check its spelling; to keep it all game, declare it under `table` or `player`"
-                )
-                if meant := closest(name, game.declared, cutoff=0.7):
-                    hint = f"did you mean `{meant}`?"
-                yield it.at.problem(f"`{name}` is set and never read", hint)
+                message = f"`{name}` is set and never read"
+                if meant := closest(name, [*game.declared, *sorted(names)], cutoff=0.7):
+                    hint = f"did you mean `{meant}`? If not, remove it or give it another name"
+                    yield it.at.problem(message, hint).doubtful()
+                else:
+                    hint = "check its spelling; to keep it all game, declare it under `table` or `player`"
+                    yield it.at.problem(message, hint)
+
+
+def backward_signs(game: Definition) -> Iterator[Problem]:
+    """`x=-1` is a usual way to set a name, but `x =-1` and `x=+1` may be meant to change it."""
+    for it in game.statements():
+        is_set = isinstance(it, st.Assign) and not it.operator
+        if is_set and (found := re.match(r"([^=]*?)(\s=-|\s*=\+)(.+)", it.at.text)):
+            name, sign, amount = found[1], found[2][-1], found[3]
+            hint = f"to change it write `{name} {sign}= {amount}`; if it is right, write `{name} = {sign}{amount}`"
+            yield it.at.problem(f"this sets `{name}` to {sign}{amount}", hint).doubtful()

@@ -5,7 +5,7 @@ import { weighOptions } from "./learner.js";
 import { GameMatch } from "./match.js";
 import { Narrator } from "./narration.js";
 
-const [MOST_WITHOUT_SEARCH, MOST_SHOWN, MOST_EVENTS] = [60, 500, 2_000];
+const [MOST_WITHOUT_SEARCH, MOST_SHOWN, MOST_LINES] = [60, 500, 1_000];
 
 /** @param {GameMatch} match @param {string} name */
 function face({ program, extras }, name) {
@@ -78,9 +78,9 @@ function area(match, narrator, seat) {
 /** @param {GameMatch} match @param {Scene} scene */
 function draw(match, { names, eyes, onMove }) {
   const narrator = new Narrator(match.program, names, eyes);
-  const start = Math.max(match.events.length - MOST_EVENTS, 0);
-  const since = Math.max(start, typeof eyes === "number" && match.hasSecrets ? match.lastChose[eyes] : Math.max(...match.lastChose));
-  const [earlier, lately] = [match.events.slice(start, since), match.events.slice(since)].map((it) => narrator.lines(it));
+  const since = typeof eyes === "number" && match.hasSecrets ? match.lastChose[eyes] : Math.max(...match.lastChose);
+  // Lines are cut, and not events, because the number of events is a secret.
+  const [earlier, lately] = [match.events.slice(0, since), match.events.slice(since)].map((it) => narrator.lines(it).slice(-MOST_LINES));
   const order = range(names.length).map((step) => (((typeof eyes === "number" && match.hasSecrets ? eyes : 0) + step) % names.length) + 1);
   return [
     ...(onMove ? [choice(match, narrator, onMove)] : []),

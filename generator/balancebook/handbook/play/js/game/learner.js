@@ -78,7 +78,8 @@ export function weighOptions(brain, match) {
   const { seen, hashed } = observed(brain, m, match.mover + 1);
   const start = site.choice * features;
   const standard = seen.map((it, n) => clamped((it - brain.centres[start + n]) * brain.scales[start + n], -FURTHEST, FURTHEST));
-  const menu = values.reduce((sum, it) => mixed(mixed(sum, it), 0), BigInt(site.choice + 1));
+  const named = values.map((it) => (site.encoding === LABEL && !site.pool && it !== i.PASS ? brain.label_rows[site.rows_at + it] : it));
+  const menu = named.reduce((sum, it) => mixed(mixed(sum, it), 0), BigInt(site.choice + 1));
   const key = BigInt.asIntN(64, mixed(menu, isOpen ? hashOfPosition(program.code, m) : hashed));
   const [tag, ...bonuses] = brain.table[Number(key & 0xffffn)] ?? [];
   const isKnown = tag === Number(key >> 33n) && bonuses.length === values.length;

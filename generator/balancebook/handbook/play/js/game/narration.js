@@ -52,16 +52,21 @@ export class Narrator {
     });
   }
 
+  /** Anything else must not even split a sentence in two. @param {number[]} event */
+  notices(event) {
+    return event[0] === i.MOVED ? event[5] > 0 : this.sees(event[1]);
+  }
+
   /** @param {number[][]} events */
   lines(events) {
     /** @type {number[][][]} */
     const runs = [];
-    for (const event of events) {
+    for (const event of events.filter((it) => this.notices(it))) {
       const last = runs.at(-1);
       if (last && continues(last[0], event)) last.push(event);
       else runs.push([event]);
     }
-    return runs.map((run) => (run[0][0] === i.MOVED ? this.moved(run) : this.sentence(run))).filter(Boolean);
+    return runs.map((run) => (run[0][0] === i.MOVED ? this.moved(run) : this.sentence(run)));
   }
 
   /** @param {number} address within a pile or a number */
@@ -80,7 +85,6 @@ export class Narrator {
   /** @param {number[][]} run */
   sentence(run) {
     const [[kind, seers, a, b, c, d], ...rest] = run;
-    if (!this.sees(seers)) return "";
     switch (kind) {
       case i.BEGAN_TURN: return a ? `${this.names[a - 1]}'s turn.` : "Everyone chooses at once.";
       case i.CHOSE: return this.chose(run);
@@ -104,7 +108,6 @@ export class Narrator {
   /** @param {number[][]} run */
   moved(run) {
     const [[, seers, source, destination], total] = [run[0], run.reduce((sum, it) => sum + it[5], 0)];
-    if (!total) return "";
     const what = this.sees(seers) ? this.pieces(run) : counted(total, "unseen piece");
     if (!source) return `Added to ${this.named(destination)}: ${what}.`;
     return destination ? `From ${this.named(source)} to ${this.named(destination)}: ${what}.` : `Removed from ${this.named(source)}: ${what}.`;

@@ -22,7 +22,8 @@ export function recall(program, m, events, first) {
 function takeIn(program, notes, events, seat) {
   const places = new Map(program.piles.map((it, place) => [it.address, place]));
   let unseen = 0;
-  events.forEach(([event, seers, a, b, kind, copies], at) => {
+  const noticed = events.filter((it) => (it[0] === i.MOVED ? it[5] : (it[1] >> seat) & 1));
+  noticed.forEach(([event, seers, a, b, kind, copies], at) => {
     const [source, destination] = [a, b].map((address) => notes[places.get(address) ?? -1]);
     const isSeen = (seers >> seat) & 1;
     if (event === i.PASSED) {
@@ -37,7 +38,7 @@ function takeIn(program, notes, events, seat) {
     } else if (event === i.MOVED && a !== b) {
       // Unseen pieces are counted together, because their split into kinds is secret too.
       unseen += copies;
-      const next = events[at + 1] ?? [];
+      const next = noticed[at + 1] ?? [];
       if (next[0] === event && next[2] === a && next[3] === b) return;
       movedUnseen(source, destination, unseen);
       unseen = 0;

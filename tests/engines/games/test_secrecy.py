@@ -1,0 +1,84 @@
+"""Two histories that look the same to a seat give it the same view, and the same move from every bot."""
+
+import os
+from dataclasses import replace
+
+import pytest
+
+from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.machine.match import Match
+from balancebook.engines.games.machine.narration import Narrator
+from support.games import with_any_weights
+from support.secret_writer import SEEN_BY, SecretWriter
+from support.watched_game import Luck, Plays, look_alikes
+
+CASES = int(os.environ.get("BALANCEBOOK_CASES", 40))
+FIRST = int(os.environ.get("BALANCEBOOK_FIRST_CASE", 0))
+
+
+def after(seating, history):
+    match = Match(seating, is_scripted=True)
+    for step in history:
+        match.take(step.place if isinstance(step, Luck) else match.options().index(step.option))
+    assert match.status == i.AT_CHOICE
+    return match
+
+
+def view_and_thoughts(seating, history):
+    match = after(seating, history)
+    narrator, options = Narrator(match.program, match.seat), match.options()
+    view = (
+        narrator.lines(match.events),
+        list(narrator.position(match.memory)),
+        list(narrator.scratch(match.memory, match.site)),
+        options,
+    )
+    made = len(match._player.moves)
+    match.take()
+    desk = match._player.desk
+    # All that it worked out must be the same, which is a finer test than the move alone.
+    return (
+        view,
+        options[match._player.moves[made]],
+        int(desk.thought[0].key),
+        desk.chances.tolist(),
+        desk.branches[: desk.thought[0].branches].tolist(),
+    )
+
+
+@pytest.mark.parametrize("case", range(FIRST, FIRST + CASES))
+def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
+    text = SecretWriter(case, players=3 if case % 4 == 0 else 2).design()
+    plays = Plays(designer.write(text), SEEN_BY)
+    _, simulator = with_any_weights(plays.spec.program)
+    for one, other in look_alikes(plays.some(60), 25):
+        for bot in ("learner", "search", "random"):
+            seating = simulator.seating([bot] * plays.spec.players)
+            assert view_and_thoughts(seating, one) == view_and_thoughts(seating, other), text
+
+
+def test_the_generated_games_have_secrets_worth_keeping(designer):
+    """Look-alikes stand at different places in the rules, and search looks ahead from some."""
+    places = searches = 0
+    for case in range(12):
+        plays = Plays(designer.write(SecretWriter(case).design()), SEEN_BY)
+        seating = with_any_weights(plays.spec.program)[1].seating(["search"] * 2)
+        for one, other in look_alikes(plays.some(30), 10):
+            places += after(seating, one).site is not after(seating, other).site
+            searches += bool(view_and_thoughts(seating, one)[-1])
+    assert places > 10
+    assert searches > 10
+
+
+def test_a_search_that_trusts_its_place_in_the_rules_is_caught(designer):
+    caught = 0
+    for case in range(12):
+        plays = Plays(designer.write(SecretWriter(case).design()), SEEN_BY)
+        program = plays.spec.program
+        sites = {pc: replace(it, is_in_plain_sight=True) for pc, it in program.sites.items()}
+        seating = with_any_weights(replace(program, sites=sites))[1].seating(["search"] * 2)
+        caught += any(
+            view_and_thoughts(seating, one) != view_and_thoughts(seating, other)
+            for one, other in look_alikes(plays.some(30), 10)
+        )
+    assert caught > 3

@@ -1,0 +1,57 @@
+"""Two histories that look the same to a seat give it the same page, and the same hint."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from balancebook.engines.games.bots.export import exported
+from balancebook.handbook.play.script import bundled
+from balancebook.kinds.game.playable import playable
+from balancebook.kinds.game.results import Results
+from balancebook.kinds.kind import Context, Request
+from support.games import with_any_weights
+from support.secret_writer import SEEN_BY, SecretWriter
+from support.watched_game import Luck, Plays, look_alikes
+
+CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
+MODULES = ("game/match.js", "game/narration.js", "game/learner.js", "game/drawing.js")
+
+
+@pytest.fixture(scope="module")
+def page(browser):
+    harness = Path(__file__).with_name("secrets.js").read_text(encoding="utf-8").rstrip(";\n")
+    with browser.new_page() as page:
+        modules = f"Object.assign({', '.join(map(bundled, MODULES))})"
+        page.add_script_tag(content=f"({harness})({modules});")
+        yield page
+
+
+def script_of(history):
+    """The middle of each outcome's share of the random numbers, and the options."""
+    luck = [
+        (sum(it.weights[: it.place]) + it.weights[it.place] / 2) / sum(it.weights)
+        for it in history
+        if isinstance(it, Luck)
+    ]
+    return luck, [it.option for it in history if not isinstance(it, Luck)]
+
+
+@pytest.mark.parametrize("case", range(CASES))
+def test_the_page_shows_nothing_that_its_seat_did_not_see(page, designer, case):
+    text = SecretWriter(f"page {case}", players=3 if case % 4 == 0 else 2).design()
+    plays = Plays(designer.write(text), SEEN_BY)
+    results = Results(plays.spec.model_copy(update={"bots": ("random",)}), Context("g", Request()))
+    found = playable(results)
+    learner = exported(with_any_weights(plays.spec.program)[0], plays.spec.program)
+    data = [json.loads(found.rules), json.loads(found.extras) | {"learner": learner}]
+    pairs = [list(map(script_of, it)) for it in look_alikes(plays.some(60), 25)]
+    call = """(text) => {
+      const [rules, extras, pairs] = JSON.parse(text);
+      return pairs.map((pair) => pair.map((it) => viewAfter(rules, extras, ...it)));
+    }"""
+    for one, other in page.evaluate(call, json.dumps([*data, pairs])):
+        assert one == other, text
+        assert one["luckLeft"] == 0
+        assert "Choose: " in one["page"]
