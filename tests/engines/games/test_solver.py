@@ -144,16 +144,12 @@ each player:
 
 
 @pytest.mark.parametrize(
-    ("peek", "chance"), [("", "1/2"), ("show secret to me", "1"), ("draw from deck to seen", "2/3")]
+    ("peek", "chance"), [("", "1/3"), ("show secret to me", "1"), ("draw from deck to seen", "1/2")]
 )
 def test_one_player_uses_what_they_saw_and_nothing_else(designer, peek, chance):
-    keys = "table = { deck = { holds = [1, 1, 2, 3], seen_by = 'nobody' }, secret = { seen_by = 'nobody' }, seen = {} }"
-    expected = {"2/3": Fraction(1, 2) * Fraction(1, 3) + Fraction(1, 2) * Fraction(2, 3)}.get(
-        chance, Fraction(chance)
-    )
-    assert designer.exact(game(GUESS.format(peek=peek), keys, 1), "g.win(bot='best', seat=1)") == [
-        str(expected)
-    ]
+    keys = "table = { deck = { holds = [1, 2, 3], seen_by = 'nobody' }, secret = { seen_by = 'nobody' }, seen = {} }"
+    design = game(GUESS.format(peek=peek), keys, 1)
+    assert designer.exact(design, "g.win(bot='best', seat=1)") == [chance]
 
 
 def test_a_hidden_die_stays_hidden(designer):

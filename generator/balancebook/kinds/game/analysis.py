@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from balancebook.core import words
+from balancebook.core.errors import DesignError
 from balancebook.core.report import Headline, Report, Section, Slice
+from balancebook.engines.games.machine.instructions import WINNERS
 from balancebook.engines.games.machine.narration import spaced
 from balancebook.kinds.game import best_play, exhibits, findings, ladder, lessons, options, wording
 from balancebook.kinds.game.playable import playable
@@ -12,7 +14,7 @@ from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.game.walkthrough import sample_game
 from balancebook.kinds.kind import Context
 
-# Where `best` must mix, other ways to play as well would give these other values.
+# Where `best` is just one of several ways to play as well, the others would change these.
 _ONE_OF_SEVERAL = ("picked",)
 
 
@@ -20,6 +22,9 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     results = Results(spec, context)
     if context.request.pilots:
         return Report({}, pilots=results.pilots())
+    if spec.no_winner and (graph := results.league.graph):
+        if not graph.ending_rows[:, WINNERS].any():
+            raise DesignError([spec.no_winner])
     report = Report(results.figures())
     if context.request.figures is not None:
         return report
@@ -30,7 +35,7 @@ def analyse(spec: GameSpec, context: Context) -> Report:
         findings=tuple(findings.notice(results)),
         headlines=_headlines(results),
         inputs=tuple(wording.inputs(results)),
-        arbitrary=_ONE_OF_SEVERAL if results.best and results.best.mixes else (),
+        arbitrary=_ONE_OF_SEVERAL if results.best and not results.best.are_ties_settled else (),
     )
     if not context.request.page:
         return report

@@ -100,9 +100,10 @@ def assumptions(results: Results) -> Iterator[str]:
         )
     if best := results.best:
         ties = (
-            "Where it must mix, this is one best way to play, and there may be others."
-            if best.mixes
-            else "Between equal options it takes the first."
+            "Between equal options it passes if it may, and never stalls. Otherwise it takes each "
+            "equally often; one of two opponents first keeps those that do best against random play."
+            if best.are_ties_settled
+            else "This is one best way to play, and there may be others."
         )
         yield f"Best play remembers all that it has seen, and expects best play in return. {ties}"
     if spec.team:

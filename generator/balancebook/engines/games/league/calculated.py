@@ -69,7 +69,7 @@ class Calculated:
         self.flow = flow.follow(graph, policy)
         _check_strategies(graph, line_up, self.flow.is_reached)
         self._fractions: list[Any] | None = None
-        is_approximate = self.flow.has_loops or (best and (best.mixes or graph.has_loops))
+        is_approximate = self.flow.has_loops or (best and (graph.has_loops or not best.is_even))
         if exact.is_possible(graph) and not is_approximate:
             with suppress(OverBudget):
                 self._fractions = exact.visits(graph, policy)

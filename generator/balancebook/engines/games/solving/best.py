@@ -1,7 +1,7 @@
 """Find best play, by whichever method the game needs."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,15 +13,18 @@ from balancebook.engines.games.machine import endings
 from balancebook.engines.games.machine.games import Guide
 from balancebook.engines.games.machine.instructions import SIDES
 from balancebook.engines.games.rules.definition import Aim
-from balancebook.engines.games.solving import exact, sequence_form
+from balancebook.engines.games.solving import exact
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.engines.games.solving.explorer import Room, explore
 from balancebook.engines.games.solving.flow import Flow, follow
 from balancebook.engines.games.solving.graph import Graph
-from balancebook.engines.games.solving.tree import unfolded
-from balancebook.engines.games.solving.values import Problem, find_values
+from balancebook.engines.games.solving.imperfect_information import sequence_form
+from balancebook.engines.games.solving.imperfect_information.tree import unfolded
+from balancebook.engines.games.solving.perfect_information.policy import OpenGame
+from balancebook.engines.games.solving.perfect_information.stalling import Stalls
 
 _WIDEST_MATRIX = 500
+_EVEN = 1e-11
 _UNSETTLED = "best play could not be worked out to nine digits"
 
 
@@ -38,15 +41,25 @@ class Best:
     situation: Array  # the same number for nodes that their player cannot tell apart
     is_tree: bool = False
     is_one_side: bool = False
+    are_ties_settled: bool = True  # if not, this is just one of the best ways to play
 
     @cached_property
     def flow(self) -> Flow:
         return follow(self.graph, self.policy)
 
     @cached_property
-    def mixes(self) -> bool:
-        is_choice = self.graph.actor[self.graph.source] > CHANCE
-        return bool((is_choice & (self.policy > 0) & (self.policy < 1)).any())
+    def is_even(self) -> bool:
+        """Whether the options that it takes at a choice are always taken equally often."""
+        (edges,) = np.nonzero((self.graph.actor[self.graph.source] > CHANCE) & (self.policy > 0))
+        source = self.graph.source[edges]
+        return bool((np.abs(self.policy[edges] * np.bincount(source)[source] - 1) < _EVEN).all())
+
+    @property
+    def keeps_secrets(self) -> bool:
+        """Whether a player may have to vary their choice so that it cannot be foreseen."""
+        return self.graph.image.program.seats > 1 and (
+            self.is_tree or bool(self.graph.widest_matrix)
+        )
 
     @property
     def guide(self) -> Guide:
@@ -68,17 +81,6 @@ class Best:
         return np.where(seat > width, -gaps, gaps)
 
 
-def _has_plain_matrices(graph: Graph) -> bool:
-    """Whether nothing is rolled between the two choices of a `together`."""
-    if not graph.is_blind.any():
-        return True
-    leads_to_blind = graph.is_blind[graph.target]
-    sources = np.unique(graph.source[leads_to_blind])
-    return bool(
-        (graph.actor[sources] > CHANCE).all() and leads_to_blind[graph.edges_of(sources)].all()
-    )
-
-
 def _with_secrets(graph: Graph, values: Array, level: float, room: Room) -> Best:
     if graph.has_loops:
         raise Unsolved(
@@ -88,40 +90,43 @@ def _with_secrets(graph: Graph, values: Array, level: float, room: Room) -> Best
         histories = room.positions
         tree = unfolded(explore(graph.image, Room(histories // 4), observes=True), histories)
         values = values[tree.origin, 0]
-        policy = sequence_form.best_policy(tree, values, histories // 40)
+        policy, are_ties_settled = sequence_form.best_policy(tree, values, histories // 40)
     except OverBudget:
         raise Unsolved(
             "something is hidden, and there are too many things that a player could have seen"
         ) from None
     for edges in tree.levels[::-1]:
         np.add.at(values, tree.graph.source[edges], policy[edges] * values[1:][edges])
-    return Best(tree.graph, policy, values[:, None], level, tree.situation, is_tree=True)
-
-
-def _in_the_open(graph: Graph, values: Array, level: float, room: Room, is_one_side: bool) -> Best:
-    situation, widest = np.arange(graph.size), 0
-    if graph.is_blind.any():
-        (blind,) = np.nonzero(graph.is_blind[graph.target])
-        situation[graph.target[blind]] = graph.target[graph.first_edge[graph.source[blind]]]
-        widest = int(graph.degree[np.append(graph.source[blind], graph.target[blind])].max())
-    if widest > _WIDEST_MATRIX:
-        raise Unsolved(f"players choose together from more than {_WIDEST_MATRIX} options")
-    problem = Problem(
-        graph.first_edge,
-        graph.target,
-        np.minimum(graph.actor, 1) if is_one_side else graph.actor,
-        graph.is_blind,
-        values,
-        graph.even_policy.copy(),
-        np.ones(graph.size, bool),
-        np.zeros((widest, widest)),
-        np.zeros((widest + 1, widest + 1)),
-        np.zeros(2 * widest, np.int64),
-        np.zeros(2 * widest),
+    return Best(
+        tree.graph,
+        policy,
+        values[:, None],
+        level,
+        tree.situation,
+        is_tree=True,
+        are_ties_settled=are_ties_settled,
     )
-    if not find_values(problem, *graph.components, float(np.abs(values).max()), room.operations):
-        raise Unsolved(_UNSETTLED)
-    return Best(graph, problem.policy, values, level, situation, is_one_side=is_one_side)
+
+
+def _open_policy(graph: Graph, aims: list[endings.Column], values: Array, room: Room) -> Array:
+    """It fills the values in. Raises Unsolved."""
+    if graph.widest_matrix > _WIDEST_MATRIX:
+        raise Unsolved(f"players choose together from more than {_WIDEST_MATRIX} options")
+    game = OpenGame(graph, values, room.operations)
+    are_opponents = len(aims) == 1 and bool((graph.actor == 2).any())
+    try:
+        game.find_values()
+        if not graph.widest_matrix and not graph.has_loops and exact.is_possible(graph):
+            columns = [list(map(Fraction, top.tolist(), bottom.tolist())) for top, bottom in aims]
+            with suppress(OverBudget):
+                return exact.best_policy(graph, columns, are_opponents)
+        return game.best_policy(are_opponents)
+    except OverBudget:
+        raise Unsolved(_UNSETTLED) from None
+    except Stalls:
+        raise Unsolved(
+            "a player who is ahead does better the longer they wait, so no way to play is the best"
+        ) from None
 
 
 def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
@@ -151,18 +156,12 @@ def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
     ends = np.stack([top / bottom for top, bottom in aims], 1)
     level = float(ends.min(initial=0) if is_one_side else (total or 0) / 2)
     values[graph.endings] = ends - level
-    if graph.has_secrets or not _has_plain_matrices(graph):
+    if graph.has_secrets:
         return _with_secrets(graph, values, level, room)
-    best = _in_the_open(graph, values, level, room, is_one_side)
-    if is_open and not graph.has_loops and exact.is_possible(graph):
-        columns = [list(map(Fraction, top.tolist(), bottom.tolist())) for top, bottom in aims]
-        signs = (
-            [(seat % len(aims), 1) for seat in range(seats)]
-            if is_one_side or len(aims) > 1
-            else [(0, 1), (0, -1)]
-        )
-        with suppress(OverBudget):
-            best.policy[:] = exact.best_policy(graph, columns, signs)
+    sides = replace(graph, actor=np.minimum(graph.actor, 1)) if is_one_side else graph
+    policy = _open_policy(sides, aims, values, room)
+    situation = np.where(graph.is_blind, -graph.start_of_choice - 1, np.arange(graph.size))
+    best = Best(graph, policy, values, level, situation, is_one_side=is_one_side)
     if graph.has_loops:
         _check(best)
     return best

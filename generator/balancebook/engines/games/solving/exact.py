@@ -1,5 +1,6 @@
 """Best play and visits in fractions, for a graph with no loops."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -26,33 +27,46 @@ def as_fraction(number: Any) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-def best_policy(graph: Graph, aims: list[list[Fraction]], signs: list[tuple[int, int]]) -> Array:
-    """`aims` has a column of the endings' values for each aim. Each seat has a column, and 1 or -1 for high or low."""
-    first_edge, target, weights, actors = (
-        it.tolist() for it in (graph.first_edge, graph.target, graph.value, graph.actor)
+def best_policy(graph: Graph, aims: list[list[Fraction]], are_opponents: bool) -> Array:
+    """By the rule for equal options that `ties` describes.
+
+    `aims` has the endings' values for each seat, or for just the first of two opponents.
+    """
+    first_edge, target, weights, actors, may_pass = (
+        it.tolist()
+        for it in (graph.first_edge, graph.target, graph.value, graph.actor, graph.may_pass)
     )
-    columns: list[list[Any]] = [[None] * graph.size for _ in aims]
-    for column, values in zip(columns, aims, strict=True):
+    # Two opponents have two more columns: the value when the first, or the second, meets random play.
+    columns: list[list[Any]] = []
+    for values in aims * 3 if are_opponents else aims:
+        columns.append([None] * graph.size)
         for node, value in zip(graph.endings.tolist(), values, strict=True):
-            column[node] = fmpq(value.numerator, value.denominator)
-    chosen = []
-    for node in graph.components.order.tolist():
-        first, last = first_edge[node : node + 2]
-        if actors[node] == CHANCE:
-            for column in columns:
-                column[node] = sum(
-                    column[target[edge]] * weights[edge] for edge in range(first, last)
-                ) / sum(weights[first:last])
-            if columns[0][node].height_bits() > FRACTION_BITS:
-                raise OverBudget
-        elif last > first:
-            own, sign = signs[actors[node] - 1]
-            values = [columns[own][it] for it in target[first:last]]
-            chosen.append(first + values.index(max(values) if sign > 0 else min(values)))
-            for column in columns:
-                column[node] = column[target[chosen[-1]]]
+            columns[-1][node] = fmpq(value.numerator, value.denominator)
+
+    def best_of(edges: Sequence[int], column: list[Any], pick: Any) -> list[int]:
+        best = pick(column[target[edge]] for edge in edges)
+        return [edge for edge in edges if column[target[edge]] == best]
+
     policy = np.where(graph.actor[graph.source] == CHANCE, graph.even_policy, 0.0)
-    policy[chosen] = 1
+    for node in graph.components.order.tolist():
+        edges, seat = range(first_edge[node], first_edge[node + 1]), actors[node]
+        if seat == CHANCE:
+            total = sum(weights[edges.start : edges.stop])
+            for column in columns:
+                column[node] = sum(column[target[edge]] * weights[edge] for edge in edges) / total
+        elif edges:
+            pick = min if are_opponents and seat == 2 else max
+            kept = best_of(edges, columns[0 if are_opponents else seat - 1], pick)
+            if may_pass[node] and kept[0] == edges[0]:
+                kept = kept[:1]
+            if are_opponents:
+                kept = best_of(kept, columns[seat], pick)
+            policy[kept] = 1 / len(kept)
+            for number, column in enumerate(columns):
+                taken = edges if are_opponents and number == 3 - seat else kept
+                column[node] = sum(column[target[edge]] for edge in taken) / len(taken)
+        if any(column[node].height_bits() > FRACTION_BITS for column in columns):
+            raise OverBudget
     return policy
 
 

@@ -66,6 +66,32 @@ class Graph:
         return np.repeat(np.arange(self.size, dtype=np.int32), self.degree)
 
     @cached_property
+    def may_pass(self) -> Array:
+        """A mask of the choices whose first option is Pass."""
+        found = self.actor > CHANCE
+        found[found] = self.value[self.first_edge[:-1][found]] == i.PASS
+        return found
+
+    @cached_property
+    def is_matrix(self) -> Array:
+        """A mask of the choices that another player answers blind."""
+        found = self.actor > CHANCE
+        found[found] = self.is_blind[self.target[self.first_edge[:-1][found]]]
+        return found
+
+    @cached_property
+    def widest_matrix(self) -> int:
+        return int(self.degree[self.is_matrix | self.is_blind].max(initial=0))
+
+    @cached_property
+    def start_of_choice(self) -> Array:
+        """For a blind choice between two players, the first choice of its `together`. Others are their own."""
+        found = np.arange(self.size)
+        rows = self.edges_of(np.flatnonzero(self.is_matrix))
+        found[self.target[rows]] = self.source[rows]
+        return found
+
+    @cached_property
     def endings(self) -> Array:
         return np.flatnonzero(self.actor == ENDING)
 

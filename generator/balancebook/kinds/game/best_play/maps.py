@@ -28,6 +28,7 @@ class _Choice:
     numbers: dict[str, Array]  # those that vary, with scratch names last
     options: list[str]
     taken: Array  # which of those options
+    has_ties: bool
 
 
 def _commonest(best: Best) -> _Choice | None:
@@ -55,7 +56,10 @@ def _commonest(best: Best) -> _Choice | None:
         if column.min() < column.max()
     }
     edges = graph.edges_of(nodes)
-    values, taken = endings.distinct(graph.value[edges[best.policy[edges] > 0]])
+    edges = edges[best.policy[edges] > 0]
+    # Of equal options, the map shows the first.
+    firsts = edges[np.unique(graph.source[edges], return_index=True)[1]]
+    values, taken = endings.distinct(graph.value[firsts])
     # If two positions share their numbers and not their best option, something else matters too.
     if (
         not 2 <= len(numbers) <= 3
@@ -63,9 +67,8 @@ def _commonest(best: Best) -> _Choice | None:
         > endings.distinct(*numbers.values())[1].max()
     ):
         return None
-    return _Choice(
-        site.name, seat, numbers, [option_in_words(program, site, it) for (it,) in values], taken
-    )
+    options = [option_in_words(program, site, it) for (it,) in values]
+    return _Choice(site.name, seat, numbers, options, taken, len(edges) > len(firsts))
 
 
 def _lines(numbers: Array) -> list[int]:
@@ -102,6 +105,8 @@ def _section(
 ) -> Section:
     rows, columns = (tuple(map(words.label, it)) for it in lines)
     down, across = map(words.capital, sides)
+    if choice.has_ties:
+        caption += " Where options are equally good, one of them is shown."
     picture = HeatMap(answer, caption, down, across, rows, columns, tuple(tiles), **look)  # type: ignore[arg-type]
     cells: Rows = tuple((rows[it.row], columns[it.column], it.text) for it in tiles)
     table = Table(
@@ -194,6 +199,8 @@ def section(results: Results, best: Best) -> Section | None:
     choice = _commonest(best)
     if choice and len(choice.options) == 1 and len(results.program.sites) == 1:
         answer = f"{player(choice.seat)} should always choose {choice.options[0]}, whatever the position."
+        if choice.has_ties:
+            answer += " Sometimes another option is just as good."
         return Section("best-play", _TITLE, answer)
     if choice and len(choice.numbers) == 2:
         return _by_option(choice)

@@ -8,7 +8,7 @@ from balancebook.core.value import Unit, Value
 from balancebook.engines.games.machine.narration import player, spaced
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.simplex import TIE
+from balancebook.engines.games.solving.ties import TIE
 from balancebook.kinds.game.best_play.situations import Situation, mix_in_words
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import aim_title
@@ -25,6 +25,11 @@ def _openers(best: Best) -> list[Situation]:
     return [Situation(best, node) for node in ([0, reply] if graph.is_blind[reply] else [0])]
 
 
+def _is_a_mix(best: Best, openers: list[Situation]) -> bool:
+    """Where nobody has to guess, several options are taken only because each is as good."""
+    return len(openers) > 1 or (best.is_tree and best.keeps_secrets and openers[0].is_mixed)
+
+
 def _losses(best: Best) -> list[float]:
     return [it if it > TIE else 0.0 for it in best.losses(np.arange(best.graph.degree[0])).tolist()]
 
@@ -34,7 +39,7 @@ def opening_in_words(results: Results, best: Best) -> str:
     if not openers:
         return ""
     first = openers[0]
-    if len(openers) > 1 or max(first.chances) < 1:
+    if _is_a_mix(best, openers):
         told = [
             f"{player(it.seat)}'s best opening {spaced(it.name)} is {mix_in_words(it)}"
             for it in openers
@@ -51,7 +56,7 @@ def section(results: Results, best: Best) -> Section | None:
     if not openers:
         return None
     first, x_title = openers[0], words.name_in_words(openers[0].name)
-    if len(openers) > 1 or max(first.chances) < 1:
+    if _is_a_mix(best, openers):
         points = [
             Point(name, Value.of(share), player(it.seat))
             for it in openers

@@ -7,6 +7,8 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
+from balancebook.engines.games.machine.endings import distinct
+from balancebook.engines.games.machine.narration import option_in_words
 from balancebook.engines.games.solving.expansion import CHANCE, HASH_BASE
 from balancebook.engines.games.solving.graph import Graph
 
@@ -26,18 +28,24 @@ def _mixed(hashes: Array, numbers: Array) -> Array:
     return (found ^ (found >> np.uint64(31))) * HASH_BASE + np.uint64(1)
 
 
+def _text_hash(text: str) -> int:
+    return int.from_bytes(sha256(text.encode()).digest()[:8])
+
+
 def _menus(graph: Graph) -> Array:
-    """A hash of each choice as it looks: who makes it, its name, and its options."""
+    """A hash of each choice as it looks: who makes it, its name, and its options in words.
+
+    Two places in the rules may number the same options differently, and a player cannot tell.
+    """
     program = graph.image.program
-    looks = np.zeros(len(program.code), np.uint64)
-    for pc, site in program.sites.items():
-        looks[pc] = int.from_bytes(sha256(repr((site.name, site.labels)).encode()).digest()[:8])
-    options = _mixed(
-        _mixed(looks[graph.site[graph.source]], graph.value),
-        np.arange(len(graph.target)) - graph.first_edge[graph.source],
-    )
+    (edges,) = np.nonzero(graph.actor[graph.source] > CHANCE)
+    source = graph.source[edges]
+    offers, codes = distinct(graph.site[source].astype(np.int64), graph.value[edges])
+    sites = [(program.sites[pc], value) for pc, value in offers]
+    texts = [f"{site.name} {option_in_words(program, site, value)}" for site, value in sites]
+    looks = np.array(list(map(_text_hash, texts)), np.uint64)[codes]
     found = np.zeros(graph.size, np.uint64)
-    np.add.at(found, graph.source, options)
+    np.add.at(found, source, _mixed(looks, edges - graph.first_edge[source]))
     return _mixed(found, graph.actor)
 
 
@@ -56,9 +64,8 @@ def unfolded(graph: Graph, most_nodes: int) -> Tree:
         onward, seen = graph.edges_of(level), np.repeat(seen, degree, 0)
         # A player remembers their own choice, even before it is announced.
         chosen = np.flatnonzero((actor := np.repeat(graph.actor[level], degree)) > CHANCE)
-        seen[chosen, actor[chosen] - 1] = _mixed(
-            seen[chosen, actor[chosen] - 1], graph.value[onward[chosen]]
-        )
+        places = onward[chosen] - graph.first_edge[graph.source[onward[chosen]]]
+        seen[chosen, actor[chosen] - 1] = _mixed(seen[chosen, actor[chosen] - 1], places)
         seen = seen * graph.observed[onward, :, 1] + graph.observed[onward, :, 0]
         nodes.append(level)
         edges.append(onward)

@@ -1,0 +1,245 @@
+"""Work out each node's value, by value iteration in compiled code.
+
+A value is a row with a column for each seat. For one player, or for two opponents, it has a single
+column, which the first seat wants high and the second low. Play that never ends is worth 0.
+
+Where players can keep play inside a component for ever, many sets of values agree with their own
+successors, because an option that goes round only repeats the value that it is given. The true set
+is an alternating fixed point: no gain is higher, and no loss deeper, than the ways out can bear out.
+"""
+
+from typing import NamedTuple
+
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.solving.components import SINGLE
+from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.perfect_information.simplex import (
+    Simplex,
+    guarantee,
+    solve_matrix,
+)
+from balancebook.engines.jit.compiler import compiled, entry, inlined, spliced
+from balancebook.engines.jit.pointers import pointer
+
+SETTLED = 1e-13
+
+
+class Problem(NamedTuple):
+    first_edge: Array
+    target: Array
+    actor: Array
+    is_blind: Array
+    may_pass: Array  # the node's first option is Pass
+    chances: Array  # by edge; only chance's are read
+    values: Array  # the endings' are given
+    earlier: Array  # room for a copy of the first column
+    can_stay: Array  # room for a mask of nodes
+
+
+@inlined
+def _sign(it: Problem, node: int) -> int:
+    return -1 if it.values.shape[1] == 1 and it.actor[node] == 2 else 1
+
+
+@inlined
+def _is_matrix(it: Problem, node: int) -> bool:
+    return bool(it.is_blind[it.target[it.first_edge[node]]])
+
+
+@compiled
+def _play_matrix(it: Problem, simplex: Simplex, node: int) -> int:
+    """Each of the node's options leads to a blind choice between the same replies. Returns the work, or -1."""
+    first = it.first_edge[node]
+    sign = _sign(it, node)
+    options = it.first_edge[node + 1] - first
+    replies = it.first_edge[it.target[first] + 1] - it.first_edge[it.target[first]]
+    for option in range(options):
+        cells = it.first_edge[it.target[first + option]]
+        for reply in range(replies):
+            simplex.payoffs[option, reply] = sign * it.values[it.target[cells + reply], 0]
+    work = solve_matrix(simplex, options, replies, 0)
+    it.values[node, 0] = sign * guarantee(simplex, options, replies)
+    return work
+
+
+@spliced
+def _settle(it: Problem, node: int, tie: float) -> None:
+    """Of a node whose successors are settled. Between equal options a player passes, or takes each alike."""
+    first, last = it.first_edge[node], it.first_edge[node + 1]
+    width = it.values.shape[1]
+    if it.actor[node] == CHANCE:
+        for column in range(width):
+            total = 0.0
+            for edge in range(first, last):
+                total += it.chances[edge] * it.values[it.target[edge], column]
+            it.values[node, column] = total
+        return
+    own = min(it.actor[node], width) - 1
+    sign = _sign(it, node)
+    best = -1e300
+    for edge in range(first, last):
+        best = max(best, sign * it.values[it.target[edge], own])
+    if it.may_pass[node] and sign * it.values[it.target[first], own] >= best - tie:
+        last = first + 1
+    for column in range(width):
+        total = count = 0.0
+        for edge in range(first, last):
+            if sign * it.values[it.target[edge], own] >= best - tie:
+                total += it.values[it.target[edge], column]
+                count += 1
+        it.values[node, column] = total / count
+    it.values[node, own] = sign * best
+
+
+@spliced
+def _sweep(
+    it: Problem, simplex: Simplex, order: Array, start: int, end: int, ceiling: float
+) -> tuple[float, int]:
+    """One round, in place, of the values up to the ceiling. Returns the largest change, and the work or -1."""
+    change, work = 0.0, 0
+    has_matrices = len(simplex.mix) > 0
+    values, target, chances = pointer(it.values), pointer(it.target), pointer(it.chances)
+    first_edge, actor = pointer(it.first_edge), pointer(it.actor)
+    for place in range(start, end):
+        node = pointer(order)[place]
+        first, last = first_edge[node], first_edge[node + 1]
+        before = values[node]
+        if before > ceiling:
+            continue
+        if actor[node] == CHANCE:
+            value = 0.0
+            for edge in range(first, last):
+                value += chances[edge] * values[target[edge]]
+        elif has_matrices and it.is_blind[node]:
+            continue
+        elif has_matrices and _is_matrix(it, node):
+            more = _play_matrix(it, simplex, node)
+            if more < 0:
+                return 0.0, -1
+            value = values[node]
+            work += more
+        else:
+            value = values[target[first]]
+            for edge in range(first + 1, last):
+                if (values[target[edge]] > value) == (actor[node] == 1):
+                    value = values[target[edge]]
+        values[node] = min(value, ceiling)
+        change = max(change, abs(values[node] - before))
+        work += last - first
+    return change, work
+
+
+@inlined
+def has_settled(change: float, before: float, scale: float) -> bool:
+    """The changes shrink geometrically, so the last two tell how far there is to go."""
+    shrinkage = before - change
+    return change <= 1e-15 * scale or change * max(change, shrinkage) < SETTLED * scale * shrinkage
+
+
+@compiled
+def _iterate(
+    it: Problem,
+    simplex: Simplex,
+    order: Array,
+    start: int,
+    end: int,
+    ceiling: float,
+    scale: float,
+    work: int,
+) -> int:
+    """Sweep until the values settle. Returns how much of the work is left, which is negative if they do not."""
+    change = 0.0
+    while work >= 0:
+        before = change
+        change, more = _sweep(it, simplex, order, start, end, ceiling)
+        work = work - more - (end - start) if more >= 0 else -1
+        if has_settled(change, before, scale):
+            break
+    return work
+
+
+@compiled
+def mark_traps(
+    first_edge: Array, target: Array, actor: Array, allowed: Array, nodes: Array, can_stay: Array
+) -> int:
+    """Mark those of the nodes among which the players could stay for ever, by edges that are allowed.
+
+    No other node may be marked. Returns how many there are.
+    """
+    for node in nodes:
+        can_stay[node] = True
+    left = len(nodes)
+    while left:
+        before = left
+        for node in nodes:
+            if can_stay[node]:
+                staying = 0
+                for edge in range(first_edge[node], first_edge[node + 1]):
+                    staying += allowed[edge] > 0 and can_stay[target[edge]]
+                needed = first_edge[node + 1] - first_edge[node] if actor[node] == CHANCE else 1
+                if staying < needed:
+                    can_stay[node] = False
+                    left -= 1
+        if left == before:
+            break
+    return left
+
+
+@spliced
+def _alternate(
+    it: Problem, simplex: Simplex, order: Array, start: int, end: int, scale: float, work: int
+) -> int:
+    """Work the losses down from 0, and then everything up from there, until that changes nothing.
+
+    After each step the first seat can be sure of every value. Returns the work that is left.
+    """
+    while work >= 0:
+        for place in range(start, end):
+            it.earlier[order[place]] = it.values[order[place], 0]
+            it.values[order[place], 0] = max(it.values[order[place], 0], 0.0)
+        work = _iterate(it, simplex, order, start, end, 0.0, scale, work)
+        work = _iterate(it, simplex, order, start, end, 1e300, scale, work)
+        change = 0.0
+        for place in range(start, end):
+            change = max(change, abs(it.values[order[place], 0] - it.earlier[order[place]]))
+        if change <= 100 * SETTLED * scale:
+            break
+    return work
+
+
+@entry
+def find_values(
+    it: Problem,
+    simplex: Simplex,
+    order: Array,
+    starts: Array,
+    shapes: Array,
+    scale: float,
+    tie: float,
+    work: int,
+) -> bool:
+    """`scale` is the size of the largest value. Returns whether the values settled within the work.
+
+    The blind choices of a `together` are left out, since their values depend on the mix that is taken.
+    """
+    for component in range(len(shapes)):
+        start, end = starts[component], starts[component + 1]
+        node = order[start]
+        if shapes[component] != SINGLE:
+            nodes = order[start:end]
+            if mark_traps(it.first_edge, it.target, it.actor, it.chances, nodes, it.can_stay):
+                work = _alternate(it, simplex, order, start, end, scale, work)
+            else:
+                work = _iterate(it, simplex, order, start, end, 1e300, scale, work)
+            for member in nodes:
+                it.can_stay[member] = False
+        elif it.actor[node] < CHANCE or it.is_blind[node]:
+            continue
+        elif _is_matrix(it, node):
+            more = _play_matrix(it, simplex, node)
+            work = work - more if more >= 0 else -1
+        else:
+            _settle(it, node, tie)
+        if work < 0:
+            return False
+    return True
