@@ -21,6 +21,7 @@ from balancebook.core.errors import DesignError, Problem
 from balancebook.study import json_output
 from balancebook.study.game_cache import GameCache
 from balancebook.study.games import Game, study_games
+from balancebook.study.goals import verdict_words
 from balancebook.study.playtests.evidence import Evidence
 from balancebook.study.run.runner import Runner
 
@@ -67,7 +68,7 @@ def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_Checke
 def _checked(game: Game, as_json: bool) -> _Checked:
     verdicts, logs = game.study.verdicts, _logs(game)
     too_close = (
-        Problem("inconclusive: too close to call", "raise `trials`", ("goal", name))
+        Problem("inconclusive: too close to call", verdict_words.to_settle(it), ("goal", name))
         for name, it in verdicts.items()
         if it.status == "inconclusive" and not it.is_in_doubt
     )

@@ -120,9 +120,7 @@ def _summary(design: Design, found: "SearchResult") -> list[str]:
     for fault, _ in found.faults.most_common(1):
         lines.append(f"Skipped {found.faults.total():,} as not valid, for example because {fault}.")
     if found.unconfirmed:
-        lines.append(
-            f"Dropped {found.unconfirmed:,} that met the goals, but not on fresh seeds. More `trials` would help."
-        )
+        lines.append(f"Dropped {found.unconfirmed:,} that met the goals, but not on fresh seeds.")
     if found.solutions:
         is_nearest = found.is_exhaustive or found.solutions[0].change <= found.sure_within
         meets = f"{found.met:,} {'meets' if found.met == 1 else 'meet'} every goal."
@@ -140,7 +138,9 @@ def _summary(design: Design, found: "SearchResult") -> list[str]:
             ),
         ]
     if found.closest and all(it.status != "missed" for it in found.closest[0].verdicts.values()):
-        return [*lines, "The closest are too close to call: raise `trials`, and try again."]
+        unsure = (it for it in closest.values() if it.status == "inconclusive")
+        advice = dict.fromkeys(map(verdict_words.to_settle, unsure)) or ["raise `trials`"]
+        return [*lines, f"The closest are too close to call: {'; '.join(advice)}."]
     for group in found.conflicts[:5]:
         goals = words.series([f"`{name}` ({design.goals[name].text})" for name in group])
         lines.append(f"None meets {goals}" + (" together." if len(group) > 1 else "."))

@@ -48,6 +48,7 @@ class Value:
     seed: int | None = None
     reason: str = ""  # why there is no number
     unsettled: Unsettled | None = None
+    from_training: float = 0.0  # the share of its interval that more trials would not narrow
 
     @staticmethod
     def of(number: Number | int) -> "Value":

@@ -98,6 +98,15 @@ def _is_still_improving(results: Results) -> bool:
     )
 
 
+def _state_of_training(results: Results) -> str:
+    learners = results.league.learners
+    if _is_still_improving(results):
+        return "It was still improving when its training ended."
+    if learners.progress[max(learners.progress)].ends[1] < _STILL_IMPROVING * float(learners.gain):
+        return "It had all but stopped improving when its training ended."
+    return "Its games do not show whether it was still improving when its training ended."
+
+
 def notice(results: Results) -> Iterator[Finding]:
     if "learner" not in results.playing or not results.program.sites:
         return
@@ -120,11 +129,7 @@ def section(results: Results) -> Section | None:
     if not results.has_learned:
         return None
     learners = results.league.learners
-    verdict = (
-        "It was still improving when its training ended."
-        if _is_still_improving(results)
-        else "It had all but stopped improving when its training ended."
-    )
+    verdict = _state_of_training(results)
     answer = " ".join([*_habits(results), verdict])
     unit: Unit = "chance gap" if results.spec.aim == "win" else "number"
     points = (

@@ -68,6 +68,19 @@ def doubt_sentence(verdict: Verdict) -> str:
     return f"But {text}" + ("" if text.endswith("?") else ".")
 
 
+def to_settle(verdict: Verdict) -> str:
+    """What would help with a goal that is too close to call."""
+    value = verdict.value
+    if value.interval and value.from_training:
+        low, high = value.interval
+        if value.from_training * (high - low) / 2 >= abs(verdict.headroom):
+            return (
+                "learners that are trained apart differ by this much, so more `trials` will not "
+                "help: widen the goal's range, or set it on a strategy or on `best`"
+            )
+    return "raise `trials`"
+
+
 def case(verdict: Verdict) -> str:
     if verdict.value.number is None:
         return f"({verdict.value.reason})"

@@ -35,7 +35,12 @@ def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
         if is_chance
         else (mean - below, mean + above)
     )
-    return Value(mean, "simulated", interval, sum(it.trials or 0 for it in known), known[0].seed)
+    # Part of the spread between learners is only the noise of their games.
+    noise_squared = max(below, above) ** 2 - between**2
+    training = math.sqrt(max(between**2 - (_T[len(known)] / 1.96) ** 2 * noise_squared, 0))
+    trials = sum(it.trials or 0 for it in known)
+    share = training / max(below, above) if training else 0.0
+    return Value(mean, "simulated", interval, trials, known[0].seed, from_training=share)
 
 
 def _merged(cells: Sequence[Cell]) -> Cell:
