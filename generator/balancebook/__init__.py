@@ -4,4 +4,4 @@ A *design* is one game's TOML file. Each of its *analyses* asks one kind of ques
 *figures*, which its *goals* are judged on. `docs/developing.md` follows a design through the layers.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

@@ -22,7 +22,13 @@ from balancebook.study.run.runner import Runner
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 # For each diff: the example, and the params that are edited in a copy of it.
-EDITS = {"blaggards": {"tens": 1}, "food-gold-meeples": {"mine_gold": 1}}
+EDITS = {
+    "blaggards": {"tens": 1},
+    "food-gold-meeples": {"mine_gold": 1},
+    "dollar-auction": {"budget": 30},
+}
+# Tuning this one trains learners for minutes.
+NOT_TUNED = ("draft",)
 
 
 def balancebook(folder, *arguments):
@@ -39,6 +45,8 @@ def copy_examples(folder):
         shutil.copy(example, designs / f"kind-{example.parent.name}.toml")
     for name in ("big-hoard.toml", "classic-dots.toml"):
         shutil.copy(ROOT / "tests/examples" / name, designs)
+    for name in ("bluff.toml", "keep-dice.toml", "noughts.toml"):
+        shutil.copy(ROOT / "tests/games" / name, designs)
     (folder / "edited").mkdir()
     for name, params in EDITS.items():
         design = tomlkit.parse((designs / f"{name}.toml").read_text(encoding="utf-8"))
@@ -56,7 +64,7 @@ def calls(folder):
     runner = Runner(Cache(folder / ".balancebook/cache"))
     for game in study_games(sorted(folder.glob("designs/*.toml")), runner, pages=False):
         file = f"designs/{game.id}.toml"
-        if game.study.design.tune_ranges:
+        if game.study.design.tune_ranges and game.id not in NOT_TUNED:
             yield f"tune-{game.id}", ["tune", file, "--json"]
         yield f"eval-{game.id}", ["eval", file, "--json", *record_of(game).figures]
         for study in game.variants:
@@ -78,7 +86,11 @@ def compact(output):
 def main(version):
     release = HERE / version
     copy_examples(release / "examples")
-    balancebook(release, "init", "starter", "--source", "https://example.invalid/balancebook.git")
+    # Inside this repository, `init` would write its workflows at the top.
+    with tempfile.TemporaryDirectory() as temporary:
+        source = "https://example.invalid/balancebook.git"
+        balancebook(temporary, "init", "starter", "--source", source)
+        shutil.copytree(Path(temporary, "starter"), release / "starter")
     (release / "starter/design.schema.json").unlink()
     (release / "calls").mkdir()
     with tempfile.TemporaryDirectory() as temporary:
