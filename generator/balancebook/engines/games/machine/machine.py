@@ -14,6 +14,8 @@ from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Instruction
 from balancebook.engines.games.machine.positions import BYTES_FOR_A_CELL
 
+_LONG_WITH_NO_CHOICE = 10_000
+
 
 class Image:
     """The arrays that every machine for one program starts from."""
@@ -60,6 +62,10 @@ class Machine:
         """What stopped it."""
         program, (fault, detail) = self.program, self.memory[[i.FAULT, i.DETAIL]].tolist()
         at = program.locations[self.memory[i.PC]]
+        # A costly loop that never ends runs out of work before it runs out of statements.
+        if fault == i.TOO_LONG and (idle := int(self.memory[i.STATEMENTS])) > _LONG_WITH_NO_CHOICE:
+            hint = program.faults[i.ENDLESS][0].hint
+            return [at.problem(f"{idle:,} statements have run with no choice", hint)]
         spelled = program.labels[program.kinds[detail]] if fault == i.NOT_THERE else f"{detail:,}"
         problems = [
             replace(it, message=it.message.replace(THE_NUMBER, spelled))
