@@ -13,18 +13,17 @@ from icepool import Die
 
 from balancebook.core.figure import value_of
 from balancebook.kinds.kind import Context, Request
-from balancebook.language import dice, groups
+from balancebook.language import dice
+from balancebook.language.operations import groups
 from balancebook.study.questions import open_design
 from benchmarks import with_icepool as peer
 from benchmarks.timing import Result, best_time, race, require_agreement
 from benchmarks.with_icepool import d
 
 ROOT = Path(__file__).parent.parent
-OWN, RISK, RACE = (
-    ROOT / "benchmarks/questions.toml",
-    ROOT / "designs/dice.toml",
-    ROOT / "designs/race.toml",
-)
+OWN = ROOT / "benchmarks/questions.toml"
+RISK = ROOT / "designs/dice.toml"
+RACE = ROOT / "designs/race.toml"
 POOLS, OPPOSED = (ROOT / f"tests/examples/cases/{name}.toml" for name in ("pools", "opposed"))
 TRIALS = 1_000_000
 REPEATS = 7
@@ -121,9 +120,7 @@ def run() -> Iterator[Result]:
         mean >= 3,
     )
     job = "A million simulated best 3 of 4d6"
-    (seconds, found), (against, counts) = (
-        best_time(_ours(OWN, "ability.it"), 5),
-        best_time(_by_hand, 5),
-    )
+    (seconds, found) = best_time(_ours(OWN, "ability.it"), 5)
+    (against, counts) = best_time(_by_hand, 5)
     require_agreement(job, abs(float(found.mean()) - counts @ np.arange(19) / TRIALS) < 0.02)
     yield race(job, seconds, "NumPy by hand", against, 1 / 3)

@@ -56,7 +56,9 @@ def timed(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False)
 
 def _first_build(folder: Path) -> tuple[float, int]:
     """Its time, and the most memory that all its processes held at once."""
-    start, process, most = time.perf_counter(), _start(folder, BUILD, fresh_compile=True), 0
+    start = time.perf_counter()
+    process = _start(folder, BUILD, fresh_compile=True)
+    most = 0
     while process.poll() is None:
         try:
             most = max(
@@ -78,7 +80,9 @@ def _examples(folder: Path) -> Iterator[Result]:
     shutil.copy(ROOT / "site/about.md", folder / "site")
     first, memory = _first_build(folder)
     blaggards = folder / "designs/blaggards.toml"
-    design, bares, edits = blaggards.read_text(encoding="utf-8"), [], []
+    design = blaggards.read_text(encoding="utf-8")
+    bares = []
+    edits = []
     for ones in range(9, 9 + REPEATS):
         bares.append(timed(folder, BARE))
         blaggards.write_text(design.replace("\nones = 8", f"\nones = {ones}"), encoding="utf-8")

@@ -13,9 +13,9 @@ from pyminion.bots.examples import BigMoney
 from pyminion.expansions.base import base_set
 from pyminion.game import Game
 
-from balancebook.engines.games.league.league import League, Settings
-from balancebook.engines.games.machine.games import LENGTH
-from balancebook.engines.games.machine.player import Player
+from balancebook.engines.games.league.league import GameLeague, LeagueSettings
+from balancebook.engines.games.play.driver import LENGTH
+from balancebook.engines.games.play.player import Player
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.trials import Trials
 from balancebook.study.questions import open_design
@@ -24,17 +24,19 @@ from benchmarks.with_open_spiel import seconds_for_a_rollout, seconds_for_a_simu
 
 GAMES = Path(__file__).parent.parent / "tests/games"
 SIMULATIONS = 20_000
-PIG_GAMES, DUELS, THEIR_DUELS = 200_000, 50_000, 500
+PIG_GAMES = 200_000
+DUELS = 50_000
+THEIR_DUELS = 500
 
 
 def league_of(
     name: str, method: Any = "auto", games: int = 0, variant: str | None = None
-) -> League:
+) -> GameLeague:
     (analysis,) = open_design(GAMES / f"{name}.toml", variant, {}).analyses.values()
     spec: Any = analysis.specs[0][1]
-    return League(
+    return GameLeague(
         spec.program,
-        Settings(spec.aim, method, spec.move_cap, spec.search_budget),
+        LeagueSettings(spec.aim, method, spec.move_cap, spec.search_budget),
         Trials(games, 0, ""),
     )
 
@@ -58,14 +60,16 @@ def _pyminion() -> float:
 @numba.njit(fastmath=True)
 def _pig_alone(target: int) -> float:
     """Value iteration over each pair of scores, highest total first."""
-    start, pots = np.zeros((target, target)), np.ones(target + 6)
+    start = np.zeros((target, target))
+    pots = np.ones(target + 6)
     for total in range(2 * target - 2, -1, -1):
         for low in range(max(0, total - target + 1), total // 2 + 1):
             change = 1.0
             while change > 1e-13:
                 change = 0.0
                 for own, other in ((low, total - low), (total - low, low)):
-                    bust, ahead = 1 - start[other, own], 5.0
+                    bust = 1 - start[other, own]
+                    ahead = 5.0
                     pots[target - own : target - own + 6] = 1
                     for pot in range(target - own - 1, -1, -1):
                         rolled = (bust + ahead) / 6
@@ -84,10 +88,8 @@ def solved(name: str, variant: str | None = None) -> float:
 
 def _search() -> Iterator[Result]:
     """Both sides search the start of Pig. Ours has a budget of choices, so its simulations are counted."""
-    peer, seating = (
-        seconds_for_a_simulation("pig", SIMULATIONS),
-        league_of("pig").seating(["search"] * 2),
-    )
+    peer = seconds_for_a_simulation("pig", SIMULATIONS)
+    seating = league_of("pig").seating(["search"] * 2)
     assert seating.minds
     for job, is_guided, target in (
         ("100,000 simulations of a search in Pig", False, 2),

@@ -49,7 +49,9 @@ def _icepool(bag: dict[int, int], containers: tuple[int, ...], counts: tuple[int
             ours, theirs = held
             return (state or 0) + value * (ours - theirs)
 
-    deck, dealt, evaluator = icepool.Deck(bag), sum(containers), Lead()
+    deck = icepool.Deck(bag)
+    dealt = sum(containers)
+    evaluator = Lead()
     leads: dict[int, Any] = {}
     odds = {}
     for taken in counts:
@@ -77,7 +79,8 @@ def _exact(job: str, file: Path, repeats: int, target: float) -> Result:
 
 def _tuning() -> Result:
     """The whole search on all cores, starting its helpers too, against 100 bags for Icepool."""
-    job, deal = "`tune` over Blaggards' 2,228 bags", _results(BLAGGARDS).deal
+    job = "`tune` over Blaggards' 2,228 bags"
+    deal = _results(BLAGGARDS).deal
     bag = {int(piece.value): piece.count for piece in deal.piece_types}
     first = {"skulls": 3, "ones": 17, "twos": 0, "threes": 0, "tens": 0}
     design = open_design(BLAGGARDS, None, first)

@@ -15,7 +15,8 @@ from balancebook.engines.trials import Trials
 from benchmarks.timing import Result, best_time, duration, first_run, race, require_agreement
 from benchmarks.with_open_spiel import seconds_for_a_rollout
 
-OURS, THEIRS = 200_000, 5_000
+OURS = 200_000
+THEIRS = 5_000
 NAME = "dots_and_boxes(num_rows=5,num_cols=5)"
 PLAIN = Rules((5,), (5,), must_capture=False)
 POWERED = Rules(
@@ -37,11 +38,9 @@ def first_seat_wins(rules: Rules, games: int) -> float:
 
 
 def _open_spiel() -> float:
-    game, rng, wins = (
-        pyspiel.load_game(NAME),
-        random.Random(0),
-        0,
-    )
+    game = pyspiel.load_game(NAME)
+    rng = random.Random(0)
+    wins = 0
     for _ in range(THEIRS):
         state = game.new_initial_state()
         while not state.is_terminal():
@@ -65,7 +64,8 @@ def run() -> Iterator[Result]:
     yield race(job, seconds * 100_000 / OURS, "OpenSpiel in C++, plain,", peer)
     with tempfile.TemporaryDirectory() as cache:
         code = "from benchmarks.territory import *; first_seat_wins(PLAIN, 1)"
-        first, later = first_run(code, cache), first_run(code, cache)
+        first = first_run(code, cache)
+        later = first_run(code, cache)
     job = "Starting up and compiling the game, once for each install"
     yield Result(
         job,

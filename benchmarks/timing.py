@@ -51,7 +51,8 @@ def race(job: str, ours: float, peer_name: str, peer: float, times_faster: float
 
 
 def within(job: str, ours: float, peer_name: str, peer: float, times_as_long: float) -> Result:
-    ratio, target = f"{ours / peer:.2f}× as long", f"{times_as_long:g}× at most"
+    ratio = f"{ours / peer:.2f}× as long"
+    target = f"{times_as_long:g}× at most"
     return Result(
         job,
         duration(ours),

@@ -14,7 +14,8 @@ TUNE = ("-m", "balancebook", "tune", "designs/roster.toml", "--write")
 
 
 def run() -> Iterator[Result]:
-    job, skirmish = "`tune` of 40 units' points", ROOT / "designs/skirmish.toml"
+    job = "`tune` of 40 units' points"
+    skirmish = ROOT / "designs/skirmish.toml"
     with tempfile.TemporaryDirectory() as temporary:
         (designs := Path(temporary) / "designs").mkdir()
         design = design_for_a_roster(skirmish.read_text(encoding="utf-8"))
@@ -25,7 +26,8 @@ def run() -> Iterator[Result]:
             shutil.rmtree(designs.parent / ".balancebook", ignore_errors=True)
             return timed(designs.parent, arguments)
 
-        check, tune = min(uncached(CHECK) for _ in range(3)), uncached(TUNE)
+        check = min(uncached(CHECK) for _ in range(3))
+        tune = uncached(TUNE)
         found = averages_in((designs / "units.csv").read_text(encoding="utf-8"))
     require_agreement(job, 0.45 <= min(found) <= max(found) <= 0.55)
     yield within(job, tune, "one uncached `check`", check, 20)

@@ -138,7 +138,8 @@ def hurt() -> Die:
 
 
 def risk() -> Die:
-    d6, hits = d(6), {}
+    d6 = d(6)
+    hits = {}
     for red in (1, 2, 3):
         for white in (1, 2):
             kept = min(red, white)

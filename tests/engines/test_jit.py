@@ -14,7 +14,7 @@ from numba.core.dispatcher import Dispatcher
 import balancebook
 from balancebook.engines.jit import cache
 from balancebook.engines.jit.compiler import entry
-from balancebook.engines.jit.records import Layout, Record, Vector, blank
+from balancebook.engines.jit.records import Record, Storage, Vector, blank
 from balancebook.engines.jit.rng import random_bits
 from balancebook.engines.territory import simulation, solver
 
@@ -79,8 +79,8 @@ def test_the_key_covers_every_compiled_function_that_a_module_can_reach(module):
 
 class Tally(Record):
     count: int
-    seen: Annotated[Vector[int], Layout(np.int16, 3)]
-    rng: Annotated[Vector[np.uint64], Layout(np.uint64, 1)]
+    seen: Annotated[Vector[int], Storage(np.int16, 3)]
+    rng: Annotated[Vector[np.uint64], Storage(np.uint64, 1)]
 
 
 @entry

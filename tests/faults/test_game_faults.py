@@ -243,7 +243,9 @@ def test_a_mistake_that_only_training_meets_tells_its_own_story(designer):
 
 @pytest.mark.slow
 def test_a_costly_loop_with_no_way_out_is_called_one(designer):
-    rules = "take turns:\n  may choose n from 1..2: pot += n\n  while pot > 3: pot += count(wide > pot)"
+    rules = (
+        "take turns:\n  may choose n from 1..2: pot += n\n  while pot > 3: pot += count(wide > pot)"
+    )
     keys = f"table.pot = 0\ntable.wide = {[0] * 2000}\nmethod = 'simulate'"
     (error,) = designer.errors(game(rules, keys))
     assert "statements have run with no choice; see that the loop has a way to `stop`" in error

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancebook.core.errors import DesignError
-from balancebook.language import arithmetic
 from balancebook.language.objects import Estimate, NoValue
+from balancebook.language.operations import arithmetic
 from balancebook.study.load.scope import Scope
 
 DESIGN = """

@@ -7,11 +7,11 @@ import pytest
 
 from balancebook.core.errors import DesignError
 from balancebook.language import syntax
+from balancebook.language.checking.typecheck import TypeChecker, infer
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import FUNCTIONS, function_names
 from balancebook.language.objects import Lookup, Piece, Pool, die, type_of
 from balancebook.language.parser import parse
-from balancebook.language.typecheck import TypeChecker, infer
 from support import ROOT
 
 ONE, TWO = Fraction(1), Fraction(2)

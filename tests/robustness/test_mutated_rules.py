@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from balancebook.core.errors import DesignError
-from balancebook.engines.games.machine.narration import Narrator
+from balancebook.engines.games.play.narration import Narrator
 from support import ROOT
 from support.caps import capped
 from support.game_writer import GameWriter

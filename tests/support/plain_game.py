@@ -13,12 +13,13 @@ from itertools import product
 
 from balancebook.core.errors import refuse
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import Pile, Written
-from balancebook.language import arithmetic, pools, syntax
+from balancebook.engines.games.rules.definition import KeyExpression, Pile
+from balancebook.language import syntax
 from balancebook.language.dice import Again
 from balancebook.language.evaluator import Evaluator
-from balancebook.language.filters import likeness
 from balancebook.language.objects import Piece, Pool, exact, whole
+from balancebook.language.operations import arithmetic, pools
+from balancebook.language.operations.filters import likeness
 
 PASS = "Pass"
 
@@ -460,7 +461,7 @@ class PlainGame:
 
     def preferred(self, strategy, it, options, place):
         plan = self.rules.strategies[strategy].get(it.name)
-        if isinstance(plan, Written):
+        if isinstance(plan, KeyExpression):
             ratings = [
                 0 if one is PASS else exact(self.value(plan.tree, place.given(it.name, one)))
                 for one in options

@@ -1,10 +1,10 @@
 """A small game that tests give rules to."""
 
 from balancebook.core.errors import DesignError
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.player import Seating
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.player import Seating
+from balancebook.engines.games.program import instructions as i
 from balancebook.study.questions import open_design, problems_of
 
 START = """[params]

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from balancebook.engines.games.rules import statements as st
 from balancebook.kinds.game.setup import definition_of
-from balancebook.language import pools
-from balancebook.language.filters import likeness
+from balancebook.language.operations import pools
+from balancebook.language.operations.filters import likeness
 from balancebook.study.questions import open_design, problems_of
 from support.plain_game import PASS, PlainGame, name_of
 

@@ -66,7 +66,8 @@ def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_Checke
 
 
 def _checked(game: Game, as_json: bool) -> _Checked:
-    verdicts, logs = game.study.verdicts, _logs(game)
+    verdicts = game.study.verdicts
+    logs = _logs(game)
     too_close = (
         Problem("inconclusive: too close to call", verdict_words.to_settle(it), ("goal", name))
         for name, it in verdicts.items()

@@ -15,7 +15,8 @@ from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Progress, Runner
 from balancebook.study.run.workers import available_cores
 
-GOAL_MISSED, BAD_INPUT = 1, 2
+GOAL_MISSED = 1
+BAD_INPUT = 2
 
 Files = Annotated[
     list[Path] | None,

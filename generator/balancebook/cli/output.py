@@ -66,7 +66,8 @@ def print_answers(answers: list[Answer]) -> None:
 
 
 def _in_words(answer: Answer) -> str:
-    value, unit = answer.value, answer.unit
+    value = answer.value
+    unit = answer.unit
     if isinstance(value, str):
         return value
     if value.number is None:

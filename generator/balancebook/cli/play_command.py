@@ -89,7 +89,8 @@ def play(
     """Play a game here, or watch bots play it."""
     from balancebook.cli.play_loop import line_up_from, play_match
 
-    name, given = analysis and composed(analysis), [composed(it) for it in settings or []]
+    name = analysis and composed(analysis)
+    given = [composed(it) for it in settings or []]
     cores = jobs or available_cores()
     design = _usable(opened(file, variant, [])[0], cores)
     wanted = _swept_settings(given, design, name)

@@ -10,9 +10,9 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, suggest
 from balancebook.core.spelling import straightened
 from balancebook.core.text import composed, one_line
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.narration import Narrator, player, spaced
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.narration import Narrator, player, spaced
+from balancebook.engines.games.program import instructions as i
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import BUILT_IN_BOTS, GameSpec
 from balancebook.kinds.kind import Context, Spec

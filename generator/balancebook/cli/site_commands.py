@@ -29,7 +29,8 @@ def _build(
 
     project = project_for(named)
     with terminal.progress_bar() as progress:
-        runner, files = runner_for(project, jobs, progress), design_files(named, project)
+        runner = runner_for(project, jobs, progress)
+        files = design_files(named, project)
         built = build_handbook(project, files, runner, offline=offline, last_good=last_good)
     terminal.warn(built.warnings)
     missed = sum(chapter.missed for chapter in built.chapters)
@@ -66,10 +67,12 @@ def serve(
     last_good: dict[Path, Chapter] = {}
 
     def rebuild() -> Attempt:
-        built, read = None, []
+        built = None
+        read = []
         try:
             built = _build(files, jobs, False, last_good)
-            problems, read = built.mistakes, [it for one in built.chapters for it in one.data_files]
+            problems = built.mistakes
+            read = [it for one in built.chapters for it in one.data_files]
         except (DesignError, OSError) as error:
             problems = list(problems_in(error))
         except Exception as error:  # the next edit may get round a fault of ours

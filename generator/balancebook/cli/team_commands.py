@@ -85,10 +85,8 @@ def publish(
     """Add this version of the handbook to the gh-pages branch."""
     from balancebook.publish import versions
 
-    project, request = (
-        Project.around(Path.cwd()),
-        versions.PublishRequest(version, aliases or [], push, force, moving),
-    )
+    project = Project.around(Path.cwd())
+    request = versions.PublishRequest(version, aliases or [], push, force, moving)
     with terminal.progress_bar() as progress:
         runner = runner_for(project, jobs, progress)
         published = versions.publish(project, request, runner, lambda it: terminal.warn([it]))

@@ -6,7 +6,8 @@ from typing import Self
 
 from balancebook.core.errors import Problem
 
-_TERM, _SIGN = r"(\d*d[1-9]\d*|\d+)", r"[-+\u2212\u2013]"
+_TERM = r"(\d*d[1-9]\d*|\d+)"
+_SIGN = r"[-+\u2212\u2013]"
 _DICE = re.compile(rf"{_SIGN}?{_TERM}(\s*{_SIGN}\s*{_TERM})*", re.IGNORECASE)
 
 
@@ -23,7 +24,8 @@ class CellText(str):
         cls, text: str, number: Fraction | None = None, problems: tuple[Problem, ...] = ()
     ) -> Self:
         cell = super().__new__(cls, text)
-        cell.number, cell.problems = number, problems
+        cell.number = number
+        cell.problems = problems
         return cell
 
     def __eq__(self, other: object) -> bool:

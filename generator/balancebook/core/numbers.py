@@ -95,7 +95,8 @@ def as_label(number: Number) -> int | Fraction:
 def square_root(number: Number) -> Number:
     """The root, exact when it is a fraction."""
     if isinstance(number, Fraction):
-        top, bottom = math.isqrt(number.numerator), math.isqrt(number.denominator)
+        top = math.isqrt(number.numerator)
+        bottom = math.isqrt(number.denominator)
         if top * top == number.numerator and bottom * bottom == number.denominator:
             return Fraction(top, bottom)
     return math.sqrt(number)

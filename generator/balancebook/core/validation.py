@@ -83,7 +83,9 @@ def _problems(error: ValidationError, descriptions: Mapping[str, str]) -> Iterat
 
 
 def _explained(detail: ErrorDetails, descriptions: Mapping[str, str]) -> list[Problem]:
-    key, kind, given = detail["loc"], detail["type"], detail["input"]
+    key = detail["loc"]
+    kind = detail["type"]
+    given = detail["input"]
     facts = detail.get("ctx", {})
     if isinstance(inner := facts.get("error"), DesignError):
         return [problem.under(*key) for problem in inner.problems]

@@ -34,7 +34,8 @@ class Caption:
 
     def title(self, name: str) -> str:
         """For an axis or a column."""
-        said, unit = self.named(name), self.unit and plural(self.unit)
+        said = self.named(name)
+        unit = self.unit and plural(self.unit)
         return capital(said) + (
             f" ({unit})" if unit and unit.casefold() not in said.casefold() else ""
         )
@@ -139,11 +140,13 @@ def marked(text: str, value: Value) -> str:
 def rough(value: Value, unit: Unit, extra_places: int = 0) -> str:
     """A value with only the digits that its interval supports."""
     assert value.number is not None
-    number, (low, high) = value.number, value.ends
+    number = value.number
+    (low, high) = value.ends
     if low == high or is_open(low) or is_open(high) or not 1e-6 < magnitude(number) < 1e15:
         return number_in(number, unit, extra_places)
     scale = 1 if unit == "number" else 100
-    margin, size = float(max(high - number, number - low)) * scale, abs(float(number)) * scale
+    margin = float(max(high - number, number - low)) * scale
+    size = abs(float(number)) * scale
     room = min(size, 100 - size) if unit == "chance" and size < 100 else size
     first_digit = -math.floor(math.log10(room))
     places = min(-math.floor(math.log10(2 * margin)), max(first_digit + 1, 1 + (scale == 1)))
@@ -190,7 +193,8 @@ def margin_of(value: Value, unit: Unit) -> str:
     """Such as `±1.6`, or the range if it is lopsided. Empty if there is nothing to add."""
     if not value.interval or value.number is None or any(map(is_open, value.interval)):
         return ""
-    (low, high), number = value.interval, float(value)
+    (low, high) = value.interval
+    number = float(value)
     if unit == "chance" and number in (0, 1) and value.trials and low < high:
         return f"{'always' if number else 'never'}, in {value.trials:,}"
     if max(high - number, number - low) > 2 * min(high - number, number - low):

@@ -166,7 +166,8 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
         keys = (key for key in one.findings if key not in other.findings)
         return [one.findings[key] for key in keys if key.partition(":")[0] not in noisy]
 
-    change.new_findings, change.gone_findings = only_in(after, before), only_in(before, after)
+    change.new_findings = only_in(after, before)
+    change.gone_findings = only_in(before, after)
     tallies = ((name, before.variants.get(name, now), now) for name, now in after.variants.items())
     change.variants = [tally for tally in tallies if tally[1] != tally[2]]
     return change
@@ -181,7 +182,8 @@ def _edits(change: GameChange, before: GameRecord, after: GameRecord) -> None:
 
 def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparisons: int) -> None:
     for name in {**after.figures, **before.figures}:
-        old, new = before.figures.get(name), after.figures.get(name)
+        old = before.figures.get(name)
+        new = after.figures.get(name)
         roles = {record.role for record in (old, new) if record}
         if "arbitrary" in roles or roles == {"redundant"}:
             continue
@@ -200,7 +202,8 @@ def _size(change: FigureChange) -> float:
     """How far a figure moved, for sorting: absolutely for a chance, and relatively for a number."""
     if not change.before or not change.after:
         return 0
-    before, after = change.before.value, change.after.value
+    before = change.before.value
+    after = change.after.value
     if before.number is None or after.number is None:
         return 1
     scale = 2 * max(abs(float(before)), abs(float(after))) if change.after.unit == "number" else 1

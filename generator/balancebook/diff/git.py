@@ -123,7 +123,8 @@ class Git:
 
         `tree` starts at the top of the repository.
         """
-        entries, lacking = [], []
+        entries = []
+        lacking = []
         for entry in filter(None, self.run("ls-tree", "-rlz", "--full-tree", tree).split(b"\0")):
             facts, _, name = entry.partition(b"\t")
             mode, kind, sha, size = facts.split()

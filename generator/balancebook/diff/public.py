@@ -48,7 +48,8 @@ def aligned(one: GameRecord, other: GameRecord) -> tuple[GameRecord, GameRecord]
     if not known:
         return one, other
     columns = {name: it & known[-1].get(name, frozenset()) for name, it in known[0].items()}
-    one, other = _narrowed(one, columns), _narrowed(other, columns)
+    one = _narrowed(one, columns)
+    other = _narrowed(other, columns)
     return _in_terms_of(one, other), _in_terms_of(other, one)
 
 
@@ -56,7 +57,8 @@ def is_public_key(key: str, columns: Columns) -> bool:
     """`key` is a design's, with dots between its parts."""
     if not (found := _COMPONENT_KEY.fullmatch(key)):
         return not _PLAYTEST_KEY.match(key)
-    fields, rest = columns.get(found[2], frozenset()), found[3]
+    fields = columns.get(found[2], frozenset())
+    rest = found[3]
     if rest.startswith((".pieces[", ".set.", ".columns.")):
         return field_name(rest.rpartition(".")[2]) in fields
     if rest.startswith(("[", ".values")):

@@ -143,7 +143,8 @@ def _figure_records(outcome: AnalysisOutcome) -> Iterator[tuple[str, FigureRecor
                 )
                 spelled = full_name(f"{analysis}.{name}", axes)
                 for ending, said, value, shape in _statistics(cell):
-                    title, shown = figure.title + said, "" if ending else headline
+                    title = figure.title + said
+                    shown = "" if ending else headline
                     yield (
                         spelled + ending,
                         FigureRecord(analysis, title, case, figure.unit, value, shown, role, shape),
@@ -183,7 +184,8 @@ def _typed_inputs(raw: Any, key: str = "") -> Iterator[tuple[str, str]]:
 
 def _data_inputs(game: Game) -> Iterator[tuple[str, str]]:
     """A component's file gives an input for each piece. Any other file gives one digest."""
-    design, told = game.study.design, set()
+    design = game.study.design
+    told = set()
     for (part, name), reading in design.readings.items():
         if part == "components" and isinstance(pool := design.scope.slots[str(name)], Pool):
             told.add(reading.file)

@@ -28,7 +28,8 @@ def rising_part(totals: Sequence[Number]) -> Sequence[Number]:
 
 def patterns(totals: Sequence[Number]) -> list[tuple[str, Number]]:
     """Each pattern of which the list is a multiple, with the multiplier."""
-    totals, found = rising_part(totals), []
+    totals = rising_part(totals)
+    found = []
     if len(totals) < _FEWEST_FOR_A_PATTERN:
         return []
     for name, pattern in _PATTERNS.items():

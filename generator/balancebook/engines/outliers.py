@@ -61,7 +61,9 @@ def judge(
     y = np.array(target, float)
     terms = np.array(columns, float).reshape(len(columns), len(y)).T
     terms /= np.maximum(abs(terms).max(axis=0), 1e-300)
-    kept, gaps, outliers = np.arange(len(y)), np.zeros(len(y)), list[int]()
+    kept = np.arange(len(y))
+    gaps = np.zeros(len(y))
+    outliers = list[int]()
     batch = 1 + len(y) // (4 * _MOST_ROUNDS)
     while True:
         found = residuals(terms[kept], y[kept])

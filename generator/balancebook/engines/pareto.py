@@ -16,12 +16,15 @@ def dominated(merits: Sequence[Sequence[Fraction]]) -> dict[int, int]:
     table = np.array(ranks).T
     totals = table.sum(axis=1)
     # Whatever beats a row has a larger total, so only the unbeaten so far need comparing.
-    unbeaten, size, found = np.empty(len(table), int), 0, {}
+    unbeaten = np.empty(len(table), int)
+    size = 0
+    found = {}
     for row in np.argsort(-totals, kind="stable").tolist():
         rivals = unbeaten[:size]
         better = rivals[(table[rivals] >= table[row]).all(axis=1) & (totals[rivals] > totals[row])]
         if len(better):
             found[row] = int(better[-1])
         else:
-            unbeaten[size], size = row, size + 1
+            unbeaten[size] = row
+            size = size + 1
     return dict(sorted(found.items()))

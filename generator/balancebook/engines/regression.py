@@ -30,10 +30,12 @@ def fit(columns: Sequence[Column], target: Column) -> Fit:
     count = len(columns)
     data = fmpz_mat(list(wholes))
     reduced, denominator, rank = (fmpz_mat(list(wholes[:-1])) * data.transpose()).rref()
-    numerators, known = [0] * count, [False] * count
+    numerators = [0] * count
+    known = [False] * count
     for row in reduced.tolist()[:rank]:
         used = [column for column in range(count) if row[column]]
-        numerators[used[0]], known[used[0]] = int(row[-1]), len(used) == 1
+        numerators[used[0]] = int(row[-1])
+        known[used[0]] = len(used) == 1
     over = int(denominator) * scales[-1]
     gaps = fmpz_mat([[*(-n for n in numerators), int(denominator)]]) * data
     return Fit(

@@ -13,13 +13,13 @@ from balancebook.core.text import composed
 from balancebook.core.validation import wrong_type
 from balancebook.kinds.fields import scope_of
 from balancebook.language import syntax
+from balancebook.language.checking.text_check import Possible, TextChecker
+from balancebook.language.checking.types import Type
 from balancebook.language.formula import Formula
 from balancebook.language.functions import is_deal, reducer_of
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Object, Piece, contents
 from balancebook.language.parser import parse
-from balancebook.language.text_check import Possible, TextChecker
-from balancebook.language.types import Type
 from balancebook.sheets.marks import DASHES
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ def _formula(
 ) -> Formula:
     if not isinstance(raw, str | int | Fraction):
         raise wrong_type(raw, "a formula", "put it in quotes")
-    source, scope = str(raw).lower() if isinstance(raw, bool) else str(raw), scope_of(info)
+    source = str(raw).lower() if isinstance(raw, bool) else str(raw)
+    scope = scope_of(info)
     for name in syntax.names_in(parse(composed(source))):
         if name in hidden and name not in own and name not in scope.names:
             raise refuse(f"`{name}` cannot be used here", hidden[name])
@@ -72,7 +73,8 @@ def named_formulas(
         own, hidden = _visible_names(visible, info)
         if in_order:
             hidden = dict.fromkeys(raw, "a name can use only those above it") | hidden
-        formulas, problems = {}, Problems()
+        formulas = {}
+        problems = Problems()
         for name, written in raw.items():
             with problems.at(name):
                 check_name(name)

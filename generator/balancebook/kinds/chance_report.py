@@ -29,7 +29,8 @@ from balancebook.language.functions import is_deal
 
 FAIR_PLAY = "Dice are fair, and decks are shuffled thoroughly. Nobody makes a choice that the formulas do not."
 _SENTENCES = 2
-_MOST_ROWS, _MOST_BARS = 2_000, 30
+_MOST_ROWS = 2_000
+_MOST_BARS = 30
 _NEARLY_ALL = Fraction("99.99")
 _PERCENTILES = (5, 25, 50, 75, 95, 99)
 
@@ -72,7 +73,8 @@ def _subject(name: str, figure: Figure) -> str:
 
 
 def usual_range(spread: Distribution) -> str:
-    low, high = spread.percentile(5), spread.percentile(95)
+    low = spread.percentile(5)
+    high = spread.percentile(95)
     if low.number is None or high.number is None:
         return ""
     about = "about " if spread.method == "simulated" else ""
@@ -95,11 +97,9 @@ def _likeliest(name: str, figure: Figure) -> str:
 
 
 def sentence(name: str, figure: Figure) -> str:
-    cell, named, unit = (
-        next(iter(figure.cells.values())),
-        figure.caption.quoted(name),
-        figure.caption.unit,
-    )
+    cell = next(iter(figure.cells.values()))
+    named = figure.caption.quoted(name)
+    unit = figure.caption.unit
     if figure.axes and value_of(cell).number is not None:
         return _likeliest(name, figure)
     if isinstance(cell, Value):

@@ -198,7 +198,8 @@ class Kind:
             for it in report.findings
             if self.allows_for_inputs or it.key in context.inexact.steady
         )
-        rules, methods = (*report.rules, caution), (*report.method, method)
+        rules = (*report.rules, caution)
+        methods = (*report.method, method)
         return replace(report, findings=tuple(findings), rules=rules, method=methods)
 
 

@@ -73,7 +73,8 @@ def _die_of(text: str) -> Die:
     ways = Counter({written.bonus: 1})
     for sides in written.sides:
         faces = range(1, sides + 1) if sides > 0 else range(sides, 0)
-        before, ways = ways, Counter()
+        before = ways
+        ways = Counter()
         for total, count in before.items():
             for face in faces:
                 ways[total + face] += count

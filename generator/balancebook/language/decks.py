@@ -23,7 +23,8 @@ def joined_slots(pools: Sequence[Pool]) -> tuple[Slot, ...]:
     """Pieces that are joined in a second time come from a second copy of their deck."""
     if not any(pool.deck for pool in pools):
         return ()
-    slots, times = [], Counter[tuple[str, int]]()
+    slots = []
+    times = Counter[tuple[str, int]]()
     decks = sorted({slot[0] for pool in pools for slot in pool.slots})
     for pool in pools:
         own = pool.slots or [(f"{describe(it)} with {decks}", 0, 0) for it, _ in pool.runs]

@@ -12,7 +12,7 @@ from balancebook.core import limits, words
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import Number
-from balancebook.language import arithmetic, filters, pools, types
+from balancebook.language.checking import types
 from balancebook.language.objects import (
     FieldValue,
     Missing,
@@ -23,10 +23,12 @@ from balancebook.language.objects import (
     interpreted,
     whole,
 )
+from balancebook.language.operations import arithmetic, filters, pools
 
 # An explosion is followed until the chance left is below one in the first of these. Cutting it off
 # at the second as well shows whether a mean or an extreme depends on the cut-off.
-_RARE, _RARE_SOONER = 10**16, 10**12
+_RARE = 10**16
+_RARE_SOONER = 10**12
 
 T = TypeVar("T")
 Faces = list[tuple[Object, int]]
@@ -92,7 +94,8 @@ def _chosen(die: Pool, on: Object) -> list[bool]:
         if isinstance(listed.origin, str):
             hint = "give the faces themselves, as in `[5, 6]` or `only(d6, d6 >= 5)`"
             raise refuse("this condition is not about the die that it is given with", hint)
-    values, own = [it for it, _ in listed.present()], set[Hashable]()
+    values = [it for it, _ in listed.present()]
+    own = set[Hashable]()
     if any(isinstance(it, Piece) for it in values):
         # One of the die's own faces stands for itself, and not for all those of its value.
         own = {filters.likeness(it) for it in values}
@@ -112,7 +115,8 @@ def _split(die: Pool, on: Object | None, limit: int | None) -> tuple[Faces, Face
     """The faces that end a roll, and those that roll again."""
     if on is None:
         on = max((definite(face) for face, _ in die.present()), default=Fraction(0))
-    stops, again = list[tuple[Object, int]](), list[tuple[Object, int]]()
+    stops = list[tuple[Object, int]]()
+    again = list[tuple[Object, int]]()
     for (face, copies), rolls_again in zip(die.runs, _chosen(die, on), strict=True):
         if copies:
             (again if rolls_again else stops).append((face, copies))
@@ -195,8 +199,11 @@ def _rolls(
 
     If the tail was cut off, this also gives how many of them the shorter die has.
     """
-    stops, again = faces[:stopping], faces[stopping:]
-    total, count, sooner = sum(n for _, n in faces), 0, 0
+    stops = faces[:stopping]
+    again = faces[stopping:]
+    total = sum(n for _, n in faces)
+    count = 0
+    sooner = 0
     levels: list[list[tuple[T, int]]] = []
     going: dict[Hashable, tuple[T, int]] = {}
 
@@ -208,14 +215,17 @@ def _rolls(
     left = 1
     while left and (limit is not None or left * _RARE >= total ** len(levels)):
         if len(levels) == limit:
-            stops, again = faces, []
+            stops = faces
+            again = []
         count += max(len(going), 1) * len(stops)
         limits.check(count, limits.EXPLODED_FACES, "or more totals on an exploding die")
         limits.check(len(levels), limits.EXPLOSIONS, "or more explosions to follow")
         sooner = count if left * _RARE_SOONER >= total ** len(levels) else sooner
-        ended, rolling = after(stops), after(again)
+        ended = after(stops)
+        rolling = after(again)
         levels.append(ended)
-        going, left = {}, sum(weight for _, weight in rolling)
+        going = {}
+        left = sum(weight for _, weight in rolling)
         for roll, weight in rolling:
             key = key_of(roll)
             going[key] = roll, weight + going.get(key, (roll, 0))[1]
@@ -275,7 +285,9 @@ def _counts_die(weights: dict[tuple[int, int], int]) -> Die:
 
 def _open_counts(stops: int, again: int, dice: int) -> Die:
     """The negative binomial distribution."""
-    total, weights, sooner = stops + again, list[int](), 0
+    total = stops + again
+    weights = list[int]()
+    sooner = 0
     hint = "roll fewer dice"
     limits.check(dice * again // stops, limits.EXTRA_DICE, "extra dice on average", hint)
     # Of the ways to make this many rolls, those in which some die is still rolling.
@@ -286,7 +298,8 @@ def _open_counts(stops: int, again: int, dice: int) -> Die:
         limits.check(extra, limits.POOL, "or more extra dice to follow", hint)
         weights.append(comb(dice + extra - 1, extra) * again**extra)
         sooner += left * _RARE_SOONER >= every
-        left, every = (left - weights[-1] * stops**dice) * total, every * total
+        left = (left - weights[-1] * stops**dice) * total
+        every = every * total
     die = _counts_die(
         {(dice, n): it * total ** (len(weights) - 1 - n) for n, it in enumerate(weights)}
     )
@@ -298,13 +311,15 @@ def _limited_counts(stops: int, again: int, dice: int, limit: int) -> Die:
     one = {(1, n): again**n * stops * total ** (limit - n) for n in range(limit + 1)}
     one[0, limit + 1] = again ** (limit + 1)
     limits.check(dice * limit, limits.EXTRA_DICE, "extra dice at most", "lower the limit")
-    weights, work = {(0, 0): 1}, 0
+    weights = {(0, 0): 1}
+    work = 0
     for _ in range(dice):
         work += len(weights) * len(one)
         limits.check(
             work, limits.COMBINATIONS * 20, "or more cases of extra dice", "roll fewer dice"
         )
-        before, weights = weights, {}
+        before = weights
+        weights = {}
         for (a, b), weight in before.items():
             for (c, d), ways in one.items():
                 weights[a + c, b + d] = weights.get((a + c, b + d), 0) + weight * ways
@@ -316,7 +331,9 @@ def first_share(first: Object, second: Object, dealt: Object) -> Die:
 
     This is the hypergeometric distribution. If they run short, the first deck has to make it up.
     """
-    own, other, wanted = whole(first), whole(second), pools.how_many_drawn(dealt)
+    own = whole(first)
+    other = whole(second)
+    wanted = pools.how_many_drawn(dealt)
     if wanted >= own + other:
         return Die(((Fraction(wanted - other), 1),))
     shares = range(max(wanted - other, 0), min(wanted, own) + 1)

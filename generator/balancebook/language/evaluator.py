@@ -8,9 +8,10 @@ from functools import partial
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, closest, refuse
 from balancebook.core.words import plain
-from balancebook.language import arithmetic, pools, syntax
+from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, function_for, function_names
 from balancebook.language.objects import Object, Pool, die, exact, quantity
+from balancebook.language.operations import arithmetic, pools
 from balancebook.language.syntax import Node
 
 _DIE = re.compile(r"d([1-9][0-9]{0,11})")

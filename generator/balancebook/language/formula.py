@@ -9,11 +9,11 @@ from balancebook.core.errors import DesignError, excerpt
 from balancebook.core.figure import format_axes
 from balancebook.core.numbers import Label
 from balancebook.language import syntax
+from balancebook.language.checking.typecheck import infer
+from balancebook.language.checking.types import Type
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.objects import Object, type_of
 from balancebook.language.syntax import Node
-from balancebook.language.typecheck import infer
-from balancebook.language.types import Type
 
 T = TypeVar("T")
 

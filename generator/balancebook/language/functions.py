@@ -10,34 +10,30 @@ from fractions import Fraction
 from typing import Literal
 
 from balancebook.core.errors import refuse, suggest
-from balancebook.language import (
-    arithmetic,
-    builtins,
-    cell_dice,
-    decks,
-    dice,
-    filters,
-    groups,
-    pools,
-    syntax,
-    types,
-)
+from balancebook.language import cell_dice, decks, dice, syntax
+from balancebook.language.checking import types
+from balancebook.language.checking.types import NUMBERS, ONE_NUMBER, VALUES, Parameter, Type
 from balancebook.language.objects import Object
-from balancebook.language.reducers import Reducer, Streak
+from balancebook.language.operations import arithmetic, builtins, filters, groups, pools
+from balancebook.language.operations.reducers import Reducer, Streak
 from balancebook.language.syntax import Call, Name, Node
-from balancebook.language.types import NUMBERS, ONE_NUMBER, VALUES, Parameter, Type
 
 # Functions that only the dice engines call. Their names have a space, so a design cannot type them.
 AS_SCALAR = "as scalar"  # requires one number or text
 PART_OF = "part of"
-STOPPING_FACES, EXTRA_FACES, FACE_COUNTS = "stopping faces", "extra faces", "face counts"
+STOPPING_FACES = "stopping faces"
+EXTRA_FACES = "extra faces"
+FACE_COUNTS = "face counts"
 BOUND_TRIAL = "bound trial"
 IS_SAME = "is same"
 JOIN_DRAWN = "join drawn"
-CELL_DIE, TEXT_DIE = "cell die", "text die"
+CELL_DIE = "cell die"
+TEXT_DIE = "text die"
 # `deal among(n, left in(a), left in(b))` deals n pieces from several decks, as if shuffled together.
-DEAL_AMONG, LEFT_IN = "deal among", "left in"
-FIRST_SHARE, ONLY_PIECE = "first share", "only piece"
+DEAL_AMONG = "deal among"
+LEFT_IN = "left in"
+FIRST_SHARE = "first share"
+ONLY_PIECE = "only piece"
 REST_OF = "rest of"  # a joined pool, less one of the pools that it was joined from
 
 ResultRule = Callable[[Sequence[Type]], Type]

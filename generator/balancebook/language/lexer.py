@@ -40,7 +40,8 @@ def tokenise(source: str) -> list[Token]:
     tokens = []
     position = 0
     while position < len(source):
-        character, end = source[position], position + 1
+        character = source[position]
+        end = position + 1
         if character.isspace():
             pass
         elif match := _NUMBER.match(source, position):

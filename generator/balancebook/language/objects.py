@@ -12,7 +12,7 @@ from balancebook.core.cell_text import CellText, holds_dice, number_of
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
 from balancebook.core.numbers import Number, lone_number, magnitude
 from balancebook.core.spelling import straightened
-from balancebook.language import types
+from balancebook.language.checking import types
 
 T = TypeVar("T")
 _LARGE_POOL = 100

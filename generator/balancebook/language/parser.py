@@ -51,7 +51,8 @@ def _too_deep() -> DesignError:
 
 class _Parser:
     def __init__(self, source: str, with_indexing: bool) -> None:
-        self.source, self.with_indexing = source, with_indexing
+        self.source = source
+        self.with_indexing = with_indexing
         self.tokens = tokenise(source)
         self.position = 0
         self.nesting = 0
@@ -129,7 +130,8 @@ class _Parser:
                 return tree
 
     def comparison(self, first: Node) -> Node:
-        operators, operands = [], [first]
+        operators = []
+        operands = [first]
         while self.sign in _COMPARISONS:
             operator = self.advance().text
             if operator == "not":

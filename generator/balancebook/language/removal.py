@@ -75,7 +75,8 @@ def _draws_afresh(node: Node) -> bool:
 
 def piecewise_parts(node: Node) -> tuple[Node, ...]:
     """The children that it works on piece by piece, where they are pools."""
-    parts, traits = syntax.children(node), traits_of(node)
+    parts = syntax.children(node)
+    traits = traits_of(node)
     match node:
         case syntax.Comparison((sign, *_)) if sign in syntax.MEMBERSHIP:
             return parts[:1]

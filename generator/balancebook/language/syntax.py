@@ -152,7 +152,8 @@ def is_branching(node: Node) -> bool:
 
 
 def walk(node: Node) -> list[Node]:
-    found, waiting = [], [node]
+    found = []
+    waiting = [node]
     while waiting:
         found.append(node := waiting.pop())
         if parts := _PARTS.get(type(node)):
@@ -167,7 +168,8 @@ def names_in(node: Node) -> list[str]:
 
 
 def depth(node: Node) -> int:
-    levels, level = 0, [node]
+    levels = 0
+    level = [node]
     while level:
         levels += 1
         level = [child for part in level for child in children(part)]

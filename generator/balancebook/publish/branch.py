@@ -16,7 +16,8 @@ from balancebook.diff.stored import BRANCH, Snapshot
 REMOTE = "origin"
 LATEST = "latest"
 _SCRATCH = "balancebook-publishing"
-_LOCAL, _TRACKING = f"refs/heads/{BRANCH}", f"refs/remotes/{REMOTE}/{BRANCH}"
+_LOCAL = f"refs/heads/{BRANCH}"
+_TRACKING = f"refs/remotes/{REMOTE}/{BRANCH}"
 
 
 class ScratchBranch:
@@ -69,7 +70,8 @@ class ScratchBranch:
                 git.run("fetch", "--quiet", REMOTE, f"+{_LOCAL}:{_TRACKING}")
             else:
                 git.run("update-ref", "-d", _TRACKING)
-        local, remote = git.commit(_LOCAL), git.commit(_TRACKING)
+        local = git.commit(_LOCAL)
+        remote = git.commit(_TRACKING)
         shared = git.ask("merge-base", local, remote) if local and remote else ""
         if not local or not remote or shared in (local, remote):
             self.start_at(remote if remote and shared != remote else local)

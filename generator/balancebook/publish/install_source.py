@@ -71,7 +71,8 @@ def _split(typed: str) -> tuple[str, str]:
         )
     scheme, host, path = re.findall(r"(\w+)://(?:[^/]*@)?([^/]*)(.*)", address)[0]
     if scheme in ("ssh", "git"):
-        scheme, host = "https", host.partition(":")[0]
+        scheme = "https"
+        host = host.partition(":")[0]
     path, _, revision = path.partition("@")
     return f"{scheme}://{host}{path}", revision
 

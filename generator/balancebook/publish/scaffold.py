@@ -110,7 +110,8 @@ def start(folder: Path, source: str, upgrade: bool) -> Started:
         contents[folder / "mkdocs.yml"] = _our_config()
     started = Started()
     for path, text in contents.items():
-        was, is_there = _read(path), path.exists() or path.is_symlink()
+        was = _read(path)
+        is_there = path.exists() or path.is_symlink()
         may_replace = (
             upgrade
             and not path.is_symlink()

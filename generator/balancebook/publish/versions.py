@@ -122,7 +122,8 @@ def _notices(root: Path, snapshots: list[Snapshot], is_first: bool) -> Iterator[
 
 def _why_not(branch: ScratchBranch, request: PublishRequest, snapshot: Snapshot) -> str:
     """Why there is nothing to add, so that running again, or late, is always safe."""
-    git, snapshots = branch.git, stored.snapshots(branch.git, branch.tip)
+    git = branch.git
+    snapshots = stored.snapshots(branch.git, branch.tip)
     same = next((it for it in snapshots if it.version == snapshot.version), None)
     if request.force or not same:
         return ""
@@ -157,7 +158,8 @@ def _add(
     sources: list[Path],
     runner: Runner,
 ) -> Published:
-    git, version = branch.git, request.version
+    git = branch.git
+    version = request.version
     snapshots = stored.snapshots(git, branch.tip)
     same = next((other for other in snapshots if other.version == version), None)
     listed = stored.version_list(git, branch.tip)
@@ -220,5 +222,6 @@ def on_github(git: Git) -> tuple[str, str] | None:
 def _pages_address(git: Git) -> str:
     if not (found := on_github(git)):
         return ""
-    host, name = f"{found[0].lower()}.github.io", found[1]
+    host = f"{found[0].lower()}.github.io"
+    name = found[1]
     return f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"

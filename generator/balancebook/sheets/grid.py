@@ -60,5 +60,6 @@ def address(column: int, row: int) -> str:
     letters = ""
     while column >= 0:
         column, letter = divmod(column, 26)
-        letters, column = chr(ord("A") + letter) + letters, column - 1
+        letters = chr(ord("A") + letter) + letters
+        column = column - 1
     return f"{letters}{row}"

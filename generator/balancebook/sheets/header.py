@@ -15,7 +15,8 @@ _ROWS_BEFORE_HEADER = 30
 def split_at_header(rows: Sequence[Row], is_header: IsHeader) -> tuple[Row, Sequence[Row]]:
     """The header, and the rows below it."""
     start = _position(rows, is_header)
-    header, body = rows[start], rows[start + 1 :]
+    header = rows[start]
+    body = rows[start + 1 :]
     if len(body) > 1 and _completes(header, body[0], body[1:]):
         pairs = zip_longest(header.cells, body[0].cells, fillvalue="")
         return replace(body[0], cells=tuple(lower or upper for upper, lower in pairs)), body[1:]

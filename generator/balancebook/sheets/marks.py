@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-YES, NO = Fraction(1), Fraction(0)
+YES = Fraction(1)
+NO = Fraction(0)
 DASHES = frozenset(("-", "--", "---", *"–—−\N{FIGURE DASH}\N{HYPHEN}"))
 _TICKS = frozenset("✓✔☑✅√")
 # These mean the same in any column.
@@ -30,7 +31,8 @@ def _folded(cell: str) -> str:
 def marks_in(column: Iterable[str]) -> dict[str, Fraction]:
     """1 or 0 for each of a column's cells that is a mark."""
     folded = {cell: _folded(cell) for cell in set(column) if cell}
-    present, meanings = set(folded.values()), _PLAIN
+    present = set(folded.values())
+    meanings = _PLAIN
     # A column of X and Y holds two things, and not two ways to say yes.
     letters = [_IN_CONTEXT.get(it) for it in present if len(it) == 1 and it.isalpha()]
     if present <= {*_PLAIN, *_IN_CONTEXT, "0"} and len(set(letters)) == len(letters):

@@ -45,7 +45,8 @@ def read_sheet(
     with under("file"):
         limits.check(len(sheet.rows), limits.COMPONENT_ROWS, f"rows in `{file}`")
         limits.check(len(sheet.rows) * len(sheet.headed), limits.SHEET_CELLS, f"cells in `{file}`")
-    problems, assigned = Problems(), {}
+    problems = Problems()
+    assigned = {}
     for name, heading in columns.items():
         with problems.at("columns", name):
             assigned[field_name(name)] = _column_headed(sheet, heading, name)
@@ -60,7 +61,8 @@ def _sheet(file: str, grid: Grid, keys: SheetKeys, is_header: IsHeader) -> Sheet
             raise refuse("records have their own names", "rename them with `columns`", ("header",))
         return Sheet(file, grid, rows[0], tuple(rows[1:]))
     if keys.header:
-        header, body = Row.of(0, 0, keys.header), _without_own_header(rows)
+        header = Row.of(0, 0, keys.header)
+        body = _without_own_header(rows)
     else:
         header, below = split_at_header(rows, is_header)
         body = list(below)

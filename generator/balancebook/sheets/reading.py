@@ -48,7 +48,8 @@ class Reading:
     def of(
         sheet: Sheet, remarks: Iterable[str], guesses: Iterable[Problem], cells: Cells | None = None
     ) -> "Reading":
-        grid, said = sheet.grid, list(remarks)
+        grid = sheet.grid
+        said = list(remarks)
         if grid.tab:
             said[0] += f", from sheet {grid.tab}"
         if grid.encoding and "utf" not in grid.encoding.lower() and not grid.content.isascii():

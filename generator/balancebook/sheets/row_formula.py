@@ -10,11 +10,12 @@ from balancebook.core import words
 from balancebook.core.cell_text import BLANK
 from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse, suggest, under
 from balancebook.core.text import composed
-from balancebook.language import arithmetic, evaluator, syntax
+from balancebook.language import evaluator, syntax
+from balancebook.language.checking.text_check import Doubt, Possible, TextChecker
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object, field_among
+from balancebook.language.operations import arithmetic
 from balancebook.language.parser import parse
-from balancebook.language.text_check import Doubt, Possible, TextChecker
 from balancebook.sheets.grid import Row
 from balancebook.sheets.sheet import Sheet
 
@@ -69,7 +70,8 @@ class RowFormula:
         place: Callable[[Problem, T], Problem],
     ) -> list[T]:
         """The rows for which it holds."""
-        problems, kept = Problems(), []
+        problems = Problems()
+        kept = []
         for row in rows:
             try:
                 kept += [row] if self.holds(partial(cell, row)) else []

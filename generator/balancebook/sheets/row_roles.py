@@ -104,7 +104,9 @@ class _Facts:
 
 class _Judge:
     def __init__(self, sheet: Sheet, name: int | None, count: int | None) -> None:
-        self.sheet, self.name, self.count = sheet, name, count
+        self.sheet = sheet
+        self.name = name
+        self.count = count
         block = [] if name is None else sheet.block_around(name)
         self.columns = block if len(block) > 1 else sheet.headed
         self.headings = {word for it in sheet.header.cells for word in field_name(it).split("_")}
@@ -232,7 +234,8 @@ class _Judge:
         if not (ends_block or is_sparse or it.kind or is_at_foot):
             return self._as_section_total(position, it)
         matches = self._adds_up(it)
-        adds_up, is_apart = bool(matches) and all(matches), bool(follows) or position in self._gaps
+        adds_up = bool(matches) and all(matches)
+        is_apart = bool(follows) or position in self._gaps
         if it.kind in ("mixed", "generic") and adds_up:
             if is_sparse or (len(matches) > 1 and self._totals_the_copies(it)):
                 return "out"

@@ -61,7 +61,9 @@ class RunningSums:
     """The column sums of any run of the rows added so far, with and without their counts."""
 
     def __init__(self, sheet: Sheet, columns: Sequence[int], count: int | None) -> None:
-        self.sheet, self.columns, self.count = sheet, columns, count
+        self.sheet = sheet
+        self.columns = columns
+        self.count = count
         self.rows: list[Row] = []
         # For each column, after each row: its sum, its sum by count, how many numbers, and their counts.
         self._prefixes: dict[int, list[tuple[float, ...]]] = {}
@@ -82,7 +84,8 @@ class RunningSums:
                 plain, weighted, cells, copies = (
                     end - before for end, before in zip(prefixes[-1], prefixes[start], strict=True)
                 )
-                results, slack = [plain, weighted], 0.0
+                results = [plain, weighted]
+                slack = 0.0
                 if as_average and cells and copies:
                     # A CSV holds an average as it was shown, which may be rounded.
                     results += [plain / cells, weighted / copies]

@@ -28,7 +28,8 @@ def _stamp(design: Path, data: dict[str, bytes]) -> str:
 class GameCache:
     def __init__(self, cache: Cache, setting: str, files: Iterable[Path]) -> None:
         """`setting` names whatever else the entries depend on."""
-        self._cache, self._setting = cache, setting
+        self._cache = cache
+        self._setting = setting
         self._keys = {file: self._key(file) for file in files}
 
     def _key(self, file: Path) -> str:

@@ -97,7 +97,8 @@ def _errors_and_warnings(base: Design, *variants: Design) -> tuple[list[Problem]
 
     Those only warn: an edit to the design must not be held up by an old variant.
     """
-    own, found = located(base, [], "problems"), located(base, variants, "problems")
+    own = located(base, [], "problems")
+    found = located(base, variants, "problems")
     variant_warnings = [
         p
         for p in found
@@ -176,7 +177,8 @@ def _judged(
 
     verdicts = {}
     for name in section(design.tables, "goal"):
-        goal, inherited = design.goals.get(name), design.inherits("goal", name)
+        goal = design.goals.get(name)
+        inherited = design.inherits("goal", name)
         if goal and can_read(goal.expressions):
             with problems.at("goal", name):
                 try:
@@ -214,10 +216,8 @@ def _judged(
 
 def _headline(named: Expression, evaluator: FigureEvaluator, outcome: AnalysisOutcome) -> Headline:
     reference = named.references[0]
-    shows, figure = (
-        Slice(reference.figure, evaluator.fixed_axes(reference)),
-        evaluator.figure(reference),
-    )
+    shows = Slice(reference.figure, evaluator.fixed_axes(reference))
+    figure = evaluator.figure(reference)
     if not figure.where(shows.axes):
         raise refuse("this figure has no value there", "name fewer of its axes")
     own = (it for _, report in outcome.reports for it in report.headlines if it.shows == shows)

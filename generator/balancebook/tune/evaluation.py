@@ -12,8 +12,8 @@ from balancebook.core.figure import Figure
 from balancebook.core.numbers import Label, as_label
 from balancebook.core.report import Report
 from balancebook.kinds.kind import ChanceSpec, Context, Request, Spec
-from balancebook.language import arithmetic
 from balancebook.language.evaluator import Evaluator
+from balancebook.language.operations import arithmetic
 from balancebook.language.syntax import Constant, Node
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
 from balancebook.study.figures.inputs import FigureInputs, Supply
@@ -30,7 +30,8 @@ from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tas
 from balancebook.study.run.runner import Runner, Task
 from balancebook.tune.reach import names_reaching
 
-_REMEMBERED, _REPORTS_REMEMBERED = 500, 50_000
+_REMEMBERED = 500
+_REPORTS_REMEMBERED = 50_000
 _MORE_TRIALS = 4
 
 
@@ -91,7 +92,8 @@ class CandidateEvaluator:
         if key in self._known:
             # It goes to the back of the queue, so that what no change reaches is never forgotten.
             return self._known.setdefault(key, self._known.pop(key))
-        request, run = Request(frozenset(self.wanted[analysis])), self._runner(analysis, evaluation)
+        request = Request(frozenset(self.wanted[analysis]))
+        run = self._runner(analysis, evaluation)
         supplies = {it: self._supply(it, evaluation) for it in design.needs.get(analysis, ())}
         with under("analysis", analysis):
             if analysis in design.needs:
@@ -117,9 +119,11 @@ class CandidateEvaluator:
         return outcome
 
     def _supply(self, analysis: str, evaluation: "Evaluation") -> Supply:
-        outcome, key = self.outcome(analysis, evaluation), self._key(analysis, evaluation)
+        outcome = self.outcome(analysis, evaluation)
+        key = self._key(analysis, evaluation)
         if key not in self._supplies:
-            run, label = self._runner(analysis, evaluation), self.design.label(analysis)
+            run = self._runner(analysis, evaluation)
+            label = self.design.label(analysis)
             self._supplies[key] = supply_of(outcome, self._supplied[analysis], label, run)
         return self._supplies[key]
 

@@ -23,7 +23,10 @@ class _Spent(Exception):
 
 class HeuristicSearch:
     def __init__(self, space: SearchSpace, scorer: ParallelScorer, budget: int) -> None:
-        self.space, self.scorer, self.budget, self.scores = space, scorer, budget, scorer.scores
+        self.space = space
+        self.scorer = scorer
+        self.budget = budget
+        self.scores = scorer.scores
         self.reach = (
             float(
                 sum(
@@ -108,7 +111,8 @@ class HeuristicSearch:
                 self._try(list(self._neighbours(best)), self.budget)
 
     def _neighbours(self, candidate: Candidate) -> Iterator[Candidate]:
-        space, moves = self.space, []
+        space = self.space
+        moves = []
         for place, values in enumerate(space.ranges):
             at = values.index(candidate[place])
             home = min(

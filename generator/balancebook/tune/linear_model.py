@@ -16,7 +16,8 @@ _MISS_PER_STEP = 1e-5
 # Among changes of the same size, this prefers the one that touches fewer values.
 _TOUCH = 0.01
 _TOO_DEAR = 1e7
-_MOST_MOVES, _MOST_PAIRED = 1_000, 120
+_MOST_MOVES = 1_000
+_MOST_PAIRED = 120
 
 
 class LinearModel:
@@ -24,7 +25,9 @@ class LinearModel:
         self, space: SearchSpace, centre: Candidate, reach: int, known: Mapping[Candidate, Margins]
     ) -> None:
         """`known` has the margins at the centre and at each of its neighbours."""
-        self.space, self.centre, self._keys = space, centre, list(known[centre])
+        self.space = space
+        self.centre = centre
+        self._keys = list(known[centre])
         self._base = self._as_array(known[centre])
         gaps = (gap_between(*values[:2]) for values in space.ranges if len(values) > 1)
         self._step = float(min(gaps, default=1))
@@ -45,8 +48,10 @@ class LinearModel:
                 self._values.append([centre[place], *steps])
                 continue
             # It goes no further past a step that is not a valid design.
-            at, sides = values.index(centre[place]), {values.index(it) for it in steps}
-            start, end = at - reach * (at - 1 in sides), at + reach * (at + 1 in sides)
+            at = values.index(centre[place])
+            sides = {values.index(it) for it in steps}
+            start = at - reach * (at - 1 in sides)
+            end = at + reach * (at + 1 in sides)
             self._values.append(values[max(start, 0) : end + 1])
 
     def _as_array(self, margins: Margins) -> Array:
@@ -54,7 +59,8 @@ class LinearModel:
         return np.array([margins.get(key, math.nan) for key in self._keys])
 
     def _effect(self, place: int, value: Label) -> Array:
-        now, steps = self.centre[place], self._steps[place]
+        now = self.centre[place]
+        steps = self._steps[place]
         if value == now:
             return np.zeros(len(self._keys))
         step = value if value in steps else min(steps, key=lambda it: gap_between(it, value))
@@ -94,7 +100,8 @@ class LinearModel:
             if self.space.has_names(place)
             or value in (values[0], values[-1], self.centre[place], self.space.present[place])
         ]
-        effects, count = np.array([self._effect(*it) for it in moves]).T, len(self._keys)
+        effects = np.array([self._effect(*it) for it in moves]).T
+        count = len(self._keys)
         places = np.array([place for place, _ in moves] + [-1] * count)
         weights = linprog(
             [*(self._cost(*it) for it in moves), *[1 / _MISS_PER_STEP] * count],
@@ -131,7 +138,8 @@ class LinearModel:
         ]
         effects = np.array([self._effect(n, it) - self._effect(n, candidate[n]) for n, it in moves])
         costs = np.array([self._cost(n, it) - self._cost(n, candidate[n]) for n, it in moves])
-        margins, cost = self._predicted(candidate) + effects, self.cost(candidate) + costs
+        margins = self._predicted(candidate) + effects
+        cost = self.cost(candidate) + costs
 
         def badness(margins: Array, cost: Array) -> Array:
             excess = np.maximum(cost - cheaper_than + _TOUCH / 2, 0)

@@ -22,7 +22,8 @@ _SIDES = {"<": (1,), "<=": (1,), ">": (-1,), ">=": (-1,), "==": (1, -1)}
 
 def of_a_goal(verdict: Verdict, evaluator: FigureEvaluator) -> Margins:
     """In proportion to the goal's bounds, so that goals can be weighed against each other."""
-    goal, found = verdict.goal, Margins()
+    goal = verdict.goal
+    found = Margins()
     if verdict.value.number is None:
         return found
     scale = max((abs(float(it)) for it in (verdict.min, verdict.max) if it), default=0.0) or 1.0
@@ -57,7 +58,8 @@ def _terms(value: Expression, sign: int, evaluator: FigureEvaluator) -> dict[Has
         case syntax.Call(syntax.Name("abs"), (inner,)) if sign > 0:
             return {(side, key): it for side in (1, -1) for key, it in of(inner, side).items()}
         case syntax.Binary("-", left, right) if not (has_axes(left) and has_axes(right)):
-            first, second = of(left, sign), of(right, -sign)
+            first = of(left, sign)
+            second = of(right, -sign)
             if len(first) * len(second) <= _MOST_PAIRS:
                 return {(a, b): first[a] + second[b] for a, b in product(first, second)}
     values = ((case, evaluator.value(value, case)) for case in evaluator.cases(value.tree))
@@ -70,7 +72,8 @@ def _terms(value: Expression, sign: int, evaluator: FigureEvaluator) -> dict[Has
 
 def of_conditions(conditions: Iterable[Node], scope: Scope) -> Margins:
     """Only a comparison of numbers has a margin."""
-    found, evaluator = Margins(), Evaluator(scope.look_up)
+    found = Margins()
+    evaluator = Evaluator(scope.look_up)
     for comparison in (it for tree in conditions for it in _comparisons(tree)):
         try:
             numbers = [

@@ -22,7 +22,8 @@ from balancebook.tune.scorer import fault_in
 from balancebook.tune.space import Candidate, SearchSpace, with_value
 
 MOST_DESIGNS = 200
-_EFFORT, _EFFORT_FOR_STEPS = 2_000_000, 30_000_000
+_EFFORT = 2_000_000
+_EFFORT_FOR_STEPS = 30_000_000
 _LOOKED_AT = 5_000
 _PROSE = ("title", "summary", "notes", "answer", "text", "variant", "playtest")
 
@@ -119,7 +120,8 @@ def _candidates(evaluator: CandidateEvaluator, space: SearchSpace) -> list[Candi
     evaluation = evaluator.evaluation(space.params(space.present))
     for analysis in evaluator.wanted:
         evaluation.figures(analysis)
-    steps, effort = [space.present, *(it for _, it in _steps(space))], evaluator.effort + 1
+    steps = [space.present, *(it for _, it in _steps(space))]
+    effort = evaluator.effort + 1
     if effort * len(steps) > _EFFORT_FOR_STEPS:
         return []
     lines = [

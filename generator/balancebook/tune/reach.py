@@ -16,7 +16,8 @@ def names_reaching(
     design: Design, names: Iterable[str], cells: Mapping[str, Cell]
 ) -> dict[str, list[str]]:
     """For each analysis, those of the varied names that could change it, even through another."""
-    names, found = list(names), {}
+    names = list(names)
+    found = {}
     for analysis in section(design.tables, "analysis"):
         reach = _Reach(design, analysis)
         found[analysis] = [
@@ -30,7 +31,8 @@ def names_reaching(
 
 class _Reach:
     def __init__(self, design: Design, analysis: str) -> None:
-        self.design, self.table = design, without_prose(design.tables["analysis"][analysis])
+        self.design = design
+        self.table = without_prose(design.tables["analysis"][analysis])
         specs = design.analyses[analysis].specs if analysis in design.analyses else ()
         self.used = mentions(self.table).union(
             name.strip() for _, it in specs for name in it.also_reads
@@ -47,7 +49,8 @@ class _Reach:
         return self._columns[key]
 
     def _may_read(self, owner: str, field: str) -> bool:
-        scope, component = self.design.scope, self.design.components[owner]
+        scope = self.design.scope
+        component = self.design.components[owner]
         derived = scope.depending_on([owner]) - {owner}
         if (
             self.is_unknown

@@ -79,7 +79,8 @@ class Scorer:
 
     def _with_margins(self, evaluation: Evaluation) -> Score:
         """The goals are judged even if `keep` fails, since no single step may keep a total."""
-        shortfalls, margins = {}, of_conditions(self.space.conditions, evaluation.scope)
+        shortfalls = {}
+        margins = of_conditions(self.space.conditions, evaluation.scope)
         for name in self._goals:
             verdict = evaluation.verdict(name, described=False)
             shortfalls[name] = shortfall(verdict)

@@ -19,10 +19,12 @@ from balancebook.tune.scorer import DesignHandle, ParallelScorer, Score, fault_i
 from balancebook.tune.space import Candidate, SearchSpace
 
 SHOWN = 5
-MOST_TRIED, FEWEST_TRIED = 10_000, 50
+MOST_TRIED = 10_000
+FEWEST_TRIED = 50
 _TRIED_FOR_EACH = 12
 _FEW_VALUES = 6
-_EFFORT, _SLOW = 200_000_000, 60_000_000
+_EFFORT = 200_000_000
+_SLOW = 60_000_000
 _LISTED = 1_000_000
 _CONFIRMED = 20
 _LARGEST_CONFLICT = 4
@@ -61,17 +63,16 @@ def search(
         raise DesignError(
             design.source.locate(it, design.variant) for it in error.problems
         ) from None
-    evaluator, found = (
-        CandidateEvaluator(design),
-        SearchResult(dict(zip(space.names, space.present, strict=True))),
-    )
+    evaluator = CandidateEvaluator(design)
+    found = SearchResult(dict(zip(space.names, space.present, strict=True)))
     evaluator.threads = jobs
     effort = _effort(evaluator, space, every)
     is_budget_ours = not budget
     budget = budget or max(
         FEWEST_TRIED, _TRIED_FOR_EACH * len(space.names), min(MOST_TRIED, int(_EFFORT / effort))
     )
-    work, is_within_budget = effort * min(budget, space.size), len(every or ()) <= budget
+    work = effort * min(budget, space.size)
+    is_within_budget = len(every or ()) <= budget
     with WorkerPool(jobs, seconds_before_help=0.3 if work < 1e6 else 0) as workers:
         scorer = ParallelScorer(handle, workers, progress, effort, budget)
         nearest = (every or [])[: budget if is_within_budget else budget // 2]

@@ -24,7 +24,8 @@ Candidate = tuple[Label, ...]  # a value for each varied param or cell
 class SearchSpace:
     def __init__(self, design: Design) -> None:
         assert design.tune_ranges
-        scope, self.names = design.scope, list(design.tune_ranges.ranges)
+        scope = design.scope
+        self.names = list(design.tune_ranges.ranges)
         self.ranges = list(design.tune_ranges.ranges.values())
         self._has_names = [any(isinstance(it, str) for it in values) for values in self.ranges]
         self.size = math.prod(map(len, self.ranges))
@@ -40,7 +41,8 @@ class SearchSpace:
         derived = scope.depending_on(changed).difference(self.names)
         self.conditions = design.tune_ranges.keep
         self.slow_conditions = []
-        script, lines = Script(), []
+        script = Script()
+        lines = []
         for name in self.names:
             script.bind(name, f"param {name}")
         for position, tree in enumerate(design.tune_ranges.keep):
@@ -126,7 +128,8 @@ class SearchSpace:
 
     def steps(self, candidate: Candidate, place: int) -> list[Label]:
         """The values next below and next above, where there are any."""
-        values, now = self.ranges[place], candidate[place]
+        values = self.ranges[place]
+        now = candidate[place]
         if now in values:
             at = values.index(now)
             return [*values[max(at - 1, 0) : at], *values[at + 1 : at + 2]]

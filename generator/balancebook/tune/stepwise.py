@@ -16,7 +16,10 @@ _PROPOSALS = 8
 
 class StepwiseSearch:
     def __init__(self, space: SearchSpace, scorer: ParallelScorer, budget: int) -> None:
-        self.space, self.scorer, self.budget, self.scores = space, scorer, budget, scorer.scores
+        self.space = space
+        self.scorer = scorer
+        self.budget = budget
+        self.scores = scorer.scores
 
     def explore(self) -> None:
         """A proposal may go as many steps as `reach`, which is halved whenever none does better."""

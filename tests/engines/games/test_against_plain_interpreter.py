@@ -10,11 +10,11 @@ import pytest
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.narration import Narrator, pieces_in_words
-from balancebook.engines.games.machine.player import Seating
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.narration import Narrator, pieces_in_words
+from balancebook.engines.games.play.player import Seating
+from balancebook.engines.games.program import instructions as i
 from balancebook.kinds.game.setup import definition_of
 from balancebook.language.objects import Piece, Pool
 from balancebook.study.questions import open_design, problems_of

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from balancebook.engines.games.bots.layout import NO_BAN
-from balancebook.engines.games.machine.endings import answer
-from balancebook.engines.games.machine.player import PUPIL_NAME, Player
+from balancebook.engines.games.play.player import PUPIL_NAME, Player
+from balancebook.engines.games.program.endings import answer
 from balancebook.study.questions import open_design
 from support.game_writer import indented
 from support.games import game, with_any_weights

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from balancebook.core.figure import value_of
-from balancebook.engines.games.machine.narration import option_in_words
-from balancebook.engines.games.solving.explorer import Room
+from balancebook.engines.games.play.narration import option_in_words
+from balancebook.engines.games.solving.explorer import GraphLimits
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
@@ -30,7 +30,7 @@ FIGURES = frozenset({"win", "draw", "capped", "score", "game_length", "beats", "
 @pytest.fixture(autouse=True)
 def small_games(monkeypatch):
     """A game that cannot be solved then says so quickly."""
-    monkeypatch.setattr(Room, "operations", 30_000_000)
+    monkeypatch.setattr(GraphLimits, "operations", 30_000_000)
 
 
 def results_of(designer, design):

@@ -8,8 +8,8 @@ import pytest
 from balancebook.engines.games.bots import recall
 from balancebook.engines.games.bots.minds import Minds, new_brain
 from balancebook.engines.games.league import learners
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.match import Match
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.program import instructions as i
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design

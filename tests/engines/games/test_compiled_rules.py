@@ -2,7 +2,7 @@
 
 import pytest
 
-from balancebook.engines.games.machine.narration import Narrator
+from balancebook.engines.games.play.narration import Narrator
 from support.small_game import played, program_of, small_game
 
 MORE = """

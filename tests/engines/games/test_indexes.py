@@ -7,10 +7,10 @@ from types import FunctionType
 import pytest
 
 from balancebook.engines.games.compiler import build
-from balancebook.engines.games.compiler.assembler import Cell, Table
-from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.compiler.assembly.assembler import Constants, Region
 from balancebook.engines.games.machine import interpreter
 from balancebook.engines.games.machine.machine import Image
+from balancebook.engines.games.program import instructions as i
 from balancebook.study.questions import open_design
 from support import ROOT
 from support.game_writer import GameWriter
@@ -69,9 +69,9 @@ class Instruction:
 
     def check_within(self, operand, address, start, count=1):
         last = self.program.declared[1]
-        if isinstance(operand, Table):
+        if isinstance(operand, Constants):
             assert 0 <= start <= start + count <= len(operand.values)
-        elif isinstance(operand, Cell) and operand.address >= last:
+        elif isinstance(operand, Region) and operand.address >= last:
             assert 0 <= start <= start + count <= operand.size
         else:
             options = range(self.m[i.OPTIONS], self.m[i.OPTIONS] + self.m[i.OPTION_COUNT])
@@ -157,7 +157,7 @@ def test_the_examples(compiled, file):
 
 
 def test_an_index_that_the_compiler_did_not_check_is_caught(designer, compiled, monkeypatch):
-    from balancebook.engines.games.compiler.assembler import Assembler
+    from balancebook.engines.games.compiler.assembly.assembler import Assembler
 
     monkeypatch.setattr(Assembler, "check", lambda *_: None)
     design = (

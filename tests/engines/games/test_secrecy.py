@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.narration import Narrator
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.narration import Narrator
+from balancebook.engines.games.program import instructions as i
 from support.games import with_any_weights
 from support.secret_writer import SEEN_BY, SecretWriter
 from support.watched_game import Luck, Plays, look_alikes

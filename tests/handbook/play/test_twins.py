@@ -13,10 +13,10 @@ import pytest
 
 from balancebook.engines.games import limits
 from balancebook.engines.games.league import learners
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.games import CHOICES, STATUS
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.player import Player
+from balancebook.engines.games.play.driver import CHOICES, STATUS
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.player import Player
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.records import blank, blanks
 from balancebook.engines.territory.game import Territory
 from balancebook.engines.territory.records import NOTHING, Board, Position

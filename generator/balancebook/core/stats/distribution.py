@@ -190,7 +190,8 @@ class Distribution:
         error = intervals.Z * math.sqrt((self._moment(4, mean) - variance**2) / trials)
         error += float(variance) * (intervals.Z**2 + 2) / trials  # from estimating the mean
         unseen = max(self._room_around(mean)) ** 2 * intervals.UNSEEN / trials
-        low, high = max(variance - error, 0.0), variance + max(error, unseen)
+        low = max(variance - error, 0.0)
+        high = variance + max(error, unseen)
         return self._estimate(math.sqrt(variance), math.sqrt(low), math.sqrt(high))
 
     def min(self) -> Value:

@@ -11,7 +11,9 @@ from balancebook.core.value import Value
 
 # A true model is flagged in one log of twenty. With several cases, that chance is shared between
 # the test of all the plays together and the tests of each case.
-_LEVEL, _POOLED_LEVEL, _PER_CASE_LEVEL = 0.05, 0.04, 0.025
+_LEVEL = 0.05
+_POOLED_LEVEL = 0.04
+_PER_CASE_LEVEL = 0.025
 _POWER = 0.8
 _LEAST_VARIANCE_FOR_NORMAL = 100  # from here on, a count is taken to be normally distributed
 _MOST_PLAYS = 100_000
@@ -41,7 +43,9 @@ class Sample:
     def rules_out(self, outcome: float) -> bool:
         if self.is_chance:
             return self.variance == 0 and outcome != float(self.predicted)
-        least, most, slack = self.spread.least, self.spread.most, 1e-9 * (1 + abs(outcome))
+        least = self.spread.least
+        most = self.spread.most
+        slack = 1e-9 * (1 + abs(outcome))
         return (least is not None and outcome < least - slack) or (
             most is not None and outcome > most + slack
         )
@@ -96,7 +100,8 @@ class Fit:
 
 
 def assess_fit(samples: Sequence[Sample]) -> Fit:
-    plays, is_one_case = sum(it.size for it in samples), len(samples) == 1
+    plays = sum(it.size for it in samples)
+    is_one_case = len(samples) == 1
     observed = math.fsum(outcome for it in samples for outcome in it.outcomes) / plays
     predicted = math.fsum(it.size * float(it.predicted) for it in samples) / plays
     level = _LEVEL if is_one_case else _POOLED_LEVEL
@@ -105,7 +110,8 @@ def assess_fit(samples: Sequence[Sample]) -> Fit:
         for n, it in enumerate(samples)
         if not is_one_case and _is_significant([it], _PER_CASE_LEVEL / len(samples))
     ]
-    more, gap = None, abs(observed - predicted)
+    more = None
+    gap = abs(observed - predicted)
     if gap and (spread := sum(it.size * (it.variance or 0) for it in samples) / plays):
         needed = (
             spread

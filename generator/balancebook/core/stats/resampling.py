@@ -54,7 +54,8 @@ class Sampling:
         """The value as an estimate. Any interval of its own is added to the replicas' spread."""
         if value.number is None:
             return replace(value, method="simulated")
-        number, (low, high) = float(value), map(float, value.ends)
+        number = float(value)
+        (low, high) = map(float, value.ends)
         deviations = [float(it) - number for it in replicas if it.number is not None] or [0.0]
         low = number - math.hypot(number - low, _reach([-it for it in deviations]))
         high = number + math.hypot(high - number, _reach(deviations))

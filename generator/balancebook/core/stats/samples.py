@@ -15,7 +15,8 @@ def tally(numbers: NDArray[Any]) -> dict[int, int]:
     """How often each whole number occurs."""
     if not numbers.size:
         return {}
-    low, high = int(numbers.min()), int(numbers.max())
+    low = int(numbers.min())
+    high = int(numbers.max())
     if numbers.dtype in (object, bool) or high - low > numbers.size:
         outcomes, counts = np.unique(numbers, return_counts=True)
         return dict(zip(outcomes.tolist(), counts.tolist(), strict=True))
@@ -39,7 +40,8 @@ def clustered_proportion(clusters: Counter[int], out_of: int, trials_each: int, 
 
 
 def sample_mean(numbers: NDArray[Any], seed: int) -> Value:
-    mean, size = float(numbers.mean()), len(numbers)
+    mean = float(numbers.mean())
+    size = len(numbers)
     error = intervals.Z * math.sqrt(numbers.var() / max(size - 1, 1))
     # This allows for results too rare to have shown in the variance.
     error += max(1.0, float(np.ptp(numbers))) * intervals.UNSEEN / size

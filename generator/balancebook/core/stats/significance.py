@@ -65,8 +65,10 @@ def difference(after: Value, before: Value, correlation: float = 0.0) -> Value:
     def combined(one: float, other: float) -> float:
         return math.sqrt(max(one * one + other * other - 2 * correlation * one * other, 0.0))
 
-    (after_below, after_above), (before_below, before_above) = _reaches(after), _reaches(before)
-    size, sampled = float(after) - float(before), after if after.trials else before
+    (after_below, after_above) = _reaches(after)
+    (before_below, before_above) = _reaches(before)
+    size = float(after) - float(before)
+    sampled = after if after.trials else before
     interval = (
         size - combined(after_below, before_above),
         size + combined(after_above, before_below),
@@ -86,6 +88,7 @@ def gap_between_shares(lower: Value, higher: Value, comparisons: int = 1) -> Cha
     """
     correlation = 0.0
     if higher.method == "simulated" and higher.number is not None and lower.number is not None:
-        a, b = float(higher), float(lower)
+        a = float(higher)
+        b = float(lower)
         correlation = -1.0 if a + b >= 1 else -math.sqrt(a * b / ((1 - a) * (1 - b)))
     return change_between(lower, higher, comparisons, difference(higher, lower, correlation))

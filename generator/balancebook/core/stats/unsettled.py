@@ -40,18 +40,22 @@ def moved_by(value: Value, pushed: Sequence[Value]) -> Value:
 def _with_room(
     spread: Distribution, value: Value, unsettled: Unsettled, name: str, *arguments: Number
 ) -> Value:
-    falling, rising = min(unsettled.below, 1.0), min(unsettled.above, 1.0)
+    falling = min(unsettled.below, 1.0)
+    rising = min(unsettled.above, 1.0)
     match name:
         case "at_least":
-            below, above = falling, rising
+            below = falling
+            above = rising
         case "at_most":
-            below, above = rising, falling
+            below = rising
+            above = falling
         case "exactly":
             below = above = max(falling, rising)
         case "mean" if spread.method == "simulated" and not value.interval and unsettled.above <= 1:
             below = above = 0.0  # it was calculated, though the rest was simulated
         case "mean":
-            below, above = (_ANY if falling else 0.0), (_ANY if rising else 0.0)
+            below = _ANY if falling else 0.0
+            above = _ANY if rising else 0.0
         case "sd":
             below, above = (float(value.ends[0]), _ANY) if falling or rising else (0.0, 0.0)
         case _:
@@ -69,7 +73,8 @@ def chance_with_room(chance: Value, unsettled: Unsettled) -> Value:
     if chance.number is None:
         return replace(chance, unsettled=unsettled)
     low, high = map(float, chance.ends)
-    below, above = min(unsettled.below, low), min(unsettled.above, 1 - high)
+    below = min(unsettled.below, low)
+    above = min(unsettled.above, 1 - high)
     return replace(chance, unsettled=replace(unsettled, below=below, above=above))
 
 

@@ -26,7 +26,8 @@ class Arena:
         self, trials: Trials, on_work: Callable[[int], None] = lambda operations: None
     ) -> None:
         """`trials.count` is the number of games in a league's pairing."""
-        self.trials, self._on_work = trials, on_work
+        self.trials = trials
+        self._on_work = on_work
         self._planned = self._done = 0
 
     def plan(self, operations: int, hint: str) -> None:
@@ -42,7 +43,8 @@ class Arena:
     def play(self, game: Playable, line_ups: Sequence[LineUp], deals: int) -> Iterator[GameResults]:
         """The results of the first so many deals, a batch at a time."""
         for_a_deal = game.operations(line_ups)
-        before, work = self._done, deals * for_a_deal
+        before = self._done
+        work = deals * for_a_deal
         self._done += work
         self._on_work(work)
 

@@ -21,7 +21,9 @@ from balancebook.engines.arena.game import CAPPED, DRAW, Game, GameResults, Line
 # The others have the stronger rival in every seat.
 Measure = Literal["skill", "first seat wins", "draws", "turns"]
 
-_FEWEST_DEALS, _USUAL_DEALS, _MOST_DEALS = 100, 2_000, 50_000
+_FEWEST_DEALS = 100
+_USUAL_DEALS = 2_000
+_MOST_DEALS = 50_000
 _OPERATIONS_FOR_A_DEAL = 200_000
 _OFTEN_CAPPED = 0.1
 

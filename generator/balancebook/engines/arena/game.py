@@ -15,7 +15,8 @@ LineUp = Sequence[str]
 #   is_comeback  whether the winner was behind at halfway
 GameResults = NDArray[Any]
 
-DRAW, CAPPED = -1, -2
+DRAW = -1
+CAPPED = -2
 
 
 class Playable(Protocol):

@@ -34,9 +34,11 @@ class League:
     """Each match is played when one of its figures is first asked for. Seats count from 1."""
 
     def __init__(self, arena: Arena, game: Game) -> None:
-        self.arena, self.game = arena, game
+        self.arena = arena
+        self.game = game
         self.seats = range(1, game.seats + 1)
-        self._games, self._seed = arena.trials.count, arena.trials.seed
+        self._games = arena.trials.count
+        self._seed = arena.trials.seed
         self._self_play: dict[str, dict[str, Counter[int]]] = {}
         self._pairings: dict[tuple[str, str], Pairing] = {}
 
@@ -64,7 +66,8 @@ class League:
         return Distribution.of(turns, "simulated", self._seed, (1, OPEN_END))
 
     def margin(self, bot: str) -> Distribution | Value:
-        scale, seen = self.game.score_scale, self._tallies(bot)["margin"].items()
+        scale = self.game.score_scale
+        seen = self._tallies(bot)["margin"].items()
         margins: dict[Outcome, float] = {as_label(Fraction(n, scale)): times for n, times in seen}
         if not margins:
             return Value.undefined("every game was stopped at the move cap", "simulated")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from balancebook.engines.dice.script import Script, has_draws
-from balancebook.language import pools, syntax
+from balancebook.language import syntax
 from balancebook.language.functions import (
     DEAL_AMONG,
     ONLY_PIECE,
@@ -15,6 +15,7 @@ from balancebook.language.functions import (
     traits_of,
 )
 from balancebook.language.objects import Object, Pool, Slot, contents
+from balancebook.language.operations import pools
 from balancebook.language.removal import piecewise_parts
 from balancebook.language.syntax import Name, Node, call, called
 
@@ -46,7 +47,8 @@ def reach_of(script: Script, node: Node) -> Reach | None:
         return Reach([obj]) if isinstance(obj, Pool) and obj.deck else None
     if isinstance(node, Name):
         return reach_of(script, script.lines[node.name].tree) if node.name in script.lines else None
-    parts, traits = syntax.children(node), traits_of(node)
+    parts = syntax.children(node)
+    traits = traits_of(node)
     if traits.filters or traits.sorts:
         found = reach_of(script, parts[0])
         return found and Reach(found.pools, found.functions | {called(node)})
@@ -127,7 +129,8 @@ def _beside_draws(script: Script, name: Name) -> list[Node]:
 def _less_part_of_a_hand(script: Script, node: Node) -> list[Node]:
     """The decks of `without(join(deck, hand), kept)`, where `kept` is some of that hand."""
     pool, removed = syntax.children(node)
-    decks, sources = joined_decks(script, pool), sources_of(script, removed)
+    decks = joined_decks(script, pool)
+    sources = sources_of(script, removed)
     owners = [it for it in decks if not reach_of(script, it) and sources == {_followed(script, it)}]
     if len(decks) < 2 or len(owners) != 1:
         return []
@@ -234,7 +237,8 @@ def sources_of(script: Script, node: Node) -> set[Node]:
         if isinstance(node, Name) and node.name in script.lines
         else node
     )
-    parts, traits = syntax.children(tree), traits_of(tree)
+    parts = syntax.children(tree)
+    traits = traits_of(tree)
     if called(tree) == PART_OF:
         return sources_of(script, parts[1])
     if called(tree) == REST_OF:

@@ -17,13 +17,14 @@ from balancebook.engines.dice.deck_sources import (
 )
 from balancebook.engines.dice.mixed_decks import split_deals
 from balancebook.engines.dice.script import Script, has_draws
-from balancebook.language import pools, syntax
+from balancebook.language import syntax
 from balancebook.language.decks import part_of
 from balancebook.language.functions import (
     PART_OF,
     is_deal,
 )
 from balancebook.language.objects import Object, Piece, Pool, Slot, field_among
+from balancebook.language.operations import pools
 from balancebook.language.syntax import Node, call, called
 
 
@@ -63,10 +64,12 @@ def share_decks(script: Script) -> None:
 def _overlapping(reaches: dict[Node, Reach]) -> list[list[Node]]:
     groups: list[tuple[list[Node], set[Slot]]] = []
     for deck, reach in reaches.items():
-        decks, slots = [deck], set(reach.runs())
+        decks = [deck]
+        slots = set(reach.runs())
         for other in [it for it in groups if not it[1].isdisjoint(slots)]:
             groups.remove(other)
-            decks, slots = other[0] + decks, other[1] | slots
+            decks = other[0] + decks
+            slots = other[1] | slots
         groups.append((decks, slots))
     return [decks for decks, _ in groups]
 

@@ -29,7 +29,8 @@ class Process:
         outcomes: Mapping[str, Sequence[str]] = {},
     ) -> None:
         """An ask that is in `outcomes` gives one of those texts, and is answered by its position."""
-        self._outcomes, self.given = outcomes, ""
+        self._outcomes = outcomes
+        self.given = ""
         self.ask_lines: list[str] = []  # in order, with those that the asks and `given` need
         self.script = script = Script()
         self.starts = {name: script.add(("start", name), it, True) for name, it in start.items()}
@@ -70,26 +71,28 @@ class Process:
         self.live_names = self._live_names()
 
     def _add_asks(self, asks: Formulas, given: Formula | None) -> dict[str, str]:
-        script, lines = self.script, {}
-        visible, before = dict(script.visible), len(script.lines)
+        script = self.script
+        lines = {}
+        visible = dict(script.visible)
+        before = len(script.lines)
         for name, formula in asks.items():
             lines[name] = script.add(("ask", name), formula, True)
             script.bind(name, lines[name])
             if name in self._outcomes:
                 lines[name] = script.add_numbered(lines[name], self._outcomes[name])
         self.given = script.add(("given",), given, True) if given else ""
-        script.visible, self.ask_lines = visible, list(script.lines)[before:]
+        script.visible = visible
+        self.ask_lines = list(script.lines)[before:]
         return lines
 
     def counters(self) -> list[str]:
         """The live names that only add up, and change nothing but asks. No ask reads two of them."""
-        script, found = self.script, list[str]()
+        script = self.script
+        found = list[str]()
         read_by_asks = [script.needed_for([line]) for line in self.asks.values()]
         for name in self.live_names if self.until else ():
-            slot, others = (
-                self.slots[name],
-                (self.nexts.get(it, "") for it in self.live_names if it != name),
-            )
+            slot = self.slots[name]
+            others = (self.nexts.get(it, "") for it in self.live_names if it != name)
             if name not in self.nexts or slot in script.needed_for([*self._rules, *others]):
                 continue
             rivals = {self.slots[it] for it in found}
@@ -124,7 +127,8 @@ class Process:
 
     def _live_names(self) -> list[str]:
         """The state names that can change a figure. The others would only multiply the states."""
-        roots, live_names = [*self._rules, *self.asks.values()], list[str]()
+        roots = [*self._rules, *self.asks.values()]
+        live_names = list[str]()
         while True:
             needed = self.script.needed_for(
                 [*roots, *(self.nexts.get(name, "") for name in live_names)]

@@ -7,7 +7,9 @@ from fractions import Fraction
 from balancebook.core.errors import DesignError, Key, format_key, refuse, under
 from balancebook.engines.dice.planning.steps import PIECE
 from balancebook.engines.dice.trial import Trial
-from balancebook.language import objects, pools, syntax, types
+from balancebook.language import objects, syntax
+from balancebook.language.checking import types
+from balancebook.language.checking.typecheck import infer, parameters_of
 from balancebook.language.decks import as_deck
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.formula import Formula
@@ -22,9 +24,9 @@ from balancebook.language.functions import (
     traits_of,
 )
 from balancebook.language.objects import Lookup, Object, Piece, Pool, contents
+from balancebook.language.operations import pools
 from balancebook.language.removal import Removals
 from balancebook.language.syntax import Name, Node, called
-from balancebook.language.typecheck import infer, parameters_of
 
 _OPERATIONS = (syntax.Comparison, syntax.Binary, syntax.Unary)
 _CHOOSE_FACES = ("explode", "again", "reroll")
@@ -121,7 +123,8 @@ class Script:
 
     def needed_for(self, names: Iterable[str]) -> set[str]:
         """These names, and every line and input that they depend on."""
-        needed, waiting = set(), list(names)
+        needed = set()
+        waiting = list(names)
         while waiting:
             if (name := waiting.pop()) not in needed:
                 needed.add(name)
@@ -206,7 +209,9 @@ class Script:
 
     def _trial(self, node: Node, formula: Formula) -> Node:
         """Its expression is a script of its own, which is given the values of the names that it uses."""
-        (tree,), body, inputs = syntax.children(node), Script(), dict[str, Node]()
+        (tree,) = syntax.children(node)
+        body = Script()
+        inputs = dict[str, Node]()
         for name in syntax.names_in(tree):
             if name in formula.outer:
                 continue
@@ -215,11 +220,10 @@ class Script:
                 body.fixed[slot] = obj = self.value_of(self.visible[name])
                 body.has_text |= _has_text(obj)
             else:
-                inputs[slot], body.types[slot] = (
-                    self.visible[name],
-                    self.type_of(self.visible[name]),
-                )
-        body._has_dice, body.compares_pieces = self._has_dice, bool(inputs)
+                inputs[slot] = self.visible[name]
+                body.types[slot] = self.type_of(self.visible[name])
+        body._has_dice = self._has_dice
+        body.compares_pieces = bool(inputs)
         line = body.add((), replace(formula, tree=tree), is_scalar=True)
         if not any(body.draws_in(line)) and any(map(self.is_random, inputs.values())):
             hint = "write the roll itself inside it, as in `trial(sum(roll(d6, 3)))`"
@@ -237,7 +241,8 @@ class Script:
 
     def _simplified(self, node: Node, formula: Formula) -> Node:
         """The node, or its value if that is constant. Its children are already simplified."""
-        parts, function = syntax.children(node), traits_of(node)
+        parts = syntax.children(node)
+        function = traits_of(node)
         if self._has_dice:
             self._check_dice_are_only_rolled(node)
         if function.needs_chance and not function.draws:

@@ -24,7 +24,8 @@ def sources_of(file: Path) -> set[Path]:
     numba builds called functions and global constants into the machine code, but checks only the
     entry function's own file for changes.
     """
-    found, waiting = set(), [file]
+    found = set()
+    waiting = [file]
     while waiting:
         if (source := waiting.pop()) not in found and source.is_file():
             found.add(source)

@@ -52,7 +52,7 @@ class Matrix(Protocol[T]):
 
 
 @dataclass(frozen=True)
-class Layout:
+class Storage:
     """How a field is stored. A bare `int`, `float` or `bool` needs none."""
 
     dtype: type[np.generic]
@@ -69,7 +69,7 @@ class Record:
         for name, hint in inspect.get_annotations(cls).items():
             if hasattr(np.record, name):
                 raise TypeError(f"NumPy's own attribute `{name}` would hide that field of {cls}")
-            layout = Layout(_SCALARS[hint]) if hint in _SCALARS else get_args(hint)[1]
+            layout = Storage(_SCALARS[hint]) if hint in _SCALARS else get_args(hint)[1]
             fields.append((name, layout.dtype, layout.shape))
         cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
 

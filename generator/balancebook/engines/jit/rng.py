@@ -5,12 +5,13 @@ from typing import Annotated
 import numpy as np
 
 from balancebook.engines.jit.compiler import inlined
-from balancebook.engines.jit.records import Layout, Vector
+from balancebook.engines.jit.records import Storage, Vector
 
-Rng = Annotated[Vector[np.uint64], Layout(np.uint64, 1)]
+Rng = Annotated[Vector[np.uint64], Storage(np.uint64, 1)]
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
-_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_FIRST = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND = np.uint64(0x94D049BB133111EB)
 
 
 @inlined
@@ -41,7 +42,8 @@ def random_float(rng: Rng) -> float:
 
 @inlined
 def random_choice(rng: Rng, cumulative_odds: Vector[float]) -> int:
-    drawn, choice = random_float(rng), 0
+    drawn = random_float(rng)
+    choice = 0
     while choice < len(cumulative_odds) - 1 and drawn >= cumulative_odds[choice]:
         choice += 1
     return choice

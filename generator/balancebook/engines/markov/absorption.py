@@ -25,7 +25,8 @@ _LARGE_CHAIN = 3_000
 
 def longest_path(graph: Graph) -> int:
     """For a chain with no loops."""
-    edges, targets = graph.first_edges.tolist(), graph.targets.tolist()
+    edges = graph.first_edges.tolist()
+    targets = graph.targets.tolist()
     onward = {state: targets[edges[state] : edges[state + 1]] for state in range(graph.size)}
     left = [0] * graph.size
     for state in TopologicalSorter(onward).static_order():
@@ -38,7 +39,8 @@ def exact_steps(solver: RationalSolver, counted: Array | None = None) -> Distrib
     graph = solver.graph
     if graph.has_loops or len(graph.targets) * (longest := longest_path(graph)) > _EXACT_WORK:
         return None
-    chances, ended = solver.start, []
+    chances = solver.start
+    ended = []
     for _ in range(longest + 1):
         ended.append((chances if counted is None else chances * counted)[graph.is_end].sum())
         chances = solver.after(chances)
@@ -46,7 +48,9 @@ def exact_steps(solver: RationalSolver, counted: Array | None = None) -> Distrib
 
 
 def numeric_steps(solver: FloatSolver) -> Distribution:
-    graph, propagator, known = solver.graph, _Propagator(solver), {}
+    graph = solver.graph
+    propagator = _Propagator(solver)
+    known = {}
     has_limit = graph.chain.is_complete and not graph.has_loops
     enough = 0 if has_limit else NEGLIGIBLE
     if propagator.follow(_STEPS_BEFORE_SOLVING, enough) > enough:
@@ -73,7 +77,8 @@ def numeric_steps(solver: FloatSolver) -> Distribution:
 
 def numeric_steps_given(solver: FloatSolver, counted: Array) -> Distribution:
     """As `numeric_steps`, among the plays that count. Raises OverBudget if their tail is too long."""
-    graph, propagator = solver.graph, _Propagator(solver, counted)
+    graph = solver.graph
+    propagator = _Propagator(solver, counted)
     backward = graph.matrix(np.ones(len(graph.targets))).T
     distances = csgraph.dijkstra(
         backward, indices=np.flatnonzero(counted), unweighted=True, min_only=True
@@ -105,13 +110,20 @@ class _Propagator:
     """Steps the state distribution forward. In a large chain it skips the states that have no chance."""
 
     def __init__(self, solver: FloatSolver, counted: Array | None = None) -> None:
-        graph, self.steps = solver.graph, solver.steps
+        graph = solver.graph
+        self.steps = solver.steps
         counted = graph.is_end.astype(float) if counted is None else counted
-        self.ending, self.has_edges = solver.steps @ counted, graph.has_edges
-        self.chances, self.work = np.where(graph.has_edges, solver.start, 0.0), 0.0
-        self.ended, self.rest = [float((solver.start * counted).sum())], float(self.chances.sum())
-        self.low, self.high, self.onward = 0, graph.size, solver.steps.T.tocsr()
-        self.furthest, self.nearest = np.arange(graph.size), np.arange(graph.size)
+        self.ending = solver.steps @ counted
+        self.has_edges = graph.has_edges
+        self.chances = np.where(graph.has_edges, solver.start, 0.0)
+        self.work = 0.0
+        self.ended = [float((solver.start * counted).sum())]
+        self.rest = float(self.chances.sum())
+        self.low = 0
+        self.high = graph.size
+        self.onward = solver.steps.T.tocsr()
+        self.furthest = np.arange(graph.size)
+        self.nearest = np.arange(graph.size)
         if graph.size > _LARGE_CHAIN:
             np.maximum.at(self.furthest, graph.sources, graph.targets)
             np.minimum.at(self.nearest, graph.sources, graph.targets)
@@ -123,7 +135,8 @@ class _Propagator:
             if len(self.chances) > _LARGE_CHAIN:
                 self._narrow()
             span = slice(self.low, self.high)
-            chances, ending = self.chances[span], self.ending[span]
+            chances = self.chances[span]
+            ending = self.ending[span]
             for _ in range(_BLOCK):
                 self.ended.append(float(_dot(chances, ending)))
                 chances = self.onward @ chances
@@ -137,9 +150,11 @@ class _Propagator:
         chances[chances < min(1e-30, chances.max())] = 0
         low, high = (np.flatnonzero(chances)[[0, -1]] + self.low).tolist()
         for _ in range(_BLOCK):
-            low, high = self.nearest[low], self.furthest[high]
+            low = self.nearest[low]
+            high = self.furthest[high]
         if (low, high + 1) != (self.low, self.high):
-            self.low, self.high = low, high + 1
+            self.low = low
+            self.high = high + 1
             self.onward = self.steps[low : high + 1, low : high + 1].T
 
 

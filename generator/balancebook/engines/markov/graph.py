@@ -40,7 +40,8 @@ class Chain:
 
 class Graph:
     def __init__(self, chain: Chain) -> None:
-        self.chain, self.size = chain, chain.size
+        self.chain = chain
+        self.size = chain.size
         unseen = self.size - len(chain.totals)
         self.first_edges = np.pad(np.array(chain.first_edges), (0, unseen), "edge")
         self.targets = np.array(chain.targets, np.int64)

@@ -29,7 +29,8 @@ def two_sum(first: Array, second: Array) -> tuple[Array, Array]:
 
 class Residual:
     def __init__(self, matrix: Any, right: Array) -> None:
-        self.matrix, self.right = matrix.tocoo(), right
+        self.matrix = matrix.tocoo()
+        self.right = right
         self.halves = _halves(self.matrix.data)
 
     def _row_sums(self, terms: Array) -> Array:

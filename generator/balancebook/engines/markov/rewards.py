@@ -23,12 +23,15 @@ def totals_at_ends(
     A start is a state, a total and a chance. Plays are followed until `enough` or less is left.
     """
     graph = solver.graph
-    least, spread = int(gains.min(initial=0)), int(gains.max(initial=0)) - int(gains.min(initial=0))
-    low, high = min(it[1] for it in starts), max(it[1] for it in starts)
+    least = int(gains.min(initial=0))
+    spread = int(gains.max(initial=0)) - int(gains.min(initial=0))
+    low = min(it[1] for it in starts)
+    high = max(it[1] for it in starts)
     if graph.size * (high - low + spread + 1) > _MOST_CELLS:
         raise OverBudget
     moves = [(int(gain) - least, *_moves(solver, gains == gain)) for gain in np.unique(gains)]
-    chances, work = np.zeros((graph.size, high - low + 1)), 0.0
+    chances = np.zeros((graph.size, high - low + 1))
+    work = 0.0
     for state, total, chance in starts:
         chances[state, total - low] += chance
     ended: list[tuple[int, Array]] = []
@@ -39,13 +42,15 @@ def totals_at_ends(
         if by_total.sum() <= enough:
             return _added_up(ended)
         first, last = np.flatnonzero(by_total > enough**2)[[0, -1]].tolist()
-        going, width = np.ascontiguousarray(chances[:, first : last + 1]), last + 1 - first
+        going = np.ascontiguousarray(chances[:, first : last + 1])
+        width = last + 1 - first
         work += 3_000 * len(moves) + (len(gains) + 4 * graph.size) * (width + spread)
         if work > _MULTIPLICATIONS or graph.size * (width + spread) > _MOST_CELLS:
             raise OverBudget
         if not enough:
             going[(going > 0) & (going < _SMALLEST)] = _SMALLEST
-        chances, low = np.zeros((graph.size, width + spread)), low + first + least
+        chances = np.zeros((graph.size, width + spread))
+        low = low + first + least
         for shift, targets, matrix in moves:
             chances[targets, shift : shift + width] += matrix @ going
         if len(ended) > 100:
@@ -62,7 +67,8 @@ def _moves(solver: FloatSolver, edges: Array) -> tuple[Array, sparse.csr_array]:
 
 
 def _added_up(ended: list[tuple[int, Array]]) -> tuple[int, Array]:
-    low, high = min(it[0] for it in ended), max(first + it.shape[1] for first, it in ended)
+    low = min(it[0] for it in ended)
+    high = max(first + it.shape[1] for first, it in ended)
     if len(ended[0][1]) * (high - low) > _MOST_CELLS:
         raise OverBudget
     total = np.zeros((len(ended[0][1]), high - low))

@@ -16,11 +16,14 @@ from balancebook.engines.budget import OverBudget
 from balancebook.engines.markov.graph import Graph
 from balancebook.engines.markov.residual import Residual, two_sum
 
-EXACT_EDGES, EXACT_LOOPING_STATES = 30_000, 150
+EXACT_EDGES = 30_000
+EXACT_LOOPING_STATES = 150
 NEGLIGIBLE = 1e-17
-_QUICK_TO_FACTOR, _HARDEST_TO_FACTOR = 1e9, 2e11
+_QUICK_TO_FACTOR = 1e9
+_HARDEST_TO_FACTOR = 2e11
 _MULTIPLICATIONS = 3e8
-_ROUNDS, _ITERATIONS = 4, 600
+_ROUNDS = 4
+_ITERATIONS = 600
 _SETTLED = 1e-13  # after so small a step, the next would change no digit
 
 
@@ -28,12 +31,14 @@ class RationalSolver:
     """Raises OverBudget where it would be slow."""
 
     def __init__(self, graph: Graph) -> None:
-        chain, self.graph = graph.chain, graph
+        chain = graph.chain
+        self.graph = graph
         if len(graph.targets) > EXACT_EDGES or not chain.is_complete:
             raise OverBudget
         pairs = zip(chain.weights, graph.sources.tolist(), strict=True)
         self.chances = np.array([fmpq(weight, chain.totals[at]) for weight, at in pairs], object)
-        self.start, total = self.zeros(), sum(chain.start.values())
+        self.start = self.zeros()
+        total = sum(chain.start.values())
         for state, weight in chain.start.items():
             self.start[state] = fmpq(weight, total)
 
@@ -47,7 +52,8 @@ class RationalSolver:
 
     def visits(self, inside: Array, entering: Array) -> Array:
         """The expected visits to each state in the mask, from `entering` until the mask is left."""
-        graph, states = self.graph, np.flatnonzero(inside).tolist()
+        graph = self.graph
+        states = np.flatnonzero(inside).tolist()
         edges = inside[graph.sources] & inside[graph.targets]
         into: dict[int, dict[int, Any]] = {state: {} for state in states}
         for source, target, chance in zip(
@@ -85,7 +91,8 @@ class FloatSolver:
     """Raises OverBudget where it cannot be sure of nine digits."""
 
     def __init__(self, graph: Graph) -> None:
-        chain, self.graph = graph.chain, graph
+        chain = graph.chain
+        self.graph = graph
         self.totals = np.ones(graph.size)
         if max(chain.totals, default=0) < 2**53:
             # Floats hold these whole weights exactly. A rounded 1/6 would add error at every step.
@@ -94,9 +101,11 @@ class FloatSolver:
         else:
             pairs = zip(chain.weights, graph.sources.tolist(), strict=True)
             weights = np.array([weight / chain.totals[at] for weight, at in pairs])
-        self.weights, self.chances = graph.matrix(weights), weights / self.totals[graph.sources]
+        self.weights = graph.matrix(weights)
+        self.chances = weights / self.totals[graph.sources]
         self.steps = graph.matrix(self.chances)
-        self.start, total = self.zeros(), sum(chain.start.values())
+        self.start = self.zeros()
+        total = sum(chain.start.values())
         self.start[list(chain.start)] = [weight / total for weight in chain.start.values()]
 
     def zeros(self) -> Array:
@@ -106,7 +115,8 @@ class FloatSolver:
         return self.steps.T @ chances
 
     def visits(self, inside: Array, entering: Array) -> Array:
-        found, states = self.zeros(), np.flatnonzero(inside)
+        found = self.zeros()
+        states = np.flatnonzero(inside)
         if not len(states):
             return found
         within = self.weights[states][:, states]
@@ -130,7 +140,8 @@ class FloatSolver:
         return found
 
     def _by_stepping(self, states: Array, chances: Array) -> Array | None:
-        onward, visits = self.steps[states][:, states].T.tocsr(), np.zeros(len(states))
+        onward = self.steps[states][:, states].T.tocsr()
+        visits = np.zeros(len(states))
         enough = NEGLIGIBLE * chances.sum()
         for _ in range(int(_MULTIPLICATIONS / onward.nnz)):
             visits += chances
@@ -150,7 +161,8 @@ class FloatSolver:
         except RuntimeError:
             raise OverBudget from None
         residual = Residual(balance, entering)
-        solved, remainder = np.zeros(len(states)), np.zeros(len(states))
+        solved = np.zeros(len(states))
+        remainder = np.zeros(len(states))
         left = entering
         # Iterative refinement: each round solves for what is left, worked out more finely.
         for _ in range(_ROUNDS):
@@ -187,7 +199,8 @@ def arrivals(solver: Solver, inside: Array) -> Array:
 
 def unexplored_chance(graph: Graph) -> float:
     """The chance of reaching a state that was not expanded. Above NEGLIGIBLE it is not precise."""
-    solver, is_open = FloatSolver(graph), ~graph.has_edges & ~graph.is_end
+    solver = FloatSolver(graph)
+    is_open = ~graph.has_edges & ~graph.is_end
     # In most incomplete chains the chance is large, and a few steps show that without a solve.
     chances = solver.start
     for _ in range(min(graph.chain.depths[-1] + 1, 300)):

@@ -20,12 +20,16 @@ def edge_frequencies(solver: Solver) -> dict[int, Any]:
     Each closed component is entered with some chance. Within it, a state's share is its expected
     visits between two visits to one anchor state.
     """
-    graph, recurrent = solver.graph, solver.graph.is_recurrent
+    graph = solver.graph
+    recurrent = solver.graph.is_recurrent
     arriving = arrivals(solver, ~recurrent)
-    anchors, is_anchor = solver.zeros(), _anchors(graph)
+    anchors = solver.zeros()
+    is_anchor = _anchors(graph)
     anchors[is_anchor] += 1
     visits = anchors + solver.visits(recurrent & ~is_anchor, solver.after(anchors))
-    entered, cycle_length, components = solver.zeros(), solver.zeros(), graph.components[recurrent]
+    entered = solver.zeros()
+    cycle_length = solver.zeros()
+    components = graph.components[recurrent]
     np.add.at(entered, components, arriving[recurrent])
     np.add.at(cycle_length, components, visits[recurrent])
     visits[recurrent] *= entered[components] / cycle_length[components]
@@ -52,7 +56,8 @@ def steady_part(chain: Chain) -> Graph | None:
     An edge that leads further is turned back to its own state. Those edges must be negligible both in
     the long run and on the way to it.
     """
-    size, whole = len(chain.totals), Graph(chain)
+    size = len(chain.totals)
+    whole = Graph(chain)
     if not all(chain.totals) or max(chain.start) >= size:
         return None
     is_turned = whole.targets >= size

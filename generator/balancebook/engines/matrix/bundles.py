@@ -74,7 +74,8 @@ class _BundleIndex:
         pays: Wanted
         if isinstance(wanted, tuple):
             first, second = (self._nearest(worth / self.step) for worth in wanted)
-            worths, pays = [(first, second)], (first * self.step, second * self.step)
+            worths = [(first, second)]
+            pays = (first * self.step, second * self.step)
         else:
             gap = self._gap(wanted / self.step)
             worths = [(w + gap, w) for w in self.worths if w + gap in self.bundles]

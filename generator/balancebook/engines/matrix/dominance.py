@@ -27,7 +27,8 @@ def beaten(table: WholeTable) -> Iterator[Beaten]:
     """The table has one player's options as rows, and that player's payoffs."""
     ranks = _ranks(table)
     for option, row in enumerate(ranks):
-        no_worse, same = (ranks >= row).all(axis=1), (ranks == row).all(axis=1)
+        no_worse = (ranks >= row).all(axis=1)
+        same = (ranks == row).all(axis=1)
         if len(better := np.flatnonzero((ranks > row).all(axis=1))):
             yield Beaten(option, int(max(better, key=lambda i: ranks[i].sum())), "always")
         elif len(better := np.flatnonzero(no_worse & ~same)):
@@ -40,13 +41,15 @@ def undominated(first: WholeTable, second: WholeTable) -> tuple[list[int], list[
     """Each player's rows that survive the iterated removal of strictly dominated options."""
     ranks = (_ranks(first), _ranks(second))
     kept = [list(range(len(first))), list(range(len(second)))]
-    player, unchanged = 0, 0
+    player = 0
+    unchanged = 0
     while unchanged < 2:
         part = ranks[player][np.ix_(kept[player], kept[1 - player])]
         pairs = zip(kept[player], part, strict=True)
         left = [option for option, row in pairs if not (part > row).all(axis=1).any()]
         unchanged = unchanged + 1 if left == kept[player] else 0
-        kept[player], player = left, 1 - player
+        kept[player] = left
+        player = 1 - player
     return kept[0], kept[1]
 
 

@@ -57,7 +57,8 @@ def edited(table: WholeTable, edits: tuple[Edit, ...]) -> list[list[int]]:
 def fair_edits(table: WholeTable, value: Fraction) -> Edits:
     """Search by the number of cells, then by the total change. `value` is the table's own."""
     reach = max(_SMALL_EDIT, math.ceil(2 * abs(value)))
-    budget, known = Budget(WORK), list[_Guarantee]()
+    budget = Budget(WORK)
+    known = list[_Guarantee]()
     try:
         for edits in _candidates(table, reach, budget):
             if _ruled_out(edits, known, budget):

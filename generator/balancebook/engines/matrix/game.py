@@ -8,7 +8,8 @@ from operator import mul
 
 from balancebook.core.numbers import Number
 
-_DENOMINATOR_BITS, _BITS_IN_ALL = 200, 8_000
+_DENOMINATOR_BITS = 200
+_BITS_IN_ALL = 8_000
 _DIGITS_KEPT = 14
 
 Table = Sequence[Sequence[Fraction]]
@@ -37,7 +38,8 @@ def in_whole_numbers(table: Table) -> list[list[int]]:
 
 def rounding_step(payoffs: Collection[Number], options: int) -> Fraction | None:
     """What to round the payoffs to, if they are not all fractions short enough to solve exactly."""
-    most_bits, common = max(_DENOMINATOR_BITS, _BITS_IN_ALL // options), 1
+    most_bits = max(_DENOMINATOR_BITS, _BITS_IN_ALL // options)
+    common = 1
     for denominator in {0 if isinstance(it, float) else it.denominator for it in payoffs}:
         common = math.lcm(common, denominator)
         if not common or common.bit_length() > most_bits:

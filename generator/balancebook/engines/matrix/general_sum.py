@@ -35,7 +35,8 @@ def solve(first: WholeTable, second: WholeTable) -> Solution:
     """Both tables have the first player's options as rows."""
     by_column = transposed(second)
     rows, columns = undominated(first, by_column)
-    row_labels, column_labels = range(len(rows)), range(len(rows), len(rows) + len(columns))
+    row_labels = range(len(rows))
+    column_labels = range(len(rows), len(rows) + len(columns))
     tables = (
         positive([[by_column[j][i] for i in rows] for j in columns]),
         positive([[first[i][j] for j in columns] for i in rows]),
@@ -93,7 +94,8 @@ def _bits(mask: int) -> Iterator[int]:
 
 def _every_equilibrium(for_rows: Tableau, for_columns: Tableau) -> list[Equilibrium] | None:
     try:
-        row_corners, column_corners = _corners(for_rows), _corners(for_columns)
+        row_corners = _corners(for_rows)
+        column_corners = _corners(for_columns)
     except OverBudget:
         return None
     everyone = (1 << len(column_corners)) - 1

@@ -24,10 +24,13 @@ def _in_floating_point(table: Sequence[Sequence[float]]) -> Any:
     cells = np.array(table, dtype=float)
     rows, columns = cells.shape
     program = highspy.HighsLp()
-    program.num_col_, program.num_row_ = columns, rows
+    program.num_col_ = columns
+    program.num_row_ = rows
     program.col_cost_ = -np.ones(columns)
-    program.col_lower_, program.col_upper_ = np.zeros(columns), np.full(columns, np.inf)
-    program.row_lower_, program.row_upper_ = np.full(rows, -np.inf), np.ones(rows)
+    program.col_lower_ = np.zeros(columns)
+    program.col_upper_ = np.full(columns, np.inf)
+    program.row_lower_ = np.full(rows, -np.inf)
+    program.row_upper_ = np.ones(rows)
     program.a_matrix_.start_ = np.arange(columns + 1) * rows
     program.a_matrix_.index_ = np.tile(np.arange(rows), columns)
     # A shift leaves the kernel alone, and this one keeps the numbers well scaled.
@@ -51,7 +54,8 @@ def guessed_kernel(table: WholeTable) -> Kernel | None:
     """The kernel by a floating-point LP, which is quick and nearly always right."""
     import highspy
 
-    basis, basic = _in_floating_point(table).getBasis(), highspy.HighsBasisStatus.kBasic
+    basis = _in_floating_point(table).getBasis()
+    basic = highspy.HighsBasisStatus.kBasic
     binding = [i for i, status in enumerate(basis.row_status) if status != basic]
     played = [j for j, status in enumerate(basis.col_status) if status == basic]
     return (binding, played) if basis.valid and len(binding) == len(played) > 0 else None
@@ -64,7 +68,8 @@ def best_corner(table: WholeTable, budget: Budget) -> Tableau:
 
 
 def exact_kernel(table: WholeTable, budget: Budget) -> Kernel:
-    corner, columns = best_corner(table, budget), len(table[0])
+    corner = best_corner(table, budget)
+    columns = len(table[0])
     binding = sorted(variable - columns for variable in corner.free if variable >= columns)
     return binding, sorted(variable for variable in corner.basic if variable < columns)
 
@@ -100,7 +105,8 @@ def best_mixes(table: WholeTable, kernel: Kernel) -> Tableau | None:
     if free:
         # Pivoting divides exactly only at the scale of the determinant.
         determinant = abs(int(square.det()))
-        rows, scale = [[a * determinant // scale for a in row] for row in rows], determinant
+        rows = [[a * determinant // scale for a in row] for row in rows]
+        scale = determinant
     slack = sorted(set(range(len(table))) - set(binding))
     by_column = list(zip(*rows, strict=True))
     for i in slack:

@@ -27,16 +27,19 @@ class _FloatTableau:
         self.cells[:, :-1] = 1 + self.cells[:, :-1] / self.cells[:, :-1].max()
         # Perturbing the right-hand side breaks the ties that rounding would otherwise decide.
         self.cells[:, -1] += 1e-8 * np.sqrt(np.arange(len(origin.rows)) + 2)
-        self.basic, self.free = list(origin.basic), list(origin.free)
+        self.basic = list(origin.basic)
+        self.free = list(origin.free)
 
     def enter(self, variable: int, budget: Budget) -> int:
-        cells, column = self.cells, self.free.index(variable)
+        cells = self.cells
+        column = self.free.index(variable)
         budget.spend(cells.size + _PIVOT_OVERHEAD)
         factors = cells[:, column].copy()
         row = int(
             np.where(factors > 1e-10, cells[:, -1] / np.maximum(factors, 1e-10), np.inf).argmin()
         )
-        cells[:, column], cells[row, column] = 0, 1
+        cells[:, column] = 0
+        cells[row, column] = 1
         chosen = cells[row] / max(factors[row], 1e-10)
         cells -= np.outer(factors, chosen)
         cells[row] = chosen
@@ -79,7 +82,8 @@ def _path_ends(
 ) -> Iterator[tuple[set[int], set[int]]]:
     for attempt in count(3):
         for dropped in (*origins[0].free, *origins[1].free):
-            corners, entering = [kind(origin) for origin in origins], dropped
+            corners = [kind(origin) for origin in origins]
+            entering = dropped
             first = 1 if dropped in origins[1].free else 0
             for step in range(3**attempt):
                 entering = corners[(first + step) % 2].enter(entering, budget)

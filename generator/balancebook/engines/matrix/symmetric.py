@@ -28,21 +28,25 @@ def best_mix(table: WholeTable) -> BestMix:
     copies = Counter(rows)
     kept = [rows.index(row) for row in copies]
     weights, is_unique = _weights([[table[i][j] for j in kept] for i in kept])
-    total, by_row = sum(weights), dict(zip(copies, weights, strict=True))
+    total = sum(weights)
+    by_row = dict(zip(copies, weights, strict=True))
     shares = tuple(Fraction(by_row[row], total * copies[row]) for row in rows)
     return BestMix(shares, is_unique and all(copies[row] == 1 for row in rows if by_row[row]))
 
 
 def _weights(table: WholeTable) -> tuple[Sequence[int], bool]:
     """Average enough corners that each option is played or beaten (Goldman and Tucker, 1956)."""
-    budget, size = Budget(zero_sum.WORK), len(table)
+    budget = Budget(zero_sum.WORK)
+    size = len(table)
     face = zero_sum.best_faces(table, budget)[0]
-    weights, corners = smallest(face.point(range(size))), 1
+    weights = smallest(face.point(range(size)))
+    corners = 1
     while undecided := [i for i in range(size) if not weights[i] and not dot(table[i], weights)]:
         # An option's slack, which is variable `size + i`, is what it loses to the mix.
         face = face.maximised({v: 1 for i in undecided for v in (i, size + i)}, budget)
         corner = smallest(face.point(range(size)))
-        earlier, latest = corners * sum(corner), sum(weights)
+        earlier = corners * sum(corner)
+        latest = sum(weights)
         weights = smallest([a * earlier + b * latest for a, b in zip(weights, corner, strict=True)])
         corners += 1
     prove(table, transposed(table), (weights, weights), -1)
@@ -56,7 +60,8 @@ def circle(leads: Sequence[Sequence[float]], among: Sequence[int]) -> list[int]:
     Of the circles of three, it is the one whose narrowest win is widest.
     """
     part = np.array(leads)[np.ix_(among, among)]
-    widest, found = 0.0, []
+    widest = 0.0
+    found = []
     for first in range(len(among)):
         narrowest = np.minimum(np.minimum(part[first][:, None], part), part[:, first][None, :])
         if narrowest.max() > widest:

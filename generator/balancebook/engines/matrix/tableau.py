@@ -54,9 +54,11 @@ class Tableau:
         return tied[0]
 
     def _least(self, candidates: list[int], over: int, under: int) -> list[int]:
-        rows, least = self.rows, candidates[:1]
+        rows = self.rows
+        least = candidates[:1]
         for i in candidates[1:]:
-            best, row = rows[least[0]], rows[i]
+            best = rows[least[0]]
+            row = rows[i]
             gap = row[over] * best[under] - best[over] * row[under]
             if gap < 0:
                 least = [i]
@@ -66,7 +68,8 @@ class Tableau:
 
     def pivot(self, leaving: int, column: int, budget: Budget) -> "Tableau":
         budget.spend(self.cost)
-        chosen, scale = self.rows[leaving], self.scale
+        chosen = self.rows[leaving]
+        scale = self.scale
         pivot = chosen[column]
         rows = []
         for row in self.rows:
@@ -79,7 +82,8 @@ class Tableau:
                 new = [(a * pivot - factor * b) // scale for a, b in zip(row, chosen, strict=True)]
                 new[column] = -factor
             rows.append(new)
-        basic, free = list(self.basic), list(self.free)
+        basic = list(self.basic)
+        free = list(self.free)
         basic[leaving], free[column] = free[column], basic[leaving]
         return Tableau(rows, tuple(basic), tuple(free), pivot, self.nudged)
 
@@ -110,7 +114,8 @@ class Tableau:
     def corners(self, budget: Budget) -> Iterator[tuple[int, "Tableau"]]:
         """Each corner once, with a bit for each variable that is above zero there."""
         start = sum(1 << variable for variable in self.basic)
-        bases, supports = {start}, set()
+        bases = {start}
+        supports = set()
         waiting = [(start, self)]
         while waiting:
             basis, corner = waiting.pop()

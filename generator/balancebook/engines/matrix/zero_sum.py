@@ -38,7 +38,8 @@ def solve(table: WholeTable, survey: bool = True) -> Solution:
     if not survey:
         return Solution((rows, columns), None, ((rows, columns),), None)
     corners = [_corners(face, n) for face, n in zip(faces, sizes, strict=True)]
-    row_mixes, column_mixes = corners[0] or [rows], corners[1] or [columns]
+    row_mixes = corners[0] or [rows]
+    column_mixes = corners[1] or [columns]
     listed = tuple(islice(product(row_mixes, column_mixes), MOST_LISTED))
     for equilibrium in listed[1:]:
         prove(table, by_column, equilibrium, -1)
@@ -56,7 +57,8 @@ def solve(table: WholeTable, survey: bool = True) -> Solution:
 
 def best_faces(table: WholeTable, budget: Budget) -> list[Tableau]:
     """For each player, a tableau whose points are their best mixes."""
-    for_rows, for_columns = positive(transposed(table), -1), positive(table)
+    for_rows = positive(transposed(table), -1)
+    for_columns = positive(table)
 
     def faces(found: kernel.Kernel) -> list[Tableau]:
         both = kernel.best_mixes(for_rows, found[::-1]), kernel.best_mixes(for_columns, found)

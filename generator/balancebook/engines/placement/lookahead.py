@@ -59,7 +59,8 @@ class Holdings:
 
     def points(self, number: int) -> Points:
         if (found := self._points.get(number)) is None:
-            holding, bonus = self.holdings[number], self.board.bonus
+            holding = self.holdings[number]
+            bonus = self.board.bonus
             extra = bonus(holding) if bonus else Fraction(0)
             found = self._points[number] = as_label(self.board.plain_worth(holding) + extra)
         return found
@@ -73,7 +74,9 @@ class Play:
 
 class Lookahead:
     def __init__(self, board: Board, players: int, turns: Sequence[int]) -> None:
-        self.board, self.players, self.turns = board, players, turns
+        self.board = board
+        self.players = players
+        self.turns = turns
         self.holdings = Holdings(board)
         self.budget = Budget(MOVES)
         self.last_turn = {player: turn for turn, player in enumerate(turns)}
@@ -82,7 +85,9 @@ class Lookahead:
 
     def play(self, opening: Sequence[int] = (), any_line: bool = False) -> Play:
         """Best play, after these first picks. `any_line` gives the same points more quickly."""
-        free, held, line = list(self.board.slots), [0] * self.players, []
+        free = list(self.board.slots)
+        held = [0] * self.players
+        line = []
         for turn, player in enumerate(self.turns):
             if turn < len(opening):
                 space = opening[turn]
@@ -104,7 +109,8 @@ class Lookahead:
         """With no bonus, taking the richest space guarantees each player their share of the best
         spaces, and the shares add up to all there is. So later turns may be played greedily.
         """
-        worths, later = self.board.space_worths, self.turns[turn + 1 :]
+        worths = self.board.space_worths
+        later = self.turns[turn + 1 :]
         ranked = [s for s in self.best_first for _ in range(min(free[s], len(later) + 1))]
         own = [step for step, player in enumerate(later) if player == self.turns[turn]]
 
@@ -125,7 +131,8 @@ class Lookahead:
         """
         if known := self._known.get((free, held)):
             return known
-        player, holdings = self.turns[turn], self.holdings
+        player = self.turns[turn]
+        holdings = self.holdings
         spaces = [space for space, slots in enumerate(free) if slots]
         self.budget.spend(len(spaces))
 

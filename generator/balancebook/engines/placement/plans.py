@@ -62,7 +62,8 @@ def _most_full(slots: Sequence[int], workers: int) -> int:
 
 
 def _lead(plans: tuple[Plan, Plan], turns: Sequence[int], holdings: Holdings) -> Points:
-    free, held = list(holdings.board.slots), [0, 0]
+    free = list(holdings.board.slots)
+    held = [0, 0]
     for player in turns:
         space = next(space for space in plans[player] if free[space])
         free[space] -= 1

@@ -20,7 +20,8 @@ ByHeld = dict[int, dict[int, float]]
 class ExactCounter:
     def __init__(self, deal: Deal, budget: float) -> None:
         self.deal = deal
-        self.budget, self.spent = budget, 0.0
+        self.budget = budget
+        self.spent = 0.0
         self.counts = list(deal.by_steps.values())
         # height = (value - lowest) / the gcd of those differences. Small heights keep tables small.
         self.lowest = min(deal.by_steps)
@@ -55,7 +56,9 @@ class ExactCounter:
 
     def _leads_by_held(self, sizes: list[int]) -> ByHeld | None:
         """Two of the three piles (either side, the box) fix the third: count the cheaper pair."""
-        dealt, spare, top = self.deal.dealt, self.deal.pieces - self.deal.dealt, self.heights[-1]
+        dealt = self.deal.dealt
+        spare = self.deal.pieces - self.deal.dealt
+        top = self.heights[-1]
         depths = [top - height for height in self.heights]
         both_sides = Piles(self.counts, self.heights, depths, [(n, dealt - n) for n in sizes])
         # lead = 2 * first + box - whole bag. With an empty box, the doubling is done after counting.
@@ -77,7 +80,8 @@ class ExactCounter:
         """Each side's total, for each number taken."""
         if self.holdings is None:
             return None
-        dealt, pieces = self.deal.dealt, self.deal.pieces
+        dealt = self.deal.dealt
+        pieces = self.deal.pieces
         second = {
             taken: {dealt - size: chance for size, chance in chances.items()}
             for taken, chances in self.holdings.items()
@@ -121,7 +125,8 @@ class ExactCounter:
 
     def in_play(self) -> dict[tuple[str, int], Value]:
         """The chance that exactly n of each piece are dealt."""
-        pieces, dealt = self.deal.pieces, self.deal.dealt
+        pieces = self.deal.pieces
+        dealt = self.deal.dealt
         every = math.comb(pieces, dealt)
 
         @cache

@@ -99,7 +99,9 @@ def by_table(piles: Piles, exact: bool) -> Ways:
         (1 + (piles.digits if exact else 1), *shape), np.int64 if exact else float
     )
     digits[0][0, 0, 0] = 1
-    placed, pieces, reach = 0, sum(piles.counts), 1
+    placed = 0
+    pieces = sum(piles.counts)
+    reach = 1
     # Small pieces go first, which keeps the filled part of the table short for longest.
     for first, second, count in sorted(zip(piles.first, piles.second, piles.counts, strict=True)):
         shifts = [first * total_step + 1]
@@ -150,7 +152,8 @@ def by_piece_type(piles: Piles, budget: float) -> Ways | None:
         return None
     rows, columns = piles.largest
     fewest_first, fewest_second = piles.smallest
-    fewest, most = min(map(sum, piles.sizes)), max(map(sum, piles.sizes))
+    fewest = min(map(sum, piles.sizes))
+    most = max(map(sum, piles.sizes))
     left = sum(piles.counts)
     ways: Ways = {(0, 0): {0: 1}}
     for first, second, count in zip(piles.first, piles.second, piles.counts, strict=True):
@@ -166,7 +169,8 @@ def by_piece_type(piles: Piles, budget: float) -> Ways | None:
                     if budget < 0:
                         return None
                     picks = math.comb(count, i) * math.comb(count - i, j)
-                    shift, target = i * first + j * second, after[row + i, column + j]
+                    shift = i * first + j * second
+                    target = after[row + i, column + j]
                     for total, number in totals.items():
                         target[total + shift] += number * picks
         ways = after

@@ -56,7 +56,8 @@ def _by_swapping(
 ) -> NDArray[Any]:
     """A partial Fisher-Yates shuffle."""
     deck = np.repeat(items[:, None], trials, axis=1)
-    cells, columns = deck.reshape(-1), np.arange(trials)
+    cells = deck.reshape(-1)
+    columns = np.arange(trials)
     for row, pick in enumerate(picks):
         places = (pick.astype(np.intp) + row) * trials + columns
         drawn = cells.take(places)

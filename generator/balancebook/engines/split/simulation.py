@@ -47,7 +47,9 @@ class _Dealer:
     """Plays batches. What it watches never changes which random numbers it draws."""
 
     def __init__(self, deal: Deal, watch_scores: bool, watch_pieces: bool) -> None:
-        self.deal, self.watch_scores, self.watch_pieces = deal, watch_scores, watch_pieces
+        self.deal = deal
+        self.watch_scores = watch_scores
+        self.watch_pieces = watch_pieces
         piece_types = [piece_type for piece_type in deal.piece_types if piece_type.count]
         positions = np.arange(len(piece_types), dtype=np.min_scalar_type(len(piece_types)))
         self.bag = np.repeat(positions, [piece_type.count for piece_type in piece_types])
@@ -80,7 +82,8 @@ class _Dealer:
         return seen
 
     def _sizes_as_taken(self, rng: np.random.Generator, trials: int) -> NDArray[Any]:
-        sizes, most = np.array(self.deal.containers, np.int16), max(self.deal.taken)
+        sizes = np.array(self.deal.containers, np.int16)
+        most = max(self.deal.taken)
         if self.deal.weights is None:
             return shuffled(rng, sizes, most, trials)
         # Sorting exponential variates, each divided by its weight, samples without replacement.
@@ -90,10 +93,12 @@ class _Dealer:
         return order
 
     def _pieces(self, dealt: NDArray[Any], held: NDArray[Any]) -> Seen:
-        names, trials = len(self.deal.by_name), dealt.shape[1]
+        names = len(self.deal.by_name)
+        trials = dealt.shape[1]
         first_at = np.full((names, trials), len(dealt), np.int16)
         copies = np.zeros((names, trials), np.int16)
-        starts, columns = self.names * trials, np.arange(trials)
+        starts = self.names * trials
+        columns = np.arange(trials)
         for row in range(len(dealt) - 1, -1, -1):
             cells = starts.take(dealt[row]) + columns
             first_at.reshape(-1)[cells] = row
@@ -117,7 +122,8 @@ class Simulation:
     ) -> None:
         work = trials.count * work_per_trial(deal, watch_pieces)
         limits.check(work, WORK, "operations to simulate", "lower `trials`")
-        self.deal, self.trials = deal, trials
+        self.deal = deal
+        self.trials = trials
         self.seen: dict[Hashable, Counter[int]] = defaultdict(Counter)
         for batch in trials.run(_Dealer(deal, watch_scores, watch_pieces).play, batch_size(deal)):
             for watched, counts in batch.items():
@@ -165,8 +171,10 @@ class Simulation:
 
     def _reach(self, containers: int) -> tuple[int, int]:
         """The lowest and highest totals, in steps, that so many containers could hold."""
-        sizes, runs = sorted(self.deal.containers), self.deal.by_steps.items()
-        fewest, most = sum(sizes[:containers]), sum(sizes[::-1][:containers])
+        sizes = sorted(self.deal.containers)
+        runs = self.deal.by_steps.items()
+        fewest = sum(sizes[:containers])
+        most = sum(sizes[::-1][:containers])
 
         def highest(signed: list[tuple[int, int]]) -> int:
             gains = sum(count for steps, count in signed if steps > 0)

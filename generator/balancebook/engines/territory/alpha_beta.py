@@ -33,7 +33,8 @@ def _look_ahead(
             child = after[count]
             draw_line(rules, board, child, line)
             is_capped = child.open > 0 and is_over(board, child)
-            notes[count, 0], notes[count, 1] = (1, 1, 2, 0)[sides], child.mover
+            notes[count, 0] = (1, 1, 2, 0)[sides]
+            notes[count, 1] = child.mover
             notes[count, 2] = is_over(board, child)
             notes[count, 3] = 0 if is_capped else child.score[0] - child.score[1]
             count += 1
@@ -44,7 +45,9 @@ class AlphaBeta:
     """Alpha-beta by the full rules, remembering the bounds proved for each position."""
 
     def __init__(self, rules: Rules, packed: PackedRules, board: Board, positions: Budget) -> None:
-        self.packed, self.board, self.positions = packed, board, positions
+        self.packed = packed
+        self.board = board
+        self.positions = positions
         self.bounds: dict[bytes, tuple[float, float]] = {}
         self.after: list[Array] = []
         self.notes = np.zeros((board.lines, 4), np.int64)

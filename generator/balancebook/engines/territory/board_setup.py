@@ -63,7 +63,8 @@ def _lay_terrain(rules: PackedRules, board: Board) -> None:
                 terrain = rules.level_terrain
                 if random_float(board.rng) < rules.variety:
                     terrain = random_choice(board.rng, rules.terrain_odds)
-            board.spot[square], board.terrain[square] = spot, terrain
+            board.spot[square] = spot
+            board.terrain[square] = terrain
             board.worth[square] = rules.terrain_worth[max(terrain, 0)]
             if terrain != NOTHING:
                 board.present += 1
@@ -122,11 +123,14 @@ def _reset_position(board: Board, position: Position) -> None:
     for square in range(board.squares):
         position.sides[square] = position.taken_at[square] = position.timer[square] = 0
         position.owner[square] = position.holder[square] = NOBODY
-        position.power[square], position.state[square] = NOTHING, SHOWN
+        position.power[square] = NOTHING
+        position.state[square] = SHOWN
     for line in range(board.lines):
-        position.drawn_by[line], position.drawn_at[line] = NOBODY, 0
+        position.drawn_by[line] = NOBODY
+        position.drawn_at[line] = 0
         if board.first[line] != OUTSIDE:
-            position.open_lines[position.open], position.place[line] = line, position.open
+            position.open_lines[position.open] = line
+            position.place[line] = position.open
             position.open += 1
 
 
@@ -134,7 +138,8 @@ def _reset_position(board: Board, position: Position) -> None:
 def _place_power_ups(rules: PackedRules, board: Board, position: Position) -> None:
     for square in range(board.squares):
         _seek(board, _POWER_UP, board.spot[square])
-        power_up, drawn = rules.placed[board.spot[square]], random_float(board.rng)
+        power_up = rules.placed[board.spot[square]]
+        drawn = random_float(board.rng)
         if power_up != NOTHING:
             if rules.is_chancy[power_up] and drawn >= rules.variety:
                 continue
@@ -142,7 +147,5 @@ def _place_power_ups(rules: PackedRules, board: Board, position: Position) -> No
             power_up = random_choice(board.rng, rules.power_odds)
         if power_up != NOTHING:
             is_hidden = rules.hidden[power_up] or rules.is_left_out[power_up]
-            position.power[square], position.state[square] = (
-                power_up,
-                HIDDEN if is_hidden else SHOWN,
-            )
+            position.power[square] = power_up
+            position.state[square] = HIDDEN if is_hidden else SHOWN

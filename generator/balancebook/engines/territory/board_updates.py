@@ -17,7 +17,8 @@ from balancebook.engines.territory.records import (
 def mark_drawn(position: Position, line: int) -> None:
     position.open -= 1
     last = position.open_lines[position.open]
-    position.open_lines[position.place[line]], position.place[last] = last, position.place[line]
+    position.open_lines[position.place[line]] = last
+    position.place[last] = position.place[line]
     position.drawn_by[line] = position.mover
 
 
@@ -32,15 +33,18 @@ def add_side(board: Board, position: Position, square: int) -> bool:
         return False
     position.capturable -= 1
     position.closed += 1
-    position.owner[square], position.taken_at[square] = position.mover, position.moves
+    position.owner[square] = position.mover
+    position.taken_at[square] = position.moves
     position.score[position.mover] += board.worth[square]
     return True
 
 
 @compiled
 def erase(board: Board, position: Position, line: int) -> None:
-    position.drawn_by[line], position.drawn_at[line] = NOBODY, 0
-    position.open_lines[position.open], position.place[line] = line, position.open
+    position.drawn_by[line] = NOBODY
+    position.drawn_at[line] = 0
+    position.open_lines[position.open] = line
+    position.place[line] = position.open
     position.open += 1
     for square in (board.first[line], board.second[line]):
         if square != OUTSIDE:
@@ -71,7 +75,9 @@ def transfer_square(
 @compiled
 def retire_power_up(rules: PackedRules, position: Position, square: int) -> None:
     """Remove a spent power-up. A permanent one stays, to be captured again."""
-    position.state[square], position.holder[square], position.timer[square] = SHOWN, NOBODY, 0
+    position.state[square] = SHOWN
+    position.holder[square] = NOBODY
+    position.timer[square] = 0
     if not rules.permanent[position.power[square]]:
         position.power[square] = NOTHING
 

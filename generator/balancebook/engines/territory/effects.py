@@ -41,10 +41,8 @@ def fire(
     if rules.effects[power_up] > 1:
         effect += random_below(position.rng, rules.effects[power_up])
     if position.events < EVENTS:
-        position.event_effect[position.events], position.event_holder[position.events] = (
-            effect,
-            seat,
-        )
+        position.event_effect[position.events] = effect
+        position.event_holder[position.events] = seat
         position.events += 1
     seats = _affected(rules, board, position, square, rules.affects[effect], seat)
     if rules.does[effect] == CLEAR:
@@ -81,7 +79,8 @@ def _affected(
 def _apply_to_seat(
     rules: PackedRules, board: Board, position: Position, effect: int, seat: int
 ) -> None:
-    does, amount = rules.does[effect], rules.amount[effect]
+    does = rules.does[effect]
+    amount = rules.amount[effect]
     if does == GIVE_TURNS:
         position.extra[seat] += amount
     elif does == COST_TURNS:
@@ -104,7 +103,8 @@ def _move_squares(
 ) -> None:
     is_gift = rules.does[effect] == GIVE_SQUARES
     for _ in range(rules.amount[effect]):
-        chosen, seen = NOTHING, 0
+        chosen = NOTHING
+        seen = 0
         for square in range(board.squares):
             if position.owner[square] != NOBODY and (position.owner[square] != seat) == is_gift:
                 seen += 1
@@ -118,7 +118,8 @@ def _move_squares(
 @compiled
 def _undo(rules: PackedRules, board: Board, position: Position, effect: int, seats: int) -> None:
     for _ in range(rules.amount[effect]):
-        chosen, seen = NOTHING, 0
+        chosen = NOTHING
+        seen = 0
         for line in range(board.lines):
             is_theirs = position.drawn_at[line] > 0 and seats >> position.drawn_by[line] & 1 == 1
             if is_theirs and most_sides_beside(board, position, line) < 4:

@@ -48,15 +48,18 @@ def _prepare_lines(rules: PackedRules, board: Board, position: Position, scratch
     for place in range(position.open):
         line = position.open_lines[place]
         for which, square in enumerate((board.first[line], board.second[line])):
-            needs, gains = -1, 0
+            needs = -1
+            gains = 0
             if square != OUTSIDE:
-                needs, gains = 0, board.worth[square]
+                needs = 0
+                gains = board.worth[square]
                 if position.power[square] != NOTHING and position.state[square] != HIDDEN:
                     gains += rules.bonus[position.power[square]]
                 for side in range(4):
                     if position.drawn_by[board.edges[square, side]] == NOBODY:
                         needs |= 1 << position.place[board.edges[square, side]]
-            scratch.needs[place, which], scratch.gains[place, which] = needs, gains
+            scratch.needs[place, which] = needs
+            scratch.gains[place, which] = gains
 
 
 @inlined

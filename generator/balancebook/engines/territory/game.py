@@ -53,7 +53,8 @@ class Territory:
         self, line_up: LineUp, seed: np.uint64, most_positions: int
     ) -> tuple[Board, list[Position]]:
         """Play one deal, and return its board and its first positions."""
-        board, history = blank(Board), blanks(Position, most_positions)
+        board = blank(Board)
+        history = blanks(Position, most_positions)
         results = self._play([line_up], np.array([seed]), board, history)
         return board, list(history[: results["lines"][0, 0] + 1])
 

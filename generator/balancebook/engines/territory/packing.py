@@ -27,13 +27,20 @@ def scale_of(rules: Rules) -> int:
 
 
 def pack_rules(rules: Rules) -> PackedRules:
-    packed, scale = blank(PackedRules), scale_of(rules)
-    packed.seats, packed.must_capture = rules.seats, rules.must_capture
-    packed.move_cap, packed.budget = rules.move_cap, rules.budget
-    packed.counts_points, packed.most_points = rules.win_by == "points", MOST_POINTS * scale
-    packed.variety, packed.holes = float(rules.variety), float(rules.scaled_holes)
-    packed.density, packed.power_ups = float(rules.scaled_density), len(rules.power_ups)
-    packed.heights, packed.widths = len(rules.rows), len(rules.columns)
+    packed = blank(PackedRules)
+    scale = scale_of(rules)
+    packed.seats = rules.seats
+    packed.must_capture = rules.must_capture
+    packed.move_cap = rules.move_cap
+    packed.budget = rules.budget
+    packed.counts_points = rules.win_by == "points"
+    packed.most_points = MOST_POINTS * scale
+    packed.variety = float(rules.variety)
+    packed.holes = float(rules.scaled_holes)
+    packed.density = float(rules.scaled_density)
+    packed.power_ups = len(rules.power_ups)
+    packed.heights = len(rules.rows)
+    packed.widths = len(rules.columns)
     packed.height[: len(rules.rows)] = sorted(rules.rows)
     packed.width[: len(rules.columns)] = sorted(rules.columns)
     _write_terrain(packed, rules, scale)
@@ -65,9 +72,11 @@ def _write_terrain(packed: PackedRules, rules: Rules, scale: int) -> None:
 
 
 def _write_power_up(packed: PackedRules, number: int, power_up: PowerUp, scale: int) -> None:
-    packed.countdown[number], packed.lasts[number] = power_up.countdown, power_up.lasts
+    packed.countdown[number] = power_up.countdown
+    packed.lasts[number] = power_up.lasts
     packed.vanishes_after[number] = power_up.vanishes_after
-    packed.hidden[number], packed.permanent[number] = power_up.hidden, power_up.permanent
+    packed.hidden[number] = power_up.hidden
+    packed.permanent[number] = power_up.permanent
     packed.is_chancy[number] = power_up.is_chancy
     packed.is_left_out[number] = power_up.is_left_out
     packed.when[number] = get_args(Timing).index(power_up.when)
@@ -80,7 +89,8 @@ def _write_power_up(packed: PackedRules, number: int, power_up: PowerUp, scale: 
     for slot, effect in enumerate(power_up.effects, number * EFFECTS):
         amount = effect.amount * (scale if effect.does in ("add", "subtract") else 1)
         amount = 1 / amount if effect.does == "divide" else amount
-        packed.amount[slot], packed.per[slot] = amount.numerator, amount.denominator
+        packed.amount[slot] = amount.numerator
+        packed.per[slot] = amount.denominator
         packed.does[slot] = get_args(Action).index(effect.does)
         packed.affects[slot] = get_args(Target).index(effect.affects)
         packed.at_random[slot] = effect.at_random

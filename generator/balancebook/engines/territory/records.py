@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from balancebook.engines.jit.records import Layout, Matrix, Record, Vector
+from balancebook.engines.jit.records import Matrix, Record, Storage, Vector
 from balancebook.engines.jit.rng import Rng
 from balancebook.engines.territory.rules import EFFECTS, POWER_UPS, SEATS, SIDE, TERRAINS
 
@@ -26,17 +26,17 @@ ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
 GIVE_SQUARES, REMOVE_SQUARES, GIVE_TURNS, COST_TURNS, UNDO, CLEAR = range(4, 10)
 
 
-BySeat = Annotated[Vector[int], Layout(np.int64, SEATS)]
-ByPowerUp = Annotated[Vector[int], Layout(np.int64, POWER_UPS)]
-FlagsByPowerUp = Annotated[Vector[bool], Layout(np.int8, POWER_UPS)]
-ByEffect = Annotated[Vector[int], Layout(np.int64, POWER_UPS * EFFECTS)]
-BytesBySquare = Annotated[Vector[int], Layout(np.int8, SQUARES)]
-ShortsBySquare = Annotated[Vector[int], Layout(np.int16, SQUARES)]
-LongsBySquare = Annotated[Vector[int], Layout(np.int64, SQUARES)]
-ShortsByLine = Annotated[Vector[int], Layout(np.int16, LINES)]
+BySeat = Annotated[Vector[int], Storage(np.int64, SEATS)]
+ByPowerUp = Annotated[Vector[int], Storage(np.int64, POWER_UPS)]
+FlagsByPowerUp = Annotated[Vector[bool], Storage(np.int8, POWER_UPS)]
+ByEffect = Annotated[Vector[int], Storage(np.int64, POWER_UPS * EFFECTS)]
+BytesBySquare = Annotated[Vector[int], Storage(np.int8, SQUARES)]
+ShortsBySquare = Annotated[Vector[int], Storage(np.int16, SQUARES)]
+LongsBySquare = Annotated[Vector[int], Storage(np.int64, SQUARES)]
+ShortsByLine = Annotated[Vector[int], Storage(np.int16, LINES)]
 # Indexing by an unsigned number is faster, because numba need not handle a negative one.
-IndicesByLine = Annotated[Vector[int], Layout(np.uint16, LINES)]
-ByEvent = Annotated[Vector[int], Layout(np.int16, EVENTS)]
+IndicesByLine = Annotated[Vector[int], Storage(np.uint16, LINES)]
+ByEvent = Annotated[Vector[int], Storage(np.int16, EVENTS)]
 
 
 class PackedRules(Record):
@@ -55,13 +55,13 @@ class PackedRules(Record):
     variety: float
     holes: float
     density: float
-    height: Annotated[Vector[int], Layout(np.int64, SIDE)]
-    width: Annotated[Vector[int], Layout(np.int64, SIDE)]
+    height: Annotated[Vector[int], Storage(np.int64, SIDE)]
+    width: Annotated[Vector[int], Storage(np.int64, SIDE)]
     layout: ShortsBySquare  # the terrain of each spot
     placed: ShortsBySquare  # the power-up of each spot
-    terrain_worth: Annotated[Vector[int], Layout(np.int64, TERRAINS + 1)]
-    terrain_odds: Annotated[Vector[float], Layout(np.float64, TERRAINS + 1)]  # cumulative
-    power_odds: Annotated[Vector[float], Layout(np.float64, POWER_UPS)]  # cumulative
+    terrain_worth: Annotated[Vector[int], Storage(np.int64, TERRAINS + 1)]
+    terrain_odds: Annotated[Vector[float], Storage(np.float64, TERRAINS + 1)]  # cumulative
+    power_odds: Annotated[Vector[float], Storage(np.float64, POWER_UPS)]  # cumulative
     when: ByPowerUp
     countdown: ByPowerUp
     lasts: ByPowerUp
@@ -78,7 +78,7 @@ class PackedRules(Record):
     affects: ByEffect
     amount: ByEffect  # the numerator
     per: ByEffect  # the denominator
-    at_random: Annotated[Vector[bool], Layout(np.int8, POWER_UPS * EFFECTS)]
+    at_random: Annotated[Vector[bool], Storage(np.int8, POWER_UPS * EFFECTS)]
 
 
 class Board(Record):
@@ -93,12 +93,12 @@ class Board(Record):
     lines: int
     present: int  # how many squares are not holes
     move_cap: int
-    seed: Annotated[np.uint64, Layout(np.uint64)]
+    seed: Annotated[np.uint64, Storage(np.uint64)]
     rng: Rng
-    spot: Annotated[Vector[int], Layout(np.uint16, SQUARES)]
+    spot: Annotated[Vector[int], Storage(np.uint16, SQUARES)]
     terrain: ShortsBySquare  # NOTHING for a hole
     worth: LongsBySquare
-    edges: Annotated[Matrix[int], Layout(np.uint16, (SQUARES, 4))]  # each square's lines
+    edges: Annotated[Matrix[int], Storage(np.uint16, (SQUARES, 4))]  # each square's lines
     first: IndicesByLine  # the square on one side of each line
     second: IndicesByLine  # the square on the other side, or OUTSIDE
 
@@ -118,18 +118,18 @@ class Position(Record):
     score: BySeat
     extra: BySeat  # extra lines to draw
     skips: BySeat  # turns to miss
-    sides: Annotated[Vector[int], Layout(np.int8, SQUARES + 1)]
+    sides: Annotated[Vector[int], Storage(np.int8, SQUARES + 1)]
     owner: BytesBySquare
     power: BytesBySquare  # the power-up on each square, with its state and holder below
     state: BytesBySquare
     holder: BytesBySquare
     taken_at: ShortsBySquare
     timer: ShortsBySquare
-    drawn_by: Annotated[Vector[int], Layout(np.int8, LINES)]
+    drawn_by: Annotated[Vector[int], Storage(np.int8, LINES)]
     drawn_at: ShortsByLine  # 0 for a line that captured
     open_lines: IndicesByLine
     place: IndicesByLine  # where each line is in `open_lines`
-    first_holder: Annotated[Vector[int], Layout(np.int8, POWER_UPS)]
+    first_holder: Annotated[Vector[int], Storage(np.int8, POWER_UPS)]
     event_effect: ByEvent
     event_holder: ByEvent
 
@@ -140,24 +140,24 @@ class Scratch(Record):
     rng: Rng
     lines: ShortsByLine
     options: ShortsByLine
-    merit: Annotated[Vector[float], Layout(np.float64, LINES)]  # of each option
-    seen: Annotated[Vector[bool], Layout(np.int8, SQUARES + 1)]
+    merit: Annotated[Vector[float], Storage(np.float64, LINES)]  # of each option
+    seen: Annotated[Vector[bool], Storage(np.int8, SQUARES + 1)]
     trail: ShortsBySquare  # the squares of the chain that is being traced
     chain_start: ShortsBySquare
     chain_length: ShortsBySquare
     chain_worth: LongsBySquare
-    chain_is_loop: Annotated[Vector[bool], Layout(np.int8, SQUARES)]
+    chain_is_loop: Annotated[Vector[bool], Storage(np.int8, SQUARES)]
     # For the endgame, on each side of each open line: the square's open lines as bits, and its worth.
-    needs: Annotated[Matrix[int], Layout(np.int64, (32, 2))]
-    gains: Annotated[Matrix[int], Layout(np.int64, (32, 2))]
+    needs: Annotated[Matrix[int], Storage(np.int64, (32, 2))]
+    gains: Annotated[Matrix[int], Storage(np.int64, (32, 2))]
 
 
 class Result(Record):
     """How one game went: the fields that the arena reads, and two more."""
 
     score: BySeat
-    lines: Annotated[int, Layout(np.int16)]
-    turns: Annotated[int, Layout(np.int16)]
-    winner: Annotated[int, Layout(np.int8)]
+    lines: Annotated[int, Storage(np.int16)]
+    turns: Annotated[int, Storage(np.int16)]
+    winner: Annotated[int, Storage(np.int8)]
     is_comeback: bool
-    first_holder: Annotated[Vector[int], Layout(np.int8, POWER_UPS)]
+    first_holder: Annotated[Vector[int], Storage(np.int8, POWER_UPS)]

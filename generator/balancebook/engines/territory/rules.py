@@ -37,7 +37,8 @@ ON_SQUARES = ("give_squares", "remove_squares")
 PICKING = (*ON_SQUARES, "undo")
 
 # Squares of a map that are not a terrain's position in the list.
-GAP, PLAIN = -1, TERRAINS
+GAP = -1
+PLAIN = TERRAINS
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,8 @@ def _seed_the_play(board: Board, position: Position, scratch: Scratch, seating: 
     """These streams are separate from the board's, so that what is hidden on it cannot sway a bot."""
     board.rng[0] = ~board.seed
     for _ in range(seating + 1):
-        position.rng[0], scratch.rng[0] = random_bits(board.rng), random_bits(board.rng)
+        position.rng[0] = random_bits(board.rng)
+        scratch.rng[0] = random_bits(board.rng)
 
 
 @compiled
@@ -100,11 +101,14 @@ def _who_trails(rules: PackedRules, position: Position) -> int:
 
 @compiled
 def _store_result(rules: PackedRules, position: Position, trailing: int, result: Result) -> None:
-    result.lines, result.turns = position.moves, position.turns
-    result.winner, result.is_comeback = CAPPED if position.open else DRAW, False
+    result.lines = position.moves
+    result.turns = position.turns
+    result.winner = CAPPED if position.open else DRAW
+    result.is_comeback = False
     for seat in range(rules.seats):
         result.score[seat] = position.score[seat]
         if not position.open and lead_of(rules, position, seat) > 0:
-            result.winner, result.is_comeback = seat, (trailing >> seat & 1) == 1
+            result.winner = seat
+            result.is_comeback = (trailing >> seat & 1) == 1
     for power_up in range(rules.power_ups):
         result.first_holder[power_up] = position.first_holder[power_up]

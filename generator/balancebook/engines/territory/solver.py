@@ -45,7 +45,9 @@ def needs_search(rules: Rules) -> bool:
 
 def perfect_margin(rules: Rules, positions: Budget) -> Fraction:
     """For rules with nothing random or hidden. The budget is for those that need a search."""
-    packed, board, position = pack_rules(rules), blank(Board), blank(Position)
+    packed = pack_rules(rules)
+    board = blank(Board)
+    position = blank(Position)
     table: Array = np.empty(0 if needs_search(rules) else 1 << lines_on(rules), np.int32)
     lead: float
     is_solved, lead = _set_up_and_solve(packed, board, position, blank(Scratch), table)

@@ -25,13 +25,13 @@ def is_over(board: Board, position: Position) -> bool:
 @inlined
 def draw_line(rules: PackedRules, board: Board, position: Position, line: int) -> None:
     position.moves += 1
-    position.last_line, position.events = line, 0
+    position.last_line = line
+    position.events = 0
     mark_drawn(position, line)
-    first, second = board.first[line], board.second[line]
-    closes_first, closes_second = (
-        add_side(board, position, first),
-        add_side(board, position, second),
-    )
+    first = board.first[line]
+    second = board.second[line]
+    closes_first = add_side(board, position, first)
+    closes_second = add_side(board, position, second)
     if closes_first or closes_second:
         if closes_first and position.power[first] != NOTHING:
             _pick_up(rules, board, position, first)
@@ -55,22 +55,26 @@ def _pick_up(rules: PackedRules, board: Board, position: Position, square: int) 
     if position.first_holder[power_up] == NOBODY:
         position.first_holder[power_up] = position.mover
     if rules.is_left_out[power_up]:
-        position.power[square], position.state[square] = NOTHING, SHOWN
+        position.power[square] = NOTHING
+        position.state[square] = SHOWN
         return
     position.holder[square] = position.mover
     if rules.when[power_up] == COUNTDOWN:
-        position.state[square], position.timer[square] = COUNTING, rules.countdown[power_up]
+        position.state[square] = COUNTING
+        position.timer[square] = rules.countdown[power_up]
     elif rules.when[power_up] != HELD:
         _trigger(rules, board, position, square)
     elif position.owner[square] == position.mover:
-        position.state[square], position.timer[square] = WORKING, rules.lasts[power_up]
+        position.state[square] = WORKING
+        position.timer[square] = rules.lasts[power_up]
     else:
         retire_power_up(rules, position, square)
 
 
 @compiled
 def _trigger(rules: PackedRules, board: Board, position: Position, square: int) -> None:
-    power_up, holder = position.power[square], position.holder[square]
+    power_up = position.power[square]
+    holder = position.holder[square]
     # A held power-up whose timer is 0 never runs out.
     if position.state[square] != WORKING or position.timer[square] == 1:
         retire_power_up(rules, position, square)
@@ -105,7 +109,8 @@ def _start_turn(rules: PackedRules, board: Board, position: Position) -> None:
             position.state[square] != WORKING
             and 0 < rules.vanishes_after[power_up] < position.turns
         ):
-            position.power[square], position.state[square] = NOTHING, SHOWN
+            position.power[square] = NOTHING
+            position.state[square] = SHOWN
     if not holds_any:
         return
     for square in range(board.squares):

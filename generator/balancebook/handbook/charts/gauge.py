@@ -22,10 +22,12 @@ def gauge(verdict: Verdict) -> Gauge | None:
     bounds = [float(it) for it in (verdict.min, verdict.max) if it]
     shown = [*bounds, *(float(it) for it in verdict.value.ends if not is_open(it))]
     room = (max(shown) - min(shown)) * _ROOM or 1.0
-    start, end = min(shown) - room, max(shown) + room
+    start = min(shown) - room
+    end = max(shown) + room
 
     def at(number: float) -> int:
         return round(100 * (number - start) / (end - start)) if end > start else 50
 
-    low, high = at(bounds[0]) if verdict.min else 0, at(bounds[-1]) if verdict.max else 100
+    low = at(bounds[0]) if verdict.min else 0
+    high = at(bounds[-1]) if verdict.max else 100
     return Gauge(low, high, at(float(verdict.value)))

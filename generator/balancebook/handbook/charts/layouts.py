@@ -15,7 +15,8 @@ from balancebook.handbook.charts.plots import Plot, Row, axis_title, category_co
 IS_CROWDED = "containerSize()[0] < room_for_labels"
 FIT = {"type": "fit", "contains": "padding"}
 _PIXELS_FOR_A_LETTER = 6.5
-_PIXELS_FOR_AN_AXIS, _WIDEST_LABEL = 60, 110
+_PIXELS_FOR_AN_AXIS = 60
+_WIDEST_LABEL = 110
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Picture:
 
 
 def of_a_plot(plot: Plot) -> Picture:
-    rows, places = list(plot.rows), sorted({row["x"] for row in plot.rows})
+    rows = list(plot.rows)
+    places = sorted({row["x"] for row in plot.rows})
     is_side_by_side = plot.shape == "bars" and (
         len({(row["x"], row["panel"]) for row in rows}) < len(rows) or rows[0]["panel"] < 0
     )
@@ -138,7 +140,8 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
     edges += [{"x": x, "y": len(rows), "text": it} for x, it in enumerate(heat_map.column_edge)]
     columns += [heat_map.edge_title] if heat_map.row_edge else []
     rows += [heat_map.edge_title] if heat_map.column_edge else []
-    across, down = len(columns), len(rows)
+    across = len(columns)
+    down = len(rows)
     colours = category_colours(len(heat_map.categories)) if heat_map.categories else []
     titles = axis_title(heat_map.row_title), axis_title(heat_map.column_title)
     params = {

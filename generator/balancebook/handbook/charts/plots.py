@@ -105,7 +105,8 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
     series_at = {name: position for position, name in enumerate(series_of(chart))}
     panel_at = {name: position for position, name in enumerate(panels_of(chart))}
     has_backdrop = any(point.panel == EVERY_PANEL for point in chart.points)
-    rows, bands = [], []
+    rows = []
+    bands = []
     for point, verdicts in zip(chart.points, goals, strict=True):
         place = {
             "x": x_at[point.x],
@@ -188,9 +189,11 @@ def _close_open_ends(rows: list[Row], bands: list[Row], chart: Chart) -> None:
     heights = [*ends, *(row["y"] for row in rows)] or [0.0]
     heights += [0.0] if chart.shape == "bars" else []
     room = (max(heights) - min(heights) or abs(heights[0])) / 10
-    bottom, top = min(heights) - room * (chart.shape != "bars"), max(heights) + room
+    bottom = min(heights) - room * (chart.shape != "bars")
+    top = max(heights) + room
     if chart.unit == "chance":
-        bottom, top = max(bottom, 0.0), min(top, 1.0)
+        bottom = max(bottom, 0.0)
+        top = min(top, 1.0)
     tops: dict[tuple[Any, ...], float] = {}
     for band in bands:
         place = (band["x"], band["series"], band["panel"])

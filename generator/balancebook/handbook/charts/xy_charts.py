@@ -34,7 +34,8 @@ def _layer(data: str = "rows", only: str = "") -> Any:
 
 def _x(layout: ChartLayout, field: str = "x", **scale: Any) -> alt.X:
     if layout.labels:
-        is_long, crowded = layout.has_long_labels, IS_CROWDED
+        is_long = layout.has_long_labels
+        crowded = IS_CROWDED
         axis = alt.Axis(
             labelExpr="labels[datum.value]",
             labelAngle=alt.expr(f"{crowded} ? -40 : 0") if is_long else 0,

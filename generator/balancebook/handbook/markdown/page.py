@@ -116,7 +116,8 @@ class Page:
         _, *game = PurePosixPath(self.path).with_suffix("").parts
         folder = PurePosixPath(ASSETS, "downloads", *(game or ["_changes"]))
         stem, _, suffix = name.rpartition(".")
-        path, copy = f"{folder}/{slug(stem).lower()}.{suffix}", 1
+        path = f"{folder}/{slug(stem).lower()}.{suffix}"
+        copy = 1
         while path in self.downloads:
             copy += 1
             path = f"{folder}/{slug(stem).lower()}-{copy}.{suffix}"
@@ -135,7 +136,8 @@ class Page:
         ]
         part.body = self.exhibits(shown, part.anchor, goals_on)
         rest = [it for it in exhibits if not any(it is each for each in shown)]
-        part.folded, part.names = self.exhibits(rest, part.anchor, goals_on), _names_in(exhibits)
+        part.folded = self.exhibits(rest, part.anchor, goals_on)
+        part.names = _names_in(exhibits)
         return part
 
     def fold_all(
@@ -150,10 +152,8 @@ class Page:
             for it in exhibits
             if isinstance(it, Table) and len(exhibits) == 1
         ]
-        part.folded, part.names = (
-            self.exhibits(alone or exhibits, name, goals_on),
-            _names_in(exhibits),
-        )
+        part.folded = self.exhibits(alone or exhibits, name, goals_on)
+        part.names = _names_in(exhibits)
         return part
 
     def exhibits(self, exhibits: Iterable[Exhibit], name: str, goals_on: GoalsOn) -> Markup:

@@ -42,8 +42,11 @@ class _Writer:
         level: int,
         exists: Callable[[str], bool],
     ) -> None:
-        self.figures, self.page, self.anchor = figures, page, anchor
-        self.level, self.exists = level, exists
+        self.figures = figures
+        self.page = page
+        self.anchor = anchor
+        self.level = level
+        self.exists = exists
         self.anchors: list[str] = []
 
     def filled(self, text: str) -> str:

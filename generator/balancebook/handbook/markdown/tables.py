@@ -34,7 +34,8 @@ def markdown(table: Table) -> Markup:
     comparisons = table.comparisons or sum(
         _compares_estimates(it) for row in table.rows for it in row
     )
-    rules, cells = [], []
+    rules = []
+    cells = []
     for position, column in enumerate(columns):
         entries = frame[position].tolist()
         is_text = position == 0 or any(isinstance(entry, str) and entry for entry in entries)
@@ -68,7 +69,8 @@ def _shown(entry: Value | Label | None, unit: Unit) -> str:
         return escape(entry or "")
     if entry.number is None:
         return f'<span class="bb-quiet" title="Undefined: {escape(entry.reason)}">–</span>'
-    shown, margin = words.say(entry, unit), words.margin_of(entry, unit)
+    shown = words.say(entry, unit)
+    margin = words.margin_of(entry, unit)
     if shown.startswith("about"):
         shown = f"≈{words.rough(entry, unit)}"
     # A column of gaps would repeat its unit in every cell.
@@ -97,7 +99,8 @@ def _change(entry: Compared, unit: Unit, comparisons: int) -> str:
 def csv_bytes(table: Table) -> bytes:
     """Numbers stay numbers, at full precision. A byte order mark tells Excel that it is UTF-8."""
     frame = _frame(table)
-    titles, columns = [], []
+    titles = []
+    columns = []
     for position, column in enumerate(table.columns):
         for title, cells in _csv_columns(column, frame[position].tolist()):
             titles.append(spreadsheet_text(title))

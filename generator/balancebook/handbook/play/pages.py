@@ -24,7 +24,8 @@ def cases_of(study: Study, name: str) -> list[tuple[SweepPoint, Playable]]:
 
 
 def files(study: Study, name: str, page: Page, full_page: str) -> dict[str, bytes]:
-    outcome, cases = study.outcomes[name], cases_of(study, name)
+    outcome = study.outcomes[name]
+    cases = cases_of(study, name)
     address = page.path.removesuffix(".md")
     log_file = f"{slug(address.removeprefix('play/'))}-plays.csv"
     data = {

@@ -27,9 +27,11 @@ def goals_on(study: Study, analysis: str, swept: dict[str, Label]) -> GoalsOn:
 
 def lead_of(study: Study, name: str) -> tuple[str, Sequence[Exhibit]]:
     """Its answer, and the exhibits that go with that. The design's own words come first."""
-    outcome, named = study.outcomes[name], study.headlines.get(name)
+    outcome = study.outcomes[name]
+    named = study.headlines.get(name)
     report = outcome.reports[0][1]
-    answer, exhibits = report.answer, list(report.exhibits)
+    answer = report.answer
+    exhibits = list(report.exhibits)
     if len(outcome.reports) > 1:
         answer, exhibits = sweeps.summary(outcome, named)
     elif named:
@@ -42,7 +44,8 @@ def lead_of(study: Study, name: str) -> tuple[str, Sequence[Exhibit]]:
 
 
 def part(page: Page, study: Study, name: str, anchor: Markup) -> Part:
-    outcome, (answer, exhibits) = study.outcomes[name], lead_of(study, name)
+    outcome = study.outcomes[name]
+    (answer, exhibits) = lead_of(study, name)
     point, report = outcome.reports[0]
     is_swept = len(outcome.reports) > 1
     on_points = goals_on(study, name, {} if is_swept else point)

@@ -17,7 +17,8 @@ from balancebook.handbook.markdown.page import Page, Part
 from balancebook.handbook.sections.edits import edits_in_words
 
 PATH = "changes.md"
-_MOST_CHARTS, _MOST_LISTED = 3, 8
+_MOST_CHARTS = 3
+_MOST_LISTED = 8
 _MOST_CASES = 12
 _MOST_VERSIONS = 20
 _GAME_STATES = {"added": "This game is new.", "removed": "This game is no longer in the handbook."}
@@ -158,7 +159,8 @@ def _fate(change: GoalChange) -> str:
 
 
 def _goal_line(change: GoalChange) -> str:
-    goal, before = change.goal, change.before
+    goal = change.goal
+    before = change.before
     said = f"“{goal.text}” {_fate(change)}."
     if change.after and goal.doubt:
         said += f" ({words.capital(goal.doubt)})"
@@ -188,7 +190,9 @@ def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Ite
             for name, new in change.after.figures.items()
             if (new.analysis, new.title, new.headline) == group and name in change.before.figures
         ]
-        analysis, title, unit = group[0], group[2] or group[1], pairs[0][1].unit
+        analysis = group[0]
+        title = group[2] or group[1]
+        unit = pairs[0][1].unit
         labels = _labels([new.case for _, new in pairs])
         drawn = sorted(range(len(pairs)), key=lambda n: pairs[n][0].value == pairs[n][1].value)[
             :_MOST_CASES

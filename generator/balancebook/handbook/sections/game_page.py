@@ -91,7 +91,8 @@ def _variants(page: Page, compared: list[Version], columns: Columns) -> Part:
     ]
     part = Part(Markup("variants"), "How do the variants compare?", _best_version(compared))
     part.body = Markup("\n\n").join(bodies)
-    part.folded, part.fold_title = Markup("\n\n").join(pieces), "The pieces in each"
+    part.folded = Markup("\n\n").join(pieces)
+    part.fold_title = "The pieces in each"
     part.names = [version.study.design.title for version in compared[1:]]
     part.parts = [*_comparisons(page, compared)]
     for version in compared[1:]:

@@ -23,10 +23,14 @@ class Grid:
     """Names are sorted, so that the highest figures lie toward the top right."""
 
     def __init__(self, title: str, figure: Figure, values: Values, down: str, across: str) -> None:
-        self.title, self.unit, self.down, self.across = title, figure.unit, down, across
+        self.title = title
+        self.unit = figure.unit
+        self.down = down
+        self.across = across
         self.titles = figure.title_of(down), figure.title_of(across)
         self.cells = {(case[down], case[across]): value for case, value in values}
-        self.row_averages, self.column_averages = averages(values, down), averages(values, across)
+        self.row_averages = averages(values, down)
+        self.column_averages = averages(values, across)
         self.named = [axis for axis in (down, across) if has_names(values, axis)]
         self.rows = self._in_order(values, down, list(self.row_averages))
         self.columns = self._in_order(values, across, list(self.column_averages)[::-1])

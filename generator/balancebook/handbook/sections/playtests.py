@@ -19,7 +19,8 @@ _MOST_CASES = 12
 def parts(game: Game, page: Page, published: Published) -> Iterator[Part]:
     for study in (game.study, *game.variants):
         for name, found in study.evidence.items():
-            found, variant = found.by_version(published), study.design.variant
+            found = found.by_version(published)
+            variant = study.design.variant
             anchor = Markup(f"playtest--{slug(f'{variant}-{name}' if variant else name)}")
             title = (
                 found.playtest.title

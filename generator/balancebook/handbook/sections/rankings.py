@@ -53,7 +53,8 @@ def extremes(values: Values, unit: Unit, situation: Callable[[Case], str]) -> st
         )
         return [best, *(it for it in alike if it != best)], value
 
-    highest, lowest = end(max), end(min)
+    highest = end(max)
+    lowest = end(min)
     if lowest[0][0] in highest[0]:
         return ""
     return (

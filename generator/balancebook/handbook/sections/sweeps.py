@@ -139,7 +139,8 @@ def _answer(
         ordered = sorted(defined, key=lambda pair: pair[0][along])
         steps = [float(b) - float(a) for (_, a), (_, b) in pairwise(ordered)]
         if min(steps) >= 0 or max(steps) <= 0:
-            (first, start), (last, end) = ordered[0], ordered[-1]
+            (first, start) = ordered[0]
+            (last, end) = ordered[-1]
             moves = "rises" if min(steps) >= 0 else "falls"
             return (
                 f"As {names[along]} goes from {words.label(first[along])} to {words.label(last[along])}, "
@@ -243,10 +244,8 @@ def of_one_figure(outcome: AnalysisOutcome, headline: Headline) -> tuple[str, li
     figure = outcome.figures[headline.shows.figure]
     values = values_by_case(figure, headline.shows)
     defined = [it for it in values if it[1].number is not None]
-    subject, axes = (
-        f"The {words.lower_first(headline.title)}",
-        varying([case for case, _ in defined]),
-    )
+    subject = f"The {words.lower_first(headline.title)}"
+    axes = varying([case for case, _ in defined])
     if not axes:
         return f"{subject} is {words.say((defined or values)[0][1], figure.unit)}.", []
     captions = {it: words.Caption(words.lower_first(figure.title_of(it))) for it in axes}

@@ -180,7 +180,8 @@ def _compare(
     axes = varying(list(cases.values()))
     if all(not isinstance(case.get(axis, ""), str) for case in cases.values() for axis in axes):
         cases = dict(sorted(cases.items(), key=lambda item: [item[1][axis] for axis in axes]))
-    rows, points = [], []
+    rows = []
+    points = []
     for key, case in cases.items():
         labels: list[Label] = [case.get(axis, "") for axis in axes] or [headline.title]
         row: list[Entry] = [*labels]

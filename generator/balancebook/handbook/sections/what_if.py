@@ -52,7 +52,8 @@ def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> P
 def for_a_sweep(
     page: Page, study: Study, outcome: AnalysisOutcome, anchor: Markup, goals_on: GoalsOn
 ) -> Part:
-    swept, evaluator = outcome.analysis.swept, evaluator_for(study.design, study.outcomes)
+    swept = outcome.analysis.swept
+    evaluator = evaluator_for(study.design, study.outcomes)
     verdicts = {
         name: verdict
         for name, verdict in study.verdicts.items()

@@ -60,7 +60,8 @@ def chart_of(
     figures = {str(number): case.figure for number, case in enumerate(cases) if case.figure}
     if not figures:
         return None
-    some, alt = next(iter(figures.values())), f"{headline.title}, for the values on the sliders."
+    some = next(iter(figures.values()))
+    alt = f"{headline.title}, for the values on the sliders."
     spreads = {
         panel: cell
         for panel, it in figures.items()

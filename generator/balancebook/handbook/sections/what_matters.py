@@ -14,7 +14,8 @@ _TITLE = "What matters most?"
 
 
 def part(page: Page, study: Study, nearby: Nearby) -> Part:
-    anchor, space = Markup("what-matters"), nearby.space
+    anchor = Markup("what-matters")
+    space = nearby.space
     if not (steps := list(nearby.steps())):
         why = (
             "The analyses take too long to repeat for the page"
@@ -61,7 +62,8 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
     for row, ((_, tried), moved) in enumerate(zip(steps, changes, strict=True)):
         for column, (goal, verdict) in enumerate(study.verdicts.items()):
             if goal in tried.goals:
-                gap, (status, result, _) = moved[goal], tried.goals[goal]
+                gap = moved[goal]
+                (status, result, _) = tried.goals[goal]
                 text = (
                     "?"
                     if gap is None
@@ -109,7 +111,8 @@ def _change(before: Value, after: Value, comparisons: int) -> float | None:
 
 
 def _flips(study: Study, tried: Neighbour) -> tuple[list[str], list[str]]:
-    broken, fixed = [], []
+    broken = []
+    fixed = []
     for goal, (status, _, _) in tried.goals.items():
         was = study.verdicts[goal]
         if status == "missed" and was.status != "missed":

@@ -18,7 +18,8 @@ from balancebook.study.games import Game
 from balancebook.study.load.project import Project
 from balancebook.study.run.runner import Runner
 
-SOURCE, OUTPUT = "site", "build"
+SOURCE = "site"
+OUTPUT = "build"
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,10 @@ def build_handbook(
     last_good: dict[Path, Chapter] | None = None,
 ) -> Built:
     """With `last_good`, a game that has a mistake keeps the chapter there, and the others are built."""
-    work, output = project.work_folder(), (project.root / OUTPUT).resolve()
-    staging, aside = work / "staging", work / "previous-build"
+    work = project.work_folder()
+    output = (project.root / OUTPUT).resolve()
+    staging = work / "staging"
+    aside = work / "previous-build"
     with FileLock(work / "build.lock"):
         folders.recover(output, aside)
         shutil.rmtree(staging, ignore_errors=True)

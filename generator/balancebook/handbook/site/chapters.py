@@ -72,7 +72,9 @@ class ChapterWriter:
 
     def chapter(self, whole: Game) -> Chapter:
         game = public_game(whole)
-        study, name, is_written = game.study, page_name(game.id), self.written.__contains__
+        study = game.study
+        name = page_name(game.id)
+        is_written = self.written.__contains__
         page = Page(f"games/{name}", self.charts, is_written)
         printed = Page(f"playtester-sheets/{name}", self.charts, is_written)
         near = nearby(whole.study, self.runner.cache, self.runner.jobs)

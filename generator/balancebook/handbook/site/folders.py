@@ -112,7 +112,8 @@ def _ignoring(name: str) -> str:
 
 def prepare_output(fresh: Path, output: Path) -> None:
     """List what was built, and carry over any files of the designer's own."""
-    built, ours = set(files_in(fresh)), listed_in(output)
+    built = set(files_in(fresh))
+    ours = listed_in(output)
     # MkDocs run by hand keeps no list, but leaves this file.
     from_mkdocs = (output / "sitemap.xml.gz").is_file()
     for name in files_in(output):
@@ -146,5 +147,6 @@ def recover(output: Path, aside: Path) -> None:
 def _exchange(one: Path, other: Path) -> bool:
     if sys.platform != "linux" or not hasattr(system := ctypes.CDLL(None), "renameat2"):
         return False
-    here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
+    here = -100  # AT_FDCWD
+    exchange = 2  # RENAME_EXCHANGE
     return bool(system.renameat2(here, os.fsencode(one), here, os.fsencode(other), exchange) == 0)

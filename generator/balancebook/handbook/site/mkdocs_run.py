@@ -139,13 +139,12 @@ def run_mkdocs(
     settings = _settings(config_file, destination)
     settings["not_in_nav"] += "".join(f"\n/{it}" for it in unlisted)
     settings |= {"docs_dir": str(source), "site_dir": str(output), "strict": True}
-    warning_log, log = _WarningLog(), logging.getLogger("mkdocs")
+    warning_log = _WarningLog()
+    log = logging.getLogger("mkdocs")
     log.addHandler(warning_log)
     # MkDocs dates its sitemap by this, or else by the clock, and one commit should build one site.
-    usual_date, committed = (
-        os.environ.get(_DATE),
-        shutil.which("git") and Git(root).ask("log", "-1", "--format=%ct"),
-    )
+    usual_date = os.environ.get(_DATE)
+    committed = shutil.which("git") and Git(root).ask("log", "-1", "--format=%ct")
     os.environ[_DATE] = committed or "0"
     try:
         config = load_config(io.StringIO("{}"), config_file_path=str(config_file), **settings)

@@ -38,7 +38,9 @@ def generate(
         files |= chapter.files | renames.with_former_addresses(chapter, pasts[chapter.id])
         for path in (chapter.sheet, *chapter.play_pages):
             files[path] = sheet.with_version(files[path], "draft" if version == DRAFT else version)
-    charts, is_written, news = writer.charts, writer.written.__contains__, None
+    charts = writer.charts
+    is_written = writer.written.__contains__
+    news = None
     if writer.releases:
         captions = {
             it.id: {name: words.Caption(*both) for name, both in it.captions.items()}
@@ -66,7 +68,8 @@ def generate(
 
 
 def _summary(chapters: list[Chapter]) -> str:
-    goals, missed = sum(it.goals for it in chapters), sum(it.missed for it in chapters)
+    goals = sum(it.goals for it in chapters)
+    missed = sum(it.missed for it in chapters)
     if not goals:
         return "No goals are set yet."
     if missed:

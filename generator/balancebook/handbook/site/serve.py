@@ -61,7 +61,8 @@ class _Handler(SimpleHTTPRequestHandler):
         super().end_headers()
 
     def do_GET(self) -> None:
-        address, path = self.path.partition("?")[0], Path(self.translate_path(self.path))
+        address = self.path.partition("?")[0]
+        path = Path(self.translate_path(self.path))
         path = path / "index.html" if address.endswith("/") else path
         if address == _STATUS:
             self._send(json.dumps(vars(self.status)).encode(), "application/json")
@@ -74,9 +75,11 @@ class _Handler(SimpleHTTPRequestHandler):
         script = files("balancebook.handbook.site").joinpath("live.js").read_text(encoding="utf-8")
         tag = f'<script data-build="{self.status.build}" data-status="{_STATUS}">{script}</script>'
         try:
-            page, code = path.read_bytes(), HTTPStatus.OK
+            page = path.read_bytes()
+            code = HTTPStatus.OK
         except (OSError, ValueError):
-            page, code = _NO_PAGE, HTTPStatus.NOT_FOUND
+            page = _NO_PAGE
+            code = HTTPStatus.NOT_FOUND
         self._send(page + tag.encode(), "text/html; charset=utf-8", code)
 
     def _send(self, body: bytes, content_type: str, code: HTTPStatus = HTTPStatus.OK) -> None:
@@ -90,7 +93,8 @@ class _Handler(SimpleHTTPRequestHandler):
 def _stamps(project: Project, others: Iterable[Path]) -> dict[Path, tuple[int, int]]:
     """When each source was last written, and its size. The generated pages are not sources."""
     site = project.root / SOURCE
-    generated, paths = listed_in(site), [project.root / CONFIG]
+    generated = listed_in(site)
+    paths = [project.root / CONFIG]
     paths += [
         site / it
         for it in files_in(site, follow_links=True)
@@ -112,7 +116,8 @@ def serve_live(
     port: int,
     announce: Callable[[str], None],
 ) -> None:
-    status, read = _Status(), list(named)
+    status = _Status()
+    read = list(named)
     try:
         server = ThreadingHTTPServer(
             (_LOOPBACK, port), partial(_Handler, status, directory=str(project.root / OUTPUT))
@@ -124,7 +129,8 @@ def serve_live(
 
     def build() -> dict[Path, tuple[int, int]]:
         """Gives the sources as they were beforehand, so that an edit during the build is noticed."""
-        before, attempt = _stamps(project, read), rebuild()
+        before = _stamps(project, read)
+        attempt = rebuild()
         # A file that is new here is not in `before`, so one more build follows.
         read.extend(set(attempt.read) - set(read))
         status.mistakes = attempt.mistakes

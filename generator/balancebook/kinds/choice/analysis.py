@@ -52,7 +52,8 @@ def analyse(spec: ChoiceSpec, context: Context) -> Report:
 def _answer(results: Results) -> str:
     if not results.situations:
         return "No situation meets the condition, so there is nothing to choose."
-    wins, first = results.wins, results.options[0]
+    wins = results.wins
+    first = results.options[0]
     parts = [f"{option} in {wins[option]:,}" for option in results.options[1:]]
     opening = f"{first} in {wins[first]:,} of {counted(len(results.situations), 'situation')}"
     even = f"; in {wins[None]:,} the best options break even" if wins[None] else ""

@@ -25,7 +25,9 @@ def _marks(options: list[str]) -> list[str]:
 
 def grid(results: Results, alt: str) -> HeatMap:
     """The first two names make the grid, and the reader picks among the rest."""
-    names, options, marks = results.names, results.options, _marks(results.options)
+    names = results.names
+    options = results.options
+    marks = _marks(results.options)
     sides = []
     for position, name in enumerate(names[:2]):
         present = {situation[position] for situation in results.situations}
@@ -40,7 +42,8 @@ def grid(results: Results, alt: str) -> HeatMap:
             for column, x in enumerate(columns):
                 if best := results.best.get(situation := (x, y, *rest)[: len(names)]):
                     category = options.index(best[0]) if len(best) == 1 else len(options)
-                    tip, mark = _tip(results, situation), [*marks, "="][category]
+                    tip = _tip(results, situation)
+                    mark = [*marks, "="][category]
                     tiles.append(Tile(row, column, mark, category, tip=tip, panel=panel))
     caption = "The best option in each situation."
     if len(tiles) < len(results.situations):

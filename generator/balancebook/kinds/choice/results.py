@@ -12,14 +12,16 @@ from balancebook.core.words import name_in_words
 from balancebook.kinds.choice.spec import ChoiceSpec
 from balancebook.kinds.fields import payout
 from balancebook.kinds.kind import Recipes, Request, make_figures
-from balancebook.language.arithmetic import truth
+from balancebook.language.operations.arithmetic import truth
 
 NOTHING_LEFT = "no situation meets `where`"
 
 
 class Results:
     def __init__(self, spec: ChoiceSpec) -> None:
-        self.spec, self.names, self.options = spec, list(spec.situations), list(spec.options)
+        self.spec = spec
+        self.names = list(spec.situations)
+        self.options = list(spec.options)
         named = {
             s: dict(zip(self.names, s, strict=True)) for s in product(*spec.situations.values())
         }

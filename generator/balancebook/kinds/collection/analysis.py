@@ -64,7 +64,8 @@ def analyse(spec: CollectionSpec, context: Context) -> Report:
 
 
 def _answer(results: Results) -> str:
-    scores, names = results.scores, results.spec.words
+    scores = results.scores
+    names = results.spec.words
     n, hands = max(
         results.standouts.items(), key=lambda it: scores[it[1].best] - scores[it[1].worst]
     )
@@ -80,7 +81,8 @@ def _answer(results: Results) -> str:
 
 
 def _spread_or_specialise(results: Results) -> Finding | None:
-    scores, items = results.scores, plural(results.spec.words.item)
+    scores = results.scores
+    items = plural(results.spec.words.item)
     leads = {
         n: compare_numbers(scores[hands.spread_out], scores[hands.specialised])
         for n, hands in results.standouts.items()

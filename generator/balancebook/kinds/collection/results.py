@@ -31,7 +31,8 @@ class Standouts:
 
 class Results:
     def __init__(self, spec: CollectionSpec) -> None:
-        self.spec, self.types = spec, list(spec.supply)
+        self.spec = spec
+        self.types = list(spec.supply)
         self.size_title = f"{capital(plural(spec.words.item))} held"
         hands = product(*(range(most, -1, -1) for most in spec.supply.values()))
         with under("score"):
@@ -44,7 +45,8 @@ class Results:
         self.standouts = {n: self._standouts(by_size[n]) for n in sorted(by_size)}
 
     def _standouts(self, hands: list[Hand]) -> Standouts:
-        score, supply = self.scores.__getitem__, self.spec.supply.values()
+        score = self.scores.__getitem__
+        supply = self.spec.supply.values()
 
         def focus(hand: Hand) -> tuple[int, bool]:
             """Few types, with each filled before the next is begun."""

@@ -26,7 +26,9 @@ from balancebook.kinds.kind import Context
 
 _MOST_DRAWN = 1_500
 _MOST_NAMED = 8
-_CHEAP, _DEAR, _NEAR = "Too cheap", "Too dear", "Near enough"
+_CHEAP = "Too cheap"
+_DEAR = "Too dear"
+_NEAR = "Near enough"
 
 
 def analyse(spec: CostingSpec, context: Context) -> Report:
@@ -81,7 +83,8 @@ def _what_is_an_outlier(results: Results) -> str:
 
 
 def _scatter(results: Results, alt: str) -> Chart:
-    outliers, order = set(results.outliers), results.worst_first
+    outliers = set(results.outliers)
+    order = results.worst_first
     named = set(order[: min(len(outliers), _MOST_NAMED)])
     if results.gaps[order[0]]:
         named.add(order[0])
@@ -125,10 +128,12 @@ def _off_the_curve(results: Results, piece: int) -> str:
 
 
 def _pieces(results: Results) -> Table:
-    outliers, allowed = set(results.outliers), results.allowed_gap
+    outliers = set(results.outliers)
+    allowed = results.allowed_gap
 
     def row(piece: int) -> tuple[Entry, ...]:
-        cost, gap = results.costs[piece], results.off_by(piece).number
+        cost = results.costs[piece]
+        gap = results.off_by(piece).number
         if piece in outliers:
             verdict = _off_the_curve(results, piece)
         elif gap is None or abs(float(gap)) > allowed:

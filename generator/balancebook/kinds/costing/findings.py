@@ -19,7 +19,8 @@ def answer(results: Results) -> str:
 
 
 def _verdict(results: Results) -> str:
-    cost, piece = results.spec.cost, results.worst_first[0]
+    cost = results.spec.cost
+    piece = results.worst_first[0]
     if not (gap := results.gaps[piece]):
         forced = ", as so few pieces must" if len(results.names) <= results.fit.rank else ""
         every = "Every piece that has numbers" if results.left_out else "Every piece"
@@ -56,7 +57,9 @@ def notice(results: Results) -> Iterator[Finding]:
 
 def _doubts(results: Results) -> Iterator[Finding]:
     """Reasons not to trust the fitted weights."""
-    spec, pieces, fitted = results.spec, len(results.names), len(results.fitted)
+    spec = results.spec
+    pieces = len(results.names)
+    fitted = len(results.fitted)
     stats = [stat for stat in results.fitted if stat is not None]
     if pieces <= fitted or pieces < spec.thresholds.pieces_per_weight * fitted:
         text = f"There are too few pieces to trust the curve: {pieces:,} for {counted(fitted, 'weight')}."
@@ -97,7 +100,8 @@ def _doubts(results: Results) -> Iterator[Finding]:
 
 
 def _wrong_signs(results: Results) -> Iterator[Finding]:
-    drawbacks, weights = results.spec.drawbacks, results.weights
+    drawbacks = results.spec.drawbacks
+    weights = results.weights
     stats = [stat for stat in results.stats if stat in results.fitted]
     # An outlier alone can turn a small weight negative.
     negative = [it for it in stats if max(weights[it] or 0, results.sound_weights[it] or 0) < 0]

@@ -21,7 +21,8 @@ Term = str | None
 def _distinct(pieces: Iterable[Piece]) -> dict[str, Piece]:
     """A repeated row counts once. Different pieces with one name are numbered."""
     alike = {(tuple(sorted(piece.fields.items())), piece.blanks): piece for piece in pieces}
-    taken, copies = {piece.label for piece in alike.values()}, Counter[str]()
+    taken = {piece.label for piece in alike.values()}
+    copies = Counter[str]()
     named: dict[str, Piece] = {}
     for piece in alike.values():
         name = piece.label

@@ -134,7 +134,8 @@ class CostingSpec(Spec):
     @field_validator("drawbacks", "weights")
     @classmethod
     def _are_stats(cls, names: Stats, info: ValidationInfo) -> Stats:
-        problems, stats = Problems(), info.data.get("stats", names)
+        problems = Problems()
+        stats = info.data.get("stats", names)
         for name in names:
             if name not in stats:
                 problems.add(f"`{name}` is not one of `stats`", suggest(name, stats))

@@ -66,7 +66,8 @@ def analyse(spec: EfficiencySpec, context: Context) -> Report:
 def _rates(results: Results, axis: str, alt: str) -> tuple[Chart, Table]:
     exchanges: dict[str, Exchange] = results.plans if axis == "plan" else results.exchanges
     prefix = "plan_" if axis == "plan" else ""
-    par, units = results.par(), results.spec.units
+    par = results.par()
+    units = results.spec.units
     points = tuple(
         Point(name, getattr(exchange, end), f"At {end}", shows=Slice(prefix + end, {axis: name}))
         for name, exchange in list(exchanges.items())[:_MOST_DRAWN]
@@ -90,7 +91,9 @@ def _rates(results: Results, axis: str, alt: str) -> tuple[Chart, Table]:
 
 def _margins(results: Results) -> Section:
     assert results.baseline
-    spec, own, rewards = results.spec, results.baseline.reward, results.other_rewards()
+    spec = results.spec
+    own = results.baseline.reward
+    rewards = results.other_rewards()
     answer = findings.remedy(results) if findings.is_narrow(results) else ""
     answer = answer or (
         f"On average another action beats {spec.baseline} {say(results.room(rewards[0]), 'chance')} of the time "

@@ -44,9 +44,11 @@ def is_narrow(results: Results, reward: Fraction | None = None) -> bool:
 def remedy(results: Results) -> str:
     """The least cut in the baseline's reward that ends a narrow margin."""
     assert results.baseline
-    spec, own = results.spec, results.baseline.reward
+    spec = results.spec
+    own = results.baseline.reward
     # The room only grows as the reward falls, so a binary search finds it.
-    enough, too_high = 0, int(own / results.step)
+    enough = 0
+    too_high = int(own / results.step)
     while too_high - enough > 1:
         middle = (enough + too_high) // 2
         enough, too_high = (
@@ -61,7 +63,8 @@ def remedy(results: Results) -> str:
 
 
 def notice(results: Results) -> Iterator[Finding]:
-    baseline, par = results.spec.baseline, results.par()
+    baseline = results.spec.baseline
+    par = results.par()
     if idle := [name for name, exchange in results.exchanges.items() if not exchange.reward]:
         text = f"There is no reward for {series(idle, 'or')}, and so no cost for each point."
         yield Finding("no reward", text, "warning" if baseline in idle else "note")

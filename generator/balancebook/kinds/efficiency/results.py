@@ -101,7 +101,9 @@ class Results:
         ) -> Callable[[], dict[Place, Cell]]:
             return lambda: {(name,): value(name) for name in exchanges}
 
-        exchanges, plans, rate = self.exchanges, self.plans, self.rate_title
+        exchanges = self.exchanges
+        plans = self.plans
+        rate = self.rate_title
         recipes: Recipes = {
             "best": (
                 f"{rate}, at best",

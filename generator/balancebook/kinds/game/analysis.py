@@ -5,8 +5,8 @@ from dataclasses import replace
 from balancebook.core import words
 from balancebook.core.errors import DesignError
 from balancebook.core.report import Headline, Report, Section, Slice
-from balancebook.engines.games.machine.instructions import WINNERS
-from balancebook.engines.games.machine.narration import spaced
+from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.program.instructions import WINNERS
 from balancebook.kinds.game import best_play, exhibits, findings, ladder, lessons, options, wording
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
@@ -50,7 +50,8 @@ def analyse(spec: GameSpec, context: Context) -> Report:
 
 
 def _headlines(results: Results) -> tuple[Headline, ...]:
-    bot, figure = results.strongest, results.aim_figure
+    bot = results.strongest
+    figure = results.aim_figure
     play = {"best": "best play", "random": "random play", "learner": "learners"}.get(
         bot, spaced(bot)
     )

@@ -8,15 +8,15 @@ import json
 from collections.abc import Hashable
 from dataclasses import replace
 
-from balancebook.engines.games.compiler.catalogue import identity
+from balancebook.engines.games.compiler.assembly.catalogue import identity
 from balancebook.engines.games.rules.clauses import Clause, read_clauses
-from balancebook.engines.games.rules.definition import Definition, Pile
+from balancebook.engines.games.rules.definition import GameDefinition, Pile
 from balancebook.engines.games.rules.names import expressions_of, fields_read
 from balancebook.language import syntax
 from balancebook.language.objects import Estimate, Lookup, Missing, Object, Piece, Pool, field_among
 
 
-def canonical_rules(game: Definition, rules: str, move_cap: int) -> str:
+def canonical_rules(game: GameDefinition, rules: str, move_cap: int) -> str:
     """`rules` is their text. Effects are among the pieces' fields."""
     game = replace(game, strategies={}, asks={})
     parts = (part for node, _, _ in expressions_of(game) for part in syntax.walk(node))

@@ -16,7 +16,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Unit
-from balancebook.engines.games.machine.narration import player
+from balancebook.engines.games.play.narration import player
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import (
     aim_title,
@@ -31,7 +31,9 @@ _EVERY_SEAT = "Bot in every seat"
 
 
 def seats(results: Results, alt: str) -> tuple[Exhibit, ...]:
-    points, rows, is_for_a_win = [], list[tuple[Entry, ...]](), results.spec.aim == "win"
+    points = []
+    rows = list[tuple[Entry, ...]]()
+    is_for_a_win = results.spec.aim == "win"
     figure = "win" if is_for_a_win else results.aim_figure
     shown = [1] if results.is_one_side else list(results.seats)
     titles = [f"{player(seat)} wins" if is_for_a_win else player(seat) for seat in shown]
@@ -47,10 +49,8 @@ def seats(results: Results, alt: str) -> tuple[Exhibit, ...]:
         ]
         shows = [Slice(figure, {"bot": bot, "seat": seat}) for seat in shown]
         if has_draws:
-            values, shows = (
-                [*values, play.chance(("draw", 0))],
-                [*shows, Slice("draw", {"bot": bot})],
-            )
+            values = [*values, play.chance(("draw", 0))]
+            shows = [*shows, Slice("draw", {"bot": bot})]
         points += [
             Point(bot_name(bot), value, title, shows=it)
             for value, title, it in zip(values, [*titles, "Draw"], shows, strict=False)
@@ -94,10 +94,8 @@ def asks(results: Results) -> Section | None:
     units = ask_units(results)
     if not units:
         return None
-    bot, cells = (
-        results.strongest,
-        {name: {it: results.ask(name, it) for it in results.playing} for name in units},
-    )
+    bot = results.strongest
+    cells = {name: {it: results.ask(name, it) for it in results.playing} for name in units}
     answer = f"{words.capital(play_of(bot))}, {asks_in_words(results, bot)}."
     columns = (
         Column(_EVERY_SEAT),
@@ -117,9 +115,12 @@ def asks(results: Results) -> Section | None:
 
 
 def course_of_play(results: Results) -> Section:
-    bots, top, turns = results.playing, results.strongest, words.plural(results.length_word)
+    bots = results.playing
+    top = results.strongest
+    turns = words.plural(results.length_word)
     lengths = {bot: results.play(bot).lengths for bot in bots}
-    length, answer = value_of(results.play(top).lengths), words.capital(play_of(top))
+    length = value_of(results.play(top).lengths)
+    answer = words.capital(play_of(top))
     if length.number is None:
         answer += ", some games never end."
     else:

@@ -10,7 +10,7 @@ from balancebook.core.errors import refuse
 from balancebook.core.validation import StrictTable, read_table, wrong_type
 from balancebook.core.words import plain
 from balancebook.engines.games import limits
-from balancebook.engines.games.compiler.assembler import fits
+from balancebook.engines.games.compiler.assembly.assembler import fits
 from balancebook.engines.games.rules.definition import Pile, SeenBy
 from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA, check_not_dashed, scope_of
 from balancebook.language import objects

@@ -4,7 +4,12 @@ from dataclasses import fields, replace
 from typing import Any
 
 from balancebook.core.errors import DesignError
-from balancebook.engines.games.rules.definition import BUILT_IN, Definition, Preference, Written
+from balancebook.engines.games.rules.definition import (
+    BUILT_IN,
+    GameDefinition,
+    KeyExpression,
+    Preference,
+)
 from balancebook.engines.games.rules.names import expressions_of
 from balancebook.engines.games.rules.statements import Statement
 from balancebook.kinds.fields import Scope
@@ -12,7 +17,7 @@ from balancebook.language.objects import Object
 from balancebook.language.syntax import Node
 
 
-def without_figures(game: Definition, scope: Scope) -> Definition:
+def without_figures(game: GameDefinition, scope: Scope) -> GameDefinition:
     """The game with a name from `outer` in place of each figure."""
     changed: dict[int, Node] = {}
     figures: dict[str, Object] = {}
@@ -30,7 +35,7 @@ def without_figures(game: Definition, scope: Scope) -> Definition:
 
 def _rebuilt(part: Any, changed: dict[int, Node]) -> Any:
     """`changed` holds the new trees, by the identity of the old."""
-    if isinstance(part, Definition | Statement | Written | Preference):
+    if isinstance(part, GameDefinition | Statement | KeyExpression | Preference):
         inner = {it.name: _rebuilt(getattr(part, it.name), changed) for it in fields(part)}
         return replace(part, **inner)
     if isinstance(part, dict):

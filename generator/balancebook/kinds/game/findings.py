@@ -8,19 +8,21 @@ from balancebook.core.errors import excerpt
 from balancebook.core.figure import value_of
 from balancebook.core.report import Finding
 from balancebook.core.stats.significance import change_between, gap_between_shares
-from balancebook.engines.games.machine.narration import player, spaced
+from balancebook.engines.games.play.narration import player, spaced
 from balancebook.kinds.game import best_play, ladder, lessons, options
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import asks_in_words, chance, play_of
 
 _MOST_UNREACHED = 10
-_RUNAWAY, _SHORT_GAME = 0.85, 4
+_RUNAWAY = 0.85
+_SHORT_GAME = 4
 # A fair game should seldom be called unfair, so a gap must be clearer than its interval alone shows.
 _CAUTION = 10
 
 
 def _seats_in_words(results: Results, bot: str) -> str:
-    play, aim = results.play(bot), results.spec.aim
+    play = results.play(bot)
+    aim = results.spec.aim
     found = {
         seat: play.chance(("win", seat)) if aim == "win" else results.aim(bot, seat)
         for seat in results.seats

@@ -16,25 +16,25 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.machine.narration import spaced
+from balancebook.engines.games.play.narration import spaced
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import aim_title, bot_name, chance
 
-_MOSTLY_LUCK, _MOSTLY_SKILL = 0.6, 0.9
+_MOSTLY_LUCK = 0.6
+_MOSTLY_SKILL = 0.9
 
 
 def skill(results: Results) -> Section | None:
-    bots, top = [it for it in results.playing if it != "random"], results.strongest
+    bots = [it for it in results.playing if it != "random"]
+    top = results.strongest
     if top == "random":
         return None
     if results.is_one_side:
         return None  # the first chart is already the ladder
     pairs = {bot: results.league.pairing(bot, "random") for bot in bots}
     if results.spec.aim == "win":
-        values, y_title = (
-            {bot: it.ahead for bot, it in pairs.items()},
-            "Finishes ahead of random play",
-        )
+        values = {bot: it.ahead for bot, it in pairs.items()}
+        y_title = "Finishes ahead of random play"
         ahead = float(values[top])
         verdict = (
             "Hardly"
@@ -46,10 +46,8 @@ def skill(results: Results) -> Section | None:
         answer = f"{verdict}: {_subject(top)} finishes ahead of a random player in {chance(values[top])} of games."
         even: Value = Value.of(0.5)
     else:
-        values, y_title = (
-            {bot: it.aim for bot, it in pairs.items()},
-            f"{aim_title(results)} against random play",
-        )
+        values = {bot: it.aim for bot, it in pairs.items()}
+        y_title = f"{aim_title(results)} against random play"
         even = results.average_aim("random")
         if even.number is None or values[top].number is None:
             return None
@@ -109,7 +107,8 @@ def notice(results: Results) -> Iterator[Finding]:
 
 
 def pairings(results: Results) -> Section | None:
-    bots, seats = results.playing, results.spec.players
+    bots = results.playing
+    seats = results.spec.players
     if results.is_one_side or len(bots) < 3:
         return None
     is_for_a_win = results.spec.aim == "win"

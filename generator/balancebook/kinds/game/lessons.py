@@ -9,14 +9,17 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Finding, Point, Section
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.simulated import Habit
-from balancebook.engines.games.machine.narration import spaced
+from balancebook.engines.games.play.narration import spaced
 from balancebook.kinds.game.results import Results
 
-_ALWAYS, _OFTEN, _SELDOM = 0.85, 0.35, 0.05
+_ALWAYS = 0.85
+_OFTEN = 0.35
+_SELDOM = 0.05
 _LOPSIDED = 2.5  # how much more often in one half of the game
 _STILL_IMPROVING = 0.08  # of all that it gains over random play
 _STRONG_WEIGHT = 0.7
-_MOST_CHOICES, _MOST_NAMED = 4, 4
+_MOST_CHOICES = 4
+_MOST_NAMED = 4
 _WHEN = ("when it can", "early", "late", "often", "sometimes")
 
 

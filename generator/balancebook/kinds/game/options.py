@@ -17,15 +17,18 @@ from balancebook.core.report import (
 )
 from balancebook.core.value import Value
 from balancebook.engines.games.league.performance import Option
-from balancebook.engines.games.machine.narration import spaced
+from balancebook.engines.games.play.narration import spaced
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import bot_name, chance, play_of
 
 # As shares of all that a learner gains over random play.
-_MUST_HAVE, _NO_MATTER = 0.6, 0.1
+_MUST_HAVE = 0.6
+_NO_MATTER = 0.1
 _STANDS_OUT = 1.5  # times as costly as the next
 _SELDOM = 0.03
-_MOST_BARS, _MOST_CHARTS, _MOST_CHOICES = 24, 3, 12
+_MOST_BARS = 24
+_MOST_CHARTS = 3
+_MOST_CHOICES = 12
 
 
 def _by_choice(results: Results) -> dict[str, list[Option]]:

@@ -7,13 +7,14 @@ from typing import Any
 from balancebook.core import words
 from balancebook.core.report import Playable
 from balancebook.engines.games.bots.export import exported
-from balancebook.engines.games.compiler.program import Program
-from balancebook.engines.games.machine.narration import has_verdict
+from balancebook.engines.games.play.narration import has_verdict
+from balancebook.engines.games.program.program import Program
 from balancebook.kinds.game.results import Results
 
 
 def playable(results: Results) -> Playable:
-    program, bot = results.program, results.strongest
+    program = results.program
+    bot = results.strongest
     learner = results.league.learners.trained[0] if results.has_learned else None
     extras = {
         "strategies": program.strategies,

@@ -11,17 +11,19 @@ from balancebook.core import words
 from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.stats.resampling import PAIRS
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.league.league import League, Settings
+from balancebook.engines.games.league.league import GameLeague, LeagueSettings
 from balancebook.engines.games.league.learners import Loss
 from balancebook.engines.games.league.performance import Option, Performance
-from balancebook.engines.games.machine.narration import player
+from balancebook.engines.games.play.narration import player
 from balancebook.engines.games.solving.best import Best
 from balancebook.kinds.cut_off import CutOff
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.kind import Context, Request, make_figures
 
-Cells = Callable[[], dict[Place, Cell]]
-_MOST_OPTIONS, _MOST_WEIGHED, _MOST_NUMBERS = 2_000, 300, 12
+CellMaker = Callable[[], dict[Place, Cell]]
+_MOST_OPTIONS = 2_000
+_MOST_WEIGHED = 300
+_MOST_NUMBERS = 12
 _EVER_TAKEN = 0.01
 _RUNGS = {"random": -1, "learner": 1, "search": 2, "best": 3}
 _AXES = [
@@ -35,11 +37,13 @@ _AXES = [
 
 class Results:
     def __init__(self, spec: GameSpec, context: Context) -> None:
-        self.spec, self.context, self.program = spec, context, spec.program
+        self.spec = spec
+        self.context = context
+        self.program = spec.program
         self.seats = range(1, spec.players + 1)
-        self.league = League(
+        self.league = GameLeague(
             spec.program,
-            Settings(spec.aim, spec.method, spec.move_cap, spec.search_budget),
+            LeagueSettings(spec.aim, spec.method, spec.move_cap, spec.search_budget),
             context.trials(spec),
             lambda work: context.charge(work / 300),
         )
@@ -194,10 +198,10 @@ class Results:
         reason = next(filter(None, map(self.why_absent, bots)), "")
         return Value.undefined(reason) if reason else cell()
 
-    def _by_bot(self, cell: Callable[[str], Cell]) -> Cells:
+    def _by_bot(self, cell: Callable[[str], Cell]) -> CellMaker:
         return lambda: {(bot,): self._unless_absent(partial(cell, bot), bot) for bot in self.bots}
 
-    def _by_seat(self, measure: str) -> Cells:
+    def _by_seat(self, measure: str) -> CellMaker:
         def cell(bot: str, seat: int) -> Cell:
             if measure in ("score", "lead"):
                 return self._cut_off(bot).may_move(self.play(bot).spread((measure, seat)))
@@ -294,8 +298,9 @@ class Results:
         return tuple(found)
 
     def figures(self) -> dict[str, Figure]:
-        play, cut_off = self.play, self._cut_off
-        recipes: dict[str, tuple[str, Unit, Cells]] = {
+        play = self.play
+        cut_off = self._cut_off
+        recipes: dict[str, tuple[str, Unit, CellMaker]] = {
             name: (
                 self.spec.caption(name).title(name),
                 "chance" if is_condition else "number",

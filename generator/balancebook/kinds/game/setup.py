@@ -17,11 +17,11 @@ from balancebook.core.errors import (
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import (
     Declared,
-    Definition,
+    GameDefinition,
+    KeyExpression,
     Pile,
     Plan,
     Preference,
-    Written,
     effect_text,
 )
 from balancebook.engines.games.rules.names import check_names, expressions_of
@@ -44,16 +44,18 @@ def _at(key: Key, text: str = "") -> Location:
 
 class _Reader:
     def __init__(self, spec: "GameSpec", scope: Scope) -> None:
-        self.spec, self.scope, self.problems = spec, scope, Problems()
+        self.spec = spec
+        self.scope = scope
+        self.problems = Problems()
         self.labels = {"Pass"}  # of the options read so far
 
-    def written(self, text: str, *key: str | int) -> Written:
+    def written(self, text: str, *key: str | int) -> KeyExpression:
         at = _at(key, text)
         try:
-            return Written(expression(text), at)
+            return KeyExpression(expression(text), at)
         except DesignError as error:
             self.problems.extend(at.placed(error))
-            return Written(syntax.Name(""), at)
+            return KeyExpression(syntax.Name(""), at)
 
     def preference(self, text: str, *key: str | int) -> Preference:
         option, has_condition, condition = text.partition(" if ")
@@ -101,7 +103,8 @@ class _Reader:
         return replace(problem, message=message, hint=f"write `[{toml_string(plan)}]`")
 
     def routines(self) -> tuple[Routine, dict[str, Routine]]:
-        at, rules = _at(("rules",)), dict[str, Routine]()
+        at = _at(("rules",))
+        rules = dict[str, Routine]()
         block: st.Block = ()
         with self.problems.at():
             try:
@@ -115,14 +118,15 @@ class _Reader:
                 self.problems.record(it.at.error("another rule has this name", "rename one"))
         return Routine(at, "", (), tuple(it for it in block if not isinstance(it, Routine))), rules
 
-    def own_keys(self) -> Definition:
-        spec, score = self.spec, self.spec.score
+    def own_keys(self) -> GameDefinition:
+        spec = self.spec
+        score = self.spec.score
         keys = (
             [(score, "score")]
             if isinstance(score, str)
             else [(it, "score", n) for n, it in enumerate(score)]
         )
-        game = Definition(
+        game = GameDefinition(
             spec.players,
             self.declared(),
             *self.routines(),
@@ -141,7 +145,7 @@ class _Reader:
         self.problems.stop_if_any()
         return game
 
-    def outer(self, game: Definition) -> dict[str, Object]:
+    def outer(self, game: GameDefinition) -> dict[str, Object]:
         """What the game names. A component is also named by the name of one of its pieces."""
         parts = [(part, at) for node, at, _ in expressions_of(game) for part in syntax.walk(node)]
         names = {it.name: at for it, at in parts if isinstance(it, syntax.Name)}
@@ -169,7 +173,7 @@ class _Reader:
                     found[f"{name} "] = self.scope.evaluate(name)
         return found
 
-    def effects(self, game: Definition) -> dict[str, dict[str, Routine]]:
+    def effects(self, game: GameDefinition) -> dict[str, dict[str, Routine]]:
         found = {field: dict(routines) for field, routines in game.effects.items()}
         for field, it in {
             it.field: it for it in game.statements() if isinstance(it, st.Do)
@@ -183,7 +187,7 @@ class _Reader:
         self.problems.stop_if_any()
         return found
 
-    def effect(self, game: Definition, piece: Piece, do: st.Do, text: str) -> Routine:
+    def effect(self, game: GameDefinition, piece: Piece, do: st.Do, text: str) -> Routine:
         place = self.scope.place_of(piece, field_among(do.field, piece.fields) or do.field)
         at = Location(place or do.at.place, owner=piece.label)
         try:
@@ -193,7 +197,7 @@ class _Reader:
         except DesignError as error:
             raise DesignError(at.placed(error)) from None
 
-    def check_fields(self, game: Definition) -> None:
+    def check_fields(self, game: GameDefinition) -> None:
         fields = {name: None for piece in _pieces(game) for name in piece.fields}
         for it in game.statements():
             if isinstance(it, st.Do) and not field_among(it.field, fields):
@@ -202,13 +206,13 @@ class _Reader:
         self.problems.stop_if_any()
 
 
-def _pieces(game: Definition) -> Iterator[Piece]:
+def _pieces(game: GameDefinition) -> Iterator[Piece]:
     holds = (it.start.holds for it in game.declared.values() if isinstance(it.start, Pile))
     for obj in (*holds, *game.outer.values()):
         yield from (it for it in contents(obj) if isinstance(it, Piece))
 
 
-def _read(reader: _Reader) -> Definition:
+def _read(reader: _Reader) -> GameDefinition:
     game = reader.own_keys()
     # An effect may name another component, whose pieces have effects of their own.
     while True:
@@ -222,7 +226,7 @@ def _read(reader: _Reader) -> Definition:
     return game
 
 
-def definition_of(spec: "GameSpec", scope: Scope) -> Definition:
+def definition_of(spec: "GameSpec", scope: Scope) -> GameDefinition:
     """Raises DesignError with every mistake found."""
     reader = _Reader(spec, scope)
     try:

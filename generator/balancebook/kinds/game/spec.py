@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 from balancebook.core.errors import Problem, Problems, suggest
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
-from balancebook.engines.games.compiler.program import Program
+from balancebook.engines.games.program.program import Program
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.rules.names import fields_read
 from balancebook.kinds.fields import USABLE_NAMES, Names, Switch, Whole, between, how_many, scope_of
@@ -91,7 +91,8 @@ class GameSpec(ChanceSpec):
             problems.add("nobody plays", "name a bot, or remove the key", ("bots",))
         with problems.at():
             game = definition_of(self, scope_of(info))
-            self._program, self._outer = compile_game(game), game.outer
+            self._program = compile_game(game)
+            self._outer = game.outer
             self._fields_read = fields_read(game)
             self._canonical_rules = canonical_rules(game, self.rules, self.move_cap)
             if self.no_winner and not self.program.may_run_out:

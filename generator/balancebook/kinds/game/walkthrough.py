@@ -2,13 +2,14 @@
 
 from balancebook.core import words
 from balancebook.core.report import Section, Walkthrough, WalkthroughStep
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.narration import Narrator, player, spaced
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.narration import Narrator, player, spaced
+from balancebook.engines.games.program import instructions as i
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import play_of
 
-_MOST_STEPS, _MOST_LINES = 400, 40
+_MOST_STEPS = 400
+_MOST_LINES = 40
 
 
 def _cut(lines: list[str]) -> tuple[str, ...]:
@@ -19,9 +20,12 @@ def _cut(lines: list[str]) -> tuple[str, ...]:
 
 def sample_game(results: Results) -> Section:
     """A step is one choice and all that follows from it. A choice with one option joins the step before."""
-    bot, seed = results.strongest, results.spec.seed + 1
+    bot = results.strongest
+    seed = results.spec.seed + 1
     match = Match(results.league.seating([bot] * results.spec.players), seed)
-    narrator, steps, before = Narrator(results.program), list[WalkthroughStep](), dict[int, str]()
+    narrator = Narrator(results.program)
+    steps = list[WalkthroughStep]()
+    before = dict[int, str]()
 
     scratch = list(
         {spaced(it.name): None for site in results.program.sites.values() for it in site.scratch}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from balancebook.core import words
 from balancebook.core.figure import value_of
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.machine.narration import player, spaced
+from balancebook.engines.games.play.narration import player, spaced
 from balancebook.kinds.game.results import Results
 
 _AIMS = {
@@ -57,7 +57,8 @@ def asks_in_words(results: Results, bot: str, most: int = 8) -> str:
     told = []
     for name, unit in list(ask_units(results).items())[:most]:
         value = words.say(value_of(results.ask(name, bot)), unit)
-        named, noun = ask_name(results, name), results.spec.caption(name).unit
+        named = ask_name(results, name)
+        noun = results.spec.caption(name).unit
         value += f" {words.plural(noun)}" if noun and unit == "number" else ""
         told.append(f"the {named} {'is' if unit == 'chance' else 'averages'} {value}")
     return words.series(told)
@@ -111,7 +112,8 @@ def assumptions(results: Results) -> Iterator[str]:
 
 
 def method(results: Results) -> Iterator[str]:
-    league, by_method = results.league, dict[str, list[str]]()
+    league = results.league
+    by_method = dict[str, list[str]]()
     for bot in results.playing:
         by_method.setdefault(results.play(bot).capped.method, []).append(spaced(bot))
     if {"exact", "numeric"} & by_method.keys() and league.graph:

@@ -12,7 +12,8 @@ from balancebook.kinds.matchups.standings import Standings
 
 
 def analyse(spec: MatchupsSpec, context: Context) -> Report:
-    results, request = Results(spec.file or formulas.worked_out(spec, context)), context.request
+    results = Results(spec.file or formulas.worked_out(spec, context))
+    request = context.request
     figures = context.allowing_for_inputs(results.figures(request))
     count = len(results.options)
     context.charge(count**2 * (10 + min(count, 30) * request.wants("mix", "edge", "viable")))

@@ -89,7 +89,8 @@ def pairings(it: Standings) -> Section:
         others = it.opponents(option)
         ends: list[Entry] = [None] * 4
         if others:
-            best, worst = others[0], others[-1]
+            best = others[0]
+            worst = others[-1]
             ends = [
                 it.names[best],
                 it.result(option, best),

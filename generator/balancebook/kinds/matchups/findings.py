@@ -10,8 +10,11 @@ from balancebook.engines.matrix.dominance import Beaten, beaten
 from balancebook.kinds.matchups.pairings import Pairings
 from balancebook.kinds.matchups.standings import Standings
 
-_STRONG, _WEAK_EDGE, _FAR_APART = 0.6, -0.05, 0.2
-_MOST_STRONG, _MOST_REPLACING = 3, 6
+_STRONG = 0.6
+_WEAK_EDGE = -0.05
+_FAR_APART = 0.2
+_MOST_STRONG = 3
+_MOST_REPLACING = 6
 
 
 def _share(value: Value) -> str:
@@ -19,7 +22,9 @@ def _share(value: Value) -> str:
 
 
 def answer(it: Standings) -> str:
-    names, count, total = it.names, len(it.viable), len(it.names)
+    names = it.names
+    count = len(it.viable)
+    total = len(it.names)
     if count == total:
         said = (
             "Both options are worth picking."
@@ -36,7 +41,8 @@ def answer(it: Standings) -> str:
         )
         if doubtful := [n for n in it.ranked if n not in it.viable and not it.is_clearly_out(n)]:
             said += f" More games might add {it.listed(doubtful, 4)}."
-    best, worst = it.average[it.ranked[0]], it.average[it.ranked[-1]]
+    best = it.average[it.ranked[0]]
+    worst = it.average[it.ranked[-1]]
     if not change_between(worst, best, total * (total - 1) // 2).is_real:
         if it.is_estimated:
             return f"{said} The differences between their averages could all be luck."
@@ -62,7 +68,8 @@ def gaps_and_disagreements(pairings: Pairings) -> Iterator[str]:
         yield f"{words.counted(len(unknown), 'pairing')} {verb} as even: {listed}."
     if found := pairings.disagreements:
         widest = max(found, key=lambda it: it.size)
-        (i, j), (one, other) = widest.pair, widest.shares
+        (i, j) = widest.pair
+        (one, other) = widest.shares
         which = (
             "disagree with their opposites, and were"
             if found[1:]
@@ -89,7 +96,8 @@ def notice(it: Standings) -> Iterator[Finding]:
 
 def _beating_the_field(it: Standings) -> Iterator[Finding]:
     for option in it.ranked[:_MOST_STRONG]:
-        name, average = it.names[option], it.average[option]
+        name = it.names[option]
+        average = it.average[option]
         is_unbeaten = min(it.results.table[option]) >= 0
         if it.stands_out(option) > 0 and (is_unbeaten or float(average) > _STRONG):
             text = (
@@ -104,7 +112,8 @@ def _never_worth_picking(it: Standings) -> Iterator[Finding]:
     weak = [n for n in out if float(it.edge[n]) <= _WEAK_EDGE]
     if not (options := weak or out):
         return
-    listed, most = it.listed(options), _share(_against_the_mix(it.edge[options[-1]]))
+    listed = it.listed(options)
+    most = _share(_against_the_mix(it.edge[options[-1]]))
     wins = f"they take at most {most}" if options[1:] else f"it takes {most}"
     gist = (
         f"Nobody should pick {listed}"
@@ -138,7 +147,8 @@ def _replaced(it: Standings) -> Iterator[Finding]:
     for each in sorted(found, key=lambda each: -it.ranked.index(each.option)):
         groups.setdefault((each.by, each.how == "identical"), []).append(each)
     for (by, are_twins), group in list(groups.items())[:_MOST_REPLACING]:
-        name, options = it.names[by], [each.option for each in group]
+        name = it.names[by]
+        options = [each.option for each in group]
         if are_twins:
             text = f"{it.listed([by, *options])} have the same result against every option."
             yield Finding(f"twins: {name}", text)

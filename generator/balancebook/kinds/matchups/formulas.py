@@ -20,7 +20,8 @@ _OPERATIONS_IN_A_FORMULA = 40
 def worked_out(spec: MatchupsSpec, context: Context) -> Pairings:
     names = tuple(spec.options)
     keys, known = _remembered(spec, {} if context.memo is None else context.memo)
-    given, before = {}, len(known)
+    given = {}
+    before = len(known)
     for i, j in permutations(range(len(names)), 2):
         if (result := known.get((keys[i], keys[j]))) is None:
             result = known[keys[i], keys[j]] = Result(_share(spec, names[i], names[j]))

@@ -53,7 +53,8 @@ class Pairings:
 
     def with_other_luck(self, seed: int, direction: int = 1) -> "Pairings":
         """As the games might have gone. The two directions of a seed move opposite ways."""
-        shares, luck = [list(map(float, row)) for row in self.shares], random.Random(seed)
+        shares = [list(map(float, row)) for row in self.shares]
+        luck = random.Random(seed)
         for i, j in self.games:
             shares[i][j] = moved(self.result(i, j), direction * luck.gauss(), is_chance=True)
             shares[j][i] = 1 - shares[i][j]
@@ -64,7 +65,9 @@ def reconciled(
     options: tuple[str, ...], given: Mapping[Pair, Result], reading: Reading | None = None
 ) -> Pairings:
     shares: list[list[Number]] = [[EVEN] * len(options) for _ in options]
-    games, implied, unknown = {}, 0, []
+    games = {}
+    implied = 0
+    unknown = []
     disagreements = [
         Disagreement((i, j), (it.share, 1 - it.share))
         for (i, j), it in given.items()
@@ -72,20 +75,25 @@ def reconciled(
     ]
     is_listed_twice = _lists_each_game_twice(given)
     for i, j in combinations(range(len(options)), 2):
-        one, other = given.get((i, j)), given.get((j, i))
+        one = given.get((i, j))
+        other = given.get((j, i))
         if one and other:
-            share, opposite = one.share, 1 - other.share
+            share = one.share
+            opposite = 1 - other.share
             if share != opposite:
                 found = Disagreement((i, j), (share, opposite))
                 disagreements += [found] if found.size > TOLERANCE else []
                 share = (share + opposite) / 2
             count = _games_behind_an_average(one.games, other.games, is_listed_twice)
         elif only := one or other:
-            share, count, implied = only.share if one else 1 - only.share, only.games, implied + 1
+            share = only.share if one else 1 - only.share
+            count = only.games
+            implied = implied + 1
         else:
             unknown.append((i, j))
             continue
-        shares[i][j], shares[j][i] = share, 1 - share
+        shares[i][j] = share
+        shares[j][i] = 1 - share
         if count:
             games[i, j] = count
     table = tuple(map(tuple, shares))

@@ -24,7 +24,8 @@ from balancebook.kinds.matchups.spec import MatchupsSpec
 
 def _mean(numbers: Sequence[Number]) -> Number:
     """Exact, unless that is a fraction too long to keep."""
-    common, fractions = 1, [it for it in numbers if isinstance(it, Fraction)]
+    common = 1
+    fractions = [it for it in numbers if isinstance(it, Fraction)]
     for denominator in {it.denominator for it in fractions}:
         common = math.lcm(common, denominator) if common.bit_length() <= FRACTION_BITS else common
     if len(fractions) < len(numbers) or common.bit_length() > FRACTION_BITS:
@@ -36,7 +37,8 @@ def _mean(numbers: Sequence[Number]) -> Number:
 
 class Results:
     def __init__(self, pairings: Pairings) -> None:
-        self.pairings, self.options = pairings, pairings.options
+        self.pairings = pairings
+        self.options = pairings.options
         self.places = range(len(self.options))
         self.sampling = Sampling(sum(pairings.games.values()), None) if pairings.games else None
 
@@ -134,7 +136,8 @@ class Results:
         return lambda: {(name,): value(n) for n, name in enumerate(self.options)}
 
     def _results(self) -> dict[Place, Cell]:
-        names, pairs = self.options, product(self.places, repeat=2)
+        names = self.options
+        pairs = product(self.places, repeat=2)
         return {(names[i], names[j]): self.pairings.result(i, j) for i, j in pairs}
 
     def figures(self, request: Request) -> dict[str, Figure]:

@@ -54,7 +54,8 @@ def _known_fields(columns: Columns) -> Columns:
 def _from_file(raw: Any, info: ValidationInfo) -> Pairings:
     if not isinstance(raw, str):
         raise wrong_type(raw, "the name of a spreadsheet")
-    scope, given = scope_of(info), info.data
+    scope = scope_of(info)
+    given = info.data
     name, data = scope.read_file(raw)
     if not {*_FOR_FILES, "out_of"} <= given.keys():
         raise DesignError  # they have errors of their own

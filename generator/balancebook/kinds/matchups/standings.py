@@ -30,7 +30,9 @@ class Standings:
     """Options are their places in `names`."""
 
     def __init__(self, results: Results, figures: dict[str, Figure]) -> None:
-        self.results, self.names, self._figures = results, results.options, figures
+        self.results = results
+        self.names = results.options
+        self._figures = figures
         self.average, self.mix, self.edge = (
             [value_of(it) for it in figures[name].cells.values()]
             for name in ("average", "mix", "edge")
@@ -51,7 +53,8 @@ class Standings:
     @cached_property
     def sides(self) -> list[list[int]]:
         """For each pairing: 1 for a clear win, -1 for a clear loss, and otherwise 0."""
-        places, pairs = self.results.places, comb(len(self.names), 2)
+        places = self.results.places
+        pairs = comb(len(self.names), 2)
         if not self.is_estimated:
             return [[(it > 0) - (it < 0) for it in row] for row in self.results.table]
         return [[side_of_even(self.result(i, j), pairs) for j in places] for i in places]

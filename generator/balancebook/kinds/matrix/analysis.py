@@ -21,9 +21,11 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
     context.charge(rows * columns * min(rows, columns, 30) + 5 * corners)
     if context.request.figures is not None:
         return report
-    figured, results = results, results.advised()
+    figured = results
+    results = results.advised()
     board = ResourceBoard(results) if spec.realise else None
-    paid, is_unique = results.players[results.paid], results.solution.count == 1
+    paid = results.players[results.paid]
+    is_unique = results.solution.count == 1
     value = Headline(f"Average gain a turn for {paid}", Slice("value", {"player": paid}))
     if results.total is None:
         value = Headline("Average gain a turn", Slice("value"))

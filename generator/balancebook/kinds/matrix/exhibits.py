@@ -45,7 +45,8 @@ def payoff_table(results: Results, cells: Sequence[Sequence[Entry]], caption: st
 def overview(results: Results) -> tuple[Exhibit, ...]:
     rows, columns = (_drawn(mix) for mix in results.mixes)
     first, second = results.tables
-    paid, other = results.players[results.paid], results.players[1 - results.paid]
+    paid = results.players[results.paid]
+    other = results.players[1 - results.paid]
     is_zero_sum = results.total == 0
     tiles = []
     for row, i in enumerate(rows):
@@ -108,7 +109,8 @@ def _downloads(results: Results) -> list[Attachment]:
         text = spreadsheet.write_csv(corner, *results.options, results.tables[results.paid])
     else:
         pairs = [list(zip(*rows, strict=True)) for rows in zip(first, second, strict=True)]
-        title, text = "Payoffs (CSV)", spreadsheet.write_csv(corner, *results.options, pairs)
+        title = "Payoffs (CSV)"
+        text = spreadsheet.write_csv(corner, *results.options, pairs)
     downloads = [Attachment("payoffs.csv", title, text)]
     if gambit := nfg.write_nfg(results.players, *results.options, results.tables):
         downloads.append(Attachment("payoffs.nfg", "Payoffs for Gambit (.nfg)", gambit))
@@ -183,7 +185,8 @@ def by_hand(results: Results) -> Section | None:
     if results.total is None or tuple(map(len, results.options)) != (2, 2):
         return None
     (a, b), (c, d) = cells = results.tables[results.paid]
-    (rows, columns), paid = results.options, results.players[results.paid]
+    (rows, columns) = results.options
+    paid = results.players[results.paid]
     title = "Can I work it out by hand?"
     if saddles := dominance.saddle_points(results.own_tables[0]):
         i, j = saddles[0]
@@ -199,7 +202,9 @@ def by_hand(results: Results) -> Section | None:
         return f"({label(number)})" if number < 0 else label(number)
 
     def step(seat: int, option: int, pair: tuple[Fraction, Fraction]) -> tuple[Entry, ...]:
-        names, high, low = results.options[seat], max(pair), min(pair)
+        names = results.options[seat]
+        high = max(pair)
+        low = min(pair)
         gap = f"{names[1 - option]}: {label(high)} − {term(low)} = {label(high - low)}"
         oddment = results.solution.chosen[seat][option]
         return (

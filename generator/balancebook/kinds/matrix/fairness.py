@@ -21,14 +21,17 @@ from balancebook.kinds.matrix.spec import MatrixSpec
 MOST_CELLS = 3_600
 _LONGEST_SHIFT = 10**12
 
-_MOST_RESOURCES, _MOST_PIECES, _MOST_WITH_RESOURCES = 6, 3, 36
+_MOST_RESOURCES = 6
+_MOST_PIECES = 3
+_MOST_WITH_RESOURCES = 36
 
 Cells = list[list[Fraction]]
 
 
 def offers(results: Results) -> Iterator[tuple[str, str, Cells, Fraction]]:
     """Each fair table's name and recipe, with what `paid_to` gets beyond an even share, and that share."""
-    table, paid = results.paid_table, results.players[results.paid]
+    table = results.paid_table
+    paid = results.players[results.paid]
     shift = Fraction(results.fair_shift().ends[0])
     share = (results.total or 0) / Fraction(2)
     if shift:
@@ -69,7 +72,8 @@ def _edited(results: Results, table: Cells, value: Fraction) -> tuple[str, Cells
     whole = [[int(cell / unit) for cell in row] for row in table]
     found = edits.fair_edits(whole, value / unit)
     edited = [[cell * unit for cell in row] for row in edits.edited(whole, found.edits)]
-    (rows, columns), share = results.options, (results.total or 0) / Fraction(2)
+    (rows, columns) = results.options
+    share = (results.total or 0) / Fraction(2)
     changes = [
         f"{rows[i]} against {columns[j]} from {label(table[i][j] + share)} to {label(edited[i][j] + share)}"
         for i, j, _ in found.edits
@@ -108,10 +112,12 @@ def _solved_again(results: Results, title: str, how: str, table: Cells, share: F
 
 def _with_resources(results: Results, table: list[list[Fraction]]) -> Sequence[Sequence[Entry]]:
     """Each payoff with what the two players could collect to make it, if few pieces will do."""
-    resources, wanted = results.spec.resources, [cell for row in table for cell in row]
+    resources = results.spec.resources
+    wanted = [cell for row in table for cell in row]
     if not 0 < len(resources) <= _MOST_RESOURCES or len(wanted) > _MOST_WITH_RESOURCES:
         return table
-    names, filled = list(resources), bundles.fill(wanted, list(resources.values()), 0, _MOST_PIECES)
+    names = list(resources)
+    filled = bundles.fill(wanted, list(resources.values()), 0, _MOST_PIECES)
     if any(it.pays != cell for it, cell in zip(filled, wanted, strict=True)):
         return table
 
@@ -128,7 +134,8 @@ def _with_resources(results: Results, table: list[list[Fraction]]) -> Sequence[S
 def section(results: Results) -> Section | None:
     if results.total is None:
         return None
-    title, paid = "How could it be made fair?", results.players[results.paid]
+    title = "How could it be made fair?"
+    paid = results.players[results.paid]
     shift = Fraction(results.fair_shift().ends[0])
     tables = []
     if math.prod(map(len, results.options)) <= MOST_CELLS:

@@ -19,7 +19,8 @@ def edge(players: tuple[str, ...], gain: Fraction) -> str:
     """Who gains how much, given the first player's gain."""
     if gain == 0:
         return "neither player gains"
-    name, size = players[1] if gain < 0 else players[0], abs(gain)
+    name = players[1] if gain < 0 else players[0]
+    size = abs(gain)
     turns = round(1 / size)
     if size > Fraction(1, 2) or turns > 10**9:
         about = "" if 100 % size.denominator == 0 else "about "
@@ -89,10 +90,12 @@ def _saddle_points(results: Results) -> Iterator[Finding]:
 
 
 def _poor_options(results: Results, seat: int, player: str) -> Iterator[Finding]:
-    names, ranges = results.options[seat], results.solution.ranges
+    names = results.options[seat]
+    ranges = results.solution.ranges
     beaten = list(dominance.beaten(results.own_tables[seat]))
     for found in beaten[:_MOST_NAMED]:
-        option, better = names[found.option], names[found.by]
+        option = names[found.option]
+        better = names[found.by]
         text = {
             "always": f"is dominated: {better} is always better",
             "at best equal": f"is dominated: {better} is never worse, and sometimes better",
@@ -114,7 +117,8 @@ def _poor_options(results: Results, seat: int, player: str) -> Iterator[Finding]
 
 
 def _bad_for_both(results: Results) -> Iterator[Finding]:
-    (rows, columns), (first, second) = results.options, results.tables
+    (rows, columns) = results.options
+    (first, second) = results.tables
     cells = [
         (first[i][j], second[i][j], i, j) for i in range(len(rows)) for j in range(len(columns))
     ]

@@ -52,7 +52,8 @@ class Layout:
     """`sheet` has a heading over each of `columns`, unless `is_headed` is false."""
 
     def __init__(self, sheet: Sheet, expected: Expected) -> None:
-        self.sheet, self.expected = sheet, expected
+        self.sheet = sheet
+        self.expected = expected
         self.remarks: list[str] = []
         self.guesses: list[Problem] = []
         self.is_headed = True
@@ -81,7 +82,8 @@ class Layout:
         return unescaped(self.sheet.header.cell(column)) if self.is_headed else ""
 
     def _find_headings(self, left: int) -> None:
-        header, rows = self.sheet.header, self.sheet.rows
+        header = self.sheet.header
+        rows = self.sheet.rows
         corner, *others = header.cells[left:] or ("",)
         is_payoff = self.expected.is_payoff
         if not corner:
@@ -110,7 +112,8 @@ class Layout:
         return not holds_remarks(cell) and not any(map(self.expected.is_payoff, cells))
 
     def _without_header(self) -> None:
-        sheet, self.is_headed = self.sheet, False
+        sheet = self.sheet
+        self.is_headed = False
         rows = tuple(row for row in sheet.grid.rows if row.number >= sheet.header.number)
         blank = Row(0, 0, ("",) * len(sheet.header.cells))
         self.sheet = replace(sheet, header=blank, rows=rows)
@@ -118,7 +121,8 @@ class Layout:
 
     def _is_payoff_row(self, left: int, corner: str, cells: list[str]) -> bool:
         """Whether a first row of a name and numbers is an option, or the other player's options."""
-        header, rows = self.sheet.header, self.sheet.rows
+        header = self.sheet.header
+        rows = self.sheet.rows
         names = [row.cell(left) for row in rows]
         if _TWO_PLAYERS.search(corner) or all(map(is_number, names)) or set(cells) == set(names):
             return False
@@ -146,7 +150,8 @@ class Layout:
 
     def _doubt_row_names(self, left: int) -> None:
         """The first column has a heading and holds payoffs, so the rows may have no names."""
-        header, names = self.sheet.header, self.sheet.column(left)
+        header = self.sheet.header
+        names = self.sheet.column(left)
         corner = header.cells[left]
         if corner in self.expected.columns or not header.number:
             self.name = None
@@ -201,7 +206,8 @@ class Layout:
 
     def _holds_remarks(self, column: int) -> bool:
         cells = [it for it in self.sheet.column(column) if it and it not in DASHES]
-        payoffs, heading = sum(map(self.expected.is_payoff, cells)), self.heading(column)
+        payoffs = sum(map(self.expected.is_payoff, cells))
+        heading = self.heading(column)
         names = [] if self.name is None else self.sheet.column(self.name)
         if heading and heading in (*self.expected.columns, *names):
             return False
@@ -214,7 +220,8 @@ class Layout:
     def _leave_out_remarks(self, wordy: list[int]) -> None:
         self.columns = [it for it in self.columns if it not in wordy]
         for column in wordy:
-            heading, cells = self.heading(column), filter(None, self.sheet.column(column))
+            heading = self.heading(column)
+            cells = filter(None, self.sheet.column(column))
             if heading and not holds_remarks(heading):
                 if not any(" " in cell for cell in cells):
                     options = _list_line("columns", [self.heading(it) for it in self.columns])
@@ -230,7 +237,8 @@ class Layout:
         self.remarks.append(f"{said} ({headings})" if headings else said)
 
     def _leave_out_margins(self) -> None:
-        rows, columns = self.sheet.rows, self.columns
+        rows = self.sheet.rows
+        columns = self.columns
         names = ["?" if self.name is None else row.cell(self.name) for row in rows]
         headings = [self.heading(it) if self.is_headed else "?" for it in columns]
         sums = RunningSums(self.sheet, columns, None)
@@ -254,7 +262,8 @@ class Layout:
 
     def _warning(self, ruling: Ruling, line: str, row: Row, column: int | None) -> Problem:
         if column is not None:
-            place, options = column, {it: self.heading(it) for it in self.columns}
+            place = column
+            options = {it: self.heading(it) for it in self.columns}
         else:
             rows = self.sheet.rows if self.name is not None else ()
             place = row.number

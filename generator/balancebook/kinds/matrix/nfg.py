@@ -31,7 +31,8 @@ class _Reader:
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self.tokens: list[tuple[str, int]] = []
-        line, position = 1, 0
+        line = 1
+        position = 0
         for match in _TOKEN.finditer(text):
             line += text.count("\n", position, match.start())
             position = match.start()
@@ -101,7 +102,8 @@ class _Reader:
             raise DesignError([Problem(f"this game has {len(players)} players", "a matrix has 2")])
         self.expect("{")
         if self.token == "{":
-            rows, columns = self.labels(), self.labels()
+            rows = self.labels()
+            columns = self.labels()
             limits.check(max(len(rows), len(columns)), most_options, "options for one player")
         else:
             counts = [self.whole("a number of options", 1, most_options) for _ in players]
@@ -110,7 +112,8 @@ class _Reader:
         if self.token.startswith('"'):
             self.text()
         outcomes = self.outcomes() if self.accept("{") else None
-        pairs, lines = [], []
+        pairs = []
+        lines = []
         for column in columns:
             for row in rows:
                 lines.append(self.tokens[self.position][1])

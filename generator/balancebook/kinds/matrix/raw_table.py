@@ -22,7 +22,8 @@ class RawTable:
 
 
 def check_labels(labels: Sequence[str], place: Callable[[Problem, int], Problem]) -> None:
-    problems, seen = Problems(), set()
+    problems = Problems()
+    seen = set()
     for position, label in enumerate(labels):
         if not label:
             problems.extend([place(Problem("this option has no name", "name it"), position)])

@@ -15,7 +15,8 @@ class ResourceBoard:
     def __init__(self, results: Results) -> None:
         spec = results.spec
         assert spec.realise
-        self.results, self.names = results, list(spec.resources)
+        self.results = results
+        self.names = list(spec.resources)
         self.sizes = (spec.realise.min_pieces, spec.realise.max_pieces)
         self.by_lead = results.total == 0
         first, second = results.tables
@@ -50,7 +51,8 @@ class ResourceBoard:
             yield Finding("cannot be made", text, "warning")
 
     def section(self) -> Section:
-        results, width = self.results, len(self.results.options[1])
+        results = self.results
+        width = len(self.results.options[1])
         squares = [
             Square(
                 tuple(

@@ -31,9 +31,11 @@ _TOO_MANY = "there are too many to list, so there may be more than those found"
 
 class Results:
     def __init__(self, spec: MatrixSpec, request: Request) -> None:
-        self.spec, self.request = spec, request
+        self.spec = spec
+        self.request = request
         table = spec.table
-        self.players, self.options = table.players, (table.rows, table.columns)
+        self.players = table.players
+        self.options = (table.rows, table.columns)
         self.paid = table.players.index(spec.paid_to) if spec.paid_to else 0
         pairs = [[self._pair(cell) for cell in row] for row in table.cells]
         # What each player gets, with the row player's options as rows in both.

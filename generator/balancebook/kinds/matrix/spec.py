@@ -183,7 +183,8 @@ class MatrixSpec(SheetKeys, Spec):
         if self.payoff and not (self.rows and self.columns):
             hint = 'give each a list, a range or a component, as in `rows = "1..6"`'
             raise refuse("a `payoff` needs `rows` and `columns`", hint)
-        problems, table = Problems(), self.table
+        problems = Problems()
+        table = self.table
         for_sheets = self.model_fields_set & SheetKeys.model_fields.keys()
         for_sheets |= {"columns"} if isinstance(self.columns, dict) and not self.payoff else set()
         for key in sorted(for_sheets) if not table.reading else ():

@@ -36,7 +36,8 @@ def read_spreadsheet(
     scope: Scope,
 ) -> RawTable:
     layout = Layout(read_sheet(file, data, keys, assigned, expected.is_header), expected)
-    sheet, columns = layout.sheet, layout.columns
+    sheet = layout.sheet
+    columns = layout.columns
     rows = [_with_defaults(sheet, it, columns) for it in _chosen_rows(layout, keys.where, scope)]
     names = () if layout.name is None else tuple(unescaped(it.cell(layout.name)) for it in rows)
     # A cell with no heading over it makes its row too long.
@@ -114,7 +115,8 @@ def _with_defaults(sheet: Sheet, row: Row, columns: Sequence[int]) -> Row:
 
 def _chosen_rows(layout: Layout, where: str, scope: Scope) -> list[Row]:
     """Those that `rows` lists, and that `where` keeps."""
-    name, listed = layout.name, set(layout.expected.rows)
+    name = layout.name
+    listed = set(layout.expected.rows)
     rows = rows_where(layout.sheet, where, name, scope, layout.remarks, layout.guesses)
     if name is None or not listed or not listed < set(map(unescaped, layout.sheet.column(name))):
         return rows

@@ -18,7 +18,8 @@ BUDGETS = {"auto": 3_000_000, "exact": 60_000_000}
 
 class Results:
     def __init__(self, spec: OddsSpec, context: Context) -> None:
-        self.spec, self.context = spec, context
+        self.spec = spec
+        self.context = context
         self.query = spec.query()
         asked = types_in_order(spec.ask, types_in_order(spec.let, {}))
         self.conditions = {name for name in spec.ask if asked[name].is_condition}

@@ -33,7 +33,8 @@ def seats(results: Results) -> tuple[Exhibit, ...]:
 
 
 def line_of_play(results: Results) -> Section:
-    line, spec = results.play.line, results.spec
+    line = results.play.line
+    spec = results.spec
     steps = list(zip(results.turns, line, strict=True))
     rows = tuple(
         (
@@ -87,7 +88,8 @@ def openings(results: Results) -> Section | None:
     """The whole round's payouts, by the first two picks."""
     if len(results.turns) < 2:
         return None
-    slots, (first, second) = results.board.slots, results.players[:2]
+    slots = results.board.slots
+    (first, second) = results.players[:2]
     spaces = [space for space, room in enumerate(slots) if room]
     plays: dict[tuple[int, int], Play] = {
         (a, b): results.lookahead.play((a, b), any_line=True)
@@ -99,7 +101,8 @@ def openings(results: Results) -> Section | None:
         a: max((play for (own, _), play in plays.items() if own == a), key=lambda p: p.points[1])
         for a in spaces
     }
-    best, worst = results.play.line[0], min(spaces, key=lambda a: outcomes[a].points[0])
+    best = results.play.line[0]
+    worst = min(spaces, key=lambda a: outcomes[a].points[0])
     best_points, worst_points = (outcomes[a].points[0] for a in (best, worst))
     answer = f"Against the best reply, every opening gives {first} {counted(best_points, 'point')}."
     if worst_points < best_points:

@@ -19,7 +19,8 @@ def answer(results: Results) -> str:
 
 def orders(results: Results) -> str:
     assert results.other_play
-    own, other = spread(results.play), spread(results.other_play)
+    own = spread(results.play)
+    other = spread(results.other_play)
     name = f"{results.other_order.capitalize()} order"
     if own == other:
         return f"{name} would leave the gap between the seats at {counted(own, 'point')}."
@@ -30,7 +31,8 @@ def orders(results: Results) -> str:
 
 
 def notice(results: Results) -> Iterator[Finding]:
-    spec, play = results.spec, results.play
+    spec = results.spec
+    play = results.play
     if spread(play):
         seats = [seat for seat in range(len(results.players)) if results.behind(seat)]
         gifts = [f"{results.players[s]} {counted(results.behind(s), 'point')}" for s in seats]

@@ -25,7 +25,8 @@ def section(results: Results) -> Section:
     first, second = results.players
     table = plan_table(results.board, results.turns)
     best = zero_sum.solve(in_whole_numbers(table.leads), survey=False).chosen
-    lead, mixes = expected(table.leads, best), [shares(oddments) for oddments in best]
+    lead = expected(table.leads, best)
+    mixes = [shares(oddments) for oddments in best]
     tags = [[f"{'AB'[seat]}{n + 1}" for n in range(len(table.plans[seat]))] for seat in (0, 1)]
     orders = [
         [" > ".join(results.spaces[s] for s in plan) for plan in plans] for plans in table.plans

@@ -20,7 +20,8 @@ def spread(play: Play) -> Points:
 
 class Results:
     def __init__(self, spec: PlacementSpec) -> None:
-        self.spec, self.players = spec, spec.players
+        self.spec = spec
+        self.players = spec.players
         self.spaces = [space.name for space in spec.spaces]
         self.board = Board(
             tuple(
@@ -67,7 +68,8 @@ class Results:
         return max(self.play.points) - self.play.points[seat]
 
     def figures(self, request: Request) -> dict[str, Figure]:
-        play, seats = self.play, list(enumerate(self.players))
+        play = self.play
+        seats = list(enumerate(self.players))
         recipes: Recipes = {
             "points": (
                 "Points",

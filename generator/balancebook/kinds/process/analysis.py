@@ -22,7 +22,8 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
     figures = context.allowing_for_inputs(own := results.figures())
     if context.request.figures is not None:
         return Report(figures)
-    asks, steps = {name: figures[name] for name in spec.ask}, figures["steps"].cells[()]
+    asks = {name: figures[name] for name in spec.ask}
+    steps = figures["steps"].cells[()]
     headlines = list(chance_report.headlines(asks))
     if spec.until:
         headlines.append(
@@ -82,7 +83,8 @@ def _notice(results: Results) -> Iterator[Finding]:
             "the first seat has a large advantage.",
         )
     if isinstance(steps := results.steps, Distribution):
-        middle, long = steps.median().number, steps.percentile(99).number
+        middle = steps.median().number
+        long = steps.percentile(99).number
         if middle and long and long >= _LONG_TAIL * max(middle, 5):
             about = "about " if steps.method == "simulated" else ""
             text = (

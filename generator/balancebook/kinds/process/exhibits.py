@@ -14,16 +14,15 @@ from balancebook.kinds.process.results import Results
 from balancebook.kinds.process.spec import ProcessSpec
 from balancebook.language.objects import Object, Piece, Pool, describe
 
-_LONGEST_PLAY, _ENDLESS_PLAY = 40, 12
+_LONGEST_PLAY = 40
+_ENDLESS_PLAY = 12
 _PLAYS_TRIED = 8
 _PIECES_SHOWN = 12
 
 
 def length_in_words(results: Results, steps: Distribution) -> str:
-    unit, who = (
-        words.plural(results.spec.words.step),
-        "One player" if results.spec.players > 1 else "It",
-    )
+    unit = words.plural(results.spec.words.step)
+    who = "One player" if results.spec.players > 1 else "It"
     if only := chance_report.only_outcome(steps, results.spec.words.step):
         return f"{who} always {'took' if steps.method == 'simulated' else 'takes'} {only}."
     said = f"{who} takes {words.say(steps.mean(), 'number')} {unit} on average"
@@ -34,10 +33,8 @@ def length_in_words(results: Results, steps: Distribution) -> str:
 
 
 def length(results: Results, steps: Distribution) -> Section:
-    title, said = (
-        words.capital(words.plural(results.spec.words.step)),
-        length_in_words(results, steps),
-    )
+    title = words.capital(words.plural(results.spec.words.step))
+    said = length_in_words(results, steps)
     shown = chance_report.spread_exhibits(steps, title, said)
     tail = [chance_report.tail_table(steps, title)] if shown else []
     return Section("steps", "How long does it take?", said, (*shown[:-1], *tail, *shown[-1:]))
@@ -45,7 +42,8 @@ def length(results: Results, steps: Distribution) -> Section:
 
 def seat_advantage(results: Results) -> tuple[str, Value]:
     """In words, and the gap between the first seat and the last."""
-    first, last = results.wins[0], results.wins[-1]
+    first = results.wins[0]
+    last = results.wins[-1]
     change = gap_between_shares(last, first)
     gap = change.size
     if gap.number is None:
@@ -62,7 +60,8 @@ def seat_rule(spec: ProcessSpec) -> str:
 
 
 def race(results: Results) -> Section:
-    said, seats = seat_advantage(results)[0], list(enumerate(results.wins, 1))
+    said = seat_advantage(results)[0]
+    seats = list(enumerate(results.wins, 1))
     points = tuple(Point(seat, win, shows=Slice("wins", {"seat": seat})) for seat, win in seats)
     chart = Chart(
         "bars",
@@ -98,7 +97,8 @@ def _shown(obj: Object | None) -> Entry:
 
 
 def example(results: Results) -> Section:
-    spec, trials = results.spec, results.context.trials(results.spec)
+    spec = results.spec
+    trials = results.context.trials(results.spec)
     for attempt in range(_PLAYS_TRIED if spec.until else 1):
         rng = replace(trials, stream=f"{trials.stream} example").generator(attempt)
         told, is_over = one_play(
@@ -106,7 +106,8 @@ def example(results: Results) -> Section:
         )
         if is_over:
             break
-    steps, names = words.counted(len(told) - 1, spec.words.step), [*spec.let, *spec.start]
+    steps = words.counted(len(told) - 1, spec.words.step)
+    names = [*spec.let, *spec.start]
     said = f"This one ends after {steps}." if is_over else f"These are the first {steps} of one."
     rows: Rows = tuple(
         (n or "Start", *(_shown(it.get(name)) for name in names)) for n, it in enumerate(told)

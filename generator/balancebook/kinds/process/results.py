@@ -19,7 +19,7 @@ from balancebook.kinds import chance_report
 from balancebook.kinds.chance_fields import types_in_order
 from balancebook.kinds.kind import Context
 from balancebook.kinds.process.spec import ProcessSpec
-from balancebook.language import types
+from balancebook.language.checking import types
 
 # The most states, and the most operations to find them.
 BUDGETS = {"auto": (300_000, 25_000_000), "exact": (2_000_000, 200_000_000)}
@@ -43,7 +43,8 @@ def _conditions_asked(spec: ProcessSpec) -> set[str]:
 
 class Results:
     def __init__(self, spec: ProcessSpec, context: Context) -> None:
-        self.spec, self.context = spec, context
+        self.spec = spec
+        self.context = context
         self.process = spec.process()
         self._suspect = ""
         self.conditions = _conditions_asked(spec)
@@ -132,7 +133,8 @@ class Results:
             title = words.capital(words.plural(self.spec.words.step))
             figures["steps"] = Figure(title, "number", (), {(): self.steps})
         if wants("wins"):
-            axes, seats = (Axis("seat", "Seat"),), enumerate(self.wins, 1)
+            axes = (Axis("seat", "Seat"),)
+            seats = enumerate(self.wins, 1)
             figures["wins"] = Figure(
                 "Chance of winning the race", "chance", axes, {(n,): it for n, it in seats}
             )

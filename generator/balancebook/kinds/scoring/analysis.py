@@ -15,7 +15,8 @@ def analyse(spec: ScoringSpec, context: Context) -> Report:
     report = Report(results.figures(context.request))
     if context.request.figures is not None:
         return report
-    item, asked = singular(spec.words.item), exhibits.asked(results)
+    item = singular(spec.words.item)
+    asked = exhibits.asked(results)
     report = replace(
         report,
         question=f"What does one more {item} {'cost' if spec.role == 'cost' else 'add'}?",

@@ -41,8 +41,11 @@ def _lines(
 
 
 def overview(results: Results) -> tuple[Exhibit, ...]:
-    spec, sizes, alt = results.spec, results.sizes, findings.answer(results)
-    score, item = plural(spec.words.score), singular(spec.words.item)
+    spec = results.spec
+    sizes = results.sizes
+    alt = findings.answer(results)
+    score = plural(spec.words.score)
+    item = singular(spec.words.item)
     step = "Price of" if spec.role == "cost" else "Gain from"
 
     total = results.total_value
@@ -89,7 +92,8 @@ def sections(results: Results) -> Iterator[Section]:
 
 
 def _one_set_or_several(results: Results) -> Section:
-    hand, item = results.sizes[-1], results.spec.words.item
+    hand = results.sizes[-1]
+    item = results.spec.words.item
     one_and_two = {
         name: (results.total(name, hand), two)
         for name in results.names

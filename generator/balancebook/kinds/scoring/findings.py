@@ -15,7 +15,8 @@ _MOST_CROSSINGS = 8
 
 def _extremes(values: dict[str, Number], score: str) -> str:
     """`5 points with linear`, or the range from the lowest curve to the highest."""
-    low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+    low = min(values, key=values.__getitem__)
+    high = max(values, key=values.__getitem__)
     if values[low] == values[high]:
         same = counted(values[low], score)
         return f"{same} on every curve" if len(values) > 1 else same
@@ -23,7 +24,8 @@ def _extremes(values: dict[str, Number], score: str) -> str:
 
 
 def answer(results: Results) -> str:
-    spec, n = results.spec, results.sizes[-1]
+    spec = results.spec
+    n = results.sizes[-1]
     totals = _extremes({name: results.total(name, n) for name in results.names}, spec.words.score)
     verb = "costs" if spec.role == "cost" else "scores"
     gains = {name: g for name in results.names if (g := results.gain(name, n).number) is not None}

@@ -17,7 +17,9 @@ from balancebook.kinds.scoring.spec import ScoringSpec
 
 class Results:
     def __init__(self, spec: ScoringSpec) -> None:
-        self.spec, self.sizes, self.names = spec, sorted(spec.sizes), list(spec.curves)
+        self.spec = spec
+        self.sizes = sorted(spec.sizes)
+        self.names = list(spec.curves)
         self.size_title = capital(plural(spec.words.item))
         self.total = cache(self._total)
         problems = Problems()
@@ -99,7 +101,8 @@ class Results:
         return Value.undefined("that many moves of these sizes cannot cover the distance exactly")
 
     def figures(self, request: Request) -> dict[str, Figure]:
-        names, spec = self.names, self.spec
+        names = self.names
+        spec = self.spec
 
         def by_size(value: Callable[[str, int], Value]) -> Callable[[], dict[Place, Cell]]:
             return lambda: {(name, n): value(name, n) for name in names for n in self.sizes}

@@ -45,7 +45,8 @@ def _curve(raw: Any, info: ValidationInfo) -> Curve:
         raw = listed.items()
     if not raw:
         raise refuse("the list is empty", "give the total for one item, two items, and so on")
-    problems, totals = Problems(), []
+    problems = Problems()
+    totals = []
     for position, total in enumerate(raw):
         with problems.at(position):
             totals.append(payout(scope.evaluate(total)))

@@ -23,10 +23,12 @@ def outcomes(results: Results) -> tuple[Exhibit, ...]:
     spec = results.spec
     ours, theirs = (f"Win for {side}" for side in spec.sides)
     level = "Draw" if spec.ties == DRAW else f"Level totals (go to {spec.ties})"
-    points, rows = [], []
+    points = []
+    rows = []
     for taken in sorted(spec.taken):
         first, second = (results.win(side, taken) for side in spec.sides)
-        tie, upset = results.tie(taken), results.upset(taken)
+        tie = results.tie(taken)
+        upset = results.upset(taken)
         points += [
             Point(taken, first, ours, shows=Slice("win", {"side": results.first, "taken": taken})),
             Point(taken, tie, level, shows=Slice("tie", {"taken": taken})),
@@ -51,7 +53,8 @@ def outcomes(results: Results) -> tuple[Exhibit, ...]:
 
 
 def lead(results: Results) -> Section:
-    spec, score = results.spec, results.spec.words.score
+    spec = results.spec
+    score = results.spec.words.score
     closest = findings.closest_contest(results)
     shown = sorted(sorted(spec.taken, key=lambda taken: abs(taken - closest))[:_MOST_PANELS])
     names = (f"{results.first} ahead", "Level", f"{results.second} ahead")
@@ -132,7 +135,8 @@ def _bars(
 
 
 def bag(results: Results) -> Section:
-    deal, names = results.deal, results.spec.words
+    deal = results.deal
+    names = results.spec.words
     total = sum(piece_type.value * piece_type.count for piece_type in deal.piece_types)
     spare = deal.pieces - deal.dealt
     containers = counted(len(deal.containers), names.container)
@@ -192,7 +196,8 @@ def finds(results: Results) -> Section:
 
 
 def _in_play(results: Results, present: list[str], spare: int) -> Table:
-    counts, dealt = results.deal.by_name, results.deal.dealt
+    counts = results.deal.by_name
+    dealt = results.deal.dealt
     if (most_out := min(spare, max(counts.values()))) < _MOST_COLUMNS:
         titles = ["All in play", *(f"{out} in the box" for out in range(1, most_out + 1))]
         return Table(

@@ -30,7 +30,9 @@ def closest_contest(results: Results) -> int:
 
 
 def answer(results: Results) -> str:
-    spec, first, second = results.spec, results.first, results.second
+    spec = results.spec
+    first = results.first
+    second = results.second
     taken = closest_contest(results)
     if spec.taken_odds:
         opening, ours, theirs = "Over all games,", *map(results.overall, spec.sides)
@@ -110,7 +112,8 @@ def _ties(results: Results) -> Finding:
 
 def _why_no_ties(results: Results) -> str:
     """A proof that the totals cannot be level, the plainest first. Empty when there is none."""
-    deal, score = results.deal, results.spec.words.score
+    deal = results.deal
+    score = results.spec.words.score
     counts = deal.by_steps
     total = sum(steps * count for steps, count in counts.items())
     all_dealt = deal.pieces == deal.dealt
@@ -150,7 +153,8 @@ def piece_story(results: Results, name: str) -> str:
     """How many of a piece are in play, and how often the first side finds one."""
     deal = results.deal
     count = deal.by_name[name]
-    fewest, most = max(0, count - (deal.pieces - deal.dealt)), min(count, deal.dealt)
+    fewest = max(0, count - (deal.pieces - deal.dealt))
+    most = min(count, deal.dealt)
     if fewest == most:
         in_play = "it is always in play" if count == 1 else f"{most:,} are always in play"
     elif count == 1:

@@ -31,7 +31,8 @@ def inputs(results: Results) -> tuple[tuple[str, str], ...]:
 
 
 def assumptions(results: Results) -> Iterator[str]:
-    spec, deal = results.spec, results.deal
+    spec = results.spec
+    deal = results.deal
     containers = plural(spec.words.container)
     spare = deal.pieces - deal.dealt
     yield (

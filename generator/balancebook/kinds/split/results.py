@@ -25,7 +25,8 @@ T = TypeVar("T")
 
 class Results:
     def __init__(self, spec: SplitSpec, context: Context) -> None:
-        self.spec, self.context = spec, context
+        self.spec = spec
+        self.context = context
         self.first, self.second = spec.sides
         piece_types = tuple(
             PieceType(piece.label, exact(piece), count) for piece, count in spec.bag
@@ -120,7 +121,8 @@ class Results:
         return f"{capital(plural(self.spec.words.container))} {self.spec.words.taken}"
 
     def figures(self) -> dict[str, Figure]:
-        sides, counts = self.spec.sides, self.spec.taken
+        sides = self.spec.sides
+        counts = self.spec.taken
         axes = [
             Axis("side", "Side"),
             Axis("taken", self.taken_title),

@@ -29,7 +29,8 @@ def solution(results: Results) -> Table:
 
 
 def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
-    bots, seats = weakest_first(results), results.spec.seats
+    bots = weakest_first(results)
+    seats = results.spec.seats
     pairs = {(a, b): results.league.pairing(a, b)._asdict() for a in bots for b in bots}
     tiles = []
     for (bot, other), ends in pairs.items():
@@ -69,7 +70,8 @@ def pairings(results: Results, alt: str) -> tuple[Exhibit, ...]:
 
 
 def seats(results: Results) -> Section:
-    league, bots = results.league, weakest_first(results)
+    league = results.league
+    bots = weakest_first(results)
     answer = findings.seat_advantage(results, bots[-1])[0]
     points = []
     for bot in bots:
@@ -91,8 +93,10 @@ def seats(results: Results) -> Section:
 
 
 def course_of_play(results: Results) -> Section:
-    league, bots = results.league, weakest_first(results)
-    best, word = bots[-1], results.score_word
+    league = results.league
+    bots = weakest_first(results)
+    best = bots[-1]
+    word = results.score_word
     margins = {bot: league.margin(bot) for bot in bots}
     lengths = {bot: league.game_length(bot) for bot in bots}
     answer = f"Between {best} bots a game lasts {words.say(lengths[best].mean(), 'number')} turns"

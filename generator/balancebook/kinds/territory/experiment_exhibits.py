@@ -53,9 +53,11 @@ def _compared(
 
 
 def slider(results: Results) -> Section:
-    experiments, (strong, weak) = results.experiments, results.spec.rivals
+    experiments = results.experiments
+    (strong, weak) = results.spec.rivals
     stops = sorted({*SLIDER, results.spec.chance})
-    pure, wild = experiments.at(Fraction(0)), experiments.at(Fraction(1))
+    pure = experiments.at(Fraction(0))
+    wild = experiments.at(Fraction(1))
     answer = (
         f"{words.capital(strong)} finishes ahead of {weak} in {chance(pure.value('skill'))} of pure "
         f"games, {chance(results.skill())} as designed, and {chance(wild.value('skill'))} with the slider at 1."
@@ -90,7 +92,8 @@ def slider(results: Results) -> Section:
 
 
 def power_ups(results: Results) -> Section:
-    experiments, count = results.experiments, len(results.power_ups)
+    experiments = results.experiments
+    count = len(results.power_ups)
     design = experiments.design
     found = luckiest_power_up(results)
     answer = (

@@ -17,7 +17,9 @@ SLIDER = tuple(Fraction(step, 4) for step in range(5))
 
 class Experiments:
     def __init__(self, arena: Arena, rules: Rules, rivals: tuple[Bot, ...]) -> None:
-        self.arena, self.rules, self.rivals = arena, rules, rivals
+        self.arena = arena
+        self.rules = rules
+        self.rivals = rivals
         self.deals = deals_for_experiments(Territory(rules), rivals, arena.trials.count)
         self.has_chance = bool(replace(rules, chance=Fraction(1)).random_elements())
         self._by_rules: dict[Rules, Experiment] = {}

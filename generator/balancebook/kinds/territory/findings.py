@@ -65,7 +65,8 @@ def answer(results: Results) -> str:
         return f"This board is not solved: {results.perfect_margin.reason.replace('`', '')}."
     if len(bots) == 1:
         return seat_advantage(results, bots[0])[0]
-    pairs, seats = [(bot, other) for other, bot in pairwise(bots)][::-1], results.spec.seats
+    pairs = [(bot, other) for other, bot in pairwise(bots)][::-1]
+    seats = results.spec.seats
     ends = [results.league.pairing(*pair) for pair in pairs]
     if seats == 2:
         steps = [
@@ -73,7 +74,8 @@ def answer(results: Results) -> str:
         ]
         steps[0] += " of games"
         return f"{words.capital(words.series(steps))}."
-    (bot, other), (wins, draws, losses, *_) = pairs[0], ends[0]
+    (bot, other) = pairs[0]
+    (wins, draws, losses, *_) = ends[0]
     number, low, high = (float(it) / (seats - 1) for it in (losses, *losses.ends))
     each = Value(number, losses.method, (low, high))
     return (
@@ -109,7 +111,8 @@ def _endings(results: Results, bots: list[Bot]) -> Iterator[Finding]:
 
 
 def _luck(results: Results) -> Iterator[Finding]:
-    (strong, weak), experiments = results.spec.rivals, results.experiments
+    (strong, weak) = results.spec.rivals
+    experiments = results.experiments
     if (skill := results.skill()).ends[1] < 0.5:
         text = (
             f"The {weak} bot does better than {strong} under these rules, so their results do not "
@@ -130,7 +133,8 @@ def _luck(results: Results) -> Iterator[Finding]:
 
 def luckiest_power_up(results: Results) -> tuple[int, str] | None:
     """The power-up whose removal most clearly raises skill, with its name."""
-    design, count = results.experiments.design, len(results.power_ups)
+    design = results.experiments.design
+    count = len(results.power_ups)
     gains = {}
     for number, name in results.power_ups.items():
         without = results.experiments.without(number)

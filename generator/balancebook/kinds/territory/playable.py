@@ -17,7 +17,9 @@ _LONGEST_NAME = 40
 
 
 def playable(results: Results) -> Playable:
-    spec, rules, codes = results.spec, results.rules, list(COLOURS.values())
+    spec = results.spec
+    rules = results.rules
+    codes = list(COLOURS.values())
     extras = {
         "colours": list(COLOURS.items()),
         "players": [
@@ -67,7 +69,8 @@ def _slider(results: Results) -> list[tuple[float, str]]:
 
 
 def as_data(rules: Rules) -> dict[str, Any]:
-    parts, ways = rules.parts_of_a_point, ["points", "squares", *(it.name for it in rules.terrains)]
+    parts = rules.parts_of_a_point
+    ways = ["points", "squares", *(it.name for it in rules.terrains)]
     kept = ("layout", "holes", "must_capture", "seats", "density", "chance", "move_cap")
     return {
         **{key: getattr(rules, key) for key in kept},

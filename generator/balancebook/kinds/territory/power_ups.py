@@ -123,7 +123,8 @@ class PowerUpTable(EffectTable):
         return self
 
     def effects(self) -> tuple[Effect, ...]:
-        effects, problems = [], Problems()
+        effects = []
+        problems = Problems()
         for position, table in enumerate(self.one_of):
             with problems.at("one_of", position):
                 effects.append(table.as_effect(self.affects))

@@ -23,14 +23,16 @@ _MOST_STEPS = 1_000
 
 def sample_game(results: Results) -> Section:
     """Of the first few games, the one that finishes and shows the most power-ups."""
-    rules, bot = results.rules, results.spec.rivals[0]
+    rules = results.rules
+    bot = results.spec.rivals[0]
     games = results.experiments.design.self_play[:_CANDIDATES]
     variety = (games["first_holder"][:, : len(rules.power_ups)] != NOBODY).sum(1)
     number = int(np.argmax(np.where(games["winner"] == CAPPED, variety - 100, variety)))
     (seed,) = results.arena.seeds(slice(number, number + 1))
     board, history = results.game.record([bot] * rules.seats, seed, _MOST_STEPS + 1)
     narrator = _Narrator(results, board)
-    winner, lines = int(games["winner"][number]), words.counted(int(games["lines"][number]), "line")
+    winner = int(games["winner"][number])
+    lines = words.counted(int(games["lines"][number]), "line")
     endings = {DRAW: "it is a draw", CAPPED: "it is stopped at the move cap"}
     ending = endings.get(winner) or f"{narrator.players[winner].name} wins"
     answer = f"With {bot} bots in every seat, {ending} after {lines}."
@@ -52,7 +54,9 @@ def sample_game(results: Results) -> Section:
 
 class _Narrator:
     def __init__(self, results: Results, board: Board) -> None:
-        self.results, self.rules, self.board = results, results.rules, board
+        self.results = results
+        self.rules = results.rules
+        self.board = board
         self.players = markers_for(results.spec.markers, results.spec.seats)
         self.squares = np.flatnonzero(board.terrain[: board.squares] != NOTHING).tolist()
         self.icons = [icon_of(results.spec, it) for it in self.rules.power_ups]
@@ -82,7 +86,8 @@ class _Narrator:
             )
 
     def step(self, before: Position, position: Position) -> ReplayStep:
-        is_start, scale = not position.moves, scale_of(self.rules)
+        is_start = not position.moves
+        scale = scale_of(self.rules)
         lines = np.flatnonzero(before.drawn_by[:] != position.drawn_by[:]).tolist()
         spaces = list(enumerate(self.squares))
         return ReplayStep(
@@ -135,10 +140,8 @@ class _Narrator:
         ]
         for event in range(position.events):
             number, effect = divmod(int(position.event_effect[event]), EFFECTS)
-            power_up, holder = (
-                self.rules.power_ups[number],
-                self.players[position.event_holder[event]],
-            )
+            power_up = self.rules.power_ups[number]
+            holder = self.players[position.event_holder[event]]
             does = effect_in_words(power_up.effects[effect]).replace("its capturer", holder.name)
             sentences.append(f"{title_of(power_up.name)} ({holder.name}) {does}.")
         return " ".join(sentences)

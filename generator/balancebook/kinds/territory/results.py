@@ -30,7 +30,8 @@ def _skill(tried: Experiment) -> Value:
 
 class Results:
     def __init__(self, spec: TerritorySpec, context: Context) -> None:
-        self.spec, self.context = spec, context
+        self.spec = spec
+        self.context = context
         self.rules = spec.rules()
         self.game = Territory(self.rules)
         self.arena = Arena(context.trials(spec), lambda work: context.charge(work / 1_000))
@@ -52,7 +53,8 @@ class Results:
 
     @cached_property
     def perfect_margin(self) -> Value:
-        rules, is_exact = self.rules, self.spec.method == "exact"
+        rules = self.rules
+        is_exact = self.spec.method == "exact"
         if rules.seats > 2:
             return Value.undefined("best play is only defined for two seats")
         if elements := rules.random_elements():
@@ -93,9 +95,12 @@ class Results:
         return cut_off.among_some(capturer_wins(design, power_up), design.deals)
 
     def figures(self) -> dict[str, Figure]:
-        league, experiments, bots = self.league, self.experiments, self.spec.bots
+        league = self.league
+        experiments = self.experiments
+        bots = self.spec.bots
         power_ups = self.power_ups.items()
-        cut_off, games = self._cut_off, self.arena.trials.count
+        cut_off = self._cut_off
+        games = self.arena.trials.count
         skill = "Chance that the stronger bot finishes ahead"
         recipes: Recipes = {
             "perfect_margin": (

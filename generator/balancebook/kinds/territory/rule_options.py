@@ -30,7 +30,8 @@ def _other_boards(rules: Rules) -> Iterator[tuple[str, Rules]]:
             if fits and max(*rows, *columns) <= SIDE:
                 yield name, replace(rules, rows=rows, columns=columns)
         if len(rules.rows) * len(rules.columns) > 1:
-            down, across = median_low(rules.rows), median_low(rules.columns)
+            down = median_low(rules.rows)
+            across = median_low(rules.columns)
             yield f"Always {down}×{across}", replace(rules, rows=(down,), columns=(across,))
     if rules.holes:
         yield "No holes", replace(rules, holes=Fraction(0))

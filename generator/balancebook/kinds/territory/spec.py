@@ -82,7 +82,8 @@ class TerritorySpec(ChanceSpec):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        rules, problems = self.rules(), Problems()
+        rules = self.rules()
+        problems = Problems()
         if rules.win_by not in (ways := ["points", "squares", *(it.name for it in rules.terrains)]):
             message = f"`{rules.win_by}` is not `points`, `squares` or a terrain"
             problems.add(message, suggest(rules.win_by, ways), ("win_by",))

@@ -25,7 +25,8 @@ def title_of(name: str) -> str:
 
 
 def effect_in_words(effect: Effect) -> str:
-    who, size = _WHO[effect.affects], words.label(effect.amount)
+    who = _WHO[effect.affects]
+    size = words.label(effect.amount)
     whose = "" if effect.affects == "everyone" else f" of {who}"
     which = "at random" if effect.at_random else "latest first"
 
@@ -111,7 +112,8 @@ def assumptions(results: Results) -> Iterator[str]:
 
 
 def method(results: Results) -> Iterator[str]:
-    spec, margin = results.spec, results.perfect_margin
+    spec = results.spec
+    margin = results.perfect_margin
     if margin.number is None:
         yield f"Best play is not worked out: {margin.reason.replace('`', '')}."
     else:

@@ -23,7 +23,8 @@ class Refusal(DesignError):
 
     def __init__(self, status: int, said: str, call: str) -> None:
         super().__init__([Problem(f"GitHub answered {status} to {call}: {excerpt(said, 300)}")])
-        self.status, self.said = status, said
+        self.status = status
+        self.said = said
 
 
 def required(environment: Mapping[str, str], name: str, hint: str = "") -> str:

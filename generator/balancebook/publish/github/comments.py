@@ -38,7 +38,8 @@ def _sanitised(text: str) -> str:
 
 def post_comment(text: str, environment: Mapping[str, str]) -> str:
     """Post or edit the comment, and return a sentence that says what was done."""
-    api, event = Api(environment), Path(required(environment, "GITHUB_EVENT_PATH"))
+    api = Api(environment)
+    event = Path(required(environment, "GITHUB_EVENT_PATH"))
     number = _pull_request(api, json.loads(event.read_bytes()))
     if number is None:
         return "The pull request has closed or moved on, so nothing was posted."

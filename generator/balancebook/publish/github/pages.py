@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from balancebook.core.errors import refuse
 from balancebook.publish.github.api import Api, Refusal, request, required
 
-_SECONDS_BETWEEN_LOOKS, _LOOKS = 5, 120
+_SECONDS_BETWEEN_LOOKS = 5
+_LOOKS = 120
 _FAILED = (
     "deployment_failed",
     "deployment_content_failed",

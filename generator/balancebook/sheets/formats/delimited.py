@@ -18,10 +18,14 @@ def read_delimited(data: bytes, file: str, encoding: str) -> tuple[list[Grid], l
     content = decode(data, file, encoding)
     # A table copied from a chat or a wiki may come with its code fence.
     text = re.sub(r"(?m)^```\w*$", "", content)
-    delimiters, first_line = _DELIMITERS, 1
+    delimiters = _DELIMITERS
+    first_line = 1
     if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        delimiters, first_line, text = declared[1], 2, text[declared.end() :]
-    grids, failures = [], []
+        delimiters = declared[1]
+        first_line = 2
+        text = text[declared.end() :]
+    grids = []
+    failures = []
     for delimiter in delimiters:
         try:
             if rows := _rows(text, delimiter, file, first_line):
@@ -48,7 +52,8 @@ def with_cells(data: bytes, grid: Grid, cells: Mapping[tuple[int, int], str]) ->
                 text = text[: found.end()] + grid.delimiter + text[found.end() :]
             found = field.match(text, found.end() + 1)
         assert found
-        is_quoted, new = found[1] is not None, new.replace('"', '""')
+        is_quoted = found[1] is not None
+        new = new.replace('"', '""')
         if not is_quoted and re.search(rf'[{delimiter}"]', new):
             new = f'"{new}"'
         start, end = found.span(1 if is_quoted else 2)
@@ -60,7 +65,8 @@ def _rows(text: str, delimiter: str, file: str, first_line: int) -> tuple[Row, .
     # Strict, so that an unclosed quote cannot swallow the rows after it. Padding would trip it.
     text = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|$)', "", text, flags=re.MULTILINE)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, line = [], first_line
+    rows = []
+    line = first_line
     try:
         for number, record in enumerate(reader, start=1):
             rows.append(Row.of(line, number, record))

@@ -36,7 +36,8 @@ class Survey:
     merged: dict[Place, int] = field(default_factory=dict)
 
     def reach(self, height: int, width: int) -> None:
-        self.height, self.width = max(self.height, height), max(self.width, width)
+        self.height = max(self.height, height)
+        self.width = max(self.width, width)
         if (cells := self.height * self.width) > limits.SHEET_CELLS:
             what = f"cells in sheet `{self.name}`, out to {address(self.width - 1, self.height)}"
             hint = "delete stray cells that lie far from the table"
@@ -60,7 +61,8 @@ def survey_xlsx(archive: ZipFile) -> Iterator[Survey]:
         return found
 
     main = links_of("")["officeDocument"] if "_rels/.rels" in members else "xl/workbook.xml"
-    book, targets = fromstring(read(main)), links_of(main)
+    book = fromstring(read(main))
+    targets = links_of(main)
     is_uncalculated = any(it.get("fullCalcOnLoad") in ("1", "true") for it in book.iter())
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
         target = targets.get(next(it for key, it in sheet.items() if key.endswith("}id")), "")
@@ -69,7 +71,8 @@ def survey_xlsx(archive: ZipFile) -> Iterator[Survey]:
 
 
 def _xlsx_sheet(name: str, part: bytes, is_uncalculated: bool) -> Survey:
-    survey, row = Survey(name), -1
+    survey = Survey(name)
+    row = -1
     results: dict[Place, str] = {}
     for _, element in iterparse(io.BytesIO(part)):
         if element.tag.endswith("}mergeCell"):
@@ -77,7 +80,8 @@ def _xlsx_sheet(name: str, part: bytes, is_uncalculated: bool) -> Survey:
             survey.merged[corners[0]] = corners[-1][0] - corners[0][0] + 1
         if not element.tag.endswith("}row"):
             continue
-        row, column = int(element.get("r", row + 2)) - 1, -1
+        row = int(element.get("r", row + 2)) - 1
+        column = -1
         for cell in element:
             row, column = _place(cell.attrib["r"]) if "r" in cell.attrib else (row, column + 1)
             parts = {it.tag.rpartition("}")[2]: it.text or "" for it in cell}
@@ -105,10 +109,12 @@ def _place(name: str) -> Place:
 
 
 def survey_ods(archive: ZipFile) -> Iterator[Survey]:
-    survey, row = Survey(""), 0
+    survey = Survey("")
+    row = 0
     for event, element in iterparse(archive.open("content.xml"), ("start", "end")):
         if element.tag == f"{_TABLE}table" and event == "start":
-            survey, row = Survey(element.attrib[f"{_TABLE}name"]), 0
+            survey = Survey(element.attrib[f"{_TABLE}name"])
+            row = 0
         elif element.tag == f"{_TABLE}table":
             yield survey
         elif element.tag == f"{_TABLE}table-row" and event == "end":

@@ -12,10 +12,11 @@ from balancebook.core.spelling import as_spelled_in
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.stats.unsettled import statistic_of
 from balancebook.core.value import Unsettled, Value, weakest
-from balancebook.language import arithmetic, objects, syntax
+from balancebook.language import objects, syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import function_for
 from balancebook.language.objects import Estimate, NoValue, Object, Piece, Pool
+from balancebook.language.operations import arithmetic
 from balancebook.language.syntax import Node
 from balancebook.study.figures.references import (
     Catalogue,
@@ -49,7 +50,9 @@ class FigureEvaluator(Evaluator):
     ) -> None:
         """`percentages` are the params that were typed as such."""
         super().__init__(look_up)
-        self.catalogue, self.figures, self.percentages = catalogue, figures, percentages
+        self.catalogue = catalogue
+        self.figures = figures
+        self.percentages = percentages
         self._case: Case = {}
         self._read: list[Value] = []
         self._reduced: dict[Node, tuple[Object, list[Value]]] = {}
@@ -88,7 +91,8 @@ class FigureEvaluator(Evaluator):
         return replace(cause, below=below, above=above)
 
     def _as_run(self, expression: Expression, case: Case | None) -> Value | str:
-        self._case, self._read = case or {}, []
+        self._case = case or {}
+        self._read = []
         try:
             result = objects.single(self.evaluate(expression.tree))
         except (Undefined, NoValue) as failure:
@@ -113,7 +117,8 @@ class FigureEvaluator(Evaluator):
         """Every combination of unnamed axes that exists. Axes of one name pair up."""
         cases: list[Case] = [{}]
         for reference in open_references(node, self.catalogue):
-            figure, fixed = self.figure(reference), self.fixed_axes(reference)
+            figure = self.figure(reference)
+            fixed = self.fixed_axes(reference)
             free = [axis for axis in figure.axis_names if axis not in fixed]
             if not free or not cases:
                 continue
@@ -137,7 +142,8 @@ class FigureEvaluator(Evaluator):
         return {axis: self._label(reference, axis, node) for axis, node in reference.axes}
 
     def _label(self, reference: Reference, axis: str, node: Node) -> Label:
-        figure, obj = self.figure(reference), self.evaluate(node)
+        figure = self.figure(reference)
+        obj = self.evaluate(node)
         if (reference.name, axis) not in self._labels:
             self._labels[reference.name, axis] = dict.fromkeys(figure.labels(axis))
         labels = self._labels[reference.name, axis]
@@ -177,7 +183,9 @@ class FigureEvaluator(Evaluator):
 
     def _reduction(self, call: syntax.Call) -> Object:
         if call not in self._reduced:
-            outer, start, values = self._case, len(self._read), []
+            outer = self._case
+            start = len(self._read)
+            values = []
             cases = self.cases(call.arguments[0])
             if not cases:
                 raise NoSuchCase([Problem("the figures have no combination of axes in common")])
@@ -212,7 +220,8 @@ class FigureEvaluator(Evaluator):
         return {name: axes[name] for name in self.figure(reference).axis_names}
 
     def _cell(self, reference: Reference) -> Cell:
-        figure, axes = self.figure(reference), self.place(reference)
+        figure = self.figure(reference)
+        axes = self.place(reference)
         if (cell := figure.cells.get(tuple(axes.values()))) is not None:
             return cell
         counts = {axis.name: axis.beyond for axis in figure.axes if axis.beyond}

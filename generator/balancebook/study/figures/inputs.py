@@ -70,10 +70,13 @@ class FigureReader(FigureEvaluator):
         replica: int | Push | None,
     ) -> None:
         super().__init__(look_up, catalogue, {name: it.figures for name, it in supplies.items()})
-        self.supplies, self.replica = supplies, replica
+        self.supplies = supplies
+        self.replica = replica
 
     def number(self, tree: Node, case: Case | None = None) -> Fraction:
-        self._case, self._read, self._reduced = case or {}, [], {}
+        self._case = case or {}
+        self._read = []
+        self._reduced = {}
         try:
             found = objects.definite(self.evaluate(tree))
         except Undefined as failure:
@@ -126,7 +129,8 @@ class FigureReader(FigureEvaluator):
 
     def _errors(self, reference: Reference) -> list[float]:
         """How many standard errors each pair of replicas moves this estimate by."""
-        place, seen = tuple(self.place(reference).values()), []
+        place = tuple(self.place(reference).values())
+        seen = []
         for pilot in self.supplies[reference.analysis].pilots:
             cell = pilot[reference.figure].cells.get(place) if reference.figure in pilot else None
             value = cell and self._statistic(reference, cell)
@@ -279,7 +283,8 @@ class FigureInputs:
                 self.estimates.setdefault(reference.analysis, Sampling(value.trials, value.seed))
 
     def _note_unsettled(self, reference: Reference, reader: FigureReader, fixed: Case) -> None:
-        figure, read = reader.figure(reference), (reference.analysis, reference.figure)
+        figure = reader.figure(reference)
+        read = (reference.analysis, reference.figure)
         free = [axis for axis in figure.axis_names if axis not in fixed]
         for place, cell in figure.where(fixed).items():
             if cell.unsettled:

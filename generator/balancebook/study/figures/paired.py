@@ -56,7 +56,8 @@ class PairedEvaluator(FigureEvaluator):
             paired = Sampling(found.trials, found.seed).widened(
                 Value.of(float(found)), replicas, False
             )
-            (low, high), (paired_low, paired_high) = found.ends, paired.ends
+            (low, high) = found.ends
+            (paired_low, paired_high) = paired.ends
             # A comparison does not move until it flips, so it keeps the wider interval.
             if len(set(replicas)) > 2 or self._is_arithmetic(expression.tree):
                 interval = (float(max(low, paired_low)), float(min(high, paired_high)))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from balancebook.core.errors import DesignError, closest, listing, refuse, suggest
 from balancebook.core.stats.distribution import STATISTICS
 from balancebook.kinds.kind import FigureAxes
-from balancebook.language import syntax, types
+from balancebook.language import syntax
+from balancebook.language.checking import types
+from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.evaluator import is_standard_die
 from balancebook.language.functions import reducer_of, traits_of
 from balancebook.language.syntax import Node
-from balancebook.language.typecheck import TypeChecker
 from balancebook.study.load.scope import Scope
 
 # For each analysis, its figures' axes. None where the analysis is too broken to say.
@@ -65,7 +66,8 @@ def as_reference(node: Node, catalogue: Catalogue) -> Reference | None:
             names = (catalogue[analysis] or {}).get(first.name, ("axis",))
             usage = f"{analysis}.{first.name}({', '.join(f'{name}=...' for name in names)})"
             raise refuse("a figure's axes must be named", f"write `{usage}`")
-        axes, steps = call.named, steps[1:]
+        axes = call.named
+        steps = steps[1:]
     return Reference(analysis, first.name, axes, *_statistic(steps))
 
 
@@ -115,7 +117,8 @@ class _FigureChecker(TypeChecker):
 
     def __init__(self, scope: Scope, catalogue: Catalogue) -> None:
         super().__init__(lambda name: scope.type_of(name, catalogue))
-        self.names, self.catalogue = scope.names, catalogue
+        self.names = scope.names
+        self.catalogue = catalogue
         self.references: list[Reference] = []
 
     def check(self, node: Node) -> types.Type:

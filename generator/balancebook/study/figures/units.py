@@ -2,10 +2,10 @@
 
 from balancebook.core.stats.distribution import CHANCE_STATISTICS
 from balancebook.core.value import Unit
-from balancebook.language import types
+from balancebook.language.checking import types
+from balancebook.language.checking.typecheck import TypeChecker
+from balancebook.language.checking.types import Type
 from balancebook.language.syntax import Node
-from balancebook.language.typecheck import TypeChecker
-from balancebook.language.types import Type
 from balancebook.study.figures.evaluator import FigureEvaluator
 from balancebook.study.figures.references import as_reference
 

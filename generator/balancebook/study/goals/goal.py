@@ -52,6 +52,7 @@ def read_goal(name: str, raw: Any, read: Callable[[str, bool], Expression]) -> G
             hint = suggest(axis, value.free_axes) or "leave that axis unnamed in `value`"
             problems.add(f"`value` has no unnamed axis `{axis}`", hint, (key,))
     problems.stop_if_any()
-    low, high = expressions.get("min"), expressions.get("max")
+    low = expressions.get("min")
+    high = expressions.get("max")
     text = table.text or value.source
     return Goal(name, text, value, low, high, table.rising, table.falling, table.level)

@@ -34,7 +34,8 @@ def target(verdict: Verdict) -> str:
 
 def result(verdict: Verdict) -> str:
     """The worst value, with enough digits that a near miss does not look like a hit."""
-    value, unit = verdict.value, verdict.unit
+    value = verdict.value
+    unit = verdict.unit
     if value.number is None:
         return "undefined"
     before = verdict.earlier[1] if verdict.earlier else None

@@ -70,7 +70,8 @@ def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
         points = _points(sweep, scope, table)
     # With a broken sweep the other keys can still be checked, as far as they do not need it.
     points = points or [({}, scope.replacing(dict.fromkeys(sweep, DesignError())))]
-    specs, failures = [], []
+    specs = []
+    failures = []
     for point, inner in points:
         try:
             specs.append((point, read_table(kind.Spec, table, inner)))
@@ -132,7 +133,8 @@ def _points(
     for name, raw in sweep.items():
         with under(name):
             ranges = []
-            count, has_fields = 0, _has_its_fields_read(name, table, scope)
+            count = 0
+            has_fields = _has_its_fields_read(name, table, scope)
             for _, outer in points:
                 ranges.append(read_choices(raw, outer, by_name=has_fields))
                 count += len(ranges[-1])

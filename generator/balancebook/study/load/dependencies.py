@@ -38,7 +38,8 @@ def in_order_of_need(needs: Mapping[str, Collection[str]]) -> list[str]:
     except CycleError as error:
         circle = error.args[1][::-1]
         if len(circle) == 2:
-            message, hint = "this analysis reads its own figure", "make it two analyses"
+            message = "this analysis reads its own figure"
+            hint = "make it two analyses"
         else:
             message = (
                 f"a circle of analyses, each reading the next: {excerpt(' → '.join(circle), 200)}"

@@ -87,7 +87,8 @@ class Design:
         return f"{self.source.path.stem}: {analysis}"
 
     def add(self, analysis: Analysis) -> None:
-        name, spec = analysis.id, analysis.specs[0][1]
+        name = analysis.id
+        spec = analysis.specs[0][1]
         self.analyses[name] = analysis
         self.catalogue[name] = {
             figure: (*spec.more_axes.get(figure, ()), *axes)
@@ -122,7 +123,8 @@ class Design:
 
     def figures_behind(self, analyses: Iterable[str]) -> dict[str, frozenset[str]]:
         """The figures that these analyses read, directly or through others."""
-        wanted, found = set(analyses), dict[str, frozenset[str]]()
+        wanted = set(analyses)
+        found = dict[str, frozenset[str]]()
         for name, needs in reversed(self.needs.items()):
             if name in wanted or name in found:
                 for source, figures in needs.items():
@@ -217,7 +219,8 @@ def _read_scope(
         name: define_param(name, raw, "--set" if name in settings else source.name)
         for name, raw in section(tables, "params").items()
     }
-    broken, components = {}, []
+    broken = {}
+    components = []
     usage = Usage(source.text, source.tables, {*definitions, *section(tables, "components")})
     for name, raw in section(tables, "components").items():
         try:
@@ -245,7 +248,8 @@ def _check_text(design: Design, analyses: Mapping[str, Analysis]) -> None:
         key = ("components", component.name, "where")
         found += [PlacedDoubt(key, doubt) for doubt in component.doubts(design.scope)]
     for it in dict.fromkeys(found):
-        owner, is_absent = it.key[:2], it.doubt.is_missing and not it.doubt.meant
+        owner = it.key[:2]
+        is_absent = it.doubt.is_missing and not it.doubt.meant
         # A variant may well leave out a piece that the design asks about.
         if it in design.text_doubts or (is_absent and design.inherits(*map(str, owner))):
             continue
@@ -286,7 +290,8 @@ class _FiguresLater:
 
 
 def _read_analyses(design: Design, problems: Problems) -> None:
-    tables, dependents = section(design.tables, "analysis"), []
+    tables = section(design.tables, "analysis")
+    dependents = []
     for name, table in tables.items():
         design.catalogue[name] = None
         try:
@@ -338,7 +343,8 @@ def _read_goals_and_notes(design: Design, problems: Problems) -> None:
     owners |= {("analysis", name): t for name, t in section(design.tables, "analysis").items()}
     for owner, table in owners.items():
         for last in ("notes", "answer", "headline") if owner else ("notes",):
-            key, text = (*owner, last), table.get(last) if isinstance(table, dict) else None
+            key = (*owner, last)
+            text = table.get(last) if isinstance(table, dict) else None
             if isinstance(text, str) and text.strip() and not design.inherits(*key):
                 with problems.at(*key):
                     if last == "headline":

@@ -46,7 +46,8 @@ def _unset_all(design: Tables, paths: Any) -> Tables:
 
 
 def _without(table: Any, path: tuple[str, ...]) -> Tables:
-    first, rest = path[0], path[1:]
+    first = path[0]
+    rest = path[1:]
     if not isinstance(table, dict) or first not in table:
         hint = suggest(first, table) if isinstance(table, dict) else ""
         raise refuse(f"the design has no `{first}` there to unset", hint)
@@ -111,7 +112,8 @@ def with_settings(tables: Tables, settings: Mapping[str, Any], problems: Problem
 
 def _setting(tables: Tables, name: str, value: Any) -> Tables:
     """A param, or a cell as in `units.Goblin.points`. The piece's name may have dots in it."""
-    params, components = section(tables, "params"), section(tables, "components")
+    params = section(tables, "params")
+    components = section(tables, "components")
     if name in params:
         return {"params": {name: value}}
     component, _, rest = name.partition(".")

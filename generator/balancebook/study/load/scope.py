@@ -21,13 +21,14 @@ from balancebook.core.errors import (
 from balancebook.core.text import composed
 from balancebook.core.validation import Unreadable
 from balancebook.core.words import Caption
-from balancebook.language import evaluator, syntax, types
+from balancebook.language import evaluator, syntax
+from balancebook.language.checking import types
+from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, type_of
 from balancebook.language.parser import parse
 from balancebook.language.removal import Removals
-from balancebook.language.typecheck import TypeChecker
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ class Scope:
     ) -> None:
         self.figures: Figures | None = None
         self.captions: Mapping[str, Caption] = {}  # from the design's `labels`
-        self.definitions, self.analyses, self._read_file = definitions, analyses, read_file
+        self.definitions = definitions
+        self.analyses = analyses
+        self._read_file = read_file
         self.slots: dict[str, Object | DesignError] = dict(settled or {})
         self.names = {*definitions, *self.slots}
         # The type mismatches in each expression read so far, by its source.
@@ -145,7 +148,8 @@ class Scope:
             definitions, self.analyses, {**kept, **values}, self._read_file, self.mismatches
         )
         scope.order = [name for name in self.order if name in definitions]
-        scope.figures, scope.captions = self.figures, self.captions
+        scope.figures = self.figures
+        scope.captions = self.captions
         return scope
 
     def reading(self, figures: Figures) -> "Scope":

@@ -43,7 +43,8 @@ class Source:
         """Give a problem its line: in the variant if that sets the key, else in the design."""
         if problem.line or problem.file not in ("", self.name):
             return problem
-        key, message = problem.key, problem.message
+        key = problem.key
+        message = problem.message
         if variant is not None and key[:1] != ("variant",):
             own = self._known_part(("variant", variant, *key))
             overridden = len(own) - 2 >= len(self._known_part(key))

@@ -9,8 +9,8 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, Key, Problem
 from balancebook.core.report import Finding
 from balancebook.language import syntax
+from balancebook.language.checking.text_check import UNKNOWN, Doubt, Possible, TextChecker
 from balancebook.language.parser import parse
-from balancebook.language.text_check import UNKNOWN, Doubt, Possible, TextChecker
 from balancebook.study.figures.references import Expression
 from balancebook.study.load.analyses import Analysis
 from balancebook.study.load.scope import Scope, mentions, strings_in
@@ -79,7 +79,8 @@ def text_doubts(
                     PlacedDoubt((part, name, *key), it) for it in outer.checker.doubts(tree)
                 )
     for name, analysis in analyses.items():
-        names, expressions = _Names(scope), list(_expressions(tables["analysis"][name]))
+        names = _Names(scope)
+        expressions = list(_expressions(tables["analysis"][name]))
         for swept, values in analysis.swept_values.items():
             names.known[swept] = Possible.among(values)
         for own in analysis.specs[0][1].stands_for:
@@ -113,7 +114,8 @@ def doubts_in(expression: Expression, scope: Scope) -> Iterator[Doubt]:
 
 def _varying(tables: Mapping[str, Any], scope: Scope, swept: Iterable[str]) -> set[str]:
     """The names that may hold other pieces at other points of a sweep."""
-    stale, components = scope.depending_on(swept), section(tables, "components")
+    stale = scope.depending_on(swept)
+    components = section(tables, "components")
     filtered = (
         name
         for name, table in components.items()

@@ -13,10 +13,10 @@ from balancebook.core.text import composed
 from balancebook.core.validation import read_table
 from balancebook.kinds.fields import read_range
 from balancebook.language import syntax
+from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.objects import Object
 from balancebook.language.parser import parse
 from balancebook.language.syntax import Node
-from balancebook.language.typecheck import TypeChecker
 from balancebook.study.load.components.cells import EVERY_PIECE, Cell, cells_named
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.scope import Scope
@@ -36,7 +36,9 @@ def read_tune_ranges(
     written = dict(_flattened(section(raw, "vary"), scope, ()))
     if written:
         raw = raw | {"vary": {".".join(map(str, key)): it for key, it in written.items()}}
-    table, problems, found = read_table(TuneTable, raw), Problems(), TuneRanges()
+    table = read_table(TuneTable, raw)
+    problems = Problems()
+    found = TuneRanges()
     with problems.at("vary"):
         limits.check(len(table.vary), limits.TUNED_VALUES, "params to vary")
     problems.stop_if_any()
@@ -74,7 +76,8 @@ def _add_cells(
         if is_a_cell:
             raise refuse(f"there is no component `{owner}`", suggest(owner, components))
         raise refuse("there is no such param", _hint(name, components, scope))
-    cells, is_a_column = cells_named(name, components, scope), f".{EVERY_PIECE}." in name
+    cells = cells_named(name, components, scope)
+    is_a_column = f".{EVERY_PIECE}." in name
     count = len({*found.ranges, *(it.name for it in cells)})
     limits.check(count, limits.TUNED_VALUES, "values to vary", "name fewer, or use `where`")
     for cell in cells:
@@ -105,7 +108,8 @@ def _condition(source: str, cells: Mapping[str, Cell], scope: Scope) -> Node:
 
     names = sorted(cells, key=len, reverse=True)
     # A piece's name may have spaces, so each cell is given a plain name while this is parsed.
-    plain, stand_ins = composed(source), {}
+    plain = composed(source)
+    stand_ins = {}
     for number, name in enumerate(it for it in names if it in plain):
         plain = re.sub(rf"(?<![\w.]){re.escape(name)}(?!\w)", f"_cell{number}", plain)
         stand_ins[f"_cell{number}"] = name

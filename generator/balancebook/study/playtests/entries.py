@@ -99,7 +99,8 @@ class Entries:
         column = self.sheet.fields[field]
         if self.sheet.blanks.number is not None and self.is_absent(row, field):
             return CellText(row.cell(column), self.sheet.blanks.number)
-        found, folded = self.sheet.value(row, column), _folded(row.cell(column))
+        found = self.sheet.value(row, column)
+        folded = _folded(row.cell(column))
         if found is None:
             return BLANK
         number = number_of(found)
@@ -119,17 +120,17 @@ class Entries:
         self, rows: Sequence[Row], fields: Iterable[str]
     ) -> tuple[list[tuple[str, int]], list[Problem]]:
         """How often each text was entered, and a warning for each that looks like a slip."""
-        seen, spellings, slips = Counter[str](), dict[str, str](), []
+        seen = Counter[str]()
+        spellings = dict[str, str]()
+        slips = []
         meant_by = cache(self._meant_by)
         for field in fields:
             for row in rows:
                 if isinstance(text := self.value(row, field), str) and text:
                     seen[spellings.setdefault(_folded(text), str(text))] += 1
                     if meant := meant_by(str(text)):
-                        message, hint = (
-                            f"`{excerpt(text)}` is not `{meant}`",
-                            "mend it if it is a slip",
-                        )
+                        message = f"`{excerpt(text)}` is not `{meant}`"
+                        hint = "mend it if it is a slip"
                         slips.append(
                             self.sheet.problem(row, message, hint, self.sheet.fields[field])
                         )

@@ -126,7 +126,8 @@ def gather(
     playtest: Playtest, evaluator: FigureEvaluator, warnings: list[Problem], cache: Cache
 ) -> Evidence:
     tree = playtest.figure.tree
-    unit, reference = unit_of(tree, evaluator), as_reference(tree, evaluator.catalogue)
+    unit = unit_of(tree, evaluator)
+    reference = as_reference(tree, evaluator.catalogue)
     if unit == "chance" and (
         not_binary := [play for play in playtest.plays if play.outcome not in (0, 1)]
     ):
@@ -145,9 +146,11 @@ def gather(
                 continue
             if predicted.number is None:
                 continue
-            name, spread = "", ModelSpread()
+            name = ""
+            spread = ModelSpread()
             if reference and reference.statistic in ("", "mean"):
-                figure, axes = evaluator.figure(reference), case | evaluator.fixed_axes(reference)
+                figure = evaluator.figure(reference)
+                axes = case | evaluator.fixed_axes(reference)
                 axes = {axis: axes[axis] for axis in figure.axis_names}
                 name = full_name(reference.name, axes)
                 if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
@@ -197,7 +200,8 @@ def _case_key(case: dict[str, Label], playtest: Playtest) -> tuple[str, ...]:
 
 def mismatch(evidence: Evidence) -> str:
     """Why the log cannot be held against the design, if its words are not the design's."""
-    playtest, fit = evidence.playtest, evidence.fit
+    playtest = evidence.playtest
+    fit = evidence.fit
     meant = set(playtest.near_misses.values())
     # A side that has not won yet is no mistake, until that is more than luck.
     absent = [it for it in playtest.absent if it in meant or (fit and fit.is_flagged)]

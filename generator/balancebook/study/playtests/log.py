@@ -31,7 +31,8 @@ from balancebook.study.load.scope import Scope
 from balancebook.study.load.tables import PlaytestTable
 from balancebook.study.playtests.entries import Entries
 
-_OUTCOME, _WHERE = ("outcome",), ("where",)
+_OUTCOME = ("outcome",)
+_WHERE = ("where",)
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ def read_playtest(
     sources: dict[Key, str] = {("axes", it): table.axes.get(it, it) for it in figure.free_axes}
     sources |= {_OUTCOME: table.outcome} | ({_WHERE: table.where} if table.where else {})
     entries = _read_entries(table, sources, scope)
-    sheet, formulas, problems = entries.sheet, {}, Problems()
+    sheet = entries.sheet
+    formulas = {}
+    problems = Problems()
     version = field_among(table.version, sheet.fields)
     if "version" in table.model_fields_set and version is None:
         hint = suggest(table.version, sheet.fields)
@@ -140,7 +143,9 @@ class _Log:
     def __init__(
         self, entries: Entries, formulas: dict[Key, RowFormula], version: str | None
     ) -> None:
-        self.entries, self.sheet, self.version = entries, entries.sheet, version
+        self.entries = entries
+        self.sheet = entries.sheet
+        self.version = version
         self.guesses: list[Problem] = []
         self.formulas = {key: it for key, it in formulas.items() if key != _WHERE}
         self.read = list({it: None for one in self.formulas.values() for it in one.fields.values()})
@@ -150,7 +155,8 @@ class _Log:
         self.kept = self._kept(formulas[_WHERE]) if _WHERE in formulas else self.sheet.rows
         is_finished = {it.number: not entries.lacking(it, self.read) for it in self.kept}
         self.unfinished = [row for row in self.kept if not is_finished[row.number]]
-        finished, plays = [row for row in self.kept if is_finished[row.number]], []
+        finished = [row for row in self.kept if is_finished[row.number]]
+        plays = []
         for row in finished:
             try:
                 plays.append(self._play(row))
@@ -222,7 +228,8 @@ class _Log:
         return f"each needs something under {words.series(headings)}"
 
     def _warning_of_unfinished(self) -> Problem:
-        entries, (first, *others) = self.entries, self.unfinished
+        entries = self.entries
+        (first, *others) = self.unfinished
         message = "this play is left out"
         if others:
             message += f", and so {'are' if others[1:] else 'is'} {len(others):,} more"

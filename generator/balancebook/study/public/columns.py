@@ -72,7 +72,8 @@ class _Search:
         self, trees: Iterable[syntax.Node], names: Iterable[str] = (), fields: Iterable[str] = ()
     ) -> set[str]:
         """Note what one table's expressions read, and give the components that they reach."""
-        names, fields = set(names), set(fields)
+        names = set(names)
+        fields = set(fields)
         for node in (node for tree in trees for node in syntax.walk(tree)):
             match node:
                 case syntax.Name(name):
@@ -90,7 +91,8 @@ class _Search:
 
     def _components_behind(self, names: set[str]) -> set[str]:
         """Those named, and those that the named params are made from."""
-        params, components = self.design.scope.definitions, self.design.components
+        params = self.design.scope.definitions
+        components = self.design.components
         while (
             more := {
                 need

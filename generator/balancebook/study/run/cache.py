@@ -95,7 +95,8 @@ class Cache:
         return body.decode()
 
     def put(self, key: str, text: str) -> None:
-        path, body = self._path(key), text.encode()
+        path = self._path(key)
+        body = text.encode()
         with suppress(OSError):
             write_atomically(path, digest(path.name, body).encode() + b"\n" + body)
 

@@ -90,7 +90,8 @@ def run_dependent(
 ) -> AnalysisOutcome:
     """`supplies` holds the analyses that it reads. Raises DesignError."""
     analysis, inputs = read_dependent(design, name, scope, supplies)
-    label, replicas = design.label(name), list[Replica]()
+    label = design.label(name)
+    replicas = list[Replica]()
     tasks = tasks_for(analysis, request, label)
     if inputs.estimates:
         versions = [_replica(design, analysis, scope, supplies, n) for n in range(REPLICAS)]

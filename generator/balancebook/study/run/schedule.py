@@ -31,7 +31,8 @@ def run_analyses(
     results = iter(runner.run([it for plan in plans for tasks in plan.values() for it in tasks]))
     every = []
     for design, wanted, plan in zip(designs, requests, plans, strict=True):
-        problems, outcomes = Problems(), Outcomes()
+        problems = Problems()
+        outcomes = Outcomes()
         for name, tasks in plan.items():
             with problems.at("analysis", name):
                 outcomes[name] = outcome_of(design.analyses[name], [next(results) for _ in tasks])
@@ -60,7 +61,8 @@ def _requests(
 def _run_dependents(
     design: Design, requests: dict[str, Request], outcomes: Outcomes, runner: Runner
 ) -> None:
-    problems, supplies = Problems(), dict[str, Supply]()
+    problems = Problems()
+    supplies = dict[str, Supply]()
     read = design.figures_behind(requests)
     for name, needs in design.needs.items():
         if name not in requests or not needs.keys() <= outcomes.keys():

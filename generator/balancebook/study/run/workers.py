@@ -46,7 +46,8 @@ class WorkerPool:
     """This process starts on the tasks at once. Helper processes start only if the work lasts."""
 
     def __init__(self, jobs: int, seconds_before_help: float = _SECONDS_BEFORE_HELP) -> None:
-        self.jobs, self._seconds_before_help = jobs, seconds_before_help
+        self.jobs = jobs
+        self._seconds_before_help = seconds_before_help
         self._waiting: deque[_Job] = deque()
         self._unfinished = self._helpers = 0
         self._changed = threading.Condition()

@@ -60,7 +60,8 @@ def with_values(source: Source, data: bytes, typed: Mapping[Key, str]) -> bytes:
             table = table[part] if isinstance(part, int) else table.setdefault(part, {})
         table[name] = parse_toml(f"it = {spelling}")["it"]
     text = data.decode(encoding := lossless_encoding(data))
-    bom, text = text[: len(text) - len(text.lstrip("\ufeff"))], text.lstrip("\ufeff")
+    bom = text[: len(text) - len(text.lstrip("\ufeff"))]
+    text = text.lstrip("\ufeff")
     for is_dotted in (True, False):
         with suppress(TOMLKitError, DesignError, UnicodeEncodeError):
             edited = _edited(text, typed, is_dotted)

@@ -13,7 +13,8 @@ def replace_all(files: Mapping[Path, bytes], scratch: Path | None) -> None:
     """After an error or Ctrl-C, either every file has its new bytes or none has."""
     with ExitStack() as stack:
         # The old bytes are staged too, so that undoing needs no room on the disk.
-        old, new = dict[Path, Path](), dict[Path, Path]()
+        old = dict[Path, Path]()
+        new = dict[Path, Path]()
         for link, data in files.items():
             path = link.resolve()
             mode = path.stat().st_mode

@@ -31,7 +31,8 @@ class Written:
 def write_solution(design: Design, params: Mapping[str, Label]) -> Written:
     """Nothing is written unless all of it can be."""
     assert design.tune_ranges
-    source, cells = design.source, design.tune_ranges.cells
+    source = design.source
+    cells = design.tune_ranges.cells
     saved = read_design(source, design.variant)  # without `--set`
     writer = _Writer(saved)
     writer.add_params({name: it for name, it in params.items() if name not in cells})
@@ -64,7 +65,8 @@ def _edited_meanwhile(file: str) -> DesignError:
 
 class _Writer:
     def __init__(self, design: Design) -> None:
-        self.design, self.written = design, Written()
+        self.design = design
+        self.written = Written()
         self.top: Key = ("variant", design.variant) if design.variant else ()
         self.typed: dict[Key, str] = {}
         self.files: dict[Path, bytes] = {}
@@ -117,7 +119,8 @@ class _Writer:
 
     def _into_spreadsheet(self, component: Component, values: Mapping[Cell, Label]) -> bool:
         """False if it cannot be edited in place, or if another component would change with it."""
-        source, pieces = self.design.source, component.piece_list
+        source = self.design.source
+        pieces = component.piece_list
         others = (it.piece_list for it in self.design.components.values() if it is not component)
         if not pieces or any(it and it.sheet.file == pieces.sheet.file for it in others):
             return False

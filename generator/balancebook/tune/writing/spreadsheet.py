@@ -24,11 +24,13 @@ def with_values(component: Component, data: bytes, values: Mapping[Cell, Label])
         or any(it.field not in pieces.columns for it in values)
     ):
         return None
-    sheet, texts = pieces.sheet, {}
+    sheet = pieces.sheet
+    texts = {}
     expected = [dict(entry.fields) for entry in pieces.entries]
     for cell, value in values.items():
         for position in cell.positions:
-            row, column = sheet.rows[position], pieces.columns[cell.field]
+            row = sheet.rows[position]
+            column = pieces.columns[cell.field]
             texts[row.line, column] = _text(
                 cell.holding(value), row.cell(column), sheet.decimal_mark
             )

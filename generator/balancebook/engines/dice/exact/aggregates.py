@@ -21,7 +21,7 @@ from balancebook.engines.dice.planning.steps import ONE, WHOLE, Aggregate
 from balancebook.engines.dice.script import Script
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import Missing, Pool
-from balancebook.language.reducers import Streak
+from balancebook.language.operations.reducers import Streak
 
 Counts = list[tuple[int, int]]  # each bucket that a hand has pieces from, and how many
 # From the folds' final states and the packed total to one aggregate's value.
@@ -36,7 +36,8 @@ def read(buckets: Buckets, aggregate: Aggregate, kept: int, counts: Counts, orig
     if aggregate.reducer == ONE:
         return items[counts[0][0]]
     if aggregate.top_k:
-        ranks, best = buckets.ranks[aggregate], []
+        ranks = buckets.ranks[aggregate]
+        best = []
         if failed := [ranks[bucket] for bucket, _ in counts if isinstance(ranks[bucket], Missing)]:
             return failed[0]
         for bucket, count in sorted(
@@ -45,7 +46,8 @@ def read(buckets: Buckets, aggregate: Aggregate, kept: int, counts: Counts, orig
             if kept > 0:
                 best.append((bucket, min(count, kept)))
             kept -= count
-        counts, origin = best, object()
+        counts = best
+        origin = object()
     if all(type(items[bucket]) is int for bucket, _ in counts):
         if aggregate.is_sum:
             return sum(items[bucket] * count for bucket, count in counts)
@@ -77,15 +79,19 @@ class AggregateCounter:
         script: Script,
     ) -> None:
         self.script = script
-        self.buckets, self.hand_counter = buckets, HandCounter(copies, sizes, is_deal, budget)
+        self.buckets = buckets
+        self.hand_counter = HandCounter(copies, sizes, is_deal, budget)
         self._decoders: list[_Decoder] = []
         self._counters: dict[object, Callable[[int], Counts]] = {}
-        self._place, self._cost = 1, 1.0
+        self._place = 1
+        self._cost = 1.0
 
     def add(self, hands: tuple[int, ...], aggregate: Aggregate, kept: int, origin: object) -> None:
         size = sum(self.hand_counter.sizes[hand] for hand in hands)
-        items, buckets = self.buckets.items[aggregate], self.buckets
-        window, is_windowed = (0, size), aggregate.top_k is None or buckets.high_first is not None
+        items = self.buckets.items[aggregate]
+        buckets = self.buckets
+        window = (0, size)
+        is_windowed = aggregate.top_k is None or buckets.high_first is not None
         if aggregate.top_k and is_windowed:
             first = aggregate.top_k.high_first == buckets.high_first
             window = (0, min(kept, size)) if first else (max(size - kept, 0), size)
@@ -111,7 +117,8 @@ class AggregateCounter:
             )
 
     def _add_fold(self, hands: tuple[int, ...], fold: _Fold, sees_gaps: bool = False) -> None:
-        place, finish = len(self.hand_counter.fold_terms), fold[2]
+        place = len(self.hand_counter.fold_terms)
+        finish = fold[2]
         self.hand_counter.fold_terms.append(FoldTerm(hands, *fold[:2], sees_gaps))
         self._decoders.append(lambda folds, _: finish(folds[place]))
 
@@ -145,7 +152,8 @@ class AggregateCounter:
         self, hands: tuple[int, ...], window: tuple[int, int], gains: list[int], base: int
     ) -> int:
         """Reserve a digit of this base in the packed total, and return its place value."""
-        place, self._place = self._place, self._place * base
+        place = self._place
+        self._place = self._place * base
         self.hand_counter.sum_terms += [
             SumTerm(it, window, [gain * place for gain in gains]) for it in hands
         ]
@@ -154,12 +162,14 @@ class AggregateCounter:
     def _sum(
         self, hands: tuple[int, ...], window: tuple[int, int], items: Sequence[Any]
     ) -> _Decoder:
-        least, pieces = min(items), window[1] - window[0]
+        least = min(items)
+        pieces = window[1] - window[0]
         above = [item - least for item in items]
         is_whole = all(type(item) is int for item in items)
         step = (gcd(*above) or 1) if is_whole else common_step(list(map(Fraction, above)))
         gains = [int(gain // step) for gain in above]
-        base, floor = max(gains) * pieces + 1, least * pieces
+        base = max(gains) * pieces + 1
+        floor = least * pieces
         place = self._digits(hands, window, gains, base)
         if is_whole:
             return lambda _, total: total // place % base * step + floor
@@ -167,7 +177,8 @@ class AggregateCounter:
 
     def _expect_hands(self, pieces: int) -> None:
         hand_counter = self.hand_counter
-        buckets, pieces = sum(map(bool, hand_counter.copies)), min(pieces, 50)
+        buckets = sum(map(bool, hand_counter.copies))
+        pieces = min(pieces, 50)
         if not hand_counter.is_deal:
             hand_counter.budget.expect(5 * comb(max(buckets + pieces - 1, 0), pieces))
         elif pieces == max(hand_counter.sizes):
@@ -175,7 +186,8 @@ class AggregateCounter:
 
     def _counter(self, hands: tuple[int, ...], window: tuple[int, int]) -> Callable[[int], Counts]:
         if (hands, window) not in self._counters:
-            width, buckets = max(1, (window[1] - window[0]).bit_length()), len(self.buckets.copies)
+            width = max(1, (window[1] - window[0]).bit_length())
+            buckets = len(self.buckets.copies)
             self._expect_hands(window[1] - window[0])
             self.hand_counter.budget.spend(buckets * buckets * width / 1_000)
             base = 1 << width * buckets
@@ -184,7 +196,8 @@ class AggregateCounter:
             )
 
             def counts(total: int) -> Counts:
-                digits, found = total // place % base, []
+                digits = total // place % base
+                found = []
                 while digits:
                     bucket = (digits.bit_length() - 1) // width
                     found.append((bucket, digits >> bucket * width))

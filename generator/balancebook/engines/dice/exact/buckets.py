@@ -19,10 +19,11 @@ from balancebook.engines.dice.planning.steps import (
     Tally,
 )
 from balancebook.engines.dice.script import Script
-from balancebook.language import arithmetic, filters, groups, objects, pools, syntax
+from balancebook.language import objects, syntax
 from balancebook.language.functions import JOIN_DRAWN, traits_of
 from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
-from balancebook.language.reducers import Reducer, Streak
+from balancebook.language.operations import arithmetic, filters, groups, pools
+from balancebook.language.operations.reducers import Reducer, Streak
 from balancebook.language.syntax import Node
 
 # Pieces are ranked by their number, as `max` compares them.
@@ -48,7 +49,8 @@ class Bucketer:
     """Buckets a pool. It keeps apart whole pieces that differ in a field that some step reads."""
 
     def __init__(self, script: Script, steps: Sequence[Step], budget: Budget) -> None:
-        self.script, self.budget = script, budget
+        self.script = script
+        self.budget = budget
         later = [node for tree in _later_trees(script, steps) for node in syntax.walk(tree)]
         self.fields = {node.name for node in later if isinstance(node, syntax.Field)}
         self.fields |= {*map(objects.fold, self.fields), *map(objects.field_name, self.fields)}
@@ -93,7 +95,8 @@ class Bucketer:
             self.column(runs, it, it.top_k.rank, _RANKING, inputs) for it in kept if it.top_k
         ]
         rows = list(zip(*columns, strict=True)) if columns else [()] * len(runs)
-        order, high_first = list(range(len(rows))), _one_order(rows, aggregates, kept)
+        order = list(range(len(rows)))
+        high_first = _one_order(rows, aggregates, kept)
         if high_first is not None:
             order.sort(key=lambda n: rows[n][-1], reverse=high_first)
         elif (
@@ -110,7 +113,8 @@ class Bucketer:
         )
         keys = list(zip(rows, classes, strict=True)) if classes else rows
         members = _alike(keys, order, bool(keeps_order))
-        rows, copies = [rows[it[0]] for it in members], [n for _, n in runs]
+        rows = [rows[it[0]] for it in members]
+        copies = [n for _, n in runs]
         tables = list(zip(*rows, strict=True)) or [()] * len(columns)
         return Buckets(
             [copies[it[0]] if len(it) == 1 else sum([copies[n] for n in it]) for it in members],
@@ -138,7 +142,8 @@ class Bucketer:
             closure = Compiler(self.script, [PIECE.name, *inputs], self.budget).closure(item)
             self._closures[key] = closure, any(type(it) is syntax.Field for it in syntax.walk(item))
         look, reads_field = self._closures[key]
-        convert, others = self._converter(reducer), tuple(inputs.values())
+        convert = self._converter(reducer)
+        others = tuple(inputs.values())
         needs_pieces = self.compares_names or self.script.compares_pieces or reads_field
         # A projection such as `[piece]` hands the piece on to steps that may read its fields.
         needs_pieces |= reducer is None and bool(self.fields)
@@ -151,7 +156,8 @@ class Bucketer:
             with suppress(DesignError):  # the loop below finds which pieces it is for
                 return [convert(look((it, *others))) for it in numbers]
         is_a_number = not needs_pieces and not is_bare
-        column, mistakes = [], []
+        column = []
+        mistakes = []
         for piece, _ in runs:
             if aggregate.zero_fields and isinstance(piece, Piece):
                 piece = pools.with_fields(piece, aggregate.zero_fields)

@@ -12,16 +12,18 @@ from typing import Any
 from balancebook.core.spelling import is_same_text
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.script import Script
-from balancebook.language import arithmetic, syntax
+from balancebook.language import syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import AS_SCALAR, IS_SAME
 from balancebook.language.objects import Object, Piece, Pool
+from balancebook.language.operations import arithmetic
 from balancebook.language.syntax import Node, called
 
 Row = tuple[Any, ...]
 Closure = Callable[[Row], Any]
 
-_SURELY_SMALL, _SURELY_FEW_BITS = 10**100, 300
+_SURELY_SMALL = 10**100
+_SURELY_FEW_BITS = 300
 _COST_OF_THE_EVALUATOR = 10
 _ON_TWO: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -68,7 +70,9 @@ def picker(names: Sequence[str], wanted: Sequence[str]) -> Callable[[Row], Row]:
 
 class Compiler:
     def __init__(self, script: Script, names: Sequence[str], budget: Budget) -> None:
-        self.script, self.names, self.budget = script, names, budget
+        self.script = script
+        self.names = names
+        self.budget = budget
 
     def closure(self, node: Node) -> Closure:
         if self.script.is_fixed(node):
@@ -76,10 +80,8 @@ class Compiler:
             return lambda row: constant
         if isinstance(node, syntax.Name):
             return operator.itemgetter(self.names.index(node.name))
-        parts, slow_path = (
-            [self.closure(part) for part in syntax.children(node)],
-            self._slow_path(node),
-        )
+        parts = [self.closure(part) for part in syntax.children(node)]
+        slow_path = self._slow_path(node)
         match node:
             case syntax.Conditional() | syntax.Binary("and" | "or"):
                 return _branching(node, parts, slow_path)
@@ -138,10 +140,12 @@ class Compiler:
             return self.closure(
                 syntax.Binary("and", syntax.Comparison(signs[:1], operands[:2]), rest)
             )
-        (left, right), test = parts, arithmetic.ORDERS.get(signs[0])
+        (left, right) = parts
+        test = arithmetic.ORDERS.get(signs[0])
 
         def compare(row: Row) -> Any:
-            a, b = left(row), right(row)
+            a = left(row)
+            b = right(row)
             if test and type(a) is Piece and type(b) is int:
                 a = unboxed(value) if type(value := a.fields.get("value")) is Fraction else a
             if test and type(a) is int is type(b):
@@ -156,10 +160,13 @@ class Compiler:
 
 
 def _calculating(sign: str, parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
-    (left, right), operate, divides = parts, _ON_TWO[sign], sign in ("//", "%")
+    (left, right) = parts
+    operate = _ON_TWO[sign]
+    divides = sign in ("//", "%")
 
     def calculate(row: Row) -> Any:
-        a, b = left(row), right(row)
+        a = left(row)
+        b = right(row)
         if type(a) is int is type(b) and (b or not divides):
             if -_SURELY_SMALL < (result := operate(a, b)) < _SURELY_SMALL:
                 return result
@@ -172,7 +179,8 @@ def _raising(parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
     left, right = parts
 
     def power(row: Row) -> Any:
-        a, b = left(row), right(row)
+        a = left(row)
+        b = right(row)
         if type(a) is int is type(b) and a and 0 <= b * a.bit_length() < _SURELY_FEW_BITS:
             return a**b
         return slow_path(a, b)
@@ -181,7 +189,9 @@ def _raising(parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
 
 
 def _branching(node: Node, parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
-    first, second, last = parts[0], parts[1], parts[-1]
+    first = parts[0]
+    second = parts[1]
+    last = parts[-1]
     sign = node.operator if isinstance(node, syntax.Binary) else ""
 
     def branch(row: Row) -> Any:
@@ -214,7 +224,8 @@ def _field(name: str, owner: Closure, slow_path: Callable[..., Any]) -> Closure:
 def _of_one(node: Node, part: Closure, slow_path: Callable[..., Any]) -> Closure:
     on_a_tuple = _ON_A_TUPLE.get(called(node))
     is_count = called(node) == "count"
-    is_scalar, is_not = called(node) == AS_SCALAR, getattr(node, "operator", "") == "not"
+    is_scalar = called(node) == AS_SCALAR
+    is_not = getattr(node, "operator", "") == "not"
 
     def apply(row: Row) -> Any:
         kind = type(value := part(row))

@@ -35,7 +35,8 @@ class Plan:
             results.append(planner.result(line))
             return steps_for(planner, results), (results[-1], list(map(deck_name, planner.decks)))
 
-        self.script, self._inputs = script, inputs
+        self.script = script
+        self._inputs = inputs
         self.steps, (self._result, self._decks) = best_plan(script, dealt_at_once(script), plan)
 
     def ways(
@@ -55,10 +56,8 @@ def _plan_of(script: Script, line: str, inputs: tuple[str, ...]) -> Plan:
 
 
 def faces_of_trial(trial: Trial, budget: Budget) -> Die:
-    plan, inputs = (
-        _plan_of(trial.script, trial.line, trial.slots_in),
-        tuple(map(unboxed, trial.inputs)),
-    )
+    plan = _plan_of(trial.script, trial.line, trial.slots_in)
+    inputs = tuple(map(unboxed, trial.inputs))
     budget.spend(100)
 
     def die(ways: Ways, shorter: Die | None = None) -> Die:

@@ -18,9 +18,9 @@ from balancebook.engines.dice.exact.hands import two_bucket_ways
 from balancebook.engines.dice.planning.steps import ONE, WHOLE, Draw, Step
 from balancebook.engines.dice.script import Script, faces_of, too_few
 from balancebook.engines.dice.trial import Trial
-from balancebook.language import pools
 from balancebook.language.dice import Die
 from balancebook.language.objects import Missing, Object, Pool
+from balancebook.language.operations import pools
 from balancebook.language.syntax import Name, Node
 
 Outcomes = tuple[list[tuple[Row, int]], int]  # each row with its ways, and the total
@@ -61,7 +61,9 @@ class DrawContext:
 
 class DrawOutcomes:
     def __init__(self, draw: Draw, context: DrawContext) -> None:
-        self.draw, self.context, script = draw, context, context.script
+        self.draw = draw
+        self.context = context
+        script = context.script
         self.inputs = script.inputs_of(*draw.nodes)
         deals = [it for it in context.steps if isinstance(it, Draw) and it.deck]
         sharing = [it for it in deals if it.component == draw.component] if draw.deck else [draw]
@@ -165,7 +167,8 @@ class DrawOutcomes:
             return found
         if not self._only_adds_up or not 1 <= len(buckets.copies) <= 2:
             return {}
-        first, last = buckets.rows[0], buckets.rows[-1]
+        first = buckets.rows[0]
+        last = buckets.rows[-1]
         if any(type(it) is not int for it in first + last):
             return {}
         if first == last:
@@ -179,7 +182,8 @@ class DrawOutcomes:
         """The sums over a pool that was made and not drawn. Its pieces recur, so each is read once."""
         if not self._only_adds_up:
             return None
-        runs, bucketer = self._value(self.draw.component, known).runs, self.context.bucketer
+        runs = self._value(self.draw.component, known).runs
+        bucketer = self.context.bucketer
         inputs = {name: known[name] for name in self._bucket_inputs[1:]}
         self.context.budget.spend(3 + len(runs) * len(self._aggregates) * 0.3)
         sums = []
@@ -216,10 +220,12 @@ class DrawOutcomes:
             return [(list(enumerate(buckets.copies)), (), 1)]
         if not self.draw.deck:
             return [([(bucket, 1)], (), copies) for bucket, copies in enumerate(buckets.copies)]
-        whole, may_reshuffle = buckets.copies, self.context.may_reshuffle
+        whole = buckets.copies
+        may_reshuffle = self.context.may_reshuffle
         held = whole if part is None else buckets.copies_in(part)
         left, dealt = deck or (whole, None)
-        dealt, forced = dealt or [0] * len(left), {}
+        dealt = dealt or [0] * len(left)
+        forced = {}
         available = left if part is None else _still_in(held, whole, left)
         if size > sum(available):
             if not may_reshuffle:
@@ -233,9 +239,12 @@ class DrawOutcomes:
             size -= sum(forced.values())
         hands = []
         for taken, ways in self._possible_hands(buckets, available, size):
-            rest, out, counts = list(left), list(dealt), dict(forced)
+            rest = list(left)
+            out = list(dealt)
+            counts = dict(forced)
             for bucket, count in taken:
-                rest[bucket], out[bucket] = rest[bucket] - count, out[bucket] + count
+                rest[bucket] = rest[bucket] - count
+                out[bucket] = out[bucket] + count
                 counts[bucket] = counts.get(bucket, 0) + count
             after = tuple(rest), tuple(out) if may_reshuffle else None
             hands.append((sorted(counts.items()), (after,), ways))

@@ -17,7 +17,8 @@ from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, hold
 from balancebook.engines.dice.exact.draws import DrawContext, DrawOutcomes, Outcomes
 from balancebook.engines.dice.exact.tally import TallyOutcomes
 from balancebook.engines.dice.planning.steps import Assume, Compute, Draw, Step, Tally
-from balancebook.language import arithmetic, syntax
+from balancebook.language import syntax
+from balancebook.language.operations import arithmetic
 
 Ways = dict[Row, int]
 _Rows = list[tuple[Row, int]]
@@ -48,7 +49,8 @@ class Elimination:
         inputs: Sequence[str],
         results: Sequence[str],
     ) -> None:
-        self.table, self._stages = table, list[_Stage]()
+        self.table = table
+        self._stages = list[_Stage]()
         needs = [table.script.inputs_of(*step.nodes) for step in steps]
         last_use = {
             name: number for number, names in enumerate([*needs, results]) for name in names
@@ -85,7 +87,8 @@ class Elimination:
 
         def draw(rows: _Rows) -> Ways:
             if len(rows) == 1:
-                (row, _), outcomes = rows[0], drawing.outcomes(pick(rows[0][0]))[0]
+                (row, _) = rows[0]
+                outcomes = drawing.outcomes(pick(rows[0][0]))[0]
                 self.table.budget.spend(len(outcomes))
                 if keeps_only_outcomes:
                     return dict(outcomes)
@@ -108,7 +111,8 @@ class Elimination:
         """The results' values, with weights in proportion to their chances."""
         tables: dict[int, Ways] = {}
         for number, stage in enumerate(self._stages):
-            rows, sources = [(inputs, 1)], [tables.pop(source) for source in stage.sources]
+            rows = [(inputs, 1)]
+            sources = [tables.pop(source) for source in stage.sources]
             if stage.opposed_sign and all(type(row[0]) is int for it in sources for row in it):
                 combine = _extreme if stage.opposed_sign in ("min", "max") else _compared
                 tables[number] = combine(stage.opposed_sign, *sources)
@@ -134,7 +138,8 @@ def _each_case(
     outcomes: Callable[[Row], Outcomes], inputs: list[Row], budget: Budget
 ) -> dict[Row, Outcomes]:
     """A few cases, spread over the list, go first. They show early if the rest cannot be afforded."""
-    cases, before = list(dict.fromkeys(inputs)), budget.left
+    cases = list(dict.fromkeys(inputs))
+    before = budget.left
     sample = cases[:: 1 + len(cases) // _SAMPLE]
     found = {case: outcomes(case) for case in sample}
     budget.expect((before - budget.left) * (len(cases) / len(sample) - 1) / 2)
@@ -178,9 +183,11 @@ def _compared(sign: str, left: Ways, right: Ways) -> Ways:
     """Compare two independent numbers by cumulative sums, without listing every pair."""
     values = sorted(right)
     below = [0, *accumulate(right[value] for value in values)]
-    test, found = arithmetic.ORDERS[sign], [0, 0]
+    test = arithmetic.ORDERS[sign]
+    found = [0, 0]
     for value, weight in left.items():
-        less, no_more = below[bisect_left(values, value)], below[bisect_right(values, value)]
+        less = below[bisect_left(values, value)]
+        no_more = below[bisect_right(values, value)]
         for gap, ways in ((1, less), (0, no_more - less), (-1, below[-1] - no_more)):
             found[test(gap, 0)] += weight * ways
     return {(outcome,): ways for outcome, ways in enumerate(found) if ways}
@@ -191,9 +198,11 @@ def _extreme(name: str, left: Ways, right: Ways) -> Ways:
     found: Ways = {}
     ours = theirs = before = 0
     for value in sorted({*left, *right}, reverse=name == "min"):
-        ours, theirs = ours + left.get(value, 0), theirs + right.get(value, 0)
+        ours = ours + left.get(value, 0)
+        theirs = theirs + right.get(value, 0)
         if ours * theirs > before:
-            found[value], before = ours * theirs - before, ours * theirs
+            found[value] = ours * theirs - before
+            before = ours * theirs
     return found
 
 

@@ -9,10 +9,12 @@ from balancebook.engines.dice.exact.closures import Row
 from balancebook.engines.dice.exact.state_space import StateSpace
 from balancebook.engines.markov.solvers import NEGLIGIBLE
 
-_SAMPLE, _DEEPEST = 200, 30
+_SAMPLE = 200
+_DEEPEST = 30
 # A sample of a sample is more alike than the whole, so each depth's estimate falls further short.
 # These make up for it, as measured on decks whose states can be counted by formula.
-_SHORTFALL, _MOST_SHORTFALL = 1.4, 8
+_SHORTFALL = 1.4
+_MOST_SHORTFALL = 8
 _STEPS_TO_PRICE = 1_000
 
 
@@ -22,16 +24,23 @@ def is_too_large(space: StateSpace, states: int, budget: Budget) -> bool:
     It follows a sample of the states at each depth. How seldom their successors coincide gives
     Chao's estimate of the next depth's size. The seed is fixed, so any machine decides alike.
     """
-    rng, before, expanded = random.Random(0), budget.left, 0
+    rng = random.Random(0)
+    before = budget.left
+    expanded = 0
     level = {space.states[number]: 1.0 for number in space.chain.start}  # each with its chance
-    parents, seen = Counter(level), set(level)
-    size, total, with_ends, shortfall = float(len(level)), 0.0, 0.0, 1.0
+    parents = Counter(level)
+    seen = set(level)
+    size = float(len(level))
+    total = 0.0
+    with_ends = 0.0
+    shortfall = 1.0
     for _ in range(_DEEPEST):
         # A state with many parents is easily found, so the others are favoured.
         sample = heapq.nlargest(_SAMPLE, level, lambda it: rng.random() ** parents[it] ** 3)  # noqa: B023
         if len(sample) < len(level):
             shortfall = min(shortfall * _SHORTFALL, _MOST_SHORTFALL)
-        parents, chances = Counter[Row](), dict[Row, float]()
+        parents = Counter[Row]()
+        chances = dict[Row, float]()
         for state in sample:
             following, weights = space.successors(state)
             parents.update({it for it in following if it not in seen and not space.is_over(it)})

@@ -14,8 +14,9 @@ from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Compiler, as_object, holds, unboxed
 from balancebook.engines.dice.planning.steps import PIECE, Aggregate
 from balancebook.engines.dice.script import Script
-from balancebook.language import groups, syntax
+from balancebook.language import syntax
 from balancebook.language.objects import Missing, definite
+from balancebook.language.operations import groups
 
 # A group's size, total, low and high, with 0 for each that does not matter.
 Group = tuple[Any, ...]
@@ -29,8 +30,11 @@ class GroupSum:
         self, script: Script, aggregate: Aggregate, values: Sequence[Any], hand: int, budget: Budget
     ) -> None:
         assert aggregate.groups
-        size, gain = aggregate.groups.size, aggregate.groups.gain
-        self.values, self.budget, self.is_count = values, budget, aggregate.reducer == "count"
+        size = aggregate.groups.size
+        gain = aggregate.groups.gain
+        self.values = values
+        self.budget = budget
+        self.is_count = aggregate.reducer == "count"
         self.size = size and groups.group_size(script.value_of(size))
         self.most = min(self.size or hand, hand)
         read = {it.name for it in syntax.walk(gain) if isinstance(it, syntax.Field)}
@@ -39,11 +43,9 @@ class GroupSum:
         numbers = [it for it in values if not isinstance(it, Missing)]
         self.reach = self.most * max(map(abs, numbers), default=0)
         self.closure = Compiler(script, [PIECE.name], budget).closure(gain)
-        self.gain, self.can_gain, self.moves = (
-            cache(self._gain),
-            cache(self._can_gain),
-            cache(self._moves),
-        )
+        self.gain = cache(self._gain)
+        self.can_gain = cache(self._can_gain)
+        self.moves = cache(self._moves)
 
     def _gain(self, group: Group) -> Any:
         if self.size and group[0] != self.size:
@@ -57,9 +59,11 @@ class GroupSum:
 
     def _grown(self, group: Group | None, bucket: int, more: int) -> Group | None:
         """None if no hand could hold it."""
-        value, reads = self.values[bucket], self.reads
+        value = self.values[bucket]
+        reads = self.reads
         size, total, low, high = group or (0, 0, value, value)
-        size, total = size + more * reads[0], total + more * value * reads[1]
+        size = size + more * reads[0]
+        total = total + more * value * reads[1]
         if size > self.most or abs(total) > self.reach:
             return None
         return size, total, min(low, value) if reads[2] else 0, max(high, value) if reads[3] else 0
@@ -79,7 +83,8 @@ class GroupSum:
         self, group: Group | None, bucket: int, copies: int
     ) -> tuple[Any, list[tuple[Group, int]]]:
         """What one such group adds with these pieces, and the groups that it leaves begun."""
-        gained, begun = 0, [(group, 1)] if group else []
+        gained = 0
+        begun = [(group, 1)] if group else []
         for more in range(1, copies + 1):
             if grown := self._grown(group, bucket, more):
                 if isinstance(gain := self.gain(grown), Missing):

@@ -14,7 +14,8 @@ from balancebook.engines.budget import Budget
 _DENSEST_POLYNOMIAL = 1_000_000
 _MOST_PACKED = 200
 # Totals are kept as digits if that takes at most so many bits, and so many digits for each bucket and piece.
-_DENSEST_BITS, _DENSITY = 100_000, 20
+_DENSEST_BITS = 100_000
+_DENSITY = 20
 
 
 class SumTerm(NamedTuple):
@@ -103,7 +104,8 @@ class HandCounter:
             self.budget.spend(len(shares) * (1 + sums.bit_length() * (width + 100) / 500_000))
             for count, ways in shares:
                 by_used[used + count] += sums * ways << (gains[used + count] - gains[used]) * width
-        sums, mask = by_used[read], (1 << width) - 1
+        sums = by_used[read]
+        mask = (1 << width) - 1
         totals = range(sums.bit_length() // width + 1)
         return {total: ways for total in totals if (ways := sums >> total * width & mask)}
 
@@ -111,13 +113,15 @@ class HandCounter:
         self, read: int, by_used: Sequence[object]
     ) -> Iterator[tuple[int, list[int], list[tuple[int, int]]]]:
         """For each bucket and each number of pieces that a hand has by then: the gains and the shares."""
-        (size,), later = self.sizes, sum(self.copies)
+        (size,) = self.sizes
+        later = sum(self.copies)
         for bucket, copies in enumerate(self.copies if read else ()):
             later -= copies
             # What the first so many places would gain, if this bucket filled them.
             gains = [0] * (read + 1)
             for term in self.sum_terms:
-                (first, last), gain = term.window, term.gains[bucket]
+                (first, last) = term.window
+                gain = term.gains[bucket]
                 for used in range(first + 1, read + 1) if gain else ():
                     gains[used] += gain * ((used if used < last else last) - first)
             # Fuller hands go first, so that none takes from this bucket twice.
@@ -138,7 +142,9 @@ class HandCounter:
         if not later:
             return [(unread, copies**room)]
         # The hand ends in every way but those that take fewer, which Horner's rule adds up.
-        shares, ways, fewer = [], 1, 1
+        shares = []
+        ways = 1
+        fewer = 1
         for count in range(1, unread):
             ways = ways * (copies * (room - count + 1)) // count
             shares.append((count, ways))
@@ -151,16 +157,20 @@ class HandCounter:
 
         That is a generating polynomial. For dice it is exponential, scaled to keep it whole.
         """
-        (size,), terms = self.sizes, self.fold_terms
+        (size,) = self.sizes
+        terms = self.fold_terms
         scale = 1 if self.is_deal else factorial(size)
         width = 1 + (sum(self.copies) ** size * scale).bit_length()
-        mask, term = (1 << width * (size + 1)) - 1, _together(terms)
-        states, fold = {term.start: scale}, term.fold
+        mask = (1 << width * (size + 1)) - 1
+        term = _together(terms)
+        states = {term.start: scale}
+        fold = term.fold
         for bucket, copies in enumerate(self.copies):
             most = min(size, copies) if self.is_deal else size
             self.budget.spend(len(states) * (most + 1) * (1 + len(terms) + width * size / 3_000))
             factors = [(n, copies - n + 1 if self.is_deal else copies) for n in range(1, most + 1)]
-            before, states = states, {}
+            before = states
+            states = {}
             known = states.get
             for state, ways in before.items():
                 after = fold(state, bucket, 0) if term.sees_gaps else state
@@ -177,7 +187,9 @@ class HandCounter:
         }
 
     def _take(self, state: Any, bucket: int, later: int) -> None:
-        (room, folds), sums, cost = state, self._states[state], self._cost
+        (room, folds) = state
+        sums = self._states[state]
+        cost = self._cost
         for taken, ways in self._choices(room, self.copies[bucket], later):
             gain = 0
             for sum_terms in self.sum_terms:
@@ -209,19 +221,23 @@ class HandCounter:
         for taken in product(*ranges):
             self.budget.spend(0.3)
             if fewest <= sum(taken) <= copies:
-                ways, left = 1, copies
+                ways = 1
+                left = copies
                 for count in taken:
-                    ways, left = ways * comb(left, count), left - count
+                    ways = ways * comb(left, count)
+                    left = left - count
                 yield taken, ways
 
     def _by_polynomial(self) -> dict[int, int]:
         """Sums of dice, as a power of one die's generating polynomial. Empty where that is slower."""
-        (size,), buckets = self.sizes, len(self.copies)
+        (size,) = self.sizes
+        buckets = len(self.copies)
         if size < 4 or buckets < 2 or any(it.window != (0, size) for it in self.sum_terms):
             return {}
         gains = [sum(it.gains[bucket] for it in self.sum_terms) for bucket in range(buckets)]
         if buckets == 2 and gains[0] != gains[1]:
-            (low, high), by_hits = gains, two_bucket_ways(self.copies, size, False, self.budget)
+            (low, high) = gains
+            by_hits = two_bucket_ways(self.copies, size, False, self.budget)
             return {low * (size - n) + high * n: ways for n, ways in enumerate(by_hits) if ways}
         length = max(gains) * size + 1
         if length > min(_DENSEST_POLYNOMIAL, 10 * comb(min(size, 50) + buckets - 1, min(size, 50))):

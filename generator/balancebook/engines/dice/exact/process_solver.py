@@ -38,7 +38,8 @@ from balancebook.engines.markov.stationary import edge_frequencies, steady_part
 
 T = TypeVar("T")
 
-_FIRST_LOOK, _GLANCE = 20_000, 2_000
+_FIRST_LOOK = 20_000
+_GLANCE = 2_000
 # A cut-off tail may be much of an event that is rarer than this.
 _RAREST_GIVEN = 1e-8
 _SOONER = 1e-12
@@ -53,12 +54,16 @@ class ProcessSolution:
     def __init__(
         self, process: Process, states: int, budget: Budget, uses_short_tail: bool = False
     ) -> None:
-        self.process, self._states, self._budget = process, states, budget.left
-        self._uses_short_tail, self._totals = uses_short_tail, dict[object, tuple[int, Any]]()
+        self.process = process
+        self._states = states
+        self._budget = budget.left
+        self._uses_short_tail = uses_short_tail
+        self._totals = dict[object, tuple[int, Any]]()
         self._arriving: dict[type, list[Any]] = {}
         self.space = StateSpace(process, budget, uses_short_tail)
         if (counters := process.counters()) and not self._is_small():
-            plain, self.space = self.space, StateSpace(process, budget, uses_short_tail, counters)
+            plain = self.space
+            self.space = StateSpace(process, budget, uses_short_tail, counters)
             self._explore(budget)
             gains = (
                 it
@@ -84,7 +89,8 @@ class ProcessSolution:
         return chain.is_complete
 
     def _explore(self, budget: Budget) -> None:
-        chain, most = self.chain, _FIRST_LOOK
+        chain = self.chain
+        most = _FIRST_LOOK
         if self.process.decks and not self.process.reshuffle:
             self.space.explore(_GLANCE)
             with suppress(DesignError):  # it is reported when its state is expanded
@@ -172,7 +178,8 @@ class ProcessSolution:
 
     def steps_given(self) -> Distribution | Value:
         """The length of the plays in which `given` holds."""
-        ends, line = self.chain.ends, self.process.given
+        ends = self.chain.ends
+        line = self.process.given
         found = [self.space.asked_at(state, line) for state in ends]
         shares = [
             Fraction(

@@ -13,9 +13,10 @@ from balancebook.engines.dice.exact.closures import Compiler, as_object, holds, 
 from balancebook.engines.dice.planning.projections import parts_read_whole
 from balancebook.engines.dice.planning.steps import PIECE
 from balancebook.engines.dice.script import Script
-from balancebook.language import groups, pools, syntax
+from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, reducer_of, traits_of
 from balancebook.language.objects import Missing, NoValue, Pool
+from balancebook.language.operations import groups, pools
 from balancebook.language.syntax import Name, Node, called
 
 Slice = list[tuple[Any, int]]
@@ -41,7 +42,8 @@ def are_whole(pieces: Slice) -> bool:
 def _without(pieces: Slice, removed: Slice) -> Slice:
     if not (are_whole(pieces) and are_whole(removed)):
         return as_slice(FUNCTIONS["without"].run(as_pool(pieces), as_pool(removed)))
-    wanted, found = _copies_by_item(removed), []
+    wanted = _copies_by_item(removed)
+    found = []
     for item, n in pieces:
         taken = min(n, wanted.get(item, 0))
         wanted[item] = wanted.get(item, 0) - taken
@@ -102,7 +104,9 @@ _ON_WHOLE_NUMBERS: dict[str, Callable[[Slice], int]] = {
 class SliceCompiler:
     def __init__(self, script: Script, sliced: Collection[str], budget: Budget) -> None:
         """`sliced` are the names of the tally's sources and stages."""
-        self.script, self.sliced, self.budget = script, set(sliced), budget
+        self.script = script
+        self.sliced = set(sliced)
+        self.budget = budget
 
     def _is_sliced(self, node: Node) -> bool:
         return not self.sliced.isdisjoint(syntax.names_in(node))
@@ -115,8 +119,10 @@ class SliceCompiler:
             return lambda values: values[node.name]
         if (source := self._only_pool_in(node)) and source is not node:
             return self._chain(node, source)
-        function, children = called(node), syntax.children(node)
-        parts, are_sliced = list(map(self.reader, children)), list(map(self._is_sliced, children))
+        function = called(node)
+        children = syntax.children(node)
+        parts = list(map(self.reader, children))
+        are_sliced = list(map(self._is_sliced, children))
         if function == "join":
             parts = [
                 it if is_sliced else _one(it)
@@ -156,11 +162,13 @@ class SliceCompiler:
         places = [n for n, is_sliced in enumerate(are_sliced) if is_sliced]
 
         def mapped(values: dict[str, Any]) -> Slice:
-            row, found = [part(values) for part in parts], []
+            row = [part(values) for part in parts]
+            found = []
             for runs in zip(*[row[n] for n in places], strict=True):
                 copies = runs[0][1]
                 for place, (item, n) in zip(places, runs, strict=True):
-                    row[place], copies = item, min(copies, n)
+                    row[place] = item
+                    copies = min(copies, n)
                 try:
                     found.append((closure(tuple(row)) if copies else 0, copies))
                 except NoValue as failure:
@@ -209,7 +217,8 @@ def _one(reader: Reader) -> Reader:
 
 
 def _reducing(function: str, part: Reader) -> Reader:
-    quick, plain = _ON_WHOLE_NUMBERS[function], FUNCTIONS[function].run
+    quick = _ON_WHOLE_NUMBERS[function]
+    plain = FUNCTIONS[function].run
 
     def reduce(values: dict[str, Any]) -> Any:
         pieces = part(values)

@@ -10,8 +10,8 @@ from balancebook.core.errors import refuse
 from balancebook.engines.dice.exact.closures import as_object, unboxed
 from balancebook.engines.dice.exact.slices import Slice
 from balancebook.engines.dice.planning.steps import Stage
-from balancebook.language import arithmetic, groups
 from balancebook.language.objects import definite
+from balancebook.language.operations import arithmetic, groups
 
 # The outcome after the last, which has no pieces.
 END = object()
@@ -47,7 +47,8 @@ def _runs(
     open_rows: frozenset[Any], pieces: Slice, outcome: Any, high_first: bool
 ) -> tuple[frozenset[Any], Slice]:
     """A run is given out once the outcomes have passed the number that would lengthen it."""
-    still_open, ended = set[Any](), []
+    still_open = set[Any]()
+    ended = []
     for low, size in groups.rows_of({*open_rows, *(_number(it) for it, n in pieces if n)}):
         if outcome is not END and (
             outcome is None or (low - 1 < outcome if high_first else low + size > outcome)
@@ -68,7 +69,8 @@ def _compared(
         )
         raise refuse(message, "take the same number from each")
     earlier = inf if high_first else -inf
-    left, right = [earlier] * lead, [earlier] * -lead
+    left = [earlier] * lead
+    right = [earlier] * -lead
     for side, pieces in zip((left, right), given, strict=True):
         for item, n in pieces:
             side += [_number(item)] * n

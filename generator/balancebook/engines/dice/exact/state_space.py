@@ -37,7 +37,8 @@ class StateSpace:
         uses_short_tail: bool = False,
         counters: Sequence[str] = (),
     ) -> None:
-        self.process, self.counters = process, counters
+        self.process = process
+        self.counters = counters
         self.names = [name for name in process.live_names if name not in counters]
         self._values = len(self.names)
         self._prepare(budget, uses_short_tail)
@@ -94,12 +95,14 @@ class StateSpace:
         return [step for steps, _ in parts for step in steps], (parts, list(decks))
 
     def _prepare(self, budget: Budget, uses_short_tail: bool) -> None:
-        process, script = self.process, self.process.script
+        process = self.process
+        script = self.process.script
         steps, (parts, decks) = best_plan(script, (), self._plan)
         self.context = DrawContext(script, steps, budget, uses_short_tail, bool(process.reshuffle))
         slots = [process.slots[name] for name in self.names]
         inputs = [*slots, *decks, *(process.slots[name] for name in self.counters)]
-        self._width, self._other_decks = len(inputs), (None,) * (len(decks) - len(process.decks))
+        self._width = len(inputs)
+        self._other_decks = (None,) * (len(decks) - len(process.decks))
         self._spare = self._other_decks + (0,) * len(self.counters)
         self._starting, self._stepping, *asking = (
             Transitions(self.context, steps, inputs, names) for steps, names in parts
@@ -129,12 +132,16 @@ class StateSpace:
 
     def explore(self, most: int) -> None:
         """Expand states until this many have been expanded in all, or none is left."""
-        process, states, numbers = self.process, self.states, self._numbers
+        process = self.process
+        states = self.states
+        numbers = self._numbers
         is_plain = not (self._label_size or process.decks or process.reshuffle)
         for number in range(len(self.chain.totals), most):
             if number == len(states):
                 return
-            state, depth, total = states[number], self.chain.depths[number] + 1, 0
+            state = states[number]
+            depth = self.chain.depths[number] + 1
+            total = 0
             try:
                 if self.is_over(state):
                     self.chain.ends.append(number)

@@ -19,8 +19,9 @@ from balancebook.engines.dice.exact.draws import DrawContext, Outcomes
 from balancebook.engines.dice.exact.slices import SliceCompiler, as_pool
 from balancebook.engines.dice.planning.steps import PIECE, Source, Stage, Tally, Total
 from balancebook.engines.dice.script import faces_of
-from balancebook.language import pools, syntax
+from balancebook.language import syntax
 from balancebook.language.objects import Missing, NoValue, Object, definite
+from balancebook.language.operations import pools
 
 # For each way to combine: the operation, and its starting value.
 _COMBINING: dict[str, tuple[Callable[[Any, Any], Any], Any]] = {
@@ -48,7 +49,9 @@ class _Cell(NamedTuple):
 
 class TallyOutcomes:
     def __init__(self, tally: Tally, context: DrawContext) -> None:
-        self.tally, self.context, self.inputs = tally, context, tally.inputs
+        self.tally = tally
+        self.context = context
+        self.inputs = tally.inputs
         self.outcomes = cache(self._outcomes)
         sliced = [*(it.name for it in tally.sources), *(it.name for it in tally.stages)]
         reader = SliceCompiler(context.script, sliced, context.budget).reader
@@ -63,8 +66,13 @@ class TallyOutcomes:
 
 class _Count:
     def __init__(self, plan: TallyOutcomes, known: dict[str, Any]) -> None:
-        tally, context, self.plan = plan.tally, plan.context, plan
-        self.tally, self.context, self.known, self.budget = tally, context, known, context.budget
+        tally = plan.tally
+        context = plan.context
+        self.plan = plan
+        self.tally = tally
+        self.context = context
+        self.known = known
+        self.budget = context.budget
         self.values = dict(known)
         self._choosers: dict[object, Callable[[Rooms], list[Choice]]] = {}
         self.totals = list(tally.totals.values())
@@ -151,11 +159,13 @@ class _Count:
         last = {cell.source: cell for _, cells in outcomes for cell in cells}
         for outcome, cells in outcomes:
             choices = self._chooser(cells, last)
-            before, states = states, {}
+            before = states
+            states = {}
             for carried, by_rooms in before.items():
                 effects: dict[Row, tuple[dict[Rooms, dict[Any, int]], Any]] = {}
                 for rooms, sofar in by_rooms.items():
-                    possible, pairs = choices(rooms), sofar.items()
+                    possible = choices(rooms)
+                    pairs = sofar.items()
                     self.budget.spend(len(possible) * (0.7 + len(sofar) * len(starts) * 0.4))
                     for counts, left, ways in possible:
                         if (effect := effects.get(counts)) is None:
@@ -193,16 +203,20 @@ class _Count:
     def _choices(self, cells: list[_Cell], rooms: Rooms, last: dict[int, _Cell]) -> list[Choice]:
         choices: list[Choice] = [((), rooms, 1)]
         for position, cell in enumerate(cells):
-            source, at = self.tally.sources[cell.source], cell.source
+            source = self.tally.sources[cell.source]
+            at = cell.source
             if source.size is None:
                 choices = [((*counts, cell.copies), left, ways) for counts, left, ways in choices]
                 continue
             rivals = [
                 n for n in range(position) if source.is_deal and cells[n].bucket == cell.bucket
             ]
-            before, choices = choices, []
+            before = choices
+            choices = []
             for counts, left, ways in before:
-                room, head, tail = left[at], left[:at], left[at + 1 :]
+                room = left[at]
+                head = left[:at]
+                tail = left[at + 1 :]
                 copies = cell.copies - sum([counts[n] for n in rivals]) if rivals else cell.copies
                 most = min(room, copies) if source.is_deal else room
                 for n in range(room if last[at] is cell else 0, most + 1):
@@ -216,7 +230,8 @@ class _Count:
     ) -> tuple[Row, Row]:
         """What is carried on, and what each total gains, given this outcome's pieces."""
         self.budget.spend(self.plan.cost)
-        tally, values = self.tally, self.values
+        tally = self.tally
+        values = self.values
         slices: list[list[tuple[Any, int]]] = [[] for _ in tally.sources]
         for cell, n in zip(cells, counts, strict=True):
             slices[cell.source].append((cell.item, n))

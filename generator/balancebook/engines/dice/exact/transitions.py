@@ -26,7 +26,8 @@ class Transitions:
         inputs: Sequence[str],
         results: Sequence[str],
     ) -> None:
-        script, self.budget = context.script, context.budget
+        script = context.script
+        self.budget = context.budget
         needs = {it: set(script.inputs_of(*it.nodes)) for it in steps}
         random_steps = _random_steps(steps, needs, script)
         random_names = [name for step in random_steps for name in step.names]
@@ -54,7 +55,8 @@ class Transitions:
         )
         self._cost = 0.8 + sum(cost_of(step.tree) for step in after)
         self._elimination = Elimination(context, random_steps, given, used)
-        self._given, self._results = picker(names, given), picker(names, results)
+        self._given = picker(names, given)
+        self._results = picker(names, results)
         self._outcomes: dict[Row, tuple[list[Row], list[int]]] = {}
 
     def __call__(self, row: Row) -> tuple[list[Row], list[int]]:

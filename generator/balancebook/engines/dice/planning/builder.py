@@ -24,12 +24,13 @@ from balancebook.engines.dice.planning.steps import (
     TopK,
 )
 from balancebook.engines.dice.script import Script
-from balancebook.language import syntax, types
+from balancebook.language import syntax
+from balancebook.language.checking import types
 from balancebook.language.functions import (
     IS_SAME,
     JOIN_DRAWN,
 )
-from balancebook.language.groups import FIELDS
+from balancebook.language.operations.groups import FIELDS
 from balancebook.language.syntax import Binary, Constant, Name, Node, call
 
 _ZERO = Constant(Fraction(0))
@@ -39,7 +40,8 @@ class StepBuilder:
     """The steps so far, and what each depends on. Equal work shares one step or aggregate."""
 
     def __init__(self, script: Script, dealt_at_once: Collection[Node] = ()) -> None:
-        self.script, self.dealt_at_once = script, dealt_at_once
+        self.script = script
+        self.dealt_at_once = dealt_at_once
         self.step_for: dict[str, Step] = {}  # the step that gives each name
         self.draws: list[Draw] = []
         self.random: set[str] = set()
@@ -66,7 +68,8 @@ class StepBuilder:
 
     def _register(self, step: Step, is_random: bool, result: types.Type) -> Name:
         name = f"step {len(self.step_for)}"
-        self.step_for[name], self.script.types[name] = step, result
+        self.step_for[name] = step
+        self.script.types[name] = result
         if is_random:
             self.random.add(name)
         return Name(name)
@@ -120,7 +123,8 @@ class StepBuilder:
         ):
             hand, groups = self._grouped[projection.draw]
             projection, groups = hand, replace(groups, gain=projection.item)
-        draw, top_k = projection.draw, projection.top_k
+        draw = projection.draw
+        top_k = projection.top_k
         asked = Aggregate(
             reducer, projection.item, top_k, projection.zero_fields, other_hands, groups
         )
@@ -132,7 +136,8 @@ class StepBuilder:
         elif reducer == WHOLE:
             result = types.holding(types.POOL, [self._item_type(projection)])
         own = [it for it in self.script.inputs_of(*asked.nodes) if self._depends_on(Name(it), draw)]
-        name, aggregate = self._register(draw, True, result), asked
+        name = self._register(draw, True, result)
+        aggregate = asked
         if own:
             item, *others = (self._assuming(own, it) for it in asked.nodes)
             top_k = top_k and TopK(top_k.high_first, others[1], others[0])
@@ -149,9 +154,11 @@ class StepBuilder:
 
     def _check_of(self, target: Name, stand_in: Name) -> Node:
         """Whether the stand-in is right. For an extreme, pieces need only be above, at or below it."""
-        draw, script = self.step_for[target.name], self.script
+        draw = self.step_for[target.name]
+        script = self.script
         if isinstance(draw, Draw) and not draw.guard and self._can_vary(draw, stand_in):
-            size, found = draw.hands[0].size, draw.hands[0].aggregates.get(target.name)
+            size = draw.hands[0].size
+            found = draw.hands[0].aggregates.get(target.name)
             has_pieces = size is not None and script.is_fixed(size) and script.value_of(size) != 0
             if found in (Aggregate("min"), Aggregate("max")) and found and has_pieces:
                 above, below = (syntax.Comparison((sign,), (PIECE, stand_in)) for sign in "><")

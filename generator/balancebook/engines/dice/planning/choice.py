@@ -10,7 +10,7 @@ from balancebook.engines.dice.planning.projections import Projection
 from balancebook.engines.dice.planning.steps import WHOLE, Assume, Draw, NoTally, Step
 from balancebook.engines.dice.planning.tallies import TallyPlanner
 from balancebook.engines.dice.script import Script
-from balancebook.language import pools
+from balancebook.language.operations import pools
 from balancebook.language.syntax import Node
 
 T = TypeVar("T")
@@ -18,7 +18,8 @@ T = TypeVar("T")
 Planning = Callable[[Planner], tuple[list[Step], T]]
 
 # Guesses for what is not constant.
-_USUAL_FACES, _USUAL_SIZE = 16, 3
+_USUAL_FACES = 16
+_USUAL_SIZE = 3
 _FEW_HANDS = 12
 
 

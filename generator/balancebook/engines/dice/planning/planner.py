@@ -25,7 +25,8 @@ from balancebook.engines.dice.planning.steps import (
     TopK,
 )
 from balancebook.engines.dice.script import Script
-from balancebook.language import syntax, types
+from balancebook.language import syntax
+from balancebook.language.checking import types
 from balancebook.language.dice import Again
 from balancebook.language.functions import (
     DEAL_AMONG,
@@ -40,11 +41,12 @@ from balancebook.language.functions import (
     traits_of,
 )
 from balancebook.language.objects import Piece, Pool
-from balancebook.language.reducers import Reducer
+from balancebook.language.operations.reducers import Reducer
 from balancebook.language.syntax import Binary, Constant, Name, Node, call, called, is_branching
 
 _LARGEST_ITEM = 100
-_ZERO, _ONE = Constant(Fraction(0)), Constant(Fraction(1))
+_ZERO = Constant(Fraction(0))
+_ONE = Constant(Fraction(1))
 _FACE_COUNTS = (syntax.Field(PIECE, "stops"), syntax.Field(PIECE, "extra"))
 
 
@@ -161,7 +163,8 @@ class Planner(StepBuilder):
         return [Binary("and", guard, it) if guard else it for it in conditions]
 
     def _roll_or_deal(self, node: Node, parts: list[Lowered], guard: Node | None) -> Lowered:
-        script, (component, *size) = self.script, map(self._materialise, parts)
+        script = self.script
+        (component, *size) = map(self._materialise, parts)
         if "again" not in script.type_of(component).shapes:
             return self._draw((id(node), 0), is_deal(node), component, size, guard)
         die, dice = (self._named_step(it, guard) for it in (component, size[0] if size else _ONE))
@@ -343,7 +346,8 @@ class Planner(StepBuilder):
         )
 
     def _sort(self, name: str, parts: list[Lowered], guard: Node | None) -> Lowered | None:
-        pool, count = parts[0], self._named_step(self._materialise(parts[1]), guard)
+        pool = parts[0]
+        count = self._named_step(self._materialise(parts[1]), guard)
         if not isinstance(pool, Drawn):
             return None
         if any(it.top_k or it.keep or self._depends_on(count, it.draw) for it in pool.projections):

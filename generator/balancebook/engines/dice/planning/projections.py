@@ -60,7 +60,8 @@ def project(node: Node, parts: Sequence[Node | Drawn]) -> Drawn | None:
         zero_fields = first.zero_fields.union(*(part.projections[n].zero_fields for part in drawn))
         keep = [it for part in drawn for it in part.projections[n].keep]
         if syntax.called(node) == "only":
-            item, keep = items[0], [*keep, syntax.call("count", items[1])]
+            item = items[0]
+            keep = [*keep, syntax.call("count", items[1])]
         else:
             item = syntax.with_children(node, items)
         projections.append(

@@ -9,8 +9,9 @@ from balancebook.engines.dice.planning.planner import Planner
 from balancebook.engines.dice.planning.steps import Assume, Draw, Hand, NoTally, Step, Tally
 from balancebook.engines.dice.planning.tallies import merged
 from balancebook.engines.dice.script import Script, too_few
-from balancebook.language import pools, syntax
+from balancebook.language import syntax
 from balancebook.language.functions import LEFT_IN, is_deal
+from balancebook.language.operations import pools
 from balancebook.language.syntax import Node
 
 
@@ -56,7 +57,8 @@ def _trimmed_draws(planner: Planner, needed: set[str]) -> dict[Step, Step]:
     for draw in planner.draws:
         if draw in trimmed:
             continue
-        together, is_at_once = [draw], _is_at_once(planner, draw)
+        together = [draw]
+        is_at_once = _is_at_once(planner, draw)
         if is_at_once:
             together = [it for it in planner.draws if it.is_deal and it.component == draw.component]
         hands = [
@@ -87,7 +89,8 @@ def _merged_tallies(planner: Planner, needed: set[str]) -> dict[Step, Step]:
             pieces: set[object] = {it.component if it.is_deal else it.name for it in step.sources}
             for other in [it for it in groups if not it[1].isdisjoint(pieces)]:
                 groups.remove(other)
-                tallies, pieces = other[0] + tallies, other[1] | pieces
+                tallies = other[0] + tallies
+                pieces = other[1] | pieces
             groups.append((tallies, pieces))
     found: dict[Step, Step] = {}
     for tallies, _ in groups:
@@ -129,7 +132,8 @@ def dealt_at_once(script: Script) -> list[Node]:
 
 
 def _needed(planner: Planner, results: Sequence[str]) -> set[str]:
-    needed, waiting = set(), list(results)
+    needed = set()
+    waiting = list(results)
     while waiting:
         if (name := waiting.pop()) in needed or not (step := planner.step_for.get(name)):
             continue

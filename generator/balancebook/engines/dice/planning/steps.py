@@ -5,13 +5,14 @@ from typing import Literal
 
 from balancebook.core.errors import Key
 from balancebook.language.functions import FUNCTIONS
-from balancebook.language.reducers import Reducer
+from balancebook.language.operations.reducers import Reducer
 from balancebook.language.syntax import Name, Node
 
 # In a projection, this name stands for each piece in turn.
 PIECE = Name("the piece")
 # Two aggregates reduce nothing: the single piece that was drawn, and the whole pool.
-ONE, WHOLE = "one", "whole"
+ONE = "one"
+WHOLE = "whole"
 
 
 @dataclass(frozen=True)

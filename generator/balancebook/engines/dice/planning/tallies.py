@@ -14,13 +14,16 @@ from balancebook.engines.dice.planning.planner import DrawId, Planner
 from balancebook.engines.dice.planning.projections import parts_read_whole
 from balancebook.engines.dice.planning.steps import PIECE, NoTally, Source, Stage, Tally, Total
 from balancebook.engines.dice.script import Script
-from balancebook.language import arithmetic, syntax, types
+from balancebook.language import syntax
+from balancebook.language.checking import types
 from balancebook.language.functions import reducer_of, traits_of
-from balancebook.language.reducers import Reducer, Streak
+from balancebook.language.operations import arithmetic
+from balancebook.language.operations.reducers import Reducer, Streak
 from balancebook.language.syntax import Binary, Constant, Field, Name, Node, call, called
 
 _LARGEST_TREE = 200
-_ZERO, _ONE = Constant(Fraction(0)), Constant(Fraction(1))
+_ZERO = Constant(Fraction(0))
+_ONE = Constant(Fraction(1))
 
 # Some sources by name, each with an expression of one of its pieces.
 Items = tuple[tuple[str, Node], ...]
@@ -65,7 +68,8 @@ class TallyPlanner(Planner):
         self, script: Script, dealt_at_once: Collection[Node], tallied: Collection[DrawId]
     ) -> None:
         super().__init__(script, dealt_at_once)
-        self._tallied, self._sources = tallied, 0
+        self._tallied = tallied
+        self._sources = 0
 
     def _draw(
         self,
@@ -119,7 +123,8 @@ class TallyPlanner(Planner):
     def _push_down(self, node: Node, parts: list[Any], guard: Node | None) -> Any:
         if not any(isinstance(part, Local) for part in parts):
             return super()._push_down(node, parts, guard)
-        function, first = called(node), parts[0]
+        function = called(node)
+        first = parts[0]
         if reducer := reducer_of(node):
             return self._reduced(function, reducer, first, guard)
         if function in ("join", "without"):

@@ -18,7 +18,7 @@ from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Col
 from balancebook.engines.dice.simulation.operations import apply, counts_in, select
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn, is_pool
 from balancebook.engines.dice.trial import Trial
-from balancebook.language import arithmetic, pools, syntax
+from balancebook.language import syntax
 from balancebook.language.functions import (
     DEAL_AMONG,
     EXTRA_FACES,
@@ -28,6 +28,7 @@ from balancebook.language.functions import (
     traits_of,
 )
 from balancebook.language.objects import Object, Pool
+from balancebook.language.operations import arithmetic, pools
 from balancebook.language.syntax import Node
 
 _CELLS_IN_A_BATCH = 2_000_000
@@ -103,12 +104,14 @@ class Batch:
         return select(undecided, other, settled, 1 - so_far)
 
     def _chain(self, signs: Sequence[str], operands: Sequence[Node], active: Active) -> Batched:
-        left, result = self.evaluate(operands[0], active), None
+        left = self.evaluate(operands[0], active)
+        result = None
         for sign, operand in zip(signs, operands[1:], strict=True):
             right = self.evaluate(operand, active)
             link = apply(syntax.Comparison((sign,), (operand, operand)), [left, right], active)
             both = syntax.Binary("and", operand, operand)
-            left, result = right, link if result is None else apply(both, [result, link], active)
+            left = right
+            result = link if result is None else apply(both, [result, link], active)
             if not is_pool(result):
                 active = active & columns.truth(result, active)  # type: ignore[arg-type]
         return result or arithmetic.FALSE
@@ -182,7 +185,8 @@ class Batch:
         counts = draws.roll(
             self.rng, applied(FACE_COUNTS, die, dice), np.int64(1), active, self._play
         )
-        first, parts = columns.reshaped(counts.items, lambda it: it[0]), []
+        first = columns.reshaped(counts.items, lambda it: it[0])
+        parts = []
         for name, faces in (("stops", STOPPING_FACES), ("extra", EXTRA_FACES)):
             sizes = counts_in(
                 apply(syntax.Field(PIECE, name), [first], active), pools.how_many_drawn, active

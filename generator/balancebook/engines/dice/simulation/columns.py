@@ -16,8 +16,8 @@ import numpy as np
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError
 from balancebook.engines.arrays import Array
-from balancebook.language import arithmetic, pools
 from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
+from balancebook.language.operations import arithmetic, pools
 
 # A mask of the trials that count. The others hold arbitrary values, which must raise no error.
 Active: TypeAlias = Any
@@ -123,7 +123,8 @@ def look_up(table: list[int], codes: Array, dtype: Any) -> Array:
     """`table[codes]`. Where the table counts up or down by 1, arithmetic is faster than indexing."""
     for step in (1, -1):
         if table == list(range(table[0], table[0] + step * len(table), step)):
-            first, offsets = np.array(table[0], dtype), np.asarray(codes).astype(dtype, copy=False)
+            first = np.array(table[0], dtype)
+            offsets = np.asarray(codes).astype(dtype, copy=False)
             return first + offsets if step > 0 else first - offsets
     return np.array(table, dtype).take(codes)
 
@@ -161,7 +162,8 @@ def tabulate(
     An error is raised only if an active trial has that combination. With `lazy`, arithmetic with
     no answer gives Missing instead, as it does for one piece of a pool.
     """
-    codes, cases = np.intp(0), list[tuple[Object, ...]]([()])
+    codes = np.intp(0)
+    cases = list[tuple[Object, ...]]([()])
     for value in values:
         column = (
             coded(value)
@@ -231,7 +233,8 @@ def calculate(sign: str, left: Column, right: Column) -> NumberColumn | None:
         return None
     if sign == "*":
         return NumberColumn(a.numerators * b.numerators, denominator)
-    x, y = a.over(denominator), b.over(denominator)
+    x = a.over(denominator)
+    y = b.over(denominator)
     if sign in _ALIGNED:
         return NumberColumn(_ALIGNED[sign](x, y), denominator)
     if sign in arithmetic.ORDERS:
@@ -249,7 +252,8 @@ def unify(columns: Sequence[Column]) -> tuple[list[Array], Column]:
         denominator == 1 or all(it.magnitude * denominator < _INT_LIMIT for it in numbers)
     ):
         return [it.over(denominator) for it in numbers], NumberColumn(0, denominator)
-    arrays, table = [], list[Object]()
+    arrays = []
+    table = list[Object]()
     for column in map(coded, columns):
         arrays.append(np.asarray(column.codes, np.intp) + len(table))
         table += column.table

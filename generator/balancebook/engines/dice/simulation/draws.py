@@ -18,8 +18,8 @@ from balancebook.engines.dice.simulation.columns import (
 )
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn
 from balancebook.engines.dice.trial import Trial
-from balancebook.language import arithmetic
 from balancebook.language.objects import Object, Pool
+from balancebook.language.operations import arithmetic
 
 DECK = 100_000
 _LISTED_FACES = 1 << 16
@@ -56,7 +56,8 @@ def roll(
             CodedColumn(_faces(rng, component, shape), PieceTable.of(component)), present
         )
     dice = columns.coded(columns.column_of(component))
-    codes, table = np.zeros(shape, np.intp), list[Object]()
+    codes = np.zeros(shape, np.intp)
+    table = list[Object]()
     for number, die in enumerate(dice.table):
         if (mine := (dice.codes == number) & active & (sizes > 0)).any():
             if isinstance(die, Trial):
@@ -88,12 +89,14 @@ class Deck:
             copies = [count for _, count in component.runs]
             codes = np.repeat(np.arange(len(copies), dtype=np.min_scalar_type(len(copies))), copies)
             self.like: Column = CodedColumn(0, PieceTable.of(component))
-            self.pieces, self.sizes = np.tile(codes, (trials, 1)), np.full(trials, len(codes))
+            self.pieces = np.tile(codes, (trials, 1))
+            self.sizes = np.full(trials, len(codes))
         else:
             self.like, self.sizes = _packed(pool_columns.pool_column_of(component), trials)
             self.pieces = columns.array_of(self.like).T.copy()
         self.rows = np.arange(trials)
-        self.dealt, self.earlier = np.zeros(trials, np.intp), np.zeros(trials, np.intp)
+        self.dealt = np.zeros(trials, np.intp)
+        self.earlier = np.zeros(trials, np.intp)
 
     @property
     def cells(self) -> int:
@@ -102,8 +105,10 @@ class Deck:
     def of(self, trials: Array) -> "Deck":
         """The same pieces, for some of the trials."""
         deck = copy(self)
-        deck.rows, deck.sizes = self.rows[trials], self.sizes[trials]
-        deck.dealt, deck.earlier = self.dealt[trials], self.earlier[trials]
+        deck.rows = self.rows[trials]
+        deck.sizes = self.sizes[trials]
+        deck.dealt = self.dealt[trials]
+        deck.earlier = self.earlier[trials]
         return deck
 
     def end_step(self, reshuffled: Array) -> None:
@@ -117,12 +122,15 @@ class Deck:
         self, rng: np.random.Generator, sizes: Array, active: Active, may_reshuffle: bool | None
     ) -> PoolColumn:
         """A Fisher-Yates shuffle, carried only as far as is needed."""
-        wanted, left = np.where(active, sizes, 0), self.left()
+        wanted = np.where(active, sizes, 0)
+        left = self.left()
         if may_reshuffle:
             left = left + self.earlier
         if len(short := np.flatnonzero(wanted > left)):
             raise too_few(int(wanted[short[0]]), int(left[short[0]]), may_reshuffle)
-        present, cells, width = _filled(sizes), self.pieces.reshape(-1), self.pieces.shape[1]
+        present = _filled(sizes)
+        cells = self.pieces.reshape(-1)
+        width = self.pieces.shape[1]
         hand = np.zeros((len(present), len(active)), self.pieces.dtype)
         for place in range(len(present)):
             mine = np.flatnonzero(wanted > place)
@@ -140,7 +148,8 @@ class Deck:
     def _reshuffle_discards(self, trials: Array) -> None:
         """Put the pieces dealt in earlier steps back in the deck. This step's stay out."""
         if len(trials):
-            width, rows = self.pieces.shape[1], self.rows[trials]
+            width = self.pieces.shape[1]
+            rows = self.rows[trials]
             order = (np.arange(width) + self.earlier[trials, None]) % width
             self.pieces[rows] = np.take_along_axis(self.pieces[rows], order, 1)
             self.dealt[trials] -= self.earlier[trials]
@@ -158,7 +167,8 @@ class SharedDeck:
 
     def of(self, trials: Array) -> "SharedDeck":
         deck = copy(self)
-        deck.dealt, deck.earlier = self.dealt[trials], self.earlier[trials]
+        deck.dealt = self.dealt[trials]
+        deck.earlier = self.earlier[trials]
         return deck
 
     def end_step(self, reshuffled: Array) -> None:
@@ -185,7 +195,8 @@ class SharedDeck:
         active: Active,
         may_reshuffle: bool | None,
     ) -> PoolColumn:
-        held, wanted = self._held(part), np.where(active, sizes, 0)
+        held = self._held(part)
+        wanted = np.where(active, sizes, 0)
         left = np.maximum(held - self.dealt + (self.earlier if may_reshuffle else 0), 0).sum(1)
         if len(short := np.flatnonzero(wanted > left)):
             raise too_few(int(wanted[short[0]]), int(left[short[0]]), may_reshuffle)

@@ -15,8 +15,8 @@ from balancebook.engines.dice.simulation.pool_columns import (
     is_pool,
     pool_column_of,
 )
-from balancebook.language import filters
 from balancebook.language.objects import Missing, Object, Pool
+from balancebook.language.operations import filters
 
 
 def only(pool: Batched, condition: Batched, active: Active) -> Batched:
@@ -41,13 +41,16 @@ def _holds(column: columns.Column, active: Active) -> Array:
 
 
 def without(pool: Batched, removed: Batched, active: Active) -> Batched:
-    whole, others = pool_column_of(pool), pool_column_of(removed)
-    ours, theirs = columns.coded(whole.items), columns.coded(others.items)
+    whole = pool_column_of(pool)
+    others = pool_column_of(removed)
+    ours = columns.coded(whole.items)
+    theirs = columns.coded(others.items)
     kept = np.broadcast_to(whole.present, (whole.width, len(active))).copy()
     wanted = np.broadcast_to(others.present, (others.width, len(active))).copy()
     if not whole.width:
         return pool
-    codes, trials = np.broadcast_to(ours.codes, kept.shape), np.arange(len(active))
+    codes = np.broadcast_to(ours.codes, kept.shape)
+    trials = np.arange(len(active))
     # As in the evaluator, like pieces go first, and then those that a number or a name stands for.
     other_codes = np.broadcast_to(theirs.codes, wanted.shape)
     order = np.argsort(_ranks(theirs)[other_codes], axis=0, kind="stable")
@@ -56,7 +59,8 @@ def without(pool: Batched, removed: Batched, active: Active) -> Batched:
         matches = _matches(ours, theirs, is_match)
         for rows in order if matches.any() else ():
             fits = matches[codes, other_codes[rows, trials]] & kept & wanted[rows, trials]
-            best, found = np.where(fits, ranks, len(ours.table)).argmin(0), fits.any(0)
+            best = np.where(fits, ranks, len(ours.table)).argmin(0)
+            found = fits.any(0)
             kept[best[found], trials[found]] = False
             wanted[rows[found], trials[found]] = False
     return _keeping(pool, whole, kept, active)
@@ -98,7 +102,8 @@ def _as_parts(choices: CodedColumn, present: Array, trials: int) -> CodedColumn:
     cases, places = np.unique(keys, axis=1, return_inverse=True)
     table: list[Object] = []
     for code, *mask in cases.T.tolist():
-        pool, flags = choices.table[code], iter(mask)
+        pool = choices.table[code]
+        flags = iter(mask)
         pool = pool if isinstance(pool, Pool) else Pool.listing([pool])
         table.append(
             filters.with_copies(pool, [sum(next(flags) for _ in range(n)) for _, n in pool.runs])

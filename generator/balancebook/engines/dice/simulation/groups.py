@@ -19,8 +19,9 @@ from balancebook.engines.dice.simulation.columns import (
     tabulate,
 )
 from balancebook.engines.dice.simulation.pool_columns import PoolColumn
-from balancebook.language import arithmetic, groups, objects
+from balancebook.language import objects
 from balancebook.language.objects import Object
+from balancebook.language.operations import arithmetic, groups
 
 
 def _pool(

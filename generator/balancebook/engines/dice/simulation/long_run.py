@@ -19,8 +19,10 @@ from balancebook.engines.dice.simulation.process_runs import ProcessBatch
 from balancebook.engines.trials import Trials
 
 # Steps to discard, and steps in each half of a run. HALF is a multiple of most short cycles' lengths.
-SETTLING, HALF = 4_000, 4_200
-_TRIALS_FOR_A_GAME, _FEWEST_GAMES = 250, 100
+SETTLING = 4_000
+HALF = 4_200
+_TRIALS_FOR_A_GAME = 250
+_FEWEST_GAMES = 100
 _BLOCK = 100
 
 
@@ -30,10 +32,8 @@ def games_for(trials: int) -> int:
 
 def long_run(process: Process, trials: Trials) -> dict[str, Distribution]:
     def play(rng: np.random.Generator, count: int) -> tuple[sampler.Tallies, dict[str, Array]]:
-        runs, seen = (
-            ProcessBatch(process, rng, count),
-            {name: Counter[Any]() for name in process.asks},
-        )
+        runs = ProcessBatch(process, rng, count)
+        seen = {name: Counter[Any]() for name in process.asks}
         means = {name: np.zeros((2, count)) for name in process.asks}
         for _ in range(SETTLING):
             runs.step()
@@ -55,7 +55,8 @@ def long_run(process: Process, trials: Trials) -> dict[str, Distribution]:
                 )
         return seen, means
 
-    games, steps = replace(trials, count=games_for(trials.count)), SETTLING + 2 * HALF
+    games = replace(trials, count=games_for(trials.count))
+    steps = SETTLING + 2 * HALF
     (first := ProcessBatch(process, trials.generator(0), 1)).step()
     sampler.check_work(process.script, first.cells * steps, steps, games.count)
     total: sampler.Tallies = {}
@@ -67,10 +68,8 @@ def long_run(process: Process, trials: Trials) -> dict[str, Distribution]:
     found = {}
     for name in process.asks:
         with under("ask", name):
-            seen_steps, means_of_halves = (
-                distributions.seen(total[name], trials.seed),
-                np.hstack(halves[name]),
-            )
+            seen_steps = distributions.seen(total[name], trials.seed)
+            means_of_halves = np.hstack(halves[name])
             if batch_means.is_drifting(seen_steps, means_of_halves):
                 raise refuse(
                     f"this is still drifting after {SETTLING:,} steps, which is the limit for a long-run average",

@@ -23,12 +23,13 @@ from balancebook.engines.dice.simulation.pool_columns import (
     is_pool,
     pool_column_of,
 )
-from balancebook.language import arithmetic, objects, syntax
+from balancebook.language import objects, syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import AS_SCALAR, reducer_of, traits_of
-from balancebook.language.groups import group_size
 from balancebook.language.objects import Object, Pool
-from balancebook.language.pools import how_many_kept
+from balancebook.language.operations import arithmetic
+from balancebook.language.operations.groups import group_size
+from balancebook.language.operations.pools import how_many_kept
 from balancebook.language.syntax import Node, called
 
 
@@ -63,7 +64,9 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
     def slow_path(*parts: Object) -> Object:
         return Evaluator(lambda n: parts[int(n)]).evaluate(template)
 
-    function, traits, reducer = called(node), traits_of(node), reducer_of(node)
+    function = called(node)
+    traits = traits_of(node)
+    reducer = reducer_of(node)
     is_drawn = [isinstance(value, PoolColumn) for value in values]
     if not active.any():
         return arithmetic.FALSE
@@ -90,10 +93,8 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
     if is_drawn[0] and reducer:
         return reductions.reduced(reducer, pool_column_of(values[0]), active)
     if is_drawn[0] and traits.sorts:
-        counts, high_first = (
-            counts_in(values[1], how_many_kept, active),
-            traits.sorts == "high first",
-        )
+        counts = counts_in(values[1], how_many_kept, active)
+        high_first = traits.sorts == "high first"
         return reductions.first_sorted(pool_column_of(values[0]), counts, high_first, active)
     reads_whole_arguments = reducer or (function and not traits.is_elementwise)
     if reads_whole_arguments or isinstance(node, syntax.Items | syntax.Span):
@@ -185,7 +186,8 @@ def _look_up(
     if function == "nth" and isinstance(values[0], PoolColumn):
         return pool_columns.nth(values[0], counts_in(values[1], objects.whole, active), active)
     at = 0 if function else 1
-    table, others = _require_scalar(values[at]), [*values[:at], *values[at + 1 :]]
+    table = _require_scalar(values[at])
+    others = [*values[:at], *values[at + 1 :]]
 
     def look_up(keys: list[Any], active: Active, lazy: bool = False) -> Column:
         return _as_numbers_if_plain(

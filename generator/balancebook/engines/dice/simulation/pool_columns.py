@@ -19,8 +19,8 @@ from balancebook.engines.dice.simulation.columns import (
     column_of,
     reshaped,
 )
-from balancebook.language import arithmetic, pools
 from balancebook.language.objects import Object, Pool
+from balancebook.language.operations import arithmetic, pools
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ def pool_column_of(value: Batched) -> PoolColumn:
     choices = [pools.as_pool(it) for it in column.table]
     limits.check(max(pool.size for pool in choices), limits.POOL, "pieces in a simulated pool")
     sizes = np.array([pool.size for pool in choices])
-    places, codes = np.arange(sizes.max())[:, None], np.atleast_1d(column.codes)
+    places = np.arange(sizes.max())[:, None]
+    codes = np.atleast_1d(column.codes)
     present = places < sizes[codes]
     table = [item for pool in choices for item in pool.items()] or [arithmetic.FALSE]
     items = CodedColumn(np.where(present, places + (np.cumsum(sizes) - sizes)[codes], 0), table)
@@ -133,7 +134,8 @@ def stacked(operands: Sequence[PoolColumn], ordered: bool) -> PoolColumn:
     arrays, like = columns.unify([pool.items for pool in operands])
     if isinstance(like, CodedColumn) and not ordered:
         like = CodedColumn(0, [item for item, _ in pools.join(Pool.listing(like.table)).runs])
-    items, present = reshaped(like, lambda _: stack(arrays)), stack([it.present for it in operands])
+    items = reshaped(like, lambda _: stack(arrays))
+    present = stack([it.present for it in operands])
     return PoolColumn(items, present, ordered, tuple(it.origin for it in operands))
 
 
@@ -174,6 +176,7 @@ def nth(pool: PoolColumn, places: Array, active: Active) -> Column:
     sizes, places = np.broadcast_arrays(pool.sizes, places, active)[:2]
     if len(failed := np.flatnonzero(((places < 1) | (places > sizes)) & active)):
         raise pools.no_such_item(sizes[failed[0]], places[failed[0]])
-    rows, trials = np.clip(places - 1, 0, max(pool.width - 1, 0)), np.arange(len(active))
+    rows = np.clip(places - 1, 0, max(pool.width - 1, 0))
+    trials = np.arange(len(active))
     items = _cut(pool, max(pool.width, 1)).items
     return reshaped(items, lambda it: np.broadcast_to(it, (len(it), len(trials)))[rows, trials])

@@ -22,27 +22,32 @@ from balancebook.engines.trials import Trials
 from balancebook.language.objects import Object
 
 STEPS = 20_000
-_STEPS_SEEN, _STEPS_GIVEN, _WINNERS = " steps", " steps given", " winners"
+_STEPS_SEEN = " steps"
+_STEPS_GIVEN = " steps given"
+_WINNERS = " winners"
 _NEVER_GIVEN = Value.undefined(distributions.UNSEEN, "simulated")
 
 
 class ProcessBatch:
     def __init__(self, process: Process, rng: np.random.Generator, trials: int) -> None:
-        self.process, self.numbers = process, np.arange(trials)
+        self.process = process
+        self.numbers = np.arange(trials)
         self.batch = Batch(process.script, rng, trials, bool(process.reshuffle))
         self.batch.run(process.starts.values())
         self._advance_state(process.starts, np.False_)
         self.cells = self.batch.cells
 
     def _advance_state(self, lines: dict[str, str], reshuffled: Array) -> None:
-        batch, slots = self.batch, self.process.slots
+        batch = self.batch
+        slots = self.process.slots
         batch.values |= {slots[name]: batch.values[line] for name, line in lines.items()}
         batch.decks = {it: deck for it, deck in batch.decks.items() if it in self.process.decks}
         for deck in batch.decks.values():
             deck.end_step(reshuffled)
 
     def step(self) -> None:
-        process, batch = self.process, self.batch
+        process = self.process
+        batch = self.batch
         batch.cells = 0
         batch.run(process.step)
         self._advance_state(
@@ -55,13 +60,15 @@ class ProcessBatch:
         return self.batch.holds(self.process.until)
 
     def part(self, chosen: Array) -> Batch:
-        batch, trials = self.batch, np.flatnonzero(chosen)
+        batch = self.batch
+        trials = np.flatnonzero(chosen)
         values: Any = {slot: batch.column(slot, trials) for slot in self.process.slots.values()}
         decks = {component: deck.of(trials) for component, deck in batch.decks.items()}
         return replace(batch, trials=len(trials), values=values, decks=decks)
 
     def keep(self, chosen: Array) -> None:
-        self.batch, self.numbers = self.part(chosen), self.numbers[chosen]
+        self.batch = self.part(chosen)
+        self.numbers = self.numbers[chosen]
 
     def state(self) -> dict[str, Any]:
         return {

@@ -23,9 +23,10 @@ from balancebook.engines.dice.simulation.columns import (
     tabulate,
 )
 from balancebook.engines.dice.simulation.pool_columns import PoolColumn, nth
-from balancebook.language import arithmetic, objects, pools
+from balancebook.language import objects
 from balancebook.language.objects import NoValue, Object, Piece, Pool
-from balancebook.language.reducers import Reducer, Streak
+from balancebook.language.operations import arithmetic, pools
+from balancebook.language.operations.reducers import Reducer, Streak
 
 _LARGEST_SORTING_NETWORK = 8
 

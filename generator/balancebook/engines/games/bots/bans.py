@@ -2,8 +2,8 @@
 
 from balancebook.engines.games.bots.layout import Brain, Desk, View
 from balancebook.engines.games.bots.worlds import make_up
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory, run, take
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import compiled, inlined, spliced
 from balancebook.engines.jit.rng import Rng, random_below
 
@@ -13,7 +13,8 @@ _MOST_TRIES = 200
 
 @inlined
 def is_banned(m: Memory, view: View, brain: Brain, option: int) -> bool:
-    site, value = view.site_at[m[i.PC]], m[m[i.OPTIONS] + option]
+    site = view.site_at[m[i.PC]]
+    value = m[m[i.OPTIONS] + option]
     if view.sites[site].pool and value != i.PASS:
         value %= i.GROUP_STEP
     return bool(brain.bans[site] == value)
@@ -28,7 +29,9 @@ def _meets_ban(
     Returns how many it has taken when it takes the banned one, or 0 if it never does. The path holds
     each option with how many there were.
     """
-    world, path, seat = desk.world, desk.path, m[code[m[i.PC]].b]
+    world = desk.world
+    path = desk.path
+    seat = m[code[m[i.PC]].b]
     make_up(code, m, view, desk, rng)
     world[i.STOPS_AT_CHANCE] = 1
     taken = 0
@@ -44,7 +47,8 @@ def _meets_ban(
             option = path[2 * taken] if taken < steps else 0
             if option >= world[i.OPTION_COUNT]:
                 break
-            path[2 * taken], path[2 * taken + 1] = option, world[i.OPTION_COUNT]
+            path[2 * taken] = option
+            path[2 * taken + 1] = world[i.OPTION_COUNT]
             taken += 1
             if is_banned(world, view, brain, option):
                 return taken

@@ -8,7 +8,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout
 from balancebook.engines.games.bots.layout import Brain
 from balancebook.engines.games.bots.learner import Learner
-from balancebook.engines.games.compiler.program import Program
+from balancebook.engines.games.program.program import Program
 
 _PLACES = 3
 # A table's entry that moves no score by this much is left out, to keep the page small.
@@ -16,7 +16,8 @@ _SLIGHT = 0.01
 
 
 def exported(learner: Learner, program: Program) -> dict[str, Any]:
-    view, brain = learner.outline.view, learner.brain
+    view = learner.outline.view
+    brain = learner.brain
     return {
         "sizes": _fields(view.sizes[0]),
         "sites": {pc: _fields(view.sites[view.site_at[pc]]) for pc in program.sites},
@@ -38,7 +39,8 @@ def _shortened(numbers: Array) -> list[float]:
 def _table(brain: Brain) -> dict[int, list[float]]:
     """For each slot in use: its tag, and what `weigh_options` adds to each option's score."""
     slots: Any = brain.slots
-    found, table = {}, brain.table.tolist()
+    found = {}
+    table = brain.table.tolist()
     for slot in np.flatnonzero(slots["at"]).tolist():
         tag, _, at, options = slots[slot].item()
         bonuses = []

@@ -8,14 +8,16 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout
 from balancebook.engines.games.bots.layout import Brain, Desk, View
 from balancebook.engines.games.bots.policy import dot, reward
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Memory
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import inlined, spliced, vectorised
 from balancebook.engines.jit.rng import Rng, random_below, random_float
 
-TAPE_CELLS, STEPS = 2**21, 20_000
+TAPE_CELLS = 2**21
+STEPS = 20_000
 # How much of a return comes from the rest of the game, and not from the next step's value (lambda).
-_TRACE, _TRACE_IN_THE_TABLE = 0.97, 0.3
+_TRACE = 0.97
+_TRACE_IN_THE_TABLE = 0.3
 _FAMILIAR = 4  # a count after which the table's value is trusted
 _RECENCY = 3  # how much faster than a plain mean the table forgets, as play gets better
 _LARGEST_ADVANTAGE = 6.0  # in usual ones
@@ -52,30 +54,29 @@ def record(
     m: Memory, view: View, brain: Brain, desk: Desk, seat: int, taken: int, is_a_slip: bool
 ) -> None:
     """After `weigh_options`. The rest of a very long game goes unrecorded."""
-    thought, site, features = (
-        desk.thought[0],
-        view.sites[view.site_at[m[i.PC]]],
-        view.sizes[0].features,
-    )
-    at, count = thought.tape_at, thought.considered
+    thought = desk.thought[0]
+    site = view.sites[view.site_at[m[i.PC]]]
+    features = view.sizes[0].features
+    at = thought.tape_at
+    count = thought.considered
     end = at + features + 2 * thought.rows
     if end > TAPE_CELLS or thought.steps == STEPS:
         return
     step = desk.steps[thought.steps]
-    thought.steps, thought.tape_at = thought.steps + 1, end
-    step.seat, step.taken, step.entry, step.rows, step.at = (
-        seat,
-        taken,
-        thought.entry,
-        thought.rows,
-        at,
-    )
+    thought.steps = thought.steps + 1
+    thought.tape_at = end
+    step.seat = seat
+    step.taken = taken
+    step.entry = thought.entry
+    step.rows = thought.rows
+    step.at = at
     step.value_row = site.first_row + layout.VALUE_ROW
     step.guess = step.value = dot(brain.weights, step.value_row * features, desk.seen, features)
     if step.entry and brain.table[step.entry] >= _FAMILIAR:
         step.value = brain.table[step.entry + 1]
     _keep(desk.seen, desk.tape, at, desk.moments, 2 * site.choice * features, features)
-    step.is_a_slip, step.surprise = is_a_slip, -math.log(desk.chances[taken])
+    step.is_a_slip = is_a_slip
+    step.surprise = -math.log(desk.chances[taken])
     for option in range(count):
         chance = desk.chances[option]
         if chance > 1e-4:
@@ -89,7 +90,8 @@ def record(
         )
     for place in range(thought.rows):
         cell = at + features + 2 * place
-        desk.tape[cell], desk.tape[cell + 1] = desk.rows[place], desk.row_scores[desk.rows[place]]
+        desk.tape[cell] = desk.rows[place]
+        desk.tape[cell + 1] = desk.row_scores[desk.rows[place]]
     thought.work += 20 + 2 * count + (thought.rows * features >> 4)
 
 
@@ -103,13 +105,16 @@ def _average_in(table: Array, at: int, result: float) -> None:
 @spliced
 def learn(m: Memory, view: View, brain: Brain, desk: Desk) -> None:
     """At the end of a game, from lambda-returns. Surprise is rewarded, so that it keeps exploring."""
-    thought, features, tape = desk.thought[0], view.sizes[0].features, desk.tape
+    thought = desk.thought[0]
+    features = view.sizes[0].features
+    tape = desk.tape
     for seat in range(1, m[i.SEATS] + 1):
         desk.returns[seat] = reward(m, view, seat)
     spoiled = 0  # a bit for each seat whose next return came after another seat's slip
     for place in range(thought.steps - 1, -1, -1):
         step = desk.steps[place]
-        result, is_spoiled = desk.returns[step.seat], spoiled >> step.seat & 1
+        result = desk.returns[step.seat]
+        is_spoiled = spoiled >> step.seat & 1
         spoiled = (-1 if step.is_a_slip else spoiled) & ~(1 << step.seat)
         if step.entry and not is_spoiled:
             _average_in(brain.table, step.entry + 2 + 2 * step.taken, result)
@@ -122,7 +127,8 @@ def learn(m: Memory, view: View, brain: Brain, desk: Desk) -> None:
         desk.returns[step.seat] = step.value + advantage * (
             _TRACE if step.value == step.guess else _TRACE_IN_THE_TABLE
         )
-        thought.squares, thought.decisions = thought.squares + advantage**2, thought.decisions + 1
+        thought.squares = thought.squares + advantage**2
+        thought.decisions = thought.decisions + 1
         push = min(
             max(advantage / brain.table[layout.NOISE], -_LARGEST_ADVANTAGE), _LARGEST_ADVANTAGE
         )

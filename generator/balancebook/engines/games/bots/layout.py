@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.jit.records import Layout, Record, Vector
+from balancebook.engines.jit.records import Record, Storage, Vector
 
 # The first features.
 CONSTANT, TURN, SEAT_NUMBER = range(3)
@@ -14,12 +14,15 @@ LABEL, NUMBER, SEAT = range(3)
 WIN, SCORE, LEAD = range(3)
 # A choice's rows begin with these. Its options' own come after.
 VALUE_ROW, PASS_ROW, AMOUNT_ROW, PLENTY_ROW, OPTION_ROWS = range(5)
-SLOTS, TABLE_CELLS = 2**16, 2**19
+SLOTS = 2**16
+TABLE_CELLS = 2**19
 # The table starts with these. An entry is a count and a mean for its situation, and then for each option.
 CELLS_USED, NOISE = range(2)
-MOST_OPTIONS, MOST_MEMBERS = 512, 32
+MOST_OPTIONS = 512
+MOST_MEMBERS = 32
 # In place of a banned option.
-NO_BAN, AT_RANDOM = 2**60, 2**60 + 1
+NO_BAN = 2**60
+AT_RANDOM = 2**60 + 1
 
 
 class SiteView(Record):
@@ -71,10 +74,10 @@ class View(NamedTuple):
 
 
 class Slot(Record):
-    tag: Annotated[int, Layout(np.int32)]
-    visits: Annotated[int, Layout(np.int32)]
-    at: Annotated[int, Layout(np.int32)]  # in `Brain.table`, or 0 until it has come up often
-    options: Annotated[int, Layout(np.int32)]
+    tag: Annotated[int, Storage(np.int32)]
+    visits: Annotated[int, Storage(np.int32)]
+    at: Annotated[int, Storage(np.int32)]  # in `Brain.table`, or 0 until it has come up often
+    options: Annotated[int, Storage(np.int32)]
 
 
 class Brain(NamedTuple):

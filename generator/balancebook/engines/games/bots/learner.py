@@ -10,7 +10,7 @@ from balancebook.engines.games.bots.layout import Brain
 from balancebook.engines.games.bots.minds import Minds, new_brain
 from balancebook.engines.games.bots.training import Course, Play, copy_of, train
 from balancebook.engines.games.bots.view import Outline
-from balancebook.engines.games.machine.player import PUPIL_NAME, Seating
+from balancebook.engines.games.play.player import PUPIL_NAME, Seating
 
 SELF_PLAY = Course(operations=600_000_000, games=300_000, decisions=1_000_000, updates=400)
 DOING_WITHOUT = Course(operations=40_000_000, games=15_000, decisions=35_000, updates=50, start=0.5)
@@ -56,7 +56,9 @@ def self_taught(
     outline: Outline, seating: Seating, course: Course, rng: np.random.Generator, play: Play
 ) -> Learner:
     rows = max((it.stop for it in outline.choices.values()), default=0)
-    brain, earlier, games = new_brain(outline.view, rows, len(outline.choices)), [], 0
+    brain = new_brain(outline.view, rows, len(outline.choices))
+    earlier = []
+    games = 0
     seating = replace(
         seating,
         line_up=[PUPIL_NAME] * len(seating.line_up),

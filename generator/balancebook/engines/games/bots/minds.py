@@ -70,10 +70,8 @@ def no_minds() -> Minds:
 
 def new_desk(minds: Minds, image: Image, searches: bool, looks_ahead: bool) -> Desk:
     features = minds.view.sizes[0].features
-    rows, terms = (
-        len(minds.usual.weights) // max(features, 1),
-        layout.MOST_OPTIONS * (layout.MOST_MEMBERS + 2) * bool(features),
-    )
+    rows = len(minds.usual.weights) // max(features, 1)
+    terms = layout.MOST_OPTIONS * (layout.MOST_MEMBERS + 2) * bool(features)
     budget = minds.search_budget if searches else 0
     branches = min(32 * budget, _MOST_BRANCHES) + limits.OPTIONS * searches
 
@@ -107,6 +105,7 @@ def new_desk(minds: Minds, image: Image, searches: bool, looks_ahead: bool) -> D
         branches=blanks(Branch, branches),
         path=wholes(3 * DEEPEST),
     )
-    desk.thought[0].budget, desk.thought[0].has_policy = budget, minds.guides_search
+    desk.thought[0].budget = budget
+    desk.thought[0].has_policy = minds.guides_search
     desk.thought[0].most_work = limits.OPERATIONS_IN_A_GAME
     return desk

@@ -8,10 +8,10 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout
 from balancebook.engines.games.bots.bans import is_banned
 from balancebook.engines.games.bots.layout import Brain, Desk, SiteView, View
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory
 from balancebook.engines.games.machine.positions import hash_of, mixed, pack
 from balancebook.engines.games.machine.runs import next_group
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import compiled, inlined, spliced, vectorised
 from balancebook.engines.jit.rng import Rng, random_below, random_float
 
@@ -40,20 +40,28 @@ def _standardise(seen: Array, centres: Array, scales: Array, at: int, size: int)
 @compiled
 def observe(code: Code, m: Memory, view: View, desk: Desk) -> None:
     """Fill in the features and their hash."""
-    site, size, seen = view.sites[view.site_at[m[i.PC]]], view.sizes[0], desk.seen
-    seat, features, salts = m[code[m[i.PC]].b], size.features, view.salts
+    site = view.sites[view.site_at[m[i.PC]]]
+    size = view.sizes[0]
+    seen = desk.seen
+    seat = m[code[m[i.PC]].b]
+    features = size.features
+    salts = view.salts
     for feature in range(features):
         seen[feature] = 0
-    seen[layout.CONSTANT], seen[layout.SEAT_NUMBER] = 1, seat
+    seen[layout.CONSTANT] = 1
+    seen[layout.SEAT_NUMBER] = seat
     hashed = seat * salts[layout.SEAT_NUMBER]
     for term in range((seat - 1) * size.terms, seat * size.terms, 2):
-        feature, amount = view.terms[term], m[view.terms[term + 1]]
+        feature = view.terms[term]
+        amount = m[view.terms[term + 1]]
         seen[feature] += amount
         hashed += amount * salts[feature]
     for term in range(site.first_scratch, site.last_scratch, 3):
-        feature, amount = view.scratch[term], m[view.scratch[term + 1]]
+        feature = view.scratch[term]
+        amount = m[view.scratch[term + 1]]
         if view.scratch[term + 2]:
-            feature, amount = feature + amount, 1
+            feature = feature + amount
+            amount = 1
         seen[feature] = amount
         hashed += amount * salts[feature]
     if size.is_open:
@@ -84,15 +92,20 @@ def _row_of(m: Memory, view: View, site: SiteView, value: int, seat: int) -> int
 @inlined
 def _add_term(desk: Desk, option: int, row: int, amount: float) -> None:
     term = desk.thought[0].terms
-    desk.term_options[term], desk.term_rows[term], desk.term_amounts[term] = option, row, amount
+    desk.term_options[term] = option
+    desk.term_rows[term] = row
+    desk.term_amounts[term] = amount
     desk.thought[0].terms += 1
 
 
 @spliced
 def _list_terms(m: Memory, view: View, desk: Desk, site: SiteView, seat: int) -> None:
     """An option's score is a sum of rows: its own, or its members' if it is a group."""
-    thought, group, place = desk.thought[0], view.sizes[0].group, -1
-    thought.terms, runs = 0, m[site.pool + i.RUN_COUNT] if site.pool else 0
+    thought = desk.thought[0]
+    group = view.sizes[0].group
+    place = -1
+    thought.terms = 0
+    runs = m[site.pool + i.RUN_COUNT] if site.pool else 0
     for run in range(runs):
         m[group + i.COUNTS + run] = 0
     m[group + i.SIZE] = m[site.least] - 1
@@ -103,7 +116,8 @@ def _list_terms(m: Memory, view: View, desk: Desk, site: SiteView, seat: int) ->
         elif site.pool:
             while place < value // i.GROUP_STEP:
                 next_group(m, group, site.pool, i.NO_OPTION)
-                place, thought.work = place + 1, thought.work + runs
+                place = place + 1
+                thought.work = thought.work + runs
             _add_term(desk, option, site.first_row + layout.AMOUNT_ROW, m[group + i.SIZE] / 4)
             plenty = 0
             for run in range(min(runs, layout.MOST_MEMBERS)):
@@ -125,17 +139,21 @@ def _list_terms(m: Memory, view: View, desk: Desk, site: SiteView, seat: int) ->
 @spliced
 def _entry_for(brain: Brain, key: int, options: int, learns: bool) -> int:
     """Where a situation is in the table, or 0. Rare situations wear each other's counts down."""
-    slot, tag = brain.slots[key & (layout.SLOTS - 1)], key >> 33
+    slot = brain.slots[key & (layout.SLOTS - 1)]
+    tag = key >> 33
     is_own = slot.tag == tag and slot.options == options
     if slot.at or not learns:
         return slot.at if is_own else 0
     if not is_own and slot.visits:
         slot.visits -= 1
         return 0
-    slot.tag, slot.options, slot.visits = tag, options, slot.visits + 1
+    slot.tag = tag
+    slot.options = options
+    slot.visits = slot.visits + 1
     used = int(brain.table[layout.CELLS_USED])
     if slot.visits >= _OFTEN and used + 2 * (1 + options) <= layout.TABLE_CELLS:
-        slot.at, brain.table[layout.CELLS_USED] = used, used + 2 * (1 + options)
+        slot.at = used
+        brain.table[layout.CELLS_USED] = used + 2 * (1 + options)
     return slot.at
 
 
@@ -144,8 +162,11 @@ def weigh_options(
     code: Code, m: Memory, view: View, brain: Brain, desk: Desk, rng: Rng, learns: bool
 ) -> None:
     """After `observe`. It leaves the chances, and all that training needs, on the desk."""
-    number, features = view.site_at[m[i.PC]], view.sizes[0].features
-    site, thought, scores = view.sites[number], desk.thought[0], desk.chances
+    number = view.site_at[m[i.PC]]
+    features = view.sizes[0].features
+    site = view.sites[number]
+    thought = desk.thought[0]
+    scores = desk.chances
     thought.stride = 1 + (m[i.OPTION_COUNT] - 1) // layout.MOST_OPTIONS
     thought.first_option = random_below(rng, thought.stride) if thought.stride > 1 else 0
     count = thought.considered = (
@@ -159,7 +180,8 @@ def weigh_options(
     for term in range(thought.terms):
         row = desk.term_rows[term]
         if not desk.is_used[row]:
-            desk.is_used[row], desk.rows[thought.rows] = True, row
+            desk.is_used[row] = True
+            desk.rows[thought.rows] = row
             desk.row_scores[row] = dot(brain.weights, row * features, desk.seen, features)
             thought.rows += 1
         scores[desk.term_options[term]] += desk.term_amounts[term] * desk.row_scores[row]
@@ -171,7 +193,8 @@ def weigh_options(
         gap = (brain.table[at + 3 + 2 * option] - brain.table[at + 1]) / brain.table[layout.NOISE]
         scores[option] += brain.table[at + 2 + 2 * option] * gap * abs(gap) / 2
     sharpness = _SHARPNESS if view.sizes[0].is_open and not learns else 1.0
-    highest, total = -1e300, 0.0
+    highest = -1e300
+    total = 0.0
     for option in range(count):
         if brain.bans[number] == layout.AT_RANDOM:
             scores[option] = 0
@@ -191,10 +214,12 @@ def weigh_options(
 @inlined
 def sampled(desk: Desk, rng: Rng) -> int:
     """One of the options considered."""
-    ticket, taken = random_float(rng), 0
+    ticket = random_float(rng)
+    taken = 0
     for option in range(desk.thought[0].considered):
         if desk.chances[option] > 0:
-            taken, ticket = option, ticket - desk.chances[option]
+            taken = option
+            ticket = ticket - desk.chances[option]
             if ticket < 0:
                 break
     return taken
@@ -203,7 +228,8 @@ def sampled(desk: Desk, rng: Rng) -> int:
 @inlined
 def reward(m: Memory, view: View, seat: int) -> float:
     """Of a game that is over, on a scale of about 1."""
-    size, cells = view.sizes[0], i.ENDING + i.SEAT_CELLS + (seat - 1) * i.SEAT_WIDTH
+    size = view.sizes[0]
+    cells = i.ENDING + i.SEAT_CELLS + (seat - 1) * i.SEAT_WIDTH
     if size.aim == layout.WIN:
         aim = 0.0 if m[cells + i.PLACE] else 1 / m[i.ENDING + i.WINNERS]
     else:

@@ -6,9 +6,9 @@ many came unseen from the box, the pile that they came to, and how many of each 
 """
 
 from balancebook.engines.games.bots.layout import Desk, View
-from balancebook.engines.games.compiler.program import Program
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Memory
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.program import Program
 from balancebook.engines.jit.compiler import compiled, inlined, spliced
 from balancebook.engines.jit.rng import Rng, random_float
 
@@ -37,21 +37,22 @@ def start_recall(m: Memory, view: View) -> None:
     piles = view.sizes[0].piles
     for seat in range(m[i.SEATS]):
         for pile in range(piles):
-            note, lot = _note(m, view, seat, pile), _note(m, view, seat, piles + pile)
-            m[note + SIZE], m[note + LOT], m[lot + FRESH], m[lot + ENTRANCE] = (
-                m[view.piles[pile]],
-                lot,
-                0,
-                pile,
-            )
+            note = _note(m, view, seat, pile)
+            lot = _note(m, view, seat, piles + pile)
+            m[note + SIZE] = m[view.piles[pile]]
+            m[note + LOT] = lot
+            m[lot + FRESH] = 0
+            m[lot + ENTRANCE] = pile
             for kind in range(m[i.KINDS]):
-                m[note + COUNTS + kind], m[lot + COUNTS + kind] = m[view.piles[pile] + 1 + kind], 0
+                m[note + COUNTS + kind] = m[view.piles[pile] + 1 + kind]
+                m[lot + COUNTS + kind] = 0
 
 
 @inlined
 def _found(m: Memory, note: int, kind: int, copies: int) -> None:
     """The pile turns out to hold at least so many."""
-    more, lot = copies - m[note + COUNTS + kind], m[note + LOT]
+    more = copies - m[note + COUNTS + kind]
+    lot = m[note + LOT]
     if more > 0:
         taken = min(more, m[lot + COUNTS + kind])
         m[note + COUNTS + kind] = copies
@@ -70,7 +71,8 @@ def _moved_unseen(
         m[m[destination + LOT] + FRESH] += copies
         return
     m[source + SIZE] -= copies
-    lot, other = m[source + LOT], m[(destination or source) + LOT]
+    lot = m[source + LOT]
+    other = m[(destination or source) + LOT]
     if other != lot:
         if m[other + FRESH] > m[lot + FRESH]:
             m[lot + ENTRANCE] = m[other + ENTRANCE]
@@ -83,7 +85,8 @@ def _moved_unseen(
     for kind in range(m[i.KINDS]):
         sure = m[source + COUNTS + kind]
         if sure:
-            stayed, went = max(sure - copies, 0), max(sure - m[source + SIZE], 0)
+            stayed = max(sure - copies, 0)
+            went = max(sure - m[source + SIZE], 0)
             m[source + COUNTS + kind] = stayed
             m[lot + COUNTS + kind] += sure - stayed - went
             if destination:
@@ -95,7 +98,8 @@ def _passed(m: Memory, view: View, seat: int, first: int, step: int) -> None:
     last = m[i.SEATS] - 1
     for turn in range(last):
         pile = first + (last - 1 - turn if step > 0 else turn)
-        one, other = _note(m, view, seat, pile), _note(m, view, seat, pile + 1)
+        one = _note(m, view, seat, pile)
+        other = _note(m, view, seat, pile + 1)
         for cell in range(other - one):
             m[one + cell], m[other + cell] = m[other + cell], m[one + cell]
 
@@ -115,7 +119,10 @@ def recall_events(m: Memory, view: View, first: int) -> None:
     for seat in range(m[i.SEATS]):
         unseen = 0
         for at in range(first, end, i.EVENT_WIDTH):
-            event, is_seen, kind, copies = m[at], m[at + 1] >> seat & 1, m[at + 4], m[at + 5]
+            event = m[at]
+            is_seen = m[at + 1] >> seat & 1
+            kind = m[at + 4]
+            copies = m[at + 5]
             if event == i.PASSED:
                 _passed(m, view, seat, view.first_pile[copies], m[at + 3])
             elif event == i.SHOWN and is_seen and kind >= 0:
@@ -158,7 +165,8 @@ def _any_of_lot(lot: Memory, at: int, kinds: int, view: View, rng: Rng) -> int:
             lot[at + COUNTS + kind] -= 1
             return kind
     lot[at + FRESH] = max(lot[at + FRESH] - 1, 0)
-    kind, chance = 0, random_float(rng)
+    kind = 0
+    chance = random_float(rng)
     while kind < kinds - 1 and chance >= view.added[lot[at + ENTRANCE] * kinds + kind]:
         kind += 1
     return kind
@@ -167,11 +175,15 @@ def _any_of_lot(lot: Memory, at: int, kinds: int, view: View, rng: Rng) -> int:
 @spliced
 def determinise(m: Memory, view: View, desk: Desk, seat: int, rng: Rng) -> int:
     """Fill the world's piles that this seat, from 0, cannot see. Returns the work."""
-    world, kinds, first, work = desk.world, m[i.KINDS], _note(m, view, seat, 0), 0
+    world = desk.world
+    kinds = m[i.KINDS]
+    first = _note(m, view, seat, 0)
+    work = 0
     for cell in range(view.sizes[0].recall_width):
         desk.unseen[cell] = m[first + cell]
     for pile in range(view.sizes[0].piles):
-        address, note = view.piles[pile], _note(m, view, seat, pile)
+        address = view.piles[pile]
+        note = _note(m, view, seat, pile)
         if m[address - 1] >> seat & 1:
             continue
         missing = m[address]
@@ -183,13 +195,15 @@ def determinise(m: Memory, view: View, desk: Desk, seat: int, rng: Rng) -> int:
         while missing > 0:
             kind = _any_of_lot(desk.unseen, m[note + LOT] - first, kinds, view, rng)
             world[address + 1 + kind] += min(batch, missing)
-            missing, work = missing - batch, work + 2 + (kinds >> 1)
+            missing = missing - batch
+            work = work + 2 + (kinds >> 1)
     return work
 
 
 @spliced
 def lend_recall(m: Memory, view: View, world: Memory, seat: int) -> None:
     """In a made-up world the searcher recalls what it does now. What the others recall is their secret."""
-    first, own = view.sizes[0].recall, _note(m, view, seat, 0)
+    first = view.sizes[0].recall
+    own = _note(m, view, seat, 0)
     for cell in range(first, _note(m, view, m[i.SEATS], 0)):
         world[cell] = m[cell] if own <= cell < own + view.sizes[0].recall_width else 0

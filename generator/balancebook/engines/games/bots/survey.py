@@ -4,14 +4,15 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.view import Survey
-from balancebook.engines.games.compiler.program import Program
-from balancebook.engines.games.machine import endings
-from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.program import endings
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.program import Program
 from balancebook.engines.games.rules.definition import Aim
 
 
 def survey(program: Program, aim: Aim, events: Array, rows: Array) -> Survey:
-    offered, numbers = events[(events[:, 0] == i.OFFERED) & (events[:, 3] != i.PASS)], {}
+    offered = events[(events[:, 0] == i.OFFERED) & (events[:, 3] != i.PASS)]
+    numbers = {}
     for name in {site.name for site in program.sites.values()}:
         places = [
             pc

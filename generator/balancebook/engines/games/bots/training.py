@@ -11,12 +11,16 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.layout import CONSTANT, NOISE, Brain, Desk
 from balancebook.engines.games.bots.minds import Minds
 from balancebook.engines.games.bots.view import Outline
-from balancebook.engines.games.machine.player import Player, Seating
+from balancebook.engines.games.play.player import Player, Seating
 
-_RATE, _FIRST_BATCH = 0.03, 20
-_FIRST_ENTROPY, _LAST_ENTROPY = 0.1, 0.01
-_SLIPS_IN_A_GAME, _MOST_SLIPS = 2.0, 0.3
-_MOMENTUM, _MEMORY = 0.8, 0.99
+_RATE = 0.03
+_FIRST_BATCH = 20
+_FIRST_ENTROPY = 0.1
+_LAST_ENTROPY = 0.01
+_SLIPS_IN_A_GAME = 2.0
+_MOST_SLIPS = 0.3
+_MOMENTUM = 0.8
+_MEMORY = 0.99
 _UPDATES_BETWEEN_RESCALING = 10
 # Plays a batch, and raises DesignError at a fault.
 Play = Callable[[Player, Array], Array]
@@ -47,10 +51,8 @@ def copy_of(brain: Brain) -> Brain:
 def _rescale(outline: Outline, brain: Brain, desk: Desk) -> None:
     """Centre and scale the features as they now come, and change the weights so that play stays the same."""
     features = outline.view.sizes[0].features
-    weights, moments = (
-        brain.weights.reshape(-1, features),
-        desk.moments.reshape(-1, 2, features).astype(float),
-    )
+    weights = brain.weights.reshape(-1, features)
+    moments = desk.moments.reshape(-1, 2, features).astype(float)
     for rows, (sums, squares), centres, scales in zip(
         outline.choices.values(),
         moments,
@@ -62,7 +64,8 @@ def _rescale(outline: Outline, brain: Brain, desk: Desk) -> None:
         means = sums / sums[CONSTANT]
         # A feature is a whole number, so one that hardly varies is not blown up.
         spreads = np.sqrt(np.maximum(squares / sums[CONSTANT] - means**2, 0) + (0.5 * scales) ** 2)
-        means[CONSTANT], spreads[CONSTANT] = 0, 1
+        means[CONSTANT] = 0
+        spreads[CONSTANT] = 1
         own = weights[rows.start : rows.stop]
         own[:, CONSTANT] += (own * means).sum(1)
         own *= spreads
@@ -77,10 +80,15 @@ def train(
     """The pupil of these seatings learns, in each by turns. Yields the games played, after each update."""
     minds = seatings[0].minds
     assert isinstance(minds, Minds)
-    brain, player = minds.other, Player(seatings[0])
-    desk, table, thought = player.desk, player.table, player.desk.thought[0]
+    brain = minds.other
+    player = Player(seatings[0])
+    desk = player.desk
+    table = player.table
+    thought = player.desk.thought[0]
     table.learns = True
-    mean, square, games = np.zeros_like(brain.weights), np.zeros_like(brain.weights), 0
+    mean = np.zeros_like(brain.weights)
+    square = np.zeros_like(brain.weights)
+    games = 0
     # Many features each moving by the full rate would throw the scores about.
     rate = _RATE * min(1.0, (16 / len(outline.features)) ** 0.5)
     most = max(course.games // course.updates // len(seatings), 1)
@@ -117,7 +125,9 @@ def train(
             brain.weights[:] += rate * (1.1 - done) * mean / size
             noise = (thought.squares / thought.decisions) ** 0.5 + 1e-3
             brain.table[NOISE] += 0.3 * (noise - brain.table[NOISE])
-            desk.slopes[:], thought.squares, thought.decisions = 0, 0.0, 0
+            desk.slopes[:] = 0
+            thought.squares = 0.0
+            thought.decisions = 0
         if update % _UPDATES_BETWEEN_RESCALING == 0 or update < 5:
             _rescale(outline, brain, desk)
         yield games

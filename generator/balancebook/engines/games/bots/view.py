@@ -9,13 +9,15 @@ import numpy as np
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots import layout, recall
 from balancebook.engines.games.bots.layout import CONSTANT, SEAT_NUMBER, TURN, SiteView, Sizes, View
-from balancebook.engines.games.compiler.program import Program, Site, Variable
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.program import Program, Site, Variable
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.jit.records import blanks
 
-_MOST_FEATURES, _MOST_BUCKETS, _MOST_LABELS = 320, 32, 24
+_MOST_FEATURES = 320
+_MOST_BUCKETS = 32
+_MOST_LABELS = 24
 
 
 @dataclass
@@ -43,7 +45,8 @@ def _terms(image: Image, seat: int) -> Iterator[tuple[Hashable, int]]:
 
     Other seats go by how far to the left they sit. The most useful features come first.
     """
-    program, kinds = image.program, range(len(image.program.kinds))
+    program = image.program
+    kinds = range(len(image.program.kinds))
 
     def owner(it: Variable) -> int | None:
         return (it.seat - seat) % program.seats if it.seat else None
@@ -73,26 +76,30 @@ def _terms(image: Image, seat: int) -> Iterator[tuple[Hashable, int]]:
 def _number_rows(entry: SiteView, site: Site, program: Program, survey: Survey) -> None:
     low, high = (0, program.seats - 1) if site.is_seat else survey.numbers.get(site.name, (0, 9))
     if site.group and not site.is_seat:
-        low, high = 0, _MOST_BUCKETS - 1
+        low = 0
+        high = _MOST_BUCKETS - 1
     entry.encoding = layout.SEAT if site.is_seat else layout.NUMBER
-    entry.lowest, entry.extent, entry.buckets = (
-        low,
-        high - low + 1,
-        min(high - low + 1, _MOST_BUCKETS),
-    )
+    entry.lowest = low
+    entry.extent = high - low + 1
+    entry.buckets = min(high - low + 1, _MOST_BUCKETS)
 
 
 def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
-    program, scratch, label_rows = image.program, list[int](), list[int]()
+    program = image.program
+    scratch = list[int]()
+    label_rows = list[int]()
     features: dict[Hashable, int] = {it: it for it in (CONSTANT, TURN, SEAT_NUMBER)}
-    sites, site_at = blanks(SiteView, len(program.sites)), np.zeros(len(program.code), np.int64)
+    sites = blanks(SiteView, len(program.sites))
+    site_at = np.zeros(len(program.code), np.int64)
     by_name: dict[str, list[tuple[SiteView, Site]]] = defaultdict(list)
     for number, (pc, site) in enumerate(program.sites.items()):
-        site_at[pc], entry = number, sites[number]
+        site_at[pc] = number
+        entry = sites[number]
         by_name[site.name].append((entry, site))
         entry.pool, entry.capacity, entry.least = site.group or (0, 0, 0)
         entry.is_in_plain_sight = site.is_in_plain_sight
-        entry.is_together, entry.first_scratch = site.is_together, len(scratch)
+        entry.is_together = site.is_together
+        entry.first_scratch = len(scratch)
         for it in site.scratch if len(features) < _MOST_FEATURES // 2 else ():
             labels = it.labels if it.labels and len(it.labels) <= _MOST_LABELS else None
             for label in labels or [None]:
@@ -108,11 +115,15 @@ def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
         for name, address in _terms(image, seat):
             if name in features or len(features) < _MOST_FEATURES:
                 own += [features.setdefault(name, len(features)), address]
-    choices, rows, count = dict[str, range](), dict[tuple[str, str], int](), 0
+    choices = dict[str, range]()
+    rows = dict[tuple[str, str], int]()
+    count = 0
     for name, members in by_name.items():
-        first, count = count, count + layout.OPTION_ROWS
+        first = count
+        count = count + layout.OPTION_ROWS
         for entry, site in members:
-            entry.choice, entry.first_row = len(choices), first
+            entry.choice = len(choices)
+            entry.first_row = first
             if site.labels is None:
                 _number_rows(entry, site, program, survey)
         count += max(entry.buckets for entry, _ in members)
@@ -125,30 +136,22 @@ def outline(image: Image, aim: Aim, survey: Survey) -> Outline:
     sizes = blanks(Sizes, 1)
     size = sizes[0]
     # Whole vectors of eight are quickest.
-    size.features, size.terms, size.piles = (
-        -(-len(features) // 8) * 8,
-        len(terms[0]),
-        len(program.piles),
-    )
+    size.features = -(-len(features) // 8) * 8
+    size.terms = len(terms[0])
+    size.piles = len(program.piles)
     size.recall_width = recall.width(program)
-    size.recall, size.group = (
-        image.extra * program.has_hidden_piles,
-        image.extra + program.seats * size.recall_width,
-    )
+    size.recall = image.extra * program.has_hidden_piles
+    size.group = image.extra + program.seats * size.recall_width
     is_together = program.seats > 1 and any(it.is_together for it in program.sites.values())
     size.is_open = not program.has_hidden_piles and not is_together
     size.has_turns = program.has_turns
     size.callers_hide_scratch = program.callers_hide_scratch
-    size.aim, size.centre, size.spread = (
-        ("win", "score", "lead").index(aim),
-        survey.centre,
-        survey.spread,
-    )
+    size.aim = ("win", "score", "lead").index(aim)
+    size.centre = survey.centre
+    size.spread = survey.spread
     salts = np.random.default_rng(0).integers(1, 2**62, size.features) | 1
-    pile_at, first_pile = (
-        np.zeros(program.declared[1], np.int64),
-        np.zeros(len(program.labels), np.int64),
-    )
+    pile_at = np.zeros(program.declared[1], np.int64)
+    first_pile = np.zeros(len(program.labels), np.int64)
     for number, it in reversed(list(enumerate(program.piles))):
         pile_at[it.address] = number
         if it.name in program.labels:

@@ -2,8 +2,8 @@
 
 from balancebook.engines.games.bots.layout import Desk, View
 from balancebook.engines.games.bots.recall import determinise
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import compiled, inlined
 from balancebook.engines.jit.rng import Rng
 

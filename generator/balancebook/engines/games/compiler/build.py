@@ -6,23 +6,29 @@ from dataclasses import replace
 from itertools import product
 
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
-from balancebook.engines.games.compiler import advice, scalars
-from balancebook.engines.games.compiler.assembler import Assembler, Cell, Operand, TooLarge
-from balancebook.engines.games.compiler.calls import compile_dispatcher
-from balancebook.engines.games.compiler.catalogue import Catalogue, face_of
-from balancebook.engines.games.compiler.expressions import value
-from balancebook.engines.games.compiler.frame import Frame, Pass
-from balancebook.engines.games.compiler.linker import Linked, link
-from balancebook.engines.games.compiler.program import Landmark, Program, Site, Variable
-from balancebook.engines.games.compiler.sorts import sort_of
-from balancebook.engines.games.compiler.statements import compile_routine
-from balancebook.engines.games.compiler.storage import Layout, Learned
-from balancebook.engines.games.compiler.values import is_pool
-from balancebook.engines.games.machine import instructions as i
+from balancebook.engines.games.compiler.assembly.assembler import (
+    Assembler,
+    Operand,
+    Region,
+    TooLarge,
+)
+from balancebook.engines.games.compiler.assembly.catalogue import Inventory, face_of
+from balancebook.engines.games.compiler.assembly.linker import Linked, link
+from balancebook.engines.games.compiler.expression.expressions import value
+from balancebook.engines.games.compiler.names import advice
+from balancebook.engines.games.compiler.names.frame import Frame, Pass
+from balancebook.engines.games.compiler.names.storage import Learned, MemoryMap
+from balancebook.engines.games.compiler.singles import scalars
+from balancebook.engines.games.compiler.singles.sorts import sort_of
+from balancebook.engines.games.compiler.singles.values import is_pool
+from balancebook.engines.games.compiler.statement.calls import compile_dispatcher
+from balancebook.engines.games.compiler.statement.statements import compile_routine
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.program import Landmark, Program, Site, Variable
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.checks import Checked, check_paths
 from balancebook.engines.games.rules.decks import with_decks_face_down
-from balancebook.engines.games.rules.definition import Definition, Pile, Written
+from balancebook.engines.games.rules.definition import GameDefinition, KeyExpression, Pile
 from balancebook.engines.games.rules.names import fields_read
 from balancebook.engines.games.rules.statements import Location
 from balancebook.engines.games.rules.veils import with_veils
@@ -32,15 +38,17 @@ from balancebook.language.syntax import Node
 _MOST_PASSES = 30
 
 
-def _keep_fraction(frame: Frame, written: Written, base: int, offset: Operand) -> None:
+def _keep_fraction(frame: Frame, written: KeyExpression, base: int, offset: Operand) -> None:
     with frame.whole.compiling(written.at, written.tree):
         found = scalars.number(frame.asm, value(frame, written.tree))
-        frame.asm.emit(i.PUT, Cell(base), offset, found.top)
-        frame.asm.emit(i.PUT, Cell(base + 1), offset, found.bottom)
+        frame.asm.emit(i.PUT, Region(base), offset, found.top)
+        frame.asm.emit(i.PUT, Region(base + 1), offset, found.bottom)
 
 
 def _keep_team(frame: Frame, offset: Operand) -> None:
-    asm, written, team = frame.asm, frame.game.team, Cell(frame.whole.layout.standings + i.TEAM)
+    asm = frame.asm
+    written = frame.game.team
+    team = Region(frame.whole.layout.standings + i.TEAM)
     if not written:
         asm.emit(i.PUT, team, offset, frame.player("`team`"))
         return
@@ -52,15 +60,15 @@ def _keep_team(frame: Frame, offset: Operand) -> None:
 
 
 def _compile_ending(whole: Pass) -> None:
-    asm, game, layout = whole.asm, whole.game, whole.layout
+    asm = whole.asm
+    game = whole.game
+    layout = whole.layout
     frame = Frame(whole, game.main)
     asm.place(whole.scoring)
     with asm.scope(game.scores[0].at):
         with asm.counting(game.players) as step:
-            player, offset = (
-                replace(frame, me=asm.add(step, 1)),
-                asm.multiply(step, layout.standing_width),
-            )
+            player = replace(frame, me=asm.add(step, 1))
+            offset = asm.multiply(step, layout.standing_width)
             _keep_team(player, offset)
             for level, score in enumerate(game.scores):
                 _keep_fraction(player, score, layout.standings + i.KEYS + 2 * level, offset)
@@ -77,13 +85,14 @@ def _compile_what_is_called(whole: Pass) -> None:
         for (field, _, has_player), found in list(whole.dispatchers.items())[dispatchers:]:
             compile_dispatcher(whole, field, has_player, *found)
         dispatchers = len(whole.dispatchers)
-        waiting, routines = list(whole.entries)[routines:], len(whole.entries)
+        waiting = list(whole.entries)[routines:]
+        routines = len(whole.entries)
         for routine, has_player in waiting:
             compile_routine(whole, routine, has_player)
 
 
-def _one_pass(game: Definition, checked: Checked, learned: Learned) -> Pass:
-    layout = Layout(game, learned)
+def _one_pass(game: GameDefinition, checked: Checked, learned: Learned) -> Pass:
+    layout = MemoryMap(game, learned)
     whole = Pass(
         game,
         checked,
@@ -106,7 +115,7 @@ def _one_pass(game: Definition, checked: Checked, learned: Learned) -> Pass:
     return whole
 
 
-def _overlap(some: Iterable[Cell], others: Iterable[Cell]) -> bool:
+def _overlap(some: Iterable[Region], others: Iterable[Region]) -> bool:
     return any(
         a.address < b.address + b.size and b.address < a.address + a.size
         for a, b in product(some, others)
@@ -116,7 +125,7 @@ def _overlap(some: Iterable[Cell], others: Iterable[Cell]) -> bool:
 def _callers_hide_scratch(linked: Linked) -> bool:
     pushes = (it for it in linked.code if it.op == i.PUSH and isinstance(it.note, tuple))
     return any(
-        _overlap(it.note[1], [cell for cell in it.operands if isinstance(cell, Cell)])
+        _overlap(it.note[1], [cell for cell in it.operands if isinstance(cell, Region)])
         for it in pushes
     )
 
@@ -143,13 +152,15 @@ def _unfollowed(whole: Pass) -> Iterator[Problem]:
             ).doubtful()
 
 
-def _lone_lose(game: Definition) -> Location | None:
+def _lone_lose(game: GameDefinition) -> Location | None:
     jumps = {it.word: it.at for it in game.statements() if isinstance(it, st.Jump)}
     return None if "win" in jumps or "end" in jumps else jumps.get("lose")
 
 
 def _program(whole: Pass) -> Program:
-    game, layout, asm = whole.game, whole.layout, whole.asm
+    game = whole.game
+    layout = whole.layout
+    asm = whole.asm
     linked = link(asm, layout.declared, [label for label, _, _ in whole.landmarks])
     memory = layout.memory + [0] * (linked.first_constant - len(layout.memory)) + linked.constants
     registers = {
@@ -167,7 +178,8 @@ def _program(whole: Pass) -> Program:
     }
     for register, number in registers.items():
         memory[register] = number
-    sites, kinds = dict(_sites(whole, linked)), asm.catalogue.labels_of(layout.kinds)
+    sites = dict(_sites(whole, linked))
+    kinds = asm.catalogue.labels_of(layout.kinds)
     return Program(
         seats=game.players,
         code=linked.rows,
@@ -198,7 +210,7 @@ def _program(whole: Pass) -> Program:
     )
 
 
-def _compiled(game: Definition, checked: Checked, learned: Learned) -> Program:
+def _compiled(game: GameDefinition, checked: Checked, learned: Learned) -> Program:
     try:
         holds = (it.start.holds for it in game.declared.values() if isinstance(it.start, Pile))
         learned.admit(tuple(item for pool in holds for item, _ in pool.runs))
@@ -219,16 +231,16 @@ def _compiled(game: Definition, checked: Checked, learned: Learned) -> Program:
         raise DesignError(game.main.at.placed(error)) from None
 
 
-def _nothing_learned(game: Definition, pooled_calls: Iterable[Node] = ()) -> Learned:
+def _nothing_learned(game: GameDefinition, pooled_calls: Iterable[Node] = ()) -> Learned:
     holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
     return Learned(
-        Catalogue([*holds, *game.outer.values()], fields_read(game)),
+        Inventory([*holds, *game.outer.values()], fields_read(game)),
         pooled_calls=frozenset(pooled_calls),
     )
 
 
 def _with_seats_pooled(
-    game: Definition, checked: Checked, calls: dict[Node, Location]
+    game: GameDefinition, checked: Checked, calls: dict[Node, Location]
 ) -> Program | None:
     """Where one number is needed, a formula cannot go seat by seat, and takes the seats together."""
 
@@ -255,7 +267,7 @@ def _with_seats_pooled(
     return replace(program, warnings=(*program.warnings, *doubts))
 
 
-def compile_game(game: Definition) -> Program:
+def compile_game(game: GameDefinition) -> Program:
     """The game's names must have been checked. Raises DesignError with every mistake found."""
     game, warnings = with_decks_face_down(game)
     checked = with_veils(game, check_paths(game))

@@ -18,18 +18,19 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.league import options
 from balancebook.engines.games.league.performance import Measure, Option, measured
-from balancebook.engines.games.machine.endings import tally
+from balancebook.engines.games.program.endings import tally
 from balancebook.engines.games.solving import exact, flow
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.engines.games.solving.explorer import strategy_fault
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 
 _ENDLESS = 'some games never end; `method = "simulate"` takes them as they stand at the move cap'
 
 
-def _policy(graph: Graph, line_up: LineUp, best: Best | None) -> Array:
-    policy, strategies = graph.even_policy.copy(), graph.image.program.strategies
+def _policy(graph: GameGraph, line_up: LineUp, best: Best | None) -> Array:
+    policy = graph.even_policy.copy()
+    strategies = graph.image.program.strategies
     for seat, bot in enumerate(line_up, 1):
         if bot in strategies:
             decision = graph.decision[:, strategies.index(bot)]
@@ -42,7 +43,7 @@ def _policy(graph: Graph, line_up: LineUp, best: Best | None) -> Array:
     return policy
 
 
-def _check_strategies(graph: Graph, line_up: LineUp, is_reached: Array) -> None:
+def _check_strategies(graph: GameGraph, line_up: LineUp, is_reached: Array) -> None:
     """A strategy's mistake counts only where it may have to choose."""
     strategies = graph.image.program.strategies
     for seat, bot in enumerate(line_up, 1):
@@ -58,12 +59,14 @@ class Calculated:
 
     def __init__(
         self,
-        graph: Graph,
+        graph: GameGraph,
         line_up: LineUp,
         best: Best | None,
         simulated_lengths: Callable[[], Cell],
     ) -> None:
-        self.graph, self._line_up, self._best = graph, line_up, best
+        self.graph = graph
+        self._line_up = line_up
+        self._best = best
         self._simulated_lengths = simulated_lengths
         policy = self._policy()
         self.flow = flow.follow(graph, policy)
@@ -74,7 +77,8 @@ class Calculated:
             with suppress(OverBudget):
                 self._fractions = exact.visits(graph, policy)
         is_reached = self.flow.is_reached[graph.endings]
-        self._rows, ends = graph.ending_rows[is_reached], graph.endings[is_reached]
+        self._rows = graph.ending_rows[is_reached]
+        ends = graph.endings[is_reached]
         self._weights = np.maximum(self.flow.visits[ends], SMALLEST_CHANCE)
         if self._fractions:
             chances = [self._fractions[node] for node in ends.tolist()]
@@ -133,7 +137,8 @@ class Calculated:
 
     @cached_property
     def picked(self) -> dict[Option, Value]:
-        graph, policy = self.graph, self._policy()
+        graph = self.graph
+        policy = self._policy()
         edges = graph.edges_of(np.flatnonzero((graph.actor > CHANCE) & (self.flow.visits > 0)))
         nodes = graph.source[edges]
         names, codes = options.named(graph.image.program, graph.site[nodes], graph.value[edges])

@@ -13,56 +13,57 @@ from balancebook.engines.arena.arena import Arena, rotations
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games import limits
-from balancebook.engines.games.compiler.program import Landmark, Program
 from balancebook.engines.games.league import pairings
 from balancebook.engines.games.league.calculated import Calculated
 from balancebook.engines.games.league.learners import Learners
-from balancebook.engines.games.league.pairings import Pairing
+from balancebook.engines.games.league.pairings import HeadToHead
 from balancebook.engines.games.league.performance import Performance
 from balancebook.engines.games.league.pooled import Pooled
 from balancebook.engines.games.league.simulated import Simulated
 from balancebook.engines.games.league.simulator import THINKERS, Simulator
-from balancebook.engines.games.machine.games import Guide
 from balancebook.engines.games.machine.machine import Image
-from balancebook.engines.games.machine.player import Seating
+from balancebook.engines.games.play.driver import Guide
+from balancebook.engines.games.play.player import Seating
+from balancebook.engines.games.program.program import Landmark, Program
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.solving.best import Best, Unsolved, find_best
-from balancebook.engines.games.solving.explorer import Room, explore
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.explorer import GraphLimits, explore
+from balancebook.engines.games.solving.graph import GameGraph
 from balancebook.engines.trials import Trials
 
-_FEWEST_GAMES, _OPERATIONS_FOR_A_PAIRING = 40, 400_000_000
+_FEWEST_GAMES = 40
+_OPERATIONS_FOR_A_PAIRING = 400_000_000
 # The estimate of a game's size is rough, so only one far past the limit is believed.
 _FAR_PAST = 4
 _GAMES_FOR_A_PILOT = 2_000
 
 
 @dataclass(frozen=True)
-class Settings:
+class LeagueSettings:
     aim: Aim
     method: Literal["auto", "exact", "simulate"]
     move_cap: int
     search_budget: int
 
 
-class League:
+class GameLeague:
     """Nothing is worked out until it is asked for. Seats count from 1."""
 
     def __init__(
         self,
         program: Program,
-        settings: Settings,
+        settings: LeagueSettings,
         trials: Trials,
         on_work: Callable[[float], None] = lambda operations: None,
     ) -> None:
         """With a `trials.count` of 0, slow games are played fewer times than quick ones."""
-        self.program, self.settings, self._on_work = program, settings, on_work
-        self.arena, self.simulator = (
-            Arena(trials, on_work),
-            Simulator(Image(program), settings.move_cap, self._guide),
-        )
+        self.program = program
+        self.settings = settings
+        self._on_work = on_work
+        self.arena = Arena(trials, on_work)
+        self.simulator = Simulator(Image(program), settings.move_cap, self._guide)
         self.learners = Learners(self.simulator, settings.aim, trials, on_work)
-        self.room = Room(
+        self.room = GraphLimits(
             limits.POSITIONS * (limits.WHEN_EXACT if settings.method == "exact" else 1)
         )
         self._too_large = (
@@ -70,12 +71,13 @@ class League:
         )
         self._self_play: dict[str, Performance] = {}
         self._simulated: dict[str, Pooled] = {}
-        self._pairings: dict[tuple[str, str], Pairing] = {}
+        self._pairings: dict[tuple[str, str], HeadToHead] = {}
         self._pilot: int | None = None
 
-    def pilot(self, number: int) -> "League":
+    def pilot(self, number: int) -> "GameLeague":
         """With other deals and just one of the learners. It shares all that was solved or trained."""
-        found, trials = copy(self), self.arena.trials
+        found = copy(self)
+        trials = self.arena.trials
         found.arena = Arena(
             replace(trials, stream=f"{trials.stream} pilot {number}"), self._on_work
         )
@@ -88,7 +90,7 @@ class League:
         return found
 
     @cached_property
-    def graph(self) -> Graph | None:
+    def graph(self) -> GameGraph | None:
         if self.simulator.least_positions <= _FAR_PAST * self.room.positions:
             with suppress(OverBudget):
                 graph = explore(self.simulator.image, self.room)
@@ -120,11 +122,9 @@ class League:
     @cached_property
     def _with_learners(self) -> list[tuple[Arena, Simulator]]:
         """Each learner plays its own deals."""
-        trials, budget, guides = (
-            self.arena.trials,
-            self.settings.search_budget,
-            self.learners.beats_random,
-        )
+        trials = self.arena.trials
+        budget = self.settings.search_budget
+        guides = self.learners.beats_random
         return [
             (
                 Arena(replace(trials, stream=f"{trials.stream} {n}"), self._on_work),
@@ -196,16 +196,15 @@ class League:
             return self.self_play(bot).chance(("any seat wins", 0))
         return self.pairing(bot, other).wins
 
-    def pairing(self, bot: str, other: str) -> Pairing:
+    def pairing(self, bot: str, other: str) -> HeadToHead:
         """`bot` takes each seat in turn, with `other` in the rest."""
-        seats, aim = self.program.seats, self.settings.aim
+        seats = self.program.seats
+        aim = self.settings.aim
         if (bot, other) not in self._pairings:
             # With two seats one match serves both orders, whichever is asked for first.
             orders = sorted([(bot, other), (other, bot)]) if seats == 2 else [(bot, other)]
-            line_ups, sides = (
-                rotations(*orders[0], seats),
-                [tuple(range(1, seats + 1)), (2, 1)][: len(orders)],
-            )
+            line_ups = rotations(*orders[0], seats)
+            sides = [tuple(range(1, seats + 1)), (2, 1)][: len(orders)]
             if not (found := pairings.calculated(self._calculated, line_ups, sides, aim)):
                 venues, deals = self._venues(line_ups)
                 parts = [pairings.simulated(*it, line_ups, sides, aim, deals) for it in venues]

@@ -23,17 +23,20 @@ from balancebook.engines.games.bots.learner import (
 from balancebook.engines.games.league.performance import Option
 from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulator import Simulator
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.endings import aim_of
-from balancebook.engines.games.machine.games import STATUS
-from balancebook.engines.games.machine.player import PUPIL_NAME, Player
+from balancebook.engines.games.play.driver import STATUS
+from balancebook.engines.games.play.player import PUPIL_NAME, Player
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.endings import aim_of
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.trials import Trials
 
 T = TypeVar("T")
 LEARNERS = 4
-_DEALS, _OPERATIONS_FOR_A_TRIAL, _FEWEST_DEALS = 1_000, 8_000_000, 20
-_POSITIONS_FOR_FULL_STUDY, _LEAST_STUDY = 200, 0.1
+_DEALS = 1_000
+_OPERATIONS_FOR_A_TRIAL = 8_000_000
+_FEWEST_DEALS = 20
+_POSITIONS_FOR_FULL_STUDY = 200
+_LEAST_STUDY = 0.1
 _FULL_COURSES = 10  # with more options than this, each gets less work
 
 
@@ -51,11 +54,11 @@ class Learners:
     def __init__(
         self, simulator: Simulator, aim: Aim, trials: Trials, on_work: Callable[[float], None]
     ) -> None:
-        self._simulator, self._aim, self._on_work = simulator, aim, on_work
-        self._trials, self._program = (
-            replace(trials, count=LEARNERS, stream=f"{trials.stream} learners"),
-            simulator.image.program,
-        )
+        self._simulator = simulator
+        self._aim = aim
+        self._on_work = on_work
+        self._trials = replace(trials, count=LEARNERS, stream=f"{trials.stream} learners")
+        self._program = simulator.image.program
         self._seating = simulator.seating(["random"] * self._program.seats)
 
     def _each(self, work: Callable[[int], T]) -> list[T]:
@@ -84,10 +87,8 @@ class Learners:
 
         Each is averaged over the seats.
         """
-        seeds, found = (
-            self._trials.generator(LEARNERS + number).integers(0, 2**53, deals, np.uint64),
-            [],
-        )
+        seeds = self._trials.generator(LEARNERS + number).integers(0, 2**53, deals, np.uint64)
+        found = []
         for seat, line_up in enumerate(rotations(PUPIL_NAME, "learner", self._program.seats), 1):
             player = Player(
                 replace(self._seating, line_up=line_up, minds=self.trained[number].minds(pupil))
@@ -158,7 +159,8 @@ class Learners:
         return {0.0: self.gain} | {share: stopped(n) for n, share in enumerate(STAGES)}
 
     def _bans(self, option: Option) -> Array:
-        (choice, label), bans = option, np.full(len(self._program.sites), layout.NO_BAN)
+        (choice, label) = option
+        bans = np.full(len(self._program.sites), layout.NO_BAN)
         for number, site in enumerate(self._program.sites.values()):
             labels = [self._program.labels[it] for it in site.labels or () if not site.group]
             if site.name != choice:
@@ -176,7 +178,8 @@ class Learners:
 
         def loss(option: Option) -> Loss:
             def pupil(number: int) -> Brain:
-                learner, bans = self.trained[number], self._bans(option)
+                learner = self.trained[number]
+                bans = self._bans(option)
                 if option not in taken:
                     return learner.banned(bans)
                 return learner.taught_without(

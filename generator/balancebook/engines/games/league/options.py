@@ -3,11 +3,11 @@
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.compiler.program import Program
 from balancebook.engines.games.league.performance import Option
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.endings import distinct
-from balancebook.engines.games.machine.narration import option_in_words
+from balancebook.engines.games.play.narration import option_in_words
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.endings import distinct
+from balancebook.engines.games.program.program import Program
 
 
 def named(program: Program, sites: Array, values: Array) -> tuple[list[Option], Array]:

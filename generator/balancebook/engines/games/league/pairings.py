@@ -19,16 +19,16 @@ from balancebook.engines.games.league.performance import measured
 from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulated import average_share
 from balancebook.engines.games.league.simulator import Simulator
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.endings import aim_of, tally
-from balancebook.engines.games.machine.games import STATUS
+from balancebook.engines.games.play.driver import STATUS
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.endings import aim_of, tally
 from balancebook.engines.games.rules.definition import Aim
 
 # A bot's seat in each line-up. With two seats, one match gives both bots' results.
-Seats = tuple[int, ...]
+SeatsTaken = tuple[int, ...]
 
 
-class Pairing(NamedTuple):
+class HeadToHead(NamedTuple):
     wins: Value  # alone
     ahead: Value  # of each other seat, with level as half
     aim: Value
@@ -38,11 +38,11 @@ class Pairing(NamedTuple):
 def calculated(
     performance: Callable[[LineUp], Calculated | None],
     line_ups: list[LineUp],
-    sides: list[Seats],
+    sides: list[SeatsTaken],
     aim: Aim,
-) -> list[Pairing]:
+) -> list[HeadToHead]:
     """For each side, or nothing if a line-up cannot be calculated."""
-    found: list[list[Pairing]] = [[] for _ in sides]
+    found: list[list[HeadToHead]] = [[] for _ in sides]
     for place, line_up in enumerate(line_ups):
         if not (play := performance(line_up)):
             return []
@@ -50,27 +50,29 @@ def calculated(
             own = (
                 play.chance(("share", seat)) if aim == "win" else value_of(play.spread((aim, seat)))
             )
-            wins, ahead = play.chance(("win", seat)), play.chance(("ahead", seat))
-            parts.append(Pairing(wins, ahead, own, play.capped))
+            wins = play.chance(("win", seat))
+            ahead = play.chance(("ahead", seat))
+            parts.append(HeadToHead(wins, ahead, own, play.capped))
 
     def average(values: tuple[Value, ...]) -> Value:
         undefined = next((it for it in values if it.number is None), None)
         return undefined or Value.of(sum(it.ends[0] for it in values) / len(values))
 
-    return [Pairing(*map(average, zip(*parts, strict=True))) for parts in found]
+    return [HeadToHead(*map(average, zip(*parts, strict=True))) for parts in found]
 
 
 def simulated(
     arena: Arena,
     simulator: Simulator,
     line_ups: list[LineUp],
-    sides: list[Seats],
+    sides: list[SeatsTaken],
     aim: Aim,
     deals: int,
-) -> list[Pairing]:
-    seats, seed = len(line_ups), arena.trials.seed
+) -> list[HeadToHead]:
+    seats = len(line_ups)
+    seed = arena.trials.seed
     shares = {(side, name): Counter[Outcome]() for side in sides for name in ("win", "ahead")}
-    aims: dict[Seats, list[Array]] = {side: [] for side in sides}
+    aims: dict[SeatsTaken, list[Array]] = {side: [] for side in sides}
     capped = Counter[Outcome]()
     for batch in arena.play(simulator, line_ups, deals):
         stopped = (batch[..., STATUS] == i.CAPPED).sum(1)
@@ -90,7 +92,7 @@ def simulated(
                 )
             )
     return [
-        Pairing(
+        HeadToHead(
             average_share(shares[side, "win"], seats, seed),
             average_share(shares[side, "ahead"], seats, seed),
             sample_mean(np.concatenate(aims[side]), seed),
@@ -100,7 +102,7 @@ def simulated(
     ]
 
 
-def pooled_pairing(parts: tuple[Pairing, ...]) -> Pairing:
+def pooled_pairing(parts: tuple[HeadToHead, ...]) -> HeadToHead:
     wins, ahead, aim, capped = zip(*parts, strict=True)
     chance = partial(pooled, is_chance=True)
-    return Pairing(chance(wins), chance(ahead), pooled(aim), chance(capped))
+    return HeadToHead(chance(wins), chance(ahead), pooled(aim), chance(capped))

@@ -5,10 +5,10 @@ from typing import Protocol
 from balancebook.core.figure import Cell
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.compiler.program import Program
-from balancebook.engines.games.machine import endings
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.endings import Column
+from balancebook.engines.games.program import endings
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.endings import Fractions
+from balancebook.engines.games.program.program import Program
 
 # What is measured, and for which seat or ask.
 Measure = tuple[str, int]
@@ -45,7 +45,7 @@ def measures_of(program: Program) -> list[Measure]:
     ]
 
 
-def measured(rows: Array, seats: int, measure: Measure) -> Column:
+def measured(rows: Array, seats: int, measure: Measure) -> Fractions:
     match measure:
         case "win", seat:
             return endings.whole(endings.of_seat(rows, seat, i.WON))

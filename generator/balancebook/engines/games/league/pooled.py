@@ -23,7 +23,8 @@ def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
     if len(known) < 2:
         return next((it for it in values if it.number is None), values[0])
     numbers = list(map(float, known))
-    mean, between = fmean(numbers), _T[len(known)] * stdev(numbers) / math.sqrt(len(known))
+    mean = fmean(numbers)
+    between = _T[len(known)] * stdev(numbers) / math.sqrt(len(known))
     below, above = (
         math.hypot(
             between, math.hypot(*(float(it.ends[end]) - float(it) for it in known)) / len(known)

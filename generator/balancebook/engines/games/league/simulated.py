@@ -18,10 +18,10 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.league import options
 from balancebook.engines.games.league.performance import Measure, Option, measured, measures_of
 from balancebook.engines.games.league.simulator import Simulator
-from balancebook.engines.games.machine import endings
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.games import LENGTH, STATUS
-from balancebook.engines.games.machine.player import Player
+from balancebook.engines.games.play.driver import LENGTH, STATUS
+from balancebook.engines.games.play.player import Player
+from balancebook.engines.games.program import endings
+from balancebook.engines.games.program import instructions as i
 
 _GAMES_IN_DETAIL = 2_000
 
@@ -45,8 +45,12 @@ def average_share(shares: Counter[Outcome], games_each: int, seed: int) -> Value
 
 class Simulated:
     def __init__(self, arena: Arena, simulator: Simulator, line_up: LineUp, games: int) -> None:
-        self._arena, self._simulator, self._line_up, self._games = arena, simulator, line_up, games
-        self._program, self._seed = simulator.image.program, arena.trials.seed
+        self._arena = arena
+        self._simulator = simulator
+        self._line_up = line_up
+        self._games = games
+        self._program = simulator.image.program
+        self._seed = arena.trials.seed
 
     @cached_property
     def _tallies(self) -> dict[Measure, Counter[Outcome]]:
@@ -80,7 +84,8 @@ class Simulated:
 
         Each game is played again, and scored as it stood after half of its turns.
         """
-        seats, games = range(1, len(self._line_up) + 1), self.games_in_detail
+        seats = range(1, len(self._line_up) + 1)
+        games = self.games_in_detail
         rows = np.concatenate(list(self._arena.play(self._simulator, [self._line_up], games)))[:, 0]
         if (rows[:, i.SIDES] < 2).all():
             return (Value.undefined("there is nobody to trail", "simulated"),) * 2
@@ -106,16 +111,15 @@ class Simulated:
     @cached_property
     def habits(self) -> dict[Option, Habit]:
         sums: dict[Option, Array] = defaultdict(lambda: np.zeros(8))
-        seeds, played = self._arena.seeds(slice(0, self.games_in_detail)), 0
+        seeds = self._arena.seeds(slice(0, self.games_in_detail))
+        played = 0
         for events, game in self._simulator.logs(self._line_up, seeds, i.OFFERED):
             if not len(events):
                 continue
             names, codes = options.named(self._program, events[:, 2], events[:, 3])
             choice = np.cumsum(events[:, 5] == 0)
-            first, last = (
-                choice[np.searchsorted(game, game)],
-                choice[np.searchsorted(game, game, "right") - 1],
-            )
+            first = choice[np.searchsorted(game, game)]
+            last = choice[np.searchsorted(game, game, "right") - 1]
             is_early = 2 * choice <= first + last
             # Several options at one choice may have one name, and that is one offer.
             is_offer = np.zeros(len(events), bool)
@@ -145,7 +149,8 @@ class Simulated:
         *squares: float,
     ) -> Habit:
         """Choices in one game are not independent, so the interval goes by how much the games differ."""
-        share, games = taken / offered, squares[3]
+        share = taken / offered
+        games = squares[3]
         variance = (squares[0] - 2 * share * squares[1] + share**2 * squares[2]) / offered**2
         effective = (
             min(share * (1 - share) / variance, offered)

@@ -14,29 +14,33 @@ from balancebook.engines.games import limits
 from balancebook.engines.games.bots.minds import Minds
 from balancebook.engines.games.bots.survey import survey
 from balancebook.engines.games.bots.view import Outline, outline
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.games import CHOICES, LOGGED, STATUS, Guide
 from balancebook.engines.games.machine.machine import Image
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.player import PUPIL_NAME, Player, Seating
+from balancebook.engines.games.play.driver import CHOICES, LOGGED, STATUS, Guide
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.player import PUPIL_NAME, Player, Seating
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.rules.definition import Aim
 
 THINKERS = {"learner", "search", PUPIL_NAME}
-_PILOT_GAMES, _PILOT_OPERATIONS = 100, 10_000_000
+_PILOT_GAMES = 100
+_PILOT_OPERATIONS = 10_000_000
 _EVENTS = 2_000_000
 _SAMPLING_OPERATIONS = 50_000_000
 
 
 class Simulator:
     def __init__(self, image: Image, move_cap: int, guide: Callable[[], Guide]) -> None:
-        self.image, self._move_cap, self._guide = image, move_cap, guide
+        self.image = image
+        self._move_cap = move_cap
+        self._guide = guide
         self.reached = np.zeros(len(image.code), bool)  # by any game so far
         self._minds: Minds | None = None
         self._pilots: dict[tuple[str, ...], tuple[int, float]] = {}
 
     def with_minds(self, minds: Minds) -> "Simulator":
         found = copy(self)
-        found._minds, found._pilots = minds, {}
+        found._minds = minds
+        found._pilots = {}
         return found
 
     def seating(self, line_up: LineUp) -> Seating:
@@ -97,11 +101,14 @@ class Simulator:
     def logs(self, line_up: LineUp, seeds: Array, event: int) -> Iterator[tuple[Array, Array]]:
         """A batch at a time: the OFFERED or SEEN events of whole games, and which of the batch's games each is from."""
         player = Player(self.seating(line_up), _EVENTS)
-        player.table.logs_options, player.table.logs_positions = event == i.OFFERED, event == i.SEEN
-        player.table.most_work, logged = _SAMPLING_OPERATIONS, 0
+        player.table.logs_options = event == i.OFFERED
+        player.table.logs_positions = event == i.SEEN
+        player.table.most_work = _SAMPLING_OPERATIONS
+        logged = 0
         while len(seeds) and player.table.work < _SAMPLING_OPERATIONS and logged < 10 * _EVENTS:
             ends = self.played(player, seeds)[:, LOGGED] // i.EVENT_WIDTH
-            events, logged = player.machine.take_events(), logged + ends[-1]
+            events = player.machine.take_events()
+            logged = logged + ends[-1]
             if ends[-1] > len(events) and len(ends) > 1:
                 ends = ends[:-1]  # the log filled up, so that game is played again
             (places,) = np.nonzero(events[: ends[-1], 0] == event)
@@ -120,7 +127,8 @@ class Simulator:
 
     def outline(self, aim: Aim) -> Outline:
         player = Player(self.seating(["random"] * self.image.program.seats), _EVENTS)
-        player.table.logs_options, player.table.most_work = True, _PILOT_OPERATIONS
+        player.table.logs_options = True
+        player.table.most_work = _PILOT_OPERATIONS
         rows = self.played(player, np.arange(1, 1_001, dtype=np.uint64))
         return outline(
             self.image, aim, survey(self.image.program, aim, player.machine.take_events(), rows)
@@ -139,6 +147,7 @@ class Simulator:
             middle = (np.searchsorted(game, game) + np.searchsorted(game, game, "right")) // 2
             late.append(events[np.arange(len(game)) >= middle, 2])
         times = np.unique(np.concatenate(late), return_counts=True)[1]
-        once, twice = int((times == 1).sum()), int((times == 2).sum())
+        once = int((times == 1).sum())
+        twice = int((times == 2).sum())
         # Two games that meet may stay together, so no meeting at all counts as one of that length.
         return len(times) + once**2 / (2 * twice + 2 + self.pilot(line_up)[1])

@@ -6,15 +6,15 @@ from typing import Annotated
 import numpy as np
 
 from balancebook.engines.games import limits
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.ranking import rank
 from balancebook.engines.games.machine.runs import add_run, next_group
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import compiled, inlined
-from balancebook.engines.jit.records import Layout, Record, Vector
+from balancebook.engines.jit.records import Record, Storage, Vector
 from balancebook.engines.jit.rng import Rng, random_below, random_float
 
 # Unsigned, so that numba leaves out its test for a negative index.
-_Operand = Annotated[int, Layout(np.uint32)]
+_Operand = Annotated[int, Storage(np.uint32)]
 
 
 class Instruction(Record):
@@ -37,7 +37,12 @@ def log(m: Memory, event: int, seers: int, a: int, b: int, c: int, d: int) -> No
     """LOG_AT goes on counting when the log is full, which shows that events were lost."""
     at = m[i.LOG_AT]
     if at + i.EVENT_WIDTH <= m[i.LOG_END]:
-        m[at], m[at + 1], m[at + 2], m[at + 3], m[at + 4], m[at + 5] = event, seers, a, b, c, d
+        m[at] = event
+        m[at + 1] = seers
+        m[at + 2] = a
+        m[at + 3] = b
+        m[at + 4] = c
+        m[at + 5] = d
     m[i.LOG_AT] = at + i.EVENT_WIDTH
 
 
@@ -71,7 +76,8 @@ def _power(base: int, exponent: int) -> int:
 
 @inlined
 def _fault(m: Memory, fault: int, detail: int) -> int:
-    m[i.FAULT], m[i.DETAIL] = fault, detail
+    m[i.FAULT] = fault
+    m[i.DETAIL] = detail
     return i.FAULTED
 
 
@@ -110,12 +116,16 @@ def _taken(m: Memory, target: int) -> int:
 @compiled
 def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
     """Returns why it stopped, with PC at that instruction. `rng` is for rolls, and `whims` for choices."""
-    pc, work = m[i.PC], m[i.WORK]
+    pc = m[i.PC]
+    work = m[i.WORK]
     status = i.FAULTED
     while True:
         it = code[np.uint64(pc)]  # type: ignore[call-overload]
         it.reached = 1
-        op, a, b, c = it.op, it.a, it.b, it.c
+        op = it.op
+        a = it.a
+        b = it.b
+        c = it.c
         pc += 1
         work += 1
         if op == i.MOVE:
@@ -195,7 +205,9 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
             m[a] += 1
             pc = _taken(m, c) if m[a] >= m[b] else it.e
         elif op == i.NEXT_KIND:
-            kind, counts, kinds = m[a] + 1, m[b] + 1, m[i.KINDS]
+            kind = m[a] + 1
+            counts = m[b] + 1
+            kinds = m[i.KINDS]
             while kind < kinds and m[counts + kind] == 0:
                 kind += 1
             work += (kind - m[a]) >> 2
@@ -206,7 +218,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
             if kind == kinds:
                 pc = _taken(m, c)
             else:
-                m[it.d], pc = m[counts + kind], it.e
+                m[it.d] = m[counts + kind]
+                pc = it.e
         elif op == i.LOAD:
             m[a] = m[b + m[c]]
         elif op == i.PUT:
@@ -217,7 +230,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
                 log(m, i.CHANGED, i.EVERYONE, at, m[c], m[at], 0)
             m[at] = m[c]
         elif op == i.COPY:
-            target, source = a + m[b], c + m[it.d]
+            target = a + m[b]
+            source = c + m[it.d]
             for cell in range(m[it.e]):
                 m[target + cell] = m[source + cell]
             work += m[it.e] >> 2
@@ -283,7 +297,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
                     log(m, i.SHOWN, m[b], m[a], 0, kind, m[m[a] + 1 + kind])
         elif op == i.NOTE:
             if m[i.LOG_END]:
-                value, seers = m[it.d], m[b]
+                value = m[it.d]
+                seers = m[b]
                 is_label = it.e != i.NOWHERE and value != i.PASS
                 if is_label:
                     value = m[it.e + value]
@@ -292,13 +307,15 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
                 log(m, m[a] % i.NAME_STEP, seers, m[c], value, int(is_label), m[a] // i.NAME_STEP)
         elif op == i.NOTE_RUNS:
             for place in range(m[a + i.RUN_COUNT] if m[i.LOG_END] else 0):
-                copies, value = m[a + i.COUNTS + place], m[a + i.COUNTS + m[c] + place]
+                copies = m[a + i.COUNTS + place]
+                value = m[a + i.COUNTS + m[c] + place]
                 if copies:
                     value = m[it.e + value] if it.e else value
                     log(m, i.MEMBER, m[b], copies, value, int(it.e != i.NOWHERE), 0)
         elif op == i.TURN:
             if m[i.LENGTH] == m[i.STOPS_AT_LENGTH]:
-                m[i.VERDICT], pc = i.BY_SCORE, m[i.SCORING]
+                m[i.VERDICT] = i.BY_SCORE
+                pc = m[i.SCORING]
             else:
                 m[i.LENGTH] += 1
                 if m[i.LOG_END] and m[a] >= 0:
@@ -306,7 +323,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
         elif op == i.BEGIN:
             m[i.OPTION_COUNT], m[m[i.OPTIONS]] = m[b], m[a]
         elif op == i.OFFER:
-            count, options = m[i.OPTION_COUNT], m[i.OPTIONS]
+            count = m[i.OPTION_COUNT]
+            options = m[i.OPTIONS]
             place = 0 if m[b] else count
             while place < count and m[options + place] != m[a]:
                 place += 1
@@ -315,7 +333,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
                 status = _fault(m, i.TOO_MANY_OPTIONS, 0)
                 break
             if place == count:
-                m[options + count], m[i.OPTION_COUNT] = m[a], count + 1
+                m[options + count] = m[a]
+                m[i.OPTION_COUNT] = count + 1
         elif op == i.CHOOSE:
             m[i.STATEMENTS] = 0
             if not m[i.AUTOPLAYS]:
@@ -328,7 +347,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
             m[a] = _place_among(m, m[i.OPTIONS], m[i.OPTION_COUNT], m[b])
             work += m[a] >> 2
         elif op == i.DECIDE:
-            m[i.DETAIL], status = m[a], i.DECIDED
+            m[i.DETAIL] = m[a]
+            status = i.DECIDED
             break
         elif op == i.PUSH:
             for cell in range(m[b]):
@@ -366,7 +386,8 @@ def run(code: Code, m: Memory, rng: Rng, whims: Rng) -> int:
         else:
             status = i.OVER
             break
-    m[i.PC], m[i.WORK] = pc - 1, work
+    m[i.PC] = pc - 1
+    m[i.WORK] = work
     return status
 
 
@@ -376,7 +397,8 @@ def random_outcome(it: Instruction, m: Memory, rng: Rng) -> int:
     if it.op == i.ROLL:
         return random_below(rng, m[it.d])
     total = it.b + m[it.c]
-    outcome, ticket = 0, int(random_float(rng) * m[total])
+    outcome = 0
+    ticket = int(random_float(rng) * m[total])
     while ticket >= m[total + 1 + outcome]:
         ticket -= m[total + 1 + outcome]
         outcome += 1

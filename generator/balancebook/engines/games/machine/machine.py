@@ -9,10 +9,10 @@ from balancebook.core.errors import Problem
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
 from balancebook.engines.games.bots import recall
-from balancebook.engines.games.compiler.program import THE_NUMBER, Program
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Instruction
 from balancebook.engines.games.machine.positions import BYTES_FOR_A_CELL
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.program import THE_NUMBER, Program
 
 _LONG_WITH_NO_CHOICE = 10_000
 
@@ -60,7 +60,8 @@ class Machine:
 
     def fault(self) -> list[Problem]:
         """What stopped it."""
-        program, (fault, detail) = self.program, self.memory[[i.FAULT, i.DETAIL]].tolist()
+        program = self.program
+        (fault, detail) = self.memory[[i.FAULT, i.DETAIL]].tolist()
         at = program.locations[self.memory[i.PC]]
         # A costly loop that never ends runs out of work before it runs out of statements.
         if fault == i.TOO_LONG and (idle := int(self.memory[i.STATEMENTS])) > _LONG_WITH_NO_CHOICE:

@@ -6,8 +6,8 @@ takes as few bytes as it needs, and a row of zeros takes two. An ending has the 
 
 import numpy as np
 
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import compiled, inlined
 from balancebook.engines.jit.records import Vector
 
@@ -40,7 +40,8 @@ def _get(data: Bytes, at: int) -> tuple[int, int]:
 
 @inlined
 def _put_cells(m: Memory, start: int, count: int, data: Bytes, at: int) -> int:
-    cell, end = start, start + count
+    cell = start
+    end = start + count
     while cell < end:
         at = _put(data, at, m[cell])
         cell += 1
@@ -74,7 +75,8 @@ def pack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> int:
         return _put_cells(m, i.ENDING, ending_width, data, _put(data, at, 0))
     if code[pc].op == i.CHOOSE:
         pc = code[pc].d
-    at, live = _put(data, at, pc + 1), code[pc].e
+    at = _put(data, at, pc + 1)
+    live = code[pc].e
     for block in range(live + 1, live + 1 + 2 * m[live], 2):
         at = _put_cells(m, m[block], m[block + 1], data, at)
     at = _put(data, at, m[i.DEPTH])
@@ -91,7 +93,8 @@ def unpack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> No
     if pc == 0:
         _get_cells(m, i.ENDING, ending_width, data, at)
         return
-    m[i.PC], live = pc - 1, code[pc - 1].e
+    m[i.PC] = pc - 1
+    live = code[pc - 1].e
     for block in range(live + 1, live + 1 + 2 * m[live], 2):
         at = _get_cells(m, m[block], m[block + 1], data, at)
     stacked = 0
@@ -110,10 +113,12 @@ def mixed(hashed: np.uint64, number: int) -> np.uint64:
 
 @inlined
 def hash_of(data: Bytes, start: int, end: int) -> np.uint64:
-    hashed, at = np.uint64(end - start), start
+    hashed = np.uint64(end - start)
+    at = start
     while at < end:
         word = 0
         for place in range(at, min(at + 7, end)):
             word = word << 8 | int(np.int64(data[place]))
-        hashed, at = mixed(hashed, word), at + 7
+        hashed = mixed(hashed, word)
+        at = at + 7
     return mixed(hashed, 1)

@@ -1,6 +1,6 @@
 """Compiled operations on a block of runs."""
 
-from balancebook.engines.games.machine.instructions import COUNTS, RUN_COUNT, SIZE
+from balancebook.engines.games.program.instructions import COUNTS, RUN_COUNT, SIZE
 from balancebook.engines.jit.compiler import compiled
 from balancebook.engines.jit.records import Vector
 
@@ -10,7 +10,9 @@ def add_run(
     m: Vector[int], block: int, capacity: int, item: int, copies: int, is_sorted: bool
 ) -> int:
     """Returns how many runs it looked at, or -1 if there is no room."""
-    counts, items, runs = block + COUNTS, block + COUNTS + capacity, m[block + RUN_COUNT]
+    counts = block + COUNTS
+    items = block + COUNTS + capacity
+    runs = m[block + RUN_COUNT]
     place = runs
     while is_sorted and place > 0 and m[items + place - 1] > item:
         place -= 1
@@ -21,7 +23,8 @@ def add_run(
     else:
         for run in range(runs, place, -1):
             m[items + run], m[counts + run] = m[items + run - 1], m[counts + run - 1]
-        m[items + place], m[counts + place] = item, copies
+        m[items + place] = item
+        m[counts + place] = copies
         m[block + RUN_COUNT] += 1
     m[block + SIZE] += copies
     return runs - place
@@ -33,7 +36,9 @@ def next_group(m: Vector[int], group: int, pool: int, largest: int) -> bool:
 
     The group has the pool's items. To start at some size, it has no counts and a size of one less.
     """
-    runs, taken, room = m[pool + RUN_COUNT], 0, 0
+    runs = m[pool + RUN_COUNT]
+    taken = 0
+    room = 0
     run = runs - 1
     while run >= 0 and not (room > taken and m[group + COUNTS + run] > 0):
         taken += m[group + COUNTS + run]

@@ -8,7 +8,7 @@ from typing import Literal
 from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import Definition, Written
+from balancebook.engines.games.rules.definition import GameDefinition, KeyExpression
 from balancebook.engines.games.rules.loops import Loop, Path, after_secret_jumps
 from balancebook.engines.games.rules.secrets import (
     NOBODY,
@@ -47,24 +47,27 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class Context:
+class Surroundings:
     scratch: frozenset[str]
     labels: frozenset[str]
     me: Seat | None
     condition: Seers  # those who know that play came this way
     loop: Loop | None = None
 
-    def under(self, seers: Seers) -> "Context":
+    def under(self, seers: Seers) -> "Surroundings":
         return replace(self, condition=both(self.condition, seers))
 
 
 class Checker:
-    def __init__(self, game: Definition) -> None:
-        self.game, self.found, self.problems = game, Checked(), Problems()
+    def __init__(self, game: GameDefinition) -> None:
+        self.game = game
+        self.found = Checked()
+        self.problems = Problems()
         self.read: dict[Routine, set[str]] = {}
         self.waiting: list[tuple[Routine, Seat | None, Seers, tuple[Seers, ...]]] = []
         self.dead: dict[Statement, None] = {}
-        self.routine, self.visits = game.main, 0
+        self.routine = game.main
+        self.visits = 0
 
     def run(self) -> None:
         self.waiting.append((self.game.main, None, None, ()))
@@ -74,19 +77,17 @@ class Checker:
                 done.add(call)
                 self.routine, me, condition, arguments = call
                 self.read.setdefault(self.routine, set())
-                scratch, labels = (
-                    self.game.scratch_names(self.routine),
-                    self.game.label_names(self.routine),
-                )
+                scratch = self.game.scratch_names(self.routine)
+                labels = self.game.label_names(self.routine)
                 known = Knowledge(dict(zip(self.routine.parameters, arguments, strict=True)))
-                context = Context(frozenset(scratch), frozenset(labels), me, condition)
+                context = Surroundings(frozenset(scratch), frozenset(labels), me, condition)
                 end = self.block(self.routine.body, known, context)
                 self.found.may_run_out |= bool(end) and self.routine is self.game.main
 
-    def view(self, known: Knowledge, context: Context) -> Viewpoint:
+    def view(self, known: Knowledge, context: Surroundings) -> Viewpoint:
         return Viewpoint(self.game, context.scratch, context.me, known)
 
-    def reads(self, known: Knowledge, context: Context, *nodes: Node | None) -> Seers:
+    def reads(self, known: Knowledge, context: Surroundings, *nodes: Node | None) -> Seers:
         """Who sees all of these. Raises DesignError if they read a name that may not be set."""
         for name in (it for node in nodes if node for it in syntax.names_in(node)):
             if name in context.scratch:
@@ -110,7 +111,7 @@ class Checker:
         return refuse(f"`{name}` may not have been set yet", hint)
 
     def tests(
-        self, statement: Statement, known: Knowledge, context: Context, *nodes: Node | None
+        self, statement: Statement, known: Knowledge, context: Surroundings, *nodes: Node | None
     ) -> Seers:
         """Like `reads`, for a statement that may roll."""
         seers = self.reads(known, context, *nodes)
@@ -119,12 +120,12 @@ class Checker:
         self.found.rolls[statement] = max(audience, before, key=_WIDEST_FIRST.index)
         return seers
 
-    def audience(self, seers: Seers, known: Knowledge, context: Context) -> Audience:
+    def audience(self, seers: Seers, known: Knowledge, context: Surroundings) -> Audience:
         if seers is None:
             return "everyone"
         return "me" if context.me and self.view(known, context).can_see(seers) else "nobody"
 
-    def sets(self, name: str, seers: Seers, known: Knowledge, context: Context) -> Knowledge:
+    def sets(self, name: str, seers: Seers, known: Knowledge, context: Surroundings) -> Knowledge:
         stale = [
             anchor
             for anchor in known.named_anchors()
@@ -133,7 +134,7 @@ class Checker:
         known = known.without_anchors(stale) if stale else known
         return known.with_name(name, seers) if name in context.scratch else known
 
-    def block(self, block: Block, known: Path, context: Context) -> Path:
+    def block(self, block: Block, known: Path, context: Surroundings) -> Path:
         for statement in block:
             if known is None:
                 self.skip(statement, is_switched_off=False)
@@ -164,7 +165,7 @@ class Checker:
         if not is_switched_off:
             self.dead.setdefault(statement)
 
-    def statement(self, it: Statement, known: Knowledge, context: Context) -> Path:
+    def statement(self, it: Statement, known: Knowledge, context: Surroundings) -> Path:
         match it:
             case st.Assign():
                 return self.assign(it, known, context)
@@ -208,7 +209,7 @@ class Checker:
                 return self.call(it, known, context)
         return self.piles(it, known, context)
 
-    def assign(self, it: st.Assign, known: Knowledge, context: Context) -> Knowledge:
+    def assign(self, it: st.Assign, known: Knowledge, context: Surroundings) -> Knowledge:
         base, index = st.indexed(it.target)
         assert isinstance(base, syntax.Name | syntax.Field)
         was_read = base.name in self.read[self.routine]
@@ -225,14 +226,14 @@ class Checker:
         size = both(self.view(known, context).of_size(it.value), context.condition)
         return after.with_size(base.name, size)
 
-    def is_surely(self, node: Node | None, context: Context, truth: bool) -> bool:
+    def is_surely(self, node: Node | None, context: Surroundings, truth: bool) -> bool:
         """Whether a condition, a count or a pool is always, or never, above nothing."""
         found = self.game.constant(node, context.scratch) if node else None
         if isinstance(found, Pool):
             return bool(found.size) == truth
         return isinstance(found, Fraction) and bool(found) == truth
 
-    def branches(self, it: st.If, known: Knowledge, context: Context) -> Path:
+    def branches(self, it: st.If, known: Knowledge, context: Surroundings) -> Path:
         ends: list[Path] = []
         for branch in it.branches:
             if self.is_surely(branch.condition, context, truth=False):
@@ -254,8 +255,8 @@ class Checker:
         self,
         it: st.Repeat | st.For | st.Seats,
         known: Knowledge,
-        context: Context,
-        one_pass: Callable[[Knowledge, Context], Path],
+        context: Surroundings,
+        one_pass: Callable[[Knowledge, Surroundings], Path],
         may_skip: bool = True,
         runs_out: bool = True,
         leave: Callable[[Knowledge], Knowledge] = lambda known: known,
@@ -274,11 +275,11 @@ class Checker:
                 return after and leave(after_secret_jumps(it, loop, "stop", after))
             known = again
 
-    def repeat(self, it: st.Repeat, known: Knowledge, context: Context) -> Path:
+    def repeat(self, it: st.Repeat, known: Knowledge, context: Surroundings) -> Path:
         if it.times:
             context = context.under(self.tests(it, known, context, it.times))
 
-        def one_pass(start: Knowledge, each: Context) -> Path:
+        def one_pass(start: Knowledge, each: Surroundings) -> Path:
             return self.block(it.body, start, each.under(self.tests(it, start, each, it.condition)))
 
         is_endless = self.is_surely(it.condition, context, truth=True) or not (
@@ -287,10 +288,10 @@ class Checker:
         may_skip = not self.is_surely(it.times, context, truth=True)
         return self.loop(it, known, context, one_pass, may_skip, runs_out=not is_endless)
 
-    def seats(self, it: st.Seats, known: Knowledge, context: Context) -> Path:
+    def seats(self, it: st.Seats, known: Knowledge, context: Surroundings) -> Path:
         inner = replace(context.under(self.reads(known, context, it.first)), me=(it, 0))
 
-        def one_pass(start: Knowledge, each: Context) -> Path:
+        def one_pass(start: Knowledge, each: Surroundings) -> Path:
             end = self.block(it.body, start, each.under(self.tests(it, start, each, it.where)))
             if it.form == "together" and each.loop:
                 self.found.may_run_out |= bool(each.loop.stops) and not context.loop
@@ -315,12 +316,12 @@ class Checker:
 
     def strategies_at(self, it: st.Choice) -> Iterator[tuple[Node, Location]]:
         for plans in self.game.strategies.values():
-            if isinstance(plan := plans.get(it.name, ()), Written):
+            if isinstance(plan := plans.get(it.name, ()), KeyExpression):
                 yield plan.tree, plan.at
             else:
                 yield from ((entry.condition, entry.at) for entry in plan if entry.condition)
 
-    def choice(self, it: st.Choice, known: Knowledge, context: Context) -> Path:
+    def choice(self, it: st.Choice, known: Knowledge, context: Surroundings) -> Path:
         view = self.view(known, context)
         visible = {name for name, seers in known.names.items() if view.can_see(seers)}
         self.found.unseen.setdefault(it, set()).update(known.names.keys() - visible)
@@ -343,7 +344,8 @@ class Checker:
             self.must_see(it.source, it.at, known, context)
             self.must_see(it.size, it.at, known, context)
             self.must_see(it.where, it.at, known.with_name(it.name, None), naming)
-            seers, chosen = None, known
+            seers = None
+            chosen = known
             if it.destination:
                 self.reads(known, context, it.destination)
                 seers = view.either(
@@ -357,7 +359,9 @@ class Checker:
             ends.append(self.block(it.otherwise or (), known, context))
         return merged(*ends)
 
-    def must_see(self, node: Node | None, at: Location, known: Knowledge, context: Context) -> None:
+    def must_see(
+        self, node: Node | None, at: Location, known: Knowledge, context: Surroundings
+    ) -> None:
         try:
             view = self.view(known, context)
             if node and context.me and not view.can_see(self.reads(known, context, node)):
@@ -370,7 +374,7 @@ class Checker:
         except DesignError as error:
             self.problems.extend(at.placed(error))
 
-    def call(self, it: st.Follow | st.Do, known: Knowledge, context: Context) -> Knowledge:
+    def call(self, it: st.Follow | st.Do, known: Knowledge, context: Surroundings) -> Knowledge:
         def passed(seers: Seers) -> Seers:
             audience = self.audience(seers, known, context)
             return {"everyone": None, "me": frozenset([_CALLER]), "nobody": NOBODY}[audience]
@@ -391,12 +395,13 @@ class Checker:
             routines = [self.game.rules[it.rule]]
         else:
             context = context.under(self.reads(known, context, it.piece))
-            arguments, routines = [context.condition], self.game.effects[it.field].values()
+            arguments = [context.condition]
+            routines = self.game.effects[it.field].values()
         call = (context.me and _CALLER, passed(context.condition), tuple(map(passed, arguments)))
         self.waiting += [(routine, *call) for routine in routines]
         return replace(known.without_anchors(known.named_anchors()), shown={})
 
-    def piles(self, it: Statement, known: Knowledge, context: Context) -> Knowledge:
+    def piles(self, it: Statement, known: Knowledge, context: Surroundings) -> Knowledge:
         view = self.view(known, context)
         if isinstance(it, st.PassPile):
             return replace(
@@ -423,7 +428,7 @@ def _names_and_fields(node: Node) -> set[str]:
     return {it.name for it in syntax.walk(node) if isinstance(it, syntax.Name | syntax.Field)}
 
 
-def check_paths(game: Definition) -> Checked:
+def check_paths(game: GameDefinition) -> Checked:
     """The game's names must have been checked. Raises DesignError with every mistake found."""
     checker = Checker(game)
     checker.run()

@@ -13,7 +13,8 @@ from balancebook.engines.games.rules.statements import Location
 _STRAIGHT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _CURLY = r"\u2018(?:(?<=\w)\u2019(?=\w)|[^\u2019])*\u2019|\u201c[^\u201d]*\u201d"
 _QUOTED = f"{_STRAIGHT}|{_CURLY}"
-_TAB_WIDTH, _OTHER_TAB_WIDTHS = 4, (2, 3, 8)
+_TAB_WIDTH = 4
+_OTHER_TAB_WIDTHS = (2, 3, 8)
 _MARK = re.compile(rf"{_QUOTED}|[#:;()\[\]]")
 _LABEL = re.compile("['\"\u2018\u201c]")
 _ELSE = re.compile(r"else\b|elif\b(?!\s*[-+]?=)")
@@ -39,7 +40,8 @@ class _Line:
 
 def _lines(text: str, tab_width: int) -> Iterator[_Line]:
     """Without comments and blank lines. A line goes on for as long as a bracket is open."""
-    unfinished, depth = None, 0
+    unfinished = None
+    depth = 0
     for number, typed in enumerate(text.replace("\r\n", "\n").split("\n")):
         for mark in _MARK.finditer(typed):
             if mark[0] == "#":
@@ -53,7 +55,8 @@ def _lines(text: str, tab_width: int) -> Iterator[_Line]:
             unfinished = _Line(number, len(spaced) - len(spaced.lstrip()), typed.strip())
         if unfinished and depth <= 0:
             yield unfinished
-            unfinished, depth = None, 0
+            unfinished = None
+            depth = 0
     if unfinished:
         yield unfinished
 
@@ -95,7 +98,8 @@ def _nested(text: str, at: Location, tab_width: int) -> list[Clause]:
     problems = Problems()
     # Each open block's indent, its clauses, and how deep it is.
     blocks: list[tuple[int, list[Clause], int]] = []
-    above, depth = None, 0
+    above = None
+    depth = 0
     for line in _lines(text, tab_width):
         if not (clauses := list(_cut(line, at))):
             continue
@@ -114,7 +118,8 @@ def _nested(text: str, at: Location, tab_width: int) -> list[Clause]:
         if line.indent != blocks[-1][0]:
             hint = "start it in the same column as the other lines of its block"
             problems.record(clauses[0].at.error("the line is not lined up with any above it", hint))
-        above, depth = clauses[-1], blocks[-1][2] + _nest(clauses, blocks[-1][1])
+        above = clauses[-1]
+        depth = blocks[-1][2] + _nest(clauses, blocks[-1][1])
         if depth > limits.INDENTS:
             message = f"blocks are nested too deeply: the limit is {limits.INDENTS}"
             raise DesignError(

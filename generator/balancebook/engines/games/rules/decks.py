@@ -9,17 +9,17 @@ from dataclasses import replace
 from balancebook.core.errors import DesignError, Problem
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.checks import check_paths
-from balancebook.engines.games.rules.definition import Definition, Pile
+from balancebook.engines.games.rules.definition import GameDefinition, Pile
 
 
-def _is_hidden(game: Definition, name: str) -> bool:
+def _is_hidden(game: GameDefinition, name: str) -> bool:
     pile = game.pile(name)
     return bool(
         pile and (pile.seen_by == "nobody" or (pile.seen_by == "owner" and game.players > 1))
     )
 
 
-def _open_deals(game: Definition) -> dict[str, st.Draw]:
+def _open_deals(game: GameDefinition) -> dict[str, st.Draw]:
     """For each pile in full view, the first draw from it to a hidden one."""
     found: dict[str, st.Draw] = {}
     for it in game.statements():
@@ -30,12 +30,12 @@ def _open_deals(game: Definition) -> dict[str, st.Draw]:
     return found
 
 
-def _face_down(game: Definition, name: str, pile: Pile) -> Definition:
+def _face_down(game: GameDefinition, name: str, pile: Pile) -> GameDefinition:
     declared = replace(game.declared[name], start=replace(pile, seen_by="nobody"))
     return replace(game, declared=game.declared | {name: declared})
 
 
-def _is_played_to(game: Definition, name: str) -> bool:
+def _is_played_to(game: GameDefinition, name: str) -> bool:
     """Whether it starts empty and takes pieces out of hiding, as a discard pile does."""
     pile = game.pile(name)
     return bool(pile and not pile.holds.size) and any(
@@ -45,7 +45,7 @@ def _is_played_to(game: Definition, name: str) -> bool:
     )
 
 
-def _can_be_played(game: Definition) -> bool:
+def _can_be_played(game: GameDefinition) -> bool:
     try:
         check_paths(game)
     except DesignError:
@@ -53,7 +53,7 @@ def _can_be_played(game: Definition) -> bool:
     return True
 
 
-def _warnings(game: Definition) -> Iterator[Problem]:
+def _warnings(game: GameDefinition) -> Iterator[Problem]:
     for name, draw in _open_deals(game).items():
         pile = game.pile(name)
         assert pile
@@ -68,7 +68,7 @@ def _warnings(game: Definition) -> Iterator[Problem]:
             yield draw.at.problem(message, hint).doubtful()
 
 
-def with_decks_face_down(game: Definition) -> tuple[Definition, list[Problem]]:
+def with_decks_face_down(game: GameDefinition) -> tuple[GameDefinition, list[Problem]]:
     """With a warning for each that must stay face up, because it says so or players look into it."""
     tried: set[str] = set()
     given = game

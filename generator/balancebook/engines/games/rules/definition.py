@@ -35,7 +35,7 @@ class Declared:
 
 
 @dataclass(frozen=True)
-class Written:
+class KeyExpression:
     """An expression from a key of the analysis."""
 
     tree: Node
@@ -52,7 +52,7 @@ class Preference:
 
 
 # How a strategy makes one choice: by a list, or by rating each option.
-Plan = tuple[Preference, ...] | Written
+Plan = tuple[Preference, ...] | KeyExpression
 
 
 def effect_text(obj: Object, field: str) -> str:
@@ -64,15 +64,15 @@ def effect_text(obj: Object, field: str) -> str:
 
 
 @dataclass(frozen=True)
-class Definition:
+class GameDefinition:
     players: int
     declared: dict[str, Declared]
     main: Routine
     rules: dict[str, Routine]
     effects: dict[str, dict[str, Routine]]  # by field, and then by the text in it
-    scores: tuple[Written, ...]
-    team: Written | None
-    asks: dict[str, Written]
+    scores: tuple[KeyExpression, ...]
+    team: KeyExpression | None
+    asks: dict[str, KeyExpression]
     strategies: dict[str, dict[str, Plan]]
     outer: dict[str, Object]  # the params, components and dice that any of this names
 
@@ -163,7 +163,8 @@ class Definition:
 
     def is_condition(self, node: Node) -> bool:
         """Whether it gives a yes or a no, whichever way its `if`s go."""
-        waiting, functions = [node], set()
+        waiting = [node]
+        functions = set()
         while waiting:
             match part := waiting.pop():
                 case syntax.Comparison() | syntax.Unary("not") | syntax.Binary("and" | "or"):

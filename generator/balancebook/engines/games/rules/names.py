@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from balancebook.core.errors import DesignError, Problems, closest, refuse, suggest
 from balancebook.core.words import counted
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import BUILT_IN, Definition, Written
+from balancebook.engines.games.rules.definition import BUILT_IN, GameDefinition, KeyExpression
 from balancebook.engines.games.rules.statements import Location, Routine
 from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, function_for, function_names
@@ -15,7 +15,7 @@ from balancebook.language.syntax import Node
 _DEEPEST_FUNCTIONS = 200  # levels of expression, through all the functions that one calls
 
 
-def _unknown(name: str, known: Collection[str], game: Definition) -> DesignError:
+def _unknown(name: str, known: Collection[str], game: GameDefinition) -> DesignError:
     if name == "all":
         hint = "write `move all from PILE to PILE`, or `remove all from PILE`"
         return refuse("only `move` and `remove` take `all`", hint)
@@ -38,7 +38,7 @@ def _check_arguments(rule: Routine, given: int) -> None:
         raise refuse(message, f"write `{rule.name}({', '.join(rule.parameters)})`")
 
 
-def _check_call(call: syntax.Call, game: Definition) -> None:
+def _check_call(call: syntax.Call, game: GameDefinition) -> None:
     name = syntax.called(call)
     if rule := game.rules.get(name):
         if rule.formula is None:
@@ -59,7 +59,7 @@ def _check_call(call: syntax.Call, game: Definition) -> None:
         function_for(call)
 
 
-def _check_statement(it: st.Statement, routine: Routine, game: Definition) -> None:
+def _check_statement(it: st.Statement, routine: Routine, game: GameDefinition) -> None:
     name = st.name_set_by(it)
     if isinstance(it, st.Assign) and isinstance(base := st.indexed(it.target)[0], syntax.Name):
         name = base.name
@@ -79,7 +79,7 @@ def _check_statement(it: st.Statement, routine: Routine, game: Definition) -> No
         _check_arguments(rule, len(it.arguments))
 
 
-def expressions_of(game: Definition) -> Iterator[tuple[Node, Location, set[str]]]:
+def expressions_of(game: GameDefinition) -> Iterator[tuple[Node, Location, set[str]]]:
     """Each expression, with where it is and the scratch names that it may use."""
     for routine in game.routines:
         scratch = game.scratch_names(routine)
@@ -90,7 +90,7 @@ def expressions_of(game: Definition) -> Iterator[tuple[Node, Location, set[str]]
                     plans[it.name] for plans in game.strategies.values() if it.name in plans
                 ):
                     own = scratch | {it.name}
-                    if isinstance(plan, Written):
+                    if isinstance(plan, KeyExpression):
                         yield plan.tree, plan.at, own
                     else:
                         yield from ((p.condition, p.at, own) for p in plan if p.condition)
@@ -99,13 +99,13 @@ def expressions_of(game: Definition) -> Iterator[tuple[Node, Location, set[str]]
             yield written.tree, written.at, {"won"} if written in game.asks.values() else set()
 
 
-def fields_read(game: Definition) -> set[str]:
+def fields_read(game: GameDefinition) -> set[str]:
     """The fields of pieces that any part of the game names. A piece used as a number is its `value`."""
     parts = (part for node, _, _ in expressions_of(game) for part in syntax.walk(node))
     return {"value", *game.effects, *(it.name for it in parts if isinstance(it, syntax.Field))}
 
 
-def _check_functions(game: Definition) -> None:
+def _check_functions(game: GameDefinition) -> None:
     """A function is written out wherever it is used, so it cannot use itself."""
     formulas = {name: it.formula for name, it in game.rules.items() if it.formula}
     uses = {
@@ -128,9 +128,10 @@ def _check_functions(game: Definition) -> None:
         raise rule.at.error(f"the function `{rule.name}` uses itself", "use a loop") from None
 
 
-def check_names(game: Definition, suggestions: Collection[str]) -> None:
+def check_names(game: GameDefinition, suggestions: Collection[str]) -> None:
     """`suggestions` are the design's other names. Raises DesignError with every mistake found."""
-    problems, shared = Problems(), {*game.declared, *game.outer, *BUILT_IN}
+    problems = Problems()
+    shared = {*game.declared, *game.outer, *BUILT_IN}
     for node, at, scratch in expressions_of(game):
         for part in syntax.walk(node):
             try:

@@ -87,7 +87,8 @@ class _Words:
     """One clause's tokens. Its *parts* lie between the joining words that are outside brackets."""
 
     def __init__(self, clause: Clause) -> None:
-        self.clause, self.text = clause, clause.at.text
+        self.clause = clause
+        self.text = clause.at.text
         self.tokens = tokenise(self.text)
         self.verb = self.tokens[0].text if self.tokens[0].kind != "text" else ""
         self.outer: list[Token] = []
@@ -140,7 +141,8 @@ def _check_has_no_noun(words: _Words, part: str | None) -> None:
     found = re.fullmatch(r"(\w+)(?:\s+[^\W\d]\w*)+", part or "")
     if not found or not part or KEYWORDS.intersection(part.split()):
         return
-    verb, count = words.verb, _SPELLED_NUMBERS.get(found[1], found[1])
+    verb = words.verb
+    count = _SPELLED_NUMBERS.get(found[1], found[1])
     rest = words.text.removeprefix(verb).partition(part)[2].strip()
     if count == "all":
         hint = f"write `{'move' if verb == 'draw' else verb} all {rest}`"
@@ -156,7 +158,8 @@ def _check_has_no_noun(words: _Words, part: str | None) -> None:
 
 class _Reader:
     def __init__(self, rules: Collection[str]) -> None:
-        self.rules, self.problems = rules, Problems()
+        self.rules = rules
+        self.problems = Problems()
 
     def block(self, clauses: list[Clause], is_top: bool = False) -> Block:
         found: list[Statement | None] = []
@@ -234,7 +237,8 @@ class _Reader:
             return None
         if words.verb in ("if", "elif", "while") and words.clause.has_colon:
             return None
-        left, value = words.text[: equals.start].rstrip(), words.text[equals.start + 1 :].strip()
+        left = words.text[: equals.start].rstrip()
+        value = words.text[equals.start + 1 :].strip()
         if left[-1] in "*/":
             name = left.rstrip("*/ ")
             raise refuse(f"there is no `{left[-1]}=`", f"write `{name} = {name} {left[-1]} …`")
@@ -264,7 +268,8 @@ class _Reader:
         return st.Follow(words.clause.at, words.verb, tree.arguments)
 
     def control(self, words: _Words) -> Statement:
-        at, (part,) = words.clause.at, words.parts(1, "")
+        at = words.clause.at
+        (part,) = words.parts(1, "")
         if words.verb == "repeat":
             if part and re.search(r"\stimes$|^(until|while)\s", part):
                 raise refuse(
@@ -285,7 +290,8 @@ class _Reader:
                     "there is no `for each`", "write `each player:` or `for NAME in POOL:`"
                 )
             raise words.misworded()
-        name, source = check_own_name(words.tokens[1].text), words.needed(words.parts(3, "")[0])
+        name = check_own_name(words.tokens[1].text)
+        source = words.needed(words.parts(3, "")[0])
         return st.For(words.clause.at, name, source, self.body(words))
 
     def seats(self, words: _Words) -> Statement:
@@ -302,14 +308,16 @@ class _Reader:
         return st.Seats(words.clause.at, form, _optional(first), _optional(where), body)  # type: ignore[arg-type]
 
     def choice(self, words: _Words) -> Statement:
-        at, may_pass = words.clause.at, words.verb == "may"
+        at = words.clause.at
+        may_pass = words.verb == "may"
         if may_pass and words.tokens[1].text not in ("choose", "pick"):
             raise words.misworded()
         words.verb = words.tokens[may_pass].text
         if words.verb == "pick":
             head, source, destination, where = words.parts(1 + may_pass, "from to where?")
         else:
-            (head, source, where), destination = words.parts(1 + may_pass, "from? where?"), None
+            (head, source, where) = words.parts(1 + may_pass, "from? where?")
+            destination = None
         *size, name = (head or "").rsplit(None, 1) or [""]
         if not name.isidentifier() or name in RESERVED:
             hint = (
@@ -392,9 +400,11 @@ class _Reader:
             case "move", _:
                 what, source, destination = words.parts(1, "from to")
             case "remove", _:
-                (what, source), destination = words.parts(1, "from"), None
+                (what, source) = words.parts(1, "from")
+                destination = None
             case "add", _:
-                (what, destination), source = words.parts(1, "to"), None
+                (what, destination) = words.parts(1, "to")
+                source = None
             case "show", _:
                 return st.Show(at, *map(words.needed, words.parts(1, "to")))
             case "pass", [str(pile), "left" | "right" as direction]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from balancebook.core.errors import DesignError
-from balancebook.engines.games.rules.definition import Definition
+from balancebook.engines.games.rules.definition import GameDefinition
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
 
@@ -74,7 +74,9 @@ def merged(*paths: Knowledge | None) -> Knowledge | None:
     if not any(paths):
         return None
     first, *others = filter(None, paths)
-    names, shown, sizes = first.names, first.shown, first.sizes
+    names = first.names
+    shown = first.shown
+    sizes = first.sizes
     for other in others:
         sizes = {
             name: both(sizes.get(name, names[name]), other.sizes.get(name, other.names[name]))
@@ -92,7 +94,7 @@ def merged(*paths: Knowledge | None) -> Knowledge | None:
 
 @dataclass(frozen=True)
 class Viewpoint:
-    game: Definition
+    game: GameDefinition
     scratch: frozenset[str]
     me: Seat | None
     known: Knowledge
@@ -171,7 +173,8 @@ class Viewpoint:
             return both(contents, *map(self.seers, syntax.children(node)))
         if isinstance(node, syntax.Name):
             return self.known.names.get(node.name)
-        name, parts = syntax.called(node), syntax.children(node)
+        name = syntax.called(node)
+        parts = syntax.children(node)
         if name in self.game.rules:
             return self._of_function(name, parts)
         return both(*map(self.of_size if name == "size" else self.seers, parts))

@@ -12,8 +12,8 @@ from dataclasses import replace
 from typing import Any
 
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.checks import Checked, Checker, Context
-from balancebook.engines.games.rules.definition import Definition
+from balancebook.engines.games.rules.checks import Checked, Checker, Surroundings
+from balancebook.engines.games.rules.definition import GameDefinition
 from balancebook.engines.games.rules.loops import Path
 from balancebook.engines.games.rules.secrets import Knowledge, Seers, both
 from balancebook.engines.games.rules.statements import Block, Location, Statement
@@ -36,7 +36,7 @@ def _jumps_out_of(block: Block) -> set[st.Jump]:
 
 
 class _Veils(Checker):
-    def __init__(self, game: Definition, jumps: dict[st.Jump, Seers]) -> None:
+    def __init__(self, game: GameDefinition, jumps: dict[st.Jump, Seers]) -> None:
         """`jumps` says who knows whether each was taken, as far as an earlier run found. It is added to."""
         super().__init__(game)
         self.jumps = jumps
@@ -45,7 +45,7 @@ class _Veils(Checker):
     def who_saw(self, jumps: set[st.Jump]) -> Seers:
         return both(*map(self.jumps.get, jumps))
 
-    def block(self, block: Block, known: Path, context: Context) -> Path:
+    def block(self, block: Block, known: Path, context: Surroundings) -> Path:
         """A statement is reached only if those before it did not jump."""
         for statement in block:
             known = super().block((statement,), known, context)
@@ -53,7 +53,7 @@ class _Veils(Checker):
                 context = context.under(self.who_saw(_jumps_out_of((statement,))))
         return known
 
-    def statement(self, it: Statement, known: Knowledge, context: Context) -> Path:
+    def statement(self, it: Statement, known: Knowledge, context: Surroundings) -> Path:
         if isinstance(it, st.Jump) and context.condition is not None:
             self.jumps[it] = both(self.jumps.get(it), context.condition)
         return super().statement(it, known, context)
@@ -62,8 +62,8 @@ class _Veils(Checker):
         self,
         it: st.Repeat | st.For | st.Seats,
         known: Knowledge,
-        context: Context,
-        one_pass: Callable[[Knowledge, Context], Path],
+        context: Surroundings,
+        one_pass: Callable[[Knowledge, Surroundings], Path],
         *arguments: Any,
         **named: Any,
     ) -> Path:
@@ -80,7 +80,8 @@ class _Veils(Checker):
         main = list(st.walk(self.game.main.body))
         if loop not in main:
             return True
-        before, inside = main[: main.index(loop)], list(st.walk((loop,)))
+        before = main[: main.index(loop)]
+        inside = list(st.walk((loop,)))
         if any(isinstance(it, _LOOPS) and loop in st.walk(it.body) for it in before):
             return True
         later = main[len(before) + len(inside) :]
@@ -91,7 +92,7 @@ class _Veils(Checker):
             statements = [*statements, *st.walk(tuple(self.game.routines[1:]))]
         return {it.name for it in statements if isinstance(it, st.Choice)}
 
-    def seats(self, it: st.Seats, known: Knowledge, context: Context) -> Path:
+    def seats(self, it: st.Seats, known: Knowledge, context: Surroundings) -> Path:
         """A `together` keeps who takes part, and what each has picked, until everyone has had their go."""
         if it.form == "together" and isinstance(first := it.body[0], st.Choice):
             view = self.view(known, replace(context, me=(it, 0)))
@@ -101,7 +102,7 @@ class _Veils(Checker):
                 self.found.beside_secrets |= self.choices_in(later)
         return super().seats(it, known, context)
 
-    def choice(self, it: st.Choice, known: Knowledge, context: Context) -> Path:
+    def choice(self, it: st.Choice, known: Knowledge, context: Surroundings) -> Path:
         view = self.view(known, context)
         if not view.can_see(context.condition):
             self.found.veiled.add(it.name)
@@ -112,10 +113,12 @@ class _Veils(Checker):
                 self.reads_by_strategies.append((it.name, name, at, is_seen))
         return super().choice(it, known, context)
 
-    def must_see(self, node: Node | None, at: Location, known: Knowledge, context: Context) -> None:
+    def must_see(
+        self, node: Node | None, at: Location, known: Knowledge, context: Surroundings
+    ) -> None:
         """What a choice's options reveal, its player is meant to learn."""
 
-    def piles(self, it: Statement, known: Knowledge, context: Context) -> Knowledge:
+    def piles(self, it: Statement, known: Knowledge, context: Surroundings) -> Knowledge:
         """Players see a piece drawn, but not which name it is given."""
         known = super().piles(it, known, context)
         if isinstance(it, st.Draw) and it.name in known.names:
@@ -123,7 +126,7 @@ class _Veils(Checker):
         return known
 
 
-def with_veils(game: Definition, checked: Checked) -> Checked:
+def with_veils(game: GameDefinition, checked: Checked) -> Checked:
     """The paths must have been checked."""
     if not game.has_hidden_piles:
         return checked

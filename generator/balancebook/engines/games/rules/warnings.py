@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from balancebook.core.errors import Problem, closest
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import Definition
+from balancebook.engines.games.rules.definition import GameDefinition
 from balancebook.engines.games.rules.statements import Routine, Statement
 
 
 def never_reached(
-    game: Definition, reached: Container[Statement], dead: Container[Statement]
+    game: GameDefinition, reached: Container[Statement], dead: Container[Statement]
 ) -> Iterator[Problem]:
     """The first of each stretch. `dead` statements follow one that leaves their block."""
     hint = "move it above the statement that leaves the block, or change its indent"
@@ -21,7 +21,7 @@ def never_reached(
                 yield it.at.problem("play can never get here", hint).doubtful()
 
 
-def never_read(game: Definition, read: dict[Routine, set[str]]) -> Iterator[Problem]:
+def never_read(game: GameDefinition, read: dict[Routine, set[str]]) -> Iterator[Problem]:
     for routine, names in read.items():
         unread = game.scratch_names(routine) - names - set(routine.parameters)
         for it in st.walk(routine.body):
@@ -37,11 +37,13 @@ def never_read(game: Definition, read: dict[Routine, set[str]]) -> Iterator[Prob
                     yield it.at.problem(message, hint)
 
 
-def backward_signs(game: Definition) -> Iterator[Problem]:
+def backward_signs(game: GameDefinition) -> Iterator[Problem]:
     """`x=-1` is a usual way to set a name, but `x =-1` and `x=+1` may be meant to change it."""
     for it in game.statements():
         is_set = isinstance(it, st.Assign) and not it.operator
         if is_set and (found := re.match(r"([^=]*?)(\s=-|\s*=\+)(.+)", it.at.text)):
-            name, sign, amount = found[1], found[2][-1], found[3]
+            name = found[1]
+            sign = found[2][-1]
+            amount = found[3]
             hint = f"to change it write `{name} {sign}= {amount}`; if it is right, write `{name} = {sign}{amount}`"
             yield it.at.problem(f"this sets `{name}` to {sign}{amount}", hint).doubtful()

@@ -9,15 +9,15 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.machine import endings
-from balancebook.engines.games.machine.games import Guide
-from balancebook.engines.games.machine.instructions import SIDES
+from balancebook.engines.games.play.driver import Guide
+from balancebook.engines.games.program import endings
+from balancebook.engines.games.program.instructions import SIDES
 from balancebook.engines.games.rules.definition import Aim
 from balancebook.engines.games.solving import exact
 from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.explorer import Room, explore
+from balancebook.engines.games.solving.explorer import GraphLimits, explore
 from balancebook.engines.games.solving.flow import Flow, follow
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 from balancebook.engines.games.solving.imperfect_information import sequence_form
 from balancebook.engines.games.solving.imperfect_information.tree import unfolded
 from balancebook.engines.games.solving.perfect_information.policy import OpenGame
@@ -34,7 +34,7 @@ class Unsolved(Exception):
 
 @dataclass(frozen=True)
 class Best:
-    graph: Graph  # with secrets, the tree of histories
+    graph: GameGraph  # with secrets, the tree of histories
     policy: Array
     values: Array  # as in `values`, less `level`
     level: float  # what endless play is worth to the first seat
@@ -74,21 +74,22 @@ class Best:
 
     def losses(self, edges: Array) -> Array:
         """How much of their aim the player who takes each option gives up, if all play best afterward."""
-        source, width = self.graph.source[edges], self.values.shape[1]
+        source = self.graph.source[edges]
+        width = self.values.shape[1]
         seat = np.ones_like(source) if self.is_one_side else self.graph.actor[source]
         own = np.minimum(seat, width) - 1
         gaps = self.values[source, own] - self.values[self.graph.target[edges], own]
         return np.where(seat > width, -gaps, gaps)
 
 
-def _with_secrets(graph: Graph, values: Array, level: float, room: Room) -> Best:
+def _with_secrets(graph: GameGraph, values: Array, level: float, room: GraphLimits) -> Best:
     if graph.has_loops:
         raise Unsolved(
             "something is hidden and positions come round again, so there is no end to what a player could remember"
         )
     try:
         histories = room.positions
-        tree = unfolded(explore(graph.image, Room(histories // 4), observes=True), histories)
+        tree = unfolded(explore(graph.image, GraphLimits(histories // 4), observes=True), histories)
         values = values[tree.origin, 0]
         policy, are_ties_settled = sequence_form.best_policy(tree, values, histories // 40)
     except OverBudget:
@@ -108,7 +109,9 @@ def _with_secrets(graph: Graph, values: Array, level: float, room: Room) -> Best
     )
 
 
-def _open_policy(graph: Graph, aims: list[endings.Column], values: Array, room: Room) -> Array:
+def _open_policy(
+    graph: GameGraph, aims: list[endings.Fractions], values: Array, room: GraphLimits
+) -> Array:
     """It fills the values in. Raises Unsolved."""
     if graph.widest_matrix > _WIDEST_MATRIX:
         raise Unsolved(f"players choose together from more than {_WIDEST_MATRIX} options")
@@ -129,9 +132,10 @@ def _open_policy(graph: Graph, aims: list[endings.Column], values: Array, room: 
         ) from None
 
 
-def find_best(graph: Graph, aim: Aim, room: Room) -> Best:
+def find_best(graph: GameGraph, aim: Aim, room: GraphLimits) -> Best:
     """Raises Unsolved."""
-    seats, rows = graph.image.program.seats, graph.ending_rows
+    seats = graph.image.program.seats
+    rows = graph.ending_rows
     aims = [endings.aim_of(rows, aim, seat) for seat in range(1, seats + 1)]
     total = endings.constant_sum(*aims) if seats == 2 else None
     is_open = not graph.has_secrets and not graph.is_blind.any()

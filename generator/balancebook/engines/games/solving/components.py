@@ -30,9 +30,11 @@ def find_components(
     waiting = len(order)
     for root in roots:
         depth = -1 if entered[root] else 0
-        path[0], cursors[0] = root, first_edge[root]
+        path[0] = root
+        cursors[0] = first_edge[root]
         while depth >= 0:
-            node, edge = path[depth], cursors[depth]
+            node = path[depth]
+            edge = cursors[depth]
             if not entered[node]:
                 clock += 1
                 entered[node] = low[node] = clock
@@ -43,7 +45,8 @@ def find_components(
             if edge < first_edge[node + 1]:
                 cursors[depth] = edge
                 depth += 1
-                path[depth], cursors[depth] = target[edge], first_edge[target[edge]]
+                path[depth] = target[edge]
+                cursors[depth] = first_edge[target[edge]]
                 continue
             depth -= 1
             waiting -= 1
@@ -53,7 +56,8 @@ def find_components(
             last = waiting
             while last + 1 < len(order) and entered[order[last + 1]] > entered[node]:
                 last += 1
-            start, size = starts[count], last + 1 - waiting
+            start = starts[count]
+            size = last + 1 - waiting
             for place in range(size // 2):
                 order[waiting + place], order[last - place] = (
                     order[last - place],
@@ -69,6 +73,7 @@ def find_components(
             for place in range(start, start + size):
                 low[order[place]] = _FINISHED
             shapes[count] = SINGLE if not loops else LOOPS if leaves else CLOSED
-            starts[count + 1], waiting = start + size, last + 1
+            starts[count + 1] = start + size
+            waiting = last + 1
             count += 1
     return count

@@ -12,12 +12,14 @@ from balancebook.core.stats.distribution import Distribution
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 
-POSITIONS, _EDGES, _TERMS = 200_000, 10_000_000, 200_000_000
+POSITIONS = 200_000
+_EDGES = 10_000_000
+_TERMS = 200_000_000
 
 
-def is_possible(graph: Graph) -> bool:
+def is_possible(graph: GameGraph) -> bool:
     """Loops apart."""
     is_small = graph.positions <= POSITIONS and len(graph.target) <= _EDGES
     return is_small and not graph.image.program.is_approximate
@@ -27,7 +29,7 @@ def as_fraction(number: Any) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-def best_policy(graph: Graph, aims: list[list[Fraction]], are_opponents: bool) -> Array:
+def best_policy(graph: GameGraph, aims: list[list[Fraction]], are_opponents: bool) -> Array:
     """By the rule for equal options that `ties` describes.
 
     `aims` has the endings' values for each seat, or for just the first of two opponents.
@@ -49,7 +51,8 @@ def best_policy(graph: Graph, aims: list[list[Fraction]], are_opponents: bool) -
 
     policy = np.where(graph.actor[graph.source] == CHANCE, graph.even_policy, 0.0)
     for node in graph.components.order.tolist():
-        edges, seat = range(first_edge[node], first_edge[node + 1]), actors[node]
+        edges = range(first_edge[node], first_edge[node + 1])
+        seat = actors[node]
         if seat == CHANCE:
             total = sum(weights[edges.start : edges.stop])
             for column in columns:
@@ -70,24 +73,25 @@ def best_policy(graph: Graph, aims: list[list[Fraction]], are_opponents: bool) -
     return policy
 
 
-def visits(graph: Graph, policy: Array, by_length: bool = False) -> list[Any]:
+def visits(graph: GameGraph, policy: Array, by_length: bool = False) -> list[Any]:
     """The policy must take its options at each choice equally often. By length, a power of x counts the turns."""
     edges = np.flatnonzero(policy)
     first_edge = np.searchsorted(edges, np.asarray(graph.first_edge)).tolist()
     weights = np.where(graph.actor[graph.source[edges]] == CHANCE, graph.value[edges], 1).tolist()
-    target, length = graph.target[edges].tolist(), graph.length[edges].tolist() if by_length else []
+    target = graph.target[edges].tolist()
+    length = graph.length[edges].tolist() if by_length else []
     found: list[Any] = [fmpq(0)] * graph.size
-    found[0], terms = fmpq_poly([1]) if by_length else fmpq(1), 0
+    found[0] = fmpq_poly([1]) if by_length else fmpq(1)
+    terms = 0
     for node in graph.components_under(policy).order[::-1].tolist():
-        first, last = first_edge[node], first_edge[node + 1]
+        first = first_edge[node]
+        last = first_edge[node + 1]
         if last == first:
             continue
         share = found[node] / sum(weights[first:last])
         if by_length:
-            found[node], terms = (
-                None,
-                terms + (last - first) * (share.degree() + max(length[first:last])),
-            )
+            found[node] = None
+            terms = terms + (last - first) * (share.degree() + max(length[first:last]))
             if terms > _TERMS:
                 raise OverBudget
             for edge in range(first, last):
@@ -100,7 +104,7 @@ def visits(graph: Graph, policy: Array, by_length: bool = False) -> list[Any]:
     return found
 
 
-def lengths(graph: Graph, policy: Array) -> Distribution:
+def lengths(graph: GameGraph, policy: Array) -> Distribution:
     found = visits(graph, policy, by_length=True)
     total = sum((found[node] for node in graph.endings.tolist()), fmpq_poly())
     return Distribution.calculated(

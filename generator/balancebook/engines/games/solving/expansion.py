@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.interpreter import Code, Memory, consult, run, take
 from balancebook.engines.games.machine.positions import Bytes, hash_of, mixed, pack, unpack
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.jit.compiler import announced_entry, compiled, entry, inlined, spliced
 from balancebook.engines.jit.pointers import pointer
 from balancebook.engines.jit.records import Record
 
 # A node's actor is a seat, or one of these.
-CHANCE, ENDING = 0, -1
+CHANCE = 0
+ENDING = -1
 DONE, FULL, FAULTED = range(3)
 HASH_BASE = np.uint64(0xD6E8FEB86659FD93)
 _LOW_HALF = np.uint64(2**32 - 1)
@@ -41,7 +42,7 @@ class Store(NamedTuple):
     rng: Array  # never drawn from, because the machine stops at each roll
 
 
-class Progress(Record):
+class Expansion(Record):
     ending_width: int
     first_declared: int
     longest_position: int
@@ -58,19 +59,18 @@ class Progress(Record):
 
 
 @spliced
-def _observe(m: Memory, observed: Array, edge: int, progress: Progress) -> None:
+def _observe(m: Memory, observed: Array, edge: int, progress: Expansion) -> None:
     """A hash is a polynomial in the events, so it does not matter how a history is cut into edges."""
     is_lost = m[i.LOG_AT] > m[i.LOG_END]
     progress.has_secrets |= is_lost
     for seat in range(m[i.SEATS]):
-        hashed, scale = np.uint64(0), np.uint64(not is_lost)
+        hashed = np.uint64(0)
+        scale = np.uint64(not is_lost)
         for at in range(m[i.LOG], min(m[i.LOG_AT], m[i.LOG_END]), i.EVENT_WIDTH):
             event = mixed(mixed(mixed(np.uint64(m[at] + 1), 1), m[at + 2]), m[at + 3])
             if m[at + 1] >> seat & 1:
-                hashed, scale = (
-                    hashed * HASH_BASE + mixed(mixed(event, m[at + 4]), m[at + 5]),
-                    scale * HASH_BASE,
-                )
+                hashed = hashed * HASH_BASE + mixed(mixed(event, m[at + 4]), m[at + 5])
+                scale = scale * HASH_BASE
             elif m[at] == i.MOVED:
                 # Only the total of unseen pieces shows, and not how many kinds they were.
                 hashed += event * np.uint64(m[at + 5])
@@ -78,7 +78,8 @@ def _observe(m: Memory, observed: Array, edge: int, progress: Progress) -> None:
             elif m[at] == i.ROLLED and m[at + 1] != i.AS_ITS_PILE:
                 progress.has_secrets = True
         if edge >= 0 and seat < 2 and len(observed):
-            observed[4 * edge + 2 * seat], observed[4 * edge + 2 * seat + 1] = hashed, scale
+            observed[4 * edge + 2 * seat] = hashed
+            observed[4 * edge + 2 * seat + 1] = scale
 
 
 @inlined
@@ -90,7 +91,7 @@ def _is_same(data: Bytes, one: int, other: int, size: int) -> bool:
 
 
 @compiled
-def _arrive(code: Code, m: Memory, store: Store, progress: Progress, edge: int) -> int:
+def _arrive(code: Code, m: Memory, store: Store, progress: Expansion, edge: int) -> int:
     """Run on to the next node, and add it if it is new. Returns its number, or -1 at a fault."""
     m[i.LENGTH] = m[i.WORK] = m[i.STATEMENTS] = 0
     m[i.LOG_AT] = m[i.LOG]
@@ -98,7 +99,9 @@ def _arrive(code: Code, m: Memory, store: Store, progress: Progress, edge: int) 
         return -1
     if m[i.LOG_END]:
         _observe(m, store.observed, edge, progress)
-    data, slots, start = pointer(store.data), store.slots, store.offset[progress.nodes]
+    data = pointer(store.data)
+    slots = store.slots
+    start = store.offset[progress.nodes]
     end = pack(code, m, progress.ending_width, data, start)
     progress.work += m[i.WORK] + end - start + (m[i.STACK_TOP] >> 2)
     tag = hash_of(data, start, end) >> np.uint64(32)
@@ -111,7 +114,8 @@ def _arrive(code: Code, m: Memory, store: Store, progress: Progress, edge: int) 
         slot = (slot + 1) & (len(slots) - 1)
     node = progress.nodes
     progress.nodes += 1
-    slots[slot], store.offset[node + 1] = tag << np.uint64(32) | np.uint64(node + 1), end
+    slots[slot] = tag << np.uint64(32) | np.uint64(node + 1)
+    store.offset[node + 1] = end
     op = code[m[i.PC]].op
     store.actor[node] = ENDING if op == i.HALT else CHANCE
     progress.positions += op == i.CHOOSE
@@ -119,9 +123,10 @@ def _arrive(code: Code, m: Memory, store: Store, progress: Progress, edge: int) 
 
 
 @spliced
-def _list_edges(code: Code, m: Memory, store: Store, progress: Progress, node: int) -> int:
+def _list_edges(code: Code, m: Memory, store: Store, progress: Expansion, node: int) -> int:
     """Of the node that the machine is at. Returns how many it has, or -1 if there may not be room."""
-    it, first = code[m[i.PC]], progress.edges
+    it = code[m[i.PC]]
+    first = progress.edges
     count = m[i.OPTION_COUNT] if it.op == i.CHOOSE else m[it.d]
     progress.wanted_edges = count
     nodes = progress.nodes + count + 1
@@ -137,7 +142,9 @@ def _list_edges(code: Code, m: Memory, store: Store, progress: Progress, node: i
         else:
             store.value[first + edge] = 1 if it.op == i.ROLL else m[it.b + m[it.c] + 1 + edge]
     if it.op == i.CHOOSE:
-        store.actor[node], store.site[node], store.is_blind[node] = m[it.b], m[i.PC], m[it.c]
+        store.actor[node] = m[it.b]
+        store.site[node] = m[i.PC]
+        store.is_blind[node] = m[it.c]
         choice = m[i.PC]
         for strategy in range(m[i.STRATEGIES]):
             store.decision[node * m[i.STRATEGIES] + strategy] = consult(
@@ -148,9 +155,10 @@ def _list_edges(code: Code, m: Memory, store: Store, progress: Progress, node: i
 
 
 @announced_entry("the solver")
-def expand(code: Code, memory: Memory, spare: Memory, store: Store, progress: Progress) -> int:
+def expand(code: Code, memory: Memory, spare: Memory, store: Store, progress: Expansion) -> int:
     """Go on until every node has its edges. After FULL it starts the same node again."""
-    m, saved = pointer(memory), pointer(spare)
+    m = pointer(memory)
+    saved = pointer(spare)
     if not progress.nodes:
         if _arrive(code, m, store, progress, -1) < 0:
             return FAULTED
@@ -160,13 +168,18 @@ def expand(code: Code, memory: Memory, spare: Memory, store: Store, progress: Pr
         edge = store.first_edge[node] = progress.edges
         if store.actor[node] != ENDING:
             unpack(code, m, progress.ending_width, pointer(store.data), store.offset[node])
-            m[i.VERDICT], m[i.ANSWER], m[i.WORK], m[i.STATEMENTS] = i.BY_SCORE, -1, 0, 0
+            m[i.VERDICT] = i.BY_SCORE
+            m[i.ANSWER] = -1
+            m[i.WORK] = 0
+            m[i.STATEMENTS] = 0
             is_choice = run(code, m, pointer(store.rng), pointer(store.rng)) == i.AT_CHOICE
             count = _list_edges(code, m, store, progress, node)
             if count < 0:
                 return FULL
             progress.work += m[i.WORK]
-            pc, depth, size = m[i.PC], m[i.DEPTH], m[i.STACK_TOP]
+            pc = m[i.PC]
+            depth = m[i.DEPTH]
+            size = m[i.STACK_TOP]
             for cell in range(progress.first_declared, size):
                 saved[cell] = m[cell]
             for outcome in range(count):
@@ -176,7 +189,10 @@ def expand(code: Code, memory: Memory, spare: Memory, store: Store, progress: Pr
                 is_full = store.offset[progress.nodes] + progress.longest_position > len(store.data)
                 if is_full or progress.work > progress.most_work:
                     return FULL
-                m[i.PC], m[i.DEPTH], m[i.STACK_TOP], m[i.VERDICT] = pc, depth, size, i.BY_SCORE
+                m[i.PC] = pc
+                m[i.DEPTH] = depth
+                m[i.STACK_TOP] = size
+                m[i.VERDICT] = i.BY_SCORE
                 for cell in range(progress.first_declared, size):
                     m[cell] = saved[cell]
                 if is_choice:
@@ -187,13 +203,12 @@ def expand(code: Code, memory: Memory, spare: Memory, store: Store, progress: Pr
                 if target < 0:
                     progress.faulty_edge = edge - progress.edges
                     return FAULTED
-                store.target[edge], store.value[edge], store.length[edge] = (
-                    target,
-                    value,
-                    m[i.LENGTH],
-                )
+                store.target[edge] = target
+                store.value[edge] = value
+                store.length[edge] = m[i.LENGTH]
                 edge += 1
-        progress.edges, progress.expanded = edge, node + 1
+        progress.edges = edge
+        progress.expanded = node + 1
     store.first_edge[progress.nodes] = progress.edges
     return DONE
 

@@ -8,26 +8,26 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games import limits
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image, Machine
-from balancebook.engines.games.machine.match import Match
-from balancebook.engines.games.machine.player import Seating
+from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.player import Seating
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.solving.expansion import (
     DONE,
     FAULTED,
-    Progress,
+    Expansion,
     Store,
     expand,
     rehash,
 )
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 from balancebook.engines.jit.records import blank
 
 _EVENTS_ON_AN_EDGE = 10_000
 
 
 @dataclass(frozen=True)
-class Room:
+class GraphLimits:
     """How large a graph may be. The other limits follow from the positions."""
 
     positions: int
@@ -58,7 +58,7 @@ def _longer(array: Array, size: int) -> Array:
 
 
 def _enlarged(
-    store: Store, progress: Progress, room: Room, strategies: int, observes: bool
+    store: Store, progress: Expansion, room: GraphLimits, strategies: int, observes: bool
 ) -> Store:
     def enough(has: int, needs: int, most: int) -> int:
         if needs > most:
@@ -96,10 +96,12 @@ def _enlarged(
     return Store(*map(_longer, store, sizes))._replace(slots=slots)
 
 
-def _graph(image: Image, machine: Machine, store: Store, progress: Progress) -> Graph:
-    nodes, edges, strategies = progress.nodes, progress.edges, len(image.program.strategies)
+def _graph(image: Image, machine: Machine, store: Store, progress: Expansion) -> GameGraph:
+    nodes = progress.nodes
+    edges = progress.edges
+    strategies = len(image.program.strategies)
     store.first_edge[progress.expanded : nodes + 1] = edges
-    return Graph(
+    return GameGraph(
         image,
         store.data,
         store.offset[:nodes],
@@ -126,17 +128,20 @@ def replayed(image: Image, path: list[int], bot: str = "random") -> Match:
     return match
 
 
-def strategy_fault(graph: Graph, node: int, strategy: str) -> DesignError:
+def strategy_fault(graph: GameGraph, node: int, strategy: str) -> DesignError:
     return replayed(graph.image, [*graph.path_to(node), -1], strategy).fault()
 
 
-def explore(image: Image, room: Room, observes: bool = False) -> Graph:
+def explore(image: Image, room: GraphLimits, observes: bool = False) -> GameGraph:
     """Raises OverBudget if the game is too large, and DesignError if any play meets a fault."""
-    program, progress = image.program, blank(Progress)
+    program = image.program
+    progress = blank(Expansion)
     machine = image.machine(_EVENTS_ON_AN_EDGE if program.has_hidden_piles else 0)
     machine.memory[i.STOPS_AT_CHANCE] = 1
-    progress.ending_width, progress.longest_position = program.ending_width, image.longest_position
-    progress.first_declared, progress.most_work = program.declared[0], room.operations
+    progress.ending_width = program.ending_width
+    progress.longest_position = image.longest_position
+    progress.first_declared = program.declared[0]
+    progress.most_work = room.operations
     types = (
         np.uint8,
         np.uint64,
@@ -153,7 +158,8 @@ def explore(image: Image, room: Room, observes: bool = False) -> Graph:
         np.uint64,
     )
     store = Store(*(np.zeros(0, it) for it in types))._replace(offset=np.zeros(1, np.int64))
-    saved, status = np.empty(len(image.memory), np.int64), None
+    saved = np.empty(len(image.memory), np.int64)
+    status = None
     while status not in (DONE, FAULTED):
         store = _enlarged(store, progress, room, len(program.strategies), observes)
         status = expand(machine.code, machine.memory, saved, store, progress)

@@ -9,7 +9,7 @@ from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.solving.components import CLOSED, SINGLE
-from balancebook.engines.games.solving.graph import Components, Graph
+from balancebook.engines.games.solving.graph import Components, GameGraph
 from balancebook.engines.jit.compiler import entry
 
 _NEGLIGIBLE = 1e-16
@@ -64,15 +64,14 @@ class Flow:
     has_loops: bool
 
 
-def follow(graph: Graph, policy: Array) -> Flow:
+def follow(graph: GameGraph, policy: Array) -> Flow:
     """Raises OverBudget if its loops take too long to leave."""
     components = graph.components_under(policy)
-    waiting, visits, is_reached = (
-        np.zeros(graph.size),
-        np.zeros(graph.size),
-        np.zeros(graph.size, bool),
-    )
-    waiting[0], is_reached[components.order] = 1, True
+    waiting = np.zeros(graph.size)
+    visits = np.zeros(graph.size)
+    is_reached = np.zeros(graph.size, bool)
+    waiting[0] = 1
+    is_reached[components.order] = True
     if _push(graph.first_edge, graph.target, policy, components, waiting, visits) < 0:
         raise OverBudget
     is_closed = np.repeat(components.shapes == CLOSED, np.diff(components.starts))
@@ -86,13 +85,13 @@ def follow(graph: Graph, policy: Array) -> Flow:
     return Flow(visits, endless, is_reached, bool(components.shapes.any()))
 
 
-def mean_length(graph: Graph, policy: Array, flow: Flow) -> float:
+def mean_length(graph: GameGraph, policy: Array, flow: Flow) -> float:
     timed = np.flatnonzero(graph.length)
     turns = flow.visits[graph.source[timed]] * policy[timed] * graph.length[timed]
     return graph.first_length + float(turns.sum())
 
 
-def lengths(graph: Graph, policy: Array, flow: Flow) -> Distribution:
+def lengths(graph: GameGraph, policy: Array, flow: Flow) -> Distribution:
     """Of games that all end. It follows them a turn at a time, and raises OverBudget if that is slow."""
     timed = np.flatnonzero((graph.length > 0) & (policy > 0) & flow.is_reached[graph.source])
     for_a_turn = _OPERATIONS_TO_START_A_TURN + 3 * graph.size + 5 * len(timed)
@@ -106,9 +105,12 @@ def lengths(graph: Graph, policy: Array, flow: Flow) -> Distribution:
     # A loop that is left only as a turn begins looks closed, and is not.
     components.shapes[components.shapes == CLOSED] -= 1
     steps = [(int(n), timed[graph.length[timed] == n]) for n in np.unique(graph.length[timed])]
-    waiting, ended, work = {graph.first_length: np.eye(1, graph.size)[0]}, {}, 0
+    waiting = {graph.first_length: np.eye(1, graph.size)[0]}
+    ended = {}
+    work = 0
     while sum(it.sum() for it in waiting.values()) > (_NEGLIGIBLE if flow.has_loops else 0):
-        turn, visits = min(waiting), np.zeros(graph.size)
+        turn = min(waiting)
+        visits = np.zeros(graph.size)
         more = _push(
             graph.first_edge, graph.target, within_a_turn, components, waiting.pop(turn), visits
         )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.machine import instructions as i
 from balancebook.engines.games.machine.machine import Image
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.solving.components import find_components
 from balancebook.engines.games.solving.expansion import CHANCE, ENDING, read_cells
 from balancebook.engines.jit.compiler import entry
@@ -25,7 +25,9 @@ class Components(NamedTuple):
 @entry
 def _share_out(first_edge: Array, actor: Array, value: Array, weights: Array) -> None:
     for node in range(len(actor)):
-        first, last, total = first_edge[node], first_edge[node + 1], 0
+        first = first_edge[node]
+        last = first_edge[node + 1]
+        total = 0
         for edge in range(first, last):
             total += value[edge] if actor[node] == CHANCE else 1
         for edge in range(first, last):
@@ -33,7 +35,7 @@ def _share_out(first_edge: Array, actor: Array, value: Array, weights: Array) ->
 
 
 @dataclass(frozen=True)
-class Graph:
+class GameGraph:
     """Node 0 is the start. The arrays are described in `expansion.Store`."""
 
     image: Image
@@ -101,7 +103,8 @@ class Graph:
 
     def cells(self, nodes: Array, addresses: Array) -> Array:
         """A row for each node, with what it holds at these addresses."""
-        machine, found = self.image.machine(), np.empty((len(nodes), len(addresses)), np.int64)
+        machine = self.image.machine()
+        found = np.empty((len(nodes), len(addresses)), np.int64)
         width = self.image.program.ending_width
         read_cells(
             machine.code,
@@ -128,8 +131,10 @@ class Graph:
         return weights
 
     def components_under(self, policy: Array, roots: Array = None) -> Components:
-        order, starts = np.empty(self.size, np.int32), np.zeros(self.size + 1, np.int32)
-        shapes, marks = np.empty(self.size, np.int8), np.zeros((3, self.size), np.int32)
+        order = np.empty(self.size, np.int32)
+        starts = np.zeros(self.size + 1, np.int32)
+        shapes = np.empty(self.size, np.int8)
+        marks = np.zeros((3, self.size), np.int32)
         roots = np.zeros(1, np.int64) if roots is None else roots
         count = find_components(
             self.first_edge,

@@ -58,14 +58,18 @@ def _double_deal(board: Board, position: Position, square: int) -> tuple[int, in
 @compiled
 def _capture_or_decline(board: Board, position: Position, scratch: Scratch) -> int:
     """Take every other square first, and then decide whether to double-deal."""
-    last, size, worth, line = 0, 0, 0, NOTHING
+    last = 0
+    size = 0
+    worth = 0
+    line = NOTHING
     for square in range(board.squares):
         if position.sides[square] == 3:
             deal = _double_deal(board, position, square)
             if deal[0] == 0:
                 return _open_side(board, position, square, NOTHING)
             if deal[0] > size:
-                last, (size, worth, line) = square, deal
+                last = square
+                (size, worth, line) = deal
     if 2 * position.capturable == size and not list_lines(board, position, scratch, SAFE):
         if _worth_of_control(board, position, scratch, line) > worth:
             return line
@@ -74,8 +78,12 @@ def _capture_or_decline(board: Board, position: Position, scratch: Scratch) -> i
 
 @compiled
 def _trace(board: Board, position: Position, scratch: Scratch, start: int, chain: int) -> None:
-    scratch.trail[0], scratch.seen[start] = start, True
-    done, length, worth, is_loop = 0, 1, 0, True
+    scratch.trail[0] = start
+    scratch.seen[start] = True
+    done = 0
+    length = 1
+    worth = 0
+    is_loop = True
     while done < length:
         square = int(scratch.trail[done])
         done += 1
@@ -86,7 +94,8 @@ def _trace(board: Board, position: Position, scratch: Scratch, start: int, chain
                 other = across(board, square, line)
                 is_loop &= position.sides[other] == 2
                 if position.sides[other] == 2 and not scratch.seen[other]:
-                    scratch.trail[length], scratch.seen[other] = other, True
+                    scratch.trail[length] = other
+                    scratch.seen[other] = True
                     length += 1
     # Keep the chains in order, cheapest first.
     while chain and (scratch.chain_worth[chain - 1], int(scratch.chain_length[chain - 1])) > (
@@ -109,8 +118,10 @@ def _trace(board: Board, position: Position, scratch: Scratch, start: int, chain
 def _store_chain(
     scratch: Scratch, chain: int, start: int, length: int, worth: int, is_loop: bool
 ) -> None:
-    scratch.chain_start[chain], scratch.chain_length[chain] = start, length
-    scratch.chain_worth[chain], scratch.chain_is_loop[chain] = worth, is_loop
+    scratch.chain_start[chain] = start
+    scratch.chain_length[chain] = length
+    scratch.chain_worth[chain] = worth
+    scratch.chain_is_loop[chain] = is_loop
 
 
 @compiled
@@ -139,7 +150,8 @@ def _worth_of_control(
             junctions += board.worth[square]
     lead = 0.0
     for chain in range(_count_chains(board, position, scratch, declined_line) - 1, -1, -1):
-        length, worth = scratch.chain_length[chain], scratch.chain_worth[chain]
+        length = scratch.chain_length[chain]
+        worth = scratch.chain_worth[chain]
         given_up = (4 if scratch.chain_is_loop[chain] else 2) * worth / length
         lead = worth + junctions + (max(-lead, lead - 2 * given_up) if length > 2 else -lead)
         junctions = 0  # they tend to fall with the last chain

@@ -43,14 +43,13 @@ def search_line(
         scratch.merit[option] = 0
     for _ in range(rounds):
         # Every option gets the same random numbers. They are the bot's own, never the game's.
-        effects_seed, bots_seed, next_seed = (
-            random_bits(scratch.rng),
-            random_bits(scratch.rng),
-            random_bits(scratch.rng),
-        )
+        effects_seed = random_bits(scratch.rng)
+        bots_seed = random_bits(scratch.rng)
+        next_seed = random_bits(scratch.rng)
         for option in range(options):
             copies[1] = copies[0]
-            copies[1].rng[0], scratch.rng[0] = effects_seed, bots_seed
+            copies[1].rng[0] = effects_seed
+            scratch.rng[0] = bots_seed
             scratch.merit[option] += _rollout(
                 rules, board, copies[1], scratch, scratch.options[option]
             )
@@ -65,7 +64,8 @@ def search_line(
 def _forget_the_hidden(board: Board, position: Position) -> None:
     for square in range(board.squares):
         if position.state[square] == HIDDEN:
-            position.power[square], position.state[square] = NOTHING, SHOWN
+            position.power[square] = NOTHING
+            position.state[square] = SHOWN
 
 
 @compiled
@@ -92,7 +92,8 @@ def _rollout(
     rules: PackedRules, board: Board, position: Position, scratch: Scratch, first_line: int
 ) -> float:
     """Everyone plays on as `chains`. Winning counts most, and the margin a little."""
-    seat, line = position.mover, int(first_line)
+    seat = position.mover
+    line = int(first_line)
     horizon = position.moves + 2 * position.open  # power-ups may put lines back for ever
     while True:
         draw_line(rules, board, position, line)

@@ -5,7 +5,8 @@ from balancebook.engines.jit.rng import random_below
 from balancebook.engines.territory.board_updates import most_sides_beside
 from balancebook.engines.territory.records import Board, PackedRules, Position, Scratch
 
-SAFE, CAPTURES = 1, 3
+SAFE = 1
+CAPTURES = 3
 
 
 @compiled

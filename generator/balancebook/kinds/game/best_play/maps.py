@@ -9,13 +9,14 @@ from balancebook.core import words
 from balancebook.core.histogram import round_width
 from balancebook.core.report import Column, HeatMap, Rows, Section, Table, Tile
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.machine import endings
-from balancebook.engines.games.machine.narration import option_in_words, player, spaced
+from balancebook.engines.games.play.narration import option_in_words, player, spaced
+from balancebook.engines.games.program import endings
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.kinds.game.results import Results
 
-_MOST_LINES, _MOST_COLOURS = 11, 6
+_MOST_LINES = 11
+_MOST_COLOURS = 6
 _TITLE = "What is the best way to play?"
 
 
@@ -32,7 +33,8 @@ class _Choice:
 
 
 def _commonest(best: Best) -> _Choice | None:
-    graph, program = best.graph, best.graph.image.program
+    graph = best.graph
+    program = best.graph.image.program
     (nodes,) = np.nonzero((graph.actor > CHANCE) & (graph.degree > 1))
     if not len(nodes) or best.is_tree or graph.is_blind.any():
         return None
@@ -42,7 +44,8 @@ def _commonest(best: Best) -> _Choice | None:
     times = np.bincount(codes, best.flow.visits[nodes])
     pc = places[int(np.argmax(times))][0]
     code, seat = next((n, it[1]) for n, it in enumerate(places) if it[0] == pc and times[n])
-    site, nodes = program.sites[pc], nodes[codes == code]
+    site = program.sites[pc]
+    nodes = nodes[codes == code]
     if site.group:
         return None
     variables = [
@@ -85,7 +88,9 @@ def _squares(
     down: Array, across: Array
 ) -> tuple[list[int], list[int], dict[tuple[int, int], Array]]:
     """The values along each side, and the positions in each square."""
-    rows, columns, squares = _lines(down), _lines(across), {}
+    rows = _lines(down)
+    columns = _lines(across)
+    squares = {}
     for row, one in enumerate(rows):
         (in_row,) = np.nonzero(down == one)
         for column, other in enumerate(columns):
@@ -163,12 +168,14 @@ def _by_threshold(choice: _Choice) -> Section | None:
     rows, columns, squares = _squares(*(choice.numbers[it] for it in sides))
     at_first = [choice.taken[it[levels[it].argmin()]] for it in squares.values()]
     later = int(2 * sum(at_first) < len(at_first))
-    first, then = choice.options[1 - later], choice.options[later]
+    first = choice.options[1 - later]
+    then = choice.options[later]
     found = {place: levels[it][choice.taken[it] == later] for place, it in squares.items()}
     lowest = {place: int(it.min()) for place, it in found.items() if len(it)}
     if not lowest:
         return None
-    floor, tiles = min(lowest.values()), []
+    floor = min(lowest.values())
+    tiles = []
     for row, column in squares:
         where = f"With {sides[0]} {words.label(rows[row])} and {sides[1]} {words.label(columns[column])}"
         if (row, column) in lowest:

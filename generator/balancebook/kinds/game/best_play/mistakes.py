@@ -6,8 +6,8 @@ from balancebook.core import words
 from balancebook.core.report import Column, Rows, Section, Table
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league import options
-from balancebook.engines.games.machine.endings import distinct, ranks
-from balancebook.engines.games.machine.narration import spaced
+from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.program.endings import distinct, ranks
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.kinds.game.results import Results
@@ -18,14 +18,15 @@ _SMALLEST_LOSS = 1e-8
 
 def _mistakes(results: Results, best: Best) -> list[tuple[str, str, str, float, float]]:
     """The choice, the wrong option, the right one, how many times a game it is possible, and its average cost."""
-    graph, visits = best.graph, best.flow.visits
+    graph = best.graph
+    visits = best.flow.visits
     (nodes,) = np.nonzero((graph.actor > CHANCE) & (graph.degree > 1) & (visits > 0))
     if not len(nodes):
         return []
     edges = graph.edges_of(nodes)
-    source, names_and_codes = (
-        graph.source[edges],
-        options.named(results.program, graph.site[graph.source[edges]], graph.value[edges]),
+    source = graph.source[edges]
+    names_and_codes = options.named(
+        results.program, graph.site[graph.source[edges]], graph.value[edges]
     )
     names, codes = names_and_codes
     # A player who cannot tell nodes apart loses the average over them.
@@ -39,7 +40,8 @@ def _mistakes(results: Results, best: Best) -> list[tuple[str, str, str, float, 
     right = np.repeat(codes[np.lexsort((-best.policy[edges], source))[starts]], graph.degree[nodes])
     is_wrong = losses > _SMALLEST_LOSS
     pairs, places = distinct(codes[is_wrong], right[is_wrong])
-    source, losses = source[is_wrong], losses[is_wrong]
+    source = source[is_wrong]
+    losses = losses[is_wrong]
     costs = np.bincount(places, visits[source] * losses) / np.bincount(places, visits[source])
     # Several wrong groups of one size are one chance to go wrong.
     once = np.unique(source.astype(np.int64) * len(pairs) + places, return_index=True)[1]
@@ -65,7 +67,8 @@ def _mistakes(results: Results, best: Best) -> list[tuple[str, str, str, float, 
 
 
 def section(results: Results, best: Best) -> Section:
-    title, found = "What do mistakes cost?", _mistakes(results, best)
+    title = "What do mistakes cost?"
+    found = _mistakes(results, best)
     if not found:
         return Section(
             "mistakes",

@@ -5,7 +5,7 @@ import numpy as np
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Point, Section, Table
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.machine.narration import player, spaced
+from balancebook.engines.games.play.narration import player, spaced
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.engines.games.solving.ties import TIE
@@ -52,10 +52,12 @@ def opening_in_words(results: Results, best: Best) -> str:
 
 
 def section(results: Results, best: Best) -> Section | None:
-    openers, answer = _openers(best), opening_in_words(results, best)
+    openers = _openers(best)
+    answer = opening_in_words(results, best)
     if not openers:
         return None
-    first, x_title = openers[0], words.name_in_words(openers[0].name)
+    first = openers[0]
+    x_title = words.name_in_words(openers[0].name)
     if _is_a_mix(best, openers):
         points = [
             Point(name, Value.of(share), player(it.seat))
@@ -67,7 +69,8 @@ def section(results: Results, best: Best) -> Section | None:
         return Section("opening", "What is the best opening?", answer, (chart,))
     unit: Unit = "chance" if results.spec.aim == "win" else "number"
     worth = [Value.of(round(best.aim_at(0, first.seat) - loss, 9) + 0.0) for loss in _losses(best)]
-    title, rows = aim_title(results, first.seat), tuple(zip(first.options, worth, strict=True))
+    title = aim_title(results, first.seat)
+    rows = tuple(zip(first.options, worth, strict=True))
     table = Table(
         (Column(x_title), Column(title, unit)), rows, "With best play afterward.", is_folded=True
     )

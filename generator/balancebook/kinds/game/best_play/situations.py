@@ -10,14 +10,15 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Section, Table
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.machine import instructions as i
-from balancebook.engines.games.machine.narration import Narrator, player, spaced
+from balancebook.engines.games.play.narration import Narrator, player, spaced
+from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.engines.games.solving.explorer import replayed
 from balancebook.kinds.game.results import Results
 
-_MOST_SITUATIONS, _MOST_REMEMBERED = 24, 4
+_MOST_SITUATIONS = 24
+_MOST_REMEMBERED = 4
 _MOST_REPLAYED = 2_000  # each is played again from the start, which takes time
 _AS_AT_THE_START = "As at the start"
 
@@ -25,12 +26,11 @@ _AS_AT_THE_START = "As at the start"
 class Situation:
     def __init__(self, best: Best, node: int) -> None:
         graph = best.graph
-        self._image, self._match = graph.image, replayed(graph.image, graph.path_to(node))
-        self.seat, self.name, self.options = (
-            self._match.seat,
-            self._match.site.name,
-            self._match.options(),
-        )
+        self._image = graph.image
+        self._match = replayed(graph.image, graph.path_to(node))
+        self.seat = self._match.seat
+        self.name = self._match.site.name
+        self.options = self._match.options()
         self.chances: list[float] = best.policy[
             graph.first_edge[node] : graph.first_edge[node + 1]
         ].tolist()
@@ -39,7 +39,8 @@ class Situation:
 
     def _facts(self, only_piles: bool) -> str:
         """Whatever is not as it was before the rules began."""
-        narrator, memory = self._narrator, self._match.memory
+        narrator = self._narrator
+        memory = self._match.memory
         skipped = len(self._image.program.numbers) if only_piles else 0
         pairs = list(
             zip(narrator.position(memory), narrator.position(self._image.memory), strict=True)
@@ -82,12 +83,14 @@ def mix_in_words(it: Situation) -> str:
 
 def _merged(alike: list[tuple[Situation, float]]) -> tuple[Situation, float]:
     """Their frequencies add up, and weigh their chances."""
-    total, taken = sum(times for _, times in alike), defaultdict[str, float](float)
+    total = sum(times for _, times in alike)
+    taken = defaultdict[str, float](float)
     for it, times in alike:
         for option, chance in zip(it.options, it.chances, strict=True):
             taken[option] += chance * times
     merged = copy(alike[0][0])
-    merged.options, merged.chances = list(taken), [it / total for it in taken.values()]
+    merged.options = list(taken)
+    merged.chances = [it / total for it in taken.values()]
     merged.is_mixed = any(it.is_mixed for it, _ in alike)
     return merged, total
 
@@ -99,7 +102,8 @@ def _highest(times: Array, most: int) -> list[int]:
 
 def _commonest(best: Best) -> list[tuple[Situation, float]]:
     """With how many times a game each comes up, in the order of play."""
-    graph, visits = best.graph, best.flow.visits
+    graph = best.graph
+    visits = best.flow.visits
     (nodes,) = np.nonzero((graph.actor > CHANCE) & (graph.degree > 1) & (visits > 0))
     _, firsts, places = np.unique(best.situation[nodes], return_index=True, return_inverse=True)
     times = np.bincount(places, visits[nodes])

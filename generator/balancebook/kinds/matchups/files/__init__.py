@@ -36,7 +36,8 @@ def read_pairings(
     else:
         listing.refuse_if_listing(sheet)
         found = grid.read_grid(sheet, keys.where, winner, scope)
-    options, given = found.options, read_results(found, out_of)
+    options = found.options
+    given = read_results(found, out_of)
     if len(options) < 2 or all(i == j for i, j in given):
         hint = "give a grid of results, or a row for each pairing with `columns`"
         raise DesignError(

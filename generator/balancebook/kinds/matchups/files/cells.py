@@ -83,10 +83,12 @@ def is_result(cell: str) -> bool:
 
 
 def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
-    problems, cells = Problems(), []
+    problems = Problems()
+    cells = []
     signed: list[tuple[Spot, str]] = []
     for spot in found.spots:
-        text, is_mirror = spot.row.cell(spot.column), spot.pair[0] == spot.pair[1]
+        text = spot.row.cell(spot.column)
+        is_mirror = spot.pair[0] == spot.pair[1]
         if is_blank(text) or found.sheet.blanks.matches(text):
             if is_mirror or not spot.takes_default or not (text := found.sheet.blanks.filler):
                 continue
@@ -152,10 +154,12 @@ def _about_signs(
 def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
     if spot.wins is not None:
         return _Cell(spot, spot.wins, Fraction(spot.games or 1), spot.games)
-    games, text = spot.games, text.rstrip("*†") if type(text) is str else text
+    games = spot.games
+    text = text.rstrip("*†") if type(text) is str else text
     if counted := _WITH_GAMES.fullmatch(text):
         counts = re.split("[-–]", counted[2] or counted[3] or counted[4])
-        text, games = counted[1].rstrip("*†"), sum(int(it.replace(",", "")) for it in counts)
+        text = counted[1].rstrip("*†")
+        games = sum(int(it.replace(",", "")) for it in counts)
     if text.casefold() in _WORDS:
         return _Cell(spot, _WORDS[text.casefold()], Fraction(1), games)
     if sides := _TWO_SIDES.fullmatch(text):

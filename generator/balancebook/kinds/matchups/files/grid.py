@@ -108,7 +108,8 @@ class _Grid:
         )
         rows = tuple(_with_dashes(row, sheet.blanks) for row in rows if not is_ruled_line(row))
         position, self.side = header_by_names(rows) or header_by_shape(rows)
-        header, body = rows[position] if position >= 0 else _NO_HEADER, rows[position + 1 :]
+        header = rows[position] if position >= 0 else _NO_HEADER
+        body = rows[position + 1 :]
         header = header if header.filled > 1 else _NO_HEADER
         if self.side is None:
             self.side = names_on_the_right(header, body)
@@ -146,7 +147,9 @@ class _Grid:
 
     def _name_rows(self, body: Sequence[Row]) -> None:
         headings = {name_key(self.heading(it)) for it in self.columns} - {""}
-        sheet, problems, left_out = self.found.sheet, Problems(), []
+        sheet = self.found.sheet
+        problems = Problems()
+        left_out = []
         for row in body:
             cells = [row.cell(it) for it in self.columns]
             has_results = any(map(is_result, cells))
@@ -197,9 +200,11 @@ class _Grid:
         )
 
     def _leave_out_columns(self) -> None:
-        is_headed, left_out = bool(self.found.sheet.header.cells), []
+        is_headed = bool(self.found.sheet.header.cells)
+        left_out = []
         for column in list(self.columns):
-            heading, cells = self.heading(column), [it.cell(column) for it in self.rows.values()]
+            heading = self.heading(column)
+            cells = [it.cell(column) for it in self.rows.values()]
             if name_key(heading) in self.rows:
                 continue
             is_wordy = any(map(is_text, cells)) and not any(map(is_result, cells))
@@ -211,7 +216,8 @@ class _Grid:
 
     def _remark(self, left_out: list[str], line: str) -> None:
         if left_out:
-            count, named = words.counted(len(left_out), line), words.series(left_out, most=4)
+            count = words.counted(len(left_out), line)
+            named = words.series(left_out, most=4)
             self.found.remarks.append(f"{count} left out as totals or notes ({named})")
 
     def columns_by_option(self) -> dict[str, int]:
@@ -251,7 +257,8 @@ class _Grid:
     def _by_likeness(self, columns: list[int], taken: dict[str, int]) -> dict[str, int]:
         """Each heading that is short for only one name, or a slip for it."""
         sheet = self.found.sheet
-        free, likely = [key for key in self.rows if key not in taken], {}
+        free = [key for key in self.rows if key not in taken]
+        likely = {}
         for column in columns:
             heading = self.heading(column)
             keys = [it for it in free if it.startswith(name_key(heading))]
@@ -278,14 +285,13 @@ class _Grid:
 
     def _with_strays(self, found: dict[str, int]) -> dict[str, int]:
         """A triangle may have no row for one option, and no column for another."""
-        sheet, header = self.found.sheet, self.found.sheet.header
+        sheet = self.found.sheet
+        header = self.found.sheet.header
         strays = [it for it in self.columns if it not in found.values()]
         unmatched = [key for key in self.rows if key not in found]
         if not found or (len(strays) > 1 and len(unmatched) > 1):
-            column, name = (
-                strays[0] if strays else None,
-                self.names[unmatched[0]] if unmatched else "",
-            )
+            column = strays[0] if strays else None
+            name = self.names[unmatched[0]] if unmatched else ""
             message = "the headings are not the names of the rows"
             hint = f"head a column `{name}`, and so on; for two different sets of options, use a `matrix`"
             raise DesignError([self.found.sheet.problem(header, message, hint, column)])
@@ -311,7 +317,8 @@ class _Grid:
         return found
 
     def _without_headings(self) -> dict[str, int]:
-        sheet, count = self.found.sheet, len(self.rows)
+        sheet = self.found.sheet
+        count = len(self.rows)
         # A triangle may have nothing in its first column or its last.
         start = self.columns[0] if self.side is None and self.columns else (self.side or 0) + 1
         in_order = {key: start + n for n, key in enumerate(self.rows)}

@@ -9,7 +9,8 @@ from balancebook.language.objects import fold
 from balancebook.sheets.export import unescaped
 from balancebook.sheets.grid import Row
 
-_ROWS_BEFORE_HEADER, _COLUMNS_BEFORE_NAMES = 30, 8
+_ROWS_BEFORE_HEADER = 30
+_COLUMNS_BEFORE_NAMES = 8
 
 
 def name_key(label: str) -> str:
@@ -30,7 +31,8 @@ def abbreviates(heading: str, name: str) -> bool:
 
 def header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
     """The row and the column that have the most names in common."""
-    best, found = 0, None
+    best = 0
+    found = None
     codes = _words_among_results(rows[:_ROWS_BEFORE_HEADER])
     for position, header in enumerate(rows[:_ROWS_BEFORE_HEADER]):
         below = rows[position + 1 :]
@@ -46,7 +48,8 @@ def header_by_names(rows: Sequence[Row]) -> tuple[int, int] | None:
             if is_numbered and not any(header.cells[:side]) and len(names) == len(below):
                 count = len(names)
             if count > best and 3 * count >= len(names):
-                best, found = count, (position, side)
+                best = count
+                found = (position, side)
     return found
 
 

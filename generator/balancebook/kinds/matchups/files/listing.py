@@ -82,11 +82,13 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
             raise refuse(
                 f"no column is given for `{name}`", f'add `{name} = "HEADING"`', ("columns",)
             )
-    problems, long = Problems(), list(overflows(sheet))
+    problems = Problems()
+    long = list(overflows(sheet))
     problems.extend(it.problem for it in long if it.is_error)
     sheet = sheet.emptied([sheet.fields["mine"], sheet.fields["theirs"]])
     found = Found(sheet)
-    result, tally = sheet.fields["result"], _tally(found)
+    result = sheet.fields["result"]
+    tally = _tally(found)
     used = {
         column for it, column in sheet.fields.items() if it in _NEEDED or it in where.casefold()
     }
@@ -118,11 +120,14 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
 
 
 def _pairings(found: Found, problems: Problems) -> list[tuple[Row, str, str]]:
-    sheet, pairings, above = found.sheet, [], ""
+    sheet = found.sheet
+    pairings = []
+    above = ""
     first, second, result = (sheet.fields[it] for it in _NEEDED)
     options = set(sheet.column(first)) & set(sheet.column(second))
     for row in sheet.rows:
-        mine, theirs = row.cell(first), row.cell(second)
+        mine = row.cell(first)
+        theirs = row.cell(second)
         totals = [it for it in (mine, theirs) if _is_total(it, options)]
         above = mine or above
         if totals or not (theirs or (mine and row.cell(result))):
@@ -152,7 +157,8 @@ def _is_total(name: str, options: set[str]) -> bool:
 
 def _tally(found: Found) -> dict[str, int]:
     """The columns that count games: any of `games`, `wins`, `draws` and `losses`."""
-    sheet, result = found.sheet, found.sheet.fields["result"]
+    sheet = found.sheet
+    result = found.sheet.fields["result"]
     headings = {it: sheet.header.cells[it].replace("_", " ") for it in sheet.headed}
     tally = {
         name: column

@@ -10,8 +10,8 @@ from balancebook.core import limits, words
 from balancebook.core.cell_text import BLANK, CellText
 from balancebook.core.errors import DesignError, Problem, refuse, under
 from balancebook.core.validation import read_table
+from balancebook.language.checking.text_check import Doubt
 from balancebook.language.objects import Object, Pool, field_among
-from balancebook.language.text_check import Doubt
 from balancebook.sheets.keys import SheetKeys
 from balancebook.sheets.reading import Reading
 from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formula
@@ -109,7 +109,8 @@ class Component:
         return with_faces(self._pieces(scope), self.face, self.usage.strings)
 
     def _pieces(self, scope: Scope) -> Pool:
-        rows, fields = self.kept(self.rows(scope), scope), [*self.fields, "name", "count"]
+        rows = self.kept(self.rows(scope), scope)
+        fields = [*self.fields, "name", "count"]
         if not self.piece_list:
             return pool_of(self.name, rows, fields, needed=fields)
         computed = [f for it in self.edits if isinstance(it.written, Computed) for f in it.fields]

@@ -44,7 +44,8 @@ def read_edits(
     placer: Callable[..., Placer],
 ) -> list[Edit]:
     """`fields` gives each field with the others of its column. `placer(piece, field)` locates an edit."""
-    problems, edits = Problems(), []
+    problems = Problems()
+    edits = []
     for piece, cells in table.items():
         if not isinstance(cells, dict):
             error = wrong_type(cells, "a table", "name the field, as in `set.Goblin.points = 3`")
@@ -84,7 +85,8 @@ def _written(
     with suppress(DesignError):
         tree = parse(raw)
     if isinstance(tree, syntax.Constant) and isinstance(tree.value, str):
-        raw, tree = tree.value, None
+        raw = tree.value
+        tree = None
     if "name" in fields:
         return str(raw)
     if (number := lone_number(raw)) is not None:
@@ -109,7 +111,8 @@ def _written(
 
 def edited(rows: Sequence[Evaluated], edits: Sequence[Edit], scope: Scope) -> list[Evaluated]:
     """An edit changes every row that has the piece's name."""
-    found, problems = list(rows), Problems()
+    found = list(rows)
+    problems = Problems()
     for edit in edits:
         if not (positions := positions_of(rows, edit.piece)):
             hint = suggest(edit.piece, [row.label for row in rows])

@@ -143,12 +143,14 @@ def _find_count(found: Headings, sheet: Sheet, free: dict[str, int], usage: Usag
         for name, column in free.items()
         if _may_be_count(name, usage) and _holds_counts(sheet, column)
     }
-    sure, printed = [name for name in possible if means_count(name)], usage.fields_of_pieces
+    sure = [name for name in possible if means_count(name)]
+    printed = usage.fields_of_pieces
     if not sure:
         sure = [name for name in possible if _LIKELY_COUNT.fullmatch(name)]
         printed = printed | usage.fields_in_rules
     if len(sure) == 1 and sure[0] not in printed:
-        found.columns["count"], found.is_count_inferred = possible[sure[0]], True
+        found.columns["count"] = possible[sure[0]]
+        found.is_count_inferred = True
         return
     for name, column in possible.items():
         heading = excerpt(sheet.header.cells[column])

@@ -48,7 +48,8 @@ def with_nameless_rows(
 
 class _Judge:
     def __init__(self, sheet: Sheet, columns: Mapping[str, int], left_out: set[int]) -> None:
-        self.sheet, self.name = sheet, columns["name"]
+        self.sheet = sheet
+        self.name = columns["name"]
         self.value = columns.get("value")
         block = sheet.block_around(self.name)
         self.columns = [it for it in (block if block[1:] else sheet.headed) if it != self.name]

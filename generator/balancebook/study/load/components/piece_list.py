@@ -38,12 +38,14 @@ class PieceList:
     def __init__(self, file: str, data: bytes, table: ComponentTable, usage: Usage) -> None:
         whole = read_sheet(file, data, table, table.columns, is_header)
         _check_has_header(whole)
-        self.usage, self.where = usage, table.where
+        self.usage = usage
+        self.where = table.where
         self.headings = read_headings(whole, usage)
         named = None if "name" in self.headings.columns else with_a_name_heading(whole, usage)
         self.has_unheaded_names = named is not None
         if named:
-            whole, self.headings = named, read_headings(named, usage)
+            whole = named
+            self.headings = read_headings(named, usage)
         self.columns = self.headings.columns
         self.spared = set(map(fold, table.edits))
         self.rulings = self._rulings(whole)
@@ -75,7 +77,8 @@ class PieceList:
         return with_nameless_rows(sheet, self.columns, rulings, "" in self.spared)
 
     def _overflows(self, sheet: Sheet) -> list[tuple[Row, Problem]]:
-        problems, found = Problems(), []
+        problems = Problems()
+        found = []
         for it in overflows(sheet):
             fields = [field for field, column in self.columns.items() if column in it.unsure]
             problems.extend([it.problem] if it.is_error else [])

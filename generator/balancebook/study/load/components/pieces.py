@@ -98,7 +98,8 @@ def pool_of(
     """
     defaults = defaults or {}
     faults = {field: _faults(rows, field) for field in fields}
-    problems, runs = Problems(), []
+    problems = Problems()
+    runs = []
     zeros = {field: Fraction(0) for field in fields if field not in ("name", "count")}
     for row in rows:
         found: dict[str, FieldValue] = {**zeros, **defaults, **row.fields, "name": row.label}

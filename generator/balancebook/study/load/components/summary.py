@@ -25,7 +25,8 @@ def reading_of(
     guesses: Sequence[Problem],
 ) -> Reading:
     """`rows` are those that `where` kept, and hold `size` pieces."""
-    header, remarks = pieces.sheet.header, []
+    header = pieces.sheet.header
+    remarks = []
     noun = _noun([component, pieces.sheet.file.rpartition("/")[2], *header.cells])
     if "count" in pieces.columns or size != len(rows):
         remarks.append(f"{words.counted(len(rows), 'kind')} and {words.counted(size, noun)}")
@@ -39,7 +40,8 @@ def reading_of(
     if pieces.has_unheaded_names:
         remarks.append("names from the column with no heading")
     if unheaded := _unheaded(pieces):
-        count, letters = words.counted(len(unheaded), "column"), words.series(unheaded, most=4)
+        count = words.counted(len(unheaded), "column")
+        letters = words.series(unheaded, most=4)
         remarks.append(f"{count} with no heading left out ({letters})")
     if "count" in pieces.columns and (once := sum("count" not in it.fields for it in rows)):
         remarks.append(f"{words.counted(once, 'row')} with no number of copies counted once")

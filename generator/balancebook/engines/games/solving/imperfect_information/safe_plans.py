@@ -38,7 +38,8 @@ class SafePlans:
 
     def __init__(self, own: Sequences, other: Sequences, payoffs: Any) -> None:
         """`payoffs` is a sparse matrix, by this player's last sequence and the other's."""
-        self._own, self._other = own, other
+        self._own = own
+        self._other = other
         self._payoffs = payoffs / (abs(payoffs).max() or 1.0)
         self._iterations = _ITERATIONS
         is_a_plan = own.constraints
@@ -51,12 +52,16 @@ class SafePlans:
         self._row_upper = np.eye(1, rows, other.size)[0]
         self._row_lower = np.where(np.arange(rows) < other.size, -np.inf, self._row_upper)
         model = highspy.HighsLp()
-        model.num_row_, model.num_col_ = rows, columns
+        model.num_row_ = rows
+        model.num_col_ = columns
         model.sense_ = highspy.ObjSense.kMaximize
         model.col_cost_ = np.zeros(columns)
-        model.col_lower_, model.col_upper_ = self._lower, self._upper
-        model.row_lower_, model.row_upper_ = self._row_lower, self._row_upper
-        model.a_matrix_.start_, model.a_matrix_.index_ = matrix.indptr, matrix.indices
+        model.col_lower_ = self._lower
+        model.col_upper_ = self._upper
+        model.row_lower_ = self._row_lower
+        model.row_upper_ = self._row_upper
+        model.a_matrix_.start_ = matrix.indptr
+        model.a_matrix_.index_ = matrix.indices
         model.a_matrix_.value_ = matrix.data
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         for name, value in _OPTIONS.items():
@@ -81,7 +86,9 @@ class SafePlans:
         (rows,) = np.nonzero(row_lower != self._row_lower)
         self._highs.changeColsBounds(len(columns), columns, lower[columns], upper[columns])
         self._highs.changeRowsBounds(len(rows), rows, row_lower[rows], self._row_upper[rows])
-        self._lower, self._upper, self._row_lower = lower, upper, row_lower
+        self._lower = lower
+        self._upper = upper
+        self._row_lower = row_lower
 
     def _narrow(self, gains: Array) -> Array:
         """Keep only the plans that gain most, by complementary slackness. Returns one of them."""
@@ -139,7 +146,8 @@ class SafePlans:
             corner = self._narrow(self._payoffs @ self._other.random_plan)[sequences] / reach
             chances = most_even(corner, lowest)
         plan[sequences] = np.where(chances > _DUST, chances * reach, 0)
-        lower, upper = self._lower.copy(), self._upper.copy()
+        lower = self._lower.copy()
+        upper = self._upper.copy()
         lower[sequences] = upper[sequences] = plan[sequences]
         self._bound(lower, upper, self._row_lower)
 

@@ -72,7 +72,8 @@ class Sequences:
 
         Between equal options it passes if it may, and otherwise takes each equally often.
         """
-        totals, chances = payoffs.tolist(), np.eye(1, self.size)[0]
+        totals = payoffs.tolist()
+        chances = np.eye(1, self.size)[0]
         for situation, (parent, first, end) in reversed(list(enumerate(self._in_order()))):
             most = max(totals[first:end])
             least = most - TIE * self.luck[situation]

@@ -7,17 +7,17 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.machine.endings import distinct
-from balancebook.engines.games.machine.narration import option_in_words
+from balancebook.engines.games.play.narration import option_in_words
+from balancebook.engines.games.program.endings import distinct
 from balancebook.engines.games.solving.expansion import CHANCE, HASH_BASE
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 
 
 @dataclass(frozen=True)
 class Tree:
     """Its nodes are in order of depth, and edge n leads to node n + 1."""
 
-    graph: Graph
+    graph: GameGraph
     origin: Array  # each node's number in the graph that was unfolded
     situation: Array  # of each choice, numbered in order of first appearance; otherwise -1
     levels: list[slice]  # the edges at each depth
@@ -32,7 +32,7 @@ def _text_hash(text: str) -> int:
     return int.from_bytes(sha256(text.encode()).digest()[:8])
 
 
-def _menus(graph: Graph) -> Array:
+def _menus(graph: GameGraph) -> Array:
     """A hash of each choice as it looks: who makes it, its name, and its options in words.
 
     Two places in the rules may number the same options differently, and a player cannot tell.
@@ -49,19 +49,28 @@ def _menus(graph: Graph) -> Array:
     return _mixed(found, graph.actor)
 
 
-def unfolded(graph: Graph, most_nodes: int) -> Tree:
+def unfolded(graph: GameGraph, most_nodes: int) -> Tree:
     """The graph has no loops, at most two seats, and what they observe. Raises OverBudget."""
     if not graph.observed[:, 0, 1].all():
         raise OverBudget  # more happened on one edge than its log holds
-    menus, level, seen = _menus(graph), np.zeros(1, np.int64), np.zeros((1, 2), np.uint64)
-    nodes, edges, keys, levels, count = [], [], [], [], 0
+    menus = _menus(graph)
+    level = np.zeros(1, np.int64)
+    seen = np.zeros((1, 2), np.uint64)
+    nodes = []
+    edges = []
+    keys = []
+    levels = []
+    count = 0
     while len(level):
-        degree, chooses = graph.degree[level], np.flatnonzero(graph.actor[level] > CHANCE)
+        degree = graph.degree[level]
+        chooses = np.flatnonzero(graph.actor[level] > CHANCE)
         if count + degree.sum() >= most_nodes:
             raise OverBudget
-        own, key = graph.actor[level[chooses]] - 1, np.zeros(len(level), np.uint64)
+        own = graph.actor[level[chooses]] - 1
+        key = np.zeros(len(level), np.uint64)
         key[chooses] = seen[chooses, own] = _mixed(seen[chooses, own], menus[level[chooses]])
-        onward, seen = graph.edges_of(level), np.repeat(seen, degree, 0)
+        onward = graph.edges_of(level)
+        seen = np.repeat(seen, degree, 0)
         # A player remembers their own choice, even before it is announced.
         chosen = np.flatnonzero((actor := np.repeat(graph.actor[level], degree)) > CHANCE)
         places = onward[chosen] - graph.first_edge[graph.source[onward[chosen]]]
@@ -72,7 +81,8 @@ def unfolded(graph: Graph, most_nodes: int) -> Tree:
         keys.append(key)
         levels.append(slice(count, count := count + len(onward)))
         level = graph.target[onward]
-    origin, copied = np.concatenate(nodes), np.concatenate(edges)
+    origin = np.concatenate(nodes)
+    copied = np.concatenate(edges)
     tree = replace(
         graph,
         offset=graph.offset[origin],
@@ -86,7 +96,8 @@ def unfolded(graph: Graph, most_nodes: int) -> Tree:
         length=graph.length[copied],
         observed=graph.observed[:0],
     )
-    choices, situation = np.flatnonzero(tree.actor > CHANCE), np.full(len(origin), -1)
+    choices = np.flatnonzero(tree.actor > CHANCE)
+    situation = np.full(len(origin), -1)
     _, firsts, numbers = np.unique(
         np.concatenate(keys)[choices], return_index=True, return_inverse=True
     )

@@ -11,7 +11,7 @@ from balancebook.engines.games.solving.perfect_information.values import has_set
 from balancebook.engines.jit.compiler import entry, inlined, spliced
 
 
-class Pairing(NamedTuple):
+class GainArrays(NamedTuple):
     first_edge: Array
     target: Array
     actor: Array
@@ -26,12 +26,12 @@ class Pairing(NamedTuple):
 
 
 @inlined
-def _cell(it: Pairing, node: int, row: int, column: int) -> int:
+def _cell(it: GainArrays, node: int, row: int, column: int) -> int:
     return int(it.target[it.first_edge[it.target[it.first_edge[node] + row]] + column])
 
 
 @spliced
-def _at_matrix(it: Pairing, simplex: Simplex, node: int, seat: int, scale: float) -> int:
+def _at_matrix(it: GainArrays, simplex: Simplex, node: int, seat: int, scale: float) -> int:
     """Returns the work, or -1."""
     blind = it.target[it.first_edge[node]]
     is_first = it.actor[node] == seat
@@ -62,8 +62,9 @@ def _at_matrix(it: Pairing, simplex: Simplex, node: int, seat: int, scale: float
 
 
 @inlined
-def _at_node(it: Pairing, node: int, seat: int) -> None:
-    first, last = it.first_edge[node], it.first_edge[node + 1]
+def _at_node(it: GainArrays, node: int, seat: int) -> None:
+    first = it.first_edge[node]
+    last = it.first_edge[node + 1]
     gain = -1e300 if it.actor[node] == seat else 0.0
     for edge in range(first, last):
         if it.actor[node] == CHANCE:
@@ -77,7 +78,7 @@ def _at_node(it: Pairing, node: int, seat: int) -> None:
 
 @entry
 def find_gains(
-    it: Pairing,
+    it: GainArrays,
     simplex: Simplex,
     seat: int,
     order: Array,

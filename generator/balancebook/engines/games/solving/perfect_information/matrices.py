@@ -6,7 +6,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 from balancebook.engines.games.solving.perfect_information.simplex import Simplex, solve_from_python
 from balancebook.engines.games.solving.ties import most_even
 
@@ -21,7 +21,7 @@ class MatrixSide:
     cells: Array  # the node that each option and reply lead to
 
 
-def sides_of(graph: Graph, node: int) -> tuple[MatrixSide, MatrixSide]:
+def sides_of(graph: GameGraph, node: int) -> tuple[MatrixSide, MatrixSide]:
     """The node is the first choice of a `together`."""
     rows = np.arange(graph.first_edge[node], graph.first_edge[node + 1])
     blind = graph.target[rows]

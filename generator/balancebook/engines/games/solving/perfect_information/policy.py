@@ -5,8 +5,11 @@ import numpy as np
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.graph import Graph
-from balancebook.engines.games.solving.perfect_information.against_random import Pairing, find_gains
+from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.perfect_information.against_random import (
+    GainArrays,
+    find_gains,
+)
 from balancebook.engines.games.solving.perfect_information.matrices import even_mix, sides_of
 from balancebook.engines.games.solving.perfect_information.simplex import new_simplex
 from balancebook.engines.games.solving.perfect_information.stalling import (
@@ -16,7 +19,7 @@ from balancebook.engines.games.solving.perfect_information.stalling import (
 )
 from balancebook.engines.games.solving.perfect_information.values import (
     SETTLED,
-    Problem,
+    ValueArrays,
     find_values,
 )
 from balancebook.engines.games.solving.ties import TIE
@@ -30,8 +33,10 @@ def _per_node(function: np.ufunc, by_edge: Array, degree: Array) -> Array:
 class OpenGame:
     """`values` has the endings', and is filled in. A team's seats must all count as the first."""
 
-    def __init__(self, graph: Graph, values: Array, work: int) -> None:
-        self.graph, self.values, self.work = graph, values, work
+    def __init__(self, graph: GameGraph, values: Array, work: int) -> None:
+        self.graph = graph
+        self.values = values
+        self.work = work
         self.scale = float(np.abs(values).max()) or 1.0
         self.tie = max(TIE, 10 * SETTLED * self.scale)
         self.simplex = new_simplex(graph.widest_matrix)
@@ -44,7 +49,7 @@ class OpenGame:
     def find_values(self) -> None:
         """Raises OverBudget."""
         graph = self.graph
-        problem = Problem(
+        problem = ValueArrays(
             graph.first_edge,
             graph.target,
             graph.actor,
@@ -79,7 +84,8 @@ class OpenGame:
 
     def _over_replies(self, function: np.ufunc, start: float, by_edge: Array) -> Array:
         """For each option of a `together`, reduce over the other player's. Other edges stay as they are."""
-        graph, found = self.graph, by_edge.copy()
+        graph = self.graph
+        found = by_edge.copy()
         rows = graph.edges_of(np.flatnonzero(graph.is_matrix))
         blind = graph.target[rows]
         cells = graph.edges_of(blind)
@@ -94,7 +100,8 @@ class OpenGame:
 
     def _keep_equal_options(self) -> None:
         """In a `together`, those that are sure of the value by themselves. With none, the player must mix."""
-        graph, width = self.graph, self.values.shape[1]
+        graph = self.graph
+        width = self.values.shape[1]
         source = graph.source[self.edges]
         own = np.minimum(graph.actor[source], width) - 1
         sign = np.where(graph.actor[source] > width, -1, 1)
@@ -127,7 +134,7 @@ class OpenGame:
             return
         values = self.values[:, 0] * (1 if seat == 1 else -1)
         gains = values.copy()
-        pairing = Pairing(
+        pairing = GainArrays(
             graph.first_edge,
             graph.target,
             graph.actor,

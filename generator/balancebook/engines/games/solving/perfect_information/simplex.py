@@ -14,7 +14,8 @@ from balancebook.engines.jit.compiler import compiled, entry, inlined, spliced
 
 MOST_GOALS = 3
 _ATTEMPTS = 3
-_TINY, _DUST = 1e-12, 1e-10
+_TINY = 1e-12
+_DUST = 1e-10
 
 
 class Simplex(NamedTuple):
@@ -91,7 +92,8 @@ def _leaving(it: Simplex, column: int, options: int, replies: int, by_name: bool
 @spliced
 def _set_up(it: Simplex, options: int, replies: int, goals: int) -> float:
     """Payoffs become costs from 1 to 2, and the mix is scaled up as far as they allow. Returns their range."""
-    low, high = 1e300, -1e300
+    low = 1e300
+    high = -1e300
     for option in range(options):
         for reply in range(replies):
             low = min(low, it.payoffs[option, reply])
@@ -148,7 +150,8 @@ def _restore_basis(it: Simplex, options: int, replies: int, goals: int) -> None:
             for other in range(options):
                 is_wanted = it.was_basic[it.names[other]] > it.was_basic[it.names[options + place]]
                 if is_wanted and abs(it.tableau[place, other]) > largest:
-                    row, column = place, other
+                    row = place
+                    column = other
                     largest = abs(it.tableau[place, other])
         if row < 0:
             return

@@ -12,7 +12,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.graph import Graph
+from balancebook.engines.games.solving.graph import GameGraph
 from balancebook.engines.games.solving.perfect_information.matrices import (
     MatrixSide,
     sides_of,
@@ -41,10 +41,20 @@ def _find_traps(
 
 class _Attractor:
     def __init__(
-        self, graph: Graph, values: Array, tie: float, policy: Array, how: Array, simplex: Simplex
+        self,
+        graph: GameGraph,
+        values: Array,
+        tie: float,
+        policy: Array,
+        how: Array,
+        simplex: Simplex,
     ) -> None:
-        self.graph, self.values, self.tie = graph, values, tie
-        self.policy, self.how, self.simplex = policy, how, simplex
+        self.graph = graph
+        self.values = values
+        self.tie = tie
+        self.policy = policy
+        self.how = how
+        self.simplex = simplex
         self.leader = np.where(np.abs(values) > tie, np.sign(values), 0).astype(np.int8)
         self.is_safe = np.ones(graph.size, bool)
 
@@ -110,7 +120,8 @@ class _Attractor:
         for node in nodes:
             for successor in set(self.successors(node).tolist()):
                 predecessors[successor].append(node)
-        waiting, stuck = list(nodes), set[int]()
+        waiting = list(nodes)
+        stuck = set[int]()
         while waiting:
             node = waiting.pop()
             if self.is_safe[node]:
@@ -129,7 +140,7 @@ class _Attractor:
 
 
 def avoid_stalling(
-    graph: Graph, values: Array, tie: float, policy: Array, how: Array, simplex: Simplex
+    graph: GameGraph, values: Array, tie: float, policy: Array, how: Array, simplex: Simplex
 ) -> None:
     """`policy` is above 0 on every equal option. It and `how` are changed in place. Raises Stalls."""
     in_a_matrix = (graph.is_matrix | graph.is_blind)[graph.source]

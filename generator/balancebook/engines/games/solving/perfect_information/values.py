@@ -24,7 +24,7 @@ from balancebook.engines.jit.pointers import pointer
 SETTLED = 1e-13
 
 
-class Problem(NamedTuple):
+class ValueArrays(NamedTuple):
     first_edge: Array
     target: Array
     actor: Array
@@ -37,17 +37,17 @@ class Problem(NamedTuple):
 
 
 @inlined
-def _sign(it: Problem, node: int) -> int:
+def _sign(it: ValueArrays, node: int) -> int:
     return -1 if it.values.shape[1] == 1 and it.actor[node] == 2 else 1
 
 
 @inlined
-def _is_matrix(it: Problem, node: int) -> bool:
+def _is_matrix(it: ValueArrays, node: int) -> bool:
     return bool(it.is_blind[it.target[it.first_edge[node]]])
 
 
 @compiled
-def _play_matrix(it: Problem, simplex: Simplex, node: int) -> int:
+def _play_matrix(it: ValueArrays, simplex: Simplex, node: int) -> int:
     """Each of the node's options leads to a blind choice between the same replies. Returns the work, or -1."""
     first = it.first_edge[node]
     sign = _sign(it, node)
@@ -63,9 +63,10 @@ def _play_matrix(it: Problem, simplex: Simplex, node: int) -> int:
 
 
 @spliced
-def _settle(it: Problem, node: int, tie: float) -> None:
+def _settle(it: ValueArrays, node: int, tie: float) -> None:
     """Of a node whose successors are settled. Between equal options a player passes, or takes each alike."""
-    first, last = it.first_edge[node], it.first_edge[node + 1]
+    first = it.first_edge[node]
+    last = it.first_edge[node + 1]
     width = it.values.shape[1]
     if it.actor[node] == CHANCE:
         for column in range(width):
@@ -93,16 +94,21 @@ def _settle(it: Problem, node: int, tie: float) -> None:
 
 @spliced
 def _sweep(
-    it: Problem, simplex: Simplex, order: Array, start: int, end: int, ceiling: float
+    it: ValueArrays, simplex: Simplex, order: Array, start: int, end: int, ceiling: float
 ) -> tuple[float, int]:
     """One round, in place, of the values up to the ceiling. Returns the largest change, and the work or -1."""
-    change, work = 0.0, 0
+    change = 0.0
+    work = 0
     has_matrices = len(simplex.mix) > 0
-    values, target, chances = pointer(it.values), pointer(it.target), pointer(it.chances)
-    first_edge, actor = pointer(it.first_edge), pointer(it.actor)
+    values = pointer(it.values)
+    target = pointer(it.target)
+    chances = pointer(it.chances)
+    first_edge = pointer(it.first_edge)
+    actor = pointer(it.actor)
     for place in range(start, end):
         node = pointer(order)[place]
-        first, last = first_edge[node], first_edge[node + 1]
+        first = first_edge[node]
+        last = first_edge[node + 1]
         before = values[node]
         if before > ceiling:
             continue
@@ -138,7 +144,7 @@ def has_settled(change: float, before: float, scale: float) -> bool:
 
 @compiled
 def _iterate(
-    it: Problem,
+    it: ValueArrays,
     simplex: Simplex,
     order: Array,
     start: int,
@@ -187,7 +193,7 @@ def mark_traps(
 
 @spliced
 def _alternate(
-    it: Problem, simplex: Simplex, order: Array, start: int, end: int, scale: float, work: int
+    it: ValueArrays, simplex: Simplex, order: Array, start: int, end: int, scale: float, work: int
 ) -> int:
     """Work the losses down from 0, and then everything up from there, until that changes nothing.
 
@@ -209,7 +215,7 @@ def _alternate(
 
 @entry
 def find_values(
-    it: Problem,
+    it: ValueArrays,
     simplex: Simplex,
     order: Array,
     starts: Array,
@@ -223,7 +229,8 @@ def find_values(
     The blind choices of a `together` are left out, since their values depend on the mix that is taken.
     """
     for component in range(len(shapes)):
-        start, end = starts[component], starts[component + 1]
+        start = starts[component]
+        end = starts[component + 1]
         node = order[start]
         if shapes[component] != SINGLE:
             nodes = order[start:end]

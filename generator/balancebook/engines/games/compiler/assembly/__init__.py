@@ -1,0 +1,1 @@
+"""Collect instructions, and link them into rows of addresses."""

@@ -1,0 +1,1 @@
+"""What names mean, and where they are kept."""

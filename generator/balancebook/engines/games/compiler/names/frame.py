@@ -1,0 +1,275 @@
+"""What names mean at one place in the rules."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from balancebook.core.errors import DesignError, Problem, refuse, suggest
+from balancebook.engines.games.compiler.assembly.assembler import (
+    Assembler,
+    Constants,
+    Operand,
+    Region,
+    Target,
+)
+from balancebook.engines.games.compiler.assembly.catalogue import Entries
+from balancebook.engines.games.compiler.names import advice, storage
+from balancebook.engines.games.compiler.names.storage import Holder, Learned, MemoryMap
+from balancebook.engines.games.compiler.pools import streams
+from balancebook.engines.games.compiler.singles import scalars
+from balancebook.engines.games.compiler.singles.sorts import Sort, sort_of
+from balancebook.engines.games.compiler.singles.values import Compiled, Known, Ratio, is_pool
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program.program import THE_NUMBER
+from balancebook.engines.games.rules.checks import Checked
+from balancebook.engines.games.rules.definition import GameDefinition, Pile
+from balancebook.engines.games.rules.statements import Location, Routine, Statement
+from balancebook.language.syntax import Node
+
+
+@dataclass
+class Pass:
+    """One pass of the compiler over a whole game."""
+
+    game: GameDefinition
+    checked: Checked
+    learned: Learned
+    layout: MemoryMap
+    asm: Assembler
+    scoring: Target = field(default_factory=Target)
+    entries: dict[tuple[Routine, bool], Target] = field(
+        default_factory=dict
+    )  # by whether there is a current player
+    # The code that each `do` shares: by field, what its piece may be, and whether there is a current player.
+    dispatchers: dict[tuple[str, int, bool], tuple[Target, Entries]] = field(default_factory=dict)
+    landmarks: list[tuple[Target, Location, Location | None]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    slips: dict[str, tuple[Problem, str]] = field(default_factory=dict)
+    # For each entry of a strategy's list: the options of its choices, until one of them is the entry's.
+    unmatched: dict[Location, list[str] | None] = field(default_factory=dict)
+
+    @contextmanager
+    def compiling(self, at: Location, *nodes: Node) -> Iterator[None]:
+        """A scope that records a mistake in these nodes, so that compiling goes on after it."""
+        try:
+            with self.asm.scope(at):
+                try:
+                    yield
+                except RecursionError:
+                    raise self.asm.too_intricate() from None
+        except DesignError as error:
+            self.problems += [advice.with_roll(self.game, it, nodes) for it in at.placed(error)]
+
+
+@dataclass(frozen=True)
+class Frame:
+    whole: Pass
+    routine: Routine
+    scratch: frozenset[str] = frozenset()
+    holders: dict[str, Holder] = field(default_factory=dict)
+    bound: dict[str, Compiled] = field(default_factory=dict)  # a function's arguments, or an option
+    trial_seats: frozenset[str] = frozenset()  # arguments that `formulas` is trying as one seat
+    me: Operand | None = None
+    roll_seers: Operand | None = None  # None where nothing may be rolled
+    is_ask: bool = False
+    token: object = field(
+        default_factory=object
+    )  # equal expressions give equal pools under one token
+
+    @property
+    def asm(self) -> Assembler:
+        return self.whole.asm
+
+    @property
+    def game(self) -> GameDefinition:
+        return self.whole.game
+
+    def unseen(self, statement: Statement) -> tuple[Region, ...]:
+        """The cells of the scratch names that a player may not see, at a choice or in this routine's calls."""
+        names = self.whole.checked.unseen.get(statement, ())
+        return tuple(it.block for name, it in self.holders.items() if name in names)
+
+    def binding(self, name: str, value: Compiled) -> "Frame":
+        return replace(self, bound={**self.bound, name: value}, token=object())
+
+    def player(self, what: str) -> Operand:
+        if self.me is not None:
+            return self.me
+        name = what.strip("`")
+        if self.is_ask:
+            hint = (
+                f"write `seat(1).{name}` or `everyone.{name}`"
+                if name in self.game.declared or name == "won"
+                else "write `seat(1)` or `everyone`"
+            )
+        else:
+            hint = "put it under `each player:`, `take turns:`, `together:` or `as seat(1):`"
+        raise refuse(f"{what} needs a current player, and there is none here", hint)
+
+    def seat_bit(self, seat: Operand) -> Operand:
+        return self.asm.load(
+            Constants(tuple(1 << n >> 1 for n in range(self.game.players + 1))), seat
+        )
+
+    def neighbour(self, seat: Operand, step: int) -> Operand:
+        players = self.game.players
+        return self.asm.load(
+            Constants(tuple((n - 1 + step) % players + 1 for n in range(players + 1))), seat
+        )
+
+    def seat(self, value: Compiled) -> Operand:
+        if is_pool(value):
+            raise refuse(
+                "expected one seat, but this is a pool",
+                "loop over it with `for`, or take one with `min` or `max`",
+            )
+        found = scalars.whole(self.asm, value)
+        players = self.game.players
+        if not (isinstance(value, Ratio) and value.is_seat):
+            self.asm.check(
+                found,
+                1,
+                players,
+                f"there is no seat {THE_NUMBER}",
+                f"seats run from 1 to {players}, and `seat(n)` wraps round",
+            )
+        return min(max(found, 1), players) if isinstance(found, int) else found
+
+    def is_declared(self, name: str) -> bool:
+        return name in self.game.declared and name not in self.scratch and name not in self.bound
+
+    def owner(self, name: str) -> Operand | None:
+        """Whose a bare declared name is."""
+        return self.player(f"`{name}`") if self.game.declared[name].is_personal else None
+
+    def check_personal(self, name: str) -> None:
+        personal = [it for it, declared in self.game.declared.items() if declared.is_personal]
+        if name in self.game.declared and name not in personal:
+            raise refuse(
+                f"`{name}` is on the table, and belongs to no player", f"write `{name}` alone"
+            )
+        if name not in personal:
+            hint = (
+                "only an `ask` can read it"
+                if name == "won"
+                else suggest(name, personal) or "declare it under `player`"
+            )
+            raise refuse(f"this is a number or a seat, and players have no `{name}`", hint)
+
+    def declared(self, name: str, seat: Operand | None, origin: Hashable) -> Compiled:
+        asm = self.asm
+        layout = self.whole.layout
+        start = self.game.declared[name].start
+        if isinstance(start, Pile):
+            return streams.of_pile(
+                asm, layout.address(asm, name, seat), layout.kinds, (name, origin)
+            )
+        base, offset = layout.place(asm, name, seat)
+        if isinstance(start, int):
+            return Ratio(base if offset == 0 else asm.load(base, offset))
+        return streams.listing(
+            asm,
+            len(start),
+            lambda index: Ratio(asm.load(base, asm.add(offset, index))),
+            len(start),
+            (name, origin),
+        )
+
+    def has_won(self, seat: Operand) -> Compiled:
+        cells = Region(i.ENDING + i.SEAT_CELLS + i.WON - i.SEAT_WIDTH)
+        return Ratio(self.asm.load(cells, self.asm.multiply(seat, i.SEAT_WIDTH)))
+
+    def look_up(self, name: str) -> Compiled:
+        asm = self.asm
+        players = self.game.players
+        if name in self.bound:
+            return self.bound[name]
+        if name in self.scratch:
+            if name not in self.holders:
+                raise DesignError  # the statement that sets it has its own error
+            return storage.held_in(asm, self.holders[name])
+        if name in self.game.declared:
+            return self.declared(name, seat := self.owner(name), seat)
+        if name in self.game.outer:
+            return Known(self.game.outer[name])
+        if name == "players":
+            return Known(Fraction(players))
+        if name == "everyone":
+            return streams.listing(
+                asm, players, lambda index: Ratio(asm.add(index, 1), is_seat=True), players, name
+            )
+        me = self.player(f"`{name}`")
+        if name == "others":
+
+            def other(index: Operand) -> Compiled:
+                seat = asm.add(index, 1)
+                return Ratio(asm.add(seat, asm.compute(i.AT_MOST, me, seat)), is_seat=True)
+
+            return streams.listing(asm, players - 1, other, players, (name, me))
+        return Ratio(
+            me if name == "me" else self.neighbour(me, 1 if name == "left" else -1), is_seat=True
+        )
+
+    def store(self, name: str, value: Compiled) -> None:
+        """In a scratch name, or in a declared one."""
+        if name not in self.scratch:
+            self.store_declared(name, self.owner(name), value)
+            return
+        learned = self.whole.learned
+        before = learned.shapes.get((self.routine, name))
+        shape = learned.shape_for(self.asm, self.routine, name, value)
+        if shape != before or name not in self.holders:
+            self.holders[name] = shape.allocate(self.asm)
+        storage.put(self.asm, self.holders[name], value, name)
+
+    def store_declared(
+        self, name: str, seat: Operand | None, value: Compiled, place: Compiled | None = None
+    ) -> None:
+        asm = self.asm
+        start = self.game.declared[name].start
+        if isinstance(start, Pile):
+            raise refuse(
+                f"`{name}` is a pile, and cannot be set",
+                f"write `move`, `draw` or `add … to {name}`",
+            )
+        base, offset = self.whole.layout.place(asm, name, seat)
+        if isinstance(start, int) and place is not None:
+            raise refuse(
+                f"`{name}` is one number, and has no items",
+                "declare it as a list, such as `[0, 0, 0]`",
+            )
+        if isinstance(start, int) or place is not None:
+            if place is not None and not isinstance(start, int):
+                offset = asm.add(offset, streams.checked_index(asm, place, len(start)))
+            asm.emit(i.SET, base, offset, _kept(asm, name, value))
+            return
+        items = streams.stream(asm, value)
+        if items.length is None or not is_pool(value):
+            raise refuse(
+                f"`{name}` is a list",
+                f"set one item with `{name}[i] = …`, or give a list of {len(start)}",
+            )
+        asm.check(
+            items.length,
+            len(start),
+            len(start),
+            f"`{name}` has {len(start):,} items, and is given {THE_NUMBER}",
+            "give as many as it has",
+        )
+        asm.emit(i.CLEAR, fresh := asm.cell(len(start)), len(start))
+        items.walk(lambda index: asm.emit(i.PUT, fresh, index, _kept(asm, name, items.item(index))))
+        with asm.counting(len(start)) as index:
+            asm.emit(i.SET, base, asm.add(offset, index), asm.load(fresh, index))
+
+
+def _kept(asm: Assembler, name: str, value: Compiled) -> Operand:
+    try:
+        return Sort().encode(asm, value)
+    except DesignError:
+        if is_pool(value) or not sort_of(asm, value).entries:
+            raise
+        hint = "keep a number, such as `card.cost`, or keep the piece in a pile"
+        raise refuse(
+            f"`{name}` holds numbers, and this is text or a piece with no `value`", hint
+        ) from None

@@ -1,0 +1,1 @@
+"""Pools, as streams that emit a loop when something reads them."""

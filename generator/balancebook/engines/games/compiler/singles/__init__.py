@@ -1,0 +1,1 @@
+"""Single values: numbers, text and pieces, and how each is held in a cell."""

@@ -1,0 +1,84 @@
+"""What an expression compiles to."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from balancebook.engines.games.compiler.assembly.assembler import Operand
+from balancebook.engines.games.compiler.assembly.catalogue import Entries
+from balancebook.language.objects import Missing, Object, Pool
+
+
+@dataclass(frozen=True)
+class Known:
+    """The same in every play."""
+
+    obj: Object
+
+
+@dataclass(frozen=True, eq=False)
+class Indexed:
+    """One of some known things. An entry that is `Missing` is a fault if it is used."""
+
+    index: Operand
+    entries: Entries
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A fraction, whose bottom is above 0."""
+
+    top: Operand
+    bottom: Operand = 1
+    is_seat: bool = False
+    was_a_piece: bool = False  # it may be the value of a piece that was kept beside numbers
+
+
+@dataclass(frozen=True)
+class Root:
+    """The square root of a number. It can only be rounded."""
+
+    square: Ratio
+
+
+@dataclass(frozen=True)
+class Meld:
+    """One of `sets`, `runs` or `groups`. Each field emits its code when it is read."""
+
+    fields: dict[str, Callable[[], "Compiled"]]
+    has_numbers: Callable[[], Operand] = lambda: 1  # a set of text has only a size
+
+
+# Where a stream's loop has got to. In a list it is the index, from 0.
+Cursor = Any
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A pool. Streams of one origin have the same cursors, so they pair up."""
+
+    origin: Hashable
+    walk: Callable[[Callable[[Cursor], None]], None]  # emits a loop round the code that it is given
+    item: Callable[[Cursor], "Compiled"]
+    copies: Callable[[Cursor], Operand]
+    capacity: int  # the most runs that it may have
+    length: Operand | None = None  # of a list, in which each item has one copy
+    size: Operand | None = None  # where that needs no loop
+    is_distinct: bool = False  # no two runs are alike, and they come in their component's order
+    keeps_order: bool = False  # it is a list in some plays, so its runs are not to be sorted
+    is_fixed: bool = False  # no statement can change it
+
+
+Compiled = Known | Indexed | Ratio | Root | Meld | Stream
+
+
+def entries_of(value: Compiled) -> Entries:
+    """What it may be, or nothing if it is worked out in play."""
+    if isinstance(value, Known):
+        return (value.obj,)
+    return value.entries if isinstance(value, Indexed) else ()
+
+
+def is_pool(value: Compiled) -> bool:
+    usable = (it for it in entries_of(value) if not isinstance(it, Missing))
+    return isinstance(value, Stream) or isinstance(next(usable, None), Pool)

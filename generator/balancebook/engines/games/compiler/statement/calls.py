@@ -1,0 +1,126 @@
+"""Follow rules and effects.
+
+A caller pushes its live cells, because every routine uses the same ones. Then come the current player,
+if there is one, the arguments, and where to return to.
+"""
+
+from fractions import Fraction
+
+from balancebook.core.errors import refuse
+from balancebook.engines.games.compiler.assembly.assembler import (
+    RESTORE,
+    SAVE,
+    Constants,
+    Operand,
+    Region,
+    Target,
+)
+from balancebook.engines.games.compiler.assembly.catalogue import Entries
+from balancebook.engines.games.compiler.expression.expressions import value
+from balancebook.engines.games.compiler.names import storage
+from balancebook.engines.games.compiler.names.frame import Frame, Pass
+from balancebook.engines.games.compiler.singles import scalars
+from balancebook.engines.games.compiler.singles.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.singles.values import (
+    Compiled,
+    Indexed,
+    Known,
+    Ratio,
+    entries_of,
+    is_pool,
+)
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import effect_text
+from balancebook.engines.games.rules.statements import Routine
+
+
+def _argument(whole: Pass, routine: Routine, name: str, argument: Compiled) -> Region:
+    holder = whole.learned.shape_for(whole.asm, routine, name, argument).allocate(whole.asm)
+    storage.put(whole.asm, holder, argument, name)
+    return holder.block
+
+
+def _call(frame: Frame, entry: Target, arguments: list[Region], statements: int) -> None:
+    asm = frame.asm
+    call = (object(), frame.unseen(frame.routine))
+    blocks = arguments if frame.me is None else [asm.copy(frame.me), *arguments]
+    asm.emit(SAVE, note=call)
+    for block in blocks:
+        asm.emit(i.PUSH, block, block.size, note=call)
+    asm.emit(i.CALL, entry, statements)
+    asm.emit(RESTORE, note=call)
+
+
+def follow(frame: Frame, routine: Routine, arguments: list[Compiled]) -> None:
+    whole = frame.whole
+    named = zip(routine.parameters, arguments, strict=True)
+    blocks = [_argument(whole, routine, *it) for it in named]
+    entry = whole.entries.setdefault((routine, frame.me is not None), Target())
+    _call(frame, entry, blocks, st.weight(routine.body))
+
+
+def do(frame: Frame, it: st.Do) -> None:
+    """Each `do` calls one shared dispatcher, so that the code does not grow with `do`s times effects."""
+    asm = frame.asm
+    piece = value(frame, it.piece)
+    if isinstance(piece, Ratio) and piece.was_a_piece:
+        raise scalars.only_its_value()
+    if is_pool(piece) or not isinstance(piece, Known | Indexed):
+        hint = "name a piece that was drawn or picked"
+        if is_pool(piece):
+            hint = f"write `for card in POOL: do card.{it.field}`"
+        raise refuse("`do` needs one piece", hint)
+    has_effect = tabulate(
+        asm,
+        ("has an effect", it.field),
+        lambda entry: Fraction(bool(effect_text(entry, it.field))),
+        piece,
+    )
+    entries = asm.catalogue.shared(entries_of(piece))
+    key = it.field, id(entries), frame.me is not None
+    entry, _ = frame.whole.dispatchers.setdefault(key, (Target(), entries))
+    with asm.when(load_whole(asm, has_effect)):
+        index: Operand = piece.index if isinstance(piece, Indexed) else 0
+        _call(frame, entry, [asm.copy(index)], 0)
+
+
+def compile_dispatcher(
+    whole: Pass, field: str, has_player: bool, entry: Target, entries: Entries
+) -> None:
+    """It is given a place in `entries`, and goes on into that piece's effect, which returns in its stead."""
+    asm = whole.asm
+    users = dict[str, list[int]]()
+    for place, piece in enumerate(entries):
+        if text := effect_text(piece, field):
+            users.setdefault(text, []).append(place)
+    which = [0] * len(entries)
+    among_users = [0] * len(entries)
+    for number, places in enumerate(users.values()):
+        for rank, place in enumerate(places):
+            which[place] = number
+            among_users[place] = rank
+    with asm.scope():
+        asm.place(entry)
+        back = asm.cell()
+        index = asm.cell()
+        labels = [Target() for _ in users]
+        asm.emit(i.POP, back, 1)
+        asm.emit(i.POP, index, 1)
+        user = asm.load(Constants(tuple(among_users)), index)
+        asm.emit(i.BRANCH, asm.load(Constants(tuple(which)), index), len(labels))
+        for label in labels:
+            asm.emit(i.JUMP, label)
+        for label, (text, places) in zip(labels, users.items(), strict=True):
+            routine = whole.game.effects[field][text]
+            possible = asm.catalogue.shared(entries[it] for it in places)
+            asm.place(label)
+            with whole.compiling(routine.at):
+                this = Known(possible[0]) if len(possible) == 1 else Indexed(user, possible)
+                for block in (_argument(whole, routine, "this", this), back):
+                    asm.emit(i.PUSH, block, 1, note=label)
+                asm.emit(
+                    i.LOOP,
+                    whole.entries.setdefault((routine, has_player), Target()),
+                    st.weight(routine.body),
+                )

@@ -1,0 +1,387 @@
+"""Compile blocks of statements, and the routines that hold them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from balancebook.core.errors import refuse
+from balancebook.engines.games.compiler.assembly.assembler import Operand, Region, Target
+from balancebook.engines.games.compiler.expression.expressions import condition, value
+from balancebook.engines.games.compiler.names.frame import Frame, Pass
+from balancebook.engines.games.compiler.pools import streams
+from balancebook.engines.games.compiler.singles import scalars
+from balancebook.engines.games.compiler.singles.values import (
+    Known,
+    Ratio,
+)
+from balancebook.engines.games.compiler.statement import (
+    assignments,
+    calls,
+    choices,
+    piles,
+    strategies,
+)
+from balancebook.engines.games.compiler.statement.choices import Decision
+from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+
+
+@dataclass(frozen=True)
+class Exits:
+    stop: Target
+    next: Target
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    frame: Frame
+    exits: Exits
+
+    def as_player(self, seat: Operand) -> "_Blocks":
+        return replace(self, frame=replace(self.frame, me=seat))
+
+    def rolling(self, it: Statement) -> Frame:
+        audience = self.frame.whole.checked.rolls.get(it, "nobody")
+        if audience == "me" and self.frame.me:
+            return replace(self.frame, roll_seers=self.frame.seat_bit(self.frame.me))
+        seers = {"everyone": i.EVERYONE, "as its pile": i.AS_ITS_PILE}.get(audience, 0)
+        return replace(self.frame, roll_seers=seers)
+
+    def landmark(self, at: Location, within: Location | None) -> None:
+        self.frame.asm.place(label := Target())
+        self.frame.whole.landmarks.append((label, at, within))
+
+    def block(self, block: Block, within: Location | None) -> None:
+        whole = self.frame.whole
+        for it in block:
+            if it not in whole.checked.reached:
+                break
+            self.landmark(it.at, within)
+            within = it.at
+            with whole.compiling(it.at, *st.expressions_in(it)):
+                self.statement(it)
+
+    def statement(self, it: Statement) -> None:
+        frame = self.frame
+        match it:
+            case st.Assign():
+                assignments.assign(self.rolling(it), it)
+            case st.If():
+                self.branches(it)
+            case st.Repeat():
+                self.repeat(it)
+            case st.For():
+                self.for_each(it)
+            case st.Seats(form="together"):
+                self.together(it)
+            case st.Seats(form="take turns"):
+                self.take_turns(it)
+            case st.Seats():
+                self.each_player(it)
+            case st.As():
+                self.as_player(self.own_copy(frame.seat(value(frame, it.seat)))).block(
+                    it.body, it.at
+                )
+            case st.Jump():
+                self.jump(it.word)
+            case st.Choice():
+                no_option = Target()
+                decision = choices.decide(frame, it, strategies.entries_at, no_option)
+                choices.announce(frame, it, decision)
+                self.carry_out(it, decision, no_option)
+            case st.Follow():
+                rolling = self.rolling(it)
+                calls.follow(
+                    frame,
+                    frame.game.rules[it.rule],
+                    [value(rolling, node) for node in it.arguments],
+                )
+            case st.Do():
+                calls.do(frame, it)
+            case st.Draw():
+                piles.draw(frame, it)
+            case st.Move():
+                piles.move(frame if it.source else self.rolling(it), it)
+            case st.Show():
+                piles.show(frame, it)
+            case st.PassPile():
+                piles.pass_on(frame, it)
+
+    def own_copy(self, operand: Operand) -> Operand:
+        """The block may change the name that it came from."""
+        return operand if isinstance(operand, int) else self.frame.asm.copy(operand)
+
+    def branches(self, it: st.If) -> None:
+        asm = self.frame.asm
+        done = Target()
+        for branch in it.branches:
+            if branch in self.frame.whole.checked.reached:
+                following = Target()
+                if branch.condition:
+                    with self.frame.whole.compiling(branch.at, branch.condition):
+                        asm.jump_unless(
+                            condition(self.rolling(branch), branch.condition), following
+                        )
+                self.block(branch.body, it.at)
+                if branch is not it.branches[-1]:
+                    asm.emit(i.JUMP, done)
+                asm.place(following)
+        asm.place(done)
+
+    @contextmanager
+    def loop(self, body: Block) -> Iterator[tuple[Target, Callable[["_Blocks", Location], None]]]:
+        """Gives the way out, and a function that emits the body. What follows that is run by `next` too."""
+        asm = self.frame.asm
+        again = Target()
+        exits = Exits(Target(), Target())
+
+        def one_pass(blocks: _Blocks, at: Location) -> None:
+            replace(blocks, exits=exits).block(body, at)
+            asm.place(exits.next)
+
+        asm.place(again)
+        yield exits.stop, one_pass
+        asm.emit(i.LOOP, again, st.weight(body))
+        asm.place(exits.stop)
+
+    def repeat(self, it: st.Repeat) -> None:
+        asm = self.frame.asm
+        left = None
+        if it.times:
+            left = asm.copy(scalars.whole(asm, value(self.rolling(it), it.times)))
+        with self.loop(it.body) as (done, one_pass):
+            if left:
+                asm.emit(i.JUMP_IF_AT_MOST, done, left, 0)
+                asm.emit(i.SUBTRACT, left, left, 1)
+            if it.condition:
+                with asm.scope():
+                    asm.jump_unless(condition(self.rolling(it), it.condition), done)
+            one_pass(self, it.at)
+
+    def for_each(self, it: st.For) -> None:
+        asm = self.frame.asm
+        source = value(self.rolling(it), it.source)
+        if isinstance(source, Ratio) or (
+            isinstance(source, Known) and isinstance(source.obj, Fraction)
+        ):
+            raise refuse(
+                "`for` goes over a pool, a list or a range, and this is one number",
+                "write `1..n`, or `repeat n:`",
+            )
+        pool = streams.stream(asm, source)
+        if not pool.is_fixed or (pool.length is None and not pool.is_distinct):
+            pool = streams.collected(asm, pool).stream(asm)
+        exits = Exits(Target(), Target())
+
+        def one_pass(cursor: object) -> None:
+            with asm.scope():
+                self.frame.store(it.name, pool.item(cursor))
+            replace(self, exits=exits).block(it.body, it.at)
+            asm.place(exits.next)
+            asm.emit(i.LOOP, following := Target(), st.weight(it.body))
+            asm.place(following)
+
+        def one_run(cursor: object) -> None:
+            if (copies := pool.copies(cursor)) == 1:
+                one_pass(cursor)
+            else:
+                streams.counter(asm, copies)(lambda _: one_pass(cursor))
+
+        pool.walk(one_run)
+        asm.place(exits.stop)
+
+    def first_seat(self, it: st.Seats) -> Operand:
+        return self.own_copy(self.frame.seat(value(self.frame, it.first))) if it.first else 1
+
+    def takes_part(self, it: st.Seats) -> Operand:
+        return condition(self.rolling(it), it.where) if it.where else 1
+
+    @contextmanager
+    def round_the_table(self, first: Operand) -> Iterator["_Blocks"]:
+        asm = self.frame.asm
+        players = self.frame.game.players
+        with asm.counting(players) as step:
+            place = (
+                step
+                if first == 1
+                else asm.compute(i.REMAINDER, asm.add(step, asm.subtract(first, 1)), players)
+            )
+            yield self.as_player(asm.add(place, 1))
+
+    def each_player(self, it: st.Seats) -> None:
+        asm = self.frame.asm
+        exits = Exits(Target(), Target())
+        with self.round_the_table(self.first_seat(it)) as player:
+            asm.jump_unless(player.takes_part(it), exits.next)
+            replace(player, exits=exits).block(it.body, it.at)
+            asm.place(exits.next)
+            asm.emit(i.LOOP, following := Target(), st.weight(it.body))
+            asm.place(following)
+        asm.place(exits.stop)
+
+    def take_turns(self, it: st.Seats) -> None:
+        asm = self.frame.asm
+        skipped = Target()
+        seat = asm.copy(self.first_seat(it))
+        idle = asm.copy(0)
+        player = self.as_player(seat)
+        with self.loop(it.body) as (done, one_pass):
+            if it.where:
+                asm.emit(i.JUMP_IF_AT_MOST, done, self.frame.game.players, idle)
+                asm.emit(i.ADD, idle, idle, 1)
+                with asm.scope():
+                    asm.jump_unless(player.takes_part(it), skipped)
+                asm.emit(i.MOVE, idle, 0)
+            asm.emit(i.TURN, seat)
+            one_pass(player, it.at)
+            asm.place(skipped)
+            asm.emit(i.MOVE, seat, self.frame.neighbour(seat, 1))
+
+    def together(self, it: st.Seats) -> None:
+        """Each seat decides in turn, and its decision is put by until all have decided."""
+        asm = self.frame.asm
+        choice = it.body[0]
+        seats = self.frame.game.players + 1
+        assert isinstance(choice, st.Choice)
+        first = self.first_seat(it)
+        with asm.rehearsal(), asm.scope(choice.at):
+            sizes = [
+                block.size
+                for block in choices.decide(
+                    self.as_player(asm.cell()).frame, choice, lambda *_: [], Target()
+                ).blocks
+            ]
+        stores = [asm.cell(seats * size) for size in sizes]
+        is_in = asm.cell(seats)
+        is_blind = asm.copy(0)
+        for block in (*stores, is_in):
+            asm.emit(i.CLEAR, block, block.size)
+        done = Target()
+        if it.where:
+            self.find_who_joins(it, first, is_in, done)
+        asm.emit(i.TURN, 0)
+        with (
+            self.round_the_table(first) as player,
+            asm.when(asm.load(is_in, player.frame.player("`together`")) if it.where else 1),
+        ):
+            me = player.frame.player("`together`")
+            asm.emit(i.PUT, is_in, me, 1)
+            asm.emit(i.PUT, stores[0], me, i.NO_OPTION)
+            asm.at = choice.at
+            no_option = Target()
+            decision = choices.decide(
+                player.frame, choice, strategies.entries_at, no_option, is_blind
+            )
+            for store, block in zip(stores, decision.blocks, strict=True):
+                asm.emit(i.COPY, store, asm.multiply(me, block.size), block, 0, block.size)
+            asm.emit(i.MOVE, is_blind, 1)
+            asm.place(no_option)
+        for is_announcing in (True, False):
+            with self.round_the_table(first) as player:
+                me = player.frame.player("`together`")
+                with asm.when(asm.load(is_in, me)):
+                    for store, block in zip(stores, decision.blocks, strict=True):
+                        asm.emit(i.CLEAR, block, block.size)
+                        asm.emit(i.COPY, block, 0, store, asm.multiply(me, block.size), block.size)
+                    asm.emit(i.PUT, stores[0], me, 0 if not is_announcing else decision.option)
+                    asm.emit(i.JUMP_IF_EQUAL, no_option := Target(), decision.option, i.NO_OPTION)
+                    if is_announcing:
+                        choices.announce(player.frame, choice, decision)
+                        asm.place(no_option)
+                    else:
+                        go = replace(player, exits=Exits(self.exits.stop, Target()))
+                        go.carry_out(choice, decision, no_option)
+                        go.block(it.body[1:], it.at)
+                        asm.place(go.exits.next)
+        asm.place(done)
+
+    def find_who_joins(
+        self, it: st.Seats, first: Operand, is_in: Region, if_nobody: Target
+    ) -> None:
+        asm = self.frame.asm
+        has_anyone = asm.copy(0)
+        with self.round_the_table(first) as player, asm.when(player.takes_part(it)):
+            asm.emit(i.PUT, is_in, player.frame.player("`together`"), 1)
+            asm.emit(i.MOVE, has_anyone, 1)
+        asm.jump_unless(has_anyone, if_nobody)
+
+    def carry_out(self, it: st.Choice, decision: Decision, no_option: Target) -> None:
+        frame = self.frame
+        asm = self.frame.asm
+        done = Target()
+        if it.may_pass:
+            asm.emit(i.JUMP_IF_EQUAL, no_option, decision.option, i.PASS)
+        if isinstance(it, st.ChooseLabel):
+            if it.name in frame.game.label_names(frame.routine):
+                frame.store(it.name, decision.value(asm))
+            labels = [Target() for _ in it.options]
+            asm.emit(i.BRANCH, decision.option, len(labels))
+            for label in labels:
+                asm.emit(i.JUMP, label)
+            for label, option in zip(labels, it.options, strict=True):
+                asm.place(label)
+                if option in frame.whole.checked.reached:
+                    self.landmark(option.at, it.at)
+                    self.block(option.body, option.at)
+                asm.emit(i.JUMP, done)
+        else:
+            assert isinstance(it, st.ChooseFrom)
+            with asm.scope():
+                if it.destination:
+                    source = piles.place_of_pile(frame, it.source)
+                    destination = piles.place_of_pile(frame, it.destination)
+                    piles.pick(frame, decision.value(asm), source, destination)
+                frame.store(it.name, decision.value(asm))
+            self.block(it.body, it.at)
+            asm.emit(i.JUMP, done)
+        asm.place(no_option)
+        if it.otherwise is not None:
+            self.block(it.otherwise, it.at)
+        elif not it.may_pass:
+            verb = "pick" if isinstance(it, st.ChooseFrom) and it.destination else "choose"
+            asm.fail(
+                refuse(
+                    "the choice has no option", f"add an `else:` after it, or write `may {verb}`"
+                )
+            )
+        asm.place(done)
+
+    def jump(self, word: str) -> None:
+        asm = self.frame.asm
+        if word in ("stop", "next"):
+            asm.emit(i.JUMP, self.exits.stop if word == "stop" else self.exits.next)
+            return
+        if word != "end":
+            asm.emit(
+                i.MOVE,
+                Region(i.VERDICT),
+                self.frame.player("`win`") if word == "win" else i.ALL_LOSE,
+            )
+        asm.emit(i.JUMP, self.frame.whole.scoring)
+
+
+def compile_routine(whole: Pass, routine: Routine, has_player: bool) -> None:
+    asm = whole.asm
+    is_main = routine is whole.game.main
+    with asm.scope(routine.at):
+        scratch = whole.game.scratch_names(routine)
+        shapes = {name: whole.learned.shapes.get((routine, name)) for name in sorted(scratch)}
+        holders = {name: shape.allocate(asm) for name, shape in shapes.items() if shape}
+        me = asm.cell() if has_player else None
+        back = asm.cell()
+        if not is_main:
+            asm.place(whole.entries[routine, has_player])
+            for block in (back, *(holders[name].block for name in routine.parameters[::-1]), me):
+                if block:
+                    asm.emit(i.POP, block, block.size)
+        done = Target()
+        _Blocks(Frame(whole, routine, frozenset(scratch), holders, me=me), Exits(done, done)).block(
+            routine.body, None
+        )
+        asm.place(done)
+        if is_main:
+            asm.emit(i.JUMP, whole.scoring)
+        else:
+            asm.emit(i.RETURN, back)

@@ -1,0 +1,1 @@
+"""Play games between bots and people."""

@@ -1,0 +1,1 @@
+"""Check an expression's names, calls and types before anything is evaluated."""

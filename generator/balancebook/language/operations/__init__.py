@@ -1,0 +1,1 @@
+"""The plain code of the operators and functions."""
