@@ -7,8 +7,8 @@ import icepool
 import pytest
 
 from balancebook.engines.budget import Budget, OverBudget
-from balancebook.engines.dice.exact.process_solver import ProcessSolution
-from balancebook.engines.dice.exact.state_space import StateSpace
+from balancebook.engines.dice.chains.process_solver import ProcessSolution
+from balancebook.engines.dice.chains.state_space import StateSpace
 from balancebook.study.questions import open_design
 from support.intervals import is_near
 

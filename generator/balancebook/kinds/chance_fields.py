@@ -23,7 +23,7 @@ from balancebook.language.parser import parse
 from balancebook.sheets.marks import DASHES
 
 if TYPE_CHECKING:
-    from balancebook.engines.dice.script import Script
+    from balancebook.engines.dice.resolved import ResolvedScript
 
 NAMES = 200
 _NUMERIC = (syntax.Comparison, syntax.Binary, syntax.Unary)
@@ -97,7 +97,7 @@ def types_in_order(formulas: Formulas, earlier: Mapping[str, Type]) -> dict[str,
 
 
 def deck_warnings(
-    formulas: Sequence[Formula | None], script_of: Callable[[], "Script"], is_repeated: bool
+    formulas: Sequence[Formula | None], script_of: Callable[[], "ResolvedScript"], is_repeated: bool
 ) -> list[Problem]:
     """A warning for each deal whose pieces stay in another deck that they came from."""
     deals = [(it, node) for it in formulas if it for node in syntax.walk(it.tree) if is_deal(node)]

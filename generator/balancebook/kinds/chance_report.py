@@ -23,7 +23,7 @@ from balancebook.core.stats.resampling import Resampled
 from balancebook.core.value import Value
 from balancebook.core.words import Caption
 from balancebook.engines.dice.decks import deck_of
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language.formula import Formula
 from balancebook.language.functions import is_deal
 
@@ -245,7 +245,7 @@ def inputs(
             yield from ((f"{words.capital(key)} {name}", it.source) for name, it in table.items())
 
 
-def rules_taken(script: Script, is_repeated: bool = False) -> Iterator[str]:
+def rules_taken(script: ResolvedScript, is_repeated: bool = False) -> Iterator[str]:
     """How it read those of its rules that a designer could mean in another way."""
     draws = [draw for line in script.lines for draw in script.draws_in(line)]
     if any(it.arguments[1:] and script.explodes(it.arguments[0]) for it in draws):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from balancebook.engines.dice.script import Script, has_draws
+from balancebook.engines.dice.resolved import ResolvedScript, has_draws
 from balancebook.language import syntax
 from balancebook.language.functions import (
     DEAL_AMONG,
@@ -40,7 +40,7 @@ class Reach:
         return Pool(tuple(runs.values()), deck=tuple(runs))
 
 
-def reach_of(script: Script, node: Node) -> Reach | None:
+def reach_of(script: ResolvedScript, node: Node) -> Reach | None:
     """None unless all its pieces come from constant pools."""
     if script.is_fixed(node):
         obj = script.value_of(node)
@@ -72,7 +72,7 @@ def reach_of(script: Script, node: Node) -> Reach | None:
     return Reach(held, set[str]().union(*(it.functions for it in known)))
 
 
-def _followed(script: Script, node: Node) -> Node:
+def _followed(script: ResolvedScript, node: Node) -> Node:
     """The node, or the name that it is only another name for."""
     while isinstance(node, Name) and node.name in script.lines:
         if not isinstance(tree := script.lines[node.name].tree, Name):
@@ -81,7 +81,7 @@ def _followed(script: Script, node: Node) -> Node:
     return node
 
 
-def written(script: Script, node: Node) -> Node:
+def written(script: ResolvedScript, node: Node) -> Node:
     """What a name stands for, if writing that again would draw nothing afresh."""
     node = _followed(script, node)
     if isinstance(node, Name) and node.name in script.lines:
@@ -90,7 +90,7 @@ def written(script: Script, node: Node) -> Node:
     return node
 
 
-def joined_decks(script: Script, node: Node) -> list[Node]:
+def joined_decks(script: ResolvedScript, node: Node) -> list[Node]:
     """The pools that a deck is joined from. Any other deck gives just itself."""
     tree = written(script, node)
     parts = syntax.children(tree)
@@ -115,7 +115,7 @@ def joined_decks(script: Script, node: Node) -> list[Node]:
     return [node]
 
 
-def _beside_draws(script: Script, name: Name) -> list[Node]:
+def _beside_draws(script: ResolvedScript, name: Name) -> list[Node]:
     """For a name that joins components with something drawn, which cannot be written again."""
     tree = script.lines[name.name].tree
     joined = syntax.children(tree) if called(tree) == "join" else ()
@@ -126,7 +126,7 @@ def _beside_draws(script: Script, name: Name) -> list[Node]:
     return [*shared, call(REST_OF, name, script.folded(call("join", *shared)))]
 
 
-def _less_part_of_a_hand(script: Script, node: Node) -> list[Node]:
+def _less_part_of_a_hand(script: ResolvedScript, node: Node) -> list[Node]:
     """The decks of `without(join(deck, hand), kept)`, where `kept` is some of that hand."""
     pool, removed = syntax.children(node)
     decks = joined_decks(script, pool)
@@ -137,7 +137,7 @@ def _less_part_of_a_hand(script: Script, node: Node) -> list[Node]:
     return [call("without", it, removed) if it in owners else it for it in decks]
 
 
-def _about(script: Script, test: Node, whole: Node, part: Node) -> Node:
+def _about(script: ResolvedScript, test: Node, whole: Node, part: Node) -> Node:
     """A condition on each piece of a pool, as one on each piece of a part of it."""
     if _followed(script, test) == whole:
         return part
@@ -148,7 +148,7 @@ def _about(script: Script, test: Node, whole: Node, part: Node) -> Node:
     return script.folded(syntax.with_children(tree, parts))
 
 
-def _is_dealt_from(script: Script, node: Node, slots: set[Slot]) -> bool:
+def _is_dealt_from(script: ResolvedScript, node: Node, slots: set[Slot]) -> bool:
     """Whether all its pieces were dealt from these slots, and so have left the deck already."""
     if isinstance(node, Name) and node.name in script.lines:
         return _is_dealt_from(script, script.lines[node.name].tree, slots)
@@ -172,7 +172,7 @@ def _is_dealt_from(script: Script, node: Node, slots: set[Slot]) -> bool:
     return False
 
 
-def _less_dealt(script: Script, node: Node, is_inline: bool = True) -> Node:
+def _less_dealt(script: ResolvedScript, node: Node, is_inline: bool = True) -> Node:
     """The deck, with `without(deck, hand)` as `deck`: the hand must not be taken out a second time."""
     if isinstance(node, Name) and node.name in script.lines:
         tree = script.lines[node.name].tree
@@ -200,7 +200,7 @@ def _less_dealt(script: Script, node: Node, is_inline: bool = True) -> Node:
     return node if changed == parts else script.folded(syntax.with_children(node, changed))
 
 
-def dealt_from(script: Script, node: Node) -> Node:
+def dealt_from(script: ResolvedScript, node: Node) -> Node:
     """Only a shared deck loses the hands dealt from it. Any other still needs its `without`."""
     node = _followed(script, node)
     simpler = _less_dealt(script, node)
@@ -215,7 +215,7 @@ def dealt_from(script: Script, node: Node) -> Node:
     return node
 
 
-def _is_dealt_from_hand(script: Script, node: Node, hand: Node) -> bool:
+def _is_dealt_from_hand(script: ResolvedScript, node: Node, hand: Node) -> bool:
     if isinstance(node, Name) and node.name in script.lines:
         return _is_dealt_from_hand(script, script.lines[node.name].tree, hand)
     parts = syntax.children(node)
@@ -225,11 +225,11 @@ def _is_dealt_from_hand(script: Script, node: Node, hand: Node) -> bool:
     return is_several and all(_is_dealt_from_hand(script, it, hand) for it in parts)
 
 
-def deals_in(script: Script) -> Iterator[syntax.Call]:
+def deals_in(script: ResolvedScript) -> Iterator[syntax.Call]:
     return (draw for line in script.lines for draw in script.draws_in(line) if is_deal(draw))
 
 
-def sources_of(script: Script, node: Node) -> set[Node]:
+def sources_of(script: ResolvedScript, node: Node) -> set[Node]:
     """The hands and constant pools that its pieces come from."""
     node = _followed(script, node)
     tree = (

@@ -16,7 +16,7 @@ from balancebook.engines.dice.deck_sources import (
     sources_of,
 )
 from balancebook.engines.dice.mixed_decks import split_deals
-from balancebook.engines.dice.script import Script, has_draws
+from balancebook.engines.dice.resolved import ResolvedScript, has_draws
 from balancebook.language import syntax
 from balancebook.language.decks import part_of
 from balancebook.language.functions import (
@@ -28,7 +28,7 @@ from balancebook.language.operations import pools
 from balancebook.language.syntax import Node, call, called
 
 
-def share_decks(script: Script) -> None:
+def share_decks(script: ResolvedScript) -> None:
     """Rewrite the script's deals, once all its lines have been added."""
     spelled = {deal.arguments[0]: None for deal in deals_in(script)}
     if any(called(it) == PART_OF for it in spelled):
@@ -74,7 +74,7 @@ def _overlapping(reaches: dict[Node, Reach]) -> list[list[Node]]:
     return [decks for decks, _ in groups]
 
 
-def _universe(script: Script, reaches: list[Reach]) -> Node:
+def _universe(script: ResolvedScript, reaches: list[Reach]) -> Node:
     whole = Reach([pool for it in reaches for pool in it.pools])
     # In each deck's own order, which decides ties in `highest`.
     decks = list({slot[0]: None for slot in whole.runs()})
@@ -101,7 +101,7 @@ def _universe(script: Script, reaches: list[Reach]) -> Node:
     return name
 
 
-def _as_read(script: Script, item: Object) -> Hashable:
+def _as_read(script: ResolvedScript, item: Object) -> Hashable:
     """All that a condition can tell of a piece."""
     if not isinstance(item, Piece) or script.compares_pieces or script.compares_names():
         return item
@@ -114,7 +114,7 @@ def deck_of(component: Node) -> Node:
     return syntax.children(component)[0] if called(component) == PART_OF else component
 
 
-def unshared_deals(script: Script, is_repeated: bool) -> Iterator[str]:
+def unshared_deals(script: ResolvedScript, is_repeated: bool) -> Iterator[str]:
     """The lines with a deal that is not taken out of every deck that it might seem to be."""
     sources = {
         deal.arguments[0]: sources_of(script, deal.arguments[0]) for deal in deals_in(script)

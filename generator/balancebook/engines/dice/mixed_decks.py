@@ -15,7 +15,7 @@ from balancebook.engines.dice.deck_sources import (
     sources_of,
     written,
 )
-from balancebook.engines.dice.script import Script, has_draws
+from balancebook.engines.dice.resolved import ResolvedScript, has_draws
 from balancebook.language import syntax
 from balancebook.language.functions import (
     DEAL_AMONG,
@@ -25,11 +25,11 @@ from balancebook.language.functions import (
 from balancebook.language.syntax import Node, call, called
 
 
-def _as_one(script: Script, decks: list[Node]) -> Node:
+def _as_one(script: ResolvedScript, decks: list[Node]) -> Node:
     return script.folded(call("join", *decks)) if decks[1:] else decks[0]
 
 
-def split_deals(script: Script) -> None:
+def split_deals(script: ResolvedScript) -> None:
     """Make each deal from a `join` with a hand in it a deal among its decks."""
     sources = {
         deal.arguments[0]: sources_of(script, deal.arguments[0]) for deal in deals_in(script)

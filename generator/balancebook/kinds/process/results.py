@@ -11,7 +11,7 @@ from balancebook.core.figure import Axis, Cell, Figure
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
-from balancebook.engines.dice.exact.process_solver import ProcessSolution
+from balancebook.engines.dice.chains.process_solver import ProcessSolution
 from balancebook.engines.dice.simulation.long_run import long_run
 from balancebook.engines.dice.simulation.process_runs import ProcessSample, simulate_process
 from balancebook.engines.markov import race

@@ -5,7 +5,4 @@ ways to fill a hand, one bucket at a time, and `aggregates` encodes each aggrega
 `tally` counts several pools together instead, one outcome at a time.
 `elimination` joins the steps' tables of weights, and sums a name out after its last use. A *row* is
 a tuple with one value for each name, and `closures` compiles expressions to functions of a row.
-
-For a process, `transitions` gives the outcomes of one step, `state_space` finds the states that can
-be reached, and `process_solver` hands them to `engines.markov`.
 """

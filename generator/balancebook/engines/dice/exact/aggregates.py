@@ -18,7 +18,7 @@ from balancebook.engines.dice.exact.closures import Row, as_object, unboxed
 from balancebook.engines.dice.exact.group_sums import GroupSum
 from balancebook.engines.dice.exact.hands import FoldTerm, HandCounter, SumTerm
 from balancebook.engines.dice.planning.steps import ONE, WHOLE, Aggregate
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import Missing, Pool
 from balancebook.language.operations.reducers import Streak
@@ -76,7 +76,7 @@ class AggregateCounter:
         sizes: tuple[int, ...],
         is_deal: bool,
         budget: Budget,
-        script: Script,
+        script: ResolvedScript,
     ) -> None:
         self.script = script
         self.buckets = buckets

@@ -9,16 +9,8 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, as_object, unboxed
 from balancebook.engines.dice.planning.choice import every_step
-from balancebook.engines.dice.planning.steps import (
-    PIECE,
-    WHOLE,
-    Aggregate,
-    Compute,
-    Draw,
-    Step,
-    Tally,
-)
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.planning.steps import WHOLE, Aggregate, Compute, Draw, Step, Tally
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import objects, syntax
 from balancebook.language.functions import JOIN_DRAWN, traits_of
 from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
@@ -48,7 +40,7 @@ class Buckets(NamedTuple):
 class Bucketer:
     """Buckets a pool. It keeps apart whole pieces that differ in a field that some step reads."""
 
-    def __init__(self, script: Script, steps: Sequence[Step], budget: Budget) -> None:
+    def __init__(self, script: ResolvedScript, steps: Sequence[Step], budget: Budget) -> None:
         self.script = script
         self.budget = budget
         later = [node for tree in _later_trees(script, steps) for node in syntax.walk(tree)]
@@ -210,7 +202,7 @@ class Bucketer:
         return self._representatives.setdefault((label, asked), piece)
 
 
-def _later_trees(script: Script, steps: Sequence[Step]) -> Iterator[Node]:
+def _later_trees(script: ResolvedScript, steps: Sequence[Step]) -> Iterator[Node]:
     """The expressions that may be given whole pieces which an earlier step drew."""
     for step in every_step(list(steps)):
         if isinstance(step, Tally):

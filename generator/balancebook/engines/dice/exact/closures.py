@@ -11,7 +11,7 @@ from typing import Any
 
 from balancebook.core.spelling import is_same_text
 from balancebook.engines.budget import Budget
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import AS_SCALAR, IS_SAME
@@ -69,7 +69,7 @@ def picker(names: Sequence[str], wanted: Sequence[str]) -> Callable[[Row], Row]:
 
 
 class Compiler:
-    def __init__(self, script: Script, names: Sequence[str], budget: Budget) -> None:
+    def __init__(self, script: ResolvedScript, names: Sequence[str], budget: Budget) -> None:
         self.script = script
         self.names = names
         self.budget = budget

@@ -11,7 +11,7 @@ from balancebook.engines.dice.planning.choice import best_plan
 from balancebook.engines.dice.planning.planner import Planner, deck_name
 from balancebook.engines.dice.planning.schedule import dealt_at_once, steps_for
 from balancebook.engines.dice.planning.steps import Step
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.engines.dice.trial import Trial
 from balancebook.language.dice import Die
 from balancebook.language.functions import is_deal
@@ -21,7 +21,11 @@ class Plan:
     """How to count one line, where the `required` lines hold. `inputs` are names given from outside."""
 
     def __init__(
-        self, script: Script, line: str, required: Sequence[str] = (), inputs: Sequence[str] = ()
+        self,
+        script: ResolvedScript,
+        line: str,
+        required: Sequence[str] = (),
+        inputs: Sequence[str] = (),
     ) -> None:
         # A deal that is never read still changes what is left for the others.
         deals = [it for it in script.lines if any(map(is_deal, script.draws_in(it)))]
@@ -51,7 +55,7 @@ class Plan:
 
 
 @lru_cache(maxsize=16)
-def _plan_of(script: Script, line: str, inputs: tuple[str, ...]) -> Plan:
+def _plan_of(script: ResolvedScript, line: str, inputs: tuple[str, ...]) -> Plan:
     return Plan(script, line, inputs=inputs)
 
 

@@ -16,7 +16,7 @@ from balancebook.engines.dice.exact.buckets import Bucketer, Buckets
 from balancebook.engines.dice.exact.closures import Row, as_object, holds, unboxed
 from balancebook.engines.dice.exact.hands import two_bucket_ways
 from balancebook.engines.dice.planning.steps import ONE, WHOLE, Draw, Step
-from balancebook.engines.dice.script import Script, faces_of, too_few
+from balancebook.engines.dice.resolved import ResolvedScript, faces_of, too_few
 from balancebook.engines.dice.trial import Trial
 from balancebook.language.dice import Die
 from balancebook.language.objects import Missing, Object, Pool
@@ -31,7 +31,7 @@ _REMEMBERED = 20_000
 class DrawContext:
     """What all the draws of one calculation share."""
 
-    script: Script
+    script: ResolvedScript
     steps: Sequence[Step]
     budget: Budget
     uses_short_tail: bool = False  # cut exploding dice off sooner
@@ -48,10 +48,8 @@ class DrawContext:
         """The pool to draw from: a trial's faces, and a die's with its tail cut off as is asked."""
         pool = pools.as_pool(component)
         if isinstance(pool, Trial):
-            from balancebook.engines.dice.exact.counting import faces_of_trial
-
             pool = self._listed.get(pool) or self._listed.setdefault(
-                pool, faces_of_trial(pool, self.budget)
+                pool, pool.counted(self.budget)
             )
         if isinstance(pool, Die) and pool.shorter:
             self.was_truncated = True

@@ -12,8 +12,8 @@ from typing import Any
 from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Compiler, as_object, holds, unboxed
-from balancebook.engines.dice.planning.steps import PIECE, Aggregate
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.planning.steps import Aggregate
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.objects import Missing, definite
 from balancebook.language.operations import groups
@@ -27,7 +27,12 @@ class GroupSum:
     start: State = (0, frozenset())
 
     def __init__(
-        self, script: Script, aggregate: Aggregate, values: Sequence[Any], hand: int, budget: Budget
+        self,
+        script: ResolvedScript,
+        aggregate: Aggregate,
+        values: Sequence[Any],
+        hand: int,
+        budget: Budget,
     ) -> None:
         assert aggregate.groups
         size = aggregate.groups.size

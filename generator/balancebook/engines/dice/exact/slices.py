@@ -11,8 +11,7 @@ from typing import Any
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.closures import Compiler, as_object, holds, unboxed
 from balancebook.engines.dice.planning.projections import parts_read_whole
-from balancebook.engines.dice.planning.steps import PIECE
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, reducer_of, traits_of
 from balancebook.language.objects import Missing, NoValue, Pool
@@ -102,7 +101,7 @@ _ON_WHOLE_NUMBERS: dict[str, Callable[[Slice], int]] = {
 
 
 class SliceCompiler:
-    def __init__(self, script: Script, sliced: Collection[str], budget: Budget) -> None:
+    def __init__(self, script: ResolvedScript, sliced: Collection[str], budget: Budget) -> None:
         """`sliced` are the names of the tally's sources and stages."""
         self.script = script
         self.sliced = set(sliced)

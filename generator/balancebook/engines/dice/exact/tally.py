@@ -17,8 +17,8 @@ from balancebook.engines.dice.exact import stages
 from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
 from balancebook.engines.dice.exact.draws import DrawContext, Outcomes
 from balancebook.engines.dice.exact.slices import SliceCompiler, as_pool
-from balancebook.engines.dice.planning.steps import PIECE, Source, Stage, Tally, Total
-from balancebook.engines.dice.script import faces_of
+from balancebook.engines.dice.planning.steps import Source, Stage, Tally, Total
+from balancebook.engines.dice.resolved import PIECE, faces_of
 from balancebook.language import syntax
 from balancebook.language.objects import Missing, NoValue, Object, definite
 from balancebook.language.operations import pools

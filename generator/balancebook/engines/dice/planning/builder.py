@@ -13,7 +13,6 @@ from balancebook.engines.dice.planning.projections import (
 )
 from balancebook.engines.dice.planning.steps import (
     ONE,
-    PIECE,
     WHOLE,
     Aggregate,
     Assume,
@@ -23,7 +22,7 @@ from balancebook.engines.dice.planning.steps import (
     Step,
     TopK,
 )
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.checking import types
 from balancebook.language.functions import (
@@ -39,7 +38,7 @@ _ZERO = Constant(Fraction(0))
 class StepBuilder:
     """The steps so far, and what each depends on. Equal work shares one step or aggregate."""
 
-    def __init__(self, script: Script, dealt_at_once: Collection[Node] = ()) -> None:
+    def __init__(self, script: ResolvedScript, dealt_at_once: Collection[Node] = ()) -> None:
         self.script = script
         self.dealt_at_once = dealt_at_once
         self.step_for: dict[str, Step] = {}  # the step that gives each name

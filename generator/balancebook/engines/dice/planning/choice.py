@@ -9,7 +9,7 @@ from balancebook.engines.dice.planning.planner import DrawId, Planner
 from balancebook.engines.dice.planning.projections import Projection
 from balancebook.engines.dice.planning.steps import WHOLE, Assume, Draw, NoTally, Step
 from balancebook.engines.dice.planning.tallies import TallyPlanner
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language.operations import pools
 from balancebook.language.syntax import Node
 
@@ -23,7 +23,9 @@ _USUAL_SIZE = 3
 _FEW_HANDS = 12
 
 
-def best_plan(script: Script, at_once: Collection[Node], plan: Planning[T]) -> tuple[list[Step], T]:
+def best_plan(
+    script: ResolvedScript, at_once: Collection[Node], plan: Planning[T]
+) -> tuple[list[Step], T]:
     plain = plan(planner := Planner(script, at_once))
     if tallied := _worth_tallying(planner, plain[0]):
         with suppress(NoTally):
@@ -63,7 +65,7 @@ def _worth_tallying(planner: Planner, steps: list[Step]) -> set[DrawId]:
     return {planner.ids[it] for it in draws}
 
 
-def _number(script: Script, node: Node | None) -> int:
+def _number(script: ResolvedScript, node: Node | None) -> int:
     if node is None:
         return 1
     with suppress(ValueError):
@@ -72,17 +74,17 @@ def _number(script: Script, node: Node | None) -> int:
     return _USUAL_SIZE
 
 
-def _faces_of(script: Script, draw: Draw) -> int:
+def _faces_of(script: ResolvedScript, draw: Draw) -> int:
     is_known = script.is_fixed(draw.component)
     return (is_known and len(pools.as_pool(script.value_of(draw.component)).runs)) or _USUAL_FACES
 
 
-def _hands_of(script: Script, draw: Draw, size: Node | None) -> int:
+def _hands_of(script: ResolvedScript, draw: Draw, size: Node | None) -> int:
     pieces = min(_number(script, size), 50)
     return comb(_faces_of(script, draw) + pieces - 1, pieces)
 
 
-def _is_long(script: Script, pair: tuple[Projection, Projection]) -> bool:
+def _is_long(script: ResolvedScript, pair: tuple[Projection, Projection]) -> bool:
     """Whether listing the best few of two pools is more work than tallying the whole of both."""
     listed = prod(_hands_of(script, it.draw, it.top_k.count) for it in pair if it.top_k)
     choices = prod(comb(_number(script, it.draw.hands[0].size) + 2, 2) for it in pair)

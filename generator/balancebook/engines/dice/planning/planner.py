@@ -16,15 +16,8 @@ from balancebook.engines.dice.planning.projections import (
     parts_read_whole,
     project,
 )
-from balancebook.engines.dice.planning.steps import (
-    PIECE,
-    WHOLE,
-    Draw,
-    Groups,
-    Hand,
-    TopK,
-)
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.planning.steps import WHOLE, Draw, Groups, Hand, TopK
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.checking import types
 from balancebook.language.dice import Again
@@ -71,7 +64,7 @@ class _Sum:
 class Planner(StepBuilder):
     """Lowers a script's lines to steps. Operations on drawn pieces are pushed down into the draw."""
 
-    def __init__(self, script: Script, dealt_at_once: Collection[Node] = ()) -> None:
+    def __init__(self, script: ResolvedScript, dealt_at_once: Collection[Node] = ()) -> None:
         super().__init__(script, dealt_at_once)
         self.ids: dict[Draw, DrawId] = {}
         self.paired: list[tuple[Projection, Projection]] = []  # sorted pools that are compared

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from balancebook.engines.dice.planning.steps import PIECE, Draw, TopK
+from balancebook.engines.dice.planning.steps import Draw, TopK
+from balancebook.engines.dice.resolved import PIECE
 from balancebook.language import syntax
 from balancebook.language.functions import traits_of
 from balancebook.language.syntax import Binary, Node

@@ -8,7 +8,7 @@ from balancebook.engines.dice.decks import deck_of
 from balancebook.engines.dice.planning.planner import Planner
 from balancebook.engines.dice.planning.steps import Assume, Draw, Hand, NoTally, Step, Tally
 from balancebook.engines.dice.planning.tallies import merged
-from balancebook.engines.dice.script import Script, too_few
+from balancebook.engines.dice.resolved import ResolvedScript, too_few
 from balancebook.language import syntax
 from balancebook.language.functions import LEFT_IN, is_deal
 from balancebook.language.operations import pools
@@ -98,7 +98,7 @@ def _merged_tallies(planner: Planner, needed: set[str]) -> dict[Step, Step]:
     return found
 
 
-def dealt_at_once(script: Script) -> list[Node]:
+def dealt_at_once(script: ResolvedScript) -> list[Node]:
     """Each deck whose deals are all certain, and of constant sizes. Raises DesignError if one is too small."""
     deals: dict[Node, list[tuple[str, syntax.Call]]] = {}
     in_turn: set[Node] = set()

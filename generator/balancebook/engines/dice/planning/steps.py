@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from balancebook.core.errors import Key
+from balancebook.engines.dice.resolved import PIECE
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.operations.reducers import Reducer
 from balancebook.language.syntax import Name, Node
 
-# In a projection, this name stands for each piece in turn.
-PIECE = Name("the piece")
 # Two aggregates reduce nothing: the single piece that was drawn, and the whole pool.
 ONE = "one"
 WHOLE = "whole"

@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from balancebook.engines.dice.planning.planner import DrawId, Planner
 from balancebook.engines.dice.planning.projections import parts_read_whole
-from balancebook.engines.dice.planning.steps import PIECE, NoTally, Source, Stage, Tally, Total
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.planning.steps import NoTally, Source, Stage, Tally, Total
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.checking import types
 from balancebook.language.functions import reducer_of, traits_of
@@ -65,7 +65,7 @@ class TallyPlanner(Planner):
     """Its lowered values may also be Locals. It raises NoTally if one is needed whole."""
 
     def __init__(
-        self, script: Script, dealt_at_once: Collection[Node], tallied: Collection[DrawId]
+        self, script: ResolvedScript, dealt_at_once: Collection[Node], tallied: Collection[DrawId]
     ) -> None:
         super().__init__(script, dealt_at_once)
         self._tallied = tallied

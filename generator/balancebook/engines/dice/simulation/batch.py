@@ -11,8 +11,7 @@ import numpy as np
 from balancebook.core.errors import DesignError, under
 from balancebook.engines.arrays import Array
 from balancebook.engines.dice.decks import deck_of
-from balancebook.engines.dice.planning.steps import PIECE
-from balancebook.engines.dice.script import Script, has_draws
+from balancebook.engines.dice.resolved import PIECE, ResolvedScript, has_draws
 from balancebook.engines.dice.simulation import columns, draws, pool_columns
 from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Column, column_of
 from balancebook.engines.dice.simulation.operations import apply, counts_in, select
@@ -37,7 +36,7 @@ _LARGEST_BATCH = 50_000
 
 @dataclass
 class Batch:
-    script: Script
+    script: ResolvedScript
     rng: np.random.Generator
     trials: int
     may_reshuffle: bool | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from balancebook.core import limits
 from balancebook.engines.arrays import Array
-from balancebook.engines.dice.script import faces_of, too_few
+from balancebook.engines.dice.resolved import faces_of, too_few
 from balancebook.engines.dice.simulation import columns, pool_columns
 from balancebook.engines.dice.simulation.columns import (
     Active,

@@ -11,7 +11,7 @@ from balancebook.core.errors import under
 from balancebook.core.stats.distribution import Distribution
 from balancebook.engines.dice import distributions
 from balancebook.engines.dice.query import Query
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.engines.dice.simulation import columns
 from balancebook.engines.dice.simulation.batch import Batch, batch_size
 from balancebook.engines.trials import Trials
@@ -25,7 +25,7 @@ PILOT = 50
 Tallies = dict[str, Counter[Any]]
 
 
-def check_work(script: Script, cells: float, steps: float, trials: int) -> None:
+def check_work(script: ResolvedScript, cells: float, steps: float, trials: int) -> None:
     terms = sum(1 for line in script.lines.values() for _ in syntax.walk(line.tree))
     with under("trials"):
         work = int(trials * (5 * cells + steps * terms))

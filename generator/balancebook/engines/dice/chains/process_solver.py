@@ -17,11 +17,11 @@ from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.dice import distributions
+from balancebook.engines.dice.chains.forecast import is_too_large
+from balancebook.engines.dice.chains.state_space import StateSpace
 from balancebook.engines.dice.exact.closures import holds, unboxed
-from balancebook.engines.dice.exact.forecast import is_too_large
-from balancebook.engines.dice.exact.state_space import StateSpace
 from balancebook.engines.dice.process import Process
-from balancebook.engines.dice.script import has_draws
+from balancebook.engines.dice.resolved import has_draws
 from balancebook.engines.markov import absorption
 from balancebook.engines.markov.graph import Chain, Graph
 from balancebook.engines.markov.rewards import totals_at_ends

@@ -12,7 +12,7 @@ from balancebook.engines.dice.exact.closures import Compiler, Row, picker
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import Elimination, cost_of, located
 from balancebook.engines.dice.planning.steps import Compute, Step
-from balancebook.engines.dice.script import Script
+from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language.syntax import Name
 
 _REMEMBERED = 20_000
@@ -83,7 +83,9 @@ class Transitions:
         return found
 
 
-def _random_steps(steps: Sequence[Step], needs: dict[Step, set[str]], script: Script) -> list[Step]:
+def _random_steps(
+    steps: Sequence[Step], needs: dict[Step, set[str]], script: ResolvedScript
+) -> list[Step]:
     """The steps to count together: the draws, the steps that read only draws or read a drawn pool,
     and the random steps that those depend on.
     """

@@ -7,10 +7,10 @@ from typing import Any
 from balancebook.core.errors import DesignError
 from balancebook.core.numbers import bit_length
 from balancebook.engines.budget import Budget
+from balancebook.engines.dice.chains.transitions import Transitions
 from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, holds
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import located
-from balancebook.engines.dice.exact.transitions import Transitions
 from balancebook.engines.dice.planning.choice import best_plan
 from balancebook.engines.dice.planning.planner import Planner, deck_name
 from balancebook.engines.dice.planning.schedule import steps_for

@@ -5,8 +5,8 @@ import random
 from collections import Counter
 
 from balancebook.engines.budget import Budget
+from balancebook.engines.dice.chains.state_space import StateSpace
 from balancebook.engines.dice.exact.closures import Row
-from balancebook.engines.dice.exact.state_space import StateSpace
 from balancebook.engines.markov.solvers import NEGLIGIBLE
 
 _SAMPLE = 200
