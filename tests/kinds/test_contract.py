@@ -32,7 +32,7 @@ def reports(designer, name, request, workers=1):
     own = [analysis for analysis in design.analyses.values() if analysis.kind.name == name]
     assert own, "the example must use its kind"
     return [
-        (analysis.id, analysis.kind.analyse(spec, Context(analysis.id, request, workers)))
+        (analysis.id, analysis.kind.report(spec, Context(analysis.id, request, workers)))
         for analysis in own
         for _, spec in analysis.specs
     ]

@@ -32,7 +32,7 @@ def spec_of(designer, design):
 
 def report_of(designer, design):
     kind, spec = spec_of(designer, design)
-    return kind.analyse(spec, Context("m", Request(page=True)))
+    return kind.report(spec, Context("m", Request(page=True)))
 
 
 def section(report, key):

@@ -98,7 +98,7 @@ spaces = [{spaces}]
 
 def test_four_players_with_three_workers_on_twelve_spaces(designer):
     analysis = open_design(designer.write(design(range(1, 13), 4, 3)), None, {}).analyses["p"]
-    report = analysis.kind.analyse(analysis.specs[0][1], Context("p", Request(page=True)))
+    report = analysis.kind.report(analysis.specs[0][1], Context("p", Request(page=True)))
     assert [cell.number for cell in report.figures["points"].cells.values()] == [24, 21, 18, 15]
     assert len(report.sections[-1].exhibits[-1].rows) == 12 * 11
 

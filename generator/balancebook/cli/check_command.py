@@ -58,7 +58,8 @@ def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_Checke
     cache = GameCache(runner.cache, f"check {as_json}", files)
     found = {it: _Checked(*json.loads(text)) for it in files if (text := cache.get(it))}
     changed = [it for it in files if it not in found]
-    for file, game in zip(changed, study_games(changed, runner, pages=False), strict=True):
+    games = study_games(changed, runner, pages=False, pages_later=True)
+    for file, game in zip(changed, games, strict=True):
         found[file] = _checked(game, as_json)
         if not _needs_releases(game):
             cache.put(file, game, json.dumps(found[file]))

@@ -284,3 +284,5 @@ class Report:
     warnings: tuple[Problem, ...] = ()
     # On request: its figures with other luck, so many times. They show which estimates err together.
     pilots: tuple[dict[str, Figure], ...] = ()
+    # What its kind charged for the work, in operations. The runner fills it in.
+    effort: float = 0

@@ -141,6 +141,8 @@ class Request:
     figures: frozenset[str] | None = None  # None: all, with the answer and the findings
     page: bool = False  # charts, tables and the rest of a page too
     pilots: bool = False  # in place of the figures themselves
+    # For the runner: if the figures must be computed, cache a page from the same work.
+    page_later: bool = False
 
     def wants(self, *figures: str) -> bool:
         return self.figures is None or not self.figures.isdisjoint(figures)
@@ -172,6 +174,9 @@ class Context:
         )
 
 
+FollowUp = Callable[[Any, Context, Report], Report]
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str
@@ -179,8 +184,19 @@ class Kind:
     analyse: Callable[[Any, Context], Report]
     is_slow_to_start: bool = False
     allows_for_inputs: bool = False  # `analyse` does that itself, so that its sentences can
+    # Adds to a page the slow sections that need only the Spec and the report. Only `build` runs it.
+    follow_up: FollowUp | None = None
 
-    def report(self, spec: Any, context: Context) -> Report:
+    def report(self, spec: Any, context: Context, draft: Report | None = None) -> Report:
+        """`draft` is what the method of that name gave, if it has already run."""
+        report = draft or self.draft(spec, context)
+        if not context.request.page or not self.follow_up:
+            return report
+        # Repeating the figures does not repeat these, so their effort is not counted.
+        return self.follow_up(spec, replace(context, effort=[]), report)
+
+    def draft(self, spec: Any, context: Context) -> Report:
+        """The report, without the sections of `follow_up`."""
         report = self.analyse(spec, context)
         if not self.allows_for_inputs and context.inexact:
             report = replace(report, figures=context.allowing_for_inputs(report.figures))
@@ -238,3 +254,13 @@ def lazy_analyse(module: str) -> Callable[[Any, Context], Report]:
         return report
 
     return analyse
+
+
+def lazy_follow_up(module: str) -> FollowUp:
+    """The same for a module's `follow_up`."""
+
+    def follow_up(spec: Any, context: Context, draft: Report) -> Report:
+        report: Report = import_module(module).follow_up(spec, context, draft)
+        return report
+
+    return follow_up

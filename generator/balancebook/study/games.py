@@ -61,7 +61,10 @@ class Game:
         return any(verdict.fails for verdict in self.study.verdicts.values())
 
 
-def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[Game]:
+def study_games(
+    files: Sequence[Path], runner: Runner, *, pages: bool, pages_later: bool = False
+) -> list[Game]:
+    """With `pages_later`, whatever is computed leaves its page in the cache for a build."""
     problems = Problems()
     with_variants: list[list[Design]] = []
     for file in files:
@@ -69,14 +72,14 @@ def study_games(files: Sequence[Path], runner: Runner, *, pages: bool) -> list[G
             with_variants.append(_read_with_variants(file))
     designs = [design for versions in with_variants for design in versions]
     # Exhibits are skipped if there are already errors, because no page will be written.
-    pages = (
-        pages
-        and not problems.failed
-        and not any(_errors_and_warnings(*versions)[0] for versions in with_variants)
-    )
-    outcomes = iter(
-        run_analyses(designs, runner, lambda it, name: Request(page=pages and _has_page(it, name)))
-    )
+    has_errors = problems.failed or any(_errors_and_warnings(*it)[0] for it in with_variants)
+
+    def request_for(design: Design, analysis: str) -> Request:
+        if has_errors or not _has_page(design, analysis):
+            return Request()
+        return Request(page=pages, page_later=pages_later and not pages)
+
+    outcomes = iter(run_analyses(designs, runner, request_for))
     games = []
     for base, *variants in with_variants:
         study = _judged(base, next(outcomes), None, runner)

@@ -18,6 +18,7 @@ from balancebook.language.syntax import Constant, Node
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
 from balancebook.study.figures.inputs import FigureInputs, Supply
 from balancebook.study.figures.references import Reference
+from balancebook.study.games import Game
 from balancebook.study.goals.verdicts import Verdict, judge, unjudged
 from balancebook.study.load.analyses import SweepPoint, read_analysis
 from balancebook.study.load.components.pieces import Written
@@ -69,11 +70,24 @@ class CandidateEvaluator:
         self._supplies: dict[tuple[Any, ...], Supply] = {}
         self._reports: dict[str, Report] = {}
         self._memos: dict[str, dict[Any, Any]] = {}
+        # What `reuse` was given: whole outcomes, and reports by cache key.
+        self._studied: dict[tuple[Any, ...], AnalysisOutcome] = {}
+        self._studied_reports: dict[str, Report] = {}
+        self.computed = 0  # reports so far
         self.effort = 0.0  # so far, in operations of about a microsecond
         self.threads = 1
 
     def evaluation(self, params: Mapping[str, Label], is_reseeded: bool = False) -> "Evaluation":
         return Evaluation(self, dict(params), scope_with(self.design, params), is_reseeded)
+
+    def reuse(self, game: Game, runner: Runner, present: Mapping[str, Label]) -> None:
+        """Compute nothing that the runner gave for this game. `present` are the design's own params."""
+        evaluation = self.evaluation(present)
+        for name, outcome in game.study.outcomes.items():
+            self._studied[self._key(name, evaluation)] = outcome
+        for study in (game.study, *game.variants):
+            for name in study.outcomes:
+                self._studied_reports |= runner.given.get(study.design.label(name), {})
 
     def _key(self, analysis: str, evaluation: "Evaluation") -> tuple[Any, ...]:
         return (
@@ -87,6 +101,8 @@ class CandidateEvaluator:
     ) -> AnalysisOutcome:
         """`only` fixes some swept names, and the other cases may then be left out."""
         design = self.design
+        if studied := self._studied.get(self._key(analysis, evaluation)):
+            return studied
         only = only if self.reaching[analysis] and analysis not in design.needs else None
         key = (*self._key(analysis, evaluation), *(only or {}).items())
         if key in self._known:
@@ -124,7 +140,10 @@ class CandidateEvaluator:
         if key not in self._supplies:
             run = self._runner(analysis, evaluation)
             label = self.design.label(analysis)
-            self._supplies[key] = supply_of(outcome, self._supplied[analysis], label, run)
+            read = self._supplied
+            if key in self._studied:  # its pilots are cached for all that the design reads
+                read = self.design.figures_behind(self.design.needs)
+            self._supplies[key] = supply_of(outcome, read[analysis], label, run)
         return self._supplies[key]
 
     def _runner(self, analysis: str, evaluation: "Evaluation") -> Run:
@@ -133,7 +152,7 @@ class CandidateEvaluator:
         def run(tasks: Sequence[Task]) -> list[Report | DesignError]:
             if evaluation.is_reseeded:
                 tasks = [replace(task, spec=_reseeded(task.spec)) for task in tasks]
-            if not self.reaching[analysis]:
+            if not self.reaching[analysis] or self._key(analysis, evaluation) in self._studied:
                 return Runner(Cache.of(self.design.source.project), self.threads).run(tasks)
             return [self._report(task, is_one_of_many=is_swept or len(tasks) > 1) for task in tasks]
 
@@ -142,6 +161,10 @@ class CandidateEvaluator:
     def _report(self, task: Task, is_one_of_many: bool) -> Report | DesignError:
         """A change often leaves most cases of a sweep as they were, so those are remembered."""
         self.effort += 500
+        if self._studied_reports:
+            for key in task.cache_keys:
+                if key in self._studied_reports:
+                    return self._studied_reports[key]
         key = task.cache_keys[0] if is_one_of_many else ""
         if key in self._reports:
             return self._reports[key]
@@ -151,6 +174,7 @@ class CandidateEvaluator:
             report = task.report(context)
         except DesignError as error:
             return error
+        self.computed += 1
         self.effort += sum(context.effort) + 20 * sum(
             len(it.cells) for it in report.figures.values()
         )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations, zip_longest
 from typing import Any
@@ -12,10 +13,13 @@ from balancebook.core.figure import Figure
 from balancebook.core.report import Headline
 from balancebook.core.value import Value
 from balancebook.study.figures.evaluator import NoSuchCase
-from balancebook.study.games import Study
+from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.run.cache import Cache, digest
+from balancebook.study.run.cache import digest
+from balancebook.study.run.dependents import has_estimates
+from balancebook.study.run.outcomes import AnalysisOutcome
+from balancebook.study.run.runner import Runner
 from balancebook.tune.evaluation import CandidateEvaluator, Evaluation
 from balancebook.tune.reach import names_reaching
 from balancebook.tune.scorer import fault_in
@@ -59,7 +63,8 @@ def _steps(space: SearchSpace) -> list[tuple[int, Candidate]]:
     ]
 
 
-def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
+def nearby(game: Game, runner: Runner) -> Nearby | None:
+    study = game.study
     design = study.design
     if (
         not design.tune_ranges
@@ -70,16 +75,17 @@ def nearby(study: Study, cache: Cache, jobs: int) -> Nearby | None:
     analysis, headline = _headline(study, space)
     data = design.data_files.values()
     key = "nearby " + digest(codec.dumps([_without_prose(design.tables), headline]), *data)
-    if (text := cache.get(key)) is None:
+    if (text := runner.cache.get(key)) is None:
         evaluator = CandidateEvaluator(
             design, [(analysis, headline.shows.figure)] if headline else []
         )
-        evaluator.threads = jobs
+        evaluator.threads = runner.jobs
+        evaluator.reuse(game, runner, space.params(space.present))
         rows = [
             _tried(evaluator, space, it, study, analysis, headline)
-            for it in _candidates(evaluator, space)
+            for it in _candidates(evaluator, space, study)
         ]
-        cache.put(key, text := codec.dumps(rows))
+        runner.cache.put(key, text := codec.dumps(rows))
     tried = (Neighbour(*row) for row in codec.decode(json.loads(text)))
     return Nearby(space, analysis, headline, {it.candidate: it for it in tried})
 
@@ -115,14 +121,47 @@ def _headline(study: Study, space: SearchSpace) -> tuple[str, Headline | None]:
     return "", None
 
 
-def _candidates(evaluator: CandidateEvaluator, space: SearchSpace) -> list[Candidate]:
+def _effort_of_a_design(
+    evaluator: CandidateEvaluator, space: SearchSpace, study: Study, most: float
+) -> float:
+    """About what one more design takes. Nothing is run if it is already known to be over `most`."""
+    outcomes = {it: study.outcomes[it] for it in evaluator.wanted if evaluator.reaching[it]}
+    # An analysis's estimates share their trials, so a few of them take about as long as all.
+    simulated = sum(
+        report.effort
+        for name, outcome in outcomes.items()
+        if any(
+            has_estimates(outcome.figures[it])
+            for it in evaluator.wanted[name] & outcome.figures.keys()
+        )
+        for _, report in outcome.reports
+    )
+    if simulated > most:
+        return simulated
+    return sum(_effort_of_a_step(evaluator, space, it) for it in outcomes.values())
+
+
+def _effort_of_a_step(
+    evaluator: CandidateEvaluator, space: SearchSpace, outcome: AnalysisOutcome
+) -> float:
+    """Measured on the first step that changes the analysis, which the page needs anyway."""
+    for _, step in _steps(space):
+        effort_before = evaluator.effort
+        computed_before = evaluator.computed
+        with suppress(DesignError):
+            evaluator.evaluation(space.params(step)).figures(outcome.analysis.id)
+            if computed := evaluator.computed - computed_before:
+                # Another step may change the cases of a sweep that this one left alone.
+                return (evaluator.effort - effort_before) * max(1, len(outcome.reports) / computed)
+    return 0
+
+
+def _candidates(evaluator: CandidateEvaluator, space: SearchSpace, study: Study) -> list[Candidate]:
     """Within the budget: single steps, pairs of them, each param's whole range, and then the nearest of the rest."""
-    evaluation = evaluator.evaluation(space.params(space.present))
-    for analysis in evaluator.wanted:
-        evaluation.figures(analysis)
     steps = [space.present, *(it for _, it in _steps(space))]
-    effort = evaluator.effort + 1
-    if effort * len(steps) > _EFFORT_FOR_STEPS:
+    most = _EFFORT_FOR_STEPS / len(steps)
+    effort = _effort_of_a_design(evaluator, space, study, most) + 1
+    if effort > most:
         return []
     lines = [
         sorted((with_value(space.present, n, it) for it in values), key=space.change)

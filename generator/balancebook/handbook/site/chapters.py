@@ -77,7 +77,7 @@ class ChapterWriter:
         is_written = self.written.__contains__
         page = Page(f"games/{name}", self.charts, is_written)
         printed = Page(f"playtester-sheets/{name}", self.charts, is_written)
-        near = nearby(whole.study, self.runner.cache, self.runner.jobs)
+        near = nearby(whole, self.runner)
         record = abridged(public_record(whole)) if self.releases else None
         published = figures_of(lineage(record, self.game_ids, self.releases) if record else {})
         folder = f"play/{name.removesuffix('.md')}"

@@ -5,7 +5,12 @@ checks it and evaluates its cells, and `engines.matrix` solves it. `fairness` of
 the table, and `resource_board` finds bundles of resources that would pay it.
 """
 
-from balancebook.kinds.kind import Kind, lazy_analyse
+from balancebook.kinds.kind import Kind, lazy_analyse, lazy_follow_up
 from balancebook.kinds.matrix.spec import MatrixSpec
 
-KIND = Kind("matrix", MatrixSpec, lazy_analyse(f"{__name__}.analysis"))
+KIND = Kind(
+    "matrix",
+    MatrixSpec,
+    lazy_analyse(f"{__name__}.analysis"),
+    follow_up=lazy_follow_up(f"{__name__}.analysis"),
+)

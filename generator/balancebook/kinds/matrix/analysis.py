@@ -45,7 +45,7 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
         exhibits.mixes(results),
         exhibits.equilibria(results),
         exhibits.by_hand(results),
-        fairness.section(results),
+        None if fairness.has_offers(results) else fairness.section(results),
         board.section() if board else None,
     )
     return replace(
@@ -55,6 +55,16 @@ def analyse(spec: MatrixSpec, context: Context) -> Report:
         assumptions=tuple(_assumptions(results)),
         method=tuple(_method(results, is_another=results is not figured)),
     )
+
+
+def follow_up(spec: MatrixSpec, context: Context, report: Report) -> Report:
+    """The search for fair tables may take seconds, where solving a table so small takes milliseconds."""
+    results = Results(spec, context.request)
+    if not fairness.has_offers(results) or not (fair := fairness.section(results.advised())):
+        return report
+    before = [it for it in report.sections if it.key != "board"]
+    after = [it for it in report.sections if it.key == "board"]
+    return replace(report, sections=(*before, fair, *after))
 
 
 def _inputs(results: Results) -> Iterator[tuple[str, str]]:

@@ -28,6 +28,11 @@ _MOST_WITH_RESOURCES = 36
 Cells = list[list[Fraction]]
 
 
+def has_offers(results: Results) -> bool:
+    """Whether one's gain is the other's loss, in a table small enough to search."""
+    return results.total is not None and math.prod(map(len, results.options)) <= MOST_CELLS
+
+
 def offers(results: Results) -> Iterator[tuple[str, str, Cells, Fraction]]:
     """Each fair table's name and recipe, with what `paid_to` gets beyond an even share, and that share."""
     table = results.paid_table
@@ -138,7 +143,7 @@ def section(results: Results) -> Section | None:
     paid = results.players[results.paid]
     shift = Fraction(results.fair_shift().ends[0])
     tables = []
-    if math.prod(map(len, results.options)) <= MOST_CELLS:
+    if has_offers(results):
         try:
             tables = [_solved_again(results, *offer) for offer in offers(results)]
         except OverBudget:

@@ -32,10 +32,17 @@ def analyse(spec: OddsSpec, context: Context) -> Report:
     return replace(
         report,
         exhibits=exhibits,
-        sections=sections if context.inexact else (*sections, *one_more(spec, context, figures)),
+        sections=sections,
         assumptions=tuple(_assumptions(spec)),
         method=tuple(chance_report.methods(own, spec.trials, spec.seed)),
     )
+
+
+def follow_up(spec: OddsSpec, context: Context, report: Report) -> Report:
+    """Each extra die takes about as long as the figures did."""
+    if context.inexact:
+        return report
+    return replace(report, sections=(*report.sections, *one_more(spec, context, report.figures)))
 
 
 def _assumptions(spec: OddsSpec) -> Iterator[str]:

@@ -4,7 +4,12 @@
 the leader, and the *spread* is the gap from the best seat to the worst.
 """
 
-from balancebook.kinds.kind import Kind, lazy_analyse
+from balancebook.kinds.kind import Kind, lazy_analyse, lazy_follow_up
 from balancebook.kinds.placement.spec import PlacementSpec
 
-KIND = Kind("placement", PlacementSpec, lazy_analyse(f"{__name__}.analysis"))
+KIND = Kind(
+    "placement",
+    PlacementSpec,
+    lazy_analyse(f"{__name__}.analysis"),
+    follow_up=lazy_follow_up(f"{__name__}.analysis"),
+)

@@ -32,7 +32,6 @@ def analyse(spec: PlacementSpec, context: Context) -> Report:
         exhibits.line_of_play(results),
         exhibits.orders(results),
         exhibits.openings(results),
-        plans.section(results) if len(spec.players) == 2 else None,
     )
     return replace(
         report,
@@ -50,6 +49,13 @@ def analyse(spec: PlacementSpec, context: Context) -> Report:
             else "With no bonus, nobody can beat taking the richest free space, so the points are exact.",
         ),
     )
+
+
+def follow_up(spec: PlacementSpec, context: Context, report: Report) -> Report:
+    """The table of plans takes thousands of rounds, where the figures may take one."""
+    if len(spec.players) != 2:
+        return report
+    return replace(report, sections=(*report.sections, plans.section(Results(spec))))
 
 
 def _inputs(results: Results) -> Iterator[tuple[str, str]]:

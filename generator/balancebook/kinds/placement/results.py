@@ -35,8 +35,11 @@ class Results:
         self.other_order = "snake" if spec.order == "round" else "round"
         self.lookahead = self._lookahead(spec.order)
         self.turns = self.lookahead.turns
+
+    @cached_property
+    def play(self) -> Play:
         try:
-            self.play = self.lookahead.play()
+            return self.lookahead.play()
         except OverBudget:
             raise refuse(
                 f"with a bonus this is too much to look ahead through: the limit is {MOVES:,} moves",

@@ -32,7 +32,7 @@ def supply_of(outcome: AnalysisOutcome, wanted: Collection[str], label: str, run
     estimated = [
         (point, spec)
         for (point, spec), (_, report) in zip(outcome.analysis.specs, outcome.reports, strict=True)
-        if any(_has_estimates(it) for name, it in report.figures.items() if name in wanted)
+        if any(has_estimates(it) for name, it in report.figures.items() if name in wanted)
     ]
     if outcome.analysis.kind.Spec.GIVES_PILOTS and not all(it.pilot(0) for _, it in estimated):
         found = _own_pilots(replace(outcome.analysis, specs=tuple(estimated)), wanted, label, run)
@@ -53,7 +53,7 @@ def _own_pilots(analysis: Analysis, wanted: Collection[str], label: str, run: Ru
     return [[(point, Report(it.pilots[n])) for point, it in reports] for n in range(PAIRS)]
 
 
-def _has_estimates(figure: Figure) -> bool:
+def has_estimates(figure: Figure) -> bool:
     return any(cell.method == "simulated" for cell in figure.cells.values())
 
 

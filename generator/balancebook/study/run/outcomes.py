@@ -97,9 +97,10 @@ def cases_in_full(analysis: Analysis) -> int:
 
 
 def tasks_for(analysis: Analysis, request: Request, label: str) -> list[Task]:
-    in_full = cases_in_full(analysis) if request.page else 0
+    in_full = cases_in_full(analysis)
+    without_page = replace(request, page=False, page_later=False)
     return [
-        Task(label, analysis.id, spec, replace(request, page=position < in_full))
+        Task(label, analysis.id, spec, request if position < in_full else without_page)
         for position, (_, spec) in enumerate(analysis.specs)
     ]
 
