@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from balancebook.core.errors import DesignError
 from balancebook.language.objects import Estimate, NoValue
 from balancebook.language.operations import arithmetic
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 DESIGN = """
 [params]

@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from balancebook import kinds
 from balancebook.kinds.kind import ChanceSpec
-from balancebook.study.load import tables
+from balancebook.study.files import tables
 from support import ROOT
 from support.samples import BLAGGARDS
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from balancebook.study.load.toml_lines import key_lines
+from balancebook.study.files.toml_lines import key_lines
 from support.samples import BLAGGARDS, SMALL
 
 GOAL = '[goal.g]\nvalue = "deal.tie"\nmax = 1\n'

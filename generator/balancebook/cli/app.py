@@ -91,7 +91,7 @@ def evaluate(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a design file, for editors."""
-    from balancebook.study.load.schema import design_schema
+    from balancebook.study.files.schema import design_schema
 
     terminal.say_json(design_schema())
 

@@ -19,10 +19,10 @@ from balancebook.cli.options import (
 )
 from balancebook.core.errors import DesignError, Problem
 from balancebook.study import json_output
+from balancebook.study.evidence import Evidence
 from balancebook.study.game_cache import GameCache
 from balancebook.study.games import Game, study_games
 from balancebook.study.goals import verdict_words
-from balancebook.study.playtests.evidence import Evidence
 from balancebook.study.run.runner import Runner
 
 commands = typer.Typer()

@@ -7,9 +7,9 @@ import typer
 
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.text import composed
+from balancebook.study.files.overlay import read_settings
+from balancebook.study.files.project import Project, designs_under, shown
 from balancebook.study.load.design import Design
-from balancebook.study.load.overlay import read_settings
-from balancebook.study.load.project import Project, designs_under, shown
 from balancebook.study.questions import open_design
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Progress, Runner

@@ -7,10 +7,10 @@ from balancebook.cli.terminal import say, styled
 from balancebook.core import words
 from balancebook.core.text import one_line
 from balancebook.core.value import is_open
+from balancebook.study.evidence import Evidence, in_words
 from balancebook.study.games import Game
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.playtests.evidence import Evidence, in_words
 from balancebook.study.questions import Answer
 
 _COLOURS = {"met": "green", "missed": "red", "inconclusive": "yellow"}

@@ -10,7 +10,7 @@ from balancebook.cli import terminal
 from balancebook.cli.options import Files, Jobs, design_files, problems_in, project_for, runner_for
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.words import counted
-from balancebook.study.load.project import Project, shown
+from balancebook.study.files.project import Project, shown
 
 if TYPE_CHECKING:
     from balancebook.handbook.site.build import Built

@@ -12,7 +12,7 @@ from balancebook.cli.options import GOAL_MISSED, Jobs, runner_for
 from balancebook.core.errors import DesignError
 from balancebook.core.text import one_line
 from balancebook.core.words import series
-from balancebook.study.load.project import Project
+from balancebook.study.files.project import Project
 
 if TYPE_CHECKING:
     from balancebook.diff.compare import GameChange

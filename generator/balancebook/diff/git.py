@@ -10,7 +10,7 @@ from pathlib import Path
 
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, refuse
-from balancebook.study.load.project import LFS_POINTER
+from balancebook.study.files.project import LFS_POINTER
 
 _LINK = b"120000"
 _DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")

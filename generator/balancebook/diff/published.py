@@ -9,8 +9,8 @@ from balancebook.diff.compare import SAME_GAME, likeness
 from balancebook.diff.git import Git
 from balancebook.diff.records import GameRecord
 from balancebook.diff.stored import Snapshot
-from balancebook.study.load.project import Project
-from balancebook.study.playtests.evidence import Published
+from balancebook.study.evidence import Published
+from balancebook.study.files.project import Project
 
 # A game's record in each release that has it, oldest first.
 Lineage = dict[str, GameRecord]

@@ -11,10 +11,10 @@ from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Unit, Value
 from balancebook.language.objects import Missing, Piece, Pool, field_name, fold
 from balancebook.sheets.reading import Cells, Reading
+from balancebook.study.files.project import shown
 from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.load.project import shown
 from balancebook.study.public.columns import Columns
 from balancebook.study.run.cache import digest
 from balancebook.study.run.outcomes import AnalysisOutcome

@@ -9,8 +9,8 @@ from balancebook.core.errors import DesignError, Problem, refuse
 from balancebook.diff.git import Git
 from balancebook.diff.public import public_record
 from balancebook.diff.records import GameRecord, record_of
+from balancebook.study.files.project import DATA_SUFFIXES, DESIGNS, Project, designs_under, shown
 from balancebook.study.games import Game, study_games
-from balancebook.study.load.project import DATA_SUFFIXES, DESIGNS, Project, designs_under, shown
 from balancebook.study.public.quotes import Censor
 from balancebook.study.run.runner import Runner
 

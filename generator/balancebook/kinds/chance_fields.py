@@ -20,7 +20,7 @@ from balancebook.language.functions import is_deal, reducer_of
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Object, Piece, contents
 from balancebook.language.parser import parse
-from balancebook.sheets.marks import DASHES
+from balancebook.sheets.cells.marks import DASHES
 
 if TYPE_CHECKING:
     from balancebook.engines.dice.resolved import ResolvedScript

@@ -13,7 +13,7 @@ from balancebook.core.errors import refuse
 from balancebook.diff.git import Git
 from balancebook.handbook.site.mkdocs_run import CONFIG, UNCHOSEN_LINE, has_unchosen_line
 from balancebook.publish.install_source import install_source
-from balancebook.study.load.schema import design_schema
+from balancebook.study.files.schema import design_schema
 
 WORKFLOWS = ("balance.yml", "balance-comment.yml", "publish.yml")
 PINS = ".github/balancebook-constraints.txt"

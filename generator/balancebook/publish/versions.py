@@ -25,8 +25,8 @@ from balancebook.handbook.site.mkdocs_run import (
     publishes_designs,
 )
 from balancebook.publish.branch import LATEST, REMOTE, ScratchBranch, is_newest, scratch_branch
+from balancebook.study.files.project import Project
 from balancebook.study.games import Game, study_games
-from balancebook.study.load.project import Project
 from balancebook.study.run.runner import Runner
 
 MOVING = ("dev", "main", "nightly", "preview")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row
-from balancebook.sheets.number_formats import looks_numeric
 
 # Recognises a header for certain.
 IsHeader = Callable[[Row], bool]

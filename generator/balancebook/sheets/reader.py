@@ -8,7 +8,8 @@ from statistics import median_low
 from balancebook.core import limits
 from balancebook.core.errors import Problem, Problems, excerpt, refuse, suggest, under
 from balancebook.language.objects import field_name, fold
-from balancebook.sheets.blanks import Blanks
+from balancebook.sheets.cells.blanks import Blanks
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.formats.delimited import read_delimited
 from balancebook.sheets.formats.records import read_records
 from balancebook.sheets.formats.tabs import empty_file
@@ -16,7 +17,6 @@ from balancebook.sheets.formats.workbooks import read_workbook
 from balancebook.sheets.grid import Grid, Row
 from balancebook.sheets.header import IsHeader, has_numbers, split_at_header
 from balancebook.sheets.keys import SheetKeys
-from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
 
 _WORKBOOKS = (".xlsx", ".xls", ".ods")

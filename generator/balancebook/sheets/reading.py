@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from balancebook.core import words
 from balancebook.core.errors import Problem, excerpt
 from balancebook.core.numbers import Label
-from balancebook.sheets.row_roles import Role, Ruling
+from balancebook.sheets.rows.roles import Role, Ruling
 from balancebook.sheets.sheet import Sheet
 
 # For each row's name, its cells by heading.

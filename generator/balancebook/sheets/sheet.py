@@ -10,11 +10,11 @@ from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError, Problem, excerpt, refuse
 from balancebook.core.numbers import lone_number
 from balancebook.language.objects import FieldValue, Missing, field_name, fold
-from balancebook.sheets.blanks import Blanks
+from balancebook.sheets.cells.blanks import Blanks
+from balancebook.sheets.cells.marks import marks_in
+from balancebook.sheets.cells.number_formats import bare_amount, has_separator, interpretations
 from balancebook.sheets.formats.survey import UNSAVED
 from balancebook.sheets.grid import Grid, Row, SavedError, SavedNumber, address
-from balancebook.sheets.marks import marks_in
-from balancebook.sheets.number_formats import bare_amount, has_separator, interpretations
 
 _TRUTHS = ("true", "false")
 

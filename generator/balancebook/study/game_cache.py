@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from balancebook.core.errors import DesignError
+from balancebook.study.files.project import Project, shown
 from balancebook.study.games import Game
-from balancebook.study.load.project import Project, shown
 from balancebook.study.run.cache import Cache, digest
 
 

@@ -8,17 +8,17 @@ from balancebook.core import limits
 from balancebook.core.errors import Key, Problem, Problems, condensed, refuse
 from balancebook.core.report import Finding, Headline, Slice
 from balancebook.kinds.kind import Request
+from balancebook.study.evidence import Evidence, gather
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
 from balancebook.study.figures.notes import FilledNotes, Notes, fill
 from balancebook.study.figures.paired import PairedEvaluator, figures_combined
 from balancebook.study.figures.references import Expression
+from balancebook.study.files.project import Project
+from balancebook.study.files.source import read_source
+from balancebook.study.files.tables import section
 from balancebook.study.goals.goal import Goal
 from balancebook.study.goals.verdicts import Verdict, impossible_bound, judge, unjudged
 from balancebook.study.load.design import Design, read_design
-from balancebook.study.load.project import Project
-from balancebook.study.load.source import read_source
-from balancebook.study.load.tables import section
-from balancebook.study.playtests.evidence import Evidence, gather
 from balancebook.study.run.dependents import supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome
 from balancebook.study.run.runner import Runner

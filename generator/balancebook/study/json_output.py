@@ -6,9 +6,9 @@ from typing import Any
 
 from balancebook.core.numbers import Label
 from balancebook.core.value import Value
+from balancebook.study.evidence import Evidence, in_words
 from balancebook.study.games import Game, Study
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.playtests.evidence import Evidence, in_words
 
 Json = dict[str, Any]
 

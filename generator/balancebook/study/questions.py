@@ -9,11 +9,11 @@ from balancebook.core.errors import DesignError, Problem, Problems, excerpt, sug
 from balancebook.core.value import Unit, Value
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.units import unit_of
+from balancebook.study.files.project import Project
+from balancebook.study.files.source import read_source
+from balancebook.study.files.tables import section
 from balancebook.study.games import evaluator_for, in_order, located
 from balancebook.study.load.design import Design, read_design
-from balancebook.study.load.project import Project
-from balancebook.study.load.source import read_source
-from balancebook.study.load.tables import section
 from balancebook.study.load.text_doubts import doubts_in
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.schedule import run_analyses

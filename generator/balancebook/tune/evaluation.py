@@ -18,17 +18,17 @@ from balancebook.language.syntax import Constant, Node
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
 from balancebook.study.figures.inputs import FigureInputs, Supply
 from balancebook.study.figures.references import Reference
+from balancebook.study.files.tables import section
 from balancebook.study.games import Game
 from balancebook.study.goals.verdicts import Verdict, judge, unjudged
 from balancebook.study.load.analyses import SweepPoint, read_analysis
 from balancebook.study.load.components.pieces import Written
 from balancebook.study.load.design import Design
-from balancebook.study.load.scope import Scope
-from balancebook.study.load.tables import section
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.dependents import run_dependent, supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
 from balancebook.study.run.runner import Runner, Task
+from balancebook.study.scope import Scope
 from balancebook.tune.reach import names_reaching
 
 _REMEMBERED = 500

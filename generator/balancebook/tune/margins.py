@@ -11,7 +11,7 @@ from balancebook.language.syntax import Node
 from balancebook.study.figures.evaluator import FigureEvaluator
 from balancebook.study.figures.references import Expression, is_reduction, unnamed_axes
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 Margins = dict[Hashable, float]
 

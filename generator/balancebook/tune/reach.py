@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 
 from balancebook import kinds
 from balancebook.language.objects import field_among
+from balancebook.study.files.tables import section, without_prose
 from balancebook.study.load.components.cells import Cell
 from balancebook.study.load.components.pieces import PARTS
 from balancebook.study.load.design import Design
-from balancebook.study.load.scope import mentions, strings_in
-from balancebook.study.load.tables import section, without_prose
+from balancebook.study.scope import mentions, strings_in
 
 
 def names_reaching(

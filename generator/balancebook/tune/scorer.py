@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from balancebook.core.errors import DesignError
 from balancebook.language.objects import NoValue
+from balancebook.study.files.source import Source
 from balancebook.study.load.design import Design, read_design
-from balancebook.study.load.source import Source
 from balancebook.study.run.runner import Progress
 from balancebook.study.run.workers import WorkerPool
 from balancebook.tune.evaluation import CandidateEvaluator, Evaluation, shortfall

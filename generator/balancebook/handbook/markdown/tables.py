@@ -13,7 +13,7 @@ from balancebook.core.report import Column, Compared, Entry, Table
 from balancebook.core.stats.significance import change_between, difference
 from balancebook.core.value import Unit, Value
 from balancebook.handbook.markdown.escape import escape
-from balancebook.sheets.export import spreadsheet_text
+from balancebook.sheets.cells.export import spreadsheet_text
 
 ROWS_SHOWN = 200
 COLUMNS_SHOWN = 30

@@ -7,7 +7,7 @@ from balancebook.core import words
 from balancebook.diff import wording
 from balancebook.diff.compare import GameChange
 from balancebook.diff.public import LONGEST_VALUE, is_withheld
-from balancebook.study.load.tables import PROSE
+from balancebook.study.files.tables import PROSE
 
 
 def edits_in_words(change: GameChange, captions: Mapping[str, words.Caption]) -> Iterator[str]:

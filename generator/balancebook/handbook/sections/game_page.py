@@ -18,10 +18,10 @@ from balancebook.handbook.sections import (
     what_matters,
 )
 from balancebook.handbook.sections.variants import Version
+from balancebook.study.evidence import Published
 from balancebook.study.games import Game
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.playtests.evidence import Published
 from balancebook.study.public.columns import Columns
 from balancebook.study.public.games import columns_of
 from balancebook.tune.nearby import Nearby

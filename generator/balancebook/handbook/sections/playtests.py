@@ -8,9 +8,9 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Table
 from balancebook.handbook.markdown.escape import escape, slug
 from balancebook.handbook.markdown.page import Page, Part
+from balancebook.study import evidence
+from balancebook.study.evidence import Evidence, Published
 from balancebook.study.games import Game
-from balancebook.study.playtests import evidence
-from balancebook.study.playtests.evidence import Evidence, Published
 from balancebook.study.public.logs import is_a_version
 
 _MOST_CASES = 12

@@ -11,7 +11,7 @@ from balancebook.handbook.markdown.escape import escape
 from balancebook.handbook.markdown.page import Page
 from balancebook.handbook.sections.analyses import lead_of
 from balancebook.language.objects import fold
-from balancebook.sheets.export import spreadsheet_text
+from balancebook.sheets.cells.export import spreadsheet_text
 from balancebook.study.games import Study
 from balancebook.study.public.logs import USUAL_HEADINGS
 

@@ -26,8 +26,8 @@ from balancebook.diff.public import is_public_key
 from balancebook.handbook.sections.rankings import Case
 from balancebook.handbook.sections.sweeps import values_by_case, varying
 from balancebook.language.objects import Missing, Piece, Pool, field_among, fold
+from balancebook.study.files.tables import section
 from balancebook.study.games import Game, Study
-from balancebook.study.load.tables import section
 from balancebook.study.public.columns import Columns
 
 _MOST_BARS = 48

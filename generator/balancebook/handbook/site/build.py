@@ -14,8 +14,8 @@ from balancebook.handbook.site import folders
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
 from balancebook.handbook.site.mkdocs_run import Destination, run_mkdocs
 from balancebook.handbook.site.pages import DRAFT, generate
+from balancebook.study.files.project import Project
 from balancebook.study.games import Game
-from balancebook.study.load.project import Project
 from balancebook.study.run.runner import Runner
 
 SOURCE = "site"

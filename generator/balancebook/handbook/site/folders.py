@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from balancebook.core.errors import DesignError, Problem
 from balancebook.handbook.charts.renderer import ASSETS
 from balancebook.handbook.markdown.page import MARK
-from balancebook.study.load.project import shown
+from balancebook.study.files.project import shown
 from balancebook.study.run.cache import write_atomically
 
 MANIFEST = ".generated.json"

@@ -19,7 +19,7 @@ from balancebook.core.errors import DesignError, Problem, closest
 from balancebook.core.text import decode
 from balancebook.diff.git import Git
 from balancebook.handbook.charts.renderer import ASSETS
-from balancebook.study.load.project import shown
+from balancebook.study.files.project import shown
 
 CONFIG = "mkdocs.yml"
 # `init` wrote this line in 0.2.0, so it does not show that anyone chose to publish their files.

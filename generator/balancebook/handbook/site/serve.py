@@ -22,7 +22,7 @@ from balancebook.core.errors import refuse
 from balancebook.handbook.site.build import OUTPUT, SOURCE
 from balancebook.handbook.site.folders import files_in, listed_in
 from balancebook.handbook.site.mkdocs_run import CONFIG
-from balancebook.study.load.project import DESIGNS, Project
+from balancebook.study.files.project import DESIGNS, Project
 
 _LOOPBACK = "127.0.0.1"
 _STATUS = "/.status"

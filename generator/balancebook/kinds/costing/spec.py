@@ -12,7 +12,7 @@ from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import Amount, Component, Exact, Name, Names, Share, between, how_many
 from balancebook.kinds.kind import FigureAxes, Spec
 from balancebook.language.objects import Piece, Quantity, field_among, interpreted
-from balancebook.sheets.marks import DASHES
+from balancebook.sheets.cells.marks import DASHES
 
 STATS = 40
 

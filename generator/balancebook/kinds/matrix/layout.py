@@ -9,16 +9,16 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
 from balancebook.language.objects import fold
 from balancebook.language.parser import parse
-from balancebook.sheets.blanks import Blanks
-from balancebook.sheets.export import unescaped
+from balancebook.sheets.cells.blanks import Blanks
+from balancebook.sheets.cells.export import unescaped
+from balancebook.sheets.cells.marks import DASHES
+from balancebook.sheets.cells.number_formats import interpretations, looks_numeric
 from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
-from balancebook.sheets.margins import holds_remarks, margins
-from balancebook.sheets.marks import DASHES
-from balancebook.sheets.number_formats import interpretations, looks_numeric
+from balancebook.sheets.labelled.margins import holds_remarks, margins
 from balancebook.sheets.reading import guess_in_words, left_out_in_words
-from balancebook.sheets.row_roles import Ruling, rule_on_rows
+from balancebook.sheets.rows.roles import Ruling, rule_on_rows
+from balancebook.sheets.rows.totals import RunningSums
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import RunningSums
 
 _NUMBERS = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _TWO_PLAYERS = re.compile(r"[/\\]|\bvs?\b", re.IGNORECASE)

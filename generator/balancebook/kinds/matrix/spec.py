@@ -36,7 +36,7 @@ from balancebook.kinds.matrix.payoffs import Payoffs, by_formula, inline, read_p
 from balancebook.kinds.matrix.spreadsheet import read_spreadsheet
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object
-from balancebook.sheets.blanks import Blanks
+from balancebook.sheets.cells.blanks import Blanks
 from balancebook.sheets.keys import Columns, SheetKeys
 from balancebook.sheets.reading import Reading
 

@@ -14,13 +14,13 @@ from balancebook.core.errors import DesignError, Problem, Problems
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.matrix.layout import Expected, Layout
 from balancebook.kinds.matrix.raw_table import RawTable, check_labels
-from balancebook.sheets.export import spreadsheet_text, unescaped
+from balancebook.sheets.cells.export import spreadsheet_text, unescaped
+from balancebook.sheets.cells.marks import DASHES
 from balancebook.sheets.grid import Row, SavedError, shows_an_error
 from balancebook.sheets.keys import SheetKeys
-from balancebook.sheets.marks import DASHES
 from balancebook.sheets.reader import read_sheet
 from balancebook.sheets.reading import Reading, cells_of
-from balancebook.sheets.row_formula import rows_where
+from balancebook.sheets.rows.formula import rows_where
 from balancebook.sheets.sheet import Sheet
 
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")

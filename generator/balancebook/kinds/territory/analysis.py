@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from balancebook.core.report import Headline, Report, Section, Slice
 from balancebook.kinds.kind import Context
-from balancebook.kinds.territory import exhibits, experiment_exhibits, findings, wording
+from balancebook.kinds.territory import findings, wording
+from balancebook.kinds.territory.page import exhibits, experiment_exhibits
+from balancebook.kinds.territory.page.replay import sample_game
 from balancebook.kinds.territory.playable import playable
-from balancebook.kinds.territory.replay import sample_game
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.spec import TerritorySpec
 

@@ -8,8 +8,8 @@ from balancebook.core import words
 from balancebook.core.report import Playable
 from balancebook.engines.territory.rules import ADDITIVE, SEATS, Effect, PowerUp, Rules
 from balancebook.kinds.territory.experiments import SLIDER
-from balancebook.kinds.territory.looks import PLAIN_GROUND, ground_of, icon_of
-from balancebook.kinds.territory.markers import COLOURS, markers_for
+from balancebook.kinds.territory.keys.markers import COLOURS, markers_for
+from balancebook.kinds.territory.page.looks import PLAIN_GROUND, ground_of, icon_of
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import effect_in_words, power_up_in_words, title_of
 

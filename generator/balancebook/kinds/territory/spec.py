@@ -20,9 +20,9 @@ from balancebook.kinds.fields import (
     how_many,
 )
 from balancebook.kinds.kind import ChanceSpec, FigureAxes
-from balancebook.kinds.territory.boards import BoardTable, WorthTable, read_map, terrains_of
-from balancebook.kinds.territory.markers import MarkerTable
-from balancebook.kinds.territory.power_ups import FINEST_FRACTION, PowerUpTable
+from balancebook.kinds.territory.keys.boards import BoardTable, WorthTable, read_map, terrains_of
+from balancebook.kinds.territory.keys.markers import MarkerTable
+from balancebook.kinds.territory.keys.power_ups import FINEST_FRACTION, PowerUpTable
 
 BUDGET = 2_000_000
 

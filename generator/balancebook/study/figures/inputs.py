@@ -4,6 +4,7 @@ The kinds and engines know nothing of figures. Before they see an expression, ea
 replaced by its value. One that depends on the analysis's own names becomes a look-up table.
 """
 
+import hashlib
 import random
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -31,12 +32,15 @@ from balancebook.study.figures.references import (
     is_reduction,
     unnamed_axes,
 )
-from balancebook.study.load.scope import Scope
-from balancebook.study.run.cache import digest
+from balancebook.study.scope import Scope
 
 OUTCOME_STATISTICS = ("min", "max", "median", "percentile")
 # Past this share of its size, the ends of an input's range say little about what lies between.
 _MOST_ROOM = 0.1
+
+
+def _fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 class Push(NamedTuple):
@@ -56,7 +60,7 @@ class Supply:
 
     @cached_property
     def digest(self) -> str:
-        return digest(codec.dumps([dict(it) for it in (self.figures, *self.pilots)]))
+        return _fingerprint(codec.dumps([dict(it) for it in (self.figures, *self.pilots)]))
 
 
 class FigureReader(FigureEvaluator):
@@ -214,7 +218,7 @@ class FigureInputs:
                 return syntax.mapped(node, visit)
             keys: list[Node] = []
             figure = _with_keys(node, own, catalogue, keys)
-            name = f"figure {digest(repr(figure))}"
+            name = f"figure {_fingerprint(repr(figure))}"
             values[name] = self._value(source, figure, len(keys), scope, catalogue)
             found: Node = syntax.Name(name)
             for key in keys:

@@ -12,7 +12,7 @@ from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.evaluator import is_standard_die
 from balancebook.language.functions import reducer_of, traits_of
 from balancebook.language.syntax import Node
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 # For each analysis, its figures' axes. None where the analysis is too broken to say.
 Catalogue = Mapping[str, FigureAxes | None]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from balancebook.core.errors import Problem, Problems, suggest
 from balancebook.core.validation import read_table
 from balancebook.study.figures.references import Expression
-from balancebook.study.load.tables import GoalTable
+from balancebook.study.files.tables import GoalTable
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from balancebook.kinds.fields import read_choices
 from balancebook.kinds.kind import FigureAxes, Kind, Spec, names_under
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Object, Piece
-from balancebook.study.load.scope import Scope, strings_in
-from balancebook.study.load.tables import without_prose
+from balancebook.study.files.tables import without_prose
+from balancebook.study.scope import Scope, strings_in
 
 SweepPoint = dict[str, Label]
 

@@ -9,8 +9,8 @@ from balancebook.core.errors import excerpt, refuse
 from balancebook.language import syntax
 from balancebook.language.parser import parse
 from balancebook.study.figures.references import Catalogue
-from balancebook.study.load.scope import strings_in
-from balancebook.study.load.tables import without_prose
+from balancebook.study.files.tables import without_prose
+from balancebook.study.scope import strings_in
 
 # For one analysis: each analysis that it reads, with the figures.
 Needs = Mapping[str, frozenset[str]]

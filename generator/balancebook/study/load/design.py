@@ -16,8 +16,11 @@ from balancebook.sheets.reading import Reading
 from balancebook.study.figures.inputs import FigureInputs
 from balancebook.study.figures.notes import Notes, read_notes
 from balancebook.study.figures.references import Expression, as_reference, read_expression
+from balancebook.study.files import overlay
+from balancebook.study.files.project import shown
+from balancebook.study.files.source import Source
+from balancebook.study.files.tables import Outline, section
 from balancebook.study.goals.goal import Goal, read_goal
-from balancebook.study.load import overlay
 from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
 from balancebook.study.load.components.definition import Component, read_component
 from balancebook.study.load.components.usage import Usage
@@ -25,14 +28,11 @@ from balancebook.study.load.dependencies import Needs, in_order_of_need, named_f
 from balancebook.study.load.doubts import OwnedDoubt, Tracer
 from balancebook.study.load.hidden import hidden_params, with_state_hint
 from balancebook.study.load.mismatches import mismatch_warnings
-from balancebook.study.load.project import shown
-from balancebook.study.load.scope import Definition, Scope, define_param
-from balancebook.study.load.source import Source
-from balancebook.study.load.tables import Outline, section
+from balancebook.study.load.playtests.log import Playtest, read_playtest
 from balancebook.study.load.text_doubts import PlacedDoubt, text_doubts
 from balancebook.study.load.tune_ranges import TuneRanges, read_tune_ranges
 from balancebook.study.load.unused import unused_labels, unused_names
-from balancebook.study.playtests.log import Playtest, read_playtest
+from balancebook.study.scope import Definition, Scope, define_param
 
 _SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
 

@@ -21,12 +21,12 @@ from balancebook.language import syntax
 from balancebook.language.objects import field_among
 from balancebook.language.parser import parse
 from balancebook.sheets.reading import Reading
+from balancebook.study.files.tables import without_prose
 from balancebook.study.goals.goal import Goal
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.pieces import PARTS, Computed
 from balancebook.study.load.dependencies import Needs
-from balancebook.study.load.scope import Scope, strings_in
-from balancebook.study.load.tables import without_prose
+from balancebook.study.scope import Scope, strings_in
 
 # Kinds read these fields without a design naming them.
 _ALWAYS_READ = (*PARTS, "symbol")

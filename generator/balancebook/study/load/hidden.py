@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from balancebook.core.errors import Problem
-from balancebook.study.load.scope import Scope, mentions
-from balancebook.study.load.tables import PROSE, section
+from balancebook.study.files.tables import PROSE, section
+from balancebook.study.scope import Scope, mentions
 
 _ADVICE = 'for a deck that grows, use `kind = "game"`'
 

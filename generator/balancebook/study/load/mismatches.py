@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from balancebook.core.errors import Problem, excerpt
-from balancebook.study.load.scope import strings_in
+from balancebook.study.scope import strings_in
 
 
 def mismatch_warnings(

@@ -12,9 +12,9 @@ from balancebook.language import syntax
 from balancebook.language.checking.text_check import UNKNOWN, Doubt, Possible, TextChecker
 from balancebook.language.parser import parse
 from balancebook.study.figures.references import Expression
+from balancebook.study.files.tables import PROSE, section
 from balancebook.study.load.analyses import Analysis
-from balancebook.study.load.scope import Scope, mentions, strings_in
-from balancebook.study.load.tables import PROSE, section
+from balancebook.study.scope import Scope, mentions, strings_in
 
 _NOT_EXPRESSIONS = (*PROSE, "kind", "text", "file", "sheet", "where", "sweep", "words")
 # An analysis's tables whose keys are names that its other expressions can use.

@@ -17,10 +17,10 @@ from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.objects import Object
 from balancebook.language.parser import parse
 from balancebook.language.syntax import Node
+from balancebook.study.files.tables import TuneTable, section
 from balancebook.study.load.components.cells import EVERY_PIECE, Cell, cells_named
 from balancebook.study.load.components.definition import Component
-from balancebook.study.load.scope import Scope
-from balancebook.study.load.tables import TuneTable, section
+from balancebook.study.scope import Scope
 
 
 @dataclass(frozen=True)

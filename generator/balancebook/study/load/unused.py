@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from balancebook.core.errors import Key, Problem, closest, suggest
-from balancebook.study.load.scope import mentions
-from balancebook.study.load.tables import section
+from balancebook.study.files.tables import section
+from balancebook.study.scope import mentions
 
 
 def unused_names(

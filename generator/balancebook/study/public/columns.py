@@ -12,10 +12,10 @@ from balancebook.core.errors import DesignError
 from balancebook.language import syntax
 from balancebook.language.objects import field_among
 from balancebook.language.parser import parse
+from balancebook.study.files.tables import section, without_prose
 from balancebook.study.load.components.pieces import PARTS
 from balancebook.study.load.design import Design
-from balancebook.study.load.scope import mentions, strings_in
-from balancebook.study.load.tables import section, without_prose
+from balancebook.study.scope import mentions, strings_in
 
 # By component. One that nothing reads has no entry.
 Columns = dict[str, frozenset[str]]

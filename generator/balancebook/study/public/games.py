@@ -7,9 +7,9 @@ from dataclasses import replace
 from balancebook.core.errors import Key
 from balancebook.language.objects import field_name
 from balancebook.sheets.reading import Cells, Reading
+from balancebook.study.files.tables import section
 from balancebook.study.games import Game, Study
 from balancebook.study.load.design import Design
-from balancebook.study.load.tables import section
 from balancebook.study.public.columns import Columns, public_columns
 from balancebook.study.public.logs import public_evidence
 from balancebook.study.public.quotes import Censor, texts_in

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from balancebook.language.objects import field_name
+from balancebook.study.evidence import Evidence
+from balancebook.study.files.tables import section
 from balancebook.study.load.design import Design
-from balancebook.study.load.scope import mentions
-from balancebook.study.load.tables import section
-from balancebook.study.playtests.evidence import Evidence
 from balancebook.study.public.quotes import Censor
+from balancebook.study.scope import mentions
 
 # Any log may have these, and a blank one is better for them.
 USUAL_HEADINGS = ("date", "players", "winner", "scores", "notes")

@@ -8,7 +8,7 @@ from typing import Any
 from balancebook.core.errors import Problem, excerpt
 from balancebook.language.objects import fold
 from balancebook.sheets.keys import SheetKeys
-from balancebook.study.load.project import DATA_SUFFIXES
+from balancebook.study.files.project import DATA_SUFFIXES
 
 _ASK_CHECK = "run `balancebook check` for advice"
 _QUOTE = re.compile(r"`([^`]*)`")

@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 import balancebook
-from balancebook.study.load.project import Project
+from balancebook.study.files.project import Project
 
 _KEEP_SECONDS = 30 * 24 * 3600
 _NAME_LENGTH = 32

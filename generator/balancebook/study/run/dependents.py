@@ -15,9 +15,9 @@ from balancebook.study.figures.inputs import FigureInputs, Push, Supply
 from balancebook.study.load.analyses import Analysis, SweepPoint, read_analysis
 from balancebook.study.load.design import Design
 from balancebook.study.load.doubts import words_behind
-from balancebook.study.load.scope import Scope
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
 from balancebook.study.run.unsettled_inputs import allowing_for, pushes_for
+from balancebook.study.scope import Scope
 
 _NEARLY_ALL = 0.95
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from balancebook.core.errors import Problems
 from balancebook.kinds.kind import Request
 from balancebook.study.figures.inputs import Supply
+from balancebook.study.files.tables import section
 from balancebook.study.load.design import Design
-from balancebook.study.load.tables import section
 from balancebook.study.run.dependents import run_dependent, supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome, outcome_of, tasks_for
 from balancebook.study.run.runner import Runner

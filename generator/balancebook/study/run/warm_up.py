@@ -9,10 +9,10 @@ from pathlib import Path
 from balancebook import kinds
 from balancebook.core.errors import DesignError
 from balancebook.kinds.kind import Context, Request
+from balancebook.study.files.project import Project
+from balancebook.study.files.source import Source, parse_toml, read_source
+from balancebook.study.files.tables import section
 from balancebook.study.load.design import read_design
-from balancebook.study.load.project import Project
-from balancebook.study.load.source import Source, parse_toml, read_source
-from balancebook.study.load.tables import section
 from balancebook.study.run.workers import init_worker_process, start_helper
 
 

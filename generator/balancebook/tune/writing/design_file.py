@@ -14,7 +14,7 @@ from balancebook.core.errors import DesignError, Key, Problem, format_key
 from balancebook.core.figure import format_label
 from balancebook.core.numbers import Label
 from balancebook.core.text import composed, decode, lossless_encoding
-from balancebook.study.load.source import Source, parse_toml
+from balancebook.study.files.source import Source, parse_toml
 
 
 def spelled(value: Label, was: Any) -> str:

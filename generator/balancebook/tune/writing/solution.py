@@ -9,12 +9,12 @@ from balancebook.core.errors import DesignError, Key, Problem, toml_string
 from balancebook.core.numbers import Label
 from balancebook.core.text import decode
 from balancebook.language.objects import field_among, fold
+from balancebook.study.files.project import shown
+from balancebook.study.files.tables import section
 from balancebook.study.load.components.cells import Cell
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.pieces import Computed
 from balancebook.study.load.design import Design, read_design
-from balancebook.study.load.project import shown
-from balancebook.study.load.tables import section
 from balancebook.tune.evaluation import scope_with
 from balancebook.tune.writing import design_file, spreadsheet
 from balancebook.tune.writing.files import replace_all

@@ -9,9 +9,9 @@ from statistics import median
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse
 from balancebook.kinds.matchups.pairings import EVEN, Pair, Result
+from balancebook.sheets.cells.marks import DASHES
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedError, SavedNumber, shows_an_error
-from balancebook.sheets.marks import DASHES
-from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.sheet import Sheet
 
 _SCALES = (1, 10, 100)

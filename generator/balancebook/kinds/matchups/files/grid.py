@@ -18,14 +18,14 @@ from balancebook.kinds.matchups.files.grid_names import (
     names_on_the_right,
 )
 from balancebook.language.objects import field_name
-from balancebook.sheets.blanks import Blanks
-from balancebook.sheets.export import unescaped
+from balancebook.sheets.cells.blanks import Blanks
+from balancebook.sheets.cells.export import unescaped
 from balancebook.sheets.grid import Row
-from balancebook.sheets.margins import holds_remarks, is_summary
+from balancebook.sheets.labelled.margins import holds_remarks, is_summary
 from balancebook.sheets.reader import is_ruled_line
-from balancebook.sheets.row_formula import rows_where
+from balancebook.sheets.rows.formula import rows_where
+from balancebook.sheets.rows.totals import label_kind
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import label_kind
 
 _NO_HEADER = Row(0, 0, ())
 _STATISTICS = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from balancebook.kinds.matchups.files.cells import is_blank, is_result
 from balancebook.language.objects import fold
-from balancebook.sheets.export import unescaped
+from balancebook.sheets.cells.export import unescaped
 from balancebook.sheets.grid import Row
 
 _ROWS_BEFORE_HEADER = 30

@@ -12,9 +12,9 @@ from balancebook.kinds.matchups.files.cells import Found, Spot, is_blank, is_res
 from balancebook.language.objects import fold
 from balancebook.sheets.grid import Row
 from balancebook.sheets.reader import overflows
-from balancebook.sheets.row_formula import rows_where
+from balancebook.sheets.rows.formula import rows_where
+from balancebook.sheets.rows.totals import label_kind
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import label_kind
 
 FIELDS = ("mine", "theirs", "result", "games")
 _NEEDED = FIELDS[:3]

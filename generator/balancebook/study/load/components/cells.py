@@ -11,11 +11,11 @@ from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import excerpt, refuse, suggest
 from balancebook.core.numbers import Label, as_label
 from balancebook.language.objects import FieldValue, Missing, field_among
-from balancebook.sheets.typed import typed_text
+from balancebook.sheets.cells.typed import typed_text
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.edits import positions_of
 from balancebook.study.load.components.pieces import Evaluated
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 EVERY_PIECE = "*"
 _DIGITS = re.compile(r"\d[\d.,]*")

@@ -14,7 +14,8 @@ from balancebook.language.checking.text_check import Doubt
 from balancebook.language.objects import Object, Pool, field_among
 from balancebook.sheets.keys import SheetKeys
 from balancebook.sheets.reading import Reading
-from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formula
+from balancebook.sheets.rows.formula import RowFormula, keeps_nothing, row_formula
+from balancebook.study.files.tables import SOURCES, ComponentTable
 from balancebook.study.load.components import inline
 from balancebook.study.load.components.edits import Edit, Placer, edited, read_edits
 from balancebook.study.load.components.faces import read_face, with_faces
@@ -23,8 +24,7 @@ from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, Written, pool_of
 from balancebook.study.load.components.summary import reading_of
 from balancebook.study.load.components.usage import Usage
-from balancebook.study.load.scope import Definition, Scope, mentions
-from balancebook.study.load.tables import SOURCES, ComponentTable
+from balancebook.study.scope import Definition, Scope, mentions
 
 
 @dataclass

@@ -13,8 +13,8 @@ from balancebook.core.validation import wrong_type
 from balancebook.language import evaluator, syntax
 from balancebook.language.objects import FieldValue, field_among, fold, interpreted
 from balancebook.language.parser import parse
-from balancebook.sheets.marks import marks_in
-from balancebook.sheets.typed import typed_text
+from balancebook.sheets.cells.marks import marks_in
+from balancebook.sheets.cells.typed import typed_text
 from balancebook.study.load.components.pieces import (
     Computed,
     Entry,
@@ -23,7 +23,7 @@ from balancebook.study.load.components.pieces import (
     evaluated,
     label_of,
 )
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 Placer = Callable[[Problem], Problem]
 

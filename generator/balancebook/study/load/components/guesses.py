@@ -9,10 +9,10 @@ from balancebook.core import words
 from balancebook.core.cell_text import BLANK
 from balancebook.core.errors import Problem, excerpt, toml_string
 from balancebook.language.objects import Object
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, shows_an_error
-from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reading import guess_in_words
-from balancebook.sheets.row_roles import Ruling
+from balancebook.sheets.rows.roles import Ruling
 from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Evaluated, number_in
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from balancebook.core.errors import Problem, excerpt, toml_string
 from balancebook.language.objects import field_name
+from balancebook.sheets.cells.marks import DASHES
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row
 from balancebook.sheets.header import has_numbers
-from balancebook.sheets.marks import DASHES
-from balancebook.sheets.number_formats import looks_numeric
+from balancebook.sheets.rows.totals import COPIES
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import COPIES
 from balancebook.study.load.components.pieces import PARTS, misspelt_parts, own_field_warning
 from balancebook.study.load.components.usage import Usage
 

@@ -11,8 +11,8 @@ from balancebook.core.validation import Unreadable, wrong_type
 from balancebook.kinds.fields import check_not_dashed
 from balancebook.language import objects
 from balancebook.language.objects import Pool, field_name
-from balancebook.sheets.marks import marks_in
-from balancebook.sheets.typed import typed_text
+from balancebook.sheets.cells.marks import marks_in
+from balancebook.sheets.cells.typed import typed_text
 from balancebook.study.load.components.headings import means_count
 from balancebook.study.load.components.pieces import (
     Computed,
@@ -22,7 +22,7 @@ from balancebook.study.load.components.pieces import (
     own_field_warning,
 )
 from balancebook.study.load.components.usage import Usage
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 
 def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[Entry]:

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from balancebook.language.objects import fold
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row
-from balancebook.sheets.number_formats import looks_numeric
-from balancebook.sheets.row_roles import (
+from balancebook.sheets.rows.roles import (
     Role,
     Ruling,
     Verdict,

@@ -8,11 +8,12 @@ from functools import cached_property, partial
 from balancebook.core.cell_text import CellText, holds_dice, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, toml_string
 from balancebook.language.objects import Missing, field_name, fold
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedError
-from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reader import overflows, read_sheet
-from balancebook.sheets.row_roles import Ruling, rule_on_rows, without
+from balancebook.sheets.rows.roles import Ruling, rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
+from balancebook.study.files.tables import ComponentTable
 from balancebook.study.load.components.headings import (
     TIMES,
     is_header,
@@ -28,8 +29,7 @@ from balancebook.study.load.components.pieces import (
     number_in,
 )
 from balancebook.study.load.components.usage import Usage, fields_in
-from balancebook.study.load.scope import mentions
-from balancebook.study.load.tables import ComponentTable
+from balancebook.study.scope import mentions
 
 _DATE = re.compile(r"\d+-\d+(-\d+)?( [\d:]+)?|\d+/\d+/\d+")
 

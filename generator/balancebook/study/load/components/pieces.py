@@ -9,7 +9,7 @@ from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, closest, condensed, refuse
 from balancebook.language import objects
 from balancebook.language.objects import FieldValue, Missing, Piece, Pool
-from balancebook.study.load.scope import Scope
+from balancebook.study.scope import Scope
 
 # The fields that mean something to Balancebook.
 PARTS = ("name", "value", "count")

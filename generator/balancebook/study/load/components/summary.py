@@ -9,7 +9,7 @@ from balancebook.core.errors import Problem, excerpt
 from balancebook.language.objects import Missing, field_name
 from balancebook.sheets.grid import address
 from balancebook.sheets.reading import Cells, Reading, cells_of, left_out_in_words
-from balancebook.sheets.row_roles import Ruling
+from balancebook.sheets.rows.roles import Ruling
 from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Evaluated
 

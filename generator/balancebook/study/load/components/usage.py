@@ -12,8 +12,8 @@ from balancebook.language import syntax
 from balancebook.language.functions import reducer_of, traits_of
 from balancebook.language.objects import field_name
 from balancebook.language.parser import parse
-from balancebook.study.load.scope import strings_in
-from balancebook.study.load.tables import section
+from balancebook.study.files.tables import section
+from balancebook.study.scope import strings_in
 
 # Keys whose text is prose, or names a column without reading it from a piece.
 _NOT_READING = (

@@ -12,8 +12,8 @@ from balancebook.engines.arena.game import CAPPED, DRAW
 from balancebook.engines.territory.packing import scale_of
 from balancebook.engines.territory.records import HIDDEN, NOBODY, NOTHING, Board, Position
 from balancebook.engines.territory.rules import EFFECTS
-from balancebook.kinds.territory.looks import PLAIN_GROUND, ground_of, icon_of
-from balancebook.kinds.territory.markers import markers_for
+from balancebook.kinds.territory.keys.markers import markers_for
+from balancebook.kinds.territory.page.looks import PLAIN_GROUND, ground_of, icon_of
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import effect_in_words, power_up_in_words, title_of
 

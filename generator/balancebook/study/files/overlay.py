@@ -6,9 +6,9 @@ from typing import Any
 from balancebook import kinds
 from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, suggest
 from balancebook.core.validation import wrong_type
-from balancebook.study.load.source import parse_toml
-from balancebook.study.load.tables import section
-from balancebook.study.load.toml_lines import split_key
+from balancebook.study.files.source import parse_toml
+from balancebook.study.files.tables import section
+from balancebook.study.files.toml_lines import split_key
 
 Tables = dict[str, Any]
 

@@ -14,8 +14,8 @@ from balancebook.core import limits, numbers
 from balancebook.core.errors import DesignError, Key, Problem, Problems, refuse, under
 from balancebook.core.text import decode
 from balancebook.core.validation import Unreadable
-from balancebook.study.load.project import Project, shown
-from balancebook.study.load.toml_lines import key_lines
+from balancebook.study.files.project import Project, shown
+from balancebook.study.files.toml_lines import key_lines
 
 FORMAT = 1
 

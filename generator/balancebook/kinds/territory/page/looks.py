@@ -1,7 +1,7 @@
 """The colour of each terrain, and the sign of each power-up."""
 
 from balancebook.engines.territory.rules import PLAIN, PowerUp
-from balancebook.kinds.territory.markers import COLOURS
+from balancebook.kinds.territory.keys.markers import COLOURS
 from balancebook.kinds.territory.spec import TerritorySpec
 
 PLAIN_GROUND = "#eceae2"

@@ -14,11 +14,11 @@ from typing import Literal
 
 from balancebook.core import words
 from balancebook.language.objects import field_name, fold
+from balancebook.sheets.cells.marks import DASHES
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedError, shows_an_error
-from balancebook.sheets.marks import DASHES
-from balancebook.sheets.number_formats import looks_numeric
+from balancebook.sheets.rows.totals import Label, RunningSums, label_kind
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import Label, RunningSums, label_kind
 
 Role = Literal["total", "heading", "note", "filler", "unfinished", "run-on"]
 # "out" is certain. The other two are guesses, of which the designer is warned.

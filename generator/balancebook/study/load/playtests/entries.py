@@ -10,14 +10,14 @@ from itertools import takewhile
 from balancebook.core.cell_text import BLANK, CellText, number_of
 from balancebook.core.errors import DesignError, Problem, closest, excerpt
 from balancebook.language.objects import Object, fold
+from balancebook.sheets.cells.marks import DASHES, NO, YES, marks_only_yes
+from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
 from balancebook.sheets.header import has_numbers
-from balancebook.sheets.marks import DASHES, NO, YES, marks_only_yes
-from balancebook.sheets.number_formats import looks_numeric
 from balancebook.sheets.reading import guess_in_words
-from balancebook.sheets.row_roles import Ruling, Verdict, rule_on_rows, without
+from balancebook.sheets.rows.roles import Ruling, Verdict, rule_on_rows, without
+from balancebook.sheets.rows.totals import label_kind
 from balancebook.sheets.sheet import Sheet
-from balancebook.sheets.totals import label_kind
 
 _UNKNOWN = {"", "?", "??", "n/a", "#n/a", "na", "tbd", "unknown", *DASHES}
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "x"), YES) | dict.fromkeys(("no", "n", "false"), NO)

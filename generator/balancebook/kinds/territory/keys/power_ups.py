@@ -21,8 +21,8 @@ from balancebook.engines.territory.rules import (
     Timing,
 )
 from balancebook.kinds.fields import Exact, Several, Switch, Whole, between, how_many
-from balancebook.kinds.territory.boards import WORTH
-from balancebook.kinds.territory.markers import Sign
+from balancebook.kinds.territory.keys.boards import WORTH
+from balancebook.kinds.territory.keys.markers import Sign
 
 COUNT = 100
 FINEST_FRACTION = 1_000

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from balancebook.core.cell_text import CellText
-from balancebook.sheets.number_formats import bare_amount, interpretations
+from balancebook.sheets.cells.number_formats import bare_amount, interpretations
 
 
 def typed_text(text: str, marks: Mapping[str, Fraction]) -> str:

@@ -25,11 +25,11 @@ from balancebook.language.parser import parse
 from balancebook.sheets.grid import Row
 from balancebook.sheets.reader import overflows, read_sheet
 from balancebook.sheets.reading import Reading, left_out_in_words
-from balancebook.sheets.row_formula import RowFormula, keeps_nothing, row_formula
+from balancebook.sheets.rows.formula import RowFormula, keeps_nothing, row_formula
 from balancebook.study.figures.references import Expression
-from balancebook.study.load.scope import Scope
-from balancebook.study.load.tables import PlaytestTable
-from balancebook.study.playtests.entries import Entries
+from balancebook.study.files.tables import PlaytestTable
+from balancebook.study.load.playtests.entries import Entries
+from balancebook.study.scope import Scope
 
 _OUTCOME = ("outcome",)
 _WHERE = ("where",)

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 
 from balancebook.language.objects import field_name
-from balancebook.sheets.row_roles import Verdict
-from balancebook.sheets.totals import label_kind
+from balancebook.sheets.rows.roles import Verdict
+from balancebook.sheets.rows.totals import label_kind
 
 _SUMMARY = re.compile(
     r"(row_|col_|column_)?(min|max|minimum|maximum|worst|best)(_case)?|maximin|minimax|overall"

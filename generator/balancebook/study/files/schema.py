@@ -6,7 +6,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 
 from balancebook import kinds
-from balancebook.study.load.tables import (
+from balancebook.study.files.tables import (
     SOURCES,
     ComponentTable,
     GoalTable,

@@ -17,7 +17,7 @@ from balancebook.language.objects import fold
 from balancebook.study.figures.evaluator import Case, FigureEvaluator, NoSuchCase
 from balancebook.study.figures.references import as_reference
 from balancebook.study.figures.units import unit_of
-from balancebook.study.playtests.log import Play, Playtest
+from balancebook.study.load.playtests.log import Play, Playtest
 from balancebook.study.run.cache import Cache, digest
 
 # For each release, its figures by their full names.

@@ -8,8 +8,8 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, toml_string
 from balancebook.core.numbers import lone_number
 from balancebook.language.objects import fold
+from balancebook.sheets.cells.number_formats import interpretations
 from balancebook.sheets.grid import SavedNumber
-from balancebook.sheets.number_formats import interpretations
 
 
 def _numbers_in(cell: str) -> set[Fraction | None]:

@@ -1,0 +1,1 @@
+"""The inner tables of a `territory` analysis, as a designer writes them."""
