@@ -10,12 +10,12 @@ from scipy import sparse
 
 from balancebook.engines.markov.residual import Residual
 
-HERE = Path(__file__).parent
+DESIGNS = Path(__file__).parent / "dice"
 BOTH = pytest.mark.parametrize("method", ["exact", "simulate"])
 
 
 def design(stem, method):
-    text = (HERE / f"{stem}.toml").read_text(encoding="utf-8")
+    text = (DESIGNS / f"{stem}.toml").read_text(encoding="utf-8")
     return text.replace("\nkind", f'\nmethod = "{method}"\nkind')
 
 
@@ -89,7 +89,7 @@ def test_without_a_condition_in_params_and_goals(designer):
 @BOTH
 def test_dice_in_cells(designer, method):
     (designer.root / "designs").mkdir(exist_ok=True)
-    shutil.copy(HERE / "dice-cells.csv", designer.root / "designs")
+    shutil.copy(DESIGNS / "dice-cells.csv", designer.root / "designs")
     text = design("dice-cells", method) + (
         """ask.flail = "sum(roll(piece(weapons, 'Flail').d, roll(piece(weapons, 'Flail').a))) / 4"
         ask.pike = "roll(piece(weapons, 'Pike').d)"

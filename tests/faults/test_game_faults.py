@@ -7,11 +7,11 @@ import pytest
 
 from support.games import game
 
-HERE = Path(__file__).parent
+DESIGNS = Path(__file__).parent / "games"
 
 
 def design(stem):
-    return (HERE / f"{stem}.toml").read_text(encoding="utf-8")
+    return (DESIGNS / f"{stem}.toml").read_text(encoding="utf-8")
 
 
 def values(designer, text, *expressions):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-HERE = Path(__file__).parent
+DESIGNS = Path(__file__).parent / "spelling"
 STRAIGHT, TYPESET = "King's Men", "King\u2019s\u00a0Men"
 EITHER_WAY = pytest.mark.parametrize(("name", "typed"), [(STRAIGHT, TYPESET), (TYPESET, STRAIGHT)])
 
@@ -25,7 +25,9 @@ def spelled(text, name, typed):
 
 def test_an_effect_names_a_card(designer):
     done = designer.run(
-        "eval", shutil.copytree(HERE, "copy") + "/apostrophe.toml", "g.score(bot='random', seat=1)"
+        "eval",
+        shutil.copytree(DESIGNS, "copy") + "/apostrophe.toml",
+        "g.score(bot='random', seat=1)",
     )
     assert (done.out, done.err) == ("g.score(bot='random', seat=1) = 111 (exact)\n", "")
 

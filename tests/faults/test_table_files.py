@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
-HERE = Path(__file__).parent
+DESIGNS = Path(__file__).parent / "table_files"
 
 
 @pytest.fixture
 def fault(designer):
     """The text of a design, with the data files beside it."""
     (designer.root / "designs").mkdir()
-    for file in (*HERE.glob("*.csv"), *HERE.glob("*.json")):
+    for file in (DESIGNS / "sheets").iterdir():
         shutil.copy(file, designer.root / "designs")
-    return lambda name: (HERE / f"{name}.toml").read_text(encoding="utf-8")
+    return lambda name: (DESIGNS / f"{name}.toml").read_text(encoding="utf-8")
 
 
 def with_key(design, line):

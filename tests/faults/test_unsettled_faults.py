@@ -8,7 +8,7 @@ from balancebook.study.questions import answer, open_design
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Runner
 
-HERE = Path(__file__).parent
+DESIGNS = Path(__file__).parent / "unsettled"
 
 # A game goes on after each turn with a chance of 1 in 2, and long games favour the second seat.
 COIN = """
@@ -77,7 +77,7 @@ def verdicts(designer, design, goals):
 
 
 def test_every_game_is_cut_off(designer):
-    goals = designer.checked((HERE / "all-capped.toml").read_text())["goals"]
+    goals = designer.checked((DESIGNS / "all-capped.toml").read_text())["goals"]
     assert [it["status"] for it in goals] == ["inconclusive"] * 3
     assert all("raise `move_cap`" in it["settled_by"] for it in goals)
     assert "0 of 3 goals met, 3 in doubt" in designer.run("check").out
@@ -179,7 +179,7 @@ def test_the_diff_says_what_would_settle_a_goal(designer):
 
 @pytest.mark.parametrize("bot", ["learner", "search", "best"])
 def test_one_quantity_has_one_interval(designer, bot):
-    design = (HERE / "linked-estimates.toml").read_text().replace("learner", bot)
+    design = (DESIGNS / "linked-estimates.toml").read_text().replace("learner", bot)
     design = design.replace(
         "trials = 2000", 'trials = 2000\nmethod = "simulate"\nsearch_budget = 20'
     )

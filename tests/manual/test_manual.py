@@ -27,7 +27,7 @@ def test_example_designs_pass(designer, name):
 
 
 @pytest.mark.parametrize(
-    "recipe", re.findall(r"```toml\n(.*?)```", TEXTS["docs/cookbook.md"], re.DOTALL)
+    "recipe", re.findall(r"```toml\n(.*?)```", TEXTS["docs/learn/cookbook.md"], re.DOTALL)
 )
 def test_recipes_give_the_answers_that_they_state(designer, recipe):
     expression, stated = re.search(r"^# (.*) = (.*)", recipe, re.MULTILINE).groups()
@@ -42,7 +42,7 @@ def test_the_readmes_command_prints_what_it_says(designer, monkeypatch):
 
 
 def test_the_tutorial_goes_as_it_says(designer, monkeypatch):
-    text, printed = TEXTS["docs/tutorial.md"], ""
+    text, printed = TEXTS["docs/learn/tutorial.md"], ""
     blocks = r"```(sh|toml|console)\n(.*?)```|change `(.*?)` to `(.*?)`"
     for language, block, old, new in re.findall(blocks, text, re.DOTALL):
         if language == "toml" or old:

@@ -99,7 +99,7 @@ class Page:
     def files(
         self, template: str, title: str, settings: dict[str, Any] | None = None, **variables: Any
     ) -> dict[str, bytes]:
-        text = render(template, page=self, **variables).rstrip()
+        text = render(f"pages/{template}", page=self, **variables).rstrip()
         # The theme unescapes a heading to make the page's title, but leaves this one alone.
         front = json.dumps({"title": escape(title), **(settings or {})}, ensure_ascii=False)
         return {self.path: f"---\n{front}\n---\n\n{text}\n\n{MARK}\n".encode(), **self.downloads}
@@ -166,7 +166,7 @@ class Page:
                 keys = plots.category_colours(len(exhibit.categories))
                 parts.append(
                     render(
-                        "heat_map",
+                        "exhibits/heat_map",
                         map=exhibit,
                         spec=spec,
                         height=height,
@@ -177,26 +177,30 @@ class Page:
                 colours = {
                     name: plots.piece_colour(name, n) for n, (name, _) in enumerate(exhibit.key)
                 }
-                parts.append(render("board", board=exhibit, colours=colours))
+                parts.append(render("exhibits/board", board=exhibit, colours=colours))
             elif isinstance(exhibit, Replay):
-                parts.append(render("replay", replay=exhibit, data=script_data(asdict(exhibit))))
+                parts.append(
+                    render("exhibits/replay", replay=exhibit, data=script_data(asdict(exhibit)))
+                )
             elif isinstance(exhibit, Walkthrough):
                 data = script_data(asdict(exhibit))
-                parts.append(render("walkthrough", walkthrough=exhibit, data=data))
+                parts.append(render("exhibits/walkthrough", walkthrough=exhibit, data=data))
             elif isinstance(exhibit, Snippet):
-                parts.append(render("snippet", snippet=exhibit, code=code_block(exhibit.text)))
+                parts.append(
+                    render("exhibits/snippet", snippet=exhibit, code=code_block(exhibit.text))
+                )
             elif isinstance(exhibit, Table):
                 parts.append(self.table(exhibit, name))
             elif isinstance(exhibit, Attachment):
                 address = self.download(f"{name}-{exhibit.name}", exhibit.text.encode())
-                parts.append(render("attachment", attachment=exhibit, address=address))
+                parts.append(render("exhibits/attachment", attachment=exhibit, address=address))
         # Downloads that follow one another share a line.
         return Markup("\n\n".join(parts).replace(".bb-download }\n\n[", ".bb-download }\n["))
 
     def table(self, table: Table, name: str, body: Markup | None = None) -> Markup:
         body = body or tables.markdown(table)
         return render(
-            "table",
+            "exhibits/table",
             table=table,
             body=body,
             address=self.download(f"{name}.csv", tables.csv_bytes(table)),
@@ -214,7 +218,7 @@ class Page:
         keys = zip(plots.series_of(chart), map(Markup, plot.colours), strict=True)
         spec, height = self.charts.spec(plot)
         return render(
-            "chart",
+            "exhibits/chart",
             chart=chart,
             plot=plot,
             spec=spec,

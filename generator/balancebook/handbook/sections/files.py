@@ -18,7 +18,7 @@ def part(game: Game) -> Part | None:
         for key, it in variant.design.readings.items():
             if key not in own or own[key].file != it.file:
                 lines.append((it.name, f"{key[1]} in {variant.design.title}", it.text))
-    return Part(ANCHOR, TITLE, body=render("files", lines=lines)) if lines else None
+    return Part(ANCHOR, TITLE, body=render("sections/files", lines=lines)) if lines else None
 
 
 def guesses(game: Game) -> list[str]:

@@ -84,7 +84,7 @@ def _variants(page: Page, compared: list[Version], columns: Columns) -> Part:
         )
         for version in compared[1:]
     ]
-    bodies = [render("variant_list", listed=listed), _goal_table(page, compared)]
+    bodies = [render("sections/variant_list", listed=listed), _goal_table(page, compared)]
     pieces = [
         page.table(it, f"variants-{name}")
         for name, it in variants.component_tables(compared, columns)
@@ -140,7 +140,7 @@ def _goal_table(page: Page, compared: list[Version]) -> Markup:
         for version, verdict in zip(compared, verdicts, strict=True)
         if verdict
     )
-    body = render("goal_table", compared=compared, rows=rows)
+    body = render("sections/goal_table", compared=compared, rows=rows)
     table = Table(
         tuple(map(Column, columns)),
         download,

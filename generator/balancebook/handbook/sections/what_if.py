@@ -132,7 +132,7 @@ def _sliders(
     ]
     drawn = page.chart(chart, goals_on) if chart else Markup()
     return render(
-        "what_if",
+        "sections/what_if",
         controls=controls,
         chart=drawn,
         verdicts=verdicts.values(),
