@@ -10,7 +10,8 @@ from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, excerpt
 from balancebook.core.numbers import parse_decimal
 from balancebook.core.text import decode, one_line
-from balancebook.kinds.matrix.raw_table import RawTable, check_labels
+from balancebook.kinds.matrix.raw_table import RawTable
+from balancebook.sheets.labelled.labels import check_labels
 
 _TOKEN = re.compile(r'"(?:\\"|[^"])*+"|[{},]|[^\s{},"]+|"')
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?|\.[0-9]+)|-?[0-9]+/0*[1-9][0-9]*")

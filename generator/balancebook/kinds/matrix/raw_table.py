@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from balancebook.core.errors import Problem, Problems
+from balancebook.core.errors import Problem
 from balancebook.sheets.reading import Reading
 
 # Says where a problem lies, given its row and its column (or None for a whole row).
@@ -19,15 +19,3 @@ class RawTable:
     rows: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     reading: Reading | None = None
-
-
-def check_labels(labels: Sequence[str], place: Callable[[Problem, int], Problem]) -> None:
-    problems = Problems()
-    seen = set()
-    for position, label in enumerate(labels):
-        if not label:
-            problems.extend([place(Problem("this option has no name", "name it"), position)])
-        elif label in seen:
-            problems.extend([place(Problem(f"`{label}` is listed twice", "rename one"), position)])
-        seen.add(label)
-    problems.stop_if_any()

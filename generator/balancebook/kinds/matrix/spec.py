@@ -31,13 +31,13 @@ from balancebook.kinds.fields import (
 )
 from balancebook.kinds.kind import FigureAxes, Spec
 from balancebook.kinds.matrix import nfg
-from balancebook.kinds.matrix.layout import Expected
 from balancebook.kinds.matrix.payoffs import Payoffs, by_formula, inline, read_payoffs
 from balancebook.kinds.matrix.spreadsheet import read_spreadsheet
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object
 from balancebook.sheets.cells.blanks import Blanks
 from balancebook.sheets.keys import Columns, SheetKeys
+from balancebook.sheets.labelled.expected import ExpectedTable
 from balancebook.sheets.reading import Reading
 
 BUNDLES = 5_000
@@ -68,7 +68,7 @@ def _from_file(raw: Any, info: ValidationInfo) -> Payoffs:
     if name.lower().endswith(".nfg"):
         return read_payoffs(nfg.read_nfg(name, data, limits.OPTIONS), given, scope)
     keys = SheetKeys.model_construct(**{key: given[key] for key in SheetKeys.model_fields})
-    expected = Expected(
+    expected = ExpectedTable(
         {*scope.names, *given["resources"]}, given["rows"], given["columns"], Blanks(keys.blank)
     )
     try:

@@ -12,15 +12,15 @@ from balancebook.core import words
 from balancebook.core.cell_text import is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems
 from balancebook.kinds.fields import Scope
-from balancebook.kinds.matrix.layout import Expected, Layout
-from balancebook.kinds.matrix.raw_table import RawTable, check_labels
+from balancebook.kinds.matrix.raw_table import RawTable
 from balancebook.sheets.cells.export import spreadsheet_text, unescaped
 from balancebook.sheets.cells.marks import DASHES
 from balancebook.sheets.grid import Row, SavedError, shows_an_error
 from balancebook.sheets.keys import SheetKeys
+from balancebook.sheets.labelled.expected import ExpectedTable
+from balancebook.sheets.labelled.rectangular import RectangularGrid
 from balancebook.sheets.reader import read_sheet
 from balancebook.sheets.reading import Reading, cells_of
-from balancebook.sheets.rows.formula import rows_where
 from balancebook.sheets.sheet import Sheet
 
 _PAIR_SIGN = re.compile(r"\s*[|;]\s*|,\s+")
@@ -32,17 +32,16 @@ def read_spreadsheet(
     data: bytes,
     keys: SheetKeys,
     assigned: Mapping[str, str],
-    expected: Expected,
+    expected: ExpectedTable,
     scope: Scope,
 ) -> RawTable:
-    layout = Layout(read_sheet(file, data, keys, assigned, expected.is_header), expected)
-    sheet = layout.sheet
-    columns = layout.columns
-    rows = [_with_defaults(sheet, it, columns) for it in _chosen_rows(layout, keys.where, scope)]
-    names = () if layout.name is None else tuple(unescaped(it.cell(layout.name)) for it in rows)
-    # A cell with no heading over it makes its row too long.
-    headed = [it for it in columns if it < len(sheet.header.cells)]
-    headings = tuple(map(layout.heading, headed)) if layout.is_headed else ()
+    grid = RectangularGrid(read_sheet(file, data, keys, assigned, expected.is_header), expected)
+    sheet = grid.sheet
+    columns = grid.columns
+    rows = [_with_defaults(sheet, it, columns) for it in grid.chosen_rows(keys.where, scope)]
+    headed = grid.headed_columns
+    problems = Problems()
+    names, headings = grid.labels(rows, problems)
 
     def place(problem: Problem, row: int, position: int | None) -> Problem:
         if position is None:
@@ -51,11 +50,6 @@ def read_spreadsheet(
         return sheet.place(problem, rows[row], column)
 
     cells: list[list[Any]] = [[] for _ in rows]
-    problems = Problems()
-    with problems.at():
-        check_labels(headings, lambda problem, j: sheet.place(problem, sheet.header, headed[j]))
-    with problems.at():
-        check_labels(names, lambda problem, i: sheet.place(problem, rows[i], layout.name))
     typed = [[row.cells[it] for it in columns if it < len(row.cells)] for row in rows]
     every = [cell for row in typed for cell in row]
     if sheet.grid.delimiter == "," and every and all(map(_TWO_WHOLES.fullmatch, every)):
@@ -65,7 +59,7 @@ def read_spreadsheet(
         message = f"`{slashed}` is read as a division"
         hint = f"write a pair of payoffs as `{slashed.replace('/', '|')}`, and a fraction as `={slashed}`"
         doubt = place(Problem(message, hint), 0, 0).doubtful()
-        (problems if any(it.endswith("/0") for it in every) else layout.guesses).extend([doubt])
+        (problems if any(it.endswith("/0") for it in every) else grid.guesses).extend([doubt])
     for i, row in enumerate(typed):
         for j, cell in enumerate(row):
             hint = "write 0 if nobody gains, or add `blank_is = 0`"
@@ -75,7 +69,7 @@ def read_spreadsheet(
                 problems.extend([place(Problem("this cell is empty", hint), i, j)])
                 continue
             if cell in DASHES:
-                layout.guesses.append(place(Problem("a dash is read as 0", hint), i, j).doubtful())
+                grid.guesses.append(place(Problem("a dash is read as 0", hint), i, j).doubtful())
             try:
                 cells[i].append(_payoff(sheet, rows[i], columns[j]))
             except DesignError as error:
@@ -83,7 +77,7 @@ def read_spreadsheet(
     problems.stop_if_any()
     if not headings and len(names) == len(headed) and not expected.columns:
         headings = names
-        layout.remarks.append("the columns named after the rows")
+        grid.remarks.append("the columns named after the rows")
     size = f"{words.counted(len(rows), 'option')} against {len(headed):,}"
     labels = headings or [f"column {n + 1}" for n in range(len(headed))]
     written = cells_of(
@@ -97,7 +91,7 @@ def read_spreadsheet(
             names or (f"Row {n + 1}" for n in range(len(rows))), cells, strict=True
         )
     )
-    reading = Reading.of(sheet, [size, *layout.remarks], layout.guesses, written)
+    reading = Reading.of(sheet, [size, *grid.remarks], grid.guesses, written)
     return RawTable(cells, place, rows=names, columns=headings, reading=reading)
 
 
@@ -111,18 +105,6 @@ def _with_defaults(sheet: Sheet, row: Row, columns: Sequence[int]) -> Row:
         if not cells[column] or cells[column] in DASHES:
             cells[column] = filler
     return replace(row, cells=tuple(cells))
-
-
-def _chosen_rows(layout: Layout, where: str, scope: Scope) -> list[Row]:
-    """Those that `rows` lists, and that `where` keeps."""
-    name = layout.name
-    listed = set(layout.expected.rows)
-    rows = rows_where(layout.sheet, where, name, scope, layout.remarks, layout.guesses)
-    if name is None or not listed or not listed < set(map(unescaped, layout.sheet.column(name))):
-        return rows
-    kept = [row for row in rows if unescaped(row.cell(name)) in listed]
-    layout.remarks.append(f"{words.counted(len(rows) - len(kept), 'row')} left out by “rows”")
-    return kept
 
 
 def _pair_with_a_slash(cells: Sequence[str]) -> str:

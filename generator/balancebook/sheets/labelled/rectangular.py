@@ -1,85 +1,85 @@
-"""Find the payoffs in a sheet: which rows and columns are options, and what they are called."""
+"""A grid with its own options on each side: which rows and columns they are, and their names."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from balancebook.core import words
-from balancebook.core.errors import DesignError, Problem, closest, excerpt, toml_string
+from balancebook.core.errors import DesignError, Problem, Problems, closest, excerpt, toml_string
 from balancebook.language.objects import fold
 from balancebook.language.parser import parse
-from balancebook.sheets.cells.blanks import Blanks
-from balancebook.sheets.cells.export import unescaped
 from balancebook.sheets.cells.marks import DASHES
-from balancebook.sheets.cells.number_formats import interpretations, looks_numeric
-from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
+from balancebook.sheets.cells.number_formats import interpretations
+from balancebook.sheets.grid import Row
+from balancebook.sheets.labelled.expected import ExpectedTable, is_number
+from balancebook.sheets.labelled.grid import LabelledGrid
+from balancebook.sheets.labelled.labels import check_labels
 from balancebook.sheets.labelled.margins import holds_remarks, margins
 from balancebook.sheets.reading import guess_in_words, left_out_in_words
+from balancebook.sheets.rows.formula import Names
 from balancebook.sheets.rows.roles import Ruling, rule_on_rows
 from balancebook.sheets.rows.totals import RunningSums
 from balancebook.sheets.sheet import Sheet
 
-_NUMBERS = re.compile(r"[-+−(\[]*[\d.,][\d.,/|;%\s\-−)\]eE]*")
 _TWO_PLAYERS = re.compile(r"[/\\]|\bvs?\b", re.IGNORECASE)
 
 
-def is_number(cell: str) -> bool:
-    """A number or a pair of them, however it is written."""
-    return isinstance(cell, SavedNumber) or bool(_NUMBERS.fullmatch(cell)) or looks_numeric(cell)
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What the design tells of its table."""
-
-    names: Collection[str]  # its resources and params, which make a cell a payoff and not a heading
-    rows: Sequence[str]
-    columns: Sequence[str]
-    blanks: Blanks
-
-    def is_payoff(self, cell: str) -> bool:
-        if is_number(cell) or shows_an_error(cell) or self.blanks.matches(cell):
-            return True
-        used = re.findall(r"[^\W\d]\w*", cell)
-        return bool(used) and all(name in self.names for name in used)
-
-    def is_header(self, row: Row) -> bool:
-        return row.filled > 1 and (not row.cells[0] or not any(map(self.is_payoff, row.cells[1:])))
-
-
-class Layout:
-    """`sheet` has a heading over each of `columns`, unless `is_headed` is false."""
-
-    def __init__(self, sheet: Sheet, expected: Expected) -> None:
-        self.sheet = sheet
+class RectangularGrid(LabelledGrid):
+    def __init__(self, sheet: Sheet, expected: ExpectedTable) -> None:
         self.expected = expected
-        self.remarks: list[str] = []
-        self.guesses: list[Problem] = []
-        self.is_headed = True
         self._doubted: list[tuple[Ruling, str, Row, int | None]] = []
         rows = (sheet.header, *sheet.rows) if sheet.header.number else sheet.rows
         # A table may start at any column of a workbook.
         left = min((next(n for n, it in enumerate(row.cells) if it) for row in rows), default=0)
-        self.name: int | None = sheet.assigned.get("name", left)  # the column of the rows' names
+        super().__init__(sheet, sheet.assigned.get("name", left))
         if "name" not in sheet.assigned:
             self._find_headings(left)
         if not self.sheet.rows:
             hint = "add a row for each option"
             raise DesignError([sheet.problem(sheet.header, "there are no payoffs", hint)])
-        start = left if self.name is None else self.name + 1
-        width = max(len(row.cells) for row in (self.sheet.header, *self.sheet.rows))
-        self.columns = list(range(start, width))
-        if self.name is not None:
+        start = left if self.name_column is None else self.name_column + 1
+        self.columns = list(range(start, self.width))
+        if self.name_column is not None:
             self._leave_out_rows()
         self._leave_out_columns()
-        self.sheet = self.sheet.emptied([self.name])
+        self.sheet = self.sheet.emptied([self.name_column])
         if self.sheet.rows:
             self._leave_out_margins()
         self.guesses += [self._warning(*it) for it in self._doubted]
 
-    def heading(self, column: int) -> str:
-        return unescaped(self.sheet.header.cell(column)) if self.is_headed else ""
+    def chosen_rows(self, where: str, scope: Names) -> list[Row]:
+        """Those that `rows` lists, and that `where` keeps."""
+        listed = set(self.expected.rows)
+        rows = self.rows_where(self.sheet.rows, where, scope)
+        if (
+            self.name_column is None
+            or not listed
+            or not listed < set(map(self.name_of, self.sheet.rows))
+        ):
+            return rows
+        kept = [row for row in rows if self.name_of(row) in listed]
+        self.remarks.append(f"{words.counted(len(rows) - len(kept), 'row')} left out by “rows”")
+        return kept
+
+    @property
+    def headed_columns(self) -> list[int]:
+        """A cell with no heading over it makes its row too long."""
+        return [it for it in self.columns if it < len(self.sheet.header.cells)]
+
+    def labels(
+        self, rows: Sequence[Row], problems: Problems
+    ) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The names of these rows, and of the columns. Either is empty if the file has none."""
+        sheet = self.sheet
+        headed = self.headed_columns
+        names = () if self.name_column is None else tuple(map(self.name_of, rows))
+        headings = tuple(map(self.heading, headed)) if self.is_headed else ()
+        with problems.at():
+            check_labels(headings, lambda problem, j: sheet.place(problem, sheet.header, headed[j]))
+        with problems.at():
+            check_labels(names, lambda problem, i: sheet.place(problem, rows[i], self.name_column))
+        return names, headings
 
     def _find_headings(self, left: int) -> None:
         header = self.sheet.header
@@ -95,12 +95,11 @@ class Layout:
             if not any(map(is_number, header.cells)):
                 message = "this row could be payoffs or the names of options"
                 hint = "add a header row with an empty first cell"
-                raise DesignError([self.sheet.problem(header, message, hint)])
-            self.name = None
+                raise DesignError([self.header_problem(message, hint)])
+            self.name_column = None
             self._without_header()
         elif rows and all(len(row.cells) == len(header.cells) + 1 for row in rows):
-            # Some tools leave out the corner cell.
-            self.sheet = replace(self.sheet, header=replace(header, cells=("", *header.cells)))
+            self.add_corner()
         elif header.number and others and all(map(is_payoff, others)):
             if self._is_payoff_row(left, corner, others):
                 self._without_header()
@@ -121,7 +120,6 @@ class Layout:
 
     def _is_payoff_row(self, left: int, corner: str, cells: list[str]) -> bool:
         """Whether a first row of a name and numbers is an option, or the other player's options."""
-        header = self.sheet.header
         rows = self.sheet.rows
         names = [row.cell(left) for row in rows]
         if _TWO_PLAYERS.search(corner) or all(map(is_number, names)) or set(cells) == set(names):
@@ -144,7 +142,7 @@ class Layout:
                 f"and if it is payoffs, {_list_line('rows', [corner, *names])}"
             )
             self.guesses.append(
-                self.sheet.problem(header, f"this row is taken for {taken}", hint).doubtful()
+                self.header_problem(f"this row is taken for {taken}", hint).doubtful()
             )
         return not is_header
 
@@ -154,7 +152,7 @@ class Layout:
         names = self.sheet.column(left)
         corner = header.cells[left]
         if corner in self.expected.columns or not header.number:
-            self.name = None
+            self.name_column = None
             return
         numbers = [int(name) for name in names if re.fullmatch(r"-?[0-9]{1,9}", name)]
         counts_up = len(numbers) == len(names) and all(a < b for a, b in pairwise(numbers))
@@ -165,16 +163,19 @@ class Layout:
                 f"and if it holds payoffs, {_list_line('columns', header.cells[left:])}"
             )
             message = "this column is taken for the names of the rows"
-            self.guesses.append(self.sheet.problem(header, message, hint, left).doubtful())
+            self.guesses.append(self.header_problem(message, hint, left).doubtful())
 
     def _leave_out_rows(self) -> None:
         sheet = self.sheet
         if not self.is_headed:
             sheet = replace(sheet, header=Row.of(0, 0, ["?"] * len(sheet.header.cells)))
-        elif self.name not in sheet.headed:
-            cells = (cell or "?" * (n == self.name) for n, cell in enumerate(sheet.header.cells))
+        elif self.name_column not in sheet.headed:
+            cells = (
+                cell or ("?" if n == self.name_column else "")
+                for n, cell in enumerate(sheet.header.cells)
+            )
             sheet = replace(sheet, header=replace(sheet.header, cells=tuple(cells)))
-        rulings = rule_on_rows(sheet, self.name, None, set(map(fold, self.expected.rows)))
+        rulings = rule_on_rows(sheet, self.name_column, None, set(map(fold, self.expected.rows)))
         # One option's payoffs often add up those of others, so `margins` decides on totals.
         rulings = [it for it in rulings if it.role != "total" or it.row.filled == 1]
         dropped = {it.row.number for it in rulings if it.is_left_out}
@@ -189,9 +190,7 @@ class Layout:
             self.remarks.append(f"{words.series(others)} left out by “columns”")
             self.columns = [it for it in self.columns if self.heading(it) in self.expected.columns]
             return
-        unused = (
-            it for it in self.columns if not self.heading(it) and not any(self.sheet.column(it))
-        )
+        unused = filter(self.is_unused, self.columns)
         if (gap := next(unused, None)) is not None and gap > self.columns[0]:
             beyond = [it for it in self.columns if it > gap]
             # A spacer between options has options after it, and not a table of its own.
@@ -208,7 +207,7 @@ class Layout:
         cells = [it for it in self.sheet.column(column) if it and it not in DASHES]
         payoffs = sum(map(self.expected.is_payoff, cells))
         heading = self.heading(column)
-        names = [] if self.name is None else self.sheet.column(self.name)
+        names = [] if self.name_column is None else self.sheet.column(self.name_column)
         if heading and heading in (*self.expected.columns, *names):
             return False
         if holds_remarks(heading):
@@ -226,12 +225,12 @@ class Layout:
                 if not any(" " in cell for cell in cells):
                     options = _list_line("columns", [self.heading(it) for it in self.columns])
                     hint = f"if they are remarks add {options}, and if not, define them as params"
-                    if self.name is not None and all(map(is_number, self.sheet.column(self.name))):
+                    if self.name_column is not None and all(
+                        map(is_number, self.sheet.column(self.name_column))
+                    ):
                         hint = f"if they name the rows, move the column to the left; {hint}"
                     message = "this column holds words, and no payoffs"
-                    raise DesignError(
-                        [self.sheet.problem(self.sheet.header, message, hint, column)]
-                    )
+                    raise DesignError([self.header_problem(message, hint, column)])
         headings = words.series([excerpt(self.heading(it), 30) for it in wordy if self.heading(it)])
         said = f"{words.counted(len(wordy), 'column')} left out as remarks"
         self.remarks.append(f"{said} ({headings})" if headings else said)
@@ -239,7 +238,7 @@ class Layout:
     def _leave_out_margins(self) -> None:
         rows = self.sheet.rows
         columns = self.columns
-        names = ["?" if self.name is None else row.cell(self.name) for row in rows]
+        names = ["?" if self.name_column is None else row.cell(self.name_column) for row in rows]
         headings = [self.heading(it) if self.is_headed else "?" for it in columns]
         sums = RunningSums(self.sheet, columns, None)
         table = [[sums.number(row, column) for column in columns] for row in rows]
@@ -265,9 +264,9 @@ class Layout:
             place = column
             options = {it: self.heading(it) for it in self.columns}
         else:
-            rows = self.sheet.rows if self.name is not None else ()
+            rows = self.sheet.rows if self.name_column is not None else ()
             place = row.number
-            options = {it.number: unescaped(it.cell(self.name or 0)) for it in rows}
+            options = {it.number: self.name_of(it) for it in rows}
         every = [label for _, label in sorted((options | {place: ruling.label}).items())]
         others = [label for it, label in options.items() if it != place]
         hint = f"list the options under `{line}s` to be sure"
