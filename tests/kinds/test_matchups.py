@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 
 from balancebook.engines.matrix import symmetric
 from balancebook.kinds.kind import Request
-from balancebook.kinds.matchups.pairings import Result, reconciled
+from balancebook.kinds.matchups.pairings import MatchupResult, reconciled
 from balancebook.kinds.matchups.results import Results
 from support import ROOT
 
@@ -174,12 +174,12 @@ def test_intervals_from_games_cover_the_truth():
         figures = Results(reconciled(names, given)).figures(Request())
         return {name: list(figures[name].cells.values()) for name in ("average", "mix", "edge")}
 
-    true = cells({pair: Result(Fraction(it, 100)) for pair, it in truth.items()})
+    true = cells({pair: MatchupResult(Fraction(it, 100)) for pair, it in truth.items()})
     covered = {name: [] for name in true}
     for _ in range(50):
         wins = {pair: int(luck.binomial(300, it / 100)) for pair, it in truth.items()}
         for name, found in cells(
-            {pair: Result(Fraction(it, 300), 300) for pair, it in wins.items()}
+            {pair: MatchupResult(Fraction(it, 300), 300) for pair, it in wins.items()}
         ).items():
             covered[name] += [
                 it.ends[0] <= real.number <= it.ends[1]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from balancebook.engines.matrix import zero_sum
 from balancebook.engines.matrix.game import expected, in_whole_numbers
 from balancebook.engines.placement import lookahead
-from balancebook.engines.placement.lookahead import Board, Lookahead
+from balancebook.engines.placement.lookahead import Lookahead, PlacementBoard
 from balancebook.engines.placement.plans import plan_table
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
@@ -23,7 +23,9 @@ def boards(draw, most_spaces=5):
     count = draw(st.integers(1, most_spaces))
     gives = draw(st.tuples(*[st.tuples(st.integers(-1, 2), st.integers(0, 2))] * count))
     slots = draw(st.tuples(*[st.sampled_from([1, 1, 1, 2, 0])] * count).filter(any))
-    return Board(gives, slots, (Fraction(1), Fraction(3, 2)), draw(st.sampled_from(BONUSES)))
+    return PlacementBoard(
+        gives, slots, (Fraction(1), Fraction(3, 2)), draw(st.sampled_from(BONUSES))
+    )
 
 
 def scores(board, players, turns, line):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from balancebook.core.errors import DesignError
 from balancebook.language.objects import Estimate, NoValue
 from balancebook.language.operations import arithmetic
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 DESIGN = """
 [params]
@@ -161,9 +161,9 @@ def test_precedence_is_pythons(terms):
         wanted = eval(theirs, {"F": Fraction})
     except ZeroDivisionError:
         with pytest.raises(NoValue):
-            Scope({}).evaluate(ours)
+            DesignScope({}).evaluate(ours)
     else:
-        assert Scope({}).evaluate(ours) == wanted
+        assert DesignScope({}).evaluate(ours) == wanted
 
 
 WORDS = "1 0 2.5 1e200 'a' d6 [ ] ( ) , . .. by + - * / // % ^ < == in not and if else value"
@@ -176,7 +176,7 @@ def test_any_soup_gives_a_result_or_a_problem(words):
     source = " ".join(words)
     source += ")" * (source.count("(") - source.count(")"))
     try:
-        found = [Scope({}).evaluate(source)]
+        found = [DesignScope({}).evaluate(source)]
     except DesignError as error:
         found = error.problems
     assert found

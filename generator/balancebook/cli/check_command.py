@@ -28,7 +28,7 @@ from balancebook.study.run.runner import Runner
 commands = typer.Typer()
 
 
-class _Checked(NamedTuple):
+class _CheckOutput(NamedTuple):
     warnings: list[str]
     result: object  # its JSON, or its text
     failures: int
@@ -54,9 +54,9 @@ def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> No
         raise typer.Exit(GOAL_MISSED)
 
 
-def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_Checked]:
+def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_CheckOutput]:
     cache = GameCache(runner.cache, f"check {as_json}", files)
-    found = {it: _Checked(*json.loads(text)) for it in files if (text := cache.get(it))}
+    found = {it: _CheckOutput(*json.loads(text)) for it in files if (text := cache.get(it))}
     changed = [it for it in files if it not in found]
     games = study_games(changed, runner, pages=False, pages_later=True)
     for file, game in zip(changed, games, strict=True):
@@ -66,7 +66,7 @@ def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_Checke
     return [found[it] for it in files]
 
 
-def _checked(game: Game, as_json: bool) -> _Checked:
+def _checked(game: Game, as_json: bool) -> _CheckOutput:
     verdicts = game.study.verdicts
     logs = _logs(game)
     too_close = (
@@ -74,7 +74,7 @@ def _checked(game: Game, as_json: bool) -> _Checked:
         for name, it in verdicts.items()
         if it.status == "inconclusive" and not it.is_in_doubt
     )
-    return _Checked(
+    return _CheckOutput(
         list(map(str, [*game.warnings, *map(game.study.design.source.locate, too_close)])),
         json_output.game_json(game, logs) if as_json else "\n".join(output.game_lines(game, logs)),
         sum(it.fails for it in verdicts.values()),

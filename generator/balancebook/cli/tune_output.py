@@ -13,12 +13,14 @@ from balancebook.study.load.design import Design
 
 if TYPE_CHECKING:
     from balancebook.tune.search import RankedDesign, SearchResult
-    from balancebook.tune.writing.solution import Written
+    from balancebook.tune.writing.solution import SavedSolution
 
 _LONG_LIST = 12
 
 
-def search_json(design: Design, found: "SearchResult", written: "Written | None") -> dict[str, Any]:
+def search_json(
+    design: Design, found: "SearchResult", written: "SavedSolution | None"
+) -> dict[str, Any]:
     def ranked(it: "RankedDesign") -> dict[str, Any]:
         return {
             "params": json_output.labels_json(it.params),
@@ -49,7 +51,7 @@ def _say(line: str = "") -> None:
     terminal.say(one_line(line))
 
 
-def print_search(design: Design, found: "SearchResult", written: "Written | None") -> None:
+def print_search(design: Design, found: "SearchResult", written: "SavedSolution | None") -> None:
     for line in _summary(design, found):
         _say(line)
     for number, it in enumerate(found.solutions or found.closest, 1):
@@ -74,7 +76,9 @@ def _moves(design: Design, found: "SearchResult", params: dict[str, Label]) -> l
 
     def move(name: str, value: Label) -> str:
         if name in cells:
-            return cells[name].in_words(value) + f" (in {cells[name].component})" * has_several
+            return cells[name].in_words(value) + (
+                f" (in {cells[name].component})" if has_several else ""
+            )
         was = found.present[name]
         return f"{name} {'?' if was is None else words.label(was)} → {words.label(value)}"
 
@@ -85,7 +89,7 @@ def _print_design(title: str, it: "RankedDesign", moves: list[str], design: Desi
     is_a_list = bool(design.tune_ranges and design.tune_ranges.cells)
     what = words.counted(len(moves), "edit") if is_a_list else ", ".join(moves)
     what = f"{what} (total change {words.label(it.change)})" if moves else "the design as it is"
-    heading = f"{title}: {what}" + ", confirmed on fresh seeds" * it.is_confirmed
+    heading = f"{title}: {what}" + (", confirmed on fresh seeds" if it.is_confirmed else "")
     _say()
     terminal.say(terminal.styled(one_line(heading), bold=True))
     for move in moves if is_a_list else ():
@@ -94,7 +98,7 @@ def _print_design(title: str, it: "RankedDesign", moves: list[str], design: Desi
         terminal.say(goal_line(verdict))
 
 
-def _what_was_written(design: Design, written: "Written") -> str:
+def _what_was_written(design: Design, written: "SavedSolution") -> str:
     if not written.params:
         return "The file already has these values."
     where = words.series(written.files)

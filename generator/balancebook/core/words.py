@@ -141,7 +141,7 @@ def rough(value: Value, unit: Unit, extra_places: int = 0) -> str:
     """A value with only the digits that its interval supports."""
     assert value.number is not None
     number = value.number
-    (low, high) = value.ends
+    low, high = value.ends
     if low == high or is_open(low) or is_open(high) or not 1e-6 < magnitude(number) < 1e15:
         return number_in(number, unit, extra_places)
     scale = 1 if unit == "number" else 100
@@ -193,7 +193,7 @@ def margin_of(value: Value, unit: Unit) -> str:
     """Such as `±1.6`, or the range if it is lopsided. Empty if there is nothing to add."""
     if not value.interval or value.number is None or any(map(is_open, value.interval)):
         return ""
-    (low, high) = value.interval
+    low, high = value.interval
     number = float(value)
     if unit == "chance" and number in (0, 1) and value.trials and low < high:
         return f"{'always' if number else 'never'}, in {value.trials:,}"

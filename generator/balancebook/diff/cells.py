@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from balancebook.sheets.reading import Cells
+from balancebook.sheets.reading import CellsByRow
 
 
 @dataclass(frozen=True)
@@ -17,13 +17,15 @@ class CellEdit:
     after: str | None
 
 
-def cell_edits(before: Mapping[str, Cells], after: Mapping[str, Cells]) -> Iterator[CellEdit]:
+def cell_edits(
+    before: Mapping[str, CellsByRow], after: Mapping[str, CellsByRow]
+) -> Iterator[CellEdit]:
     for table in after:
         if table in before and before[table] != after[table]:
             yield from _edits(table, before[table], after[table])
 
 
-def _edits(table: str, old: Cells, new: Cells) -> Iterator[CellEdit]:
+def _edits(table: str, old: CellsByRow, new: CellsByRow) -> Iterator[CellEdit]:
     shared = [name for name in new if name in old]
     headings = [{it: None for name in shared for it in side[name]} for side in (old, new)]
     for heading in headings[0] | headings[1]:

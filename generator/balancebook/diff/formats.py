@@ -26,10 +26,10 @@ _SIGNS = {
     "redefined": "⚠️ ",
 }
 
-Rows = Sequence[Sequence[str]]
+TextRows = Sequence[Sequence[str]]
 
 
-def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], Rows]]:
+def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], TextRows]]:
     """The game's tables, each with its column titles."""
     yield (
         _GOAL_TITLES,
@@ -96,7 +96,7 @@ def inert(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&$!]", lambda match: f"&#{ord(match[0])};", text)
 
 
-def _markdown_table(titles: Sequence[str], rows: Rows) -> list[str]:
+def _markdown_table(titles: Sequence[str], rows: TextRows) -> list[str]:
     def line(row: Sequence[str]) -> str:
         sign = _SIGNS.get(row[0].partition(",")[0], "") if titles is _GOAL_TITLES else ""
         return f"| {sign}{' | '.join(inert(excerpt(cell, 300)) for cell in row)} |"

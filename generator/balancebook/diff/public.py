@@ -6,7 +6,7 @@ from dataclasses import replace
 from balancebook.diff.records import GameRecord, record_of
 from balancebook.language.objects import field_name
 from balancebook.study.games import Game
-from balancebook.study.public.columns import Columns
+from balancebook.study.public.columns import FieldsByComponent
 from balancebook.study.public.games import columns_of, public_cells, public_game
 from balancebook.study.run.cache import digest
 
@@ -53,7 +53,7 @@ def aligned(one: GameRecord, other: GameRecord) -> tuple[GameRecord, GameRecord]
     return _in_terms_of(one, other), _in_terms_of(other, one)
 
 
-def is_public_key(key: str, columns: Columns) -> bool:
+def is_public_key(key: str, columns: FieldsByComponent) -> bool:
     """`key` is a design's, with dots between its parts."""
     if not (found := _COMPONENT_KEY.fullmatch(key)):
         return not _PLAYTEST_KEY.match(key)
@@ -66,7 +66,7 @@ def is_public_key(key: str, columns: Columns) -> bool:
     return rest not in (".header", ".pieces")
 
 
-def _narrowed(record: GameRecord, columns: Columns) -> GameRecord:
+def _narrowed(record: GameRecord, columns: FieldsByComponent) -> GameRecord:
     inputs = {}
     for key, text in record.inputs.items():
         if (found := _COMPONENT_KEY.fullmatch(key)) and found[3].startswith(".pieces"):

@@ -9,7 +9,7 @@ from balancebook.diff.compare import SAME_GAME, likeness
 from balancebook.diff.git import Git
 from balancebook.diff.records import GameRecord
 from balancebook.diff.stored import Snapshot
-from balancebook.study.evidence import Published
+from balancebook.study.evidence import PublishedFigures
 from balancebook.study.files.project import Project
 
 # A game's record in each release that has it, oldest first.
@@ -36,7 +36,7 @@ def lineage(game: GameRecord, others: Collection[str], releases: Sequence[Snapsh
     return dict(reversed(found.items()))
 
 
-def figures_of(past: Lineage) -> Published:
+def figures_of(past: Lineage) -> PublishedFigures:
     return {
         version: {
             name: it.value for name, it in record.figures.items() if it.value.number is not None

@@ -10,12 +10,12 @@ from balancebook.core.figure import Cell, full_name
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Unit, Value
 from balancebook.language.objects import Missing, Piece, Pool, field_name, fold
-from balancebook.sheets.reading import Cells, Reading
+from balancebook.sheets.reading import CellsByRow, Reading
 from balancebook.study.files.project import shown
 from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.public.columns import Columns
+from balancebook.study.public.columns import FieldsByComponent
 from balancebook.study.run.cache import digest
 from balancebook.study.run.outcomes import AnalysisOutcome
 
@@ -63,9 +63,9 @@ class GameRecord:
     findings: dict[str, str] = field(default_factory=dict)  # by "analysis: key"
     variants: dict[str, str] = field(default_factory=dict)  # how each does against its goals
     problems: tuple[str, ...] = ()  # set if the game did not validate, and then the rest is empty
-    cells: dict[str, Cells] = field(default_factory=dict)  # by the table that names the file
+    cells: dict[str, CellsByRow] = field(default_factory=dict)  # by the table that names the file
     warnings: tuple[str, ...] = ()  # these are not stored
-    columns: Columns | None = None  # the only ones that it holds, unless it holds all
+    columns: FieldsByComponent | None = None  # the only ones that it holds, unless it holds all
 
 
 def record_of(game: Game) -> GameRecord:

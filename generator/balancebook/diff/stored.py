@@ -12,7 +12,7 @@ from balancebook.core.value import Value
 from balancebook.diff.git import Git
 from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 from balancebook.study.json_output import value_json
-from balancebook.study.public.columns import Columns
+from balancebook.study.public.columns import FieldsByComponent
 from balancebook.study.run.cache import digest
 
 FORMAT = 1
@@ -50,7 +50,7 @@ def _flat(obj: GoalRecord | FigureRecord) -> dict[str, Any]:
     return {**{name: it for name, it in own.items() if it != ""}, **value_json(obj.value)}
 
 
-def _columns_json(columns: Columns | None) -> dict[str, list[str]] | None:
+def _columns_json(columns: FieldsByComponent | None) -> dict[str, list[str]] | None:
     return None if columns is None else {name: sorted(columns[name]) for name in sorted(columns)}
 
 
@@ -108,7 +108,7 @@ def _unflat(kind: Any, data: dict[str, Any]) -> Any:
     )
 
 
-def _columns(data: dict[str, list[str]] | None) -> Columns | None:
+def _columns(data: dict[str, list[str]] | None) -> FieldsByComponent | None:
     return None if data is None else {name: frozenset(it) for name, it in data.items()}
 
 

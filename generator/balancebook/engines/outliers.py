@@ -27,7 +27,7 @@ class Residuals:
 
 # How badly each point fits, where over 1 is an outlier. It is given their residuals, their
 # positions, and the residuals of the others once the worst are left out.
-Score = Callable[[Residuals, Array, Residuals], Array]
+OutlierScore = Callable[[Residuals, Array, Residuals], Array]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def residuals(terms: Array, target: Array) -> Residuals:
 
 
 def judge(
-    columns: Sequence[Sequence[Fraction]], target: Sequence[Fraction], score: Score
+    columns: Sequence[Sequence[Fraction]], target: Sequence[Fraction], score: OutlierScore
 ) -> Judgement:
     """At most a quarter of the points are set aside. Any left that still fit badly are outliers too."""
     y = np.array(target, float)

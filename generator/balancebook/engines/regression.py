@@ -7,25 +7,25 @@ from fractions import Fraction
 
 from flint import fmpz_mat
 
-Column = Sequence[Fraction]
+Regressor = Sequence[Fraction]
 
 
 @dataclass(frozen=True)
-class Fit:
+class LeastSquaresFit:
     weights: list[Fraction | None]  # None for a column that is collinear with others
     residuals: list[Fraction]  # these are unique even when the weights are not
     rank: int
 
 
-def _whole(column: Column) -> tuple[list[int], int]:
+def _whole(column: Regressor) -> tuple[list[int], int]:
     scale = math.lcm(*{number.denominator for number in column})
     return [number.numerator * (scale // number.denominator) for number in column], scale
 
 
-def fit(columns: Sequence[Column], target: Column) -> Fit:
+def fit(columns: Sequence[Regressor], target: Regressor) -> LeastSquaresFit:
     """The weights that bring a sum of the columns closest to the target."""
     if not columns:
-        return Fit([], list(target), 0)
+        return LeastSquaresFit([], list(target), 0)
     wholes, scales = zip(*map(_whole, (*columns, target)), strict=True)
     count = len(columns)
     data = fmpz_mat(list(wholes))
@@ -38,7 +38,7 @@ def fit(columns: Sequence[Column], target: Column) -> Fit:
         known[used[0]] = len(used) == 1
     over = int(denominator) * scales[-1]
     gaps = fmpz_mat([[*(-n for n in numerators), int(denominator)]]) * data
-    return Fit(
+    return LeastSquaresFit(
         [
             Fraction(n * s, over) if k else None
             for n, s, k in zip(numerators, scales, known, strict=False)
@@ -48,7 +48,7 @@ def fit(columns: Sequence[Column], target: Column) -> Fit:
     )
 
 
-def explained(columns: Sequence[Column], target: Column) -> Fraction | None:
+def explained(columns: Sequence[Regressor], target: Regressor) -> Fraction | None:
     """The share of the target's variation that the columns account for, if it varies."""
     ones = [Fraction(1)] * len(target)
     left, whole = (

@@ -34,7 +34,7 @@ _MOST_BARS = 30
 _NEARLY_ALL = Fraction("99.99")
 _PERCENTILES = (5, 25, 50, 75, 95, 99)
 
-Figures = Mapping[str, Figure]
+FiguresByName = Mapping[str, Figure]
 
 
 def figure_of(
@@ -54,7 +54,7 @@ def figure_of(
     )
 
 
-def headlines(figures: Figures) -> tuple[Headline, ...]:
+def headlines(figures: FiguresByName) -> tuple[Headline, ...]:
     return tuple(
         Headline(
             f"{'Chance of' if it.unit == 'chance' else 'Average'} {it.caption.quoted(name)}",
@@ -130,7 +130,7 @@ def only_outcome(spread: Distribution, unit: str) -> str:
     )
 
 
-def certainties(figures: Figures) -> Iterator[Finding]:
+def certainties(figures: FiguresByName) -> Iterator[Finding]:
     """A condition that is certain or impossible often means a mistake in a formula."""
     for name, figure in figures.items():
         cell = figure.cells.get(())
@@ -139,11 +139,13 @@ def certainties(figures: Figures) -> Iterator[Finding]:
             yield Finding(f"foregone {name}", f"“{figure.title}” {fate}.")
 
 
-def answer(figures: Figures) -> str:
+def answer(figures: FiguresByName) -> str:
     return " ".join(sentence(*it) for it in list(figures.items())[:_SENTENCES])
 
 
-def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[Section, ...]]:
+def exhibits_and_sections(
+    figures: FiguresByName,
+) -> tuple[tuple[Exhibit, ...], tuple[Section, ...]]:
     """All the conditions share one section, and each number has its own. The first is the main exhibit."""
     chances = {name: it for name, it in figures.items() if isinstance(it.cells.get(()), Value)}
     sections = []
@@ -170,7 +172,9 @@ def exhibits_and_sections(figures: Figures) -> tuple[tuple[Exhibit, ...], tuple[
 
 
 def _question(name: str, figure: Figure) -> str:
-    return f"How does {'the ' * bool(figure.caption.label)}{figure.caption.quoted(name)} turn out?"
+    return (
+        f"How does {'the ' if figure.caption.label else ''}{figure.caption.quoted(name)} turn out?"
+    )
 
 
 def _outcome_bars(name: str, figure: Figure, alt: str) -> tuple[Exhibit, ...]:
@@ -188,7 +192,7 @@ def _outcome_bars(name: str, figure: Figure, alt: str) -> tuple[Exhibit, ...]:
     return Chart("bars", alt, figure.title, "Chance", "chance", points), Table(columns, rows)
 
 
-def _bars(figures: Figures) -> tuple[Exhibit, ...]:
+def _bars(figures: FiguresByName) -> tuple[Exhibit, ...]:
     values = [
         (name, it.title, cell)
         for name, it in figures.items()
@@ -257,7 +261,7 @@ def rules_taken(script: ResolvedScript, is_repeated: bool = False) -> Iterator[s
         yield "All deals share one deck, so no piece is in two hands."
 
 
-def methods(figures: Figures, trials: int, seed: int) -> Iterator[str]:
+def methods(figures: FiguresByName, trials: int, seed: int) -> Iterator[str]:
     cells = {name: next(iter(figure.cells.values())) for name, figure in figures.items()}
     said = {
         "exact": "counted exactly, as fractions",

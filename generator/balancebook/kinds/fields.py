@@ -292,25 +292,27 @@ USABLE_NAMES = AfterValidator(_usable_names)
 Resources = Annotated[dict[str, Amount], USABLE_NAMES]
 # A list, a range, a list param or one number.
 Several = Annotated[tuple[T, ...], BeforeValidator(_items), WithJsonSchema(RANGE_SCHEMA)]
-Name = Annotated[str, PlainValidator(_label), WithJsonSchema(NUMBER_SCHEMA)]
+NameText = Annotated[str, PlainValidator(_label), WithJsonSchema(NUMBER_SCHEMA)]
 NO_REPEATS = AfterValidator(_no_repeats)
 DIFFERENT_NAMES = AfterValidator(_different_names)
 OR_A_LIST_PARAM = BeforeValidator(_labels)
 NameList = Annotated[
-    tuple[Name, ...],
+    tuple[NameText, ...],
     OR_A_LIST_PARAM,
     WithJsonSchema({"type": ["array", "string"], "items": NUMBER_SCHEMA}),
 ]
 Names = Annotated[NameList, NO_REPEATS]
 # Each type of piece, with how many there are.
-Component = Annotated[
+CountedPieces = Annotated[
     tuple[tuple[Piece, int], ...], PlainValidator(_component), WithJsonSchema({"type": "string"})
 ]
 
 
 class ItemWords(StrictTable):
-    item: Name = Field(default="item", description="What is counted: `card`, or `staff/staves`.")
-    score: Name = Field(default="point", description="What it pays or costs: `carrot`.")
+    item: NameText = Field(
+        default="item", description="What is counted: `card`, or `staff/staves`."
+    )
+    score: NameText = Field(default="point", description="What it pays or costs: `carrot`.")
 
 
 class CaptionTable(StrictTable):

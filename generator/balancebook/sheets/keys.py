@@ -46,7 +46,7 @@ _CELLS_SCHEMA = {"anyOf": [{"type": "array", "items": _CELL_SCHEMA}, _CELL_SCHEM
 
 # A sheet or a column may be called 2026.
 Heading = Annotated[str, BeforeValidator(_digits_as_text)]
-Columns = dict[str, Heading]
+HeadingsByField = dict[str, Heading]
 
 
 class SheetKeys(StrictTable):

@@ -12,7 +12,7 @@ from balancebook.sheets.rows.roles import Role, Ruling
 from balancebook.sheets.sheet import Sheet
 
 # For each row's name, its cells by heading.
-Cells = dict[str, dict[str, str]]
+CellsByRow = dict[str, dict[str, str]]
 
 _ROLES: dict[Role, tuple[str, str]] = {
     "total": ("a total", "totals"),
@@ -25,9 +25,9 @@ _ROLES: dict[Role, tuple[str, str]] = {
 _MOST_NAMED = 4
 
 
-def cells_of(rows: Iterable[tuple[str, Mapping[str, Label | float]]]) -> Cells:
+def cells_of(rows: Iterable[tuple[str, Mapping[str, Label | float]]]) -> CellsByRow:
     """Rows that share a name are numbered."""
-    cells: Cells = {}
+    cells: CellsByRow = {}
     seen = Counter[str]()
     for name, row in rows:
         seen[name] += 1
@@ -42,11 +42,14 @@ class Reading:
     remarks: tuple[str, ...]  # the first says how much was read
     guesses: tuple[Problem, ...]
     content: str  # it changes whenever a cell does
-    cells: Cells = field(default_factory=dict)  # for a diff
+    cells: CellsByRow = field(default_factory=dict)  # for a diff
 
     @staticmethod
     def of(
-        sheet: Sheet, remarks: Iterable[str], guesses: Iterable[Problem], cells: Cells | None = None
+        sheet: Sheet,
+        remarks: Iterable[str],
+        guesses: Iterable[Problem],
+        cells: CellsByRow | None = None,
     ) -> "Reading":
         grid = sheet.grid
         said = list(remarks)

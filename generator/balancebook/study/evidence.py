@@ -17,11 +17,11 @@ from balancebook.language.objects import fold
 from balancebook.study.figures.evaluator import Case, FigureEvaluator, NoSuchCase
 from balancebook.study.figures.references import as_reference
 from balancebook.study.figures.units import unit_of
-from balancebook.study.load.playtests.log import Play, Playtest
+from balancebook.study.load.playtests.log import LoggedPlay, Playtest
 from balancebook.study.run.cache import Cache, digest
 
 # For each release, its figures by their full names.
-Published = Mapping[str, Mapping[str, Value]]
+PublishedFigures = Mapping[str, Mapping[str, Value]]
 _STATISTICS = ("sd", "min", "max")
 
 
@@ -31,11 +31,11 @@ def _normalised_version(version: str) -> str:
 
 
 @dataclass(frozen=True)
-class Group:
+class PlayGroup:
     case: Case
     name: str  # the figure's full name, or "" if the prediction is arithmetic on figures
     version: str  # set only when the prediction is that version's own
-    plays: tuple[Play, ...]
+    plays: tuple[LoggedPlay, ...]
     predicted: Value
     spread: ModelSpread
 
@@ -46,7 +46,7 @@ class Evidence:
     subject: str
     unit: Unit
     axis_titles: dict[str, str]
-    groups: tuple[Group, ...]
+    groups: tuple[PlayGroup, ...]
     left_out: int
     cache: Cache
     accepted: dict[str, list[str]]  # by heading, what a playtester may write
@@ -80,7 +80,7 @@ class Evidence:
         named = (play.version for group in self.groups if not group.version for play in group.plays)
         return list(dict.fromkeys(filter(None, named)))
 
-    def by_version(self, published: Published) -> "Evidence":
+    def by_version(self, published: PublishedFigures) -> "Evidence":
         """Compare each play with the figures of the release that it names.
 
         That is not done if the outcome reads params, because only today's params are known.
@@ -90,7 +90,7 @@ class Evidence:
         names = {_normalised_version(it): it for it in published} | {it: it for it in published}
         groups = []
         for group in self.groups:
-            parts: dict[str, list[Play]] = {release: [] for release in (*published, "")}
+            parts: dict[str, list[LoggedPlay]] = {release: [] for release in (*published, "")}
             for play in group.plays:
                 release = names.get(play.version) or names.get(
                     _normalised_version(play.version), ""
@@ -106,7 +106,7 @@ class Evidence:
                     groups.append(part)
         return replace(self, groups=tuple(groups))
 
-    def case_in_words(self, group: Group) -> str:
+    def case_in_words(self, group: PlayGroup) -> str:
         parts = [
             f"{self.axis_titles.get(axis, axis)} {words.label(at)}"
             for axis, at in group.case.items()
@@ -134,7 +134,7 @@ def gather(
         message = f"the figure is a chance, but this play's outcome is {words.plain(not_binary[0].outcome)}"
         hint = "make `outcome` a condition, such as `winner == 'Pirates'`"
         raise DesignError([Problem(message, hint, file=playtest.file, line=not_binary[0].line)])
-    by_case: dict[tuple[str, ...], list[Play]] = {}
+    by_case: dict[tuple[str, ...], list[LoggedPlay]] = {}
     for play in playtest.plays:
         by_case.setdefault(_case_key(play.case, playtest), []).append(play)
     groups = []
@@ -155,7 +155,7 @@ def gather(
                 name = full_name(reference.name, axes)
                 if isinstance(cell := figure.cells.get(tuple(axes.values())), Distribution):
                     spread = _spread({it: getattr(cell, it)() for it in _STATISTICS})
-            groups.append(Group(case, name, "", tuple(by_case.pop(key)), predicted, spread))
+            groups.append(PlayGroup(case, name, "", tuple(by_case.pop(key)), predicted, spread))
     for plays in by_case.values():
         message = f"the design has no prediction for {format_axes(plays[0].case) or 'this'}"
         hint = f"so {words.counted(len(plays), 'play')} will be left out"

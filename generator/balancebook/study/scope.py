@@ -36,10 +36,10 @@ class Definition:
     key: Key
     file: str
     needs: frozenset[str]
-    build: Callable[["Scope"], Object]
+    build: Callable[["DesignScope"], Object]
     raw: Any = None
     # Of a component: given a field, where each piece's was written, by its label and its value.
-    places: Callable[["Scope", str], Mapping[tuple[str, Object], Problem]] | None = None
+    places: Callable[["DesignScope", str], Mapping[tuple[str, Object], Problem]] | None = None
 
 
 def define_param(name: str, raw: Any, file: str) -> Definition:
@@ -64,16 +64,16 @@ def strings_in(raw: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
             yield from strings_in(item, (*key, part))
 
 
-class Figures(Protocol):
+class ReadableFigures(Protocol):
     """The other analyses' figures, as one analysis may read them."""
 
     def substituted(
-        self, source: str, tree: syntax.Node, scope: "Scope", own: Collection[str]
+        self, source: str, tree: syntax.Node, scope: "DesignScope", own: Collection[str]
     ) -> tuple[syntax.Node, dict[str, Object]]:
         """The tree with a new name in place of each figure, and what those names stand for."""
 
 
-class Scope:
+class DesignScope:
     """A name whose definition failed holds its error, which is raised only if the name is used."""
 
     def __init__(
@@ -84,7 +84,7 @@ class Scope:
         read_file: Callable[[str], tuple[str, bytes]] | None = None,
         mismatches: dict[str, list[Problem]] | None = None,
     ) -> None:
-        self.figures: Figures | None = None
+        self.figures: ReadableFigures | None = None
         self.captions: Mapping[str, Caption] = {}  # from the design's `labels`
         self.definitions = definitions
         self.analyses = analyses
@@ -137,14 +137,14 @@ class Scope:
 
     def replacing(
         self, values: Mapping[str, Object | DesignError], redefined: Iterable[Definition] = ()
-    ) -> "Scope":
+    ) -> "DesignScope":
         """This scope with some names changed, and whatever depends on them worked out again."""
         new = {str(it.key[-1]): it for it in redefined}
         stale = self.depending_on([*values, *new])
         kept = {name: slot for name, slot in self.slots.items() if name not in stale}
         definitions = {name: d for name, d in self.definitions.items() if name not in values}
         definitions |= new
-        scope = Scope(
+        scope = DesignScope(
             definitions, self.analyses, {**kept, **values}, self._read_file, self.mismatches
         )
         scope.order = [name for name in self.order if name in definitions]
@@ -152,7 +152,7 @@ class Scope:
         scope.captions = self.captions
         return scope
 
-    def reading(self, figures: Figures) -> "Scope":
+    def reading(self, figures: ReadableFigures) -> "DesignScope":
         """This scope for an analysis, whose expressions may read figures."""
         scope = copy(self)
         scope.figures = figures

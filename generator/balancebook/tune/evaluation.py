@@ -16,19 +16,19 @@ from balancebook.language.evaluator import Evaluator
 from balancebook.language.operations import arithmetic
 from balancebook.language.syntax import Constant, Node
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
-from balancebook.study.figures.inputs import FigureInputs, Supply
+from balancebook.study.figures.inputs import FigureInputs, FigureSupply
 from balancebook.study.figures.references import Reference
 from balancebook.study.files.tables import section
 from balancebook.study.games import Game
 from balancebook.study.goals.verdicts import Verdict, judge, unjudged
 from balancebook.study.load.analyses import SweepPoint, read_analysis
-from balancebook.study.load.components.pieces import Written
+from balancebook.study.load.components.pieces import TypedField
 from balancebook.study.load.design import Design
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.dependents import run_dependent, supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
 from balancebook.study.run.runner import Runner, Task
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 from balancebook.tune.reach import names_reaching
 
 _REMEMBERED = 500
@@ -36,11 +36,11 @@ _REPORTS_REMEMBERED = 50_000
 _MORE_TRIALS = 4
 
 
-def scope_with(design: Design, params: Mapping[str, Label]) -> Scope:
+def scope_with(design: Design, params: Mapping[str, Label]) -> DesignScope:
     """The design's scope with other values for the params and cells in `[tune]`."""
     cells = design.tune_ranges.cells if design.tune_ranges else {}
     values = {name: it if isinstance(it, str) else Fraction(it) for name, it in params.items()}
-    edits: dict[str, dict[tuple[str, str], Written]] = {}
+    edits: dict[str, dict[tuple[str, str], TypedField]] = {}
     for name in (it for it in params if it in cells):
         cell = cells[name]
         edits.setdefault(cell.component, {})[cell.piece, cell.field] = cell.holding(params[name])
@@ -67,7 +67,7 @@ class CandidateEvaluator:
             self.wanted.setdefault(analysis, set()).update(figures)
         self.reaching = names_reaching(design, design.tune_ranges.ranges, design.tune_ranges.cells)
         self._known: dict[tuple[Any, ...], AnalysisOutcome] = {}
-        self._supplies: dict[tuple[Any, ...], Supply] = {}
+        self._supplies: dict[tuple[Any, ...], FigureSupply] = {}
         self._reports: dict[str, Report] = {}
         self._memos: dict[str, dict[Any, Any]] = {}
         # What `reuse` was given: whole outcomes, and reports by cache key.
@@ -134,7 +134,7 @@ class CandidateEvaluator:
         self._known[key] = outcome
         return outcome
 
-    def _supply(self, analysis: str, evaluation: "Evaluation") -> Supply:
+    def _supply(self, analysis: str, evaluation: "Evaluation") -> FigureSupply:
         outcome = self.outcome(analysis, evaluation)
         key = self._key(analysis, evaluation)
         if key not in self._supplies:
@@ -200,7 +200,7 @@ class Evaluation:
 
     evaluator: CandidateEvaluator
     params: dict[str, Label]
-    scope: Scope
+    scope: DesignScope
     is_reseeded: bool  # with other seeds, and more trials
     read: dict[str, Mapping[str, Figure]] = field(default_factory=dict)
 

@@ -11,7 +11,7 @@ from balancebook.language.syntax import Node
 from balancebook.study.figures.evaluator import FigureEvaluator
 from balancebook.study.figures.references import Expression, is_reduction, unnamed_axes
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 Margins = dict[Hashable, float]
 
@@ -70,7 +70,7 @@ def _terms(value: Expression, sign: int, evaluator: FigureEvaluator) -> dict[Has
     }
 
 
-def of_conditions(conditions: Iterable[Node], scope: Scope) -> Margins:
+def of_conditions(conditions: Iterable[Node], scope: DesignScope) -> Margins:
     """Only a comparison of numbers has a margin."""
     found = Margins()
     evaluator = Evaluator(scope.look_up)

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Mapping
 from balancebook import kinds
 from balancebook.language.objects import field_among
 from balancebook.study.files.tables import section, without_prose
-from balancebook.study.load.components.cells import Cell
+from balancebook.study.load.components.cells import TunedCell
 from balancebook.study.load.components.pieces import PARTS
 from balancebook.study.load.design import Design
 from balancebook.study.scope import mentions, strings_in
 
 
 def names_reaching(
-    design: Design, names: Iterable[str], cells: Mapping[str, Cell]
+    design: Design, names: Iterable[str], cells: Mapping[str, TunedCell]
 ) -> dict[str, list[str]]:
     """For each analysis, those of the varied names that could change it, even through another."""
     names = list(names)
     found = {}
     for analysis in section(design.tables, "analysis"):
-        reach = _Reach(design, analysis)
+        reach = _DependencyFinder(design, analysis)
         found[analysis] = [
             it for it in names if (reach.of_cell(cells[it]) if it in cells else reach.of_name(it))
         ]
@@ -29,7 +29,7 @@ def names_reaching(
     return found
 
 
-class _Reach:
+class _DependencyFinder:
     def __init__(self, design: Design, analysis: str) -> None:
         self.design = design
         self.table = without_prose(design.tables["analysis"][analysis])
@@ -43,7 +43,7 @@ class _Reach:
     def of_name(self, name: str) -> bool:
         return self.is_unknown or not self.used.isdisjoint(self.design.scope.depending_on([name]))
 
-    def of_cell(self, cell: Cell) -> bool:
+    def of_cell(self, cell: TunedCell) -> bool:
         if (key := (cell.component, cell.field)) not in self._columns:
             self._columns[key] = self.of_name(cell.component) and self._may_read(*key)
         return self._columns[key]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from balancebook.core.errors import DesignError
 from balancebook.language.objects import NoValue
-from balancebook.study.files.source import Source
+from balancebook.study.files.source import DesignFile
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.run.runner import Progress
 from balancebook.study.run.workers import WorkerPool
@@ -21,7 +21,7 @@ Detail = Literal["first miss", "every goal", "margins"]
 
 
 @dataclass(frozen=True)
-class Score:
+class CandidateScore:
     """How one candidate did. Scoring may stop at the first missed goal, and leave out the rest."""
 
     shortfalls: dict[str, float] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class Score:
 class DesignHandle:
     """How another process can read the same design."""
 
-    source: Source
+    source: DesignFile
     variant: str | None
     settings: Mapping[str, Any]
 
@@ -61,23 +61,23 @@ class Scorer:
             key=lambda name: any(it.references for it in design.goals[name].expressions),
         )
 
-    def score(self, candidate: Candidate, detail: Detail) -> Score:
+    def score(self, candidate: Candidate, detail: Detail) -> CandidateScore:
         shortfalls = {}
         try:
             evaluation = self.evaluator.evaluation(self.space.params(candidate))
             if detail == "margins":
                 return self._with_margins(evaluation)
             if not evaluation.keeps(self.space.slow_conditions):
-                return Score(is_allowed=False)
+                return CandidateScore(is_allowed=False)
             for name in self._goals:
                 shortfalls[name] = shortfall(evaluation.verdict(name, described=False))
                 if shortfalls[name] and detail == "first miss":
                     break
         except DesignError as error:
-            return Score(fault=fault_in(error))
-        return Score(shortfalls)
+            return CandidateScore(fault=fault_in(error))
+        return CandidateScore(shortfalls)
 
-    def _with_margins(self, evaluation: Evaluation) -> Score:
+    def _with_margins(self, evaluation: Evaluation) -> CandidateScore:
         """The goals are judged even if `keep` fails, since no single step may keep a total."""
         shortfalls = {}
         margins = of_conditions(self.space.conditions, evaluation.scope)
@@ -89,7 +89,7 @@ class Scorer:
             is_allowed = evaluation.keeps(self.space.conditions)
         except NoValue:
             is_allowed = False
-        return Score(shortfalls, is_allowed=is_allowed, margins=margins)
+        return CandidateScore(shortfalls, is_allowed=is_allowed, margins=margins)
 
 
 def fault_in(error: DesignError) -> str:
@@ -103,7 +103,7 @@ _scorers: list[
 
 def _score_chunk(
     task: tuple[DesignHandle, list[Candidate], Detail], threads: int, _: Callable[[float], None]
-) -> list[Score]:
+) -> list[CandidateScore]:
     handle, candidates, detail = task
     if not _scorers or _scorers[0][0] != handle:
         _scorers[:] = [
@@ -121,7 +121,7 @@ class ParallelScorer:
     progress: Progress
     effort: float  # of one candidate
     planned: int = 1
-    scores: dict[Candidate, Score] = field(default_factory=dict)
+    scores: dict[Candidate, CandidateScore] = field(default_factory=dict)
 
     def run(
         self, candidates: Iterable[Candidate], detail: Detail = "every goal", again: bool = False
@@ -133,7 +133,7 @@ class ParallelScorer:
         chunks = [
             (self.handle, new[start : start + size], detail) for start in range(0, len(new), size)
         ]
-        found: dict[Candidate, Score] = {}
+        found: dict[Candidate, CandidateScore] = {}
         before = 0 if again else len(self.scores)
 
         def on_progress(*_: object) -> None:
@@ -142,7 +142,7 @@ class ParallelScorer:
             )
 
         def on_done(
-            task: tuple[DesignHandle, list[Candidate], Detail], scores: list[Score]
+            task: tuple[DesignHandle, list[Candidate], Detail], scores: list[CandidateScore]
         ) -> None:
             found.update(zip(task[1], scores, strict=True))
             on_progress()

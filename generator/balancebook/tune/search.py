@@ -15,7 +15,7 @@ from balancebook.study.questions import problems_of
 from balancebook.study.run.runner import Progress
 from balancebook.study.run.workers import WorkerPool
 from balancebook.tune.evaluation import CandidateEvaluator, shortfall
-from balancebook.tune.scorer import DesignHandle, ParallelScorer, Score, fault_in
+from balancebook.tune.scorer import CandidateScore, DesignHandle, ParallelScorer, fault_in
 from balancebook.tune.space import Candidate, SearchSpace
 
 SHOWN = 5
@@ -182,7 +182,7 @@ def _effort(
 def _solutions(
     evaluator: CandidateEvaluator,
     space: SearchSpace,
-    scores: dict[Candidate, Score],
+    scores: dict[Candidate, CandidateScore],
     found: SearchResult,
 ) -> Iterator[RankedDesign]:
     """The passing candidates, nearest first. One that fails a full check, or new seeds, is rescored."""
@@ -198,12 +198,14 @@ def _solutions(
             if is_simulated := evaluation.is_simulated(verdicts.values()):
                 verdicts = evaluator.evaluation(params, is_reseeded=True).verdicts()
         except DesignError as error:
-            scores[candidate] = Score(fault=fault_in(error))
+            scores[candidate] = CandidateScore(fault=fault_in(error))
             continue
         if all(verdict.status == "met" for verdict in verdicts.values()):
             yield RankedDesign(params, space.change(candidate), verdicts, is_simulated)
         else:
-            scores[candidate] = Score({name: shortfall(it) for name, it in verdicts.items()})
+            scores[candidate] = CandidateScore(
+                {name: shortfall(it) for name, it in verdicts.items()}
+            )
             found.unconfirmed += 1
 
 

@@ -55,7 +55,7 @@ class Sampling:
         if value.number is None:
             return replace(value, method="simulated")
         number = float(value)
-        (low, high) = map(float, value.ends)
+        low, high = map(float, value.ends)
         deviations = [float(it) - number for it in replicas if it.number is not None] or [0.0]
         low = number - math.hypot(number - low, _reach([-it for it in deviations]))
         high = number + math.hypot(high - number, _reach(deviations))

@@ -65,8 +65,8 @@ def difference(after: Value, before: Value, correlation: float = 0.0) -> Value:
     def combined(one: float, other: float) -> float:
         return math.sqrt(max(one * one + other * other - 2 * correlation * one * other, 0.0))
 
-    (after_below, after_above) = _reaches(after)
-    (before_below, before_above) = _reaches(before)
+    after_below, after_above = _reaches(after)
+    before_below, before_above = _reaches(before)
     size = float(after) - float(before)
     sampled = after if after.trials else before
     interval = (

@@ -21,7 +21,7 @@ from balancebook.language.syntax import Name, Node, call, called
 
 
 @dataclass
-class Reach:
+class DeckContents:
     """What a deck's expression may hold."""
 
     pools: list[Pool] = field(default_factory=list)  # it is one of these, or part of one
@@ -40,23 +40,23 @@ class Reach:
         return Pool(tuple(runs.values()), deck=tuple(runs))
 
 
-def reach_of(script: ResolvedScript, node: Node) -> Reach | None:
+def reach_of(script: ResolvedScript, node: Node) -> DeckContents | None:
     """None unless all its pieces come from constant pools."""
     if script.is_fixed(node):
         obj = script.value_of(node)
-        return Reach([obj]) if isinstance(obj, Pool) and obj.deck else None
+        return DeckContents([obj]) if isinstance(obj, Pool) and obj.deck else None
     if isinstance(node, Name):
         return reach_of(script, script.lines[node.name].tree) if node.name in script.lines else None
     parts = syntax.children(node)
     traits = traits_of(node)
     if traits.filters or traits.sorts:
         found = reach_of(script, parts[0])
-        return found and Reach(found.pools, found.functions | {called(node)})
+        return found and DeckContents(found.pools, found.functions | {called(node)})
     if called(node) in ("get", "nth") and all(map(script.is_fixed, (parts[0], *parts[2:]))):
         table, *defaults = map(script.value_of, (parts[0], *parts[2:]))
         held = [it for it in (*list(contents(table))[1:], *defaults) if isinstance(it, Pool)]
         return (
-            Reach(held)
+            DeckContents(held)
             if all(it.deck for it in held) and held and not script.may_be_pool(parts[1])
             else None
         )
@@ -69,7 +69,7 @@ def reach_of(script: ResolvedScript, node: Node) -> Reach | None:
     held = [pool for it in known for pool in it.pools]
     if not is_choice:
         held.insert(0, pools.join(*(it.as_pool() for it in known)))
-    return Reach(held, set[str]().union(*(it.functions for it in known)))
+    return DeckContents(held, set[str]().union(*(it.functions for it in known)))
 
 
 def _followed(script: ResolvedScript, node: Node) -> Node:

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from balancebook.engines.dice.deck_sources import (
-    Reach,
+    DeckContents,
     deals_in,
     dealt_from,
     reach_of,
@@ -61,7 +61,7 @@ def share_decks(script: ResolvedScript) -> None:
         script.lines[name] = replace(line, tree=rewritten(line.tree))
 
 
-def _overlapping(reaches: dict[Node, Reach]) -> list[list[Node]]:
+def _overlapping(reaches: dict[Node, DeckContents]) -> list[list[Node]]:
     groups: list[tuple[list[Node], set[Slot]]] = []
     for deck, reach in reaches.items():
         decks = [deck]
@@ -74,8 +74,8 @@ def _overlapping(reaches: dict[Node, Reach]) -> list[list[Node]]:
     return [decks for decks, _ in groups]
 
 
-def _universe(script: ResolvedScript, reaches: list[Reach]) -> Node:
-    whole = Reach([pool for it in reaches for pool in it.pools])
+def _universe(script: ResolvedScript, reaches: list[DeckContents]) -> Node:
+    whole = DeckContents([pool for it in reaches for pool in it.pools])
     # In each deck's own order, which decides ties in `highest`.
     decks = list({slot[0]: None for slot in whole.runs()})
     runs = dict(

@@ -13,16 +13,16 @@ from balancebook.language.formula import Formula
 from balancebook.language.functions import AS_SCALAR, is_deal
 from balancebook.language.syntax import Name, Node
 
-Formulas = Mapping[str, Formula]
+NamedFormulas = Mapping[str, Formula]
 
 
 class Process:
     def __init__(
         self,
-        start: Formulas,
-        lets: Formulas,
-        nexts: Formulas,
-        asks: Formulas,
+        start: NamedFormulas,
+        lets: NamedFormulas,
+        nexts: NamedFormulas,
+        asks: NamedFormulas,
         until: Formula | None = None,
         reshuffle: Formula | None = None,
         given: Formula | None = None,
@@ -70,7 +70,7 @@ class Process:
         self._rules = [self.until, self.reshuffle, self.given, *(line for line, _ in deals)]
         self.live_names = self._live_names()
 
-    def _add_asks(self, asks: Formulas, given: Formula | None) -> dict[str, str]:
+    def _add_asks(self, asks: NamedFormulas, given: Formula | None) -> dict[str, str]:
         script = self.script
         lines = {}
         visible = dict(script.visible)

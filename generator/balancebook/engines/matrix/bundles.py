@@ -11,7 +11,7 @@ from balancebook.core.numbers import common_step
 
 # The resources in it, by their place in the list, with repeats.
 Bundle = tuple[int, ...]
-Pair = tuple[Bundle, Bundle]
+BundlePair = tuple[Bundle, Bundle]
 # What the first bundle is to be worth more than the second, or what each is to be worth.
 Wanted = Fraction | tuple[Fraction, Fraction]
 
@@ -21,7 +21,7 @@ _PASSES = 3
 
 @dataclass(frozen=True)
 class FilledCell:
-    bundles: Pair
+    bundles: BundlePair
     pays: Wanted  # the nearest to what was wanted
 
 
@@ -101,5 +101,5 @@ class _BundleIndex:
         return min(gaps, key=lambda gap: (abs(gap - wanted), abs(gap)))
 
 
-def _pieces(pair: Pair) -> int:
+def _pieces(pair: BundlePair) -> int:
     return len(pair[0]) + len(pair[1])

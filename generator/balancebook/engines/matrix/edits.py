@@ -16,12 +16,12 @@ _SMALL_EDIT = 3
 _TEST_COST = 6
 
 # A row, a column, and what to add there.
-Edit = tuple[int, int, int]
+PayoffEdit = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
 class Edits:
-    edits: tuple[Edit, ...]
+    edits: tuple[PayoffEdit, ...]
     reach: int  # the most that the search would change a cell by
     is_fewest: bool
 
@@ -34,7 +34,7 @@ class _Guarantee:
     mix: list[int]
     margins: list[int]
 
-    def survives(self, edits: tuple[Edit, ...]) -> bool:
+    def survives(self, edits: tuple[PayoffEdit, ...]) -> bool:
         changed: dict[int, int] = {}
         for row, column, change in edits:
             own, reply, gain = (column, row, -change) if self.player else (row, column, change)
@@ -47,7 +47,7 @@ class _Guarantee:
         return sum(margin <= 0 for margin in self.margins)
 
 
-def edited(table: WholeTable, edits: tuple[Edit, ...]) -> list[list[int]]:
+def edited(table: WholeTable, edits: tuple[PayoffEdit, ...]) -> list[list[int]]:
     rows = [list(row) for row in table]
     for row, column, change in edits:
         rows[row][column] += change
@@ -71,7 +71,7 @@ def fair_edits(table: WholeTable, value: Fraction) -> Edits:
     return Edits(_forced_saddle(table), reach, is_fewest=False)
 
 
-def _ruled_out(edits: tuple[Edit, ...], known: list[_Guarantee], budget: Budget) -> bool:
+def _ruled_out(edits: tuple[PayoffEdit, ...], known: list[_Guarantee], budget: Budget) -> bool:
     """A mix found for an earlier candidate rules out most others, which saves solving them."""
     for position, guarantee in enumerate(known):
         budget.spend(_TEST_COST)
@@ -81,7 +81,7 @@ def _ruled_out(edits: tuple[Edit, ...], known: list[_Guarantee], budget: Budget)
     return False
 
 
-def _candidates(table: WholeTable, reach: int, budget: Budget) -> Iterator[tuple[Edit, ...]]:
+def _candidates(table: WholeTable, reach: int, budget: Budget) -> Iterator[tuple[PayoffEdit, ...]]:
     cells = list(product(range(len(table)), range(len(table[0]))))
     for how_many in range(1, len(cells) + 1):
         budget.spend((2 * reach) ** how_many)
@@ -91,7 +91,9 @@ def _candidates(table: WholeTable, reach: int, budget: Budget) -> Iterator[tuple
                 yield tuple((*place, a) for place, a in zip(places, amounts, strict=True))
 
 
-def _guarantee(table: WholeTable, edits: tuple[Edit, ...], budget: Budget) -> _Guarantee | None:
+def _guarantee(
+    table: WholeTable, edits: tuple[PayoffEdit, ...], budget: Budget
+) -> _Guarantee | None:
     """Solve the edited table. None means that it is fair."""
     changed = edited(table, edits)
     by_column = transposed(changed)
@@ -106,7 +108,7 @@ def _guarantee(table: WholeTable, edits: tuple[Edit, ...], budget: Budget) -> _G
     return None
 
 
-def _forced_saddle(table: WholeTable) -> tuple[Edit, ...]:
+def _forced_saddle(table: WholeTable) -> tuple[PayoffEdit, ...]:
     """Edits that always work: they make a saddle point at 0, by clearing one row's losses and one column's gains."""
     losses = [
         [(i, j, -cell) for j, cell in enumerate(row) if cell < 0] for i, row in enumerate(table)
@@ -116,7 +118,7 @@ def _forced_saddle(table: WholeTable) -> tuple[Edit, ...]:
         for j, column in enumerate(transposed(table))
     ]
 
-    def least(choices: list[list[Edit]]) -> list[Edit]:
+    def least(choices: list[list[PayoffEdit]]) -> list[PayoffEdit]:
         return min(choices, key=lambda edits: (len(edits), sum(abs(edit[2]) for edit in edits)))
 
     return tuple(sorted(least(losses) + least(gains)))

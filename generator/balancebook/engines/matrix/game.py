@@ -12,7 +12,7 @@ _DENOMINATOR_BITS = 200
 _BITS_IN_ALL = 8_000
 _DIGITS_KEPT = 14
 
-Table = Sequence[Sequence[Fraction]]
+PayoffMatrix = Sequence[Sequence[Fraction]]
 WholeTable = Sequence[Sequence[int]]
 # How often each option is played, as the smallest whole numbers in that proportion.
 Oddments = tuple[int, ...]
@@ -30,7 +30,7 @@ class Solution:
     ranges: tuple[Ranges, Ranges] | None  # of each option's use, over all equilibria
 
 
-def in_whole_numbers(table: Table) -> list[list[int]]:
+def in_whole_numbers(table: PayoffMatrix) -> list[list[int]]:
     """The table scaled to whole numbers, which changes nobody's best play."""
     scale = math.lcm(*{cell.denominator for row in table for cell in row})
     return [[cell.numerator * (scale // cell.denominator) for cell in row] for row in table]
@@ -76,7 +76,7 @@ def dot(one: Sequence[int], other: Sequence[int]) -> int:
     return sum(map(mul, one, other))
 
 
-def expected(table: Table, equilibrium: Equilibrium) -> Fraction:
+def expected(table: PayoffMatrix, equilibrium: Equilibrium) -> Fraction:
     rows, columns = equilibrium
     played = [[table[i][j] for j, y in enumerate(columns) if y] for i, x in enumerate(rows) if x]
     scale = math.lcm(*{cell.denominator for row in played for cell in row})

@@ -15,7 +15,7 @@ Holding = tuple[Points, ...]
 
 
 @dataclass(frozen=True)
-class Board:
+class PlacementBoard:
     gives: tuple[Holding, ...]  # for each space, how much of each resource
     slots: tuple[int, ...]
     worths: tuple[Fraction, ...]  # of each resource
@@ -36,10 +36,10 @@ class Board:
         return tuple(seat for seats in rounds for seat in seats)[: sum(self.slots)]
 
 
-class Holdings:
+class HoldingIndex:
     """Numbers each different holding, so that positions are cheap to compare. 0 is the empty one."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: PlacementBoard) -> None:
         self.board = board
         self.holdings: list[Holding] = [(0,) * len(board.worths)]
         self._numbers = {self.holdings[0]: 0}
@@ -67,23 +67,23 @@ class Holdings:
 
 
 @dataclass(frozen=True)
-class Play:
+class PlayedRound:
     line: tuple[int, ...]  # the space taken at each turn
     points: tuple[Points, ...]
 
 
 class Lookahead:
-    def __init__(self, board: Board, players: int, turns: Sequence[int]) -> None:
+    def __init__(self, board: PlacementBoard, players: int, turns: Sequence[int]) -> None:
         self.board = board
         self.players = players
         self.turns = turns
-        self.holdings = Holdings(board)
+        self.holdings = HoldingIndex(board)
         self.budget = Budget(MOVES)
         self.last_turn = {player: turn for turn, player in enumerate(turns)}
         self.best_first = sorted(range(len(board.slots)), key=lambda s: -board.space_worths[s])
         self._known: dict[tuple[tuple[int, ...], ...], tuple[int, tuple[Points, ...]]] = {}
 
-    def play(self, opening: Sequence[int] = (), any_line: bool = False) -> Play:
+    def play(self, opening: Sequence[int] = (), any_line: bool = False) -> PlayedRound:
         """Best play, after these first picks. `any_line` gives the same points more quickly."""
         free = list(self.board.slots)
         held = [0] * self.players
@@ -103,7 +103,7 @@ class Lookahead:
             line.append(space)
             free[space] -= 1
             held[player] = self.holdings.after(held[player], space)
-        return Play(tuple(line), tuple(map(self.holdings.points, held)))
+        return PlayedRound(tuple(line), tuple(map(self.holdings.points, held)))
 
     def _plain_choice(self, turn: int, free: list[int]) -> int:
         """With no bonus, taking the richest space guarantees each player their share of the best

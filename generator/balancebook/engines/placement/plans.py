@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
 
-from balancebook.engines.placement.lookahead import Board, Holdings, Points
+from balancebook.engines.placement.lookahead import HoldingIndex, PlacementBoard, Points
 
 MOST_CELLS = 60_000
 
-Plan = tuple[int, ...]
+PreferenceOrder = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class PlanTable:
     """Plans that pay the same against every reply are listed once."""
 
-    plans: tuple[list[Plan], list[Plan]]
+    plans: tuple[list[PreferenceOrder], list[PreferenceOrder]]
     leads: list[list[Fraction]]  # the first player's points less the second's
     reordered: int  # how many of the richest spaces the plans differ over
 
 
-def plan_table(board: Board, turns: Sequence[int]) -> PlanTable:
+def plan_table(board: PlacementBoard, turns: Sequence[int]) -> PlanTable:
     ranked = sorted(range(len(board.slots)), key=lambda space: -board.space_worths[space])
     # By a player's last turn only so many spaces can be full, so later preferences never matter.
     last_turns = [
@@ -41,11 +41,11 @@ def plan_table(board: Board, turns: Sequence[int]) -> PlanTable:
         ]
         for depth in depths
     )
-    holdings = Holdings(board)
-    rows: dict[tuple[Points, ...], Plan] = {}
+    holdings = HoldingIndex(board)
+    rows: dict[tuple[Points, ...], PreferenceOrder] = {}
     for plan in first:
         rows.setdefault(tuple(_lead((plan, reply), turns, holdings) for reply in second), plan)
-    columns: dict[tuple[Points, ...], Plan] = {}
+    columns: dict[tuple[Points, ...], PreferenceOrder] = {}
     for reply, column in zip(second, zip(*rows, strict=True), strict=True):
         columns.setdefault(column, reply)
     leads = [[Fraction(lead) for lead in row] for row in zip(*columns, strict=True)]
@@ -61,7 +61,9 @@ def _most_full(slots: Sequence[int], workers: int) -> int:
     return full
 
 
-def _lead(plans: tuple[Plan, Plan], turns: Sequence[int], holdings: Holdings) -> Points:
+def _lead(
+    plans: tuple[PreferenceOrder, PreferenceOrder], turns: Sequence[int], holdings: HoldingIndex
+) -> Points:
     free = list(holdings.board.slots)
     held = [0, 0]
     for player in turns:

@@ -11,7 +11,7 @@ from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Value
 from balancebook.engines.split import holdings, piles
 from balancebook.engines.split.deal import Deal
-from balancebook.engines.split.piles import Piles, Ways
+from balancebook.engines.split.piles import Piles, WaysBySizes
 
 # For each number of pieces held, the ways to reach each total, in steps.
 ByHeld = dict[int, dict[int, float]]
@@ -30,7 +30,7 @@ class ExactCounter:
         self.whole_bag = sum(h * n for h, n in zip(self.heights, self.counts, strict=True))
 
     @cached_property
-    def holdings(self) -> holdings.Holdings | None:
+    def holdings(self) -> holdings.HoldingWeights | None:
         return holdings.holdings(self.deal, self.budget)
 
     def leads(self) -> dict[int, Distribution] | None:
@@ -140,7 +140,7 @@ class ExactCounter:
             for n in range(min(count, dealt) + 1)
         }
 
-    def _count(self, wanted: Piles) -> Ways | None:
+    def _count(self, wanted: Piles) -> WaysBySizes | None:
         """Whole numbers by whichever way is cheaper, and floats only when neither fits."""
         table_cost = wanted.table_cost(exact=True)
         self.spent += min(table_cost, self.budget)

@@ -10,13 +10,13 @@ from balancebook.core.numbers import Number, common_step
 from balancebook.engines.split.deal import Deal
 from balancebook.engines.split.piles import PYTHON_STEP
 
-Holdings = dict[int, dict[int, Number]]
+HoldingWeights = dict[int, dict[int, Number]]
 
 _FRACTION_STEP = 25 * PYTHON_STEP
 _MOST_BITS = 3_000
 
 
-def holdings(deal: Deal, budget: float) -> Holdings | None:
+def holdings(deal: Deal, budget: float) -> HoldingWeights | None:
     """Fractions where the budget allows, else floats, else None."""
     weights = deal.weights
     if weights is None or len(set(weights)) == 1:
@@ -30,7 +30,7 @@ def holdings(deal: Deal, budget: float) -> Holdings | None:
 
 
 @lru_cache(maxsize=8)  # `tune` tries many bags in the same containers
-def _evenly(containers: tuple[int, ...], counts: tuple[int, ...]) -> Holdings:
+def _evenly(containers: tuple[int, ...], counts: tuple[int, ...]) -> HoldingWeights:
     most = max(counts)
     ways: list[Counter[int]] = [Counter({0: 1}), *(Counter() for _ in range(most))]
     for seen, size in enumerate(containers):
@@ -52,11 +52,11 @@ def _states(counts: list[int], most: int) -> int:
     return sum(ways[:most])
 
 
-def _by_weight(deal: Deal, groups: Counter[tuple[int, int]], exact: bool) -> Holdings | None:
+def _by_weight(deal: Deal, groups: Counter[tuple[int, int]], exact: bool) -> HoldingWeights | None:
     """Take containers one by one. Those alike in size and weight need not be told apart."""
     sizes, weights = zip(*groups, strict=True)
     states: dict[tuple[int, ...], Any] = {tuple(groups.values()): Fraction(1) if exact else 1.0}
-    found: Holdings = {}
+    found: HoldingWeights = {}
     for taken in range(max(deal.taken) + 1):
         if taken:
             after: dict[tuple[int, ...], Any] = defaultdict(int)

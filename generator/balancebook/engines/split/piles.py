@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Sizes = tuple[int, int]
+PileSizes = tuple[int, int]
 # For each pair of pile sizes, the number of ways to reach each total.
-Ways = dict[Sizes, dict[int, float]]
+WaysBySizes = dict[PileSizes, dict[int, float]]
 
 # Long counts are kept as several 48-bit digits. A piece at most triples a digit, so
 # nine pieces fit in an int64 between carries, and the first 36 need no carry at all.
@@ -34,14 +34,14 @@ class Piles:
     counts: Sequence[int]
     first: Sequence[int]
     second: Sequence[int]
-    sizes: Sequence[Sizes]
+    sizes: Sequence[PileSizes]
 
     @cached_property
-    def largest(self) -> Sizes:
+    def largest(self) -> PileSizes:
         return max(size for size, _ in self.sizes), max(size for _, size in self.sizes)
 
     @cached_property
-    def smallest(self) -> Sizes:
+    def smallest(self) -> PileSizes:
         return min(size for size, _ in self.sizes), min(size for _, size in self.sizes)
 
     @cached_property
@@ -86,7 +86,7 @@ def top_sum(runs: Iterable[tuple[int, int]], how_many: int) -> int:
     return total
 
 
-def by_table(piles: Piles, exact: bool) -> Ways:
+def by_table(piles: Piles, exact: bool) -> WaysBySizes:
     """A dense table over the total and both piles' sizes, with a shift-and-add for each piece.
 
     The total comes first, so that a shift is one offset in contiguous memory. A spare row and
@@ -143,7 +143,7 @@ def _read_row(digits: list[NDArray[Any]]) -> dict[int, float]:
     return dict(zip(totals.tolist(), counts, strict=True))
 
 
-def by_piece_type(piles: Piles, budget: float) -> Ways | None:
+def by_piece_type(piles: Piles, budget: float) -> WaysBySizes | None:
     """Follow only the totals that occur, one type of piece at a time. This suits values that lie far apart.
 
     It gives up, with None, once it has spent its budget of operations.
@@ -155,10 +155,10 @@ def by_piece_type(piles: Piles, budget: float) -> Ways | None:
     fewest = min(map(sum, piles.sizes))
     most = max(map(sum, piles.sizes))
     left = sum(piles.counts)
-    ways: Ways = {(0, 0): {0: 1}}
+    ways: WaysBySizes = {(0, 0): {0: 1}}
     for first, second, count in zip(piles.first, piles.second, piles.counts, strict=True):
         left -= count
-        after: Ways = defaultdict(lambda: defaultdict(int))
+        after: WaysBySizes = defaultdict(lambda: defaultdict(int))
         for (row, column), totals in ways.items():
             for i in range(max(0, fewest_first - left - row), min(count, rows - row) + 1):
                 least = max(0, fewest_second - left - column, fewest - left - row - i - column)

@@ -12,7 +12,7 @@ from balancebook.core.value import OPEN_END
 from balancebook.engines.arena.game import GameResults, LineUp
 from balancebook.engines.jit.records import Vector, blank, blanks
 from balancebook.engines.territory.packing import pack_rules, scale_of
-from balancebook.engines.territory.records import Board, PackedRules, Position, Result
+from balancebook.engines.territory.records import Board, PackedRules, Position, TerritoryResult
 from balancebook.engines.territory.rules import CAP_FOR_A_LINE, MOST_POINTS, Bot, Rules
 from balancebook.engines.territory.simulation import play_games, working_memory
 
@@ -70,7 +70,7 @@ class Territory:
         history: Vector[Position],
     ) -> GameResults:
         bots = np.array([[get_args(Bot).index(bot) for bot in it] for it in line_ups], np.int64)
-        results = np.zeros((len(seeds), len(line_ups)), Result.dtype)
+        results = np.zeros((len(seeds), len(line_ups)), TerritoryResult.dtype)
         memory = working_memory(self._packed)
         play_games(self._packed, bots, seeds, results, history, board, blank(Position), *memory)
         return results

@@ -152,7 +152,7 @@ class Scratch(Record):
     gains: Annotated[Matrix[int], Storage(np.int64, (32, 2))]
 
 
-class Result(Record):
+class TerritoryResult(Record):
     """How one game went: the fields that the arena reads, and two more."""
 
     score: BySeat

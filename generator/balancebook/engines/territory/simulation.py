@@ -18,8 +18,8 @@ from balancebook.engines.territory.records import (
     Board,
     PackedRules,
     Position,
-    Result,
     Scratch,
+    TerritoryResult,
 )
 from balancebook.engines.territory.turns import draw_line, is_over, lead_of
 
@@ -100,7 +100,9 @@ def _who_trails(rules: PackedRules, position: Position) -> int:
 
 
 @compiled
-def _store_result(rules: PackedRules, position: Position, trailing: int, result: Result) -> None:
+def _store_result(
+    rules: PackedRules, position: Position, trailing: int, result: TerritoryResult
+) -> None:
     result.lines = position.moves
     result.turns = position.turns
     result.winner = CAPPED if position.open else DRAW

@@ -9,7 +9,7 @@ from typing import Any
 
 from balancebook.core.report import HeatMap
 from balancebook.core.text import one_line
-from balancebook.handbook.charts.plots import Plot, Row, axis_title, category_colours
+from balancebook.handbook.charts.plots import Datum, Plot, axis_title, category_colours
 
 # This tests the container, because Vega's `width` depends on the room that the labels take.
 IS_CROWDED = "containerSize()[0] < room_for_labels"
@@ -60,7 +60,7 @@ class HeatLayout:
 class Picture:
     layout: ChartLayout | HeatLayout
     params: dict[str, Any]
-    datasets: dict[str, list[Row]]
+    datasets: dict[str, list[Datum]]
 
 
 def of_a_plot(plot: Plot) -> Picture:
@@ -162,5 +162,5 @@ def _widest(labels: list[str]) -> float:
     return min(max(map(len, labels)) * _PIXELS_FOR_A_LETTER, _WIDEST_LABEL)
 
 
-def _longest_text(rows: list[Row]) -> int:
+def _longest_text(rows: list[Datum]) -> int:
     return max([1, *(len(row["text"]) for row in rows)])

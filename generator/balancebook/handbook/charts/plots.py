@@ -33,7 +33,7 @@ _NAMED_COLOURS = {
     "yellow": "#f7e463",
 }
 
-Row = dict[str, Any]
+Datum = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Plot:
     labels: tuple[str, ...]  # empty when x is a number line
     colours: tuple[str, ...]
     first_panel: int
-    rows: tuple[Row, ...]
-    bands: tuple[Row, ...]
+    rows: tuple[Datum, ...]
+    bands: tuple[Datum, ...]
     has_guide: bool
     guide_at: float | None
 
@@ -160,7 +160,7 @@ def _tip(chart: Chart, point: Point, verdicts: list[Verdict]) -> str:
     return one_line(" · ".join(filter(None, [point.name, *parts])))
 
 
-def _band(verdict: Verdict) -> Row:
+def _band(verdict: Verdict) -> Datum:
     return {
         "low": float(verdict.min) if verdict.min else None,
         "high": float(verdict.max) if verdict.max else None,
@@ -168,9 +168,9 @@ def _band(verdict: Verdict) -> Row:
     }
 
 
-def _merged(bands: list[Row], series: int) -> Iterator[Row]:
+def _merged(bands: list[Datum], series: int) -> Iterator[Datum]:
     """A band that every series has at one place is drawn once, across them all."""
-    alike: dict[tuple[Any, ...], list[Row]] = {}
+    alike: dict[tuple[Any, ...], list[Datum]] = {}
     for band in bands:
         alike.setdefault((band["x"], band["panel"], band["low"], band["high"]), []).append(band)
     for group in alike.values():
@@ -181,7 +181,7 @@ def _merged(bands: list[Row], series: int) -> Iterator[Row]:
             yield from ({**band, "shared": False} for band in group)
 
 
-def _close_open_ends(rows: list[Row], bands: list[Row], chart: Chart) -> None:
+def _close_open_ends(rows: list[Datum], bands: list[Datum], chart: Chart) -> None:
     """A goal with one bound runs to the edge of what is drawn. Labels sit above any band."""
     ends: list[float] = [
         band[end] for band in bands for end in ("low", "high") if band[end] is not None

@@ -29,11 +29,11 @@ def prose(
     """`exists` says whether a path is a file in the site; links to others become plain text."""
     parts = [part.replace("\ue000", "") for part in notes.prose]
     source = parts[0] + "".join(f"\ue000{n}\ue000{part}" for n, part in enumerate(parts[1:]))
-    writer = _Writer(notes.figures, page, anchor, level, exists)
+    writer = _ProseWriter(notes.figures, page, anchor, level, exists)
     return Markup(writer.blocks(SyntaxTreeNode(_PARSER.parse(source))))
 
 
-class _Writer:
+class _ProseWriter:
     def __init__(
         self,
         figures: tuple[str, ...],

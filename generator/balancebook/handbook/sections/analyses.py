@@ -45,7 +45,7 @@ def lead_of(study: Study, name: str) -> tuple[str, Sequence[Exhibit]]:
 
 def part(page: Page, study: Study, name: str, anchor: Markup) -> Part:
     outcome = study.outcomes[name]
-    (answer, exhibits) = lead_of(study, name)
+    answer, exhibits = lead_of(study, name)
     point, report = outcome.reports[0]
     is_swept = len(outcome.reports) > 1
     on_points = goals_on(study, name, {} if is_swept else point)
@@ -84,7 +84,7 @@ def _with_goals_at_risk(study: Study, name: str, exhibits: Iterable[Exhibit]) ->
                 if broken := [
                     f"“{it.text}”" for it in met if judge(it, evaluator).status == "missed"
                 ]:
-                    goals = f"goal{'s' * bool(broken[1:])} {words.series(broken)}"
+                    goals = f"{'goals' if len(broken) > 1 else 'goal'} {words.series(broken)}"
                     exhibit = replace(
                         exhibit, caption=f"{exhibit.caption} It would break the {goals}."
                     )

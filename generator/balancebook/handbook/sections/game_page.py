@@ -18,11 +18,11 @@ from balancebook.handbook.sections import (
     what_matters,
 )
 from balancebook.handbook.sections.variants import Version
-from balancebook.study.evidence import Published
+from balancebook.study.evidence import PublishedFigures
 from balancebook.study.games import Game
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
-from balancebook.study.public.columns import Columns
+from balancebook.study.public.columns import FieldsByComponent
 from balancebook.study.public.games import columns_of
 from balancebook.tune.nearby import Nearby
 
@@ -40,7 +40,7 @@ def game_files(
     sheet: str,
     play_pages: dict[str, str],
     nearby: Nearby | None,
-    published: Published,
+    published: PublishedFigures,
 ) -> dict[str, bytes]:
     """`play_pages` has the path of each, by its analysis."""
     study = game.study
@@ -73,7 +73,7 @@ def game_files(
     )
 
 
-def _variants(page: Page, compared: list[Version], columns: Columns) -> Part:
+def _variants(page: Page, compared: list[Version], columns: FieldsByComponent) -> Part:
     base = compared[0].study
     listed = [
         (

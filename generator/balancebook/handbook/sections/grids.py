@@ -19,7 +19,7 @@ from balancebook.core.value import Value
 from balancebook.handbook.sections.rankings import Values, averages, has_names
 
 
-class Grid:
+class PivotTable:
     """Names are sorted, so that the highest figures lie toward the top right."""
 
     def __init__(self, title: str, figure: Figure, values: Values, down: str, across: str) -> None:

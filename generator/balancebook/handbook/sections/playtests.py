@@ -9,14 +9,14 @@ from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Table
 from balancebook.handbook.markdown.escape import escape, slug
 from balancebook.handbook.markdown.page import Page, Part
 from balancebook.study import evidence
-from balancebook.study.evidence import Evidence, Published
+from balancebook.study.evidence import Evidence, PublishedFigures
 from balancebook.study.games import Game
 from balancebook.study.public.logs import is_a_version
 
 _MOST_CASES = 12
 
 
-def parts(game: Game, page: Page, published: Published) -> Iterator[Part]:
+def parts(game: Game, page: Page, published: PublishedFigures) -> Iterator[Part]:
     for study in (game.study, *game.variants):
         for name, found in study.evidence.items():
             found = found.by_version(published)

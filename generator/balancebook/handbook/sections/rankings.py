@@ -8,8 +8,8 @@ from balancebook.core import words
 from balancebook.core.numbers import Label
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
+from balancebook.study.figures.evaluator import Case
 
-Case = dict[str, Label]
 Values = list[tuple[Case, Value]]
 
 _MOST_NAMED = 3

@@ -21,7 +21,7 @@ _SETTINGS = {"hide": ["toc"], "search": {"exclude": True}}
 
 
 @dataclass(frozen=True)
-class _Log:
+class _BlankLog:
     name: str
     columns: dict[str, str]  # each heading, with what to write under it
     address: Markup
@@ -44,7 +44,7 @@ def with_version(page: bytes, version: str) -> bytes:
     return page.replace(VERSION.encode(), escape(version).encode())
 
 
-def _logs(study: Study, page: Page) -> list[_Log]:
+def _logs(study: Study, page: Page) -> list[_BlankLog]:
     """One for each different set of columns. With no playtest, the analyses say what is worth noting."""
     suggested: dict[str, tuple[str, ...]] = {}
     for outcome in study.outcomes.values():
@@ -64,5 +64,5 @@ def _logs(study: Study, page: Page) -> list[_Log]:
         text = io.StringIO()
         csv.writer(text).writerow(map(spreadsheet_text, columns))
         address = page.download(f"blank-log-{name}.csv", text.getvalue().encode("utf-8-sig"))
-        logs.append(_Log(name if len(tables) > 1 else "", columns, address))
+        logs.append(_BlankLog(name if len(tables) > 1 else "", columns, address))
     return logs

@@ -11,7 +11,8 @@ from balancebook.core.report import Chart, Column, Exhibit, Headline, Point, Sli
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
 from balancebook.handbook.sections import grids
-from balancebook.handbook.sections.rankings import Case, Values, averages, extremes, has_names
+from balancebook.handbook.sections.rankings import Values, averages, extremes, has_names
+from balancebook.study.figures.evaluator import Case
 from balancebook.study.load.analyses import Analysis
 from balancebook.study.run.outcomes import AnalysisOutcome
 
@@ -87,11 +88,13 @@ def summary(outcome: AnalysisOutcome, named: Headline | None = None) -> tuple[st
     return answer, [*exhibits, table if others else grids.with_gains(table, figure.title_of(along))]
 
 
-def _grid(headline: Headline, figure: Figure, values: Values, along: str, other: str) -> grids.Grid:
+def _grid(
+    headline: Headline, figure: Figure, values: Values, along: str, other: str
+) -> grids.PivotTable:
     """Names go down the side, where there is room for them."""
     is_turned = has_names(values, other) and not has_names(values, along)
     down, across = (other, along) if is_turned else (along, other)
-    return grids.Grid(headline.title, figure, values, down, across)
+    return grids.PivotTable(headline.title, figure, values, down, across)
 
 
 def _most_moved(values: Values, swept: tuple[str, ...]) -> Values:
@@ -139,8 +142,8 @@ def _answer(
         ordered = sorted(defined, key=lambda pair: pair[0][along])
         steps = [float(b) - float(a) for (_, a), (_, b) in pairwise(ordered)]
         if min(steps) >= 0 or max(steps) <= 0:
-            (first, start) = ordered[0]
-            (last, end) = ordered[-1]
+            first, start = ordered[0]
+            last, end = ordered[-1]
             moves = "rises" if min(steps) >= 0 else "falls"
             return (
                 f"As {names[along]} goes from {words.label(first[along])} to {words.label(last[along])}, "

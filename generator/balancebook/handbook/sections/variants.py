@@ -23,12 +23,12 @@ from balancebook.core.report import (
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Value
 from balancebook.diff.public import is_public_key
-from balancebook.handbook.sections.rankings import Case
 from balancebook.handbook.sections.sweeps import values_by_case, varying
 from balancebook.language.objects import Missing, Piece, Pool, field_among, fold
+from balancebook.study.figures.evaluator import Case
 from balancebook.study.files.tables import section
 from balancebook.study.games import Game, Study
-from balancebook.study.public.columns import Columns
+from balancebook.study.public.columns import FieldsByComponent
 
 _MOST_BARS = 48
 _MOST_DRAWN = 8
@@ -50,7 +50,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class VariantComparison:
     analysis: str
     key: str  # for its link
     title: str
@@ -64,7 +64,7 @@ def versions(game: Game) -> list[Version]:
     return [Version("Design", game.study), *map(Version, tags, game.variants)]
 
 
-def changes(base: Study, variant: Study, columns: Columns) -> str:
+def changes(base: Study, variant: Study, columns: FieldsByComponent) -> str:
     """What the variant edits, such as `skulls 5 → 3`."""
     before, after = (_flat(study.design.tables) for study in (base, variant))
     owners = [{key[:2] for key in tables} for tables in (before, after)]
@@ -129,7 +129,9 @@ def _counts(study: Study, component: str) -> dict[str, int]:
     return counts
 
 
-def component_tables(compared: list[Version], public: Columns) -> Iterator[tuple[str, Table]]:
+def component_tables(
+    compared: list[Version], public: FieldsByComponent
+) -> Iterator[tuple[str, Table]]:
     """How many of each piece every version has, for the components that differ."""
     components = (name for v in compared for name in section(v.study.design.tables, "components"))
     for component in dict.fromkeys(components):
@@ -147,7 +149,7 @@ def component_tables(compared: list[Version], public: Columns) -> Iterator[tuple
         yield component, Table(columns, tuple(rows), f"Pieces in {component}")
 
 
-def comparisons(compared: list[Version]) -> Iterator[Comparison]:
+def comparisons(compared: list[Version]) -> Iterator[VariantComparison]:
     """Each headline figure that some variant moves. A sweep gives only its first."""
     for name, outcome in compared[0].study.outcomes.items():
         named = compared[0].study.headlines.get(name)
@@ -174,7 +176,7 @@ def _compare(
     analysis: str,
     headline: Headline,
     values: list[dict[Any, tuple[Case, Value]]],
-) -> Comparison:
+) -> VariantComparison:
     figure = compared[0].study.outcomes[analysis].figures[headline.shows.figure]
     cases = {key: case for found in values for key, (case, _) in found.items()}
     axes = varying(list(cases.values()))
@@ -217,7 +219,7 @@ def _compare(
     by = f", by {words.series([words.lower_first(title) for title in titles])}" if axes else ""
     title = headline.title + by + (f" ({figure.case_in_words(shared)})" if shared and axes else "")
     answer = _largest_move(compared, values, figure, axes)
-    return Comparison(
+    return VariantComparison(
         analysis, headline.title + by, title, answer, chart, Table(columns, tuple(rows), caption)
     )
 

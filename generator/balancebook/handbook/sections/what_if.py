@@ -13,7 +13,7 @@ from balancebook.core.report import Headline
 from balancebook.handbook.charts import plots
 from balancebook.handbook.markdown.escape import script_data
 from balancebook.handbook.markdown.page import GoalsOn, Page, Part, render
-from balancebook.handbook.sections.what_if_charts import MOST_BARS, Case, chart_of
+from balancebook.handbook.sections.what_if_charts import MOST_BARS, SliderCase, chart_of
 from balancebook.study.games import Study, evaluator_for
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict, judge
@@ -32,7 +32,7 @@ def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> P
         elif not tried.is_allowed:
             note = "That is outside the conditions in [tune]."
         goals = {name: (status, result) for name, (status, result, _) in tried.goals.items()}
-        cases.append(Case(tried.candidate, note, goals, tried.figure))
+        cases.append(SliderCase(tried.candidate, note, goals, tried.figure))
     body = _sliders(
         page,
         dict(zip(nearby.space.names, nearby.space.titles, strict=True)),
@@ -77,7 +77,7 @@ def for_a_sweep(
         figure = (
             report.figures[headline.shows.figure].sliced(headline.shows.axes) if headline else None
         )
-        cases.append(Case(tuple(point.values()), report.answer, goals, figure))
+        cases.append(SliderCase(tuple(point.values()), report.answer, goals, figure))
     titles = {name: outcome.analysis.caption(name).title(name) for name in swept}
     body = _sliders(page, titles, cases, verdicts, headline, goals_on, False)
     cut = (
@@ -98,7 +98,7 @@ def _is_defined(outcome: AnalysisOutcome, headline: Headline) -> bool:
 def _sliders(
     page: Page,
     names: Mapping[str, str],
-    cases: list[Case],
+    cases: list[SliderCase],
     verdicts: Mapping[str, Verdict],
     headline: Headline | None,
     goals_on: GoalsOn,

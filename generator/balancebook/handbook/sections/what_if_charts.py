@@ -14,7 +14,7 @@ MOST_BARS = 24
 
 
 @dataclass(frozen=True)
-class Case:
+class SliderCase:
     values: tuple[Label, ...]
     note: str
     goals: Mapping[str, tuple[str, str]]  # status, and result in words
@@ -22,7 +22,7 @@ class Case:
 
 
 def _among_its_neighbours(
-    headline: Headline, cases: list[Case], names: list[str], x_title: str, alt: str
+    headline: Headline, cases: list[SliderCase], names: list[str], x_title: str, alt: str
 ) -> Chart:
     """A lone number, marked in the row of cases that differ only in the first swept name."""
     points = []
@@ -52,7 +52,7 @@ def _among_its_neighbours(
 
 def chart_of(
     headline: Headline,
-    cases: list[Case],
+    cases: list[SliderCase],
     first: dict[str, Label],
     first_is_the_design: bool,
     x_title: str,

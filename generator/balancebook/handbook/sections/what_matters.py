@@ -63,7 +63,7 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         for column, (goal, verdict) in enumerate(study.verdicts.items()):
             if goal in tried.goals:
                 gap = moved[goal]
-                (status, result, _) = tried.goals[goal]
+                status, result, _ = tried.goals[goal]
                 text = (
                     "?"
                     if gap is None

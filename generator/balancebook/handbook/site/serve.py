@@ -43,13 +43,13 @@ class Attempt:
 
 
 @dataclass
-class _Status:
+class _BuildStatus:
     build: str = ""  # changes whenever the site does
     mistakes: Sequence[str] = ()
 
 
 class _Handler(SimpleHTTPRequestHandler):
-    def __init__(self, status: _Status, *arguments: Any, directory: str) -> None:
+    def __init__(self, status: _BuildStatus, *arguments: Any, directory: str) -> None:
         self.status = status
         super().__init__(*arguments, directory=directory)
 
@@ -116,7 +116,7 @@ def serve_live(
     port: int,
     announce: Callable[[str], None],
 ) -> None:
-    status = _Status()
+    status = _BuildStatus()
     read = list(named)
     try:
         server = ThreadingHTTPServer(

@@ -12,7 +12,7 @@ from balancebook.kinds.collection.spec import CollectionSpec
 from balancebook.kinds.fields import payout
 from balancebook.kinds.kind import Recipes, Request, make_figures
 
-Hand = tuple[int, ...]
+CountsByType = tuple[int, ...]
 TITLES = {
     "best": "Best hand",
     "worst": "Worst hand",
@@ -23,10 +23,10 @@ TITLES = {
 
 @dataclass(frozen=True)
 class Standouts:
-    best: Hand
-    worst: Hand
-    specialised: Hand
-    spread_out: Hand
+    best: CountsByType
+    worst: CountsByType
+    specialised: CountsByType
+    spread_out: CountsByType
 
 
 class Results:
@@ -39,16 +39,16 @@ class Results:
             self.scores = {
                 h: spec.score.at(dict(zip(self.types, h, strict=True)), payout) for h in hands
             }
-        by_size: dict[int, list[Hand]] = {}
+        by_size: dict[int, list[CountsByType]] = {}
         for hand in self.scores:
             by_size.setdefault(sum(hand), []).append(hand)
         self.standouts = {n: self._standouts(by_size[n]) for n in sorted(by_size)}
 
-    def _standouts(self, hands: list[Hand]) -> Standouts:
+    def _standouts(self, hands: list[CountsByType]) -> Standouts:
         score = self.scores.__getitem__
         supply = self.spec.supply.values()
 
-        def focus(hand: Hand) -> tuple[int, bool]:
+        def focus(hand: CountsByType) -> tuple[int, bool]:
             """Few types, with each filled before the next is begun."""
             unfinished = sum(0 < held < most for held, most in zip(hand, supply, strict=True))
             return -sum(map(bool, hand)), unfinished <= 1
@@ -63,7 +63,7 @@ class Results:
     def value(self, figure: str, n: int) -> Value:
         return Value.of(self.scores[getattr(self.standouts[n], figure)])
 
-    def in_words(self, hand: Hand) -> str:
+    def in_words(self, hand: CountsByType) -> str:
         held = [f"{n} {name}" for name, n in zip(self.types, hand, strict=True) if n]
         return " + ".join(held) or "nothing"
 

@@ -65,7 +65,7 @@ class Results:
         self.weights = self._weights_of(self.fit)
         self.tolerance = Tolerance(spec.thresholds, self.costs)
 
-    def _weights_of(self, fit: regression.Fit) -> dict[Term, Fraction | None]:
+    def _weights_of(self, fit: regression.LeastSquaresFit) -> dict[Term, Fraction | None]:
         return {**dict(zip(self.fitted, fit.weights, strict=True)), **self.given}
 
     @property

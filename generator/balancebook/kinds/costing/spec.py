@@ -9,7 +9,16 @@ from balancebook.core import limits
 from balancebook.core.cell_text import is_amount
 from balancebook.core.errors import Problems, excerpt, refuse, suggest
 from balancebook.core.validation import StrictTable
-from balancebook.kinds.fields import Amount, Component, Exact, Name, Names, Share, between, how_many
+from balancebook.kinds.fields import (
+    Amount,
+    CountedPieces,
+    Exact,
+    Names,
+    NameText,
+    Share,
+    between,
+    how_many,
+)
 from balancebook.kinds.kind import FigureAxes, Spec
 from balancebook.language.objects import Piece, Quantity, field_among, interpreted
 from balancebook.sheets.cells.marks import DASHES
@@ -70,8 +79,8 @@ class CostingSpec(Spec):
         "off_by": ("piece",),
     }
 
-    pieces: Component = Field(alias="from", description="The component that lists the cards.")
-    cost: Name = Field(description="The field that holds each piece's cost.")
+    pieces: CountedPieces = Field(alias="from", description="The component that lists the cards.")
+    cost: NameText = Field(description="The field that holds each piece's cost.")
     stats: Annotated[Names, how_many(1, STATS, "stats")] = Field(
         description="The fields that the cost pays for."
     )
@@ -84,7 +93,7 @@ class CostingSpec(Spec):
 
     @field_validator("pieces")
     @classmethod
-    def _are_there(cls, pieces: Component) -> Component:
+    def _are_there(cls, pieces: CountedPieces) -> CountedPieces:
         if not any(count for _, count in pieces):
             raise refuse("there are no pieces", "give at least one a `count` above 0")
         return pieces

@@ -13,8 +13,8 @@ from balancebook.core.words import counted
 from balancebook.kinds.fields import (
     DIFFERENT_NAMES,
     Exact,
-    Name,
     NameList,
+    NameText,
     Several,
     Share,
     between,
@@ -25,21 +25,21 @@ from balancebook.kinds.kind import FigureAxes, Spec
 ACTIONS = 500
 COSTS = 1_000
 
-Quantity = Annotated[Exact, between(0, limits.AMOUNT)]
+NonNegativeAmount = Annotated[Exact, between(0, limits.AMOUNT)]
 
 
 class Units(StrictTable):
-    cost: Name = Field(default="resource", description="What is spent, such as `card`.")
-    reward: Name = Field(default="point", description="What is won.")
+    cost: NameText = Field(default="resource", description="What is spent, such as `card`.")
+    reward: NameText = Field(default="point", description="What is won.")
 
 
 class Action(StrictTable):
-    name: Name = Field(description="What the action is called.")
-    cost: Annotated[Several[Quantity], how_many(1, COSTS, "costs")] = Field(
+    name: NameText = Field(description="What the action is called.")
+    cost: Annotated[Several[NonNegativeAmount], how_many(1, COSTS, "costs")] = Field(
         description='What it may cost: a number, a list, or a range such as `"0..3"`.'
     )
-    reward: Quantity = Field(description="What it wins.")
-    odds: Several[Quantity] = Field(default=(), description="How likely each cost is.")
+    reward: NonNegativeAmount = Field(description="What it wins.")
+    odds: Several[NonNegativeAmount] = Field(default=(), description="How likely each cost is.")
 
     @field_validator("odds")
     @classmethod
@@ -81,7 +81,7 @@ class EfficiencySpec(Spec):
     actions: Annotated[list[Action], DIFFERENT_NAMES, how_many(1, ACTIONS, "actions")] = Field(
         description="A list of `{ name, cost, reward }`."
     )
-    baseline: Name = Field("", description="The plain action that the others must beat.")
+    baseline: NameText = Field("", description="The plain action that the others must beat.")
     plans: dict[str, Annotated[NameList, how_many(1, COSTS, "actions")]] = Field(
         {}, description="For each plan, the actions that it takes."
     )

@@ -36,7 +36,11 @@ def overview(it: Standings) -> tuple[Exhibit, ...]:
     tier_list = Table(
         (Column("Tier"), Column("Average"), Column("Options, best first")),
         tuple(
-            (tier, TIERS[tier], ", ".join(it.names[n] + "*" * (n in it.viable) for n in options))
+            (
+                tier,
+                TIERS[tier],
+                ", ".join(it.names[n] + ("*" if n in it.viable else "") for n in options),
+            )
             for tier, options in tiers.items()
             if options
         ),

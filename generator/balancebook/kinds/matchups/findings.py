@@ -68,8 +68,8 @@ def gaps_and_disagreements(pairings: Pairings) -> Iterator[str]:
         yield f"{words.counted(len(unknown), 'pairing')} {verb} as even: {listed}."
     if found := pairings.disagreements:
         widest = max(found, key=lambda it: it.size)
-        (i, j) = widest.pair
-        (one, other) = widest.shares
+        i, j = widest.pair
+        one, other = widest.shares
         which = (
             "disagree with their opposites, and were"
             if found[1:]
@@ -155,7 +155,7 @@ def _replaced(it: Standings) -> Iterator[Finding]:
             continue
         how = "better" if all(each.how == "always" for each in group) else "at least as well"
         gist = f"{name} replaces {it.listed(options)} outright"
-        text = f"{gist}: it does {how} against every option{' in these results' * it.is_estimated}."
+        text = f"{gist}: it does {how} against every option{' in these results' if it.is_estimated else ''}."
         yield Finding(
             f"replaces: {name}: {it.listed(sorted(options), 20)}", text, "warning", f"{gist}."
         )

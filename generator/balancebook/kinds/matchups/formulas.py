@@ -8,7 +8,7 @@ from balancebook.core import codec, words
 from balancebook.core.errors import DesignError, refuse
 from balancebook.core.numbers import TOLERANCE, Number
 from balancebook.kinds.kind import Context
-from balancebook.kinds.matchups.pairings import Pairings, Result, reconciled
+from balancebook.kinds.matchups.pairings import MatchupResult, Pairings, reconciled
 from balancebook.kinds.matchups.spec import MatchupsSpec
 from balancebook.language import objects
 from balancebook.language.objects import Object, Piece
@@ -24,13 +24,15 @@ def worked_out(spec: MatchupsSpec, context: Context) -> Pairings:
     before = len(known)
     for i, j in permutations(range(len(names)), 2):
         if (result := known.get((keys[i], keys[j]))) is None:
-            result = known[keys[i], keys[j]] = Result(_share(spec, names[i], names[j]))
+            result = known[keys[i], keys[j]] = MatchupResult(_share(spec, names[i], names[j]))
         given[i, j] = result
     context.charge((len(known) - before) * (len(spec.let) + 1) * _OPERATIONS_IN_A_FORMULA)
     return reconciled(names, given)
 
 
-def _remembered(spec: MatchupsSpec, memo: dict[Any, Any]) -> tuple[list[str], dict[Any, Result]]:
+def _remembered(
+    spec: MatchupsSpec, memo: dict[Any, Any]
+) -> tuple[list[str], dict[Any, MatchupResult]]:
     """A key for each option, and the results that are known for pairs of keys."""
     assert spec.result
     formulas = [*spec.let.values(), spec.result]

@@ -14,11 +14,11 @@ from balancebook.sheets.reading import Reading
 
 EVEN = Fraction(1, 2)
 
-Pair = tuple[int, int]
+OptionPair = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Result:
+class MatchupResult:
     """One as it was given."""
 
     share: Number
@@ -27,7 +27,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Disagreement:
-    pair: Pair
+    pair: OptionPair
     shares: tuple[Number, Number]  # what the pairing and its opposite each say that the first wins
 
     @property
@@ -39,9 +39,9 @@ class Disagreement:
 class Pairings:
     options: tuple[str, ...]
     shares: tuple[tuple[Number, ...], ...]
-    games: dict[Pair, int]  # behind each pairing, with the earlier option first
+    games: dict[OptionPair, int]  # behind each pairing, with the earlier option first
     implied: int  # how many were blank, and come from their opposites
-    unknown: tuple[Pair, ...]  # blank both ways
+    unknown: tuple[OptionPair, ...]  # blank both ways
     disagreements: tuple[Disagreement, ...]
     reading: Reading | None = field(default=None, compare=False)
 
@@ -62,7 +62,9 @@ class Pairings:
 
 
 def reconciled(
-    options: tuple[str, ...], given: Mapping[Pair, Result], reading: Reading | None = None
+    options: tuple[str, ...],
+    given: Mapping[OptionPair, MatchupResult],
+    reading: Reading | None = None,
 ) -> Pairings:
     shares: list[list[Number]] = [[EVEN] * len(options) for _ in options]
     games = {}
@@ -100,7 +102,7 @@ def reconciled(
     return Pairings(options, table, games, implied, tuple(unknown), tuple(disagreements), reading)
 
 
-def _lists_each_game_twice(given: Mapping[Pair, Result]) -> bool:
+def _lists_each_game_twice(given: Mapping[OptionPair, MatchupResult]) -> bool:
     """Whether opposites are the same games seen from the other side, as most charts have them."""
     alike = [
         it.games == other.games and abs(float(it.share + other.share) - 1) <= 0.011

@@ -25,7 +25,7 @@ from balancebook.language import syntax
 from balancebook.language.formula import Formula
 from balancebook.language.functions import traits_of
 from balancebook.language.objects import Object
-from balancebook.sheets.keys import Columns, SheetKeys
+from balancebook.sheets.keys import HeadingsByField, SheetKeys
 from balancebook.sheets.reading import Reading
 
 _SIDES = ["mine", "theirs"]
@@ -44,7 +44,7 @@ def _scale(out_of: int) -> int:
     return out_of
 
 
-def _known_fields(columns: Columns) -> Columns:
+def _known_fields(columns: HeadingsByField) -> HeadingsByField:
     for name in columns:
         if name not in FIELDS:
             raise refuse("unknown key", suggest(name, FIELDS), (name,))
@@ -95,7 +95,7 @@ class MatchupsSpec(SheetKeys, Spec):
     out_of: Annotated[Whole, AfterValidator(_scale)] = Field(
         0, description="What results are out of: 1, 10 or 100."
     )
-    columns: Annotated[Columns, AfterValidator(_known_fields)] = Field(
+    columns: Annotated[HeadingsByField, AfterValidator(_known_fields)] = Field(
         {},
         description="For a row for each pairing: the headings of `mine`, `theirs`, `result` and `games`.",
     )

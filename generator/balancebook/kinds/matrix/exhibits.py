@@ -185,7 +185,7 @@ def by_hand(results: Results) -> Section | None:
     if results.total is None or tuple(map(len, results.options)) != (2, 2):
         return None
     (a, b), (c, d) = cells = results.tables[results.paid]
-    (rows, columns) = results.options
+    rows, columns = results.options
     paid = results.players[results.paid]
     title = "Can I work it out by hand?"
     if saddles := dominance.saddle_points(results.own_tables[0]):

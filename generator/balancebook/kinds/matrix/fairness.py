@@ -25,7 +25,7 @@ _MOST_RESOURCES = 6
 _MOST_PIECES = 3
 _MOST_WITH_RESOURCES = 36
 
-Cells = list[list[Fraction]]
+PayoffRows = list[list[Fraction]]
 
 
 def has_offers(results: Results) -> bool:
@@ -33,7 +33,7 @@ def has_offers(results: Results) -> bool:
     return results.total is not None and math.prod(map(len, results.options)) <= MOST_CELLS
 
 
-def offers(results: Results) -> Iterator[tuple[str, str, Cells, Fraction]]:
+def offers(results: Results) -> Iterator[tuple[str, str, PayoffRows, Fraction]]:
     """Each fair table's name and recipe, with what `paid_to` gets beyond an even share, and that share."""
     table = results.paid_table
     paid = results.players[results.paid]
@@ -57,7 +57,7 @@ def offers(results: Results) -> Iterator[tuple[str, str, Cells, Fraction]]:
         yield "Symmetric across the diagonal", how, mirrored, share
 
 
-def _mirrored(table: Cells) -> Cells:
+def _mirrored(table: PayoffRows) -> PayoffRows:
     """Mirror one side of the diagonal. Averaging the two sides could cancel the table to zeros."""
     options = range(len(table))
     side = 1 if any(table[i][j] for j in options for i in range(j)) else -1
@@ -70,14 +70,14 @@ def _mirrored(table: Cells) -> Cells:
     return [[cell(i, j) for j in options] for i in options]
 
 
-def _edited(results: Results, table: Cells, value: Fraction) -> tuple[str, Cells]:
+def _edited(results: Results, table: PayoffRows, value: Fraction) -> tuple[str, PayoffRows]:
     # Edits are in the table's own smallest step, because a whole point is too much for win rates.
     step = Fraction(1, common_step([cell for row in table for cell in row]).denominator)
     unit = -step if results.paid else step
     whole = [[int(cell / unit) for cell in row] for row in table]
     found = edits.fair_edits(whole, value / unit)
     edited = [[cell * unit for cell in row] for row in edits.edited(whole, found.edits)]
-    (rows, columns) = results.options
+    rows, columns = results.options
     share = (results.total or 0) / Fraction(2)
     changes = [
         f"{rows[i]} against {columns[j]} from {label(table[i][j] + share)} to {label(edited[i][j] + share)}"
@@ -89,7 +89,9 @@ def _edited(results: Results, table: Cells, value: Fraction) -> tuple[str, Cells
     return f"Edit {counted(len(changes), 'cell')} ({claim}): {series(changes)}", edited
 
 
-def _solved_again(results: Results, title: str, how: str, table: Cells, share: Fraction) -> Table:
+def _solved_again(
+    results: Results, title: str, how: str, table: PayoffRows, share: Fraction
+) -> Table:
     shown = [[cell + share for cell in row] for row in table]
     # Each cell has both players' payoffs, with the row player's first.
     order = -1 if results.paid else 1

@@ -117,8 +117,8 @@ def _poor_options(results: Results, seat: int, player: str) -> Iterator[Finding]
 
 
 def _bad_for_both(results: Results) -> Iterator[Finding]:
-    (rows, columns) = results.options
-    (first, second) = results.tables
+    rows, columns = results.options
+    first, second = results.tables
     cells = [
         (first[i][j], second[i][j], i, j) for i in range(len(rows)) for j in range(len(columns))
     ]

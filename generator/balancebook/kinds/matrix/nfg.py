@@ -17,18 +17,18 @@ _TOKEN = re.compile(r'"(?:\\"|[^"])*+"|[{},]|[^\s{},"]+|"')
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?|\.[0-9]+)|-?[0-9]+/0*[1-9][0-9]*")
 _END = "the end of the file"
 
-Pair = list[Fraction]
+PayoffPair = list[Fraction]
 
 
 def read_nfg(file: str, data: bytes, most_options: int) -> RawTable:
-    reader = _Reader(file, decode(data, file))
+    reader = _NfgParser(file, decode(data, file))
     try:
         return reader.game(most_options)
     except DesignError as error:
         raise DesignError(p if p.file else reader.here(p) for p in error.problems) from None
 
 
-class _Reader:
+class _NfgParser:
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self.tokens: list[tuple[str, int]] = []
@@ -132,7 +132,7 @@ class _Reader:
         cells = [pairs[row :: len(rows)] for row in range(len(rows))]
         return RawTable(cells, place, players, rows, columns)
 
-    def outcomes(self) -> list[Pair]:
+    def outcomes(self) -> list[PayoffPair]:
         outcomes = [[Fraction(0), Fraction(0)]]
         while not self.accept("}"):
             self.expect("{")

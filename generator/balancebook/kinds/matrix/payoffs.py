@@ -20,7 +20,7 @@ from balancebook.language.objects import Object, Pool
 from balancebook.sheets.reading import Reading
 
 # What `paid_to` receives from the other, or what the row and column players each receive.
-Cell = Fraction | tuple[Fraction, Fraction]
+PayoffCell = Fraction | tuple[Fraction, Fraction]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Payoffs:
     players: tuple[str, ...]
     rows: tuple[str, ...]
     columns: tuple[str, ...]
-    cells: tuple[tuple[Cell, ...], ...]
+    cells: tuple[tuple[PayoffCell, ...], ...]
     is_rounded: bool = False
     written: tuple[tuple[str, ...], ...] = ()  # the cells as typed, if they name resources
     reading: Reading | None = field(default=None, compare=False)
@@ -45,7 +45,7 @@ class Payoffs:
         every = [payoff for row in cells for cell in row for payoff in cell]
         step = rounding_step(every, min(len(rows), len(columns)))
 
-        def kept(cell: tuple[Number, ...]) -> Cell:
+        def kept(cell: tuple[Number, ...]) -> PayoffCell:
             first, *other = (rounded(it, step) for it in cell)
             return (first, other[0]) if other else first
 

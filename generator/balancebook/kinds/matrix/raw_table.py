@@ -8,13 +8,13 @@ from balancebook.core.errors import Problem
 from balancebook.sheets.reading import Reading
 
 # Says where a problem lies, given its row and its column (or None for a whole row).
-Placer = Callable[[Problem, int, int | None], Problem]
+CellLocator = Callable[[Problem, int, int | None], Problem]
 
 
 @dataclass(frozen=True)
 class RawTable:
     cells: Sequence[Sequence[Any]]
-    place: Placer
+    place: CellLocator
     players: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()

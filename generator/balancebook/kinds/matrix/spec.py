@@ -20,8 +20,8 @@ from balancebook.core.errors import DesignError, Problems, beside, refuse, sugge
 from balancebook.core.validation import StrictTable, wrong_type
 from balancebook.kinds.fields import (
     RANGE_SCHEMA,
-    Name,
     Names,
+    NameText,
     Resources,
     Whole,
     between,
@@ -36,7 +36,7 @@ from balancebook.kinds.matrix.spreadsheet import read_spreadsheet
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Object
 from balancebook.sheets.cells.blanks import Blanks
-from balancebook.sheets.keys import Columns, SheetKeys
+from balancebook.sheets.keys import HeadingsByField, SheetKeys
 from balancebook.sheets.labelled.expected import ExpectedTable
 from balancebook.sheets.reading import Reading
 
@@ -100,21 +100,21 @@ def _options(raw: Any, info: ValidationInfo) -> Any:
     if info.data["payoff"]:
         return read_options(raw, scope_of(info), limits.OPTIONS)
     if isinstance(raw, dict) and info.field_name == "columns":
-        return TypeAdapter(Columns).validate_python(raw)
+        return TypeAdapter(HeadingsByField).validate_python(raw)
     return _NAMES.validate_python(raw, context=info.context)
 
 
 _NAMES = TypeAdapter[tuple[str, ...]](
     Annotated[Names, how_many(1, limits.OPTIONS, "options")], config={"defer_build": True}
 )
-Rows = Annotated[Any, PlainValidator(_options), WithJsonSchema(RANGE_SCHEMA)]
-ColumnsOrHeadings = Annotated[Rows, WithJsonSchema({"type": ["array", "string", "object"]})]
-Pieces = Annotated[Whole, between(0, 30)]
+RowOptions = Annotated[Any, PlainValidator(_options), WithJsonSchema(RANGE_SCHEMA)]
+ColumnsOrHeadings = Annotated[RowOptions, WithJsonSchema({"type": ["array", "string", "object"]})]
+PieceCount = Annotated[Whole, between(0, 30)]
 
 
 class Realise(StrictTable):
-    min_pieces: Pieces = Field(default=1, description="The fewest pieces in a player's bundle.")
-    max_pieces: Pieces = Field(default=3, description="The most pieces in a player's bundle.")
+    min_pieces: PieceCount = Field(default=1, description="The fewest pieces in a player's bundle.")
+    max_pieces: PieceCount = Field(default=3, description="The most pieces in a player's bundle.")
 
 
 class MatrixSpec(SheetKeys, Spec):
@@ -142,7 +142,7 @@ class MatrixSpec(SheetKeys, Spec):
     payoff: Annotated[
         tuple[Formula, ...], PlainValidator(_formulas), WithJsonSchema(RANGE_SCHEMA)
     ] = Field((), description="A formula in `row` and `column`, or a pair, in place of `payoffs`.")
-    rows: Rows = Field((), description="The row player's options.")
+    rows: RowOptions = Field((), description="The row player's options.")
     columns: ColumnsOrHeadings = Field(
         (),
         description="The column player's options, or `{ name = 'Move' }` for a file's row names.",
@@ -153,7 +153,7 @@ class MatrixSpec(SheetKeys, Spec):
     file: Annotated[
         Payoffs | None, PlainValidator(_from_file), WithJsonSchema({"type": "string"})
     ] = Field(None, description="A spreadsheet or an `.nfg` file, in place of `payoffs`.")
-    paid_to: Name = Field(
+    paid_to: NameText = Field(
         "", description="Who receives a single payoff. By default, the row player."
     )
     score: Literal["own", "lead"] = Field(

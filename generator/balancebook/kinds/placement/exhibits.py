@@ -15,7 +15,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.value import Value
 from balancebook.core.words import amount, counted, label, series
-from balancebook.engines.placement.lookahead import Play
+from balancebook.engines.placement.lookahead import PlayedRound
 from balancebook.kinds.placement import findings
 from balancebook.kinds.placement.results import Results
 
@@ -89,9 +89,9 @@ def openings(results: Results) -> Section | None:
     if len(results.turns) < 2:
         return None
     slots = results.board.slots
-    (first, second) = results.players[:2]
+    first, second = results.players[:2]
     spaces = [space for space, room in enumerate(slots) if room]
-    plays: dict[tuple[int, int], Play] = {
+    plays: dict[tuple[int, int], PlayedRound] = {
         (a, b): results.lookahead.play((a, b), any_line=True)
         for a, b in product(spaces, repeat=2)
         if a != b or slots[a] > 1

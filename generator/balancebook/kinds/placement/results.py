@@ -8,13 +8,20 @@ from balancebook.core.figure import Axis, Figure
 from balancebook.core.numbers import as_label
 from balancebook.core.value import Value
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.placement.lookahead import MOVES, Board, Holding, Lookahead, Play, Points
+from balancebook.engines.placement.lookahead import (
+    MOVES,
+    Holding,
+    Lookahead,
+    PlacementBoard,
+    PlayedRound,
+    Points,
+)
 from balancebook.kinds.kind import Recipes, Request, make_figures
 from balancebook.kinds.placement.spec import PlacementSpec
 from balancebook.language import objects
 
 
-def spread(play: Play) -> Points:
+def spread(play: PlayedRound) -> Points:
     return max(play.points) - min(play.points)
 
 
@@ -23,7 +30,7 @@ class Results:
         self.spec = spec
         self.players = spec.players
         self.spaces = [space.name for space in spec.spaces]
-        self.board = Board(
+        self.board = PlacementBoard(
             tuple(
                 tuple(as_label(space.gives.get(name, Fraction(0))) for name in spec.resources)
                 for space in spec.spaces
@@ -37,7 +44,7 @@ class Results:
         self.turns = self.lookahead.turns
 
     @cached_property
-    def play(self) -> Play:
+    def play(self) -> PlayedRound:
         try:
             return self.lookahead.play()
         except OverBudget:
@@ -59,7 +66,7 @@ class Results:
             )
 
     @cached_property
-    def other_play(self) -> Play | None:
+    def other_play(self) -> PlayedRound | None:
         """In the other turn order, if that is a different game and within the budget."""
         lookahead = self._lookahead(self.other_order)
         try:

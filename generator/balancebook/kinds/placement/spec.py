@@ -9,8 +9,8 @@ from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import (
     DIFFERENT_NAMES,
     Amount,
-    Name,
     Names,
+    NameText,
     Resources,
     Whole,
     between,
@@ -25,7 +25,7 @@ WORKERS = 12
 
 
 class SpaceTable(StrictTable):
-    name: Name = Field(description="What the space is called.")
+    name: NameText = Field(description="What the space is called.")
     gives: dict[str, Amount] = Field(
         description="How many of each resource, such as `{ gold = 2 }`."
     )

@@ -105,7 +105,7 @@ def _assumptions(spec: ProcessSpec) -> Iterator[str]:
         yield "Players do not affect each other. The first to finish, in seat order, wins."
 
 
-def _method(results: Results, own: chance_report.Figures) -> Iterator[str]:
+def _method(results: Results, own: chance_report.FiguresByName) -> Iterator[str]:
     spec = results.spec
     names = [*spec.ask, "steps"] if spec.until else spec.ask
     figures = {name: own[name] for name in names}

@@ -15,7 +15,7 @@ from balancebook.kinds.chance_fields import (
     one_formula,
     text_outcomes,
 )
-from balancebook.kinds.fields import Name, Whole, between
+from balancebook.kinds.fields import NameText, Whole, between
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, names_under
 from balancebook.language.formula import Formula
 
@@ -34,9 +34,9 @@ def _step(read: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
     return [*read["start"], *read["let"]], {}
 
 
-Start = Annotated[Formulas, *named_formulas(lambda read: ([], {}), in_order=False)]
+StartFormulas = Annotated[Formulas, *named_formulas(lambda read: ([], {}), in_order=False)]
 Lets = Annotated[Formulas, *named_formulas(_state)]
-Nexts = Annotated[Formulas, *named_formulas(_step, in_order=False)]
+NextFormulas = Annotated[Formulas, *named_formulas(_step, in_order=False)]
 Until = Annotated[Formula | None, *one_formula(_state)]
 Reshuffle = Annotated[Formula | None, *one_formula(_step)]
 Asks = Annotated[Formulas, *named_formulas(lambda read: (_state if read["until"] else _step)(read))]
@@ -46,7 +46,7 @@ Given = Annotated[
 
 
 class Words(StrictTable):
-    step: Name = Field(default="step", description="What one step is called: `turn`.")
+    step: NameText = Field(default="step", description="What one step is called: `turn`.")
 
 
 class ProcessSpec(ChanceSpec):
@@ -54,9 +54,11 @@ class ProcessSpec(ChanceSpec):
 
     READS_NAMED_FIELDS: ClassVar[bool] = True
 
-    start: Start = Field({}, description="The state before the first step: `{ square = 0 }`.")
+    start: StartFormulas = Field(
+        {}, description="The state before the first step: `{ square = 0 }`."
+    )
     let: Lets = Field({}, description="What is rolled or dealt afresh each step.")
-    next: Nexts = Field({}, description="The new state, all worked out from the old.")
+    next: NextFormulas = Field({}, description="The new state, all worked out from the old.")
     until: Until = Field(None, description="It ends when this holds, tested before each step.")
     reshuffle: Reshuffle = Field(None, description="Dealt pieces go back when this holds.")
     ask: Asks = Field({}, description="On the final state, or with no `until` on an average step.")

@@ -12,10 +12,10 @@ from balancebook.core.spelling import as_spelled_in
 from balancebook.core.validation import StrictTable
 from balancebook.kinds.fields import (
     NO_REPEATS,
-    Component,
+    CountedPieces,
     Exact,
-    Name,
     Names,
+    NameText,
     Several,
     Whole,
     between,
@@ -36,11 +36,13 @@ Weights = Several[Annotated[Exact, between(0, 10**15)]]
 
 
 class Words(StrictTable):
-    container: Name = Field(default="container", description="Such as `chest`, or `staff/staves`.")
-    taken: Name = Field(
+    container: NameText = Field(
+        default="container", description="Such as `chest`, or `staff/staves`."
+    )
+    taken: NameText = Field(
         default="taken", description="What the first side has done to one: `opened`."
     )
-    score: Name = Field(default="point", description="What values are counted in: `doubloon`.")
+    score: NameText = Field(default="point", description="What values are counted in: `doubloon`.")
 
 
 class SplitSpec(ChanceSpec):
@@ -57,7 +59,7 @@ class SplitSpec(ChanceSpec):
         "overall": ("side",),
     }
 
-    bag: Component = Field(alias="from", description="The component that is dealt.")
+    bag: CountedPieces = Field(alias="from", description="The component that is dealt.")
     containers: Annotated[Several[Count], how_many(1, CONTAINERS, "containers")] = Field(
         description="How many pieces go in each container, such as `[3, 3, 4]`."
     )
@@ -65,7 +67,7 @@ class SplitSpec(ChanceSpec):
     taken: Annotated[Several[Count], NO_REPEATS, how_many(1, CONTAINERS + 1, "counts")] = Field(
         description='How many containers the first side gets, such as `"0..5"`.'
     )
-    ties: Name = Field(DRAW, description="The side that wins on level totals, or `draw`.")
+    ties: NameText = Field(DRAW, description="The side that wins on level totals, or `draw`.")
     weights: Weights = Field((), description="How likely each container is to be taken next.")
     taken_odds: Weights = Field((), description="How likely each value of `taken` is.")
     words: Words = Field(default_factory=Words, description="The game's own words, for the page.")

@@ -74,8 +74,8 @@ def answer(results: Results) -> str:
         ]
         steps[0] += " of games"
         return f"{words.capital(words.series(steps))}."
-    (bot, other) = pairs[0]
-    (wins, draws, losses, *_) = ends[0]
+    bot, other = pairs[0]
+    wins, draws, losses, *_ = ends[0]
     number, low, high = (float(it) / (seats - 1) for it in (losses, *losses.ends))
     each = Value(number, losses.method, (low, high))
     return (
@@ -111,7 +111,7 @@ def _endings(results: Results, bots: list[Bot]) -> Iterator[Finding]:
 
 
 def _luck(results: Results) -> Iterator[Finding]:
-    (strong, weak) = results.spec.rivals
+    strong, weak = results.spec.rivals
     experiments = results.experiments
     if (skill := results.skill()).ends[1] < 0.5:
         text = (

@@ -11,8 +11,8 @@ from balancebook.engines.territory.rules import GAP, MOVES, POWER_UPS, SEATS, Bo
 from balancebook.kinds.fields import (
     NO_REPEATS,
     OR_A_LIST_PARAM,
-    Component,
-    Name,
+    CountedPieces,
+    NameText,
     Share,
     Switch,
     Whole,
@@ -53,9 +53,9 @@ class TerritorySpec(ChanceSpec):
         2_000, description="Games for each pairing."
     )
     board: BoardTable = Field(description="`{ rows = 5, columns = 5 }`, or a `map`.")
-    terrain: Component = Field((), description="The component that gives squares their values.")
+    terrain: CountedPieces = Field((), description="The component that gives squares their values.")
     worth: WorthTable | None = Field(None, description="The least and most that a square is worth.")
-    win_by: Name = Field("points", description="`points`, `squares`, or a terrain's name.")
+    win_by: NameText = Field("points", description="`points`, `squares`, or a terrain's name.")
     must_capture: Switch = Field(True, description="Whether a square that can be closed must be.")
     seats: Annotated[Whole, between(2, SEATS)] = Field(2, description="How many play.")
     power_ups: Annotated[dict[str, PowerUpTable], how_many(0, POWER_UPS, "power-ups")] = Field(

@@ -182,8 +182,8 @@ def compare(sign: str, left: Object, right: Object) -> Quantity:
     answer = TRUE if test(compare_numbers(centre(left), centre(right)), 0) else FALSE
     if not isinstance(left, Estimate) and not isinstance(right, Estimate):
         return answer
-    (left_low, left_high) = ends(left)
-    (right_low, right_high) = ends(right)
+    left_low, left_high = ends(left)
+    right_low, right_high = ends(right)
     gaps = range(compare_numbers(left_low, right_high), compare_numbers(left_high, right_low) + 1)
     possible = [Fraction(test(gap, 0)) for gap in gaps]
     return Estimate(answer, min(possible), max(possible))

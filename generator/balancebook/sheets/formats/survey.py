@@ -21,19 +21,19 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 
-Place = tuple[int, int]  # a row and a column, each from 0
+CellPosition = tuple[int, int]  # a row and a column, each from 0
 
 
 @dataclass
-class Survey:
+class WorksheetScan:
     """Of one sheet."""
 
     name: str
     height: int = 0
     width: int = 0
-    errors: dict[Place, SavedError] = field(default_factory=dict)
+    errors: dict[CellPosition, SavedError] = field(default_factory=dict)
     # For each merged cell: its top left corner, and how many rows it covers.
-    merged: dict[Place, int] = field(default_factory=dict)
+    merged: dict[CellPosition, int] = field(default_factory=dict)
 
     def reach(self, height: int, width: int) -> None:
         self.height = max(self.height, height)
@@ -44,7 +44,7 @@ class Survey:
             raise limits.over_limit(cells, limits.SHEET_CELLS, what, hint)
 
 
-def survey_xlsx(archive: ZipFile) -> Iterator[Survey]:
+def survey_xlsx(archive: ZipFile) -> Iterator[WorksheetScan]:
     members = {name.lower(): name for name in archive.namelist()}
 
     def read(path: str) -> bytes:
@@ -70,10 +70,10 @@ def survey_xlsx(archive: ZipFile) -> Iterator[Survey]:
             yield _xlsx_sheet(sheet.attrib["name"], read(target), is_uncalculated)
 
 
-def _xlsx_sheet(name: str, part: bytes, is_uncalculated: bool) -> Survey:
-    survey = Survey(name)
+def _xlsx_sheet(name: str, part: bytes, is_uncalculated: bool) -> WorksheetScan:
+    survey = WorksheetScan(name)
     row = -1
-    results: dict[Place, str] = {}
+    results: dict[CellPosition, str] = {}
     for _, element in iterparse(io.BytesIO(part)):
         if element.tag.endswith("}mergeCell"):
             corners = [_place(it) for it in element.attrib["ref"].split(":")]
@@ -100,7 +100,7 @@ def _xlsx_sheet(name: str, part: bytes, is_uncalculated: bool) -> Survey:
     return survey
 
 
-def _place(name: str) -> Place:
+def _place(name: str) -> CellPosition:
     _, letters, digits = re.split(r"([A-Z]+)", name.upper())
     column = 0
     for letter in letters:
@@ -108,12 +108,12 @@ def _place(name: str) -> Place:
     return int(digits) - 1, column - 1
 
 
-def survey_ods(archive: ZipFile) -> Iterator[Survey]:
-    survey = Survey("")
+def survey_ods(archive: ZipFile) -> Iterator[WorksheetScan]:
+    survey = WorksheetScan("")
     row = 0
     for event, element in iterparse(archive.open("content.xml"), ("start", "end")):
         if element.tag == f"{_TABLE}table" and event == "start":
-            survey = Survey(element.attrib[f"{_TABLE}name"])
+            survey = WorksheetScan(element.attrib[f"{_TABLE}name"])
             row = 0
         elif element.tag == f"{_TABLE}table":
             yield survey
@@ -124,7 +124,7 @@ def survey_ods(archive: ZipFile) -> Iterator[Survey]:
             element.clear()
 
 
-def _ods_row(survey: Survey, cells: Element, rows: range) -> None:
+def _ods_row(survey: WorksheetScan, cells: Element, rows: range) -> None:
     columns = range(0)
     for cell in cells:
         repeats = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
@@ -141,14 +141,14 @@ def _ods_row(survey: Survey, cells: Element, rows: range) -> None:
             survey.errors |= dict.fromkeys(product(rows, columns), UNSAVED)
 
 
-def survey_xls(data: bytes) -> Iterator[Survey]:
+def survey_xls(data: bytes) -> Iterator[WorksheetScan]:
     import xlrd  # few designers have this format
 
     book = xlrd.open_workbook(
         file_contents=data, logfile=io.StringIO(), formatting_info=True, ragged_rows=True
     )
     for sheet in book.sheets():
-        survey = Survey(sheet.name)
+        survey = WorksheetScan(sheet.name)
         survey.merged = {(top, left): end - top for top, end, left, _ in sheet.merged_cells}
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):

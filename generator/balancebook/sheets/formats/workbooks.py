@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 from balancebook.core import limits
 from balancebook.core.errors import DesignError, Problem, under
 from balancebook.core.text import composed
-from balancebook.sheets.formats.survey import Survey, survey_ods, survey_xls, survey_xlsx
+from balancebook.sheets.formats.survey import WorksheetScan, survey_ods, survey_xls, survey_xlsx
 from balancebook.sheets.formats.tabs import chosen_tab, empty_file
 from balancebook.sheets.grid import Grid, Row, SavedNumber
 
@@ -46,7 +46,7 @@ def read_workbook(data: bytes, file: str, asked: str) -> Grid:
     return Grid(filled, content, tab=tab if len(book.sheet_names) > 1 else "")
 
 
-def _surveyed(data: bytes) -> tuple[bytes, dict[str, Survey]]:
+def _surveyed(data: bytes) -> tuple[bytes, dict[str, WorksheetScan]]:
     """The bytes to give calamine, and each sheet's survey."""
     if not data.startswith(_ZIP):
         return data, {survey.name: survey for survey in survey_xls(data)}
@@ -75,7 +75,7 @@ def _text(value: object) -> str:
     return composed(re.sub(r"\r\n?", "\n", str(value)))
 
 
-def _apply(survey: Survey, cells: list[list[str]]) -> None:
+def _apply(survey: WorksheetScan, cells: list[list[str]]) -> None:
     """Put in the errors, and repeat a cell that is merged downward in each row that it covers."""
     cells += [[] for _ in range(survey.height - len(cells))]
     for row in cells:

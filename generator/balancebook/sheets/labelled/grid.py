@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from balancebook.core.errors import Problem
 from balancebook.sheets.cells.export import unescaped
 from balancebook.sheets.grid import Row
-from balancebook.sheets.rows.formula import Names, rows_where
+from balancebook.sheets.rows.formula import DesignNames, rows_where
 from balancebook.sheets.sheet import Sheet
 
 
@@ -53,7 +53,7 @@ class LabelledGrid:
         header = self.sheet.header
         self.sheet = replace(self.sheet, header=replace(header, cells=("", *header.cells)))
 
-    def rows_where(self, rows: Iterable[Row], where: str, scope: Names) -> list[Row]:
+    def rows_where(self, rows: Iterable[Row], where: str, scope: DesignNames) -> list[Row]:
         """Those that `where` keeps, without the cells that `blank` lists."""
         sheet = self.sheet.with_rows(rows).emptied([self.name_column])
         return rows_where(sheet, where, self.name_column, scope, self.remarks, self.guesses)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 
 from balancebook.language.objects import field_name
-from balancebook.sheets.rows.roles import Verdict
+from balancebook.sheets.rows.roles import RowDecision
 from balancebook.sheets.rows.totals import label_kind
 
 _SUMMARY = re.compile(
@@ -18,7 +18,7 @@ _REMARKS = re.compile(r"(.*_)?(remark|note|comment|description|source|status|tod
 _ROUNDING = 0.02
 
 # One row or column: its label, and its numbers, with None for any other cell.
-Line = tuple[str, Sequence[float | None]]
+LabelledLine = tuple[str, Sequence[float | None]]
 
 
 def holds_remarks(heading: str) -> bool:
@@ -32,8 +32,8 @@ def is_summary(label: str) -> bool:
 
 
 def margins(
-    lines: Sequence[Line], across: Collection[str], listed: Collection[str]
-) -> Iterator[tuple[int, Verdict]]:
+    lines: Sequence[LabelledLine], across: Collection[str], listed: Collection[str]
+) -> Iterator[tuple[int, RowDecision]]:
     """Each line that is not plainly an option. `across` are the other player's labels."""
     suspects = [n for n, (label, _) in enumerate(lines) if _is_suspect(label, across, listed)]
     options = [n for n in range(len(lines)) if n not in suspects]

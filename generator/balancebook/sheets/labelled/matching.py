@@ -9,7 +9,7 @@ from balancebook.core.errors import DesignError, Problem, closest
 from balancebook.sheets.grid import Row
 from balancebook.sheets.labelled.labels import abbreviates, name_key
 from balancebook.sheets.labelled.square import SquareGrid
-from balancebook.sheets.rows.formula import Names
+from balancebook.sheets.rows.formula import DesignNames
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class MatchedOptions:
 
 
 def match_options(
-    grid: SquareGrid, where: str, scope: Names, affected: Sequence[str]
+    grid: SquareGrid, where: str, scope: DesignNames, affected: Sequence[str]
 ) -> MatchedOptions:
     """The options that `where` keeps. `affected` are the figures that one option more or less would change."""
     matcher = _ColumnMatcher(grid, affected)

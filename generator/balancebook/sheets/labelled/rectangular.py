@@ -17,7 +17,7 @@ from balancebook.sheets.labelled.grid import LabelledGrid
 from balancebook.sheets.labelled.labels import check_labels
 from balancebook.sheets.labelled.margins import holds_remarks, margins
 from balancebook.sheets.reading import guess_in_words, left_out_in_words
-from balancebook.sheets.rows.formula import Names
+from balancebook.sheets.rows.formula import DesignNames
 from balancebook.sheets.rows.roles import Ruling, rule_on_rows
 from balancebook.sheets.rows.totals import RunningSums
 from balancebook.sheets.sheet import Sheet
@@ -48,7 +48,7 @@ class RectangularGrid(LabelledGrid):
             self._leave_out_margins()
         self.guesses += [self._warning(*it) for it in self._doubted]
 
-    def chosen_rows(self, where: str, scope: Names) -> list[Row]:
+    def chosen_rows(self, where: str, scope: DesignNames) -> list[Row]:
         """Those that `rows` lists, and that `where` keeps."""
         listed = set(self.expected.rows)
         rows = self.rows_where(self.sheet.rows, where, scope)

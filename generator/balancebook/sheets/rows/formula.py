@@ -22,7 +22,7 @@ from balancebook.sheets.sheet import Sheet
 T = TypeVar("T")
 
 
-class Names(Protocol):
+class DesignNames(Protocol):
     """The design's params and components."""
 
     names: set[str]
@@ -87,7 +87,7 @@ def _conjuncts(tree: syntax.Node) -> list[syntax.Node]:
     return [tree]
 
 
-def row_formula(source: str, fields: Collection[str], file: str, scope: Names) -> RowFormula:
+def row_formula(source: str, fields: Collection[str], file: str, scope: DesignNames) -> RowFormula:
     """A column hides a param of the same name."""
     own = {}
     for name in syntax.names_in(parse(composed(source))):
@@ -105,7 +105,7 @@ def rows_where(
     sheet: Sheet,
     where: str,
     name: int | None,
-    scope: Names,
+    scope: DesignNames,
     remarks: list[str],
     guesses: list[Problem],
 ) -> list[Row]:

@@ -17,12 +17,12 @@ from balancebook.language.objects import field_name, fold
 from balancebook.sheets.cells.marks import DASHES
 from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedError, shows_an_error
-from balancebook.sheets.rows.totals import Label, RunningSums, label_kind
+from balancebook.sheets.rows.totals import LabelKind, RunningSums, label_kind
 from balancebook.sheets.sheet import Sheet
 
 Role = Literal["total", "heading", "note", "filler", "unfinished", "run-on"]
 # "out" is certain. The other two are guesses, of which the designer is warned.
-Verdict = Literal["out", "probably out", "probably data"]
+RowDecision = Literal["out", "probably out", "probably data"]
 _DECORATED = re.compile(r"[-=#*~_\[<—–/]{2}.*|[-=#*—–] .*|\[.*\]|.*:")
 _SECTION_NAME = re.compile(r"(?i)(tier|level|age|era|act|phase|stage|round|set|deck) [\divx]+")
 _SENTENCE_WORDS = 5
@@ -35,7 +35,7 @@ class Ruling:
     row: Row
     label: str
     role: Role
-    verdict: Verdict
+    verdict: RowDecision
 
     @property
     def is_left_out(self) -> bool:
@@ -49,7 +49,7 @@ def rule_on_rows(
 
     `name` and `count` are those columns, if there are any. A row whose folded label is in `spared` is data.
     """
-    return _Judge(sheet, name, count).rulings(spared)
+    return _RowClassifier(sheet, name, count).rulings(spared)
 
 
 def without(sheet: Sheet, rulings: Collection[Ruling]) -> Sheet:
@@ -92,7 +92,7 @@ class _Facts:
     row: Row
     filled: frozenset[int]
     label: str
-    kind: Label
+    kind: LabelKind
     is_named: bool
     texts: int  # how many of its cells are text
     is_all_empty_results: bool
@@ -102,7 +102,7 @@ class _Facts:
         return len(self.filled) == 1 == self.texts
 
 
-class _Judge:
+class _RowClassifier:
     def __init__(self, sheet: Sheet, name: int | None, count: int | None) -> None:
         self.sheet = sheet
         self.name = name
@@ -189,7 +189,7 @@ class _Judge:
 
     def _judge(
         self, position: int, it: _Facts, follows: Ruling | None
-    ) -> tuple[Role, Verdict] | None:
+    ) -> tuple[Role, RowDecision] | None:
         if it.is_lone and len(self.columns) > 1 and not self.sheet.grid.is_records:
             return self._lone(position, it)
         if verdict := self._as_total(position, it, follows):
@@ -217,7 +217,7 @@ class _Judge:
         sums.rows = [it.row for it in self.ordinary]
         return sums
 
-    def _as_total(self, position: int, it: _Facts, follows: Ruling | None) -> Verdict | None:
+    def _as_total(self, position: int, it: _Facts, follows: Ruling | None) -> RowDecision | None:
         """`follows` is the total that stands just above, if one does."""
         ends_block = self._ends_block(position)
         is_sparse = not (self.full - {self.name}) <= it.filled
@@ -263,7 +263,7 @@ class _Judge:
     def _totals_the_copies(self, it: _Facts) -> bool:
         return self.count is not None and self.sums.is_sum(it.row, self.count, self.sums.rows)
 
-    def _as_statistic(self, position: int, follows: Ruling | None) -> Verdict | None:
+    def _as_statistic(self, position: int, follows: Ruling | None) -> RowDecision | None:
         """Max is also a name, so it needs company."""
         if follows:
             return follows.verdict if self._ends_block(position) else None
@@ -272,13 +272,13 @@ class _Judge:
             return None
         return "out" if len(rest) > 1 else "probably data"
 
-    def _unnamed_total(self, it: _Facts, stands_out: bool) -> Verdict | None:
+    def _unnamed_total(self, it: _Facts, stands_out: bool) -> RowDecision | None:
         matches = self._adds_up(it)
         if matches and all(matches):
             return "out" if stands_out else "probably data"
         return "probably out" if any(matches) and stands_out else None
 
-    def _as_section_total(self, position: int, it: _Facts) -> Verdict | None:
+    def _as_section_total(self, position: int, it: _Facts) -> RowDecision | None:
         """A heading that has its section's number of copies, and no other number."""
         if self.count is None or it.filled != {self.name, self.count}:
             return None
@@ -288,7 +288,7 @@ class _Judge:
             return None
         return "probably out" if _is_plural(it.label) else "probably data"
 
-    def _labelled_total(self, it: _Facts, is_sparse: bool, ends_block: bool) -> Verdict | None:
+    def _labelled_total(self, it: _Facts, is_sparse: bool, ends_block: bool) -> RowDecision | None:
         matches = self._adds_up(it)
         # A card may be called Average, and its numbers may by chance be the mean of those above.
         is_total = it.kind == "total" or ends_block
@@ -308,7 +308,7 @@ class _Judge:
             self.ordinary
         )
 
-    def _as_filler(self, it: _Facts) -> Verdict | None:
+    def _as_filler(self, it: _Facts) -> RowDecision | None:
         if it.is_named or not self.ordinary:
             return None
         blanks = len(self.full - it.filled - {self.name})
@@ -334,7 +334,7 @@ class _Judge:
     def _trailing(self) -> int:
         return sum(it.row.number > self._last_ordinary and not it.is_named for it in self.facts)
 
-    def _lone(self, position: int, it: _Facts) -> tuple[Role, Verdict] | None:
+    def _lone(self, position: int, it: _Facts) -> tuple[Role, RowDecision] | None:
         if not self.ordinary or it.label in self._ordinary_labels:
             return None
         is_trailing = it.row.number > self._last_ordinary

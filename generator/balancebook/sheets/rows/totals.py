@@ -33,10 +33,10 @@ _GENERIC = _words(
 )
 
 # "total" and "average" say only that. "mixed" has other words too, as Total War does.
-Label = Literal["total", "average", "statistic", "generic", "mixed", ""]
+LabelKind = Literal["total", "average", "statistic", "generic", "mixed", ""]
 
 
-def label_kind(text: str, headings: Collection[str]) -> Label:
+def label_kind(text: str, headings: Collection[str]) -> LabelKind:
     """`headings` are the words of the table's header, as in `Average cost`."""
     words = [word for word in field_name(text).split("_") if word]
     if not words:
@@ -44,7 +44,7 @@ def label_kind(text: str, headings: Collection[str]) -> Label:
     telling = [it for it in words if it in _TOTALS or it not in (*_GENERIC, *headings)]
     if not telling:
         return "generic"
-    kinds: dict[Label, frozenset[str]] = {
+    kinds: dict[LabelKind, frozenset[str]] = {
         "total": _TOTALS,
         "average": _AVERAGES,
         "statistic": _STATISTICS,

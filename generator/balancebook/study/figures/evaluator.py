@@ -29,7 +29,7 @@ from balancebook.study.figures.references import (
 )
 
 Case = dict[str, Label]
-Figures = Mapping[str, Mapping[str, Figure]]
+FiguresByAnalysis = Mapping[str, Mapping[str, Figure]]
 
 
 class NoSuchCase(DesignError):
@@ -45,7 +45,7 @@ class FigureEvaluator(Evaluator):
         self,
         look_up: Callable[[str], Object],
         catalogue: Catalogue,
-        figures: Figures,
+        figures: FiguresByAnalysis,
         percentages: Collection[str] = (),
     ) -> None:
         """`percentages` are the params that were typed as such."""

@@ -32,7 +32,7 @@ from balancebook.study.figures.references import (
     is_reduction,
     unnamed_axes,
 )
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 OUTCOME_STATISTICS = ("min", "max", "median", "percentile")
 # Past this share of its size, the ends of an input's range say little about what lies between.
@@ -43,7 +43,7 @@ def _fingerprint(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-class Push(NamedTuple):
+class Perturbation(NamedTuple):
     """Read an unsettled figure as the least or the most that it could be."""
 
     name: str  # in full, with its axes; empty for every such figure
@@ -51,7 +51,7 @@ class Push(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Supply:
+class FigureSupply:
     """One analysis's figures, for others to read."""
 
     figures: Mapping[str, Figure]
@@ -70,8 +70,8 @@ class FigureReader(FigureEvaluator):
         self,
         look_up: Callable[[str], Object],
         catalogue: Catalogue,
-        supplies: Mapping[str, Supply],
-        replica: int | Push | None,
+        supplies: Mapping[str, FigureSupply],
+        replica: int | Perturbation | None,
     ) -> None:
         super().__init__(look_up, catalogue, {name: it.figures for name, it in supplies.items()})
         self.supplies = supplies
@@ -91,7 +91,7 @@ class FigureReader(FigureEvaluator):
         value = self._statistic(reference, self._cell(reference))
         if value.number is None:
             raise Undefined(f"`{self._name(reference)}` is undefined: {value.reason}")
-        if isinstance(self.replica, Push):
+        if isinstance(self.replica, Perturbation):
             return self._pushed(reference, value, self.replica)
         if not value.interval:
             return value.number
@@ -113,7 +113,7 @@ class FigureReader(FigureEvaluator):
             else number
         )
 
-    def _pushed(self, reference: Reference, value: Value, push: Push) -> Object:
+    def _pushed(self, reference: Reference, value: Value, push: Perturbation) -> Object:
         assert value.number is not None
         if not value.unsettled or push.name not in ("", self._name(reference)):
             return value.number
@@ -160,14 +160,14 @@ def _spelled(reference: Reference, place: Case) -> str:
 
 
 @dataclass
-class _Entries:
+class _FigureLookup:
     """A figure's value for any keys. It can be sent to a worker process."""
 
     tree: Node
     outer: dict[str, Object]
     catalogue: Catalogue
-    supplies: Mapping[str, Supply] | None
-    replica: int | Push | None
+    supplies: Mapping[str, FigureSupply] | None
+    replica: int | Perturbation | None
 
     @cached_property
     def reader(self) -> FigureReader:
@@ -188,8 +188,8 @@ class FigureInputs:
     """
 
     catalogue: Catalogue
-    supplies: Mapping[str, Supply] | None = None
-    replica: int | Push | None = None
+    supplies: Mapping[str, FigureSupply] | None = None
+    replica: int | Perturbation | None = None
     needs: dict[str, set[str]] = field(default_factory=dict)  # each analysis read, with its figures
     methods: set[Method] = field(default_factory=set)
     estimates: dict[str, Sampling] = field(default_factory=dict)  # by analysis
@@ -204,7 +204,7 @@ class FigureInputs:
         return weakest(self.methods)
 
     def substituted(
-        self, source: str, tree: Node, scope: Scope, own: Collection[str]
+        self, source: str, tree: Node, scope: DesignScope, own: Collection[str]
     ) -> tuple[Node, dict[str, Object]]:
         hidden = {*own, *scope.names}
         catalogue = {name: it for name, it in self.catalogue.items() if name not in hidden}
@@ -228,7 +228,7 @@ class FigureInputs:
         return visit(tree), values
 
     def _value(
-        self, source: str, tree: Node, depth: int, scope: Scope, catalogue: Catalogue
+        self, source: str, tree: Node, depth: int, scope: DesignScope, catalogue: Catalogue
     ) -> Object:
         keys = {f"key {n}": DesignError() for n in range(depth)}
         with_keys = scope.replacing(keys) if keys else scope
@@ -238,7 +238,7 @@ class FigureInputs:
         names = (it for it in syntax.names_in(tree) if it not in keys and it not in catalogue)
         outer = {name: scope.look_up(name) for name in names}
         supplies = self._supplies_for(references)
-        entries = _Entries(tree, dict(outer), catalogue, supplies, self.replica)
+        entries = _FigureLookup(tree, dict(outer), catalogue, supplies, self.replica)
         for it in references if supplies is not None else ():
             self._note_method(it, entries.reader, keys)
         if depth:
@@ -249,7 +249,7 @@ class FigureInputs:
         except DesignError as error:
             return Missing.of(error)
 
-    def _supplies_for(self, references: Collection[Reference]) -> dict[str, Supply] | None:
+    def _supplies_for(self, references: Collection[Reference]) -> dict[str, FigureSupply] | None:
         if self.supplies is None:
             return None
         for it in references:

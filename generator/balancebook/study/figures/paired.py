@@ -9,7 +9,7 @@ from balancebook.core.stats.resampling import REPLICAS, Sampling
 from balancebook.core.value import Value
 from balancebook.language import syntax
 from balancebook.study.figures.evaluator import Case, FigureEvaluator
-from balancebook.study.figures.inputs import OUTCOME_STATISTICS, FigureReader, Supply
+from balancebook.study.figures.inputs import OUTCOME_STATISTICS, FigureReader, FigureSupply
 from balancebook.study.figures.references import Expression, as_reference, is_reduction
 
 
@@ -35,7 +35,7 @@ def _combines(expression: Expression) -> bool:
 class PairedEvaluator(FigureEvaluator):
     """Carrying intervals end to end assumes the worst. Pilot runs show how the errors really go."""
 
-    supplies: Mapping[str, Supply] = {}
+    supplies: Mapping[str, FigureSupply] = {}
 
     def value_or_text(self, expression: Expression, case: Case | None = None) -> Value | str:
         found = super().value_or_text(expression, case)
@@ -56,8 +56,8 @@ class PairedEvaluator(FigureEvaluator):
             paired = Sampling(found.trials, found.seed).widened(
                 Value.of(float(found)), replicas, False
             )
-            (low, high) = found.ends
-            (paired_low, paired_high) = paired.ends
+            low, high = found.ends
+            paired_low, paired_high = paired.ends
             # A comparison does not move until it flips, so it keeps the wider interval.
             if len(set(replicas)) > 2 or self._is_arithmetic(expression.tree):
                 interval = (float(max(low, paired_low)), float(min(high, paired_high)))

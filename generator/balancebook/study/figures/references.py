@@ -12,7 +12,7 @@ from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.evaluator import is_standard_die
 from balancebook.language.functions import reducer_of, traits_of
 from balancebook.language.syntax import Node
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 # For each analysis, its figures' axes. None where the analysis is too broken to say.
 Catalogue = Mapping[str, FigureAxes | None]
@@ -115,7 +115,7 @@ def unnamed_axes(node: Node, catalogue: Catalogue) -> tuple[str, ...]:
 class _FigureChecker(TypeChecker):
     """Checks each reference to a figure against the catalogue, and collects them."""
 
-    def __init__(self, scope: Scope, catalogue: Catalogue) -> None:
+    def __init__(self, scope: DesignScope, catalogue: Catalogue) -> None:
         super().__init__(lambda name: scope.type_of(name, catalogue))
         self.names = scope.names
         self.catalogue = catalogue
@@ -141,14 +141,14 @@ class _FigureChecker(TypeChecker):
 
 
 def read_expression(
-    source: str, scope: Scope, catalogue: Catalogue, *, every_axis: bool
+    source: str, scope: DesignScope, catalogue: Catalogue, *, every_axis: bool
 ) -> Expression:
     """With `every_axis`, it is an error to leave any of a figure's axes unnamed."""
     return checked_expression(source, scope.parsed(source), scope, catalogue, every_axis)
 
 
 def checked_expression(
-    source: str, tree: Node, scope: Scope, catalogue: Catalogue, every_axis: bool
+    source: str, tree: Node, scope: DesignScope, catalogue: Catalogue, every_axis: bool
 ) -> Expression:
     checker = _FigureChecker(scope, catalogue)
     _check_reads_no_axis(tree, scope, catalogue)
@@ -158,7 +158,7 @@ def checked_expression(
     return Expression(source, tree, tuple(checker.references), unnamed_axes(tree, catalogue))
 
 
-def _check_reads_no_axis(tree: Node, scope: Scope, catalogue: Catalogue) -> None:
+def _check_reads_no_axis(tree: Node, scope: DesignScope, catalogue: Catalogue) -> None:
     """The usual hint is to define a param, which would not follow the sweep."""
     unknown = [
         name

@@ -24,7 +24,7 @@ _MOST_SYNTAX_ERRORS = 20
 
 
 @dataclass(frozen=True)
-class Source:
+class DesignFile:
     project: Project
     path: Path
     text: str
@@ -79,14 +79,14 @@ def _lines_down(problem: Problem, below: list[str]) -> int:
     return expected
 
 
-def read_source(project: Project, path: Path) -> Source:
+def read_source(project: Project, path: Path) -> DesignFile:
     name = shown(path)
     text = decode(project.read(path), name)
     with under(file=name):
         tables = parse_toml(text, name)
     problems = Problems()
     _check_values(tables, (), problems)
-    source = Source(project, path, text, tables, tuple(problems.found))
+    source = DesignFile(project, path, text, tables, tuple(problems.found))
     version = tables.get("format", FORMAT)
     if type(version) is int and version > FORMAT:
         message = f"this design is in format {version}, and this Balancebook reads format {FORMAT}"

@@ -9,7 +9,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from balancebook.core.errors import refuse
 from balancebook.core.validation import StrictTable, wrong_type
 from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA, Captions
-from balancebook.sheets.keys import Columns, SheetKeys
+from balancebook.sheets.keys import HeadingsByField, SheetKeys
 
 # An analysis's keys that only word its page.
 PROSE = ("title", "notes", "answer", "headline", "labels")
@@ -74,7 +74,9 @@ class ComponentTable(SheetKeys):
         [], description="Each sort of piece: its name, value, count and any other fields."
     )
     file: str = Field("", description="A spreadsheet with a row for each sort of piece.")
-    columns: Columns = Field({}, description="The heading for a field, as in `count = 'Num'`.")
+    columns: HeadingsByField = Field(
+        {}, description="The heading for a field, as in `count = 'Num'`."
+    )
     face: list[str] | None = Field(
         None, description="The fields that a card shows. By default, those read, and `text`."
     )
@@ -102,7 +104,9 @@ class PlaytestTable(SheetKeys):
 
     title: str = Field("", description="A heading for the page.")
     file: str = Field(description="A spreadsheet with a row for each play.")
-    columns: Columns = Field({}, description="The heading for a name, as in `winner = 'Who won?'`.")
+    columns: HeadingsByField = Field(
+        {}, description="The heading for a name, as in `winner = 'Who won?'`."
+    )
     figure: ExpressionText = Field(description="What the design predicts, such as `chests.tie`.")
     outcome: ExpressionText = Field(
         description="What happened, from the columns: `winner == 'Pirates'`."

@@ -68,8 +68,8 @@ def unjudged(goal: Goal, reason: str) -> Verdict:
 
 def _in_order(lower: Value, upper: Value) -> tuple[Status, Number]:
     """Whether one value is no more than another, and by how much."""
-    (lower_low, lower_high) = lower.ends
-    (upper_low, upper_high) = upper.ends
+    lower_low, lower_high = lower.ends
+    upper_low, upper_high = upper.ends
     assert lower.number is not None
     assert upper.number is not None
     headroom = upper.number - lower.number

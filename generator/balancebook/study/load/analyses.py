@@ -17,7 +17,7 @@ from balancebook.kinds.kind import FigureAxes, Kind, Spec, names_under
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Object, Piece
 from balancebook.study.files.tables import without_prose
-from balancebook.study.scope import Scope, strings_in
+from balancebook.study.scope import DesignScope, strings_in
 
 SweepPoint = dict[str, Label]
 
@@ -56,7 +56,7 @@ def figure_axes(table: dict[str, Any]) -> FigureAxes:
     return {name: tuple(dict.fromkeys((*axes, *swept))) for name, axes in own.items()}
 
 
-def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
+def read_analysis(name: str, table: dict[str, Any], scope: DesignScope) -> Analysis:
     kind = kind_of(table)
     sweep = table["sweep"] if isinstance(table.get("sweep"), dict) else {}
     problems = Problems()
@@ -64,7 +64,7 @@ def read_analysis(name: str, table: dict[str, Any], scope: Scope) -> Analysis:
         named = (*sweep, *names_under(table, "ask"))
         shared = {it: asdict(scope.captions[it]) for it in named if it in scope.captions}
         table = table | {"labels": shared | own}
-    points: list[tuple[SweepPoint, Scope]] = []
+    points: list[tuple[SweepPoint, DesignScope]] = []
     with problems.at("sweep"):
         _check_swept_names(sweep, kind.Spec.figure_axes(table), scope)
         points = _points(sweep, scope, table)
@@ -112,7 +112,7 @@ def across_sweep(
             yield replace(problem, message=problem.message + when)
 
 
-def _check_swept_names(sweep: dict[str, Any], own: FigureAxes, scope: Scope) -> None:
+def _check_swept_names(sweep: dict[str, Any], own: FigureAxes, scope: DesignScope) -> None:
     problems = Problems()
     for name in sweep:
         with problems.at(name):
@@ -125,10 +125,10 @@ def _check_swept_names(sweep: dict[str, Any], own: FigureAxes, scope: Scope) -> 
 
 
 def _points(
-    sweep: dict[str, Any], scope: Scope, table: dict[str, Any]
-) -> list[tuple[SweepPoint, Scope]]:
+    sweep: dict[str, Any], scope: DesignScope, table: dict[str, Any]
+) -> list[tuple[SweepPoint, DesignScope]]:
     """Each range sees the names swept before it, and its own name's outer value."""
-    points: list[tuple[SweepPoint, Scope]] = [({}, scope)]
+    points: list[tuple[SweepPoint, DesignScope]] = [({}, scope)]
     limit = limits.SWEEP_POINTS
     for name, raw in sweep.items():
         with under(name):
@@ -149,7 +149,7 @@ def _points(
     return points
 
 
-def _has_its_fields_read(name: str, table: dict[str, Any], scope: Scope) -> bool:
+def _has_its_fields_read(name: str, table: dict[str, Any], scope: DesignScope) -> bool:
     """A game's rules are not one expression, so this looks at the text."""
     params = [scope.definitions[it].raw for it in scope.depending_on([name]) - {name}]
     texts = (text for _, text in strings_in([without_prose(table), params]))

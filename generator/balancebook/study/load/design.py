@@ -18,7 +18,7 @@ from balancebook.study.figures.notes import Notes, read_notes
 from balancebook.study.figures.references import Expression, as_reference, read_expression
 from balancebook.study.files import overlay
 from balancebook.study.files.project import shown
-from balancebook.study.files.source import Source
+from balancebook.study.files.source import DesignFile
 from balancebook.study.files.tables import Outline, section
 from balancebook.study.goals.goal import Goal, read_goal
 from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
@@ -32,7 +32,7 @@ from balancebook.study.load.playtests.log import Playtest, read_playtest
 from balancebook.study.load.text_doubts import PlacedDoubt, text_doubts
 from balancebook.study.load.tune_ranges import TuneRanges, read_tune_ranges
 from balancebook.study.load.unused import unused_labels, unused_names
-from balancebook.study.scope import Definition, Scope, define_param
+from balancebook.study.scope import Definition, DesignScope, define_param
 
 _SECTIONS = {"params": "a param", "components": "a component", "analysis": "an analysis"}
 
@@ -41,10 +41,10 @@ _SECTIONS = {"params": "a param", "components": "a component", "analysis": "an a
 class Design:
     """Whatever could be read, with the problems in the rest."""
 
-    source: Source
+    source: DesignFile
     variant: str | None
     tables: dict[str, Any]
-    scope: Scope
+    scope: DesignScope
     data_files: dict[Path, bytes]  # as they were read
     components: dict[str, Component]  # those without errors
     catalogue: dict[str, FigureAxes | None] = field(default_factory=dict)
@@ -141,7 +141,7 @@ class Design:
 
 
 def read_design(
-    source: Source, variant: str | None = None, settings: Mapping[str, Any] | None = None
+    source: DesignFile, variant: str | None = None, settings: Mapping[str, Any] | None = None
 ) -> Design:
     problems = Problems()
     problems.extend(source.problems)
@@ -204,11 +204,11 @@ def _check_names(tables: dict[str, Any], problems: Problems) -> None:
 
 
 def _read_scope(
-    source: Source,
+    source: DesignFile,
     tables: dict[str, Any],
     settings: Mapping[str, Any],
     data_files: dict[Path, bytes],
-) -> tuple[Scope, list[Component]]:
+) -> tuple[DesignScope, list[Component]]:
     @cache
     def read_file(written: str) -> tuple[str, bytes]:
         path = source.project.data_path(source.path, written)
@@ -229,7 +229,7 @@ def _read_scope(
         except DesignError as error:
             key = ("components", name)
             broken[name] = DesignError(p.under(*key, file=source.name) for p in error.problems)
-    scope = Scope(definitions, section(tables, "analysis").keys(), broken, read_file)
+    scope = DesignScope(definitions, section(tables, "analysis").keys(), broken, read_file)
     return scope, [it for it in components if isinstance(scope.slots[it.name], Pool)]
 
 

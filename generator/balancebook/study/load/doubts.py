@@ -26,7 +26,7 @@ from balancebook.study.goals.goal import Goal
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.pieces import PARTS, Computed
 from balancebook.study.load.dependencies import Needs
-from balancebook.study.scope import Scope, strings_in
+from balancebook.study.scope import DesignScope, strings_in
 
 # Kinds read these fields without a design naming them.
 _ALWAYS_READ = (*PARTS, "symbol")
@@ -108,7 +108,7 @@ class Tracer:
     """Follows what goals read, back to the cells of the components."""
 
     tables: Mapping[str, Any]
-    scope: Scope
+    scope: DesignScope
     components: Mapping[str, Component]
     readings: Mapping[Key, Reading]
     needs: dict[str, Needs]  # of the analyses that read others, in order of need

@@ -6,12 +6,12 @@ from typing import Any
 
 from balancebook.core.errors import Problem
 from balancebook.study.files.tables import PROSE, section
-from balancebook.study.scope import Scope, mentions
+from balancebook.study.scope import DesignScope, mentions
 
 _ADVICE = 'for a deck that grows, use `kind = "game"`'
 
 
-def hidden_params(tables: Mapping[str, Any], scope: Scope) -> Iterator[Problem]:
+def hidden_params(tables: Mapping[str, Any], scope: DesignScope) -> Iterator[Problem]:
     """A warning for each state name or let that hides a param which the analysis also reads through another name."""
     for analysis, table in section(tables, "analysis").items():
         if not isinstance(table, dict):

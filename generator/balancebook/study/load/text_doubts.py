@@ -14,7 +14,7 @@ from balancebook.language.parser import parse
 from balancebook.study.figures.references import Expression
 from balancebook.study.files.tables import PROSE, section
 from balancebook.study.load.analyses import Analysis
-from balancebook.study.scope import Scope, mentions, strings_in
+from balancebook.study.scope import DesignScope, mentions, strings_in
 
 _NOT_EXPRESSIONS = (*PROSE, "kind", "text", "file", "sheet", "where", "sweep", "words")
 # An analysis's tables whose keys are names that its other expressions can use.
@@ -51,10 +51,10 @@ def _expressions(table: Any) -> Iterator[tuple[Key, syntax.Node]]:
                 yield key, parse(text)
 
 
-class _Names:
+class _PossibleObjects:
     """What each name could be, among the design's own and those of one analysis."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: DesignScope) -> None:
         self.scope = scope
         self.known: dict[str, Possible] = {}
         self.checker = TextChecker(self.possible_for)
@@ -69,9 +69,9 @@ class _Names:
 
 
 def text_doubts(
-    tables: Mapping[str, Any], scope: Scope, analyses: Mapping[str, Analysis]
+    tables: Mapping[str, Any], scope: DesignScope, analyses: Mapping[str, Analysis]
 ) -> Iterator[PlacedDoubt]:
-    outer = _Names(scope)
+    outer = _PossibleObjects(scope)
     for part in ("params", "goal"):
         for name, raw in section(tables, part).items():
             for key, tree in _expressions(raw):
@@ -79,7 +79,7 @@ def text_doubts(
                     PlacedDoubt((part, name, *key), it) for it in outer.checker.doubts(tree)
                 )
     for name, analysis in analyses.items():
-        names = _Names(scope)
+        names = _PossibleObjects(scope)
         expressions = list(_expressions(tables["analysis"][name]))
         for swept, values in analysis.swept_values.items():
             names.known[swept] = Possible.among(values)
@@ -108,11 +108,11 @@ def _slips(name: str, analysis: Analysis) -> Iterator[PlacedDoubt]:
             yield PlacedDoubt(("analysis", name), doubt, problem.under("analysis", name))
 
 
-def doubts_in(expression: Expression, scope: Scope) -> Iterator[Doubt]:
-    return _Names(scope).checker.doubts(expression.tree)
+def doubts_in(expression: Expression, scope: DesignScope) -> Iterator[Doubt]:
+    return _PossibleObjects(scope).checker.doubts(expression.tree)
 
 
-def _varying(tables: Mapping[str, Any], scope: Scope, swept: Iterable[str]) -> set[str]:
+def _varying(tables: Mapping[str, Any], scope: DesignScope, swept: Iterable[str]) -> set[str]:
     """The names that may hold other pieces at other points of a sweep."""
     stale = scope.depending_on(swept)
     components = section(tables, "components")

@@ -18,20 +18,25 @@ from balancebook.language.objects import Object
 from balancebook.language.parser import parse
 from balancebook.language.syntax import Node
 from balancebook.study.files.tables import TuneTable, section
-from balancebook.study.load.components.cells import EVERY_PIECE, Cell, cells_named
+from balancebook.study.load.components.cells import EVERY_PIECE, TunedCell, cells_named
 from balancebook.study.load.components.definition import Component
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 
 @dataclass(frozen=True)
 class TuneRanges:
     ranges: dict[str, list[Label]] = field(default_factory=dict)  # numbers are in order
-    cells: dict[str, Cell] = field(default_factory=dict)  # the names in `ranges` that are no params
+    cells: dict[str, TunedCell] = field(
+        default_factory=dict
+    )  # the names in `ranges` that are no params
     keep: list[Node] = field(default_factory=list)
 
 
 def read_tune_ranges(
-    raw: dict[str, Any], params: dict[str, Any], components: Mapping[str, Component], scope: Scope
+    raw: dict[str, Any],
+    params: dict[str, Any],
+    components: Mapping[str, Component],
+    scope: DesignScope,
 ) -> TuneRanges:
     written = dict(_flattened(section(raw, "vary"), scope, ()))
     if written:
@@ -57,7 +62,7 @@ def read_tune_ranges(
     return found
 
 
-def _flattened(table: dict[str, Any], scope: Scope, key: Key) -> Iterator[tuple[Key, Any]]:
+def _flattened(table: dict[str, Any], scope: DesignScope, key: Key) -> Iterator[tuple[Key, Any]]:
     """A cell's name may be typed without quotes, which TOML takes for tables in tables."""
     for name, item in table.items():
         if isinstance(item, dict) and item and (key or name in scope.components):
@@ -67,7 +72,11 @@ def _flattened(table: dict[str, Any], scope: Scope, key: Key) -> Iterator[tuple[
 
 
 def _add_cells(
-    found: TuneRanges, name: str, written: Any, components: Mapping[str, Component], scope: Scope
+    found: TuneRanges,
+    name: str,
+    written: Any,
+    components: Mapping[str, Component],
+    scope: DesignScope,
 ) -> None:
     owner, is_a_cell, _ = name.partition(".")
     if owner not in components:
@@ -88,7 +97,7 @@ def _add_cells(
             found.ranges[cell.name] = _in_order(list(map(cell.read, read_range(written, own))))
 
 
-def _hint(name: str, components: Mapping[str, Component], scope: Scope) -> str:
+def _hint(name: str, components: Mapping[str, Component], scope: DesignScope) -> str:
     for owner, component in components.items():
         if name in component.fields:
             return f'for a whole column write `"{owner}.*.{name}"`'
@@ -103,7 +112,7 @@ def _in_order(labels: list[Label]) -> list[Label]:
     return labels if any(isinstance(it, str) for it in labels) else sorted(labels)
 
 
-def _condition(source: str, cells: Mapping[str, Cell], scope: Scope) -> Node:
+def _condition(source: str, cells: Mapping[str, TunedCell], scope: DesignScope) -> Node:
     """It may name a varied cell, as in `units.Goblin.points < units.Ogre.points`."""
 
     names = sorted(cells, key=len, reverse=True)

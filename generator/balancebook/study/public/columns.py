@@ -18,12 +18,12 @@ from balancebook.study.load.design import Design
 from balancebook.study.scope import mentions, strings_in
 
 # By component. One that nothing reads has no entry.
-Columns = dict[str, frozenset[str]]
+FieldsByComponent = dict[str, frozenset[str]]
 
 
-def public_columns(designs: Iterable[Design]) -> Columns:
+def public_columns(designs: Iterable[Design]) -> FieldsByComponent:
     """For a design and its variants together."""
-    found: Columns = {}
+    found: FieldsByComponent = {}
     for design in designs:
         for name, named in _fields_named(design).items():
             component = design.components[name]

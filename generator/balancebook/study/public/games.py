@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from balancebook.core.errors import Key
 from balancebook.language.objects import field_name
-from balancebook.sheets.reading import Cells, Reading
+from balancebook.sheets.reading import CellsByRow, Reading
 from balancebook.study.files.tables import section
 from balancebook.study.games import Game, Study
 from balancebook.study.load.design import Design
-from balancebook.study.public.columns import Columns, public_columns
+from balancebook.study.public.columns import FieldsByComponent, public_columns
 from balancebook.study.public.logs import public_evidence
 from balancebook.study.public.quotes import Censor, texts_in
 
 
-def columns_of(game: Game) -> Columns:
+def columns_of(game: Game) -> FieldsByComponent:
     return public_columns(it.design for it in (game.study, *game.variants))
 
 
@@ -26,7 +26,7 @@ def public_game(game: Game) -> Game:
     return replace(game, study=study, variants=tuple(variants))
 
 
-def public_cells(cells: Cells, fields: frozenset[str]) -> Cells:
+def public_cells(cells: CellsByRow, fields: frozenset[str]) -> CellsByRow:
     if not fields:
         return {}
     return {
@@ -35,7 +35,7 @@ def public_cells(cells: Cells, fields: frozenset[str]) -> Cells:
     }
 
 
-def _public_study(study: Study, columns: Columns) -> Study:
+def _public_study(study: Study, columns: FieldsByComponent) -> Study:
     design = study.design
     cells = {key: _cells(key, it, columns) for key, it in design.readings.items()}
     private_fields = {
@@ -70,7 +70,7 @@ def _public_study(study: Study, columns: Columns) -> Study:
     )
 
 
-def _cells(key: Key, reading: Reading, columns: Columns) -> Cells:
+def _cells(key: Key, reading: Reading, columns: FieldsByComponent) -> CellsByRow:
     """An analysis's reading has only the cells that it uses."""
     if key[0] != "components":
         return reading.cells

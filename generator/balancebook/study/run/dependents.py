@@ -11,13 +11,13 @@ from balancebook.core.report import Report
 from balancebook.core.stats.resampling import PAIRS, REPLICAS
 from balancebook.core.value import Unsettled
 from balancebook.kinds.kind import Request
-from balancebook.study.figures.inputs import FigureInputs, Push, Supply
+from balancebook.study.figures.inputs import FigureInputs, FigureSupply, Perturbation
 from balancebook.study.load.analyses import Analysis, SweepPoint, read_analysis
 from balancebook.study.load.design import Design
 from balancebook.study.load.doubts import words_behind
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
 from balancebook.study.run.unsettled_inputs import allowing_for, pushes_for
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 _NEARLY_ALL = 0.95
 
@@ -25,10 +25,12 @@ _NEARLY_ALL = 0.95
 Replica = list[tuple[SweepPoint, Report]]
 
 
-def supply_of(outcome: AnalysisOutcome, wanted: Collection[str], label: str, run: Run) -> Supply:
+def supply_of(
+    outcome: AnalysisOutcome, wanted: Collection[str], label: str, run: Run
+) -> FigureSupply:
     figures = {name: it for name, it in outcome.figures.items() if name in wanted}
     if outcome.replicas:
-        return Supply(figures, outcome.replicas[::2])
+        return FigureSupply(figures, outcome.replicas[::2])
     estimated = [
         (point, spec)
         for (point, spec), (_, report) in zip(outcome.analysis.specs, outcome.reports, strict=True)
@@ -45,7 +47,9 @@ def supply_of(outcome: AnalysisOutcome, wanted: Collection[str], label: str, run
             for number in range(PAIRS if estimated else 0)
         ]
         found = _run_replicas(pilots, Request(frozenset(wanted)), label, run)
-    return Supply(figures, tuple(_figures(outcome.analysis, it) for it in found if any(found)))
+    return FigureSupply(
+        figures, tuple(_figures(outcome.analysis, it) for it in found if any(found))
+    )
 
 
 def _own_pilots(analysis: Analysis, wanted: Collection[str], label: str, run: Run) -> list[Replica]:
@@ -72,9 +76,9 @@ def _run_replicas(
 def read_dependent(
     design: Design,
     name: str,
-    scope: Scope,
-    supplies: Mapping[str, Supply],
-    replica: int | Push | None = None,
+    scope: DesignScope,
+    supplies: Mapping[str, FigureSupply],
+    replica: int | Perturbation | None = None,
 ) -> tuple[Analysis, FigureInputs]:
     inputs = FigureInputs(design.catalogue, supplies, replica)
     return read_analysis(name, design.tables["analysis"][name], scope.reading(inputs)), inputs
@@ -83,8 +87,8 @@ def read_dependent(
 def run_dependent(
     design: Design,
     name: str,
-    scope: Scope,
-    supplies: Mapping[str, Supply],
+    scope: DesignScope,
+    supplies: Mapping[str, FigureSupply],
     request: Request,
     run: Run,
 ) -> AnalysisOutcome:
@@ -153,9 +157,9 @@ def _allowing_for(
 def _replica(
     design: Design,
     analysis: Analysis,
-    scope: Scope,
-    supplies: Mapping[str, Supply],
-    number: int | Push,
+    scope: DesignScope,
+    supplies: Mapping[str, FigureSupply],
+    number: int | Perturbation,
 ) -> Analysis:
     try:
         return read_dependent(design, analysis.id, scope, supplies, number)[0]

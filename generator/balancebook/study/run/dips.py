@@ -11,7 +11,7 @@ from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Value
 from balancebook.study.load.analyses import Analysis
 
-_Line = list[tuple[Label, Value]]
+_Series = list[tuple[Label, Value]]
 # The share of steps that must go one way, for a step the other way to be a surprise.
 _USUAL = 2 / 3
 
@@ -20,7 +20,7 @@ def dips(headline: Headline, figure: Figure, analysis: Analysis) -> Iterator[Fin
     for position, axis in enumerate(figure.axis_names):
         if any(isinstance(label, str) for label in figure.labels(axis)):
             continue
-        lines: dict[Place, _Line] = {}
+        lines: dict[Place, _Series] = {}
         for place in sorted(figure.cells, key=lambda place: place[position]):
             if (value := value_of(figure.cells[place])).number is not None:
                 lines.setdefault(place[:position] + place[position + 1 :], []).append(
@@ -62,7 +62,7 @@ def dips(headline: Headline, figure: Figure, analysis: Analysis) -> Iterator[Fin
             )
 
 
-def _reversals(line: _Line, usual: int, is_one_of_many: bool, comparisons: int) -> Iterator[int]:
+def _reversals(line: _Series, usual: int, is_one_of_many: bool, comparisons: int) -> Iterator[int]:
     """The steps that go against the usual direction.
 
     A fall that never recovers is a peak, not a dip. The last step cannot recover, so it counts

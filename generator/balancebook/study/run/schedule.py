@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from balancebook.core.errors import Problems
 from balancebook.kinds.kind import Request
-from balancebook.study.figures.inputs import Supply
+from balancebook.study.figures.inputs import FigureSupply
 from balancebook.study.files.tables import section
 from balancebook.study.load.design import Design
 from balancebook.study.run.dependents import run_dependent, supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome, outcome_of, tasks_for
 from balancebook.study.run.runner import Runner
 
-Outcomes = dict[str, AnalysisOutcome]
+OutcomesByAnalysis = dict[str, AnalysisOutcome]
 
 
 def run_analyses(
     designs: Sequence[Design], runner: Runner, request_for: Callable[[Design, str], Request | None]
-) -> list[Outcomes]:
+) -> list[OutcomesByAnalysis]:
     """Each design's outcomes. An analysis that fails adds to its design's problems instead."""
     requests = [_requests(design, request_for) for design in designs]
     plans = [
@@ -32,7 +32,7 @@ def run_analyses(
     every = []
     for design, wanted, plan in zip(designs, requests, plans, strict=True):
         problems = Problems()
-        outcomes = Outcomes()
+        outcomes = OutcomesByAnalysis()
         for name, tasks in plan.items():
             with problems.at("analysis", name):
                 outcomes[name] = outcome_of(design.analyses[name], [next(results) for _ in tasks])
@@ -59,10 +59,10 @@ def _requests(
 
 
 def _run_dependents(
-    design: Design, requests: dict[str, Request], outcomes: Outcomes, runner: Runner
+    design: Design, requests: dict[str, Request], outcomes: OutcomesByAnalysis, runner: Runner
 ) -> None:
     problems = Problems()
-    supplies = dict[str, Supply]()
+    supplies = dict[str, FigureSupply]()
     read = design.figures_behind(requests)
     for name, needs in design.needs.items():
         if name not in requests or not needs.keys() <= outcomes.keys():

@@ -10,15 +10,15 @@ from dataclasses import replace
 from balancebook.core.figure import Cell, Figure, Place
 from balancebook.core.stats.unsettled import moved_by
 from balancebook.core.value import Unsettled, Value
-from balancebook.study.figures.inputs import Push
+from balancebook.study.figures.inputs import Perturbation
 
 _MOST_INPUTS = 40
 
 
-def pushes_for(inputs: Collection[str]) -> list[Push]:
+def pushes_for(inputs: Collection[str]) -> list[Perturbation]:
     """In pairs, down and up. The first pair pushes every input. Empty if there are none, or too many."""
     names = ["", *inputs] if len(inputs) > 1 else [""]
-    pushes = [Push(name, is_up) for name in names for is_up in (False, True)]
+    pushes = [Perturbation(name, is_up) for name in names for is_up in (False, True)]
     return pushes if 0 < len(inputs) <= _MOST_INPUTS else []
 
 

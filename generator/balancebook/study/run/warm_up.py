@@ -10,7 +10,7 @@ from balancebook import kinds
 from balancebook.core.errors import DesignError
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.files.project import Project
-from balancebook.study.files.source import Source, parse_toml, read_source
+from balancebook.study.files.source import DesignFile, parse_toml, read_source
 from balancebook.study.files.tables import section
 from balancebook.study.load.design import read_design
 from balancebook.study.run.workers import init_worker_process, start_helper
@@ -30,7 +30,7 @@ def _warm_up(names: set[str]) -> None:
     with suppress(Exception):
         for name in names:
             text = files(f"balancebook.kinds.{name}").joinpath("example.toml").read_text("utf-8")
-            source = Source(Project(Path()), Path(name), text, parse_toml(text), ())
+            source = DesignFile(Project(Path()), Path(name), text, parse_toml(text), ())
             for analysis in read_design(source).analyses.values():
                 analysis.kind.analyse(analysis.specs[0][1], Context(name, Request()))
 

@@ -16,9 +16,9 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Self, TypeVar
 
 TaskT = TypeVar("TaskT")
-Result = TypeVar("Result")
+ResultT = TypeVar("ResultT")
 # Does one task, with so many threads, reporting the share that is done.
-Work = Callable[[TaskT, int, Callable[[float], None]], Result]
+Work = Callable[[TaskT, int, Callable[[float], None]], ResultT]
 
 _SECONDS_BEFORE_HELP = 0.3
 # A task's thread count is fixed when it starts. It gets at least this many, because a long task
@@ -68,10 +68,10 @@ class WorkerPool:
 
     def run_all(
         self,
-        work: Work[TaskT, Result],
+        work: Work[TaskT, ResultT],
         tasks: Sequence[TaskT],
         on_progress: Callable[[TaskT, float], None],
-        on_done: Callable[[TaskT, Result], None],
+        on_done: Callable[[TaskT, ResultT], None],
     ) -> None:
         with self._changed:
             self._waiting.extend(_Job(work, task, on_done) for task in tasks)

@@ -14,7 +14,7 @@ from balancebook.core.errors import DesignError, Key, Problem, format_key
 from balancebook.core.figure import format_label
 from balancebook.core.numbers import Label
 from balancebook.core.text import composed, decode, lossless_encoding
-from balancebook.study.files.source import Source, parse_toml
+from balancebook.study.files.source import DesignFile, parse_toml
 
 
 def spelled(value: Label, was: Any) -> str:
@@ -51,7 +51,7 @@ def _edited(text: str, typed: Mapping[Key, str], is_dotted: bool) -> str:
     return tomlkit.dumps(document)
 
 
-def with_values(source: Source, data: bytes, typed: Mapping[Key, str]) -> bytes:
+def with_values(source: DesignFile, data: bytes, typed: Mapping[Key, str]) -> bytes:
     """The file's bytes with each key set to some TOML. It is read back, to be sure."""
     expected = parse_toml(source.text)
     for (*path, name), spelling in typed.items():

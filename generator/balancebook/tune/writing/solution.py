@@ -11,7 +11,7 @@ from balancebook.core.text import decode
 from balancebook.language.objects import field_among, fold
 from balancebook.study.files.project import shown
 from balancebook.study.files.tables import section
-from balancebook.study.load.components.cells import Cell
+from balancebook.study.load.components.cells import TunedCell
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.pieces import Computed
 from balancebook.study.load.design import Design, read_design
@@ -21,20 +21,20 @@ from balancebook.tune.writing.files import replace_all
 
 
 @dataclass
-class Written:
+class SavedSolution:
     params: dict[str, Label] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
     variants: list[str] = field(default_factory=list)  # those that change with it
     warnings: list[str] = field(default_factory=list)
 
 
-def write_solution(design: Design, params: Mapping[str, Label]) -> Written:
+def write_solution(design: Design, params: Mapping[str, Label]) -> SavedSolution:
     """Nothing is written unless all of it can be."""
     assert design.tune_ranges
     source = design.source
     cells = design.tune_ranges.cells
     saved = read_design(source, design.variant)  # without `--set`
-    writer = _Writer(saved)
+    writer = _SolutionWriter(saved)
     writer.add_params({name: it for name, it in params.items() if name not in cells})
     # A cell may be a formula of a param, and so have moved with it.
     scope = scope_with(saved, writer.written.params)
@@ -63,10 +63,10 @@ def _edited_meanwhile(file: str) -> DesignError:
     return DesignError([Problem("it was edited during the search", "run `tune` again", file=file)])
 
 
-class _Writer:
+class _SolutionWriter:
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.written = Written()
+        self.written = SavedSolution()
         self.top: Key = ("variant", design.variant) if design.variant else ()
         self.typed: dict[Key, str] = {}
         self.files: dict[Path, bytes] = {}
@@ -89,7 +89,7 @@ class _Writer:
         if was_a_formula:
             self.written.warnings.append(f"`{name}` was a formula, and is now a plain value")
 
-    def add_cells(self, component: Component, values: Mapping[Cell, Label]) -> None:
+    def add_cells(self, component: Component, values: Mapping[TunedCell, Label]) -> None:
         keys = {cell: self._key_under_set(component, cell) for cell in values}
         unset = {cell: it for cell, it in values.items() if not keys[cell] and not self.top}
         in_file = unset if unset and self._into_spreadsheet(component, unset) else {}
@@ -106,7 +106,7 @@ class _Writer:
             elif cell not in in_file:
                 self.typed[*self.top, *key] = typed
 
-    def _key_under_set(self, component: Component, cell: Cell) -> tuple[str, str] | None:
+    def _key_under_set(self, component: Component, cell: TunedCell) -> tuple[str, str] | None:
         """The piece and the field as `set` already spells them."""
         found = (
             (piece, typed)
@@ -117,7 +117,7 @@ class _Writer:
         )
         return next(found, None)
 
-    def _into_spreadsheet(self, component: Component, values: Mapping[Cell, Label]) -> bool:
+    def _into_spreadsheet(self, component: Component, values: Mapping[TunedCell, Label]) -> bool:
         """False if it cannot be edited in place, or if another component would change with it."""
         source = self.design.source
         pieces = component.piece_list

@@ -9,13 +9,15 @@ from balancebook.core.errors import DesignError
 from balancebook.core.numbers import Label
 from balancebook.language.objects import Missing
 from balancebook.sheets.formats.delimited import with_cells
-from balancebook.study.load.components.cells import Cell
+from balancebook.study.load.components.cells import TunedCell
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.piece_list import PieceList
-from balancebook.study.load.components.pieces import Computed, Written
+from balancebook.study.load.components.pieces import Computed, TypedField
 
 
-def with_values(component: Component, data: bytes, values: Mapping[Cell, Label]) -> bytes | None:
+def with_values(
+    component: Component, data: bytes, values: Mapping[TunedCell, Label]
+) -> bytes | None:
     """The file's new bytes, or None if they would not be read as those values and the same others."""
     pieces = component.piece_list
     if (
@@ -52,10 +54,10 @@ def _text(value: Fraction | str, was: str, decimal_mark: str) -> str:
     return text.replace(".", decimal_mark)
 
 
-def _plain(fields: Mapping[str, Written]) -> dict[str, object]:
+def _plain(fields: Mapping[str, TypedField]) -> dict[str, object]:
     """Without the places in the file that some values carry."""
 
-    def plain(value: Written) -> object:
+    def plain(value: TypedField) -> object:
         if isinstance(value, Computed | Missing):
             return value.source if isinstance(value, Computed) else value.reason
         return value if (number := number_of(value)) is None else number

@@ -6,7 +6,7 @@ from collections import Counter
 
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.chains.state_space import StateSpace
-from balancebook.engines.dice.exact.closures import Row
+from balancebook.engines.dice.exact.closures import ValueRow
 from balancebook.engines.markov.solvers import NEGLIGIBLE
 
 _SAMPLE = 200
@@ -39,8 +39,8 @@ def is_too_large(space: StateSpace, states: int, budget: Budget) -> bool:
         sample = heapq.nlargest(_SAMPLE, level, lambda it: rng.random() ** parents[it] ** 3)  # noqa: B023
         if len(sample) < len(level):
             shortfall = min(shortfall * _SHORTFALL, _MOST_SHORTFALL)
-        parents = Counter[Row]()
-        chances = dict[Row, float]()
+        parents = Counter[ValueRow]()
+        chances = dict[ValueRow, float]()
         for state in sample:
             following, weights = space.successors(state)
             parents.update({it for it in following if it not in seen and not space.is_over(it)})

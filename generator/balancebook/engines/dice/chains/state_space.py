@@ -8,20 +8,20 @@ from balancebook.core.errors import DesignError
 from balancebook.core.numbers import bit_length
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.chains.transitions import Transitions
-from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, holds
+from balancebook.engines.dice.exact.closures import Closure, Compiler, ValueRow, holds
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import located
 from balancebook.engines.dice.planning.choice import best_plan
 from balancebook.engines.dice.planning.planner import Planner, deck_name
 from balancebook.engines.dice.planning.schedule import steps_for
-from balancebook.engines.dice.planning.steps import Step
+from balancebook.engines.dice.planning.steps import PlanStep
 from balancebook.engines.dice.process import Process, in_state
 from balancebook.engines.markov.graph import Chain
 
 # A state that holds a longer number is not expanded, as if it lay past the limit on states.
 _LONGEST_BITS = 200
 # Some steps, and the names of their results.
-_Part = tuple[list[Step], list[str]]
+_StepsAndResults = tuple[list[PlanStep], list[str]]
 
 
 class StateSpace:
@@ -42,19 +42,21 @@ class StateSpace:
         self.names = [name for name in process.live_names if name not in counters]
         self._values = len(self.names)
         self._prepare(budget, uses_short_tail)
-        self.states: list[Row] = []
-        self._numbers: dict[Row, int] = {}
+        self.states: list[ValueRow] = []
+        self._numbers: dict[ValueRow, int] = {}
         self.chain = Chain()
         # For each edge: its asks' values when there is no `until`, and otherwise its counters' gains.
-        self.labels: list[Row] = []
+        self.labels: list[ValueRow] = []
         self._label_size = len(counters) if process.until else len(process.asks)
-        self.starts: list[tuple[int, Row, int]] = []  # each state, its counters and its weight
+        self.starts: list[tuple[int, ValueRow, int]] = []  # each state, its counters and its weight
         for row, weight in zip(*self._starting((None,) * self._width), strict=True):
             number = self._number(self._state_in(row, False), 0)
             self.chain.start[number] = self.chain.start.get(number, 0) + weight
             self.starts.append((number, row[len(row) - len(counters) :], weight))
 
-    def _plan(self, planner: Planner) -> tuple[list[Step], tuple[list[_Part], list[str]]]:
+    def _plan(
+        self, planner: Planner
+    ) -> tuple[list[PlanStep], tuple[list[_StepsAndResults], list[str]]]:
         """The parts for the start, a step and each final ask. Also the names of all the decks."""
         process = self.process
         decks = dict.fromkeys(map(deck_name, process.decks))
@@ -64,7 +66,7 @@ class StateSpace:
             for line in lines:
                 planner.add(line)
 
-        def part(before: list[str], after: list[str], keeps_decks: bool = True) -> _Part:
+        def part(before: list[str], after: list[str], keeps_decks: bool = True) -> _StepsAndResults:
             names = [
                 planner.result(it) if it in process.script.lines else it for it in (*before, *after)
             ]
@@ -112,13 +114,13 @@ class StateSpace:
         if process.until:
             self._until = Compiler(script, slots, budget).closure(script.lines["until"].tree)
 
-    def _number(self, state: Row, depth: int) -> int:
+    def _number(self, state: ValueRow, depth: int) -> int:
         if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
             self.states.append(state)
             self.chain.depths.append(depth)
         return number
 
-    def _state_in(self, row: Row, may_reshuffle: bool) -> Row:
+    def _state_in(self, row: ValueRow, may_reshuffle: bool) -> ValueRow:
         """The state in a step's results."""
         size = self._values + len(self.process.decks)
         is_reshuffled = may_reshuffle and holds(row[size])
@@ -161,20 +163,20 @@ class StateSpace:
             self.chain.totals.append(total)
             self.chain.first_edges.append(len(self.chain.targets))
 
-    def is_over(self, state: Row) -> bool:
+    def is_over(self, state: ValueRow) -> bool:
         try:
             return self._until is not None and holds(self._until(state))
         except DesignError as error:
             raise located(error, ("until",)) from None
 
-    def successors(self, state: Row) -> tuple[list[Row], list[int]]:
+    def successors(self, state: ValueRow) -> tuple[list[ValueRow], list[int]]:
         """The states that can follow, and their weights. Nothing is recorded."""
         if self.is_over(state) or any(map(_is_too_long, state)):
             return [], []
         rows, weights = self._stepping(state + self._spare)
         return [self._state_in(row, bool(self.process.reshuffle)) for row in rows], weights
 
-    def asked_at(self, number: int, line: str, total: Any = 0) -> tuple[list[Row], list[int]]:
+    def asked_at(self, number: int, line: str, total: Any = 0) -> tuple[list[ValueRow], list[int]]:
         """At an end: the line's values, each with `given` if there is one. `total` is its counter's."""
         try:
             return self._asking[line](

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from math import gcd
 
 from balancebook.core.errors import DesignError
-from balancebook.engines.dice.exact.closures import Compiler, Row, picker
+from balancebook.engines.dice.exact.closures import Compiler, ValueRow, picker
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import Elimination, cost_of, located
-from balancebook.engines.dice.planning.steps import Compute, Step
+from balancebook.engines.dice.planning.steps import Compute, PlanStep
 from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language.syntax import Name
 
@@ -22,7 +22,7 @@ class Transitions:
     def __init__(
         self,
         context: DrawContext,
-        steps: Sequence[Step],
+        steps: Sequence[PlanStep],
         inputs: Sequence[str],
         results: Sequence[str],
     ) -> None:
@@ -57,9 +57,9 @@ class Transitions:
         self._elimination = Elimination(context, random_steps, given, used)
         self._given = picker(names, given)
         self._results = picker(names, results)
-        self._outcomes: dict[Row, tuple[list[Row], list[int]]] = {}
+        self._outcomes: dict[ValueRow, tuple[list[ValueRow], list[int]]] = {}
 
-    def __call__(self, row: Row) -> tuple[list[Row], list[int]]:
+    def __call__(self, row: ValueRow) -> tuple[list[ValueRow], list[int]]:
         """The rows that can follow from this one, and their weights. A row may be repeated."""
         try:
             for key, closure in self._before:  # noqa: B007
@@ -74,7 +74,7 @@ class Transitions:
             raise located(error, key) from None
         return list(map(self._results, rows)), weights
 
-    def _count(self, given: Row) -> tuple[list[Row], list[int]]:
+    def _count(self, given: ValueRow) -> tuple[list[ValueRow], list[int]]:
         ways = self._elimination.ways(given)
         common = gcd(*ways.values())
         found = list(ways), [weight // common for weight in ways.values()]
@@ -84,8 +84,8 @@ class Transitions:
 
 
 def _random_steps(
-    steps: Sequence[Step], needs: dict[Step, set[str]], script: ResolvedScript
-) -> list[Step]:
+    steps: Sequence[PlanStep], needs: dict[PlanStep, set[str]], script: ResolvedScript
+) -> list[PlanStep]:
     """The steps to count together: the draws, the steps that read only draws or read a drawn pool,
     and the random steps that those depend on.
     """

@@ -14,7 +14,7 @@ from balancebook.core.errors import DesignError
 from balancebook.core.numbers import common_step
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.buckets import Buckets
-from balancebook.engines.dice.exact.closures import Row, as_object, unboxed
+from balancebook.engines.dice.exact.closures import ValueRow, as_object, unboxed
 from balancebook.engines.dice.exact.group_sums import GroupSum
 from balancebook.engines.dice.exact.hands import FoldTerm, HandCounter, SumTerm
 from balancebook.engines.dice.planning.steps import ONE, WHOLE, Aggregate
@@ -134,8 +134,8 @@ class AggregateCounter:
         self._cost += 5
         self._decoders.append(lambda _, total: tuple(counts(total)))
 
-    def outcomes(self) -> dict[Row, int]:
-        found: dict[Row, int] = {}
+    def outcomes(self) -> dict[ValueRow, int]:
+        found: dict[ValueRow, int] = {}
         decoders = self._decoders
         for folds, sums in self.hand_counter.ways().items():
             self.hand_counter.budget.spend(len(sums) * self._cost)

@@ -7,9 +7,16 @@ from typing import Any, NamedTuple
 
 from balancebook.core.errors import DesignError
 from balancebook.engines.budget import Budget
-from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, as_object, unboxed
+from balancebook.engines.dice.exact.closures import Closure, Compiler, ValueRow, as_object, unboxed
 from balancebook.engines.dice.planning.choice import every_step
-from balancebook.engines.dice.planning.steps import WHOLE, Aggregate, Compute, Draw, Step, Tally
+from balancebook.engines.dice.planning.steps import (
+    WHOLE,
+    Aggregate,
+    Compute,
+    DrawStep,
+    PlanStep,
+    Tally,
+)
 from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import objects, syntax
 from balancebook.language.functions import JOIN_DRAWN, traits_of
@@ -25,7 +32,7 @@ _LONG_LIST = 30
 
 class Buckets(NamedTuple):
     copies: list[int]
-    rows: list[Row]  # for each bucket, every aggregate's projection and then every rank
+    rows: list[ValueRow]  # for each bucket, every aggregate's projection and then every rank
     items: dict[Aggregate, Sequence[Any]]  # each aggregate's projection of each bucket
     ranks: dict[Aggregate, Sequence[Any]]
     # Whether the buckets are in descending order of rank. None if no one order suits every TopK.
@@ -40,7 +47,7 @@ class Buckets(NamedTuple):
 class Bucketer:
     """Buckets a pool. It keeps apart whole pieces that differ in a field that some step reads."""
 
-    def __init__(self, script: ResolvedScript, steps: Sequence[Step], budget: Budget) -> None:
+    def __init__(self, script: ResolvedScript, steps: Sequence[PlanStep], budget: Budget) -> None:
         self.script = script
         self.budget = budget
         later = [node for tree in _later_trees(script, steps) for node in syntax.walk(tree)]
@@ -202,13 +209,13 @@ class Bucketer:
         return self._representatives.setdefault((label, asked), piece)
 
 
-def _later_trees(script: ResolvedScript, steps: Sequence[Step]) -> Iterator[Node]:
+def _later_trees(script: ResolvedScript, steps: Sequence[PlanStep]) -> Iterator[Node]:
     """The expressions that may be given whole pieces which an earlier step drew."""
     for step in every_step(list(steps)):
         if isinstance(step, Tally):
             yield from step.trees
         elif isinstance(step, Compute) or (
-            isinstance(step, Draw) and not script.is_fixed(step.component)
+            isinstance(step, DrawStep) and not script.is_fixed(step.component)
         ):
             yield from filter(None, step.nodes)
 
@@ -265,7 +272,9 @@ def _first_needing_order(aggregates: list[Aggregate]) -> int | None:
     return next((n for n, it in enumerate(aggregates) if it.reducer in ("min", "max")), None)
 
 
-def _one_order(rows: list[Row], aggregates: list[Aggregate], kept: list[Aggregate]) -> bool | None:
+def _one_order(
+    rows: list[ValueRow], aggregates: list[Aggregate], kept: list[Aggregate]
+) -> bool | None:
     """The direction in which to sort the buckets, if one suits every aggregate with a TopK."""
     ranks = [row[len(aggregates) :] for row in rows]
     if not kept or any(len(set(rank)) > 1 or isinstance(rank[0], Missing) for rank in ranks):

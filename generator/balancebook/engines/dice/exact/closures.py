@@ -19,8 +19,8 @@ from balancebook.language.objects import Object, Piece, Pool
 from balancebook.language.operations import arithmetic
 from balancebook.language.syntax import Node, called
 
-Row = tuple[Any, ...]
-Closure = Callable[[Row], Any]
+ValueRow = tuple[Any, ...]
+Closure = Callable[[ValueRow], Any]
 
 _SURELY_SMALL = 10**100
 _SURELY_FEW_BITS = 300
@@ -60,7 +60,7 @@ def holds(value: Any) -> bool:
     return bool(value if type(value) is int else arithmetic.truth(as_object(value)))
 
 
-def picker(names: Sequence[str], wanted: Sequence[str]) -> Callable[[Row], Row]:
+def picker(names: Sequence[str], wanted: Sequence[str]) -> Callable[[ValueRow], ValueRow]:
     """A function from a row of `names` to a row of `wanted`."""
     places = [names.index(name) for name in wanted]
     if len(places) > 1:
@@ -103,7 +103,7 @@ class Compiler:
 
     def _slow_path(self, node: Node) -> Callable[..., Any]:
         """Apply the evaluator to the values of the node's parts. Results without pools are cached."""
-        remembered: dict[Row, Any] = {}
+        remembered: dict[ValueRow, Any] = {}
         varying: list[int] = []
         template: list[Node] = []
 
@@ -140,10 +140,10 @@ class Compiler:
             return self.closure(
                 syntax.Binary("and", syntax.Comparison(signs[:1], operands[:2]), rest)
             )
-        (left, right) = parts
+        left, right = parts
         test = arithmetic.ORDERS.get(signs[0])
 
-        def compare(row: Row) -> Any:
+        def compare(row: ValueRow) -> Any:
             a = left(row)
             b = right(row)
             if test and type(a) is Piece and type(b) is int:
@@ -160,11 +160,11 @@ class Compiler:
 
 
 def _calculating(sign: str, parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
-    (left, right) = parts
+    left, right = parts
     operate = _ON_TWO[sign]
     divides = sign in ("//", "%")
 
-    def calculate(row: Row) -> Any:
+    def calculate(row: ValueRow) -> Any:
         a = left(row)
         b = right(row)
         if type(a) is int is type(b) and (b or not divides):
@@ -178,7 +178,7 @@ def _calculating(sign: str, parts: list[Closure], slow_path: Callable[..., Any])
 def _raising(parts: list[Closure], slow_path: Callable[..., Any]) -> Closure:
     left, right = parts
 
-    def power(row: Row) -> Any:
+    def power(row: ValueRow) -> Any:
         a = left(row)
         b = right(row)
         if type(a) is int is type(b) and a and 0 <= b * a.bit_length() < _SURELY_FEW_BITS:
@@ -194,7 +194,7 @@ def _branching(node: Node, parts: list[Closure], slow_path: Callable[..., Any]) 
     last = parts[-1]
     sign = node.operator if isinstance(node, syntax.Binary) else ""
 
-    def branch(row: Row) -> Any:
+    def branch(row: ValueRow) -> Any:
         if type(test := first(row)) is not int:
             if isinstance(test, Pool | tuple):
                 return slow_path(test, *[part(row) for part in parts[1:]])
@@ -212,7 +212,7 @@ def _branching(node: Node, parts: list[Closure], slow_path: Callable[..., Any]) 
 
 
 def _field(name: str, owner: Closure, slow_path: Callable[..., Any]) -> Closure:
-    def read(row: Row) -> Any:
+    def read(row: ValueRow) -> Any:
         if type(piece := owner(row)) is not Piece:
             return slow_path(piece)
         found = piece.fields.get(name)
@@ -227,7 +227,7 @@ def _of_one(node: Node, part: Closure, slow_path: Callable[..., Any]) -> Closure
     is_scalar = called(node) == AS_SCALAR
     is_not = getattr(node, "operator", "") == "not"
 
-    def apply(row: Row) -> Any:
+    def apply(row: ValueRow) -> Any:
         kind = type(value := part(row))
         if kind is int and is_scalar:
             return value

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from balancebook.engines.budget import Budget
-from balancebook.engines.dice.exact.closures import Row, as_object, unboxed
+from balancebook.engines.dice.exact.closures import ValueRow, as_object, unboxed
 from balancebook.engines.dice.exact.draws import DrawContext
 from balancebook.engines.dice.exact.elimination import Elimination, Ways
 from balancebook.engines.dice.planning.choice import best_plan
 from balancebook.engines.dice.planning.planner import Planner, deck_name
 from balancebook.engines.dice.planning.schedule import dealt_at_once, steps_for
-from balancebook.engines.dice.planning.steps import Step
+from balancebook.engines.dice.planning.steps import PlanStep
 from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.engines.dice.trial import Trial
 from balancebook.language.dice import Die
@@ -31,7 +31,7 @@ class Plan:
         deals = [it for it in script.lines if any(map(is_deal, script.draws_in(it)))]
         needed = script.needed_for([*required, line, *deals])
 
-        def plan(planner: Planner) -> tuple[list[Step], tuple[str, list[str]]]:
+        def plan(planner: Planner) -> tuple[list[PlanStep], tuple[str, list[str]]]:
             for name in script.lines:
                 if name in needed:
                     planner.add(name)
@@ -44,7 +44,7 @@ class Plan:
         self.steps, (self._result, self._decks) = best_plan(script, dealt_at_once(script), plan)
 
     def ways(
-        self, budget: Budget, uses_short_tail: bool = False, inputs: Row = ()
+        self, budget: Budget, uses_short_tail: bool = False, inputs: ValueRow = ()
     ) -> tuple[Ways, bool]:
         """The ways for each value, and whether some die's tail was cut off."""
         context = DrawContext(self.script, self.steps, budget, uses_short_tail)

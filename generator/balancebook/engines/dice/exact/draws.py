@@ -13,9 +13,9 @@ from balancebook.core import limits
 from balancebook.engines.budget import Budget
 from balancebook.engines.dice.exact.aggregates import AggregateCounter, Counts, read
 from balancebook.engines.dice.exact.buckets import Bucketer, Buckets
-from balancebook.engines.dice.exact.closures import Row, as_object, holds, unboxed
+from balancebook.engines.dice.exact.closures import ValueRow, as_object, holds, unboxed
 from balancebook.engines.dice.exact.hands import two_bucket_ways
-from balancebook.engines.dice.planning.steps import ONE, WHOLE, Draw, Step
+from balancebook.engines.dice.planning.steps import ONE, WHOLE, DrawStep, PlanStep
 from balancebook.engines.dice.resolved import ResolvedScript, faces_of, too_few
 from balancebook.engines.dice.trial import Trial
 from balancebook.language.dice import Die
@@ -23,7 +23,7 @@ from balancebook.language.objects import Missing, Object, Pool
 from balancebook.language.operations import pools
 from balancebook.language.syntax import Name, Node
 
-Outcomes = tuple[list[tuple[Row, int]], int]  # each row with its ways, and the total
+WeightedRows = tuple[list[tuple[ValueRow, int]], int]  # each row with its ways, and the total
 _REMEMBERED = 20_000
 
 
@@ -32,12 +32,12 @@ class DrawContext:
     """What all the draws of one calculation share."""
 
     script: ResolvedScript
-    steps: Sequence[Step]
+    steps: Sequence[PlanStep]
     budget: Budget
     uses_short_tail: bool = False  # cut exploding dice off sooner
     may_reshuffle: bool | None = None  # None outside a process
     was_truncated: bool = False
-    rolled: dict[object, dict[Row, Outcomes]] = field(default_factory=dict)
+    rolled: dict[object, dict[ValueRow, WeightedRows]] = field(default_factory=dict)
     bucketer: Bucketer = field(init=False)
     _listed: dict[Trial, Die] = field(default_factory=dict)
 
@@ -58,12 +58,12 @@ class DrawContext:
 
 
 class DrawOutcomes:
-    def __init__(self, draw: Draw, context: DrawContext) -> None:
+    def __init__(self, draw: DrawStep, context: DrawContext) -> None:
         self.draw = draw
         self.context = context
         script = context.script
         self.inputs = script.inputs_of(*draw.nodes)
-        deals = [it for it in context.steps if isinstance(it, Draw) and it.deck]
+        deals = [it for it in context.steps if isinstance(it, DrawStep) and it.deck]
         sharing = [it for it in deals if it.component == draw.component] if draw.deck else [draw]
         aggregates = (
             it for other in sharing for hand in other.hands for it in hand.aggregates.values()
@@ -73,9 +73,9 @@ class DrawOutcomes:
         self._only_adds_up = all(it.is_sum and not it.top_k for it in self._aggregates)
         projections = [node for it in self._aggregates for node in it.nodes[:2]]
         self._bucket_inputs = script.inputs_of(draw.component, *projections)
-        self._buckets: dict[Row, Buckets] = {}
-        self._outcomes: dict[Row, Outcomes] = {}
-        self._read: dict[Row, dict[Object, Any]] = {}
+        self._buckets: dict[ValueRow, Buckets] = {}
+        self._outcomes: dict[ValueRow, WeightedRows] = {}
+        self._read: dict[ValueRow, dict[Object, Any]] = {}
         # Equal rolls, such as both sides of an opposed roll, share their outcomes. Whole pools do
         # not, because pools with one origin are taken to be the same pieces.
         if (
@@ -86,7 +86,7 @@ class DrawOutcomes:
             alike = (draw.component, draw.hands[0].size, *draw.hands[0].aggregates.values())
             self._outcomes = context.rolled.setdefault(alike, {})
 
-    def outcomes(self, inputs: Row) -> Outcomes:
+    def outcomes(self, inputs: ValueRow) -> WeightedRows:
         if (found := self._outcomes.get(inputs)) is None:
             ways = self._ways(dict(zip(self.inputs, inputs, strict=True)))
             found = list(ways.items()), sum(ways.values())
@@ -99,7 +99,7 @@ class DrawOutcomes:
             return known[node.name]
         return unboxed(self.context.script.value_of(node))
 
-    def _ways(self, known: dict[str, Any]) -> dict[Row, int]:
+    def _ways(self, known: dict[str, Any]) -> dict[ValueRow, int]:
         draw = self.draw
         deck = known[draw.deck[0]] if draw.deck else None
         if draw.guard and not holds(self._value(draw.guard, known)):
@@ -138,7 +138,7 @@ class DrawOutcomes:
         ]
         if draw.deck or (sizes == (1,) and not any(it.groups for it in self._aggregates)):
             part = self._value(draw.part, known) if draw.part else None
-            found: dict[Row, int] = {}
+            found: dict[ValueRow, int] = {}
             self.context.budget.spend(8)
             for counts, after, ways in self._hands(buckets, sizes[0], deck, part):
                 self.context.budget.spend(2 + 2 * len(asked) * len(counts))
@@ -156,10 +156,10 @@ class DrawOutcomes:
             counter.add((place, *(places[n] for n in aggregate.other_hands)), aggregate, kept, hand)
         return counter.outcomes()
 
-    def _simple(self, buckets: Buckets, size: int) -> dict[Row, int]:
+    def _simple(self, buckets: Buckets, size: int) -> dict[ValueRow, int]:
         """One piece, or sums over pieces of at most two sorts. Empty for any other draw."""
         if self._reads_one_piece:
-            found: dict[Row, int] = {}
+            found: dict[ValueRow, int] = {}
             for row, copies in zip(buckets.rows, buckets.copies, strict=True):
                 found[row] = found.get(row, 0) + copies
             return found
@@ -176,7 +176,7 @@ class DrawOutcomes:
         ways = two_bucket_ways(buckets.copies, size, self.draw.is_deal, self.context.budget)
         return {row: n for row, n in zip(zip(*sums, strict=True), ways, strict=False) if n}
 
-    def _sums(self, known: dict[str, Any]) -> Row | None:
+    def _sums(self, known: dict[str, Any]) -> ValueRow | None:
         """The sums over a pool that was made and not drawn. Its pieces recur, so each is read once."""
         if not self._only_adds_up:
             return None
@@ -212,7 +212,7 @@ class DrawOutcomes:
 
     def _hands(
         self, buckets: Buckets, size: int, deck: Any, part: Pool | None
-    ) -> list[tuple[Counts, Row, int]]:
+    ) -> list[tuple[Counts, ValueRow, int]]:
         """Each possible hand's counts, with the deck that it leaves and its ways."""
         if self.draw.takes_all:
             return [(list(enumerate(buckets.copies)), (), 1)]

@@ -13,22 +13,22 @@ from typing import NamedTuple
 
 from balancebook.core.errors import DesignError, Key
 from balancebook.engines.budget import Budget
-from balancebook.engines.dice.exact.closures import Closure, Compiler, Row, holds, picker
-from balancebook.engines.dice.exact.draws import DrawContext, DrawOutcomes, Outcomes
+from balancebook.engines.dice.exact.closures import Closure, Compiler, ValueRow, holds, picker
+from balancebook.engines.dice.exact.draws import DrawContext, DrawOutcomes, WeightedRows
 from balancebook.engines.dice.exact.tally import TallyOutcomes
-from balancebook.engines.dice.planning.steps import Assume, Compute, Draw, Step, Tally
+from balancebook.engines.dice.planning.steps import Assume, Compute, DrawStep, PlanStep, Tally
 from balancebook.language import syntax
 from balancebook.language.operations import arithmetic
 
-Ways = dict[Row, int]
-_Rows = list[tuple[Row, int]]
+Ways = dict[ValueRow, int]
+_RowsWithWays = list[tuple[ValueRow, int]]
 _SAMPLE = 6
 
 
-class _Stage(NamedTuple):
+class _CompiledStep(NamedTuple):
     key: Key
     sources: list[int]  # the earlier stages whose tables it joins
-    run: Callable[[_Rows], Ways]
+    run: Callable[[_RowsWithWays], Ways]
     cost: float
     opposed_sign: str = ""  # set if it only compares one number from each of two tables
 
@@ -45,12 +45,12 @@ class Elimination:
     def __init__(
         self,
         table: DrawContext,
-        steps: Sequence[Step],
+        steps: Sequence[PlanStep],
         inputs: Sequence[str],
         results: Sequence[str],
     ) -> None:
         self.table = table
-        self._stages = list[_Stage]()
+        self._stages = list[_CompiledStep]()
         needs = [table.script.inputs_of(*step.nodes) for step in steps]
         last_use = {
             name: number for number, names in enumerate([*needs, results]) for name in names
@@ -71,23 +71,29 @@ class Elimination:
         names = [*inputs, *(name for names in open_tables.values() for name in names)]
         finish = picker(names, results)
         self._stages.append(
-            _Stage((), list(open_tables), lambda rows: _regrouped(rows, finish), 0.5)
+            _CompiledStep((), list(open_tables), lambda rows: _regrouped(rows, finish), 0.5)
         )
 
     def _stage(
-        self, step: Step, sources: list[int], names: list[str], keep: Callable[[Row], Row]
-    ) -> _Stage:
+        self,
+        step: PlanStep,
+        sources: list[int],
+        names: list[str],
+        keep: Callable[[ValueRow], ValueRow],
+    ) -> _CompiledStep:
         if isinstance(step, Compute):
             closure = Compiler(self.table.script, names, self.table.budget).closure(step.tree)
             compute = _requiring if step.is_required else _computing
-            return _Stage(step.key, sources, compute(closure, keep), 0.6 + cost_of(step.tree))
+            return _CompiledStep(
+                step.key, sources, compute(closure, keep), 0.6 + cost_of(step.tree)
+            )
         drawing = _outcomes_of(step, self.table)
         pick = picker(names, drawing.inputs)
         keeps_only_outcomes = keep((*names, *step.names)) == tuple(step.names)
 
-        def draw(rows: _Rows) -> Ways:
+        def draw(rows: _RowsWithWays) -> Ways:
             if len(rows) == 1:
-                (row, _) = rows[0]
+                row, _ = rows[0]
                 outcomes = drawing.outcomes(pick(rows[0][0]))[0]
                 self.table.budget.spend(len(outcomes))
                 if keeps_only_outcomes:
@@ -105,9 +111,9 @@ class Elimination:
                     found[kept] = found.get(kept, 0) + weight * ways
             return found
 
-        return _Stage(step.key, sources, draw, 1)
+        return _CompiledStep(step.key, sources, draw, 1)
 
-    def ways(self, inputs: Row = ()) -> Ways:
+    def ways(self, inputs: ValueRow = ()) -> Ways:
         """The results' values, with weights in proportion to their chances."""
         tables: dict[int, Ways] = {}
         for number, stage in enumerate(self._stages):
@@ -135,8 +141,8 @@ class Elimination:
 
 
 def _each_case(
-    outcomes: Callable[[Row], Outcomes], inputs: list[Row], budget: Budget
-) -> dict[Row, Outcomes]:
+    outcomes: Callable[[ValueRow], WeightedRows], inputs: list[ValueRow], budget: Budget
+) -> dict[ValueRow, WeightedRows]:
     """A few cases, spread over the list, go first. They show early if the rest cannot be afforded."""
     cases = list(dict.fromkeys(inputs))
     before = budget.left
@@ -154,12 +160,12 @@ class _AssumedValues:
         self._elimination = Elimination(context, step.steps, step.inputs, [step.target])
         self.outcomes = cache(self._outcomes)
 
-    def _outcomes(self, inputs: Row) -> Outcomes:
+    def _outcomes(self, inputs: ValueRow) -> WeightedRows:
         return [(row, 1) for row in self._elimination.ways(inputs)], 1
 
 
 def _outcomes_of(
-    step: Draw | Assume | Tally, context: DrawContext
+    step: DrawStep | Assume | Tally, context: DrawContext
 ) -> DrawOutcomes | TallyOutcomes | _AssumedValues:
     if isinstance(step, Assume):
         return _AssumedValues(step, context)
@@ -206,7 +212,7 @@ def _extreme(name: str, left: Ways, right: Ways) -> Ways:
     return found
 
 
-def _regrouped(rows: _Rows, keep: Callable[[Row], Row]) -> Ways:
+def _regrouped(rows: _RowsWithWays, keep: Callable[[ValueRow], ValueRow]) -> Ways:
     found: Ways = {}
     for row, weight in rows:
         kept = keep(row)
@@ -214,8 +220,10 @@ def _regrouped(rows: _Rows, keep: Callable[[Row], Row]) -> Ways:
     return found
 
 
-def _computing(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
-    def compute(rows: _Rows) -> Ways:
+def _computing(
+    closure: Closure, keep: Callable[[ValueRow], ValueRow]
+) -> Callable[[_RowsWithWays], Ways]:
+    def compute(rows: _RowsWithWays) -> Ways:
         found: Ways = {}
         for row, weight in rows:
             kept = keep(row + (closure(row),))  # noqa: RUF005
@@ -225,7 +233,9 @@ def _computing(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows]
     return compute
 
 
-def _requiring(closure: Closure, keep: Callable[[Row], Row]) -> Callable[[_Rows], Ways]:
+def _requiring(
+    closure: Closure, keep: Callable[[ValueRow], ValueRow]
+) -> Callable[[_RowsWithWays], Ways]:
     return lambda rows: _regrouped(
         [((*row, 1), weight) for row, weight in rows if holds(closure(row))],
         keep,

@@ -19,8 +19,8 @@ from balancebook.language.objects import Missing, definite
 from balancebook.language.operations import groups
 
 # A group's size, total, low and high, with 0 for each that does not matter.
-Group = tuple[Any, ...]
-State = tuple[Any, frozenset[tuple[Group, int]]]
+PieceGroup = tuple[Any, ...]
+State = tuple[Any, frozenset[tuple[PieceGroup, int]]]
 
 
 class GroupSum:
@@ -52,7 +52,7 @@ class GroupSum:
         self.can_gain = cache(self._can_gain)
         self.moves = cache(self._moves)
 
-    def _gain(self, group: Group) -> Any:
+    def _gain(self, group: PieceGroup) -> Any:
         if self.size and group[0] != self.size:
             return 0
         self.budget.spend(15)
@@ -62,7 +62,7 @@ class GroupSum:
         except DesignError as error:
             return Missing.of(error)
 
-    def _grown(self, group: Group | None, bucket: int, more: int) -> Group | None:
+    def _grown(self, group: PieceGroup | None, bucket: int, more: int) -> PieceGroup | None:
         """None if no hand could hold it."""
         value = self.values[bucket]
         reads = self.reads
@@ -73,7 +73,7 @@ class GroupSum:
             return None
         return size, total, min(low, value) if reads[2] else 0, max(high, value) if reads[3] else 0
 
-    def _can_gain(self, group: Group, bucket: int) -> bool:
+    def _can_gain(self, group: PieceGroup, bucket: int) -> bool:
         """Whether pieces from this bucket on could make it a group that adds something."""
         self.budget.spend(2)
         for later in range(bucket, len(self.values)):
@@ -85,8 +85,8 @@ class GroupSum:
         return False
 
     def _moves(
-        self, group: Group | None, bucket: int, copies: int
-    ) -> tuple[Any, list[tuple[Group, int]]]:
+        self, group: PieceGroup | None, bucket: int, copies: int
+    ) -> tuple[Any, list[tuple[PieceGroup, int]]]:
         """What one such group adds with these pieces, and the groups that it leaves begun."""
         gained = 0
         begun = [(group, 1)] if group else []
@@ -103,7 +103,7 @@ class GroupSum:
         if isinstance(total, Missing) or isinstance(self.values[bucket], Missing):
             return total if isinstance(total, Missing) else self.values[bucket], frozenset()
         self.budget.spend(1 + len(begun) * 0.7)
-        found: dict[Group, int] = {}
+        found: dict[PieceGroup, int] = {}
         for group, times in ((None, 1), *begun):
             gained, onward = self.moves(group, bucket, copies)
             if type(gained) is Missing:

@@ -120,7 +120,7 @@ class HandCounter:
             # What the first so many places would gain, if this bucket filled them.
             gains = [0] * (read + 1)
             for term in self.sum_terms:
-                (first, last) = term.window
+                first, last = term.window
                 gain = term.gains[bucket]
                 for used in range(first + 1, read + 1) if gain else ():
                     gains[used] += gain * ((used if used < last else last) - first)
@@ -187,7 +187,7 @@ class HandCounter:
         }
 
     def _take(self, state: Any, bucket: int, later: int) -> None:
-        (room, folds) = state
+        room, folds = state
         sums = self._states[state]
         cost = self._cost
         for taken, ways in self._choices(room, self.copies[bucket], later):
@@ -236,7 +236,7 @@ class HandCounter:
             return {}
         gains = [sum(it.gains[bucket] for it in self.sum_terms) for bucket in range(buckets)]
         if buckets == 2 and gains[0] != gains[1]:
-            (low, high) = gains
+            low, high = gains
             by_hits = two_bucket_ways(self.copies, size, False, self.budget)
             return {low * (size - n) + high * n: ways for n, ways in enumerate(by_hits) if ways}
         length = max(gains) * size + 1

@@ -18,27 +18,27 @@ from balancebook.language.objects import Missing, NoValue, Pool
 from balancebook.language.operations import groups, pools
 from balancebook.language.syntax import Name, Node, called
 
-Slice = list[tuple[Any, int]]
+PoolSlice = list[tuple[Any, int]]
 # From the slices and other values, by name, to a slice or a number.
-Reader = Callable[[dict[str, Any]], Any]
+SliceReader = Callable[[dict[str, Any]], Any]
 
 
-def as_pool(pieces: Slice) -> Pool:
+def as_pool(pieces: PoolSlice) -> Pool:
     return Pool(tuple([(as_object(item), n) for item, n in pieces]))
 
 
-def as_slice(pool: Any) -> Slice:
+def as_slice(pool: Any) -> PoolSlice:
     return [(unboxed(item), n) for item, n in pools.as_pool(pool).runs]
 
 
-def are_whole(pieces: Slice) -> bool:
+def are_whole(pieces: PoolSlice) -> bool:
     for item, _ in pieces:  # noqa: SIM110 (slices are so short that a generator costs more than the test)
         if type(item) is not int:
             return False
     return True
 
 
-def _without(pieces: Slice, removed: Slice) -> Slice:
+def _without(pieces: PoolSlice, removed: PoolSlice) -> PoolSlice:
     if not (are_whole(pieces) and are_whole(removed)):
         return as_slice(FUNCTIONS["without"].run(as_pool(pieces), as_pool(removed)))
     wanted = _copies_by_item(removed)
@@ -50,7 +50,7 @@ def _without(pieces: Slice, removed: Slice) -> Slice:
     return found
 
 
-def _copies_by_item(pieces: Slice) -> dict[Any, int]:
+def _copies_by_item(pieces: PoolSlice) -> dict[Any, int]:
     found: dict[Any, int] = {}
     for item, n in pieces:
         if n:
@@ -58,19 +58,19 @@ def _copies_by_item(pieces: Slice) -> dict[Any, int]:
     return found
 
 
-def _join(*parts: Slice) -> Slice:
+def _join(*parts: PoolSlice) -> PoolSlice:
     joined = [run for part in parts for run in part]
     return joined if are_whole(joined) else as_slice(pools.join(as_pool(joined)))
 
 
-def _sets(pieces: Slice) -> Slice:
+def _sets(pieces: PoolSlice) -> PoolSlice:
     if not are_whole(pieces):
         return as_slice(groups.sets(as_pool(pieces)))
     found = [(groups.group(n, n * it, it, it), 1) for it, n in _copies_by_item(pieces).items()]
     return found or [(groups.NO_GROUP, 0)]
 
 
-def _only(pieces: Slice, tests: Slice) -> Slice:
+def _only(pieces: PoolSlice, tests: PoolSlice) -> PoolSlice:
     return [
         (
             item,
@@ -82,7 +82,7 @@ def _only(pieces: Slice, tests: Slice) -> Slice:
     ]
 
 
-def _contains(pieces: Slice, searched: Slice) -> Slice:
+def _contains(pieces: PoolSlice, searched: PoolSlice) -> PoolSlice:
     if are_whole(pieces) and are_whole(searched):
         present = _copies_by_item(searched)
         return [(int(item in present), n) for item, n in pieces]
@@ -90,8 +90,8 @@ def _contains(pieces: Slice, searched: Slice) -> Slice:
     return [(unboxed(pools.contains(pool, as_object(item))) if n else 0, n) for item, n in pieces]
 
 
-_ON_SLICES: dict[str, Callable[..., Slice]] = {"without": _without, "join": _join}
-_ON_WHOLE_NUMBERS: dict[str, Callable[[Slice], int]] = {
+_ON_SLICES: dict[str, Callable[..., PoolSlice]] = {"without": _without, "join": _join}
+_ON_WHOLE_NUMBERS: dict[str, Callable[[PoolSlice], int]] = {
     "sum": lambda pieces: sum([item * n for item, n in pieces]),
     "count": lambda pieces: sum([n for item, n in pieces if item]),
     "size": lambda pieces: sum([n for _, n in pieces]),
@@ -110,7 +110,7 @@ class SliceCompiler:
     def _is_sliced(self, node: Node) -> bool:
         return not self.sliced.isdisjoint(syntax.names_in(node))
 
-    def reader(self, node: Node) -> Reader:
+    def reader(self, node: Node) -> SliceReader:
         if self.script.is_fixed(node):
             constant = unboxed(self.script.value_of(node))
             return lambda values: constant
@@ -149,7 +149,7 @@ class SliceCompiler:
             ]
         return self._mapping(node, parts, are_sliced)
 
-    def _mapping(self, node: Node, parts: list[Reader], are_sliced: list[bool]) -> Reader:
+    def _mapping(self, node: Node, parts: list[SliceReader], are_sliced: list[bool]) -> SliceReader:
         names = [f"operand {n}" for n in range(len(parts))]
         operands = [
             child if self.script.is_fixed(child) else Name(name)
@@ -160,7 +160,7 @@ class SliceCompiler:
         )
         places = [n for n, is_sliced in enumerate(are_sliced) if is_sliced]
 
-        def mapped(values: dict[str, Any]) -> Slice:
+        def mapped(values: dict[str, Any]) -> PoolSlice:
             row = [part(values) for part in parts]
             found = []
             for runs in zip(*[row[n] for n in places], strict=True):
@@ -183,7 +183,7 @@ class SliceCompiler:
         varying = [it for it in syntax.children(node) if not self.script.is_fixed(it)]
         return self._only_pool_in(varying[0]) if len(varying) == 1 else None
 
-    def _chain(self, node: Node, pool: Node) -> Reader:
+    def _chain(self, node: Node, pool: Node) -> SliceReader:
         """Several operations on each piece of one slice, in a single pass."""
 
         def on_the_piece(part: Node) -> Node:
@@ -194,7 +194,7 @@ class SliceCompiler:
         closure = Compiler(self.script, [PIECE.name], self.budget).closure(on_the_piece(node))
         pieces = self.reader(pool)
 
-        def mapped(values: dict[str, Any]) -> Slice:
+        def mapped(values: dict[str, Any]) -> PoolSlice:
             found = []
             for item, copies in pieces(values):
                 try:
@@ -206,16 +206,16 @@ class SliceCompiler:
         return mapped
 
 
-def _remembering(operation: Callable[[Slice], Slice], part: Reader) -> Reader:
+def _remembering(operation: Callable[[PoolSlice], PoolSlice], part: SliceReader) -> SliceReader:
     remembered = cache(lambda pieces: operation(list(pieces)))
     return lambda values: remembered(tuple(part(values)))
 
 
-def _one(reader: Reader) -> Reader:
+def _one(reader: SliceReader) -> SliceReader:
     return lambda values: [(reader(values), 1)]
 
 
-def _reducing(function: str, part: Reader) -> Reader:
+def _reducing(function: str, part: SliceReader) -> SliceReader:
     quick = _ON_WHOLE_NUMBERS[function]
     plain = FUNCTIONS[function].run
 

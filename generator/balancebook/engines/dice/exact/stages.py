@@ -8,7 +8,7 @@ from typing import Any
 
 from balancebook.core.errors import refuse
 from balancebook.engines.dice.exact.closures import as_object, unboxed
-from balancebook.engines.dice.exact.slices import Slice
+from balancebook.engines.dice.exact.slices import PoolSlice
 from balancebook.engines.dice.planning.steps import Stage
 from balancebook.language.objects import definite
 from balancebook.language.operations import arithmetic, groups
@@ -22,8 +22,8 @@ def _number(item: Any) -> Any:
 
 
 def advance(
-    stage: Stage, state: Any, given: list[Slice], outcome: Any, high_first: bool
-) -> tuple[Any, Slice]:
+    stage: Stage, state: Any, given: list[PoolSlice], outcome: Any, high_first: bool
+) -> tuple[Any, PoolSlice]:
     if stage.count:
         return _sorted(state, given[0], high_first)
     if stage.function == "runs":
@@ -31,7 +31,7 @@ def advance(
     return _compared(stage.function, state or 0, given, outcome, high_first)
 
 
-def _sorted(wanted: float, pieces: Slice, high_first: bool) -> tuple[float, Slice]:
+def _sorted(wanted: float, pieces: PoolSlice, high_first: bool) -> tuple[float, PoolSlice]:
     """Its state is how many more are wanted, or infinity if all are."""
     kept = []
     for item, n in sorted(
@@ -44,8 +44,8 @@ def _sorted(wanted: float, pieces: Slice, high_first: bool) -> tuple[float, Slic
 
 
 def _runs(
-    open_rows: frozenset[Any], pieces: Slice, outcome: Any, high_first: bool
-) -> tuple[frozenset[Any], Slice]:
+    open_rows: frozenset[Any], pieces: PoolSlice, outcome: Any, high_first: bool
+) -> tuple[frozenset[Any], PoolSlice]:
     """A run is given out once the outcomes have passed the number that would lengthen it."""
     still_open = set[Any]()
     ended = []
@@ -60,8 +60,8 @@ def _runs(
 
 
 def _compared(
-    sign: str, lead: int, given: list[Slice], outcome: Any, high_first: bool
-) -> tuple[int, Slice]:
+    sign: str, lead: int, given: list[PoolSlice], outcome: Any, high_first: bool
+) -> tuple[int, PoolSlice]:
     """Pieces that are still unpaired come from earlier outcomes, so only the left's lead in them matters."""
     if outcome is END and lead:
         message = (

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 from balancebook.core.errors import DesignError
 from balancebook.engines.dice.exact import stages
-from balancebook.engines.dice.exact.closures import Compiler, Row, as_object, unboxed
-from balancebook.engines.dice.exact.draws import DrawContext, Outcomes
+from balancebook.engines.dice.exact.closures import Compiler, ValueRow, as_object, unboxed
+from balancebook.engines.dice.exact.draws import DrawContext, WeightedRows
 from balancebook.engines.dice.exact.slices import SliceCompiler, as_pool
-from balancebook.engines.dice.planning.steps import Source, Stage, Tally, Total
+from balancebook.engines.dice.planning.steps import PoolSource, Stage, Tally, Total
 from balancebook.engines.dice.resolved import PIECE, faces_of
 from balancebook.language import syntax
 from balancebook.language.objects import Missing, NoValue, Object, definite
@@ -32,12 +32,12 @@ _COMBINING: dict[str, tuple[Callable[[Any, Any], Any], Any]] = {
     "list": (operator.add, ()),
 }
 
-Rooms = tuple[int, ...]
+Capacities = tuple[int, ...]
 # How many pieces each cell takes, the rooms that are then left, and the ways.
-Choice = tuple[tuple[int, ...], Rooms, int]
+Allocation = tuple[tuple[int, ...], Capacities, int]
 
 
-class _Cell(NamedTuple):
+class _BucketShare(NamedTuple):
     """The pieces of one bucket that one source may have."""
 
     source: int
@@ -59,12 +59,12 @@ class TallyOutcomes:
         self.total_readers = [reader(total.tree) for total in tally.totals.values()]
         self.cost = 3 * len(sliced) + sum(len(syntax.walk(tree)) for tree in tally.trees)
 
-    def _outcomes(self, inputs: Row) -> Outcomes:
-        ways = _Count(self, dict(zip(self.inputs, inputs, strict=True))).ways()
+    def _outcomes(self, inputs: ValueRow) -> WeightedRows:
+        ways = _TallyCounter(self, dict(zip(self.inputs, inputs, strict=True))).ways()
         return list(ways.items()), sum(ways.values())
 
 
-class _Count:
+class _TallyCounter:
     def __init__(self, plan: TallyOutcomes, known: dict[str, Any]) -> None:
         tally = plan.tally
         context = plan.context
@@ -74,7 +74,7 @@ class _Count:
         self.known = known
         self.budget = context.budget
         self.values = dict(known)
-        self._choosers: dict[object, Callable[[Rooms], list[Choice]]] = {}
+        self._choosers: dict[object, Callable[[Capacities], list[Allocation]]] = {}
         self.totals = list(tally.totals.values())
         self.rooms = tuple(
             pools.how_many_drawn(self.evaluate(it.size)) if it.size else 0 for it in tally.sources
@@ -87,7 +87,7 @@ class _Count:
             return as_object(self.known[node.name])
         return self.context.script.value_of(node)
 
-    def _cells_of(self, number: int, source: Source) -> list[_Cell]:
+    def _cells_of(self, number: int, source: PoolSource) -> list[_BucketShare]:
         pool = self.context.faces(self.evaluate(source.component))
         if self.rooms[number] and not source.is_deal:
             faces_of(pool)
@@ -99,7 +99,7 @@ class _Count:
             outcome_of = self._outcome_reader(tree)
         owner = source.component if source.is_deal else source.name
         return [
-            _Cell(number, it, copies, (owner, n), outcome_of(it))
+            _BucketShare(number, it, copies, (owner, n), outcome_of(it))
             for n, (it, copies) in enumerate(runs)
         ]
 
@@ -116,13 +116,13 @@ class _Count:
 
         return outcome_of
 
-    def _by_outcome(self) -> list[tuple[Any, list[_Cell]]]:
+    def _by_outcome(self) -> list[tuple[Any, list[_BucketShare]]]:
         """The cells of each outcome. Those that need not line up come first, a bucket at a time."""
-        free: dict[object, list[_Cell]] = {}
+        free: dict[object, list[_BucketShare]] = {}
         for cell in self.cells:
             if cell.outcome is None:
                 free.setdefault(cell.bucket, []).append(cell)
-        found: list[tuple[Any, list[_Cell]]] = [(None, cells) for cells in free.values()]
+        found: list[tuple[Any, list[_BucketShare]]] = [(None, cells) for cells in free.values()]
         lined_up = [cell for cell in self.cells if cell.outcome is not None]
         are_texts = {isinstance(cell.outcome, str) for cell in lined_up}
         if len(are_texts) > 1 or any(isinstance(cell.outcome, Missing) for cell in lined_up):
@@ -145,14 +145,16 @@ class _Count:
         is_bare = isinstance(stage.pools[0], syntax.Name)
         return inf if is_bare and 0 < sum(rooms) <= wanted else wanted
 
-    def ways(self) -> dict[Row, int]:
+    def ways(self) -> dict[ValueRow, int]:
         combine, starts = zip(*(_COMBINING[it.combines] for it in self.totals), strict=True)
         # A lone total is kept bare, which is quicker than a tuple of one.
         is_lone = len(starts) == 1
         add = combine[0] if is_lone else lambda a, b: tuple(map(operator.call, combine, a, b))
         start = starts[0] if is_lone else starts
         carried = (*map(self._start_of, self.tally.stages), (None,) * len(starts))
-        states: dict[Row, dict[Rooms, dict[Any, int]]] = {carried: {self.rooms: {start: 1}}}
+        states: dict[ValueRow, dict[Capacities, dict[Any, int]]] = {
+            carried: {self.rooms: {start: 1}}
+        }
         outcomes = self._by_outcome()
         if self.tally.stages or not outcomes:
             outcomes.append((stages.END, []))
@@ -162,7 +164,7 @@ class _Count:
             before = states
             states = {}
             for carried, by_rooms in before.items():
-                effects: dict[Row, tuple[dict[Rooms, dict[Any, int]], Any]] = {}
+                effects: dict[ValueRow, tuple[dict[Capacities, dict[Any, int]], Any]] = {}
                 for rooms, sofar in by_rooms.items():
                     possible = choices(rooms)
                     pairs = sofar.items()
@@ -179,7 +181,7 @@ class _Count:
                             if gained is not None:
                                 totals = add(totals, gained)
                             into[totals] = into.get(totals, 0) + weight * ways
-        found: dict[Row, int] = {}
+        found: dict[ValueRow, int] = {}
         for carried, by_rooms in states.items():
             for totals, weight in by_rooms.get((0,) * len(self.rooms), {}).items():
                 row = tuple(
@@ -189,8 +191,8 @@ class _Count:
         return found
 
     def _chooser(
-        self, cells: list[_Cell], last: dict[int, _Cell]
-    ) -> Callable[[Rooms], list[Choice]]:
+        self, cells: list[_BucketShare], last: dict[int, _BucketShare]
+    ) -> Callable[[Capacities], list[Allocation]]:
         """Outcomes whose cells have the same copies have the same choices."""
         buckets = [cell.bucket for cell in cells]
         shape = tuple(
@@ -200,8 +202,10 @@ class _Count:
             shape, cache(lambda rooms: self._choices(cells, rooms, last))
         )
 
-    def _choices(self, cells: list[_Cell], rooms: Rooms, last: dict[int, _Cell]) -> list[Choice]:
-        choices: list[Choice] = [((), rooms, 1)]
+    def _choices(
+        self, cells: list[_BucketShare], rooms: Capacities, last: dict[int, _BucketShare]
+    ) -> list[Allocation]:
+        choices: list[Allocation] = [((), rooms, 1)]
         for position, cell in enumerate(cells):
             source = self.tally.sources[cell.source]
             at = cell.source
@@ -226,8 +230,8 @@ class _Count:
         return choices
 
     def _effect(
-        self, outcome: Any, cells: list[_Cell], counts: Row, carried: Row
-    ) -> tuple[Row, Row]:
+        self, outcome: Any, cells: list[_BucketShare], counts: ValueRow, carried: ValueRow
+    ) -> tuple[ValueRow, ValueRow]:
         """What is carried on, and what each total gains, given this outcome's pieces."""
         self.budget.spend(self.plan.cost)
         tally = self.tally

@@ -17,9 +17,9 @@ from balancebook.engines.dice.planning.steps import (
     Aggregate,
     Assume,
     Compute,
-    Draw,
+    DrawStep,
     Groups,
-    Step,
+    PlanStep,
     TopK,
 )
 from balancebook.engines.dice.resolved import PIECE, ResolvedScript
@@ -41,12 +41,12 @@ class StepBuilder:
     def __init__(self, script: ResolvedScript, dealt_at_once: Collection[Node] = ()) -> None:
         self.script = script
         self.dealt_at_once = dealt_at_once
-        self.step_for: dict[str, Step] = {}  # the step that gives each name
-        self.draws: list[Draw] = []
+        self.step_for: dict[str, PlanStep] = {}  # the step that gives each name
+        self.draws: list[DrawStep] = []
         self.random: set[str] = set()
         self._named: dict[object, Name] = {}
         # For a pool of groups: the hand that they are made from.
-        self._grouped: dict[Draw, tuple[Projection, Groups]] = {}
+        self._grouped: dict[DrawStep, tuple[Projection, Groups]] = {}
         self._assumed: dict[str, tuple[Name, Name]] = {}  # a stand-in, and the check of it
         self._key: Key = ()
 
@@ -65,7 +65,7 @@ class StepBuilder:
         step = Compute(self._key, f"step {len(self.step_for)}", tree, is_required)
         return self._register(step, self._is_random(tree), self.script.type_of(tree))
 
-    def _register(self, step: Step, is_random: bool, result: types.Type) -> Name:
+    def _register(self, step: PlanStep, is_random: bool, result: types.Type) -> Name:
         name = f"step {len(self.step_for)}"
         self.step_for[name] = step
         self.script.types[name] = result
@@ -73,24 +73,28 @@ class StepBuilder:
             self.random.add(name)
         return Name(name)
 
-    def _can_vary(self, draw: Draw, part: Node) -> bool:
+    def _can_vary(self, draw: DrawStep, part: Node) -> bool:
         """Whether something that varies may go into this draw's projections."""
         if draw.is_deal and draw.component not in self.dealt_at_once:
             return False  # its deck's pieces are bucketed once for all its deals
         return not (draw.takes_all and self._depends_on(part, draw))
 
-    def _depends_on(self, node: Node, draw: Draw) -> bool:
+    def _depends_on(self, node: Node, draw: DrawStep) -> bool:
         return draw in self._behind(node)
 
-    def _behind(self, node: Node) -> set[Step]:
+    def _behind(self, node: Node) -> set[PlanStep]:
         """The steps that a node needs. Hands that are dealt at once are all one step."""
-        seen: set[Step] = set()
+        seen: set[PlanStep] = set()
         waiting = [self.step_for.get(name) for name in self.script.inputs_of(node)]
         while waiting:
             if (step := waiting.pop()) and step not in seen:
                 seen.add(step)
                 waiting += map(self.step_for.get, self.script.inputs_of(*step.nodes))
-                if isinstance(step, Draw) and step.is_deal and step.component in self.dealt_at_once:
+                if (
+                    isinstance(step, DrawStep)
+                    and step.is_deal
+                    and step.component in self.dealt_at_once
+                ):
                     waiting += (
                         it for it in self.draws if it.is_deal and it.component == step.component
                     )
@@ -155,7 +159,7 @@ class StepBuilder:
         """Whether the stand-in is right. For an extreme, pieces need only be above, at or below it."""
         draw = self.step_for[target.name]
         script = self.script
-        if isinstance(draw, Draw) and not draw.guard and self._can_vary(draw, stand_in):
+        if isinstance(draw, DrawStep) and not draw.guard and self._can_vary(draw, stand_in):
             size = draw.hands[0].size
             found = draw.hands[0].aggregates.get(target.name)
             has_pieces = size is not None and script.is_fixed(size) and script.value_of(size) != 0

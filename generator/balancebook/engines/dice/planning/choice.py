@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from balancebook.engines.dice.planning.planner import DrawId, Planner
 from balancebook.engines.dice.planning.projections import Projection
-from balancebook.engines.dice.planning.steps import WHOLE, Assume, Draw, NoTally, Step
+from balancebook.engines.dice.planning.steps import WHOLE, Assume, DrawStep, NoTally, PlanStep
 from balancebook.engines.dice.planning.tallies import TallyPlanner
 from balancebook.engines.dice.resolved import ResolvedScript
 from balancebook.language.operations import pools
@@ -15,7 +15,7 @@ from balancebook.language.syntax import Node
 
 T = TypeVar("T")
 # Makes a plan with a planner, and gives its steps and whatever else its caller needs.
-Planning = Callable[[Planner], tuple[list[Step], T]]
+Planning = Callable[[Planner], tuple[list[PlanStep], T]]
 
 # Guesses for what is not constant.
 _USUAL_FACES = 16
@@ -25,7 +25,7 @@ _FEW_HANDS = 12
 
 def best_plan(
     script: ResolvedScript, at_once: Collection[Node], plan: Planning[T]
-) -> tuple[list[Step], T]:
+) -> tuple[list[PlanStep], T]:
     plain = plan(planner := Planner(script, at_once))
     if tallied := _worth_tallying(planner, plain[0]):
         with suppress(NoTally):
@@ -33,14 +33,14 @@ def best_plan(
     return plain
 
 
-def every_step(steps: list[Step]) -> Iterator[Step]:
+def every_step(steps: list[PlanStep]) -> Iterator[PlanStep]:
     for step in steps:
         yield step
         yield from every_step(step.steps) if isinstance(step, Assume) else ()
 
 
-def _worth_tallying(planner: Planner, steps: list[Step]) -> set[DrawId]:
-    hands = [hand for step in steps if isinstance(step, Draw) for hand in step.hands]
+def _worth_tallying(planner: Planner, steps: list[PlanStep]) -> set[DrawId]:
+    hands = [hand for step in steps if isinstance(step, DrawStep) for hand in step.hands]
     whole = {
         hand.number: it for hand in hands for it in hand.aggregates.values() if it.reducer == WHOLE
     }
@@ -74,12 +74,12 @@ def _number(script: ResolvedScript, node: Node | None) -> int:
     return _USUAL_SIZE
 
 
-def _faces_of(script: ResolvedScript, draw: Draw) -> int:
+def _faces_of(script: ResolvedScript, draw: DrawStep) -> int:
     is_known = script.is_fixed(draw.component)
     return (is_known and len(pools.as_pool(script.value_of(draw.component)).runs)) or _USUAL_FACES
 
 
-def _hands_of(script: ResolvedScript, draw: Draw, size: Node | None) -> int:
+def _hands_of(script: ResolvedScript, draw: DrawStep, size: Node | None) -> int:
     pieces = min(_number(script, size), 50)
     return comb(_faces_of(script, draw) + pieces - 1, pieces)
 

@@ -16,7 +16,7 @@ from balancebook.engines.dice.planning.projections import (
     parts_read_whole,
     project,
 )
-from balancebook.engines.dice.planning.steps import WHOLE, Draw, Groups, Hand, TopK
+from balancebook.engines.dice.planning.steps import WHOLE, DrawStep, Groups, Hand, TopK
 from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.checking import types
@@ -66,11 +66,11 @@ class Planner(StepBuilder):
 
     def __init__(self, script: ResolvedScript, dealt_at_once: Collection[Node] = ()) -> None:
         super().__init__(script, dealt_at_once)
-        self.ids: dict[Draw, DrawId] = {}
+        self.ids: dict[DrawStep, DrawId] = {}
         self.paired: list[tuple[Projection, Projection]] = []  # sorted pools that are compared
         self.decks: dict[Node, str] = {}  # for each component dealt, the name of what is left
         self._lowered: dict[str, Lowered] = {}
-        self._read: dict[Node, Draw] = {}
+        self._read: dict[Node, DrawStep] = {}
 
     def add(self, line: str) -> None:
         self._key = self.script.lines[line].key
@@ -157,7 +157,7 @@ class Planner(StepBuilder):
 
     def _roll_or_deal(self, node: Node, parts: list[Lowered], guard: Node | None) -> Lowered:
         script = self.script
-        (component, *size) = map(self._materialise, parts)
+        component, *size = map(self._materialise, parts)
         if "again" not in script.type_of(component).shapes:
             return self._draw((id(node), 0), is_deal(node), component, size, guard)
         die, dice = (self._named_step(it, guard) for it in (component, size[0] if size else _ONE))
@@ -202,7 +202,7 @@ class Planner(StepBuilder):
         if all(map(self.script.is_fixed, (component, *size))) and not is_a_deal:
             guard = None  # a roll that is never read changes nothing
         deck = deck_of(component)
-        draw = Draw(
+        draw = DrawStep(
             self._key,
             is_a_deal,
             self._named_step(deck, None if is_a_deal else guard),
@@ -223,7 +223,7 @@ class Planner(StepBuilder):
         name = self._named_step(pool, guard)
         if name not in self._read:
             hands = [Hand(len(self.draws), None)]
-            self._read[name] = Draw(
+            self._read[name] = DrawStep(
                 self._key,
                 False,
                 name,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from balancebook.engines.dice.planning.steps import Draw, TopK
+from balancebook.engines.dice.planning.steps import DrawStep, TopK
 from balancebook.engines.dice.resolved import PIECE
 from balancebook.language import syntax
 from balancebook.language.functions import traits_of
@@ -15,7 +15,7 @@ from balancebook.language.syntax import Binary, Node
 class Projection:
     """One draw's pieces, with an expression applied to each."""
 
-    draw: Draw
+    draw: DrawStep
     item: Node = PIECE
     top_k: TopK | None = None
     zero_fields: frozenset[str] = frozenset()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from balancebook.core.errors import under
 from balancebook.engines.dice.decks import deck_of
 from balancebook.engines.dice.planning.planner import Planner
-from balancebook.engines.dice.planning.steps import Assume, Draw, Hand, NoTally, Step, Tally
+from balancebook.engines.dice.planning.steps import Assume, DrawStep, Hand, NoTally, PlanStep, Tally
 from balancebook.engines.dice.planning.tallies import merged
 from balancebook.engines.dice.resolved import ResolvedScript, too_few
 from balancebook.language import syntax
@@ -15,15 +15,15 @@ from balancebook.language.operations import pools
 from balancebook.language.syntax import Node
 
 
-def steps_for(planner: Planner, results: Sequence[str]) -> list[Step]:
+def steps_for(planner: Planner, results: Sequence[str]) -> list[PlanStep]:
     needed = _needed(planner, results)
     trimmed = _trimmed_draws(planner, needed) | _merged_tallies(planner, needed)
     for name in needed:
         if isinstance(step := planner.step_for[name], Assume):
             trimmed[step] = _with_its_steps(planner, step)
     step_for = {name: trimmed.get(step, step) for name, step in planner.step_for.items()}
-    ordered: dict[Step, None] = {}
-    begun: set[Step] = set()
+    ordered: dict[PlanStep, None] = {}
+    begun: set[PlanStep] = set()
     waiting = [(step_for[name], False) for name in reversed(results) if name in step_for]
     while waiting:
         step, is_ready = waiting.pop()
@@ -48,12 +48,12 @@ def _with_its_steps(planner: Planner, step: Assume) -> Assume:
     return replace(step, steps=steps, inputs=[name for name in inputs if name not in given])
 
 
-def _is_at_once(planner: Planner, draw: Draw) -> bool:
+def _is_at_once(planner: Planner, draw: DrawStep) -> bool:
     return draw.is_deal and draw.component in planner.dealt_at_once
 
 
-def _trimmed_draws(planner: Planner, needed: set[str]) -> dict[Step, Step]:
-    trimmed: dict[Step, Step] = {}
+def _trimmed_draws(planner: Planner, needed: set[str]) -> dict[PlanStep, PlanStep]:
+    trimmed: dict[PlanStep, PlanStep] = {}
     for draw in planner.draws:
         if draw in trimmed:
             continue
@@ -81,7 +81,7 @@ def _trimmed_draws(planner: Planner, needed: set[str]) -> dict[Step, Step]:
     return trimmed
 
 
-def _merged_tallies(planner: Planner, needed: set[str]) -> dict[Step, Step]:
+def _merged_tallies(planner: Planner, needed: set[str]) -> dict[PlanStep, PlanStep]:
     groups: list[tuple[list[Tally], set[object]]] = []
     for name, step in planner.step_for.items():
         if isinstance(step, Tally) and name in needed:
@@ -92,7 +92,7 @@ def _merged_tallies(planner: Planner, needed: set[str]) -> dict[Step, Step]:
                 tallies = other[0] + tallies
                 pieces = other[1] | pieces
             groups.append((tallies, pieces))
-    found: dict[Step, Step] = {}
+    found: dict[PlanStep, PlanStep] = {}
     for tallies, _ in groups:
         found |= dict.fromkeys(tallies, merged(tallies))
     return found
@@ -139,7 +139,7 @@ def _needed(planner: Planner, results: Sequence[str]) -> set[str]:
             continue
         needed.add(name)
         nodes = step.nodes
-        if isinstance(step, Draw):
+        if isinstance(step, DrawStep):
             aggregate = step.hands[0].aggregates.get(name)
             nodes = list(aggregate.nodes) if aggregate else []
             if not _is_at_once(planner, step):

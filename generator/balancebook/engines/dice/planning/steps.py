@@ -64,7 +64,7 @@ class Hand:
 
 
 @dataclass(eq=False)
-class Draw:
+class DrawStep:
     key: Key
     is_deal: bool
     component: Node
@@ -117,7 +117,7 @@ class Assume:
     key: Key
     name: str
     target: str
-    steps: list["Step"] = field(default_factory=list)  # those that give the target
+    steps: list["PlanStep"] = field(default_factory=list)  # those that give the target
     inputs: list[str] = field(default_factory=list)  # the names that they need
 
     @property
@@ -130,7 +130,7 @@ class Assume:
 
 
 @dataclass(frozen=True)
-class Source:
+class PoolSource:
     """A pool in a Tally: so many pieces rolled or dealt, or with no size, all of the component."""
 
     name: str
@@ -163,7 +163,7 @@ class Tally:
     """Count several pools together, one outcome at a time."""
 
     key: Key
-    sources: list[Source]
+    sources: list[PoolSource]
     outcomes: dict[str, Node]  # for a source that lines up with others: its pieces' outcome
     stages: list[Stage]
     high_first: bool | None
@@ -184,7 +184,7 @@ class Tally:
         return list(self.totals)
 
 
-Step = Draw | Compute | Assume | Tally
+PlanStep = DrawStep | Compute | Assume | Tally
 
 
 class NoTally(Exception):

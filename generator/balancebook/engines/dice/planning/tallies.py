@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from balancebook.engines.dice.planning.planner import DrawId, Planner
 from balancebook.engines.dice.planning.projections import parts_read_whole
-from balancebook.engines.dice.planning.steps import NoTally, Source, Stage, Tally, Total
+from balancebook.engines.dice.planning.steps import NoTally, PoolSource, Stage, Tally, Total
 from balancebook.engines.dice.resolved import PIECE, ResolvedScript
 from balancebook.language import syntax
 from balancebook.language.checking import types
@@ -26,7 +26,7 @@ _ZERO = Constant(Fraction(0))
 _ONE = Constant(Fraction(1))
 
 # Some sources by name, each with an expression of one of its pieces.
-Items = tuple[tuple[str, Node], ...]
+NamedItems = tuple[tuple[str, Node], ...]
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,16 @@ class Local:
 
     tree: Node
     origin: object  # equal for pools whose pieces pair up
-    items: Items | None  # how its items come from pieces; None if they do not, one for one
-    sources: tuple[Source, ...]
-    outcomes: Items = ()  # what the sources must be lined up by
+    items: NamedItems | None  # how its items come from pieces; None if they do not, one for one
+    sources: tuple[PoolSource, ...]
+    outcomes: NamedItems = ()  # what the sources must be lined up by
     stages: tuple[Stage, ...] = ()
     is_sorted: bool = False
     terms: int = 1
 
 
 def _made(
-    tree: Node, origin: object, items: Items | None, *parts: Local, is_sorted: bool = False
+    tree: Node, origin: object, items: NamedItems | None, *parts: Local, is_sorted: bool = False
 ) -> Local:
     def gathered(field: str) -> tuple[Any, ...]:
         return tuple({it: None for part in parts for it in getattr(part, field)})
@@ -92,7 +92,9 @@ class TallyPlanner(Planner):
     def _source(self, component: Node, size: Node | None = None, is_deal: bool = False) -> Local:
         self._sources += 1
         name = self._new_pool(f"source {self._sources}")
-        return Local(Name(name), name, ((name, PIECE),), (Source(name, component, size, is_deal),))
+        return Local(
+            Name(name), name, ((name, PIECE),), (PoolSource(name, component, size, is_deal),)
+        )
 
     def _new_pool(self, name: str) -> str:
         self.script.types[name] = types.POOL
@@ -271,7 +273,7 @@ def _sets(pool: Local) -> Local:
     return _made(tree := call("sets", pool.tree), tree, None, _lined_up(pool))
 
 
-def _mapped(node: Node, operands: list[Local | Node]) -> Items | None:
+def _mapped(node: Node, operands: list[Local | Node]) -> NamedItems | None:
     pools = [it for it in operands if isinstance(it, Local)]
     if any(it.items is None for it in pools):
         return None

@@ -13,7 +13,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.dice.decks import deck_of
 from balancebook.engines.dice.resolved import PIECE, ResolvedScript, has_draws
 from balancebook.engines.dice.simulation import columns, draws, pool_columns
-from balancebook.engines.dice.simulation.columns import Active, CodedColumn, Column, column_of
+from balancebook.engines.dice.simulation.columns import Active, CodedColumn, ScalarColumn, column_of
 from balancebook.engines.dice.simulation.operations import apply, counts_in, select
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn, is_pool
 from balancebook.engines.dice.trial import Trial
@@ -43,16 +43,16 @@ class Batch:
     values: dict[str, Batched] = field(default_factory=dict)
     decks: dict[Node, draws.Deck | draws.SharedDeck] = field(default_factory=dict)
     cells: int = 0  # the most array cells that one trial has needed
-    running: Active = None  # the trials that the present line is run for
+    running: Active | None = None  # the trials that the present line is run for
 
-    def run(self, lines: Iterable[str], active: Active = None) -> None:
+    def run(self, lines: Iterable[str], active: Active | None = None) -> None:
         active = np.ones(self.trials, bool) if active is None else active
         self.running = active
         for name in lines:
             with under(*self.script.lines[name].key):
                 self.values[name] = self.evaluate(self.script.lines[name].tree, active)
 
-    def column(self, name: str, trials: Array = slice(None)) -> Column:
+    def column(self, name: str, trials: Array = slice(None)) -> ScalarColumn:
         """The values of a scalar line, for these trials."""
         value: Any = self.values[name]
         return columns.reshaped(
@@ -60,7 +60,7 @@ class Batch:
         )
 
     def holds(self, name: str) -> Array:
-        return columns.truth(self.column(name), True)
+        return columns.truth(self.column(name), np.ones(self.trials, bool))
 
     def evaluate(self, node: Node, active: Active) -> Batched:
         if isinstance(node, syntax.Name) and node.name in self.values:
@@ -145,6 +145,7 @@ class Batch:
     def _for_every_trial(self, node: Node, value: Batched) -> Batched:
         if isinstance(node, syntax.Name):
             return value
+        assert self.running is not None
         try:
             return self.evaluate(node, self.running)
         except DesignError:

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError
@@ -20,7 +21,7 @@ from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
 from balancebook.language.operations import arithmetic, pools
 
 # A mask of the trials that count. The others hold arbitrary values, which must raise no error.
-Active: TypeAlias = Any
+Active: TypeAlias = NDArray[np.bool_]
 
 _INT_LIMIT = 2**62
 _WIDEST_FOR_COUNTING = 1 << 16
@@ -52,7 +53,7 @@ class CodedColumn:
     table: Sequence[Object]
 
 
-Column = NumberColumn | CodedColumn
+ScalarColumn = NumberColumn | CodedColumn
 
 
 class PieceTable(list[Object]):
@@ -60,20 +61,20 @@ class PieceTable(list[Object]):
 
     def __init__(self, pool: Pool) -> None:
         super().__init__(item for item, _ in pool.runs)
-        self._fields: dict[str, Column | None] = {}
+        self._fields: dict[str, ScalarColumn | None] = {}
 
     @staticmethod
     def of(pool: Pool) -> "PieceTable":
         return pool.remembered(PieceTable, lambda: PieceTable(pool))
 
-    def field(self, name: str, codes: Array) -> Column | None:
+    def field(self, name: str, codes: Array) -> ScalarColumn | None:
         """None if some piece's cannot be read."""
         if name not in self._fields:
             self._fields[name] = self._read(name)
         column = self._fields[name]
         return column and reshaped(column, lambda it: it.take(codes))
 
-    def _read(self, name: str) -> Column | None:
+    def _read(self, name: str) -> ScalarColumn | None:
         try:
             values = [pools.field_of(it, name) for it in self]
         except DesignError:
@@ -83,7 +84,7 @@ class PieceTable(list[Object]):
         return (all(type(it) is Fraction for it in places) and numbers_in(column)) or column
 
 
-def column_of(value: Column | Object) -> Column:
+def column_of(value: ScalarColumn | Object) -> ScalarColumn:
     if isinstance(value, NumberColumn | CodedColumn):
         return value
     if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) < _INT_LIMIT:
@@ -91,17 +92,17 @@ def column_of(value: Column | Object) -> Column:
     return CodedColumn(np.intp(0), [value])
 
 
-def array_of(column: Column) -> Array:
+def array_of(column: ScalarColumn) -> Array:
     return column.numerators if isinstance(column, NumberColumn) else column.codes
 
 
-def reshaped(column: Column, change: Callable[[Array], Array]) -> Column:
+def reshaped(column: ScalarColumn, change: Callable[[Array], Array]) -> ScalarColumn:
     if isinstance(column, NumberColumn):
         return NumberColumn(change(column.numerators), column.denominator)
     return CodedColumn(change(column.codes), column.table)
 
 
-def numbers_in(column: Column, to_add: int = 0) -> NumberColumn | None:
+def numbers_in(column: ScalarColumn, to_add: int = 0) -> NumberColumn | None:
     """None unless every value is a small fraction. `to_add` asks for room to sum that many."""
     if isinstance(column, NumberColumn):
         return column
@@ -140,7 +141,7 @@ def ranked(array: Array) -> tuple[Array, Array]:
     return np.flatnonzero(present) + low, (np.cumsum(present) - 1).take(shifted)
 
 
-def coded(column: Column) -> CodedColumn:
+def coded(column: ScalarColumn) -> CodedColumn:
     if isinstance(column, CodedColumn):
         return column
     numerators, codes = ranked(column.numerators)
@@ -153,7 +154,7 @@ def coded(column: Column) -> CodedColumn:
 
 def tabulate(
     function: Callable[..., Object],
-    values: Sequence[Column | Object],
+    values: Sequence[ScalarColumn | Object],
     active: Active,
     lazy: bool = False,
 ) -> CodedColumn:
@@ -194,7 +195,7 @@ def tabulate(
     return CodedColumn(codes, table)
 
 
-def truth(value: Column | Object, active: Active) -> Array:
+def truth(value: ScalarColumn | Object, active: Active) -> Array:
     column = column_of(value)
     if isinstance(column, CodedColumn):
         column = numbers_in(tabulate(arithmetic.truth, [column], active)) or column
@@ -208,11 +209,11 @@ def flags(array: Array) -> NumberColumn:
 _ALIGNED: dict[str, Any] = {"+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum}
 
 
-def _has_text(column: Column) -> bool:
+def _has_text(column: ScalarColumn) -> bool:
     return isinstance(column, CodedColumn) and any(isinstance(it, str) for it in column.table)
 
 
-def calculate(sign: str, left: Column, right: Column) -> NumberColumn | None:
+def calculate(sign: str, left: ScalarColumn, right: ScalarColumn) -> NumberColumn | None:
     """Apply an operator to arrays. None if it has no fast path, or might overflow."""
     if sign not in (*_ALIGNED, *arithmetic.ORDERS, "*", "//", "%"):
         return None
@@ -244,7 +245,7 @@ def calculate(sign: str, left: Column, right: Column) -> NumberColumn | None:
     return NumberColumn(x // y) if sign == "//" else NumberColumn(x % y, denominator)
 
 
-def unify(columns: Sequence[Column]) -> tuple[list[Array], Column]:
+def unify(columns: Sequence[ScalarColumn]) -> tuple[list[Array], ScalarColumn]:
     """The columns' arrays in one common encoding, and an empty column that has that encoding."""
     numbers = [it for it in columns if isinstance(it, NumberColumn)]
     denominator = math.lcm(*(it.denominator for it in numbers))
@@ -260,12 +261,12 @@ def unify(columns: Sequence[Column]) -> tuple[list[Array], Column]:
     return arrays, CodedColumn(0, table)
 
 
-def choose(test: Array, then: Column, otherwise: Column) -> Column:
+def choose(test: Array, then: ScalarColumn, otherwise: ScalarColumn) -> ScalarColumn:
     arrays, like = unify([then, otherwise])
     return reshaped(like, lambda _: np.where(test, *arrays))
 
 
-def tally(column: Column, trials: int) -> dict[Object | int, int]:
+def tally(column: ScalarColumn, trials: int) -> dict[Object | int, int]:
     """How many trials have each value. Whole numbers may be ints, which are quicker as keys."""
     if isinstance(column, NumberColumn) and column.denominator == 1 and trials:
         numbers = np.broadcast_to(column.numerators, trials)

@@ -12,8 +12,8 @@ from balancebook.engines.dice.simulation import columns, pool_columns
 from balancebook.engines.dice.simulation.columns import (
     Active,
     CodedColumn,
-    Column,
     PieceTable,
+    ScalarColumn,
     reshaped,
 )
 from balancebook.engines.dice.simulation.pool_columns import Batched, PoolColumn
@@ -24,7 +24,7 @@ from balancebook.language.operations import arithmetic
 DECK = 100_000
 _LISTED_FACES = 1 << 16
 # Gives the results of so many goes at a trial.
-Play = Callable[[Trial, int], CodedColumn]
+TrialSampler = Callable[[Trial, int], CodedColumn]
 
 
 def _filled(sizes: Array) -> Array:
@@ -41,7 +41,7 @@ def _faces(rng: np.random.Generator, die: Pool, shape: tuple[int, int]) -> Array
 
 
 def roll(
-    rng: np.random.Generator, component: Batched, sizes: Array, active: Active, play: Play
+    rng: np.random.Generator, component: Batched, sizes: Array, active: Active, play: TrialSampler
 ) -> PoolColumn:
     present = _filled(sizes)
     shape = len(present), len(active)
@@ -71,7 +71,7 @@ def roll(
     return PoolColumn(CodedColumn(codes, table or [arithmetic.FALSE]), present)
 
 
-def _packed(pool: PoolColumn, trials: int) -> tuple[Column, Array]:
+def _packed(pool: PoolColumn, trials: int) -> tuple[ScalarColumn, Array]:
     """The items with those that are present first, and how many are present in each trial."""
     return pool_columns.packed(pool, trials).items, np.broadcast_to(pool.sizes, trials)
 
@@ -88,7 +88,7 @@ class Deck:
             limits.check(component.size, DECK, "pieces in a simulated deck")
             copies = [count for _, count in component.runs]
             codes = np.repeat(np.arange(len(copies), dtype=np.min_scalar_type(len(copies))), copies)
-            self.like: Column = CodedColumn(0, PieceTable.of(component))
+            self.like: ScalarColumn = CodedColumn(0, PieceTable.of(component))
             self.pieces = np.tile(codes, (trials, 1))
             self.sizes = np.full(trials, len(codes))
         else:

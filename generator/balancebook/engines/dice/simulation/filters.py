@@ -34,7 +34,7 @@ def only(pool: Batched, condition: Batched, active: Active) -> Batched:
     return _keeping(pool, whole, kept, active)
 
 
-def _holds(column: columns.Column, active: Active) -> Array:
+def _holds(column: columns.ScalarColumn, active: Active) -> Array:
     if isinstance(column, CodedColumn):
         column = tabulate(lambda it: Fraction(filters.holds(it)), [column], active)
     return columns.truth(column, active)

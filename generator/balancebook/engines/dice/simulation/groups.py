@@ -14,8 +14,8 @@ from balancebook.engines.dice.simulation import columns, reductions
 from balancebook.engines.dice.simulation.columns import (
     Active,
     CodedColumn,
-    Column,
     NumberColumn,
+    ScalarColumn,
     tabulate,
 )
 from balancebook.engines.dice.simulation.pool_columns import PoolColumn
@@ -25,7 +25,7 @@ from balancebook.language.operations import arithmetic, groups
 
 
 def _pool(
-    make: Callable[..., Object], fields: list[Column], present: Array, active: Active
+    make: Callable[..., Object], fields: list[ScalarColumn], present: Array, active: Active
 ) -> PoolColumn:
     """A row for each place where a group may be. Where there is none, its fields are those of the first."""
     first = np.unravel_index(present.argmax(), present.shape) if present.any() else None
@@ -57,7 +57,7 @@ def sets(pool: PoolColumn, active: Active) -> PoolColumn:
     faces, codes, present = reductions.in_order_of_face(pool, True, active)
     is_same = np.diff(codes, axis=0, prepend=-1) == 0
     sizes, ends = _sizes(is_same, np.ones(codes.shape), present)
-    fields: list[Column] = [CodedColumn(codes, faces), NumberColumn(sizes)]
+    fields: list[ScalarColumn] = [CodedColumn(codes, faces), NumberColumn(sizes)]
     return _pool(lambda face, size: groups.set_of(face, int(size)), fields, ends, active)
 
 
@@ -66,7 +66,7 @@ def runs(pool: PoolColumn, active: Active) -> PoolColumn:
     follows = np.array([it - 1 in numbers for it in numbers])
     gaps = np.diff(codes, axis=0, prepend=-2)
     sizes, ends = _sizes((gaps == 0) | ((gaps == 1) & follows[codes]), gaps != 0, present)
-    fields: list[Column] = [CodedColumn(codes, numbers), NumberColumn(sizes)]
+    fields: list[ScalarColumn] = [CodedColumn(codes, numbers), NumberColumn(sizes)]
     return _pool(lambda high, size: groups.run_of(high - size + 1, int(size)), fields, ends, active)
 
 
@@ -80,7 +80,7 @@ def every_group(pool: PoolColumn, sizes: Array | None, active: Active) -> PoolCo
     rows = [it for size in wanted if size for it in combinations(range(width), size)]
     numbers = tabulate(objects.definite, [ordered.items], ordered.present & active)
 
-    def at(place: int) -> Column:
+    def at(place: int) -> ScalarColumn:
         """Each group's piece at this place, or its last."""
         return columns.reshaped(
             numbers, lambda it: it[[row[min(place, len(row) - 1)] for row in rows]]

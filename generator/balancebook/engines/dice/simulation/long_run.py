@@ -38,7 +38,7 @@ def long_run(process: Process, trials: Trials) -> dict[str, Distribution]:
         for _ in range(SETTLING):
             runs.step()
         for block in range(2 * HALF // _BLOCK):
-            watched: dict[str, list[columns.Column]] = {name: [] for name in process.asks}
+            watched: dict[str, list[columns.ScalarColumn]] = {name: [] for name in process.asks}
             for _ in range(_BLOCK):
                 runs.step()
                 for name, line in process.asks.items():

@@ -12,9 +12,9 @@ from balancebook.engines.dice.simulation import columns, filters, groups, pool_c
 from balancebook.engines.dice.simulation.columns import (
     Active,
     CodedColumn,
-    Column,
     NumberColumn,
     PieceTable,
+    ScalarColumn,
     column_of,
 )
 from balancebook.engines.dice.simulation.pool_columns import (
@@ -131,7 +131,7 @@ def _on_columns(
     values: list[Any],
     active: Active,
     lazy: bool = False,
-) -> Column:
+) -> ScalarColumn:
     parts = list(map(column_of, values))
     if isinstance(node, syntax.Field) and isinstance(
         table := getattr(parts[0], "table", None), PieceTable
@@ -164,7 +164,7 @@ def _on_columns(
     return _as_numbers_if_plain(columns.tabulate(slow_path, values, active, lazy))
 
 
-def _calculated(sign: str, parts: list[Column]) -> Column | None:
+def _calculated(sign: str, parts: list[ScalarColumn]) -> ScalarColumn | None:
     result = parts[0]
     for part in parts[1:]:
         if (calculated := columns.calculate(sign, result, part)) is None:
@@ -173,7 +173,7 @@ def _calculated(sign: str, parts: list[Column]) -> Column | None:
     return result
 
 
-def _as_numbers_if_plain(column: CodedColumn) -> Column:
+def _as_numbers_if_plain(column: CodedColumn) -> ScalarColumn:
     """A column of pieces stays coded, because their fields may be read later."""
     is_plain = all(isinstance(it, Fraction) for it in column.table)
     return (is_plain and columns.numbers_in(column)) or column
@@ -189,7 +189,7 @@ def _look_up(
     table = _require_scalar(values[at])
     others = [*values[:at], *values[at + 1 :]]
 
-    def look_up(keys: list[Any], active: Active, lazy: bool = False) -> Column:
+    def look_up(keys: list[Any], active: Active, lazy: bool = False) -> ScalarColumn:
         return _as_numbers_if_plain(
             columns.tabulate(slow_path, [*keys[:at], table, *keys[at:]], active, lazy)
         )
@@ -203,7 +203,7 @@ def _contains(node: Node, pool: PoolColumn, sought: Batched, active: Active) -> 
     equals = syntax.Comparison(("==",), syntax.children(node))
     is_negated = isinstance(node, syntax.Comparison) and node.operators[0] != "in"
 
-    def search(keys: list[Any], active: Active) -> Column:
+    def search(keys: list[Any], active: Active) -> ScalarColumn:
         found = np.False_
         for row, present in enumerate(pool.present):
             item = columns.reshaped(pool.items, partial(np.take, indices=row, axis=0))

@@ -13,8 +13,8 @@ from balancebook.engines.dice.simulation import columns
 from balancebook.engines.dice.simulation.columns import (
     Active,
     CodedColumn,
-    Column,
     NumberColumn,
+    ScalarColumn,
     array_of,
     column_of,
     reshaped,
@@ -27,7 +27,7 @@ from balancebook.language.operations import arithmetic, pools
 class PoolColumn:
     """In an ordered pool, the rows that are present come first."""
 
-    items: Column
+    items: ScalarColumn
     present: Array  # a mask; like `items`, it has one column if all trials are alike
     ordered: bool = False
     origin: object = field(default_factory=object)
@@ -91,7 +91,7 @@ def _cut(pool: PoolColumn, width: int) -> PoolColumn:
 
 
 def piece_by_piece(
-    apply: Callable[[list[Any], Active], Column], values: Sequence[Batched], active: Active
+    apply: Callable[[list[Any], Active], ScalarColumn], values: Sequence[Batched], active: Active
 ) -> PoolColumn:
     operands = {n: pool_column_of(value) for n, value in enumerate(values) if is_pool(value)}
     first = next(iter(operands.values()))
@@ -170,7 +170,7 @@ def as_objects(pool: PoolColumn, trials: int) -> CodedColumn:
     return CodedColumn(places.reshape(-1), table)
 
 
-def nth(pool: PoolColumn, places: Array, active: Active) -> Column:
+def nth(pool: PoolColumn, places: Array, active: Active) -> ScalarColumn:
     if not pool.ordered:
         raise pools.not_a_list(Pool(()))
     sizes, places = np.broadcast_arrays(pool.sizes, places, active)[:2]

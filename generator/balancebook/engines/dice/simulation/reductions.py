@@ -15,8 +15,8 @@ from balancebook.engines.dice.simulation import columns
 from balancebook.engines.dice.simulation.columns import (
     Active,
     CodedColumn,
-    Column,
     NumberColumn,
+    ScalarColumn,
     array_of,
     column_of,
     reshaped,
@@ -82,14 +82,14 @@ def first_sorted(pool: PoolColumn, counts: Array, high_first: bool, active: Acti
     return PoolColumn(CodedColumn(codes[:width], [table[n] for n in order]), present, True)
 
 
-def _total(pool: PoolColumn, active: Active) -> Column:
+def _total(pool: PoolColumn, active: Active) -> ScalarColumn:
     numbers = columns.numbers_in(pool.items, pool.width)
     if numbers and numbers.magnitude * pool.width < 2**62:
         numerators = numbers.numerators if pool.present.all() else numbers.numerators * pool.present
         return NumberColumn(
             numerators.sum(0, numerators.dtype).astype(np.int64), numbers.denominator
         )
-    total: Column = column_of(arithmetic.FALSE)
+    total: ScalarColumn = column_of(arithmetic.FALSE)
     for row, present in enumerate(pool.present):
         item = reshaped(pool.items, partial(np.take, indices=row, axis=0))
         more = tabulate(
@@ -136,7 +136,7 @@ def _count(pool: PoolColumn, active: Active) -> NumberColumn:
     return NumberColumn((columns.truth(items, pool.present & active) & pool.present).sum(0))
 
 
-def reduced(reducer: Reducer, pool: PoolColumn, active: Active) -> Column:
+def reduced(reducer: Reducer, pool: PoolColumn, active: Active) -> ScalarColumn:
     combines = reducer.combines
     if reducer.reads == "nothing":
         return NumberColumn(pool.sizes)

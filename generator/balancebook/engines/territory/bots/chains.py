@@ -69,7 +69,7 @@ def _capture_or_decline(board: Board, position: Position, scratch: Scratch) -> i
                 return _open_side(board, position, square, NOTHING)
             if deal[0] > size:
                 last = square
-                (size, worth, line) = deal
+                size, worth, line = deal
     if 2 * position.capturable == size and not list_lines(board, position, scratch, SAFE):
         if _worth_of_control(board, position, scratch, line) > worth:
             return line

@@ -10,7 +10,13 @@ from balancebook.core.errors import DesignError, Problem, refuse
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.matchups.files import grid, listing
 from balancebook.kinds.matchups.files.cells import read_results
-from balancebook.kinds.matchups.pairings import EVEN, Pair, Pairings, Result, reconciled
+from balancebook.kinds.matchups.pairings import (
+    EVEN,
+    MatchupResult,
+    OptionPair,
+    Pairings,
+    reconciled,
+)
 from balancebook.sheets.keys import SheetKeys
 from balancebook.sheets.reader import read_sheet
 from balancebook.sheets.reading import Reading, cells_of
@@ -52,7 +58,7 @@ def read_pairings(
     )
 
 
-def _example(options: Sequence[str], given: Mapping[Pair, Result]) -> str:
+def _example(options: Sequence[str], given: Mapping[OptionPair, MatchupResult]) -> str:
     """One pairing, so that a chart that was read the wrong way round is noticed."""
     pairs = [(i, j) for i, j in given if i != j]
     i, j = min(pairs, key=lambda pair: (given[pair].share == EVEN, pair))

@@ -8,7 +8,7 @@ from statistics import median
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse
-from balancebook.kinds.matchups.pairings import EVEN, Pair, Result
+from balancebook.kinds.matchups.pairings import EVEN, MatchupResult, OptionPair
 from balancebook.sheets.cells.marks import DASHES
 from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedError, SavedNumber, shows_an_error
@@ -34,10 +34,10 @@ _DATE_OR_TIME = re.compile(
 
 
 @dataclass(frozen=True)
-class Spot:
+class ResultLocation:
     """Where a pairing's result is."""
 
-    pair: Pair
+    pair: OptionPair
     row: Row
     column: int
     games: int = 0  # from another cell
@@ -46,17 +46,17 @@ class Spot:
 
 
 @dataclass
-class Found:
+class LocatedResults:
     sheet: Sheet
     options: tuple[str, ...] = ()
-    spots: list[Spot] = field(default_factory=list)
+    spots: list[ResultLocation] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     guesses: list[Problem] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class _Cell:
-    spot: Spot
+class _UnscaledResult:
+    spot: ResultLocation
     number: Fraction
     whole: Fraction | None  # what it is out of, if the cell says
     games: int
@@ -82,10 +82,10 @@ def is_result(cell: str) -> bool:
     return cell.casefold() in _WORDS or any(it.fullmatch(cell) for it in patterns)
 
 
-def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
+def read_results(found: LocatedResults, out_of: int) -> dict[OptionPair, MatchupResult]:
     problems = Problems()
     cells = []
-    signed: list[tuple[Spot, str]] = []
+    signed: list[tuple[ResultLocation, str]] = []
     for spot in found.spots:
         text = spot.row.cell(spot.column)
         is_mirror = spot.pair[0] == spot.pair[1]
@@ -107,12 +107,12 @@ def read_results(found: Found, out_of: int) -> dict[Pair, Result]:
     problems.stop_if_any()
     cells = _without_padding(found, cells)
     cells = _with_scale(found, _with_sides_settled(found, cells), out_of)
-    by_pair: dict[Pair, list[Result]] = {}
+    by_pair: dict[OptionPair, list[MatchupResult]] = {}
     for cell in cells:
         assert cell.whole
         if cell.number <= cell.whole:
             by_pair.setdefault(cell.spot.pair, []).append(
-                Result(cell.number / cell.whole, cell.games)
+                MatchupResult(cell.number / cell.whole, cell.games)
             )
         elif cell.spot.pair[0] != cell.spot.pair[1]:
             message = f"{words.plain(cell.number)} is more than {words.plain(cell.whole)}, which is every win"
@@ -129,7 +129,7 @@ def _offer_of_blank(sheet: Sheet, text: str) -> str:
 
 
 def _about_signs(
-    sheet: Sheet, signed: list[tuple[Spot, str]], cells: list[_Cell]
+    sheet: Sheet, signed: list[tuple[ResultLocation, str]], cells: list[_UnscaledResult]
 ) -> Iterator[Problem]:
     """A negative number is a disadvantage if its opposite is the same advantage, and else a code."""
     numbers = {it.spot.pair: it.number for it in cells}
@@ -151,9 +151,9 @@ def _about_signs(
         yield sheet.problem(spot.row, message, hint, spot.column)
 
 
-def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
+def _read(sheet: Sheet, spot: ResultLocation, text: str) -> _UnscaledResult:
     if spot.wins is not None:
-        return _Cell(spot, spot.wins, Fraction(spot.games or 1), spot.games)
+        return _UnscaledResult(spot, spot.wins, Fraction(spot.games or 1), spot.games)
     games = spot.games
     text = text.rstrip("*†") if type(text) is str else text
     if counted := _WITH_GAMES.fullmatch(text):
@@ -161,10 +161,10 @@ def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
         text = counted[1].rstrip("*†")
         games = sum(int(it.replace(",", "")) for it in counts)
     if text.casefold() in _WORDS:
-        return _Cell(spot, _WORDS[text.casefold()], Fraction(1), games)
+        return _UnscaledResult(spot, _WORDS[text.casefold()], Fraction(1), games)
     if sides := _TWO_SIDES.fullmatch(text):
         first, second = (Fraction(sides[n].replace(",", ".")) for n in (1, 3))
-        return _Cell(spot, first, first + second, games, sides[2])
+        return _UnscaledResult(spot, first, first + second, games, sides[2])
     if _DATE_OR_TIME.fullmatch(text):
         hint = (
             "if the spreadsheet made it from a score such as 6-4, write `60%`; "
@@ -180,10 +180,10 @@ def _read(sheet: Sheet, spot: Spot, text: str) -> _Cell:
         raise refuse(f"`{excerpt(text)}` is not a result", hint)
     if number < 0 or text.startswith("+"):
         raise _Signed(text)
-    return _Cell(spot, number, Fraction(1) if text.endswith("%") else None, games)
+    return _UnscaledResult(spot, number, Fraction(1) if text.endswith("%") else None, games)
 
 
-def _without_padding(found: Found, cells: list[_Cell]) -> list[_Cell]:
+def _without_padding(found: LocatedResults, cells: list[_UnscaledResult]) -> list[_UnscaledResult]:
     """Some charts fill their unused triangle with zeros."""
     for side in (1, -1):
         half = [it for it in cells if (it.spot.pair[0] - it.spot.pair[1]) * side > 0]
@@ -202,7 +202,9 @@ def _without_padding(found: Found, cells: list[_Cell]) -> list[_Cell]:
     return cells
 
 
-def _with_sides_settled(found: Found, cells: list[_Cell]) -> list[_Cell]:
+def _with_sides_settled(
+    found: LocatedResults, cells: list[_UnscaledResult]
+) -> list[_UnscaledResult]:
     """`6/10` is a fraction. `6-4` is a ratio if all such cells add up to 10, and else counts games."""
     cells = [it for it in cells if it.whole != 0]
     slashed = [it for it in cells if it.sign == "/"]
@@ -217,12 +219,14 @@ def _with_sides_settled(found: Found, cells: list[_Cell]) -> list[_Cell]:
     return [replace(it, games=it.games or int(it.whole or 0)) if it.sign else it for it in cells]
 
 
-def _are_ratios(cells: list[_Cell]) -> bool:
+def _are_ratios(cells: list[_UnscaledResult]) -> bool:
     totals = {it.whole for it in cells if it.sign}
     return len(totals) <= 1 and totals.issubset(_SCALES)
 
 
-def _with_scale(found: Found, cells: list[_Cell], out_of: int) -> list[_Cell]:
+def _with_scale(
+    found: LocatedResults, cells: list[_UnscaledResult], out_of: int
+) -> list[_UnscaledResult]:
     plain = [it for it in cells if it.whole is None]
     if not any(it.spot.pair[0] != it.spot.pair[1] for it in plain):
         return [it for it in cells if it.whole]
@@ -238,7 +242,7 @@ def _with_scale(found: Found, cells: list[_Cell], out_of: int) -> list[_Cell]:
     return [it if it.whole else replace(it, whole=Fraction(scale)) for it in cells]
 
 
-def _plain_scale(cells: Iterable[_Cell]) -> int:
+def _plain_scale(cells: Iterable[_UnscaledResult]) -> int:
     """A pairing and its opposite add up to about the scale. Without opposites, results lie around half."""
     numbers = {it.spot.pair: float(it.number) for it in cells}
     others = [it for (i, j), it in numbers.items() if i != j]
@@ -252,7 +256,9 @@ def _plain_scale(cells: Iterable[_Cell]) -> int:
     return next((it for it in _SCALES if abs(usual / it - 1) <= reach), 0)
 
 
-def _pooled(found: Found, by_pair: dict[Pair, list[Result]]) -> dict[Pair, Result]:
+def _pooled(
+    found: LocatedResults, by_pair: dict[OptionPair, list[MatchupResult]]
+) -> dict[OptionPair, MatchupResult]:
     """A listing may have several rows for one pairing, such as one for each event or each game."""
     every = [it for results in by_pair.values() for it in results]
     if len(every) == len(by_pair):
@@ -266,5 +272,5 @@ def _pooled(found: Found, by_pair: dict[Pair, list[Result]]) -> dict[Pair, Resul
         weights = [it.games or 1 for it in results]
         wins = sum(it.share * weight for it, weight in zip(results, weights, strict=True))
         is_counted = is_a_log or all(it.games for it in results)
-        pooled[pair] = Result(wins / sum(weights), sum(weights) if is_counted else 0)
+        pooled[pair] = MatchupResult(wins / sum(weights), sum(weights) if is_counted else 0)
     return pooled

@@ -6,7 +6,12 @@ from dataclasses import replace
 
 from balancebook.core.errors import Problem, excerpt
 from balancebook.kinds.fields import Scope
-from balancebook.kinds.matchups.files.cells import Found, Spot, is_blank, is_result
+from balancebook.kinds.matchups.files.cells import (
+    LocatedResults,
+    ResultLocation,
+    is_blank,
+    is_result,
+)
 from balancebook.sheets.labelled.grid import CellTests
 from balancebook.sheets.labelled.matching import match_options
 from balancebook.sheets.labelled.square import SquareGrid
@@ -20,11 +25,11 @@ _COLUMN_WINS = re.compile(
 _OF_THE_FIELD = ("average", "mix", "edge", "viable")
 
 
-def read_grid(sheet: Sheet, where: str, winner: str | None, scope: Scope) -> Found:
+def read_grid(sheet: Sheet, where: str, winner: str | None, scope: Scope) -> LocatedResults:
     grid = SquareGrid(sheet, CellTests(is_result, is_blank))
     options = match_options(grid, where, scope, _OF_THE_FIELD)
-    found = Found(grid.sheet, options.names, remarks=grid.remarks, guesses=grid.guesses)
-    spots = [Spot(pair, row, column) for pair, (row, column) in options.cells.items()]
+    found = LocatedResults(grid.sheet, options.names, remarks=grid.remarks, guesses=grid.guesses)
+    spots = [ResultLocation(pair, row, column) for pair, (row, column) in options.cells.items()]
     if winner is None:
         found.guesses += _doubt_of_winner(found)
     elif winner == "column":
@@ -33,7 +38,7 @@ def read_grid(sheet: Sheet, where: str, winner: str | None, scope: Scope) -> Fou
     return found
 
 
-def _doubt_of_winner(found: Found) -> Iterator[Problem]:
+def _doubt_of_winner(found: LocatedResults) -> Iterator[Problem]:
     """If a title, a note or the corner says that the cells are the columns' results."""
     for row in found.sheet.grid.rows:
         for cell in row.cells:
@@ -48,7 +53,7 @@ def _doubt_of_winner(found: Found) -> Iterator[Problem]:
                 return
 
 
-def _sparing_an_empty_half(sheet: Sheet, spots: list[Spot]) -> list[Spot]:
+def _sparing_an_empty_half(sheet: Sheet, spots: list[ResultLocation]) -> list[ResultLocation]:
     """`blank_is` does not fill the unused half of a triangle, which follows from the other half."""
     for side in (1, -1):
         half = {it.pair: it for it in spots if (it.pair[0] - it.pair[1]) * side > 0}

@@ -8,7 +8,12 @@ from fractions import Fraction
 from balancebook.core import limits, words
 from balancebook.core.errors import DesignError, Problems, closest, excerpt, refuse, toml_string
 from balancebook.kinds.fields import Scope
-from balancebook.kinds.matchups.files.cells import Found, Spot, is_blank, is_result
+from balancebook.kinds.matchups.files.cells import (
+    LocatedResults,
+    ResultLocation,
+    is_blank,
+    is_result,
+)
 from balancebook.language.objects import fold
 from balancebook.sheets.grid import Row
 from balancebook.sheets.reader import overflows
@@ -76,7 +81,7 @@ def refuse_if_listing(sheet: Sheet) -> None:
     raise DesignError([sheet.problem(sheet.header, "this has a row for each pairing", hint)])
 
 
-def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
+def read_listing(sheet: Sheet, where: str, scope: Scope) -> LocatedResults:
     for name in _NEEDED:
         if name not in sheet.fields:
             raise refuse(
@@ -86,7 +91,7 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
     long = list(overflows(sheet))
     problems.extend(it.problem for it in long if it.is_error)
     sheet = sheet.emptied([sheet.fields["mine"], sheet.fields["theirs"]])
-    found = Found(sheet)
+    found = LocatedResults(sheet)
     result = sheet.fields["result"]
     tally = _tally(found)
     used = {
@@ -105,7 +110,7 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
     found.options = tuple(names.values())
     for row, mine, theirs in pairings:
         with problems.at():
-            spot = Spot((places[fold(mine)], places[fold(theirs)]), row, result)
+            spot = ResultLocation((places[fold(mine)], places[fold(theirs)]), row, result)
             if (cell := fold(row.cell(result))) in (fold(mine), fold(theirs)):
                 found.spots.append(replace(spot, wins=Fraction(cell == fold(mine))))
             elif not tally:
@@ -119,7 +124,7 @@ def read_listing(sheet: Sheet, where: str, scope: Scope) -> Found:
     return found
 
 
-def _pairings(found: Found, problems: Problems) -> list[tuple[Row, str, str]]:
+def _pairings(found: LocatedResults, problems: Problems) -> list[tuple[Row, str, str]]:
     sheet = found.sheet
     pairings = []
     above = ""
@@ -155,7 +160,7 @@ def _is_total(name: str, options: set[str]) -> bool:
     return is_total and name not in options
 
 
-def _tally(found: Found) -> dict[str, int]:
+def _tally(found: LocatedResults) -> dict[str, int]:
     """The columns that count games: any of `games`, `wins`, `draws` and `losses`."""
     sheet = found.sheet
     result = found.sheet.fields["result"]
@@ -173,7 +178,8 @@ def _tally(found: Found) -> dict[str, int]:
     if "wins" in tally and tally.keys() & {"games", "losses"}:
         used = words.series([headings[tally[it]] for it in _COUNTS if it in tally])
         found.remarks.append(
-            f"{used} read as numbers of games" + ", with a draw as half a win" * ("draws" in tally)
+            f"{used} read as numbers of games"
+            + (", with a draw as half a win" if "draws" in tally else "")
         )
         return tally
     if "draws" in tally and any(re.search("[1-9]", it) for it in sheet.column(tally["draws"])):
@@ -185,7 +191,7 @@ def _tally(found: Found) -> dict[str, int]:
     return {name: it for name, it in tally.items() if name == "games"}
 
 
-def _counted(sheet: Sheet, spot: Spot, tally: dict[str, int]) -> Spot:
+def _counted(sheet: Sheet, spot: ResultLocation, tally: dict[str, int]) -> ResultLocation:
     counts = {name: _count(sheet, spot.row, column, name) for name, column in tally.items()}
     games = int(counts["games"] if "games" in counts else sum(counts.values()))
     wins = counts["wins"] + counts.get("draws", 0) / Fraction(2) if "wins" in counts else None
@@ -206,7 +212,7 @@ def _count(sheet: Sheet, row: Row, column: int, what: str) -> Fraction:
     return count
 
 
-def _doubt_spellings(found: Found, pairings: list[tuple[Row, str, str]]) -> None:
+def _doubt_spellings(found: LocatedResults, pairings: list[tuple[Row, str, str]]) -> None:
     """A name that is used once, among others that are used often, may be a slip."""
     uses = Counter(fold(name) for _, *both in pairings for name in both)
     usual = [name for name in found.options if uses[fold(name)] > 1]

@@ -16,16 +16,16 @@ from balancebook.language.objects import Piece
 
 WORTH = 10_000
 
-Sizes = Annotated[
+BoardSizes = Annotated[
     Several[Annotated[Whole, between(1, SIDE)]], NO_REPEATS, how_many(1, SIDE, "sizes")
 ]
 Worth = Annotated[Exact, between(-WORTH, WORTH)]
-Pieces = tuple[tuple[Piece, int], ...]
+TerrainPieces = tuple[tuple[Piece, int], ...]
 
 
 class BoardTable(StrictTable):
-    rows: Sizes = Field((), description='Squares down: a number, or a range such as `"4..6"`.')
-    columns: Sizes = Field((), description="Squares across.")
+    rows: BoardSizes = Field((), description='Squares down: a number, or a range such as `"4..6"`.')
+    columns: BoardSizes = Field((), description="Squares across.")
     holes: Share = Field(Fraction(0), description="The share of squares removed at random.")
     map: str = Field("", description="A character for each square: `.`, `#` or a terrain's symbol.")
 
@@ -57,7 +57,9 @@ class WorthTable(StrictTable):
         return self
 
 
-def terrains_of(pieces: Pieces, worth: WorthTable | None, is_mapped: bool) -> tuple[Terrain, ...]:
+def terrains_of(
+    pieces: TerrainPieces, worth: WorthTable | None, is_mapped: bool
+) -> tuple[Terrain, ...]:
     if not pieces:
         return () if worth is None or is_mapped else _every_whole_worth(worth)
     limits.check(len(pieces), TERRAINS, "sorts of terrain")
@@ -86,7 +88,7 @@ def _tidied(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\ufe0f", "")
 
 
-def read_map(text: str, pieces: Pieces) -> tuple[tuple[int, ...], ...]:
+def read_map(text: str, pieces: TerrainPieces) -> tuple[tuple[int, ...], ...]:
     rows = [_tidied(row).strip() for row in text.strip().splitlines()]
     limits.check(max([len(rows), *map(len, rows)]), SIDE, "squares along one side")
     meanings: dict[str, list[int]] = {".": [GAP], "#": [PLAIN]}

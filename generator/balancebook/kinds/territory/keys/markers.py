@@ -8,7 +8,7 @@ from balancebook.core import limits
 from balancebook.core.errors import refuse
 from balancebook.core.report import Marker
 from balancebook.core.validation import StrictTable
-from balancebook.kinds.fields import Name
+from balancebook.kinds.fields import NameText
 
 Colour = Literal[
     "blue", "orange", "green", "pink", "red", "yellow", "purple", "teal",
@@ -29,13 +29,13 @@ def _at_most(characters: int) -> AfterValidator:
     return AfterValidator(validate)
 
 
-Sign = Annotated[Name, _at_most(8)]  # one emoji may be several characters
+Sign = Annotated[NameText, _at_most(8)]  # one emoji may be several characters
 
 
 class MarkerTable(StrictTable):
-    name: Name = Field("", description="What to call the player.")
+    name: NameText = Field("", description="What to call the player.")
     colour: Colour | None = Field(None, description="One of 16 colours.")
-    initials: Annotated[Name, _at_most(3)] = Field("", description="Up to three letters.")
+    initials: Annotated[NameText, _at_most(3)] = Field("", description="Up to three letters.")
     token: Sign = Field("", description="A sign or an emoji.")
 
     @model_validator(mode="after")

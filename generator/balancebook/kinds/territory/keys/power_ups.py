@@ -28,7 +28,7 @@ COUNT = 100
 FINEST_FRACTION = 1_000
 
 Turns = Annotated[Whole, between(1, MOVES)]
-Spot = Annotated[Several[Annotated[Whole, between(1, SIDE)]], how_many(2, 2, "numbers")]
+Coordinates = Annotated[Several[Annotated[Whole, between(1, SIDE)]], how_many(2, 2, "numbers")]
 
 
 def _spots(raw: Any) -> Any:
@@ -102,7 +102,7 @@ class PowerUpTable(EffectTable):
     weight: Annotated[Exact, between(0, 10**9)] = Field(
         Fraction(1), description="Its share of the random mix. With `at`, the default is 0."
     )
-    at: Annotated[tuple[Spot, ...], BeforeValidator(_spots)] = Field(
+    at: Annotated[tuple[Coordinates, ...], BeforeValidator(_spots)] = Field(
         (), description="Its squares, each `[row, column]` from 1."
     )
     icon: Sign = Field("", description="A sign or an emoji, for the sample game.")

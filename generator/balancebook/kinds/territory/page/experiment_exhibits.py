@@ -54,7 +54,7 @@ def _compared(
 
 def slider(results: Results) -> Section:
     experiments = results.experiments
-    (strong, weak) = results.spec.rivals
+    strong, weak = results.spec.rivals
     stops = sorted({*SLIDER, results.spec.chance})
     pure = experiments.at(Fraction(0))
     wild = experiments.at(Fraction(1))

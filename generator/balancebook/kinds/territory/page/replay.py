@@ -30,7 +30,7 @@ def sample_game(results: Results) -> Section:
     number = int(np.argmax(np.where(games["winner"] == CAPPED, variety - 100, variety)))
     (seed,) = results.arena.seeds(slice(number, number + 1))
     board, history = results.game.record([bot] * rules.seats, seed, _MOST_STEPS + 1)
-    narrator = _Narrator(results, board)
+    narrator = _ReplayWriter(results, board)
     winner = int(games["winner"][number])
     lines = words.counted(int(games["lines"][number]), "line")
     endings = {DRAW: "it is a draw", CAPPED: "it is stopped at the move cap"}
@@ -52,7 +52,7 @@ def sample_game(results: Results) -> Section:
     return Section("sample", "What does a game look like?", answer, (replay,))
 
 
-class _Narrator:
+class _ReplayWriter:
     def __init__(self, results: Results, board: Board) -> None:
         self.results = results
         self.rules = results.rules

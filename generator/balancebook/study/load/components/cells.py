@@ -15,14 +15,14 @@ from balancebook.sheets.cells.typed import typed_text
 from balancebook.study.load.components.definition import Component
 from balancebook.study.load.components.edits import positions_of
 from balancebook.study.load.components.pieces import Evaluated
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 EVERY_PIECE = "*"
 _DIGITS = re.compile(r"\d[\d.,]*")
 
 
 @dataclass(frozen=True)
-class Cell:
+class TunedCell:
     component: str
     piece: str
     field: str
@@ -79,7 +79,9 @@ class Cell:
         return f"{self.piece}: {before} → {after} {unit}"
 
 
-def cells_named(name: str, components: Mapping[str, Component], scope: Scope) -> list[Cell]:
+def cells_named(
+    name: str, components: Mapping[str, Component], scope: DesignScope
+) -> list[TunedCell]:
     """Such as `units.Goblin.points`. A `*` stands for every piece whose cell holds something."""
     owner, _, rest = name.partition(".")
     piece, _, typed = rest.rpartition(".")
@@ -118,7 +120,7 @@ def cells_named(name: str, components: Mapping[str, Component], scope: Scope) ->
                 f"two different pieces are called `{excerpt(each)}`", "give each a name of its own"
             )
         cells.append(
-            Cell(
+            TunedCell(
                 owner,
                 rows[positions[0]].label,
                 field,

@@ -17,14 +17,20 @@ from balancebook.sheets.reading import Reading
 from balancebook.sheets.rows.formula import RowFormula, keeps_nothing, row_formula
 from balancebook.study.files.tables import SOURCES, ComponentTable
 from balancebook.study.load.components import inline
-from balancebook.study.load.components.edits import Edit, Placer, edited, read_edits
+from balancebook.study.load.components.edits import PieceEdit, ProblemLocator, edited, read_edits
 from balancebook.study.load.components.faces import read_face, with_faces
 from balancebook.study.load.components.guesses import guesses_about
 from balancebook.study.load.components.piece_list import PieceList
-from balancebook.study.load.components.pieces import Computed, Entry, Evaluated, Written, pool_of
+from balancebook.study.load.components.pieces import (
+    Computed,
+    Evaluated,
+    PieceEntry,
+    TypedField,
+    pool_of,
+)
 from balancebook.study.load.components.summary import reading_of
 from balancebook.study.load.components.usage import Usage
-from balancebook.study.scope import Definition, Scope, mentions
+from balancebook.study.scope import Definition, DesignScope, mentions
 
 
 @dataclass
@@ -33,9 +39,11 @@ class Component:
     table: ComponentTable
     at: partial[Problem]  # places a problem at a key within the component
     usage: Usage
-    entries: list[Entry] = field(default_factory=list)  # none for `values`, which need the params
+    entries: list[PieceEntry] = field(
+        default_factory=list
+    )  # none for `values`, which need the params
     piece_list: PieceList | None = None
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[PieceEdit] = field(default_factory=list)
     face: tuple[str, ...] | None = None
 
     @property
@@ -68,22 +76,23 @@ class Component:
             needs -= {self.name}  # a column that nothing reads must not make a cycle
         return Definition(("components", self.name), file, needs, self._pool, places=self._places)
 
-    def with_cells(self, values: Mapping[tuple[str, str], Written]) -> "Component":
+    def with_cells(self, values: Mapping[tuple[str, str], TypedField]) -> "Component":
         """Each value goes with a piece's name and a field."""
         columns = self.fields_by_column
         edits = (
-            Edit(piece, tuple(columns[field]), it, self.at) for (piece, field), it in values.items()
+            PieceEdit(piece, tuple(columns[field]), it, self.at)
+            for (piece, field), it in values.items()
         )
         return replace(self, edits=[*self.edits, *edits])
 
-    def _places(self, scope: Scope, field: str) -> dict[tuple[str, Object], Problem]:
+    def _places(self, scope: DesignScope, field: str) -> dict[tuple[str, Object], Problem]:
         rows = (row for row in self.rows(scope) if field in row.fields)
         return {(row.label, row.fields[field]): row.entry.place(Problem(""), field) for row in rows}
 
     def warnings(self) -> list[Problem]:
         return [] if self.piece_list else list(inline.misspellings(self.entries, self.usage))
 
-    def reading(self, scope: Scope) -> Reading | None:
+    def reading(self, scope: DesignScope) -> Reading | None:
         if not self.piece_list or not isinstance(pool := scope.look_up(self.name), Pool):
             return None
         edits = sum(bool(edit.fields) for edit in self.edits)
@@ -99,16 +108,16 @@ class Component:
             self.piece_list, self.name, self.kept(rows, scope), pool.size, edits, guesses
         )
 
-    def rows(self, scope: Scope) -> list[Evaluated]:
+    def rows(self, scope: DesignScope) -> list[Evaluated]:
         entries = self.entries or inline.listed_values(self.table.values, scope, self.at)
         limits.check(len(entries), limits.COMPONENT_ROWS, "sorts of piece")
         rows = [Evaluated.of(entry, position, scope) for position, entry in enumerate(entries)]
         return edited(rows, self.edits, scope)
 
-    def _pool(self, scope: Scope) -> Pool:
+    def _pool(self, scope: DesignScope) -> Pool:
         return with_faces(self._pieces(scope), self.face, self.usage.strings)
 
-    def _pieces(self, scope: Scope) -> Pool:
+    def _pieces(self, scope: DesignScope) -> Pool:
         rows = self.kept(self.rows(scope), scope)
         fields = [*self.fields, "name", "count"]
         if not self.piece_list:
@@ -119,12 +128,12 @@ class Component:
             self.name, rows, fields, needed, self.piece_list.headings.counted_by, self.defaults
         )
 
-    def _where(self, scope: Scope) -> RowFormula:
+    def _where(self, scope: DesignScope) -> RowFormula:
         file = self.piece_list.sheet.file if self.piece_list else self.name
         with under("where"):
             return row_formula(self.table.where, [*self.fields, "name", "count"], file, scope)
 
-    def kept(self, rows: list[Evaluated], scope: Scope) -> list[Evaluated]:
+    def kept(self, rows: list[Evaluated], scope: DesignScope) -> list[Evaluated]:
         if not self.table.where:
             return rows
         kept = self._where(scope).kept(rows, self._cell_of, lambda it, row: row.entry.place(it, ""))
@@ -132,7 +141,7 @@ class Component:
             raise DesignError([keeps_nothing(self.doubts(scope))])
         return kept
 
-    def doubts(self, scope: Scope) -> list[Doubt]:
+    def doubts(self, scope: DesignScope) -> list[Doubt]:
         """About the text in `where`. It may name a row that was already left out."""
         if not self.table.where:
             return []
@@ -171,7 +180,7 @@ def read_component(
     def at(problem: Problem, *key: str | int) -> Problem:
         return problem.under("components", name, *key, file=file)
 
-    def placer(*key: str) -> Placer:
+    def placer(*key: str) -> ProblemLocator:
         if (setting := ".".join([name, *key])) in settings:
             return lambda problem: replace(problem, key=(), file=f"--set {setting}")
         return lambda problem: at(problem, "set", *key)

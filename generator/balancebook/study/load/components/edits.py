@@ -17,32 +17,32 @@ from balancebook.sheets.cells.marks import marks_in
 from balancebook.sheets.cells.typed import typed_text
 from balancebook.study.load.components.pieces import (
     Computed,
-    Entry,
     Evaluated,
-    Written,
+    PieceEntry,
+    TypedField,
     evaluated,
     label_of,
 )
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
-Placer = Callable[[Problem], Problem]
+ProblemLocator = Callable[[Problem], Problem]
 
 
 @dataclass(frozen=True)
-class Edit:
+class PieceEdit:
     piece: str
     fields: tuple[str, ...]  # one column may give several
-    written: Written
-    place: Placer
+    written: TypedField
+    place: ProblemLocator
 
 
 def read_edits(
     table: Mapping[str, Any],
-    entries: Sequence[Entry],
+    entries: Sequence[PieceEntry],
     fields: Mapping[str, Sequence[str]],
     names: Collection[str],
-    placer: Callable[..., Placer],
-) -> list[Edit]:
+    placer: Callable[..., ProblemLocator],
+) -> list[PieceEdit]:
     """`fields` gives each field with the others of its column. `placer(piece, field)` locates an edit."""
     problems = Problems()
     edits = []
@@ -51,7 +51,7 @@ def read_edits(
             error = wrong_type(cells, "a table", "name the field, as in `set.Goblin.points = 3`")
             problems.record(DesignError(map(placer(piece), error.problems)))
             continue
-        edits += [] if cells else [Edit(piece, (), "", placer(piece))]
+        edits += [] if cells else [PieceEdit(piece, (), "", placer(piece))]
         for typed, raw in cells.items():
             place = placer(piece, typed)
             try:
@@ -59,7 +59,7 @@ def read_edits(
                     raise refuse(f"no piece has a field `{excerpt(typed)}`", suggest(typed, fields))
                 column = [entry.fields[field] for entry in entries if field in entry.fields]
                 written = _written(raw, fields[field], column, names, place)
-                edits.append(Edit(piece, tuple(fields[field]), written, place))
+                edits.append(PieceEdit(piece, tuple(fields[field]), written, place))
             except DesignError as error:
                 problems.record(DesignError(map(place, error.problems)))
     problems.stop_if_any()
@@ -67,8 +67,12 @@ def read_edits(
 
 
 def _written(
-    raw: Any, fields: Sequence[str], column: list[Written], names: Collection[str], place: Placer
-) -> Written:
+    raw: Any,
+    fields: Sequence[str],
+    column: list[TypedField],
+    names: Collection[str],
+    place: ProblemLocator,
+) -> TypedField:
     """Text is read as it would be in the cell. Among numbers, it may also be an expression."""
     if str(raw).lower() in ("true", "false") and "name" not in fields:
         truth = Fraction(str(raw).lower() == "true")
@@ -109,7 +113,9 @@ def _written(
     return CellText(raw, None, (place(Problem(message, hint or "give a number or a param")),))
 
 
-def edited(rows: Sequence[Evaluated], edits: Sequence[Edit], scope: Scope) -> list[Evaluated]:
+def edited(
+    rows: Sequence[Evaluated], edits: Sequence[PieceEdit], scope: DesignScope
+) -> list[Evaluated]:
     """An edit changes every row that has the piece's name."""
     found = list(rows)
     problems = Problems()
@@ -129,7 +135,7 @@ def positions_of(rows: Sequence[Evaluated], piece: str) -> list[int]:
     return exact or [n for n, row in enumerate(rows) if fold(row.label) == fold(piece)]
 
 
-def _with_value(row: Evaluated, position: int, edit: Edit, value: FieldValue) -> Evaluated:
+def _with_value(row: Evaluated, position: int, edit: PieceEdit, value: FieldValue) -> Evaluated:
     def place(problem: Problem, field: str) -> Problem:
         return edit.place(problem) if field in edit.fields else row.entry.place(problem, field)
 

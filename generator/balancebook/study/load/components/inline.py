@@ -16,16 +16,16 @@ from balancebook.sheets.cells.typed import typed_text
 from balancebook.study.load.components.headings import means_count
 from balancebook.study.load.components.pieces import (
     Computed,
-    Entry,
-    Written,
+    PieceEntry,
+    TypedField,
     misspelt_parts,
     own_field_warning,
 )
 from balancebook.study.load.components.usage import Usage
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 
-def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[Entry]:
+def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[PieceEntry]:
     """`at(problem, *key)` places a problem within the component."""
     problems = Problems()
     for position, raw in enumerate(pieces):
@@ -44,11 +44,11 @@ def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[Entry]:
             texts.setdefault(field, []).append(str(item))
     marks = {field: marks_in(column) for field, column in texts.items()}
 
-    def entry(position: int, raw: dict[str, Any]) -> Entry:
+    def entry(position: int, raw: dict[str, Any]) -> PieceEntry:
         def place(problem: Problem, field: str) -> Problem:
             return at(problem, "pieces", position, *([field] if field else []))
 
-        def written(field: str, item: Any) -> Written:
+        def written(field: str, item: Any) -> TypedField:
             if not isinstance(item, str):
                 return Fraction(item)
             # Only `value` and `count` are expressions, unless a string starts with =.
@@ -56,12 +56,12 @@ def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[Entry]:
                 return Computed(item.removeprefix("="), lambda problem: place(problem, field))
             return item if field == "name" else typed_text(item, marks[field])
 
-        return Entry({field: written(field, item) for field, item in raw.items()}, place)
+        return PieceEntry({field: written(field, item) for field, item in raw.items()}, place)
 
     return [entry(position, raw) for position, raw in enumerate(pieces)]
 
 
-def misspellings(entries: list[Entry], usage: Usage) -> Iterator[Problem]:
+def misspellings(entries: list[PieceEntry], usage: Usage) -> Iterator[Problem]:
     seen: set[str] = set()
     for entry in entries:
         fields = [field for field in entry.fields if field not in seen]
@@ -79,7 +79,7 @@ def misspellings(entries: list[Entry], usage: Usage) -> Iterator[Problem]:
             yield problem.doubtful() if is_count and not is_meant else problem
 
 
-def listed_values(values: Any, scope: Scope, at: partial[Problem]) -> list[Entry]:
+def listed_values(values: Any, scope: DesignScope, at: partial[Problem]) -> list[PieceEntry]:
     with under("values"):
         if isinstance(values, dict | bool):
             raise wrong_type(values, "a list or a range")
@@ -97,6 +97,6 @@ def listed_values(values: Any, scope: Scope, at: partial[Problem]) -> list[Entry
                 counts[value] = counts.get(value, 0) + 1
         problems.stop_if_any()
     return [
-        Entry({"value": value, "count": Fraction(count)}, lambda it, _: at(it, "values"))
+        PieceEntry({"value": value, "count": Fraction(count)}, lambda it, _: at(it, "values"))
         for value, count in counts.items()
     ]

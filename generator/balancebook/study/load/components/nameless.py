@@ -13,8 +13,8 @@ from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row
 from balancebook.sheets.rows.roles import (
     Role,
+    RowDecision,
     Ruling,
-    Verdict,
     is_empty_result,
     looks_like_a_heading,
 )
@@ -31,7 +31,9 @@ def with_nameless_rows(
     if "name" not in columns:
         return list(rulings)
     by_row = {it.row.number: it for it in rulings}
-    judge = _Judge(sheet, columns, {it.row.number for it in rulings if it.is_left_out})
+    judge = _NamelessRowClassifier(
+        sheet, columns, {it.row.number for it in rulings if it.is_left_out}
+    )
     for position, row in enumerate(sheet.rows):
         earlier = by_row.get(row.number)
         if row.cell(columns["name"]) or not judge.named or not judge.filled(row):
@@ -46,7 +48,7 @@ def with_nameless_rows(
     return sorted(by_row.values(), key=lambda it: it.row.number)
 
 
-class _Judge:
+class _NamelessRowClassifier:
     def __init__(self, sheet: Sheet, columns: Mapping[str, int], left_out: set[int]) -> None:
         self.sheet = sheet
         self.name = columns["name"]
@@ -63,7 +65,7 @@ class _Judge:
     def filled(self, row: Row) -> list[int]:
         return [it for it in self.columns if row.cell(it)]
 
-    def ruling(self, position: int, earlier: Ruling | None) -> tuple[Role, Verdict] | None:
+    def ruling(self, position: int, earlier: Ruling | None) -> tuple[Role, RowDecision] | None:
         row = self.sheet.rows[position]
         filled = [it for it in self.filled(row) if not is_empty_result(row.cells[it])]
         lacking = len(self.usual.difference(self.filled(row)))

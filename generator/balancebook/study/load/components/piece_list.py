@@ -23,8 +23,8 @@ from balancebook.study.load.components.headings import (
 from balancebook.study.load.components.nameless import with_nameless_rows
 from balancebook.study.load.components.pieces import (
     Computed,
-    Entry,
-    Written,
+    PieceEntry,
+    TypedField,
     copies_in,
     number_in,
 )
@@ -55,7 +55,7 @@ class PieceList:
         self.odd_counts: list[tuple[Row, Problem]] = []
         cells = {field: self._column(field, column) for field, column in self.columns.items()}
         self.entries = [
-            Entry(
+            PieceEntry(
                 {field: it for field, column in cells.items() if (it := column[n]) is not None},
                 partial(self._place, row),
             )
@@ -138,7 +138,7 @@ class PieceList:
     def _place(self, row: Row, problem: Problem, field: str) -> Problem:
         return self.sheet.place(problem, row, self.columns.get(field))
 
-    def _column(self, field: str, column: int) -> Sequence[Written | None]:
+    def _column(self, field: str, column: int) -> Sequence[TypedField | None]:
         rows = self.sheet.rows
         if twins := self.sheet.twin_problem(column):
             return [Missing.of(DesignError([twins]))] * len(rows)
@@ -156,7 +156,7 @@ class PieceList:
             for row, it in zip(rows, values, strict=True)
         ]
 
-    def _name(self, row: Row, column: int) -> Written | None:
+    def _name(self, row: Row, column: int) -> TypedField | None:
         cell = row.cell(column)
         if isinstance(cell, SavedError):
             return self.sheet.value(row, column)
@@ -168,7 +168,7 @@ class PieceList:
         place = partial(self.sheet.place, row=row, column=column)
         return Computed(row.cells[column].removeprefix("="), place)
 
-    def _cell(self, row: Row, column: int, is_expression: bool) -> Written | None:
+    def _cell(self, row: Row, column: int, is_expression: bool) -> TypedField | None:
         """In `value` and `count`, text is an expression. Elsewhere an expression starts with =."""
         value = self.sheet.value(row, column)
         if not isinstance(value, str):
@@ -183,7 +183,7 @@ class PieceList:
             return self._computed(row, column)
         return value
 
-    def _count(self, row: Row, column: int) -> Written | None:
+    def _count(self, row: Row, column: int) -> TypedField | None:
         cell = row.cell(column)
         if times := TIMES.fullmatch(cell):
             return Fraction(times[1] or times[2])
@@ -202,7 +202,7 @@ class PieceList:
         self.odd_counts.append((row, problem.doubtful()))
         return None
 
-    def _is_a_count(self, value: Written) -> bool:
+    def _is_a_count(self, value: TypedField) -> bool:
         if isinstance(value, Computed):
             return bool(used := mentions(value.source)) and used <= self.usage.names
         try:
@@ -227,7 +227,7 @@ class PieceList:
         return f"`where = {toml_string(f'({self.where}) and {test}' if self.where else test)}`"
 
 
-def _is_filled(value: Written | None) -> bool:
+def _is_filled(value: TypedField | None) -> bool:
     return value is not None
 
 

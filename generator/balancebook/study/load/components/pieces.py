@@ -9,7 +9,7 @@ from balancebook.core.cell_text import CellText, is_amount, number_of
 from balancebook.core.errors import DesignError, Problem, Problems, closest, condensed, refuse
 from balancebook.language import objects
 from balancebook.language.objects import FieldValue, Missing, Piece, Pool
-from balancebook.study.scope import Scope
+from balancebook.study.scope import DesignScope
 
 # The fields that mean something to Balancebook.
 PARTS = ("name", "value", "count")
@@ -23,12 +23,12 @@ class Computed:
     place: Callable[[Problem], Problem]
 
 
-Written = FieldValue | Computed
+TypedField = FieldValue | Computed
 
 
 @dataclass(frozen=True)
-class Entry:
-    fields: dict[str, Written]  # without its blanks
+class PieceEntry:
+    fields: dict[str, TypedField]  # without its blanks
     place: Callable[[Problem, str], Problem]  # at a field's key or cell, or for "" at the row
 
     @property
@@ -53,7 +53,7 @@ def number_in(cell: object) -> Fraction | float | None:
     return number_of(cell) if is_amount(cell) else None
 
 
-def evaluated(written: Written, scope: Scope) -> FieldValue:
+def evaluated(written: TypedField, scope: DesignScope) -> FieldValue:
     if not isinstance(written, Computed):
         return written
     try:
@@ -74,12 +74,12 @@ def copies_in(value: FieldValue) -> int:
 class Evaluated:
     """An entry with its expressions worked out."""
 
-    entry: Entry
+    entry: PieceEntry
     label: str
     fields: dict[str, FieldValue]
 
     @staticmethod
-    def of(entry: Entry, position: int, scope: Scope) -> "Evaluated":
+    def of(entry: PieceEntry, position: int, scope: DesignScope) -> "Evaluated":
         fields = {name: evaluated(it, scope) for name, it in entry.fields.items()}
         return Evaluated(entry, label_of(fields, position), fields)
 

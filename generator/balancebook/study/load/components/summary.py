@@ -8,7 +8,7 @@ from balancebook.core import words
 from balancebook.core.errors import Problem, excerpt
 from balancebook.language.objects import Missing, field_name
 from balancebook.sheets.grid import address
-from balancebook.sheets.reading import Cells, Reading, cells_of, left_out_in_words
+from balancebook.sheets.reading import CellsByRow, Reading, cells_of, left_out_in_words
 from balancebook.sheets.rows.roles import Ruling
 from balancebook.study.load.components.piece_list import PieceList
 from balancebook.study.load.components.pieces import Evaluated
@@ -67,7 +67,7 @@ def _unheaded(pieces: PieceList) -> list[str]:
     return [address(it, 1).removesuffix("1") for it in columns if any(pieces.sheet.column(it))]
 
 
-def _cells(pieces: PieceList, rows: Sequence[Evaluated]) -> Cells:
+def _cells(pieces: PieceList, rows: Sequence[Evaluated]) -> CellsByRow:
     fields = {column: field for field, column in pieces.columns.items() if field in pieces.fields}
     fields.pop(pieces.columns.get("name", -1), None)
     return cells_of(

@@ -15,7 +15,7 @@ from balancebook.sheets.cells.number_formats import looks_numeric
 from balancebook.sheets.grid import Row, SavedNumber, shows_an_error
 from balancebook.sheets.header import has_numbers
 from balancebook.sheets.reading import guess_in_words
-from balancebook.sheets.rows.roles import Ruling, Verdict, rule_on_rows, without
+from balancebook.sheets.rows.roles import RowDecision, Ruling, rule_on_rows, without
 from balancebook.sheets.rows.totals import label_kind
 from balancebook.sheets.sheet import Sheet
 
@@ -32,7 +32,7 @@ def _is_unknown(cell: str) -> bool:
     return _folded(cell) in _UNKNOWN or (type(cell) is str and shows_an_error(cell))
 
 
-class Entries:
+class LogEntries:
     def __init__(self, sheet: Sheet, texts: Iterable[str]) -> None:
         """`texts` are those that the design compares cells with. People type `pirates` for `Pirates`."""
         self.texts = {_folded(text): text for text in texts}
@@ -159,7 +159,9 @@ def _tally_beneath(sheet: Sheet) -> list[Ruling]:
     is_tally = all(row.cell(first)[:1].isalpha() and has_numbers(row) for row in rest)
     if len(plays) < max(2, len(rest)) or not is_tally or not rest:
         return []
-    verdict: Verdict = "probably out" if rest[0].number > plays[-1].number + 1 else "probably data"
+    verdict: RowDecision = (
+        "probably out" if rest[0].number > plays[-1].number + 1 else "probably data"
+    )
     return [Ruling(row, row.cells[first], "total", verdict) for row in rest]
 
 

@@ -28,15 +28,15 @@ from balancebook.sheets.reading import Reading, left_out_in_words
 from balancebook.sheets.rows.formula import RowFormula, keeps_nothing, row_formula
 from balancebook.study.figures.references import Expression
 from balancebook.study.files.tables import PlaytestTable
-from balancebook.study.load.playtests.entries import Entries
-from balancebook.study.scope import Scope
+from balancebook.study.load.playtests.entries import LogEntries
+from balancebook.study.scope import DesignScope
 
 _OUTCOME = ("outcome",)
 _WHERE = ("where",)
 
 
 @dataclass(frozen=True)
-class Play:
+class LoggedPlay:
     line: int
     case: dict[str, Label]
     version: str
@@ -51,7 +51,7 @@ class Playtest:
     figure: Expression
     is_generated: bool
     columns: tuple[str, ...]  # the log's headings, for a blank one
-    plays: tuple[Play, ...]
+    plays: tuple[LoggedPlay, ...]
     unfinished: int
     reads_params: bool
     texts: list[tuple[str, int]]  # in the columns that are read, so that a stray one can be seen
@@ -69,7 +69,7 @@ class Playtest:
 def read_playtest(
     name: str,
     raw: Any,
-    scope: Scope,
+    scope: DesignScope,
     read: Callable[[str, bool], Expression],
 ) -> Playtest:
     table = read_table(PlaytestTable, raw)
@@ -94,7 +94,7 @@ def read_playtest(
             formulas[key] = row_formula(source, sheet.fields, sheet.file, scope)
             entries.check_distinct(formulas[key].fields.values())
     problems.stop_if_any()
-    log = _Log(entries, formulas, version)
+    log = _LogReader(entries, formulas, version)
     plain = {
         key: entries.heading(field)
         for key, it in formulas.items()
@@ -122,7 +122,9 @@ def read_playtest(
     )
 
 
-def _read_entries(table: PlaytestTable, sources: Mapping[Key, str], scope: Scope) -> Entries:
+def _read_entries(
+    table: PlaytestTable, sources: Mapping[Key, str], scope: DesignScope
+) -> LogEntries:
     nodes = []
     for key, source in sources.items():
         with under(*key):
@@ -136,12 +138,12 @@ def _read_entries(table: PlaytestTable, sources: Mapping[Key, str], scope: Scope
         return not used.isdisjoint(map(field_name, row.cells))
 
     sheet = read_sheet(file, data, table, table.columns, is_header)
-    return Entries(sheet, [it for it in constants if isinstance(it, str)])
+    return LogEntries(sheet, [it for it in constants if isinstance(it, str)])
 
 
-class _Log:
+class _LogReader:
     def __init__(
-        self, entries: Entries, formulas: dict[Key, RowFormula], version: str | None
+        self, entries: LogEntries, formulas: dict[Key, RowFormula], version: str | None
     ) -> None:
         self.entries = entries
         self.sheet = entries.sheet
@@ -183,7 +185,7 @@ class _Log:
             self.guesses += [Problem(it.message, it.hint, _WHERE) for it in doubts]
         return tuple(kept)
 
-    def _play(self, row: Row) -> Play:
+    def _play(self, row: Row) -> LoggedPlay:
         cell = partial(self.entries.value, row)
         found = {key: objects.single(formula(cell)) for key, formula in self.formulas.items()}
         outcome = float(objects.definite(found.pop(_OUTCOME)))
@@ -193,7 +195,7 @@ class _Log:
             for key, it in found.items()
         }
         version = str(row.cell(self.sheet.fields[self.version])) if self.version else ""
-        return Play(row.line, case, version, outcome)
+        return LoggedPlay(row.line, case, version, outcome)
 
     def accepted(self) -> dict[str, list[str]]:
         found: dict[str, dict[str, str]] = {}
@@ -229,7 +231,7 @@ class _Log:
 
     def _warning_of_unfinished(self) -> Problem:
         entries = self.entries
-        (first, *others) = self.unfinished
+        first, *others = self.unfinished
         message = "this play is left out"
         if others:
             message += f", and so {'are' if others[1:] else 'is'} {len(others):,} more"
