@@ -1,7 +1,7 @@
 """All that a comparison needs to know of a game. A published version keeps this as JSON."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -111,7 +111,7 @@ def _goal(verdict: Verdict) -> GoalRecord:
         goal.level,
         verdict.status,
         verdict.unit,
-        verdict.value,
+        _as_stored(verdict.value),
         low,
         high,
         trend,
@@ -151,9 +151,14 @@ def _figure_records(outcome: AnalysisOutcome) -> Iterator[tuple[str, FigureRecor
                     )
 
 
+def _as_stored(value: Value) -> Value:
+    """A diff must be the same against a commit as against its stored figures."""
+    return replace(value, from_training=0.0)
+
+
 def _statistics(cell: Cell) -> Iterator[tuple[str, str, Value, str]]:
     if not isinstance(cell, Distribution):
-        yield "", "", cell, ""
+        yield "", "", _as_stored(cell), ""
         return
     shape = ""
     if cell.method == "exact":
@@ -161,8 +166,8 @@ def _statistics(cell: Cell) -> Iterator[tuple[str, str, Value, str]]:
         shape = digest(
             codec.dumps([cell.outcomes, [Fraction(int(w), total) for w in cell.weights]])
         )
-    yield "", ", on average", cell.mean(), shape
-    yield ".sd", ", typical swing", cell.sd(), ""
+    yield "", ", on average", _as_stored(cell.mean()), shape
+    yield ".sd", ", typical swing", _as_stored(cell.sd()), ""
     if cell.method != "simulated":
         yield ".min", ", at least", cell.min(), ""
         yield ".max", ", at most", cell.max(), ""
