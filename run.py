@@ -4,6 +4,7 @@ python3 run.py build          any `balancebook` command: build, serve, check, ev
 python3 run.py test [ARGS]    pytest
 python3 run.py lint           ruff, mypy and the import check
 python3 run.py bench [NAME]   the benchmarks
+python3 run.py disassemble DESIGN   the instructions that a game compiles to
 """
 
 import hashlib
@@ -27,6 +28,7 @@ TASKS = {
         [str(PROGRAMS / "lint-imports")],
     ],
     "bench": [[PYTHON, "-m", "benchmarks"]],
+    "disassemble": [[PYTHON, "-m", "balancebook.cli.disassemble"]],
 }
 
 

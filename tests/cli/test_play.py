@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from support.games import example, game
+from support.whole_games.designs import example, game
 
 
 @pytest.fixture

@@ -99,6 +99,7 @@ def test_a_best_mix_that_is_not_unique_is_compared_by_its_range(designer):
     assert "m.mix" not in names
 
 
+@pytest.mark.slow
 def test_noise_is_seldom_reported_and_a_real_change_is(designer):
     design = BLAGGARDS[: BLAGGARDS.index("[variant.")].replace(
         'ties = "Pirates"', 'ties = "Pirates"\nmethod = "simulate"\ntrials = 20_000\nseed = SEED'

@@ -10,7 +10,7 @@ import pytest
 from balancebook.core.errors import DesignError
 from balancebook.core.value import OPEN_END
 from balancebook.engines.arena.arena import OPERATIONS, Arena
-from balancebook.engines.arena.experiments import Effect, Experiment
+from balancebook.engines.arena.experiments import Experiment, PairedEffect
 from balancebook.engines.arena.game import DRAW
 from balancebook.engines.arena.league import League
 from balancebook.engines.trials import Trials
@@ -104,12 +104,12 @@ def experiment(game, seed=0, rivals=("d6", "d4"), deals=4_000):
 def test_an_experiment_measures_skill_and_what_a_rule_does_to_it():
     fair, lopsided = experiment(HighRoll()), experiment(HighRoll(head_start=3))
     assert_near(fair.value("skill"), Fraction(2, 3))  # ahead in 14 of 24, and level in 4
-    assert lopsided.effect_on_skill(fair, 1) is Effect.MORE_LUCK
-    assert fair.effect_on_skill(lopsided, 1) is Effect.MORE_SKILL
-    assert fair.effect_on_skill(experiment(HighRoll()), 1) is Effect.NONE_CLEAR
+    assert lopsided.effect_on_skill(fair, 1) is PairedEffect.MORE_LUCK
+    assert fair.effect_on_skill(lopsided, 1) is PairedEffect.MORE_SKILL
+    assert fair.effect_on_skill(experiment(HighRoll()), 1) is PairedEffect.NONE_CLEAR
     assert (
         experiment(HighRoll(), rivals=("d4", "d6")).effect_on_skill(fair, 1)
-        is Effect.WEAKER_BOT_LEADS
+        is PairedEffect.WEAKER_BOT_LEADS
     )
 
 

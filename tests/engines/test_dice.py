@@ -14,7 +14,7 @@ from balancebook.core.errors import DesignError
 from balancebook.core.value import Value
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
-from support import brute_force
+from support import brute_force, mostly_slow
 from support.expressions import Sorts, Writer
 
 COMPONENTS = """
@@ -75,7 +75,7 @@ def assert_near(spread, truth):
         )
 
 
-@pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES))
+@pytest.mark.parametrize("seed", mostly_slow(range(FIRST, FIRST + CASES), 50))
 def test_one_throw_three_ways(designer, seed):
     writer = Writer(seed)
     table = writer.lets()

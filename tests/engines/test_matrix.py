@@ -1,6 +1,8 @@
 """The matrix solvers against the definition of an equilibrium, brute force and Gambit."""
 
 import random
+import subprocess
+import sys
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, product
 
@@ -193,3 +195,19 @@ def test_bundles_spread_the_resources_about():
     filled = bundles.fill([Fraction(1)] * 8, [Fraction(n) for n in (1, 2, 3, 4)], 1, 2)
     uses = [sum(b.count(r) for cell in filled for b in cell.bundles) for r in range(4)]
     assert max(uses) - min(uses) <= 2
+
+
+def test_a_matrix_is_solved_after_a_game_with_secrets_in_the_same_process():
+    """HiGHS keeps one pool of threads, and solves nothing if it is later asked for another size."""
+    script = """
+import highspy
+from balancebook.engines.games.solving.imperfect_information import safe_plans
+from balancebook.engines.matrix.kernel import guessed_mix
+first = highspy.Highs()
+for name, value in safe_plans._OPTIONS.items():
+    first.setOptionValue(name, value)
+first.addVar(0, 1)
+first.run()
+print(first.getOptionValue("threads")[1], guessed_mix([[1, 0], [0, 1]]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1 [0.5, 0.5]\n"

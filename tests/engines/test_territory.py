@@ -23,13 +23,13 @@ from balancebook.engines.territory.packing import pack_rules, scale_of
 from balancebook.engines.territory.rules import (
     GAP,
     PLAIN,
-    Action,
-    Bot,
     Effect,
+    EffectAction,
+    EffectTarget,
     PowerUp,
     Rules,
-    Target,
     Terrain,
+    TerritoryBot,
 )
 from balancebook.engines.territory.simulation import working_memory
 from balancebook.engines.territory.turns import draw_line
@@ -99,7 +99,7 @@ class Table:
 
     def __init__(self, rules, rng=0):
         self.packed = pack_rules(rules)
-        self.board, self.game = blank(records.Board), blank(records.Position)
+        self.board, self.game = blank(records.BoardState), blank(records.Position)
         self.memory = working_memory(self.packed)
         self.drive(START)
         self.game.rng[0] = self.memory[0].rng[0] = rng
@@ -272,7 +272,7 @@ def test_agrees_move_for_move_with_the_plain_engine():
     rng, fired, capped = random.Random(1), set(), 0
     for number in range(300):
         rules = any_rules(rng)
-        line_up = rng.choices(get_args(Bot), k=rules.seats)
+        line_up = rng.choices(get_args(TerritoryBot), k=rules.seats)
         board, history = recorded(rules, line_up, seed=number)
         plain = plain_copy(rules, board, history[0])
         for before, game in pairwise(history):
@@ -288,11 +288,11 @@ def test_agrees_move_for_move_with_the_plain_engine():
             assert game.moves == before.moves + 1
         assert plain.is_over()
         capped += not plain.is_finished()
-    assert len(fired) == len(get_args(Action)) * len(get_args(Target))
+    assert len(fired) == len(get_args(EffectAction)) * len(get_args(EffectTarget))
     assert capped
 
 
-@pytest.mark.parametrize("bot", get_args(Bot))
+@pytest.mark.parametrize("bot", get_args(TerritoryBot))
 def test_moving_a_hidden_power_up_changes_no_move_until_one_is_revealed(bot):
     def lines_until_revealed(spot, hidden, number):
         jackpot = PowerUp(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.games import game
+from support.whole_games.designs import game
 
 DESIGNS = Path(__file__).parent / "games"
 

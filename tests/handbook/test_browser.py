@@ -11,9 +11,10 @@ import urllib.parse
 
 import pytest
 
-from support import ROOT, games, unavailable
+from support import ROOT, unavailable
 from support.browser import MARKS, draw_every_chart, faint_marks, serious_findings, visit
 from support.samples import ATTACK, HOSTILE, SMALL
+from support.whole_games import designs as games
 
 pytestmark = pytest.mark.slow
 

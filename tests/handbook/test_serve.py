@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from support.samples import SMALL
@@ -11,6 +12,7 @@ from support.samples import SMALL
 PATIENCE = 60_000
 
 
+@pytest.mark.slow
 def test_it_recovers_from_any_mistake(designer, browser):
     game = designer.write(SMALL.replace("sides", "sids"))
     command = [sys.executable, "-m", "balancebook", "serve", "--port", "0"]

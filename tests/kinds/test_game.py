@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import pytest
 
-from support.games import GAMES, example, game, without_learning
 from support.intervals import is_near
+from support.whole_games.designs import GAMES, example, game, without_learning
 
 ANSWERS = tomllib.loads((GAMES / "answers.toml").read_text(encoding="utf-8"))
 RACE = game(
@@ -41,7 +41,12 @@ def check_answers(designer, name, design):
 
 
 @pytest.mark.parametrize(
-    "name", [it for it in ANSWERS if not it.startswith(("deck-builder", "draft"))]
+    "name",
+    [
+        pytest.param(it, marks=[pytest.mark.slow] if it in ("pig", "hog", "thirteen-boxes") else [])
+        for it in ANSWERS
+        if not it.startswith(("deck-builder", "draft"))
+    ],
 )
 def test_right_answers(designer, name):
     design, asked = example(name.partition(":")[0]), "".join(ANSWERS[name])

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from balancebook.engines.games.league import learners
-from support.games import game
+from support.whole_games.designs import game
 
 KEYS = "player.gold = 0\nscore = 'gold'\nbots = ['random', 'learner']\ntrials = 4000\n"
 # Each job pays a die, and a bonus when it is the one in season.
@@ -26,7 +26,7 @@ STANDOFF = 'take turns:\n  choose move:\n    "Wait":\n    "Strike": {strike}'
 @pytest.fixture(autouse=True)
 def brief_training(monkeypatch):
     """These games are learned in a tenth of the usual time."""
-    monkeypatch.setattr(learners, "_POSITIONS_FOR_FULL_STUDY", math.inf)
+    monkeypatch.setattr(learners, "_POSITIONS_FOR_FULL_TRAINING", math.inf)
 
 
 @pytest.mark.parametrize(

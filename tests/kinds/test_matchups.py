@@ -152,6 +152,7 @@ def test_a_grid_reads_alike_with_its_columns_in_any_order(designer, order):
     ]
 
 
+@pytest.mark.slow
 def test_three_hundred_options(designer):
     table, names = skew(300, random.Random(1), 20), [f"Deck {n}" for n in range(300)]
     rows = (

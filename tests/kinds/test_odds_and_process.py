@@ -51,6 +51,7 @@ def test_hands_that_are_joined_are_counted_as_one(designer):
     assert (joined, found) == (whole, [fours])
 
 
+@pytest.mark.slow
 def test_past_the_budget_it_simulates_and_claims_no_more_than_it_saw(designer):
     design = (
         ODDS

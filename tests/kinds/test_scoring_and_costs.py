@@ -151,6 +151,7 @@ def test_own_weights_are_kept_and_the_rest_are_fitted(designer):
     ) == ["-3"]
 
 
+@pytest.mark.slow
 def test_a_spreadsheet_export_of_5000_cards(designer):
     rng = random.Random(5)
     stats = np.array([[rng.randint(0, 24) / 2, rng.randint(1, 12)] for _ in range(5000)])

@@ -156,7 +156,7 @@ def test_every_hint_in_the_language_is_followed():
         Path(balancebook.__file__).parent / "language",
         Path(__file__).read_text(encoding="utf-8"),
     )
-    files = [it for it in folder.glob("*.py") if it.stem not in ("text_check", "typecheck")]
+    files = [it for it in folder.rglob("*.py") if it.stem not in ("text_check", "typecheck")]
     hints = [hint for file in files for hint in hints_in(file)]
     assert len(hints) > 40
     assert [hint for hint in hints if hint not in tested] == []

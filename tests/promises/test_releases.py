@@ -34,7 +34,7 @@ LEARNED = r"^(kuhn|round|duel|draft|five|six|grid|market)\..*('learner'|'search'
 CORRECTED = r"^(six|grid|five|market)\.(skill|.*'best')"
 STILL_RIGHT = r"(six|grid|five)\.share\(|market\.lead\([^)]*\)$"
 # These train learners, or solve a large game.
-SLOW_CALLS = r"0\.2\.0/calls/(check|eval-(bluff|courtship|deck-b|draft|keep|kind-game|noughts|pig|take|vote))"
+SLOW_CALLS = r"calls/check|0\.2\.0/calls/(eval-(bluff|courtship|deck-b|draft|keep|kind-game|noughts|pig|take|vote))"
 
 
 def figure_breaks(old, new, path):
@@ -195,7 +195,8 @@ def test_the_workflows_that_init_wrote_still_run(designer, remote, comments, mon
     for name in ("balance.yml", "balance-comment.yml", "publish.yml"):
         jobs = yaml.safe_load(designer.read(f".github/workflows/{name}"))["jobs"].values()
         for step in (step for job in jobs for step in job["steps"]):
-            if step.get("run", "").startswith("balancebook "):
+            # `deploy` needs an uploaded artifact. `publish/test_workflows.py` runs it.
+            if re.match("balancebook (?!deploy)", step.get("run", "")):
                 done = designer.run(*map(os.path.expandvars, shlex.split(step["run"])[1:]))
                 assert done.status == 0, (step, done.err)
     assert (designer.root / "build/index.html").is_file()

@@ -20,6 +20,7 @@ def release(designer, version):
     return done
 
 
+@pytest.mark.slow
 def test_a_game_renamed_twice_keeps_its_addresses_and_its_history(
     designer, tmp_path, browser, host
 ):

@@ -77,6 +77,7 @@ def test_a_failed_run_is_run_again(repository, github):
     assert repository.served("dev") == (None if repository.is_old else push.facts["sha"])
 
 
+@pytest.mark.slow
 def test_two_pushes_out_of_order(repository):
     older, newer = repository.push(SMALL), repository.push(SMALL.replace("top = 4", "top = 5"))
     assert (newer.attempt(), older.attempt()) == (True, True), newer.log + older.log

@@ -69,6 +69,7 @@ def test_a_build_killed_at_any_point(designer, sites):
     assert (finished[-1], designer.snapshot("build")) == (0, sites[1])
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_at_any_point(designer, sites, monkeypatch):
     def filling(write, left):
         def full(*arguments, **keywords):
@@ -127,6 +128,7 @@ def test_two_builds_at_once(designer, sites):
     assert_nothing_is_lost(designer, sites[1:])
 
 
+@pytest.mark.slow
 def test_builds_are_byte_for_byte_alike_on_any_cores_on_any_day(designer, tmp_path):
     designer.write(OTHER)
     designer.write(SMALL, "designs/more/small.toml")

@@ -12,8 +12,8 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.games.play.narration import Narrator
 from support import ROOT
 from support.caps import capped
-from support.game_writer import GameWriter
-from support.small_game import START, played, program_of, small_game
+from support.whole_games.game_writer import GameWriter
+from support.whole_games.small_game import START, played, program_of, small_game
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 30))
 FIRST = int(os.environ.get("BALANCEBOOK_FIRST_CASE", 0))
@@ -191,6 +191,7 @@ def test_an_ask_through_many_functions_is_still_a_condition(designer):
         assert program_of(designer.write(small_game(rules, 'ask.a = "f40(1)"'))).asks == {"a": True}
 
 
+@pytest.mark.slow
 def test_500_cards_with_an_effect_each_and_2000_lines_of_rules(designer):
     rows = (
         f"Card {n},{n},gold += {n}; if this.cost % 2: draw from deck to hand" for n in range(500)

@@ -113,6 +113,7 @@ def assert_any_errors_are_located(done):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda it: f"{it.parent.name}/{it.stem}")
+@pytest.mark.slow
 def test_a_mutated_design(designer, example, monkeypatch, hasty_learners):
     # A process that never ends is refused at its limits, which other tests reach in full.
     monkeypatch.setattr("balancebook.kinds.process.results.BUDGETS", {"auto": (3_000, 10**6)})

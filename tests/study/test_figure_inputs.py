@@ -7,7 +7,7 @@ from balancebook.study.questions import answer, open_design
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.schedule import run_analyses
-from support.games import game
+from support.whole_games.designs import game
 
 UNITS = """[components.units]
 pieces = [{ name = "Imp", dice = 1, points = 2 }, { name = "Orc", dice = 2, points = 3, count = 4 }]

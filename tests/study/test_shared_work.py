@@ -90,6 +90,7 @@ def test_every_kind_is_computed_once_in_either_order(designer, run, tmp_path, na
     assert run("check", "--json") == (checked, set())
 
 
+@pytest.mark.slow
 def test_sweeps_variants_pilots_and_sliders_repeat_nothing(designer, run, tmp_path):
     designer.write(SWEPT_AND_TUNED)
     checked, by_check = run("check", "--json")

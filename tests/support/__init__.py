@@ -15,3 +15,11 @@ def unavailable(reason):
     if os.environ.get("BALANCEBOOK_REQUIRE_ALL"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def mostly_slow(cases, quick):
+    """Parameters, of which the quick tests take only the first few."""
+    return [
+        pytest.param(it, marks=[pytest.mark.slow] if n >= quick else [])
+        for n, it in enumerate(cases)
+    ]

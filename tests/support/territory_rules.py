@@ -4,11 +4,11 @@ from fractions import Fraction
 from typing import get_args
 
 from balancebook.engines.territory.rules import (
-    Action,
     Effect,
+    EffectAction,
+    EffectTarget,
     PowerUp,
     Rules,
-    Target,
     Terrain,
     Timing,
 )
@@ -16,9 +16,11 @@ from balancebook.engines.territory.rules import (
 
 def any_rules(rng):
     def effect():
-        does = rng.choice(get_args(Action))
-        amount = rng.choice(["1/2", 2, 3] if does in get_args(Action)[:4] else [0, 1, 1, 2])
-        return Effect(does, rng.choice(get_args(Target)), Fraction(amount), rng.random() < 0.4)
+        does = rng.choice(get_args(EffectAction))
+        amount = rng.choice(["1/2", 2, 3] if does in get_args(EffectAction)[:4] else [0, 1, 1, 2])
+        return Effect(
+            does, rng.choice(get_args(EffectTarget)), Fraction(amount), rng.random() < 0.4
+        )
 
     power_ups = tuple(
         PowerUp(

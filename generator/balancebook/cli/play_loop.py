@@ -12,7 +12,7 @@ from balancebook.core.spelling import straightened
 from balancebook.core.text import composed, one_line
 from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.play.narration import Narrator, player, spaced
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import registers as r
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import BUILT_IN_BOTS, GameSpec
 from balancebook.kinds.kind import Context, Spec
@@ -115,8 +115,8 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
             _say(line)
         told[key] = len(match.events)
 
-    while match.status == i.AT_CHOICE:
-        if match.seat not in people or match.memory[i.OPTION_COUNT] == 1:
+    while match.status == r.AT_CHOICE:
+        if match.seat not in people or match.memory[r.OPTION_COUNT] == 1:
             match.take()
             continue
         if takes_turns_to_look and match.seat != viewer:
@@ -127,7 +127,7 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
         _show_position(match, Narrator(spec.program, viewer))
         match.take(_ask(match))
     catch_up()
-    if match.status == i.FAULTED:
+    if match.status == r.FAULTED:
         raise match.fault()
     terminal.say(
         terminal.styled(

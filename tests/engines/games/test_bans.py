@@ -1,17 +1,17 @@
 """A learner that is barred from an option never takes it when it could have avoided it."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from balancebook.engines.games.bots.layout import NO_BAN
-from balancebook.engines.games.play.player import PUPIL_NAME, Player
+from balancebook.engines.games.bots.learner.arrays import NO_BAN, new_experience
+from balancebook.engines.games.bots.learner.bot import LearnerBot
+from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program.endings import answer
 from balancebook.study.questions import open_design
-from support.game_writer import indented
-from support.games import game, with_any_weights
+from support.whole_games.designs import game, with_any_weights
+from support.whole_games.game_writer import indented
 
 SHOP = """[components.shop]
 pieces = [{ name = "Goat", cost = 1 }, { name = "Cow", cost = 4 }]
@@ -59,10 +59,14 @@ ask = {{ goats = 'seat(2).goats', needless = 'seat(2).needless' }}"""
     program = design.analyses["g"].specs[0][1].program
     learner, simulator = with_any_weights(program)
     bans = [0 if it.name == "item" else NO_BAN for it in program.sites.values()]
-    minds = learner.minds(learner.banned(np.array(bans)))
-    player = Player(replace(simulator.seating(["learner", PUPIL_NAME]), minds=minds))
-    player.table.learns, player.desk.thought[0].slips = is_training, 0.5
-    endings = player.play(np.arange(200, dtype=np.uint64))
+    parameters = learner.banned(np.array(bans))
+    experience = new_experience(parameters) if is_training else None
+    if experience:
+        experience.counters[0].epsilon = 0.5
+    barred = LearnerBot(learner.features, parameters, experience)
+    endings = Driver(simulator.seating_of([learner.bot, barred])).play(
+        np.arange(200, dtype=np.uint64)
+    )
     goats, needless = (answer(endings, 2, ask)[0].sum() for ask in (0, 1))
     assert needless == 0
     assert (goats > 0) == (len(avoidable) < 3)

@@ -13,17 +13,18 @@ import pytest
 
 from balancebook.core.figure import value_of
 from balancebook.engines.games.play.narration import option_in_words
-from balancebook.engines.games.solving.explorer import GraphLimits
+from balancebook.engines.games.solving.listing.explorer import GraphLimits
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
-from support.loop_writer import any_states, as_design
-from support.secret_writer import SEEN_BY, SecretWriter
-from support.watched_game import Luck, Plays
+from support import mostly_slow
+from support.whole_games.loop_writer import any_states, as_design
+from support.whole_games.secret_writer import SEEN_BY, SecretWriter
+from support.whole_games.watched_game import Luck, Plays
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 40))
 FIRST = int(os.environ.get("BALANCEBOOK_FIRST_CASE", 0))
-SEEDS = range(FIRST, FIRST + CASES)
+SEEDS = mostly_slow(range(FIRST, FIRST + CASES), 12)
 FIGURES = frozenset({"win", "draw", "capped", "score", "game_length", "beats", "skill", "picked"})
 
 

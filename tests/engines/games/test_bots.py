@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from balancebook.engines.games.bots import recall
-from balancebook.engines.games.bots.minds import Minds, new_brain
 from balancebook.engines.games.league import learners
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import events as ev
+from balancebook.engines.games.program import registers as r
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
 from support import ROOT
-from support.games import example, game
+from support.whole_games.designs import example, game, with_any_weights
 
 
 def results_of(designer, design, variant=None, case=0):
@@ -31,10 +31,10 @@ def moves(seating, path, seeds=range(40)):
         match = Match(seating, seed, is_scripted=True)
         for option in path:
             match.take(option)
-        assert match.status == i.AT_CHOICE
+        assert match.status == r.AT_CHOICE
         match.events.clear()
         match.take()
-        found.append([it[3] for it in match.events if it[0] == i.CHOSE][-1])
+        found.append([it[3] for it in match.events if it[0] == ev.CHOSE][-1])
     return found
 
 
@@ -77,7 +77,7 @@ def test_search_by_itself_uses_a_card_that_it_was_shown(designer):
     )
     keys = "table = { deck = { holds = '1..3', seen_by = 'nobody' }, aside = { seen_by = 'nobody' } }\nplayer.hand.seen_by = 'owner'"
     seating = results_of(designer, game(rules, keys)).league.seating(["person", "search"])
-    unguided = replace(seating, minds=replace(seating.minds, guides_search=False))
+    unguided = replace(seating, bots=[seating.bots[0], replace(seating.bots[1], is_guided=False)])
     assert [set(moves(unguided, [card, 0])) for card in range(3)] == [{1}, {2}, {3}]
 
 
@@ -87,24 +87,21 @@ def test_what_a_seat_recalls_is_true_and_accounts_for_every_piece(designer, name
     results = results_of(
         designer, (ROOT / f"designs/{name}.toml").read_text(encoding="utf-8"), case=case
     )
-    program, simulator = results.program, results.league.simulator
-    outline = simulator.outline("win")
-    brain = new_brain(
-        outline.view, max(it.stop for it in outline.choices.values()), len(outline.choices)
-    )
-    seating = simulator.with_minds(Minds(outline.view, brain, brain)).seating(
-        ["learner"] * program.seats
-    )
+    program = results.program
+    _, simulator = with_any_weights(program)
+    seating = simulator.seating(["learner"] * program.seats)
     kinds, sure_of_hidden = len(program.kinds), 0
     for seed in range(4):
         match = Match(seating, seed)
         for _ in range(80):
-            if match.status != i.AT_CHOICE:
+            if match.status != r.AT_CHOICE:
                 break
             for seat in range(1, program.seats + 1):
                 unplaced = {}
                 for number, pile in enumerate(program.piles):
-                    at = recall.address_of_counts(simulator.image.extra, program, seat, number)
+                    at = recall.address_of_counts(
+                        simulator.image.first_bot_cell, program, seat, number
+                    )
                     sure, true = match.memory[at:][:kinds], match.memory[pile.address + 1 :][:kinds]
                     assert (sure >= 0).all()
                     assert (sure <= true).all()

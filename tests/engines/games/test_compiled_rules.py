@@ -3,7 +3,7 @@
 import pytest
 
 from balancebook.engines.games.play.narration import Narrator
-from support.small_game import played, program_of, small_game
+from support.whole_games.small_game import played, program_of, small_game
 
 MORE = """
 table.dice = { holds = [2, 0, 7] }

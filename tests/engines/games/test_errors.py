@@ -5,7 +5,7 @@ In these tables a `|` starts a new line, and `#!` marks the line that is blamed.
 
 import pytest
 
-from support.small_game import program_of, small_game
+from support.whole_games.small_game import program_of, small_game
 
 # The rules, the message, the hint, and then the text to replace and what the hint puts in its place.
 FOUND_IN_READING = [

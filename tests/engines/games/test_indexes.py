@@ -2,19 +2,21 @@
 
 import os
 import random
-from types import FunctionType
+from types import FunctionType, ModuleType, SimpleNamespace
 
 import pytest
 
-from balancebook.engines.games.compiler import build
-from balancebook.engines.games.compiler.assembly.assembler import Constants, Region
-from balancebook.engines.games.machine import interpreter
+from balancebook.engines.games.compiler import finish
+from balancebook.engines.games.compiler.assembly.assembler import ConstantTable, Region
+from balancebook.engines.games.machine import control, interpreter
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.study.questions import open_design
 from support import ROOT
-from support.game_writer import GameWriter
-from support.secret_writer import SecretWriter
+from support.whole_games.game_writer import GameWriter
+from support.whole_games.secret_writer import SecretWriter
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
 MOST_STOPS = 300
@@ -23,20 +25,28 @@ EXAMPLES = [
 ]
 
 
-def uncompiled(dispatcher, done):
-    """The function, calling the plain Python of each compiled function that it calls."""
-    function = dispatcher.py_func
+def uncompiled(it, done):
+    """The plain Python of a compiled function, or of a module of them, and of all that it calls."""
+    if isinstance(it, ModuleType) and it.__name__.startswith(interpreter.__package__):
+        return SimpleNamespace(**{name: uncompiled(each, done) for name, each in vars(it).items()})
+    function = getattr(it, "py_func", it if it is interpreter.interpret else None)
+    if not function or not isinstance(function, FunctionType):
+        return it
     if function not in done:
-        names = dict(function.__globals__)
+        names = {**function.__globals__}
         done[function] = FunctionType(function.__code__, names)
-        for name in function.__code__.co_names:
-            if hasattr(names.get(name), "py_func"):
-                names[name] = uncompiled(names[name], done)
+        names |= {
+            name: uncompiled(names[name], done)
+            for name in function.__code__.co_names
+            if name in names
+        }
+        names["records"] = lambda code: code
+        names["call"] = lambda address, *arguments: run(*arguments)
     return done[function]
 
 
 run, take, consult = (
-    uncompiled(it, {}) for it in (interpreter.run, interpreter.take, interpreter.consult)
+    uncompiled(it, {}) for it in (interpreter.interpret, control.take, control.consult)
 )
 
 
@@ -54,14 +64,14 @@ class Memory:
         return self.cells[index]
 
     def __setitem__(self, index, value):
-        assert i.NOWHERE < index < self.size, f"write to {index}"
+        assert r.NOWHERE < index < self.size, f"write to {index}"
         assert index not in self.constants, f"write to the constant at {index}"
         assert -(2**63) <= value < 2**63
         self.cells[index] = int(value)
 
 
 class Instruction:
-    """An index must also stay within the block that the compiler meant. `run` marks each before it runs it."""
+    """An index must also stay within the block that the compiler meant. `run` marks each as it comes to it."""
 
     def __init__(self, row, emitted, program, m):
         self.op, self.a, self.b, self.c, self.d, self.e = row
@@ -69,13 +79,13 @@ class Instruction:
 
     def check_within(self, operand, address, start, count=1):
         last = self.program.declared[1]
-        if isinstance(operand, Constants):
+        if isinstance(operand, ConstantTable):
             assert 0 <= start <= start + count <= len(operand.values)
         elif isinstance(operand, Region) and operand.address >= last:
             assert 0 <= start <= start + count <= operand.size
         else:
-            options = range(self.m[i.OPTIONS], self.m[i.OPTIONS] + self.m[i.OPTION_COUNT])
-            assert i.ENDING <= address + start <= last - count or address + start in options
+            options = range(self.m[r.OPTIONS], self.m[r.OPTIONS] + self.m[r.OPTION_COUNT])
+            assert r.ENDING <= address + start <= last - count or address + start in options
 
     def check(self, _):
         m, (a, b, c, *_) = self.m, (*self.operands, 0, 0, 0)
@@ -88,40 +98,48 @@ class Instruction:
             self.check_within(c, self.c, m[self.d], m[self.e])
         elif self.op == i.CLEAR:
             self.check_within(a, self.a, 0, m[self.b])
+        elif self.op == i.COPY_RUNS:
+            self.check_within(a, self.a, m[self.b], layout.COUNTS + 2 * m[self.e])
+            self.check_within(c, self.c, m[self.d], layout.COUNTS + 2 * m[self.e])
+            assert 0 <= m[self.c + m[self.d] + layout.RUN_COUNT] <= m[self.e]
+        elif self.op == i.PUSH_RUNS:
+            assert 0 <= m[self.a + layout.RUN_COUNT] <= m[self.b]
+        elif self.op == i.SUM:
+            self.check_within(c, self.c, 0, m[r.KINDS])
         elif self.op == i.FIND:
             self.check_within(b, self.b, 0, m[self.c])
         elif self.op == i.BRANCH:
             assert 0 <= m[self.a] < m[self.b]
         elif self.op == i.TRANSFER:
-            assert 0 <= m[self.c] < m[i.KINDS]
-        if self.op in (i.TRANSFER, i.TRANSFER_ALL):
+            assert 0 <= m[self.c] < m[r.KINDS]
+        if self.op in (i.TRANSFER, i.TRANSFER_ALL, i.SWAP):
             assert {m[self.a], m[self.b]} <= {0, *(it.address for it in self.program.piles)}
 
-    reached = property(fset=check)
+    tier = property(lambda self: control.UNREACHED, check)
 
 
 def play_checked(program, linked, seed):
     """Returns how often it stopped."""
-    m, rng = Memory(program, linked.first_constant), random.Random(seed)
+    m, rng = Memory(program, program.first_constant), random.Random(seed)
     code = {
         pc: Instruction(*it, program, m)
         for pc, it in enumerate(zip(program.code, linked.code, strict=True))
     }
-    m[i.STOPS_AT_CHANCE] = 1
+    m[r.STOPS_AT_CHANCE] = 1
     for stops in range(MOST_STOPS):
         status = run(code, m, None, None)
-        it = code[m[i.PC]]
-        if status == i.AT_CHANCE and it.op == i.ROLL:
-            m[i.ANSWER] = rng.randrange(m[it.d])
-        elif status == i.AT_CHANCE:
+        it = code[m[r.PC]]
+        if status == r.AT_CHANCE and it.op == i.ROLL:
+            m[r.ANSWER] = rng.randrange(m[it.d])
+        elif status == r.AT_CHANCE:
             counts = [m[it.b + m[it.c] + 1 + n] for n in range(m[it.d])]
-            (m[i.ANSWER],) = rng.choices(range(len(counts)), counts)
-        elif status == i.AT_CHOICE:
-            for strategy in range(m[i.STRATEGIES]):
+            (m[r.ANSWER],) = rng.choices(range(len(counts)), counts)
+        elif status == r.AT_CHOICE:
+            for strategy in range(m[r.STRATEGIES]):
                 if (wanted := consult(code, m, None, strategy)) == -2:
                     return stops
-                assert -1 <= wanted < m[i.OPTION_COUNT]
-            take(code, m, m[m[i.OPTIONS] + rng.randrange(m[i.OPTION_COUNT])])
+                assert -1 <= wanted < m[r.OPTION_COUNT]
+            take(code, m, m[m[r.OPTIONS] + rng.randrange(m[r.OPTION_COUNT])])
         else:
             return stops
     return MOST_STOPS
@@ -130,8 +148,8 @@ def play_checked(program, linked, seed):
 @pytest.fixture
 def compiled(monkeypatch):
     """Gives a design's last game, with the compiler's own account of each operand."""
-    links, link = [], build.link
-    monkeypatch.setattr(build, "link", lambda *it: links.append(link(*it)) or links[-1])
+    links, link = [], finish.link
+    monkeypatch.setattr(finish, "link", lambda *it: links.append(link(*it)) or links[-1])
 
     def last_game(file):
         design = open_design(file, None, {})

@@ -7,10 +7,11 @@ import pytest
 
 from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.play.narration import Narrator
-from balancebook.engines.games.program import instructions as i
-from support.games import with_any_weights
-from support.secret_writer import SEEN_BY, SecretWriter
-from support.watched_game import Luck, Plays, look_alikes
+from balancebook.engines.games.program import registers as r
+from support import mostly_slow
+from support.whole_games.designs import with_any_weights
+from support.whole_games.secret_writer import SEEN_BY, SecretWriter
+from support.whole_games.watched_game import Luck, Plays, look_alikes
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 40))
 FIRST = int(os.environ.get("BALANCEBOOK_FIRST_CASE", 0))
@@ -20,7 +21,7 @@ def after(seating, history):
     match = Match(seating, is_scripted=True)
     for step in history:
         match.take(step.place if isinstance(step, Luck) else match.options().index(step.option))
-    assert match.status == i.AT_CHOICE
+    assert match.status == r.AT_CHOICE
     return match
 
 
@@ -33,20 +34,20 @@ def view_and_thoughts(seating, history):
         list(narrator.scratch(match.memory, match.site)),
         options,
     )
-    made = len(match._player.moves)
+    made = len(match.driver.moves)
     match.take()
-    desk = match._player.desk
     # All that it worked out must be the same, which is a finer test than the move alone.
-    return (
-        view,
-        options[match._player.moves[made]],
-        int(desk.thought[0].key),
-        desk.chances.tolist(),
-        desk.branches[: desk.thought[0].branches].tolist(),
-    )
+    agent = match.driver.agents[seating.bots[0]]
+    weighed = edges = []
+    if seating.bots[0].name != "random":
+        space = (agent.helpers[0] if agent.helpers else agent.choose).state.space
+        weighed = int(space.weighing[0].key), space.chances.tolist()
+    if seating.bots[0].name == "search":
+        edges = agent.choose.state.edges[: agent.choose.state.counters[0].edges].tolist()
+    return view, options[match.driver.moves[made]], weighed, edges
 
 
-@pytest.mark.parametrize("case", range(FIRST, FIRST + CASES))
+@pytest.mark.parametrize("case", mostly_slow(range(FIRST, FIRST + CASES), 16))
 def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
     text = SecretWriter(case, players=3 if case % 4 == 0 else 2).design()
     plays = Plays(designer.write(text), SEEN_BY)

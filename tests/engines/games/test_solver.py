@@ -10,11 +10,17 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from balancebook.engines.games import limits
-from balancebook.engines.games.solving.components import CLOSED, SINGLE, find_components
+from balancebook.engines.games.solving.listing.components import (
+    CLOSED,
+    SINGLE,
+    SearchFrame,
+    find_components,
+)
+from balancebook.engines.jit.records import blanks
 from balancebook.engines.matrix import zero_sum
-from support import games
-from support.games import game
 from support.intervals import RARELY, errors_off
+from support.whole_games import designs as games
+from support.whole_games.designs import game
 
 
 def example(name):
@@ -47,8 +53,8 @@ def test_components_are_scipys_and_come_in_order(seed):
         order,
         starts,
         shapes,
-        *np.zeros((3, size), np.int32),
-        np.empty(size, np.int64),
+        np.zeros(size, np.int32),
+        blanks(SearchFrame, size),
     )
     expected, theirs = csgraph.connected_components(links, connection="strong")
     ours = np.repeat(np.arange(count), np.diff(starts[: count + 1]))[np.argsort(order)]
@@ -259,7 +265,7 @@ def test_best_is_undefined_with_the_reason(designer, design, why):
 
 
 def test_a_game_far_too_large_is_never_explored(designer, monkeypatch):
-    monkeypatch.setattr("balancebook.engines.games.league.league.explore", None)
+    monkeypatch.setattr("balancebook.engines.games.league.solvability.explore", None)
     (figure,) = designer.figures(
         example("draft").replace('sweep.seats = "2..5"', "trials = 10").replace('"seats"', "3"),
         "draft.draw(bot='random')",
@@ -269,6 +275,7 @@ def test_a_game_far_too_large_is_never_explored(designer, monkeypatch):
 
 def test_past_the_limit_auto_simulates_and_exact_refuses(designer, monkeypatch):
     monkeypatch.setattr(limits, "POSITIONS", 1_200)
+    monkeypatch.setattr(limits, "MOST_POSITIONS", 3_600)
     noughts = example("noughts").replace("bots =", "seed = 99\nbots =")
     assert designer.figures(noughts, "grid.draw(bot='random')")[0]["method"] == "simulated"
     (error,) = designer.errors(noughts.replace("bots =", "method = 'exact'\nbots ="))

@@ -1,13 +1,13 @@
 // Plays games on the browser's engines, with the random numbers that Python's bots would get.
-({ Random, GameMatch, TerritoryMatch, weighOptions }) => {
+({ i, Random, GameMatch, TerritoryMatch, weighOptions }) => {
   const checksum = (numbers) => numbers.reduce((sum, it, place) => sum + (((it % 65521) + 65521) % 65521) * ((place % 1009) + 1), 0);
   window.replays = {
     games: (rules, extras, deals) =>
       deals.map(([seed, bots]) => {
-        const [match, whims] = [new GameMatch(rules, extras, BigInt(seed)), new Random(new Random(BigInt(seed)).bits())];
-        while (match.mover >= 0) match.play(match.botMove(bots[match.mover], whims));
-        const ending = match.fault ? [] : [...match.m.subarray(26, 30 + 6 * rules.seats)].map((it) => it + 0);
-        return [match.status, match.choices, checksum(match.events.flat()), checksum([...match.m.subarray(match.program.declared[0], match.program.declared[1])]), ending];
+        const [match, choiceRng] = [new GameMatch(rules, extras, BigInt(seed)), new Random(new Random(BigInt(seed)).bits())];
+        while (match.mover >= 0) match.play(match.botMove(bots[match.mover], choiceRng));
+        const ending = match.fault ? [] : [...match.m.subarray(i.ENDING, i.ENDING + i.SEAT_CELLS + i.SEAT_WIDTH * rules.seats)].map((it) => it + 0);
+        return [match.status, match.choices, checksum(match.events.flat()), checksum(match.position().slice(2)), ending];
       }),
 
     chances: (rules, extras, seed, moves) => {
@@ -22,9 +22,9 @@
     boards: (rules, deals) =>
       deals.map(([seed, bots]) => {
         const [match, streams] = [new TerritoryMatch(rules, BigInt(seed)), new Random(~BigInt(seed), 1)];
-        const [whims, positions] = [new Random(streams.bits()), [checksum(match.position())]];
+        const [choiceRng, positions] = [new Random(streams.bits()), [checksum(match.position())]];
         while (match.mover >= 0) {
-          const move = match.botMove(bots[match.mover], whims);
+          const move = match.botMove(bots[match.mover], choiceRng);
           if (!match.legalMoves().includes(move)) throw new Error(`${move} is not legal`);
           match.play(move);
           positions.push(checksum(match.position()));

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from support import ROOT
 from support import browser as browsing
 from support.browser import serious_findings
-from support.games import game
+from support.whole_games.designs import game
 
 pytestmark = pytest.mark.slow
 

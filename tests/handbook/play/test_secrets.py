@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from balancebook.engines.games.bots.export import exported
+from balancebook.engines.games.bots.learner.export import exported
 from balancebook.handbook.play.script import bundled
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
-from support.games import with_any_weights
-from support.secret_writer import SEEN_BY, SecretWriter
-from support.watched_game import Luck, Plays, look_alikes
+from support.whole_games.designs import with_any_weights
+from support.whole_games.secret_writer import SEEN_BY, SecretWriter
+from support.whole_games.watched_game import Luck, Plays, look_alikes
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
 MODULES = ("game/match.js", "game/narration.js", "game/learner.js", "game/drawing.js")

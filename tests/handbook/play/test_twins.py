@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -11,15 +12,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from balancebook.engines.games import limits
 from balancebook.engines.games.league import learners
 from balancebook.engines.games.play.driver import CHOICES, STATUS
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.player import Player
+from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.jit.records import blank, blanks
 from balancebook.engines.territory.game import Territory
-from balancebook.engines.territory.records import NOTHING, Board, Position
+from balancebook.engines.territory.records import NOTHING, BoardState, Position
 from balancebook.handbook.play.script import bundled
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
@@ -27,8 +29,8 @@ from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.territory.playable import as_data
 from balancebook.study.questions import open_design
 from support import ROOT
-from support.game_writer import GameWriter
 from support.territory_rules import any_rules
+from support.whole_games.game_writer import GameWriter
 
 GAMES = 1_000
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 20))
@@ -79,31 +81,42 @@ def for_the_browser(spec, bots):
     return results, json.loads(found.rules), json.loads(found.extras)
 
 
-def test_the_instructions_and_limits_have_the_same_numbers(page):
-    for module, name in ((i, "i"), (limits, "limits")):
-        theirs = page.evaluate(f"modules.{name}")
-        assert theirs == {key: getattr(module, key) for key in theirs}
-    assert {*range(i.HALT + 1)} <= {*page.evaluate("modules.i").values()}
+def test_the_script_has_every_instruction_and_names_only_what_exists(page):
+    folder = ROOT / "generator/balancebook/handbook/play/js"
+    script = "".join(it.read_text(encoding="utf-8") for it in folder.rglob("*.js"))
+    for module in ("i", "limits"):
+        assert (
+            set(re.findall(rf"\b{module}\.([A-Z_]+)", script))
+            <= page.evaluate(f"modules.{module}").keys()
+        )
+    cases = re.findall(
+        r"case i\.(\w+):", (folder / "game/interpreter.js").read_text(encoding="utf-8")
+    )
+    assert {it.name for it in i.TABLE} - {*cases} == {
+        "COUNTED_ROLL"
+    }  # which only the solver reaches
 
 
 def assert_same_games(page, spec, games):
     results, rules, extras = for_the_browser(spec, ("random",))
-    bots, (first, last) = ["random", *spec.strategy], spec.program.declared
+    bots, program = ["random", *spec.strategy], spec.program
+    cells = [it.address + n for it in program.numbers for n in range(it.length or 1)]
+    cells += [it.address + n for it in program.piles for n in range(1 + len(program.kinds))]
     line_ups = [
         [bots[(n + seat) % len(bots)] for seat in range(spec.players)] for n in range(len(bots))
     ]
     deals, expected = [], []
     for number, line_up in enumerate(line_ups):
-        player = Player(results.league.seating(line_up), 200_000)
+        player = Driver(results.league.seating(line_up), 200_000)
         for seed in range(number, games, len(line_ups)):
             (row,) = player.play(np.array([seed], np.uint64)).tolist()
             ending = (
                 []
-                if row[STATUS] == i.FAULTED
-                else row[: i.SEAT_CELLS + i.SEAT_WIDTH * spec.players]
+                if row[STATUS] == r.FAULTED
+                else row[: layout.SEAT_CELLS + layout.SEAT_WIDTH * spec.players]
             )
             # The events hold every change to a number or a pile, and so every position on the way.
-            seen = player.machine.take_events().ravel(), player.machine.memory[first:last]
+            seen = player.machine.take_events().ravel(), player.machine.memory[cells]
             deals.append([seed, line_up])
             expected.append([row[STATUS], row[CHOICES], *map(checksum, seen), ending])
     assert replayed(page, "games", rules, extras, deals) == expected
@@ -132,17 +145,18 @@ def test_the_learner_has_the_same_chances(page, monkeypatch, hasty_learners, fil
     for seed in range(8):
         seating = results.league.seating(["learner"] * spec.players)
         match, moves, expected = Match(seating, seed), [], []
-        player = match._player
-        while match.status == i.AT_CHOICE and len(moves) < 150:
+        player = match.driver
+        chances = player.agents[seating.bots[0]].choose.state.space.chances
+        while match.status == r.AT_CHOICE and len(moves) < 150:
             count, memory, stream = (
-                int(match.memory[i.OPTION_COUNT]),
+                int(match.memory[r.OPTION_COUNT]),
                 match.memory.copy(),
-                player._rngs[0][0],
+                player.seats.chance_rng[0],
             )
             match.take()
-            expected.append(player.desk.chances[:count].tolist() if count > 1 else [1])
+            expected.append(chances[:count].tolist() if count > 1 else [1])
             # That was only to make it think. Go back, and take an option that the browser can be told.
-            match.memory[:], player._rngs[0][0] = memory, stream
+            match.memory[:], player.seats.chance_rng[0] = memory, stream
             moves.append(rng.choices(range(count), expected[-1])[0])
             match.take(moves[-1])
         found = replayed(page, "chances", rules, extras, seed, moves)
@@ -155,7 +169,7 @@ def assert_same_boards(page, rules, games):
     """Gives the effects that fired."""
     game, board, history = (
         Territory(rules),
-        blank(Board),
+        blank(BoardState),
         blanks(Position, 5 * rules.most_lines + 1),
     )
     line_ups, deals, expected, fired = (

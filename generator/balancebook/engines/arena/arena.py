@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balancebook.core import limits
-from balancebook.engines.arena.game import GameResults, LineUp, Playable
+from balancebook.engines.arena.game import ArenaGame, GameResults, LineUp
 from balancebook.engines.trials import Trials
 
 OPERATIONS = 10**12
@@ -40,7 +40,9 @@ class Arena:
         seeds: NDArray[np.uint64] = stream.advance(deals.start).random_raw(deals.stop - deals.start)
         return seeds
 
-    def play(self, game: Playable, line_ups: Sequence[LineUp], deals: int) -> Iterator[GameResults]:
+    def play(
+        self, game: ArenaGame, line_ups: Sequence[LineUp], deals: int
+    ) -> Iterator[GameResults]:
         """The results of the first so many deals, a batch at a time."""
         for_a_deal = game.operations(line_ups)
         before = self._done

@@ -15,11 +15,11 @@ from balancebook.core.stats.samples import clustered_proportion, sample_mean, ta
 from balancebook.core.stats.significance import Change, change_between
 from balancebook.core.value import Value
 from balancebook.engines.arena.arena import Arena, rotations
-from balancebook.engines.arena.game import CAPPED, DRAW, Game, GameResults, LineUp
+from balancebook.engines.arena.game import CAPPED, DRAW, GameResults, LeagueGame, LineUp
 
 # "skill" is how often the stronger rival finishes ahead of the weaker, with level scores as half.
 # The others have the stronger rival in every seat.
-Measure = Literal["skill", "first seat wins", "draws", "turns"]
+ExperimentMeasure = Literal["skill", "first seat wins", "draws", "turns"]
 
 _FEWEST_DEALS = 100
 _USUAL_DEALS = 2_000
@@ -28,7 +28,7 @@ _OPERATIONS_FOR_A_DEAL = 200_000
 _OFTEN_CAPPED = 0.1
 
 
-class Effect(Enum):
+class PairedEffect(Enum):
     """What a change of rules does to skill."""
 
     MORE_SKILL = auto()
@@ -39,7 +39,7 @@ class Effect(Enum):
     WEAKER_BOT_LEADS = auto()
 
 
-def deals_for_experiments(game: Game, rivals: Sequence[str], trials: int) -> int:
+def deals_for_experiments(game: LeagueGame, rivals: Sequence[str], trials: int) -> int:
     """There are many experiments, so each gets fewer deals than a league, and fewer still if slow."""
     wanted = min(max(_USUAL_DEALS, trials // 10), _MOST_DEALS)
     affordable = wanted * _OPERATIONS_FOR_A_DEAL // game.operations([rivals] * 2)
@@ -51,7 +51,7 @@ class Experiment:
     """One set of rules, played between two rivals and by the stronger one against itself."""
 
     arena: Arena
-    game: Game
+    game: LeagueGame
     stronger: str
     weaker: str
     deals: int
@@ -61,7 +61,7 @@ class Experiment:
         """One result for each deal, with the stronger rival in every seat."""
         return self._play([[self.stronger] * self.game.seats])[:, 0]
 
-    def value(self, measure: Measure) -> Value:
+    def value(self, measure: ExperimentMeasure) -> Value:
         seed = self.arena.trials.seed
         if measure == "skill":
             deals = Counter(tally(self._skill_points))
@@ -70,22 +70,24 @@ class Experiment:
             return sample_mean(self._by_deal(measure), seed)
         return proportion(int(self._by_deal(measure).sum()), self.deals, seed)
 
-    def change_from(self, before: "Experiment", measure: Measure, comparisons: int) -> Change:
+    def change_from(
+        self, before: "Experiment", measure: ExperimentMeasure, comparisons: int
+    ) -> Change:
         """The two must have the same arena and deals, so that they can be compared deal by deal."""
         differences = self._by_deal(measure) - before._by_deal(measure)
         paired = sample_mean(differences, self.arena.trials.seed)
         return change_between(before.value(measure), self.value(measure), comparisons, paired)
 
-    def effect_on_skill(self, before: "Experiment", comparisons: int) -> Effect:
+    def effect_on_skill(self, before: "Experiment", comparisons: int) -> PairedEffect:
         both = (self, before)
         if any((it.self_play["winner"] == CAPPED).mean() > _OFTEN_CAPPED for it in both):
-            return Effect.OFTEN_CAPPED
+            return PairedEffect.OFTEN_CAPPED
         if any(it.value("skill").ends[1] < 0.5 for it in both):
-            return Effect.WEAKER_BOT_LEADS
+            return PairedEffect.WEAKER_BOT_LEADS
         change = self.change_from(before, "skill", comparisons)
         if not change.is_real:
-            return Effect.NONE_CLEAR
-        return Effect.MORE_SKILL if change.direction > 0 else Effect.MORE_LUCK
+            return PairedEffect.NONE_CLEAR
+        return PairedEffect.MORE_SKILL if change.direction > 0 else PairedEffect.MORE_LUCK
 
     def _play(self, line_ups: Sequence[LineUp]) -> GameResults:
         return np.concatenate(list(self.arena.play(self.game, line_ups, self.deals)))
@@ -121,7 +123,7 @@ class Experiment:
         is_finished = (results["winner"] != CAPPED)[..., None]
         return np.where(is_finished, np.sign(own - scores), 0).sum((1, 2)) + seats * (seats - 1)
 
-    def _by_deal(self, measure: Measure) -> NDArray[np.float64]:
+    def _by_deal(self, measure: ExperimentMeasure) -> NDArray[np.float64]:
         if measure == "skill":
             found = self._skill_points / self._most_skill_points
         elif measure == "turns":

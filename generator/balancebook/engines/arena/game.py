@@ -19,7 +19,7 @@ DRAW = -1
 CAPPED = -2
 
 
-class Playable(Protocol):
+class ArenaGame(Protocol):
     """All that `Arena` needs. The results may be any array with a row for each deal."""
 
     def operations(self, line_ups: Sequence[LineUp]) -> int:
@@ -29,7 +29,7 @@ class Playable(Protocol):
         """Play every line-up on every seed's deal. It may be called from several threads at once."""
 
 
-class Game(Playable, Protocol):
+class LeagueGame(ArenaGame, Protocol):
     @property
     def seats(self) -> int: ...
 

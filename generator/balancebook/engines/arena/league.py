@@ -15,7 +15,7 @@ from balancebook.core.stats.intervals import proportion
 from balancebook.core.stats.samples import clustered_proportion, tally
 from balancebook.core.value import OPEN_END, Value
 from balancebook.engines.arena.arena import Arena, rotations
-from balancebook.engines.arena.game import CAPPED, DRAW, Game, GameResults
+from balancebook.engines.arena.game import CAPPED, DRAW, GameResults, LeagueGame
 
 # From a batch of results to the whole numbers that are counted.
 _Measure = Callable[[GameResults], NDArray[Any]]
@@ -33,7 +33,7 @@ class Pairing(NamedTuple):
 class League:
     """Each match is played when one of its figures is first asked for. Seats count from 1."""
 
-    def __init__(self, arena: Arena, game: Game) -> None:
+    def __init__(self, arena: Arena, game: LeagueGame) -> None:
         self.arena = arena
         self.game = game
         self.seats = range(1, game.seats + 1)

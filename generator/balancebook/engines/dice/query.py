@@ -9,6 +9,7 @@ from balancebook.engines.budget import Budget
 from balancebook.engines.dice import distributions
 from balancebook.engines.dice.decks import share_decks
 from balancebook.engines.dice.exact.counting import Plan
+from balancebook.engines.dice.exact.elimination import Ways
 from balancebook.engines.dice.script import Script
 from balancebook.language.formula import Formula
 
@@ -33,6 +34,11 @@ class Query:
                 self.asks[name] = script.add_numbered(self.asks[name], outcomes[name])
         self.given = [script.add(("given",), given, is_scalar=True)] if given else []
         share_decks(script)
+
+    def joint_ways(self, budget: Budget) -> Ways:
+        """The ways for each row of all the asks' values. Raises OverBudget."""
+        first, *others = self.asks.values()
+        return Plan(self.script, first, self.given, beside=others).ways(budget)[0]
 
     def counted(self, ask: str, budget: Budget, needs_ends: bool = True) -> Distribution | Value:
         """The ask's distribution, or an undefined Value. Raises OverBudget if it is too much work.

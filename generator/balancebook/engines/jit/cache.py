@@ -6,7 +6,7 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -72,15 +72,19 @@ def numba_setting(name: str, value: object) -> Iterator[None]:
 
 
 @contextmanager
-def disk_cache(dispatcher: Any, notice: str = "") -> Iterator[None]:
-    """Compile inside this block. If the cache is damaged or read-only, the function is recompiled."""
-    folder = cache_folder(Path(dispatcher.py_func.__code__.co_filename)) / dispatcher.__name__
+def disk_cache(function: Callable[..., Any], notice: str = "") -> Iterator[bool]:
+    """Compile inside this block. Gives whether the cache can be used.
+
+    If it is damaged or read-only, the function is compiled again.
+    """
+    folder = cache_folder(Path(function.__code__.co_filename)) / function.__name__
     checksum = folder / "checksum"
 
     def contents() -> bytes:
         return _digest(folder.rglob("*.nb?")).encode()
 
-    with suppress(OSError), ExitStack() as held:
+    with ExitStack() as held:
+        is_usable = False
         with suppress(OSError):
             folder.parent.mkdir(parents=True, exist_ok=True)
             # A second process waits for the first one's result, and so does not compile too.
@@ -89,10 +93,11 @@ def disk_cache(dispatcher: Any, notice: str = "") -> Iterator[None]:
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
             checksum.touch()
-            with numba_setting("CACHE_DIR", str(folder)):
-                dispatcher.enable_caching()
-        if notice and not dispatcher.overloads and not any(folder.rglob("*.nbc")):
+            held.enter_context(numba_setting("CACHE_DIR", str(folder)))
+            is_usable = True
+        if notice and not any(folder.rglob("*.nbc")):
             logging.getLogger(__name__).warning(notice)
-        yield
-        if checksum.read_bytes() != (now := contents()):
-            checksum.write_bytes(now)
+        with suppress(OSError):
+            yield is_usable
+            if checksum.read_bytes() != (now := contents()):
+                checksum.write_bytes(now)

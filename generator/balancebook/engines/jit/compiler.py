@@ -1,7 +1,8 @@
 """Decorators that compile a function with numba."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
@@ -12,7 +13,8 @@ from balancebook.engines.jit.cache import disk_cache, numba_setting
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code must not allocate or divide by zero. Leaving out the support for those compiles faster.
-_OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
+_NOT_A_CALLBACK: Any = {**OPTIONS, "no_cfunc_wrapper": True}
 _COMPILE_LOCK = threading.Lock()
 
 
@@ -49,7 +51,7 @@ def vectorised(function: F) -> F:
 
 def _inner(function: F, **options: Any) -> F:
     options["no_cpython_wrapper"] = True
-    dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
+    dispatcher: Any = numba.njit(**_NOT_A_CALLBACK, **options)(function)
     as_called = dispatcher.get_call_template
 
     def widened(types: Any, keywords: Any) -> Any:
@@ -62,21 +64,35 @@ def _inner(function: F, **options: Any) -> F:
     return cast(F, dispatcher)
 
 
+@contextmanager
+def compiling(function: Callable[..., Any], what: str) -> Iterator[bool]:
+    """Compile a function inside this block. Gives whether to cache it.
+
+    If it is slow to compile, `what` names it in a notice on standard error.
+    """
+    notice = what and f"Compiling {what}. This takes some seconds, once for each install."
+    with (
+        _COMPILE_LOCK,
+        disk_cache(function, notice) as is_cached,
+        numba_setting("LOOP_VECTORIZE", 0),
+    ):
+        yield is_cached
+
+
 def announced_entry(what: str) -> Callable[[F], F]:
-    """An `entry` that is slow to compile, and says so on standard error."""
-    return partial(
-        entry, notice=f"Compiling {what}. This takes some seconds, once for each install."
-    )
+    return partial(entry, what=what)
 
 
-def entry(function: F, notice: str = "") -> F:
+def entry(function: F, what: str = "") -> F:
     """A function that Python calls, from any thread. Its arguments must always have the same types."""
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(nogil=True, **_NOT_A_CALLBACK)(function)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         if not dispatcher.overloads:
-            with _COMPILE_LOCK, disk_cache(dispatcher, notice), numba_setting("LOOP_VECTORIZE", 0):
+            with compiling(function, what) as is_cached:
+                if is_cached:
+                    dispatcher.enable_caching()
                 dispatcher.compile(tuple(map(numba.typeof, arguments)))
         return dispatcher(*arguments)
 

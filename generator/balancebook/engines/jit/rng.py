@@ -9,23 +9,23 @@ from balancebook.engines.jit.records import Storage, Vector
 
 Rng = Annotated[Vector[np.uint64], Storage(np.uint64, 1)]
 
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-_FIRST = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND = np.uint64(0x94D049BB133111EB)
+STEP = np.uint64(0x9E3779B97F4A7C15)
+FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
+SECOND_MIX = np.uint64(0x94D049BB133111EB)
 
 
 @inlined
 def random_bits(rng: Rng) -> np.uint64:
-    rng[0] += _STEP
-    mixed = (rng[0] ^ (rng[0] >> np.uint64(30))) * _FIRST
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND
+    rng[0] += STEP
+    mixed = (rng[0] ^ (rng[0] >> np.uint64(30))) * FIRST_MIX
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * SECOND_MIX
     return mixed ^ (mixed >> np.uint64(31))
 
 
 @inlined
 def skip_to(rng: Rng, seed: np.uint64, draws: int) -> None:
     """Set the generator to where it would be after this many draws from the seed."""
-    rng[0] = seed + np.uint64(draws) * _STEP
+    rng[0] = seed + np.uint64(draws) * STEP
 
 
 @inlined

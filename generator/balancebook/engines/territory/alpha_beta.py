@@ -8,7 +8,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.budget import Budget, OverBudget
 from balancebook.engines.jit.compiler import entry
 from balancebook.engines.territory.board_updates import most_sides_beside
-from balancebook.engines.territory.records import Board, PackedRules, Position
+from balancebook.engines.territory.records import BoardState, PackedRules, Position
 from balancebook.engines.territory.rules import ON_SQUARES, Rules
 from balancebook.engines.territory.turns import draw_line, is_over
 
@@ -17,7 +17,7 @@ _DEEPEST = 400  # well within Python's own limit on recursion
 
 @entry
 def _look_ahead(
-    rules: PackedRules, board: Board, position: Position, after: Array, notes: Array
+    rules: PackedRules, board: BoardState, position: Position, after: Array, notes: Array
 ) -> int:
     """Fill `after` with the position after each legal line, and return their number.
 
@@ -44,7 +44,9 @@ def _look_ahead(
 class AlphaBeta:
     """Alpha-beta by the full rules, remembering the bounds proved for each position."""
 
-    def __init__(self, rules: Rules, packed: PackedRules, board: Board, positions: Budget) -> None:
+    def __init__(
+        self, rules: Rules, packed: PackedRules, board: BoardState, positions: Budget
+    ) -> None:
         self.packed = packed
         self.board = board
         self.positions = positions
@@ -85,7 +87,7 @@ class AlphaBeta:
         return best
 
 
-def _key_mask(rules: Rules, board: Board) -> tuple[Array, Array]:
+def _key_mask(rules: Rules, board: BoardState) -> tuple[Array, Array]:
     """The bytes of a position that can affect the rest of the game, and a bit mask for each."""
     power_ups = rules.on_the_map()
     effects = [power_up.effects[0] for power_up in power_ups]

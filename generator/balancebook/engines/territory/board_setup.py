@@ -14,7 +14,7 @@ from balancebook.engines.territory.records import (
     NOTHING,
     OUTSIDE,
     SHOWN,
-    Board,
+    BoardState,
     PackedRules,
     Position,
 )
@@ -24,7 +24,7 @@ _SIZE, _TERRAIN, _HOLE, _POWER_UP = range(4)
 
 
 @compiled
-def set_up(rules: PackedRules, board: Board, position: Position) -> None:
+def set_up(rules: PackedRules, board: BoardState, position: Position) -> None:
     """Fill in the board and the first position, from `board.seed`."""
     _seek(board, _SIZE, 0)
     board.rows = _size(rules, board, rules.height, rules.heights)
@@ -42,18 +42,18 @@ def set_up(rules: PackedRules, board: Board, position: Position) -> None:
 
 
 @inlined
-def _seek(board: Board, purpose: int, spot: int) -> None:
+def _seek(board: BoardState, purpose: int, spot: int) -> None:
     skip_to(board.rng, board.seed, 16 * spot + 4 * purpose)
 
 
 @inlined
-def _size(rules: PackedRules, board: Board, sizes: Vector[int], count: int) -> int:
+def _size(rules: PackedRules, board: BoardState, sizes: Vector[int], count: int) -> int:
     drawn = random_below(board.rng, count)
     return sizes[drawn if random_float(board.rng) < rules.variety else (count - 1) // 2]
 
 
 @compiled
-def _lay_terrain(rules: PackedRules, board: Board) -> None:
+def _lay_terrain(rules: PackedRules, board: BoardState) -> None:
     square = board.present = 0
     for row in range(board.rows):
         for spot in range(row * SIDE, row * SIDE + board.columns):
@@ -72,7 +72,7 @@ def _lay_terrain(rules: PackedRules, board: Board) -> None:
 
 
 @compiled
-def _punch_holes(rules: PackedRules, board: Board) -> None:
+def _punch_holes(rules: PackedRules, board: BoardState) -> None:
     """Remove the share of squares that the rules give, sparing those with a power-up placed on them."""
     candidates = 0
     for square in range(board.squares):
@@ -90,12 +90,12 @@ def _punch_holes(rules: PackedRules, board: Board) -> None:
 
 
 @inlined
-def _may_be_a_hole(rules: PackedRules, board: Board, square: int) -> bool:
+def _may_be_a_hole(rules: PackedRules, board: BoardState, square: int) -> bool:
     return board.terrain[square] != NOTHING and rules.placed[board.spot[square]] == NOTHING
 
 
 @compiled
-def _join_squares(board: Board) -> None:
+def _join_squares(board: BoardState) -> None:
     for line in range(board.lines):
         board.first[line] = board.second[line] = OUTSIDE
     for square in range(board.squares):
@@ -111,7 +111,7 @@ def _join_squares(board: Board) -> None:
 
 
 @compiled
-def _reset_position(board: Board, position: Position) -> None:
+def _reset_position(board: BoardState, position: Position) -> None:
     position.mover = position.moves = position.open = position.capturable = position.closed = (
         position.events
     ) = 0
@@ -135,7 +135,7 @@ def _reset_position(board: Board, position: Position) -> None:
 
 
 @compiled
-def _place_power_ups(rules: PackedRules, board: Board, position: Position) -> None:
+def _place_power_ups(rules: PackedRules, board: BoardState, position: Position) -> None:
     for square in range(board.squares):
         _seek(board, _POWER_UP, board.spot[square])
         power_up = rules.placed[board.spot[square]]

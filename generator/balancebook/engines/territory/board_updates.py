@@ -7,7 +7,7 @@ from balancebook.engines.territory.records import (
     OUTSIDE,
     SHOWN,
     WORKING,
-    Board,
+    BoardState,
     PackedRules,
     Position,
 )
@@ -23,7 +23,7 @@ def mark_drawn(position: Position, line: int) -> None:
 
 
 @inlined
-def add_side(board: Board, position: Position, square: int) -> bool:
+def add_side(board: BoardState, position: Position, square: int) -> bool:
     """Count one more side, and return whether that closes the square. If so, the mover takes it."""
     # This runs for every line, and adding the comparisons avoids branches that are hard to predict.
     sides = position.sides[square] + int(square != OUTSIDE)
@@ -40,7 +40,7 @@ def add_side(board: Board, position: Position, square: int) -> bool:
 
 
 @compiled
-def erase(board: Board, position: Position, line: int) -> None:
+def erase(board: BoardState, position: Position, line: int) -> None:
     position.drawn_by[line] = NOBODY
     position.drawn_at[line] = 0
     position.open_lines[position.open] = line
@@ -59,7 +59,7 @@ def erase(board: Board, position: Position, line: int) -> None:
 
 @compiled
 def transfer_square(
-    rules: PackedRules, board: Board, position: Position, square: int, seat: int
+    rules: PackedRules, board: BoardState, position: Position, square: int, seat: int
 ) -> None:
     """Give a square to another seat, or to NOBODY. A power-up that was held there stops working."""
     if position.owner[square] != NOBODY:
@@ -83,11 +83,11 @@ def retire_power_up(rules: PackedRules, position: Position, square: int) -> None
 
 
 @inlined
-def across(board: Board, square: int, line: int) -> int:
+def across(board: BoardState, square: int, line: int) -> int:
     return board.second[line] if board.first[line] == square else board.first[line]
 
 
 @inlined
-def most_sides_beside(board: Board, position: Position, line: int) -> int:
+def most_sides_beside(board: BoardState, position: Position, line: int) -> int:
     """3 if the line captures, 2 if it offers a square, and less if it is safe."""
     return max(position.sides[board.first[line]], position.sides[board.second[line]])

@@ -25,7 +25,7 @@ from balancebook.engines.territory.records import (
     REMOVE_SQUARES,
     SUBTRACT,
     UNDO,
-    Board,
+    BoardState,
     PackedRules,
     Position,
 )
@@ -35,7 +35,7 @@ _CLEARED = -2
 
 @compiled
 def fire(
-    rules: PackedRules, board: Board, position: Position, square: int, power_up: int, seat: int
+    rules: PackedRules, board: BoardState, position: Position, square: int, power_up: int, seat: int
 ) -> None:
     effect = rules.first_effect[power_up]
     if rules.effects[power_up] > 1:
@@ -58,7 +58,7 @@ def fire(
 
 @compiled
 def _affected(
-    rules: PackedRules, board: Board, position: Position, square: int, affects: int, seat: int
+    rules: PackedRules, board: BoardState, position: Position, square: int, affects: int, seat: int
 ) -> int:
     everyone = (1 << rules.seats) - 1
     if affects == CAPTURER:
@@ -77,7 +77,7 @@ def _affected(
 
 @compiled
 def _apply_to_seat(
-    rules: PackedRules, board: Board, position: Position, effect: int, seat: int
+    rules: PackedRules, board: BoardState, position: Position, effect: int, seat: int
 ) -> None:
     does = rules.does[effect]
     amount = rules.amount[effect]
@@ -99,7 +99,7 @@ def _apply_to_seat(
 
 @compiled
 def _move_squares(
-    rules: PackedRules, board: Board, position: Position, effect: int, seat: int
+    rules: PackedRules, board: BoardState, position: Position, effect: int, seat: int
 ) -> None:
     is_gift = rules.does[effect] == GIVE_SQUARES
     for _ in range(rules.amount[effect]):
@@ -116,7 +116,9 @@ def _move_squares(
 
 
 @compiled
-def _undo(rules: PackedRules, board: Board, position: Position, effect: int, seats: int) -> None:
+def _undo(
+    rules: PackedRules, board: BoardState, position: Position, effect: int, seats: int
+) -> None:
     for _ in range(rules.amount[effect]):
         chosen = NOTHING
         seen = 0
@@ -149,7 +151,7 @@ def _replaces(
 
 @compiled
 def _clear(
-    rules: PackedRules, board: Board, position: Position, centre: int, radius: int, seats: int
+    rules: PackedRules, board: BoardState, position: Position, centre: int, radius: int, seats: int
 ) -> None:
     for square in range(board.squares):
         owner = position.owner[square]
@@ -165,13 +167,13 @@ def _clear(
 
 
 @compiled
-def _is_within(board: Board, centre: int, radius: int, square: int) -> bool:
+def _is_within(board: BoardState, centre: int, radius: int, square: int) -> bool:
     down = abs(square // board.columns - centre // board.columns)
     return max(down, abs(square % board.columns - centre % board.columns)) <= radius
 
 
 @compiled
-def _clear_sides(board: Board, position: Position, square: int, seats: int) -> None:
+def _clear_sides(board: BoardState, position: Position, square: int, seats: int) -> None:
     for side in range(4):
         line = board.edges[square, side]
         drawer = position.drawn_by[line]

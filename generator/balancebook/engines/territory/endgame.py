@@ -10,7 +10,7 @@ from balancebook.engines.territory.records import (
     NOBODY,
     NOTHING,
     OUTSIDE,
-    Board,
+    BoardState,
     PackedRules,
     Position,
     Scratch,
@@ -20,7 +20,7 @@ _WORST = -(2**62)
 
 
 @compiled
-def fits_a_table(rules: PackedRules, board: Board, position: Position, entries: int) -> bool:
+def fits_a_table(rules: PackedRules, board: BoardState, position: Position, entries: int) -> bool:
     """Whether a table of this size can solve the rest of the game.
 
     It cannot if a visible power-up that is still in play does anything but add points.
@@ -43,7 +43,9 @@ def fits_a_table(rules: PackedRules, board: Board, position: Position, entries: 
 
 
 @compiled
-def _prepare_lines(rules: PackedRules, board: Board, position: Position, scratch: Scratch) -> None:
+def _prepare_lines(
+    rules: PackedRules, board: BoardState, position: Position, scratch: Scratch
+) -> None:
     """For each square beside each open line: the lines that it needs, as bits, and its worth."""
     for place in range(position.open):
         line = position.open_lines[place]
@@ -89,7 +91,7 @@ def _best(
 
 @compiled
 def best_play(
-    rules: PackedRules, board: Board, position: Position, scratch: Scratch, table: Vector[int]
+    rules: PackedRules, board: BoardState, position: Position, scratch: Scratch, table: Vector[int]
 ) -> tuple[int, int]:
     """The mover's lead over the rest of the game, and a line that gets it."""
     _prepare_lines(rules, board, position, scratch)

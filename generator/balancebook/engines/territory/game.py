@@ -12,8 +12,8 @@ from balancebook.core.value import OPEN_END
 from balancebook.engines.arena.game import GameResults, LineUp
 from balancebook.engines.jit.records import Vector, blank, blanks
 from balancebook.engines.territory.packing import pack_rules, scale_of
-from balancebook.engines.territory.records import Board, PackedRules, Position, TerritoryResult
-from balancebook.engines.territory.rules import CAP_FOR_A_LINE, MOST_POINTS, Bot, Rules
+from balancebook.engines.territory.records import BoardState, PackedRules, Position, TerritoryResult
+from balancebook.engines.territory.rules import CAP_FOR_A_LINE, MOST_POINTS, Rules, TerritoryBot
 from balancebook.engines.territory.simulation import play_games, working_memory
 
 
@@ -47,13 +47,13 @@ class Territory:
         return moves * lines * scans // rules.seats
 
     def play(self, line_ups: Sequence[LineUp], seeds: NDArray[np.uint64]) -> GameResults:
-        return self._play(line_ups, seeds, blank(Board), blanks(Position, 0))
+        return self._play(line_ups, seeds, blank(BoardState), blanks(Position, 0))
 
     def record(
         self, line_up: LineUp, seed: np.uint64, most_positions: int
-    ) -> tuple[Board, list[Position]]:
+    ) -> tuple[BoardState, list[Position]]:
         """Play one deal, and return its board and its first positions."""
-        board = blank(Board)
+        board = blank(BoardState)
         history = blanks(Position, most_positions)
         results = self._play([line_up], np.array([seed]), board, history)
         return board, list(history[: results["lines"][0, 0] + 1])
@@ -66,10 +66,12 @@ class Territory:
         self,
         line_ups: Sequence[LineUp],
         seeds: Any,
-        board: Board,
+        board: BoardState,
         history: Vector[Position],
     ) -> GameResults:
-        bots = np.array([[get_args(Bot).index(bot) for bot in it] for it in line_ups], np.int64)
+        bots = np.array(
+            [[get_args(TerritoryBot).index(bot) for bot in it] for it in line_ups], np.int64
+        )
         results = np.zeros((len(seeds), len(line_ups)), TerritoryResult.dtype)
         memory = working_memory(self._packed)
         play_games(self._packed, bots, seeds, results, history, board, blank(Position), *memory)

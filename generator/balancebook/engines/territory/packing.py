@@ -13,10 +13,10 @@ from balancebook.engines.territory.rules import (
     MOST_POINTS,
     PLAIN,
     SIDE,
-    Action,
+    EffectAction,
+    EffectTarget,
     PowerUp,
     Rules,
-    Target,
     Timing,
 )
 
@@ -91,6 +91,6 @@ def _write_power_up(packed: PackedRules, number: int, power_up: PowerUp, scale: 
         amount = 1 / amount if effect.does == "divide" else amount
         packed.amount[slot] = amount.numerator
         packed.per[slot] = amount.denominator
-        packed.does[slot] = get_args(Action).index(effect.does)
-        packed.affects[slot] = get_args(Target).index(effect.affects)
+        packed.does[slot] = get_args(EffectAction).index(effect.does)
+        packed.affects[slot] = get_args(EffectTarget).index(effect.affects)
         packed.at_random[slot] = effect.at_random

@@ -81,7 +81,7 @@ class PackedRules(Record):
     at_random: Annotated[Vector[bool], Storage(np.int8, POWER_UPS * EFFECTS)]
 
 
-class Board(Record):
+class BoardState(Record):
     """What stays the same through a game.
 
     Squares are numbered in reading order. So are lines, with those that run across first.

@@ -16,10 +16,10 @@ MOST_POINTS = 10**9
 CAP_FOR_A_LINE = 5
 MOST_HOLES = Fraction(9, 10)
 
-Bot = Literal["random", "greedy", "chains", "search"]
-Target = Literal["capturer", "opponents", "everyone", "neighbours"]
+TerritoryBot = Literal["random", "greedy", "chains", "search"]
+EffectTarget = Literal["capturer", "opponents", "everyone", "neighbours"]
 Timing = Literal["now", "countdown", "held"]
-Action = Literal[
+EffectAction = Literal[
     "add",
     "subtract",
     "multiply",
@@ -50,8 +50,8 @@ class Terrain:
 
 @dataclass(frozen=True)
 class Effect:
-    does: Action
-    affects: Target = "capturer"
+    does: EffectAction
+    affects: EffectTarget = "capturer"
     amount: Fraction = Fraction(1)  # for `clear`, the radius
     at_random: bool = False
 

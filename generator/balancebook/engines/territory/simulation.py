@@ -15,7 +15,7 @@ from balancebook.engines.territory.records import (
     CHAINS,
     GREEDY,
     RANDOM,
-    Board,
+    BoardState,
     PackedRules,
     Position,
     Scratch,
@@ -34,7 +34,7 @@ def working_memory(rules: PackedRules) -> tuple[Scratch, Vector[Position], Vecto
 def _choose_line(
     bot: int,
     rules: PackedRules,
-    board: Board,
+    board: BoardState,
     position: Position,
     scratch: Scratch,
     copies: Vector[Position],
@@ -56,7 +56,7 @@ def play_games(
     seeds: Vector[np.uint64],
     results: Array,
     history: Vector[Position],
-    board: Board,
+    board: BoardState,
     position: Position,
     scratch: Scratch,
     copies: Vector[Position],
@@ -83,7 +83,7 @@ def play_games(
 
 
 @compiled
-def _seed_the_play(board: Board, position: Position, scratch: Scratch, seating: int) -> None:
+def _seed_the_play(board: BoardState, position: Position, scratch: Scratch, seating: int) -> None:
     """These streams are separate from the board's, so that what is hidden on it cannot sway a bot."""
     board.rng[0] = ~board.seed
     for _ in range(seating + 1):

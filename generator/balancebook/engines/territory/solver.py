@@ -14,13 +14,13 @@ from balancebook.engines.territory.alpha_beta import AlphaBeta
 from balancebook.engines.territory.board_setup import set_up
 from balancebook.engines.territory.endgame import best_play, fits_a_table
 from balancebook.engines.territory.packing import pack_rules, scale_of
-from balancebook.engines.territory.records import Board, PackedRules, Position, Scratch
+from balancebook.engines.territory.records import BoardState, PackedRules, Position, Scratch
 from balancebook.engines.territory.rules import Rules
 
 
 @entry
 def _set_up_and_solve(
-    rules: PackedRules, board: Board, position: Position, scratch: Scratch, table: Vector[int]
+    rules: PackedRules, board: BoardState, position: Position, scratch: Scratch, table: Vector[int]
 ) -> tuple[bool, int]:
     """Whether the game can be solved in a table of this size, and if so the first seat's lead."""
     set_up(rules, board, position)
@@ -46,7 +46,7 @@ def needs_search(rules: Rules) -> bool:
 def perfect_margin(rules: Rules, positions: Budget) -> Fraction:
     """For rules with nothing random or hidden. The budget is for those that need a search."""
     packed = pack_rules(rules)
-    board = blank(Board)
+    board = blank(BoardState)
     position = blank(Position)
     table: Array = np.empty(0 if needs_search(rules) else 1 << lines_on(rules), np.int32)
     lead: float

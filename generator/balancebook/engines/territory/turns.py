@@ -11,19 +11,19 @@ from balancebook.engines.territory.records import (
     NOTHING,
     SHOWN,
     WORKING,
-    Board,
+    BoardState,
     PackedRules,
     Position,
 )
 
 
 @inlined
-def is_over(board: Board, position: Position) -> bool:
+def is_over(board: BoardState, position: Position) -> bool:
     return position.open == 0 or position.moves >= board.move_cap
 
 
 @inlined
-def draw_line(rules: PackedRules, board: Board, position: Position, line: int) -> None:
+def draw_line(rules: PackedRules, board: BoardState, position: Position, line: int) -> None:
     position.moves += 1
     position.last_line = line
     position.events = 0
@@ -48,7 +48,7 @@ def draw_line(rules: PackedRules, board: Board, position: Position, line: int) -
 
 
 @compiled
-def _pick_up(rules: PackedRules, board: Board, position: Position, square: int) -> None:
+def _pick_up(rules: PackedRules, board: BoardState, position: Position, square: int) -> None:
     power_up = position.power[square]
     if position.state[square] == COUNTING and not rules.permanent[power_up]:
         return
@@ -72,7 +72,7 @@ def _pick_up(rules: PackedRules, board: Board, position: Position, square: int) 
 
 
 @compiled
-def _trigger(rules: PackedRules, board: Board, position: Position, square: int) -> None:
+def _trigger(rules: PackedRules, board: BoardState, position: Position, square: int) -> None:
     power_up = position.power[square]
     holder = position.holder[square]
     # A held power-up whose timer is 0 never runs out.
@@ -94,7 +94,7 @@ def _next_player(rules: PackedRules, position: Position) -> None:
 
 
 @compiled
-def _start_turn(rules: PackedRules, board: Board, position: Position) -> None:
+def _start_turn(rules: PackedRules, board: BoardState, position: Position) -> None:
     holds_any = False
     for square in range(board.squares):
         power_up = position.power[square]

@@ -20,7 +20,9 @@
   }
 
   function positionAfter(steps) {
-    const [lines, owners, icons] = [new Map(), new Map(), new Map()];
+    const lines = new Map();
+    const owners = new Map();
+    const icons = new Map();
     for (const step of steps) {
       for (const line of step.lines) lines.set(String(line.slice(0, 3)), line);
       for (const [space, player] of step.owners) owners.set(space, player);
@@ -30,7 +32,8 @@
   }
 
   function drawSpace(svg, space, owner, [icon, isHidden] = []) {
-    const [x, y] = [space.column * UNIT, space.row * UNIT];
+    const x = space.column * UNIT;
+    const y = space.row * UNIT;
     add(svg, "rect", { x, y, width: UNIT, height: UNIT, fill: space.colour, stroke: "#fbfaf6" });
     if (owner) {
       const disc = { cx: x + 50, cy: y + 52, r: 30, stroke: INK, "stroke-width": 2 };
@@ -49,7 +52,8 @@
   }
 
   function drawLine(svg, [row, column, isAcross], stroke, width) {
-    const [x1, y1] = [column * UNIT, row * UNIT];
+    const x1 = column * UNIT;
+    const y1 = row * UNIT;
     const end = { x2: x1 + UNIT * isAcross, y2: y1 + UNIT * !isAcross };
     add(svg, "line", { x1, y1, ...end, stroke, "stroke-width": width });
   }
@@ -65,7 +69,8 @@
     }
     for (const { row, column } of replay.spaces) {
       for (const corner of [0, 1, 2, 3]) {
-        const [cx, cy] = [(column + (corner & 1)) * UNIT, (row + (corner >> 1)) * UNIT];
+        const cx = (column + (corner & 1)) * UNIT;
+        const cy = (row + (corner >> 1)) * UNIT;
         add(svg, "circle", { cx, cy, r: 6, fill: INK });
       }
     }

@@ -7,7 +7,8 @@ window.bbStandIns = function (named) {
     Object.assign(canvas.getContext("2d"), { font: "24px sans-serif" }).fillText(character, 0, 24);
     return canvas.toDataURL();
   };
-  const [emptyBox, standIns] = [look("\u{10FFFF}"), new Map()];
+  const emptyBox = look("\u{10FFFF}");
+  const standIns = new Map();
   for (const { name, sign } of named) {
     if (!sign || standIns.has(sign) || look([...sign][0]) !== emptyBox) continue;
     const start = [...name].slice(0, 2).join("");

@@ -20,7 +20,8 @@
   if (!JSON.parse(document.getElementById("__config")?.textContent ?? "{}").version) return;
   const versions = await fetch(new URL("../versions.json", root)).then((it) => it.json(), () => []).catch(() => []);
   const called = (name) => versions.find((it) => it.version === name || it.aliases.includes(name));
-  const [shown, newest] = [called(lastFolder(root)), called("latest")];
+  const shown = called(lastFolder(root));
+  const newest = called("latest");
   if (!shown || !newest || shown === newest) return;
 
   const home = new URL(`../${newest.version}/`, root);

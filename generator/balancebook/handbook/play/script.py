@@ -3,10 +3,16 @@
 A module may use only `import { a, b } from "./file.js";`, and `export` before a declaration.
 """
 
+import json
 import posixpath
 import re
 from importlib.resources import files
+from types import ModuleType
 
+from balancebook.engines.games import limits
+from balancebook.engines.games.program import events, instructions, layout, registers
+
+_CONSTANTS = "game/instructions.js"
 _IMPORT = re.compile(r'(?m)^import (\{[^}]*\}) from "([^"]+)";')
 _EXPORT = re.compile(r"(?m)^export (?=(?:const|class|function) \[?((?:\w+, )*\w+))")
 
@@ -21,6 +27,21 @@ def bundled(entry: str) -> str:
     )
 
 
+def _constants() -> str:
+    """The game engine's numbers, from the tables that Python uses."""
+
+    def numbers(*modules: ModuleType) -> str:
+        pairs = (it for module in modules for it in vars(module).items())
+        return json.dumps({name: it for name, it in pairs if name.isupper() and type(it) is int})
+
+    engine = numbers(instructions, registers, layout, events)
+    return f"export const i = {engine};\nexport const limits = {numbers(limits)};\n"
+
+
+def _source(path: str) -> str:
+    return files(__package__).joinpath("js", *path.split("/")).read_text(encoding="utf-8")
+
+
 def _add(path: str, bodies: dict[str, str]) -> None:
     """After those that it imports."""
 
@@ -30,6 +51,6 @@ def _add(path: str, bodies: dict[str, str]) -> None:
             _add(other, bodies)
         return f'const {match[1]} = modules["{other}"];'
 
-    source = files(__package__).joinpath("js", *path.split("/")).read_text(encoding="utf-8")
+    source = _constants() if path == _CONSTANTS else _source(path)
     body = _EXPORT.sub("", _IMPORT.sub(imported, source))
     bodies[path] = f"{body}return {{ {', '.join(_EXPORT.findall(source))} }};"

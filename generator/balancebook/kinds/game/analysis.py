@@ -6,12 +6,13 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError
 from balancebook.core.report import Headline, Report, Section, Slice
 from balancebook.engines.games.play.narration import spaced
-from balancebook.engines.games.program.instructions import WINNERS
-from balancebook.kinds.game import best_play, exhibits, findings, ladder, lessons, options, wording
+from balancebook.engines.games.program.layout import WINNERS
+from balancebook.kinds.game import best_play, findings, wording
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
+from balancebook.kinds.game.sections import exhibits, ladder, lessons, options
+from balancebook.kinds.game.sections.walkthrough import sample_game
 from balancebook.kinds.game.spec import GameSpec
-from balancebook.kinds.game.walkthrough import sample_game
 from balancebook.kinds.kind import Context
 
 # Where `best` is just one of several ways to play as well, the others would change these.

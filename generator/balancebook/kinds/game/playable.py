@@ -1,4 +1,4 @@
-"""What a browser needs to play the game. `handbook/play/js/game/instructions.js` describes the data."""
+"""What a browser needs to play the game. `handbook/play/js/game/program.js` describes the data."""
 
 import json
 from dataclasses import asdict
@@ -6,7 +6,7 @@ from typing import Any
 
 from balancebook.core import words
 from balancebook.core.report import Playable
-from balancebook.engines.games.bots.export import exported
+from balancebook.engines.games.bots.learner.export import exported
 from balancebook.engines.games.play.narration import has_verdict
 from balancebook.engines.games.program.program import Program
 from balancebook.kinds.game.results import Results

@@ -14,19 +14,20 @@ from balancebook.core.errors import (
     suggest,
     toml_string,
 )
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import (
+    ChoicePlan,
     Declared,
     GameDefinition,
     KeyExpression,
     Pile,
-    Plan,
     Preference,
     effect_text,
 )
 from balancebook.engines.games.rules.names import check_names, expressions_of
 from balancebook.engines.games.rules.reader import check_own_name, expression, read_statements
-from balancebook.engines.games.rules.statements import Location, Routine
+from balancebook.engines.games.rules.statements import Routine
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.game.figure_inputs import without_figures
 from balancebook.language import syntax
@@ -62,7 +63,7 @@ class _Reader:
         tree = self.written(condition, *key).tree if has_condition else None
         return Preference(option.strip(), tree, _at(key, text))
 
-    def plan(self, given: str | tuple[str, ...], *key: str) -> Plan:
+    def plan(self, given: str | tuple[str, ...], *key: str) -> ChoicePlan:
         if isinstance(given, str):
             return self.written(given, *key)
         return tuple(self.preference(text, *key, n) for n, text in enumerate(given))

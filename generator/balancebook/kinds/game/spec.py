@@ -8,8 +8,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 from balancebook.core.errors import Problem, Problems, suggest
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
-from balancebook.engines.games.program.program import Program
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.program.program import Aim, Program
 from balancebook.engines.games.rules.names import fields_read
 from balancebook.kinds.fields import USABLE_NAMES, Names, Switch, Whole, between, how_many, scope_of
 from balancebook.kinds.game.canonical import canonical_rules
@@ -147,4 +146,4 @@ class GameSpec(ChanceSpec):
         return [*self.program.warnings, *doubts]
 
     def slips(self) -> list[Slip]:
-        return [Slip(text, *it) for text, it in self.program.slips.items()]
+        return [Slip(text, *it) for text, it in self.program.misspellings.items()]

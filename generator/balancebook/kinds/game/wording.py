@@ -118,6 +118,11 @@ def method(results: Results) -> Iterator[str]:
         by_method.setdefault(results.play(bot).capped.method, []).append(spaced(bot))
     if {"exact", "numeric"} & by_method.keys() and league.graph:
         yield f"All {words.counted(league.graph.positions, 'position')} of the game are listed."
+        if names := dict.fromkeys(spaced(it.variable.name) for it in league.graph.dropped):
+            yield (
+                f"To make them fit, they leave out {words.series(list(names))}, which the rules only add to. "
+                "Average scores are still calculated. Whatever else depends on the totals is simulated."
+            )
     if bots := by_method.get("exact"):
         yield f"The figures for {words.series(bots)} are exact."
     if bots := by_method.get("numeric"):

@@ -9,14 +9,14 @@ from balancebook.engines.arena.arena import Arena
 from balancebook.engines.arena.experiments import Experiment, deals_for_experiments
 from balancebook.engines.territory.game import Territory
 from balancebook.engines.territory.records import NOBODY
-from balancebook.engines.territory.rules import Bot, Rules
+from balancebook.engines.territory.rules import Rules, TerritoryBot
 from balancebook.kinds.territory.rule_options import hiding_options, rule_options
 
 SLIDER = tuple(Fraction(step, 4) for step in range(5))
 
 
 class Experiments:
-    def __init__(self, arena: Arena, rules: Rules, rivals: tuple[Bot, ...]) -> None:
+    def __init__(self, arena: Arena, rules: Rules, rivals: tuple[TerritoryBot, ...]) -> None:
         self.arena = arena
         self.rules = rules
         self.rivals = rivals

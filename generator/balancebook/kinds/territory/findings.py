@@ -9,8 +9,8 @@ from balancebook.core import words
 from balancebook.core.report import Finding
 from balancebook.core.stats.significance import gap_between_shares
 from balancebook.core.value import Value
-from balancebook.engines.arena.experiments import Effect
-from balancebook.engines.territory.rules import ON_POINTS, Bot
+from balancebook.engines.arena.experiments import PairedEffect
+from balancebook.engines.territory.rules import ON_POINTS, TerritoryBot
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import title_of
 
@@ -23,8 +23,8 @@ def chance(value: Value) -> str:
     return words.say(value, "chance")
 
 
-def weakest_first(results: Results) -> list[Bot]:
-    return [bot for bot in get_args(Bot) if bot in results.spec.bots]
+def weakest_first(results: Results) -> list[TerritoryBot]:
+    return [bot for bot in get_args(TerritoryBot) if bot in results.spec.bots]
 
 
 def best_play(results: Results) -> str:
@@ -42,7 +42,7 @@ def best_play(results: Results) -> str:
     return f"With best play the {'first' if lead > 0 else 'second'} seat wins by {by}."
 
 
-def seat_advantage(results: Results, bot: Bot) -> tuple[str, Value]:
+def seat_advantage(results: Results, bot: TerritoryBot) -> tuple[str, Value]:
     """In words, and the gap between the best seat and the worst."""
     wins = {seat: results.league.win(bot, seat) for seat in results.league.seats}
     best, worst = (pick(wins, key=lambda seat: float(wins[seat])) for pick in (max, min))
@@ -96,7 +96,7 @@ def notice(results: Results) -> Iterator[Finding]:
         yield from _luck(results)
 
 
-def _endings(results: Results, bots: list[Bot]) -> Iterator[Finding]:
+def _endings(results: Results, bots: list[TerritoryBot]) -> Iterator[Finding]:
     league = results.league
     text, gap = seat_advantage(results, bots[-1])
     if gap.ends[0] > _LOPSIDED:
@@ -138,6 +138,6 @@ def luckiest_power_up(results: Results) -> tuple[int, str] | None:
     gains = {}
     for number, name in results.power_ups.items():
         without = results.experiments.without(number)
-        if without.effect_on_skill(design, count) is Effect.MORE_SKILL:
+        if without.effect_on_skill(design, count) is PairedEffect.MORE_SKILL:
             gains[number, name] = float(without.change_from(design, "skill", count).size)
     return max(gains, key=gains.__getitem__, default=None)

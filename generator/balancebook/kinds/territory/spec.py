@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from balancebook.core import limits
 from balancebook.core.errors import Problems, refuse, suggest, under
-from balancebook.engines.territory.rules import GAP, MOVES, POWER_UPS, SEATS, Bot, Rules
+from balancebook.engines.territory.rules import GAP, MOVES, POWER_UPS, SEATS, Rules, TerritoryBot
 from balancebook.kinds.fields import (
     NO_REPEATS,
     OR_A_LIST_PARAM,
@@ -27,7 +27,7 @@ from balancebook.kinds.territory.keys.power_ups import FINEST_FRACTION, PowerUpT
 BUDGET = 2_000_000
 
 
-Bots = Annotated[tuple[Bot, ...], OR_A_LIST_PARAM, NO_REPEATS]
+Bots = Annotated[tuple[TerritoryBot, ...], OR_A_LIST_PARAM, NO_REPEATS]
 
 
 class TerritorySpec(ChanceSpec):

@@ -26,31 +26,32 @@ class Plan:
         line: str,
         required: Sequence[str] = (),
         inputs: Sequence[str] = (),
+        beside: Sequence[str] = (),
     ) -> None:
+        """Each outcome also has the values of the lines `beside` it."""
         # A deal that is never read still changes what is left for the others.
         deals = [it for it in script.lines if any(map(is_deal, script.draws_in(it)))]
-        needed = script.needed_for([*required, line, *deals])
+        needed = script.needed_for([*required, line, *beside, *deals])
 
-        def plan(planner: Planner) -> tuple[list[PlanStep], tuple[str, list[str]]]:
+        def plan(planner: Planner) -> tuple[list[PlanStep], tuple[list[str], list[str]]]:
             for name in script.lines:
                 if name in needed:
                     planner.add(name)
             results = [planner.result(it, is_required=True) for it in required]
-            results.append(planner.result(line))
-            return steps_for(planner, results), (results[-1], list(map(deck_name, planner.decks)))
+            asked = [planner.result(it) for it in (line, *beside)]
+            decks = list(map(deck_name, planner.decks))
+            return steps_for(planner, results + asked), (asked, decks)
 
         self.script = script
         self._inputs = inputs
-        self.steps, (self._result, self._decks) = best_plan(script, dealt_at_once(script), plan)
+        self.steps, (self._results, self._decks) = best_plan(script, dealt_at_once(script), plan)
 
     def ways(
         self, budget: Budget, uses_short_tail: bool = False, inputs: ValueRow = ()
     ) -> tuple[Ways, bool]:
         """The ways for each value, and whether some die's tail was cut off."""
         context = DrawContext(self.script, self.steps, budget, uses_short_tail)
-        elimination = Elimination(
-            context, self.steps, [*self._inputs, *self._decks], [self._result]
-        )
+        elimination = Elimination(context, self.steps, [*self._inputs, *self._decks], self._results)
         return elimination.ways((*inputs, *(None for _ in self._decks))), context.was_truncated
 
 

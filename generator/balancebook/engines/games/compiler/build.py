@@ -1,36 +1,35 @@
-"""Compile a whole game."""
+"""Compile a whole game, in passes, until one learns nothing new."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
-from balancebook.core.errors import DesignError, Problem, excerpt, refuse, suggest
+from balancebook.core.errors import DesignError, excerpt, refuse, suggest
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
     Operand,
     Region,
     TooLarge,
 )
-from balancebook.engines.games.compiler.assembly.catalogue import Inventory, face_of
-from balancebook.engines.games.compiler.assembly.linker import Linked, link
+from balancebook.engines.games.compiler.assembly.catalogue import Inventory
 from balancebook.engines.games.compiler.expression.expressions import value
-from balancebook.engines.games.compiler.names import advice
+from balancebook.engines.games.compiler.finish import program_of
 from balancebook.engines.games.compiler.names.frame import Frame, Pass
-from balancebook.engines.games.compiler.names.storage import Learned, MemoryMap
+from balancebook.engines.games.compiler.names.memory_map import MemoryMap
+from balancebook.engines.games.compiler.names.storage import Learned
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.sorts import sort_of
 from balancebook.engines.games.compiler.singles.values import is_pool
 from balancebook.engines.games.compiler.statement.calls import compile_dispatcher
 from balancebook.engines.games.compiler.statement.statements import compile_routine
 from balancebook.engines.games.program import instructions as i
-from balancebook.engines.games.program.program import Landmark, Program, Site, Variable
-from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program.location import Location
+from balancebook.engines.games.program.program import Program
 from balancebook.engines.games.rules.checks import Checked, check_paths
 from balancebook.engines.games.rules.decks import with_decks_face_down
 from balancebook.engines.games.rules.definition import GameDefinition, KeyExpression, Pile
 from balancebook.engines.games.rules.names import fields_read
-from balancebook.engines.games.rules.statements import Location
 from balancebook.engines.games.rules.veils import with_veils
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
@@ -48,7 +47,7 @@ def _keep_fraction(frame: Frame, written: KeyExpression, base: int, offset: Oper
 def _keep_team(frame: Frame, offset: Operand) -> None:
     asm = frame.asm
     written = frame.game.team
-    team = Region(frame.whole.layout.standings + i.TEAM)
+    team = Region(frame.whole.memory_map.standings + layout.TEAM)
     if not written:
         asm.emit(i.PUT, team, offset, frame.player("`team`"))
         return
@@ -62,19 +61,22 @@ def _keep_team(frame: Frame, offset: Operand) -> None:
 def _compile_ending(whole: Pass) -> None:
     asm = whole.asm
     game = whole.game
-    layout = whole.layout
+    memory_map = whole.memory_map
     frame = Frame(whole, game.main)
+    asm.adds_tallies = False  # what is read once a game is not worth keeping up to date
     asm.place(whole.scoring)
     with asm.scope(game.scores[0].at):
         with asm.counting(game.players) as step:
             player = replace(frame, me=asm.add(step, 1))
-            offset = asm.multiply(step, layout.standing_width)
+            offset = asm.multiply(step, memory_map.standing_width)
             _keep_team(player, offset)
             for level, score in enumerate(game.scores):
-                _keep_fraction(player, score, layout.standings + i.KEYS + 2 * level, offset)
+                _keep_fraction(
+                    player, score, memory_map.standings + layout.KEYS + 2 * level, offset
+                )
         asm.emit(i.RANK)
     for number, ask in enumerate(game.asks.values()):
-        _keep_fraction(replace(frame, is_ask=True), ask, layout.first_ask + 2 * number, 0)
+        _keep_fraction(replace(frame, is_ask=True), ask, memory_map.first_ask + 2 * number, 0)
     asm.emit(i.HALT)
 
 
@@ -92,17 +94,18 @@ def _compile_what_is_called(whole: Pass) -> None:
 
 
 def _one_pass(game: GameDefinition, checked: Checked, learned: Learned) -> Pass:
-    layout = MemoryMap(game, learned)
+    memory_map = MemoryMap(game, learned)
     whole = Pass(
         game,
         checked,
         learned,
-        layout,
-        Assembler(learned.catalogue, len(layout.memory), game.main.at),
+        memory_map,
+        Assembler(learned.catalogue, len(memory_map.memory), game.main.at),
     )
     compile_routine(whole, game.main, has_player=False)
     _compile_what_is_called(whole)
     _compile_ending(whole)
+    learned.make_room_for(whole.asm.tallies)
     for at, options in whole.unmatched.items():
         if options is not None:
             option = at.text.partition(" if ")[0].strip()
@@ -115,101 +118,6 @@ def _one_pass(game: GameDefinition, checked: Checked, learned: Learned) -> Pass:
     return whole
 
 
-def _overlap(some: Iterable[Region], others: Iterable[Region]) -> bool:
-    return any(
-        a.address < b.address + b.size and b.address < a.address + a.size
-        for a, b in product(some, others)
-    )
-
-
-def _callers_hide_scratch(linked: Linked) -> bool:
-    pushes = (it for it in linked.code if it.op == i.PUSH and isinstance(it.note, tuple))
-    return any(
-        _overlap(it.note[1], [cell for cell in it.operands if isinstance(cell, Region)])
-        for it in pushes
-    )
-
-
-def _sites(whole: Pass, linked: Linked) -> Iterator[tuple[int, Site]]:
-    for pc, live in linked.live_cells.items():
-        site, holders, unseen = linked.code[pc].note
-        scratch = tuple(
-            Variable(name, holder.block.address, labels=holder.sort.labels(whole.asm))
-            for name, holder in holders.items()
-            if any(0 <= holder.block.address - it.address < it.size for it in live)
-        )
-        is_obscured = site.name in whole.checked.veiled | whole.checked.beside_secrets
-        is_in_plain_sight = not is_obscured and not _overlap(unseen, live)
-        yield pc, replace(site, scratch=scratch, is_in_plain_sight=is_in_plain_sight)
-
-
-def _unfollowed(whole: Pass) -> Iterator[Problem]:
-    followed = {it.rule for it in whole.game.statements() if hasattr(it, "rule")}
-    for name, rule in whole.game.rules.items():
-        if not rule.formula and name not in followed:
-            yield rule.at.problem(
-                "nothing follows this rule", f"write `{name}(…)` where it applies, or remove it"
-            ).doubtful()
-
-
-def _lone_lose(game: GameDefinition) -> Location | None:
-    jumps = {it.word: it.at for it in game.statements() if isinstance(it, st.Jump)}
-    return None if "win" in jumps or "end" in jumps else jumps.get("lose")
-
-
-def _program(whole: Pass) -> Program:
-    game = whole.game
-    layout = whole.layout
-    asm = whole.asm
-    linked = link(asm, layout.declared, [label for label, _, _ in whole.landmarks])
-    memory = layout.memory + [0] * (linked.first_constant - len(layout.memory)) + linked.constants
-    registers = {
-        i.ANSWER: -1,
-        i.STOPS_AT_LENGTH: -1,
-        i.STACK_TOP: asm.highest,
-        i.SEATS: game.players,
-        i.KINDS: len(layout.kinds),
-        i.LEVELS: len(game.scores),
-        i.STRATEGIES: len(game.strategies),
-        i.SCORING: linked.places[whole.scoring],
-        i.STANDINGS: layout.standings,
-        i.STACK: asm.highest,
-        i.OPTIONS: len(memory),
-    }
-    for register, number in registers.items():
-        memory[register] = number
-    sites = dict(_sites(whole, linked))
-    kinds = asm.catalogue.labels_of(layout.kinds)
-    return Program(
-        seats=game.players,
-        code=linked.rows,
-        memory=memory,
-        locations=[it.at for it in linked.code],
-        faults=list(asm.faults),
-        sites=sites,
-        labels=list(asm.catalogue.labels),
-        kinds=kinds,
-        faces=tuple(face_of(it, asm.catalogue.fields_read, game.effects) for it in layout.kinds),
-        numbers=tuple(layout.numbers),
-        piles=tuple(layout.piles),
-        declared=(layout.declared.address, len(layout.memory)),
-        ending_width=layout.standings - i.ENDING,
-        strategies=tuple(game.strategies),
-        asks={name: game.is_condition(it.tree) for name, it in game.asks.items()},
-        landmarks=tuple(
-            Landmark(linked.places[label], at, within) for label, at, within in whole.landmarks
-        ),
-        warnings=(*whole.checked.warnings, *_unfollowed(whole), *advice.numbers_moved(game)),
-        slips=whole.slips,
-        callers_hide_scratch=_callers_hide_scratch(linked),
-        lone_lose=_lone_lose(game),
-        may_run_out=whole.checked.may_run_out,
-        has_turns=game.has_turns,
-        has_hidden_piles=game.has_hidden_piles,
-        is_approximate=asm.is_approximate,
-    )
-
-
 def _compiled(game: GameDefinition, checked: Checked, learned: Learned) -> Program:
     try:
         holds = (it.start.holds for it in game.declared.values() if isinstance(it.start, Pile))
@@ -220,7 +128,7 @@ def _compiled(game: GameDefinition, checked: Checked, learned: Learned) -> Progr
             if not learned.is_stale:
                 if whole.problems:
                     raise DesignError(whole.problems)
-                return _program(whole)
+                return program_of(whole)
         raise refuse(
             "a scratch name is given ever more different things",
             "keep numbers and text in separate names",

@@ -1,6 +1,6 @@
 """How line-ups fare in one game: calculated where its graph fits, and otherwise simulated.
 
 A *measure* turns each ending into a number, such as one seat's score. `calculated` and `simulated` each
-give a `Performance` for a line-up, and `League` picks between them. `learners` trains several learners apart,
-and `pooled` makes one estimate of their results.
+give a `Performance` for a line-up, and `GameLeague` picks between them, by `solvability`.
+`learners` trains several learners apart, and `pooled` makes one estimate of their results.
 """

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -16,20 +17,22 @@ from balancebook.core.value import Value
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.league import options
-from balancebook.engines.games.league.performance import Measure, Option, measured
+from balancebook.engines.games.league.options import picked
+from balancebook.engines.games.league.performance import Measure, Option, Performance, measured
 from balancebook.engines.games.program.endings import tally
+from balancebook.engines.games.program.program import Aim
 from balancebook.engines.games.solving import exact, flow
 from balancebook.engines.games.solving.best import Best
-from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.explorer import strategy_fault
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.listing.explorer import strategy_fault
+from balancebook.engines.games.solving.listing.graph import GameGraph
 
 _ENDLESS = 'some games never end; `method = "simulate"` takes them as they stand at the move cap'
 
 
 def _policy(graph: GameGraph, line_up: LineUp, best: Best | None) -> Array:
-    policy = graph.even_policy.copy()
+    if best and set(line_up) == {"best"}:
+        return best.policy
+    policy = graph.even_policy()
     strategies = graph.image.program.strategies
     for seat, bot in enumerate(line_up, 1):
         if bot in strategies:
@@ -62,18 +65,20 @@ class Calculated:
         graph: GameGraph,
         line_up: LineUp,
         best: Best | None,
-        simulated_lengths: Callable[[], Cell],
+        simulated: Callable[[], Performance],
     ) -> None:
+        """`simulated` plays the same line-up, for what the graph cannot tell."""
         self.graph = graph
         self._line_up = line_up
         self._best = best
-        self._simulated_lengths = simulated_lengths
+        self._simulated = simulated
+        self.knows_who_wins = not any(it.is_ranked for it in graph.dropped)
         policy = self._policy()
-        self.flow = flow.follow(graph, policy)
+        self.flow = best.flow if best and policy is best.policy else flow.follow(graph, policy)
         _check_strategies(graph, line_up, self.flow.is_reached)
         self._fractions: list[Any] | None = None
-        is_approximate = self.flow.has_loops or (best and (graph.has_loops or not best.is_even))
-        if exact.is_possible(graph) and not is_approximate:
+        is_exact = exact.is_possible(graph) and not self.flow.has_loops
+        if is_exact and (not best or (not graph.has_loops and best.is_even)):
             with suppress(OverBudget):
                 self._fractions = exact.visits(graph, policy)
         is_reached = self.flow.is_reached[graph.endings]
@@ -92,7 +97,22 @@ class Calculated:
     def _tally(self, measure: Measure) -> dict[Any, Any]:
         return tally(measured(self._rows, len(self._line_up), measure), self._weights)
 
+    def _needs_whole_scores(self, measure: Measure) -> bool:
+        """Whether it depends on a running score that the graph leaves out."""
+        return bool(self.graph.dropped) and (measure[0] == "ask" or not self.knows_who_wins)
+
+    def _mean_with_rewards(self, aim: Aim, seat: int) -> Value:
+        nodes = self.graph.reward_nodes.tolist()
+        paid = self.graph.rewards(aim, seat)
+        at_the_end = Distribution.calculated(self._tally((aim, seat))).mean().ends[0]
+        if self._fractions:
+            visits = (exact.as_fraction(self._fractions[it]) for it in nodes)
+            return Value.of(at_the_end + sum(map(mul, visits, paid)))
+        return Value.of(at_the_end + math.fsum(self.flow.visits[nodes] * np.array(paid, float)))
+
     def chance(self, measure: Measure) -> Value:
+        if self._needs_whole_scores(measure):
+            return self._simulated().chance(measure)
         weights = self._tally(measure)
         if self.flow.endless:
             if measure[0] == "ask":
@@ -110,7 +130,15 @@ class Calculated:
     def spread(self, measure: Measure) -> Cell:
         if self.flow.endless:
             return Value.undefined(_ENDLESS, "numeric")
-        return Distribution.calculated(self._tally(measure))
+        if not self._needs_whole_scores(measure):
+            return Distribution.calculated(self._tally(measure))
+        found = self._simulated().spread(measure)
+        name, seat = measure
+        is_a_sum = name == "score" or (name == "lead" and len(self._line_up) <= 2)
+        if not is_a_sum or not isinstance(found, Distribution):
+            return found
+        mean = self._mean_with_rewards("score" if name == "score" else "lead", seat)
+        return replace(found, known={"mean": mean})
 
     @property
     def capped(self) -> Value:
@@ -129,7 +157,7 @@ class Calculated:
                 return exact.lengths(self.graph, self._policy())
         with suppress(OverBudget):
             return flow.lengths(self.graph, self._policy(), self.flow)
-        found = self._simulated_lengths()
+        found = self._simulated().lengths
         assert isinstance(found, Distribution)
         return replace(
             found, known={"mean": Value.of(flow.mean_length(self.graph, self._policy(), self.flow))}
@@ -137,36 +165,5 @@ class Calculated:
 
     @cached_property
     def picked(self) -> dict[Option, Value]:
-        graph = self.graph
-        policy = self._policy()
-        edges = graph.edges_of(np.flatnonzero((graph.actor > CHANCE) & (self.flow.visits > 0)))
-        nodes = graph.source[edges]
-        names, codes = options.named(graph.image.program, graph.site[nodes], graph.value[edges])
-        # Several options at one choice may have one name, and that is one offer.
-        offers, places = np.unique(nodes.astype(np.int64) * len(names) + codes, return_inverse=True)
-        at, codes = np.divmod(offers, max(len(names), 1))
-        if not self._fractions:
-            visits = self.flow.visits[at]
-            shares = np.bincount(codes, visits * np.bincount(places, policy[edges])) / np.bincount(
-                codes, visits
-            )
-            return {
-                name: Value.of(min(share, 1.0))
-                for name, share in zip(names, shares.tolist(), strict=True)
-            }
-        is_taken = policy[edges] > 0
-        parts = (
-            np.bincount(places, is_taken).astype(int),
-            np.bincount(nodes, is_taken).astype(int)[at],
-        )
-        offered: list[Any] = [0] * len(names)
-        taken = offered.copy()
-        for node, code, part, out_of in zip(
-            *(it.tolist() for it in (at, codes, *parts)), strict=True
-        ):
-            offered[code] += self._fractions[node]
-            taken[code] += self._fractions[node] * part / out_of
-        return {
-            name: Value.of(exact.as_fraction(a / b))
-            for name, a, b in zip(names, taken, offered, strict=True)
-        }
+        visits = self._fractions or self.flow.visits
+        return picked(self.graph, self._policy(), self.flow.visits > 0, visits)

@@ -13,6 +13,7 @@ from balancebook.engines.arena.arena import Arena, rotations
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games import limits
+from balancebook.engines.games.bots.search.bot import SearchBot
 from balancebook.engines.games.league import pairings
 from balancebook.engines.games.league.calculated import Calculated
 from balancebook.engines.games.league.learners import Learners
@@ -20,21 +21,19 @@ from balancebook.engines.games.league.pairings import HeadToHead
 from balancebook.engines.games.league.performance import Performance
 from balancebook.engines.games.league.pooled import Pooled
 from balancebook.engines.games.league.simulated import Simulated
-from balancebook.engines.games.league.simulator import THINKERS, Simulator
+from balancebook.engines.games.league.simulator import LEARNED_BOTS, Simulator
+from balancebook.engines.games.league.solvability import Unlisted, list_game
 from balancebook.engines.games.machine.machine import Image
-from balancebook.engines.games.play.driver import Guide
-from balancebook.engines.games.play.player import Seating
-from balancebook.engines.games.program.program import Landmark, Program
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.play.seating import Seating
+from balancebook.engines.games.program.program import Aim, Landmark, Program
 from balancebook.engines.games.solving.best import Best, Unsolved, find_best
-from balancebook.engines.games.solving.explorer import GraphLimits, explore
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.best_bot import BestBot
+from balancebook.engines.games.solving.listing.explorer import GraphLimits
+from balancebook.engines.games.solving.listing.graph import GameGraph
 from balancebook.engines.trials import Trials
 
 _FEWEST_GAMES = 40
 _OPERATIONS_FOR_A_PAIRING = 400_000_000
-# The estimate of a game's size is rough, so only one far past the limit is believed.
-_FAR_PAST = 4
 _GAMES_FOR_A_PILOT = 2_000
 
 
@@ -61,14 +60,8 @@ class GameLeague:
         self.settings = settings
         self._on_work = on_work
         self.arena = Arena(trials, on_work)
-        self.simulator = Simulator(Image(program), settings.move_cap, self._guide)
+        self.simulator = Simulator(Image(program), settings.move_cap)
         self.learners = Learners(self.simulator, settings.aim, trials, on_work)
-        self.room = GraphLimits(
-            limits.POSITIONS * (limits.WHEN_EXACT if settings.method == "exact" else 1)
-        )
-        self._too_large = (
-            f"the game is too large to solve: the limit is {self.room.positions:,} positions"
-        )
         self._self_play: dict[str, Performance] = {}
         self._simulated: dict[str, Pooled] = {}
         self._pairings: dict[tuple[str, str], HeadToHead] = {}
@@ -90,61 +83,56 @@ class GameLeague:
         return found
 
     @cached_property
+    def _listing(self) -> GameGraph | Unlisted:
+        is_exact = self.settings.method == "exact"
+        found = list_game(self.simulator, self.settings.aim, is_exact, self._on_work)
+        if is_exact and isinstance(found, Unlisted):
+            raise refuse(found.reason, 'use `method = "auto"`, or try a shorter game', ("method",))
+        return found
+
+    @property
     def graph(self) -> GameGraph | None:
-        if self.simulator.least_positions <= _FAR_PAST * self.room.positions:
-            with suppress(OverBudget):
-                graph = explore(self.simulator.image, self.room)
-                self._on_work(1_000 * len(graph.target))
-                return graph
-            self._on_work(self.room.operations)
-        if self.settings.method == "exact":
-            raise refuse(
-                self._too_large, 'use `method = "auto"`, or try a shorter game', ("method",)
-            )
-        return None
+        return self._listing if isinstance(self._listing, GameGraph) else None
 
     @cached_property
     def best(self) -> Best | str:
         """Or the reason that there is none."""
+        if isinstance(self._listing, Unlisted):
+            return self._listing.reason
+        is_large = self.settings.method == "exact" or self._listing.positions > limits.POSITIONS
+        most = GraphLimits(limits.MOST_POSITIONS if is_large else limits.POSITIONS)
         try:
-            return (
-                find_best(self.graph, self.settings.aim, self.room)
-                if self.graph
-                else self._too_large
-            )
+            return find_best(self._listing, self.settings.aim, most)
         except Unsolved as reason:
             return str(reason)
-
-    def _guide(self) -> Guide:
-        assert isinstance(self.best, Best)
-        return self.best.guide
 
     @cached_property
     def _with_learners(self) -> list[tuple[Arena, Simulator]]:
         """Each learner plays its own deals."""
         trials = self.arena.trials
-        budget = self.settings.search_budget
-        guides = self.learners.beats_random
-        return [
-            (
-                Arena(replace(trials, stream=f"{trials.stream} {n}"), self._on_work),
-                self.simulator.with_minds(
-                    replace(it.minds(), search_budget=budget, guides_search=guides)
-                ),
-            )
-            for n, it in enumerate(self.learners.trained)
-        ]
+        is_guided = self.learners.beats_random
+        found = []
+        for number, it in enumerate(self.learners.trained):
+            arena = Arena(replace(trials, stream=f"{trials.stream} {number}"), self._on_work)
+            search = SearchBot(it.bot, self.settings.search_budget, is_guided)
+            found.append((arena, self.simulator.with_bots({"learner": it.bot, "search": search})))
+        return found
+
+    def _places(self, line_up: LineUp) -> list[tuple[Arena, Simulator]]:
+        """Those that can seat these bots."""
+        has_learners = LEARNED_BOTS & {*line_up}
+        found = self._with_learners if has_learners else [(self.arena, self.simulator)]
+        if "best" not in line_up:
+            return found
+        assert isinstance(self.best, Best)
+        return [(arena, it.with_bots({"best": BestBot(self.best)})) for arena, it in found]
 
     def seating(self, line_up: LineUp) -> Seating:
-        return (self._with_learners[0][1] if THINKERS & {*line_up} else self.simulator).seating(
-            line_up
-        )
+        return self._places(line_up)[0][1].seating(line_up)
 
     def _venues(self, line_ups: list[LineUp]) -> tuple[list[tuple[Arena, Simulator]], int]:
         """Where to simulate a pairing, and how many deals in each place."""
-        venues = (
-            self._with_learners if THINKERS & {*line_ups[0]} else [(self.arena, self.simulator)]
-        )
+        venues = self._places(line_ups[0])
         for_a_game = max(simulator.operations(line_ups) for _, simulator in venues) // len(line_ups)
         games = self.arena.trials.count or min(
             max(_OPERATIONS_FOR_A_PAIRING // for_a_game, _FEWEST_GAMES), limits.USUAL_TRIALS
@@ -167,17 +155,16 @@ class GameLeague:
         return self._simulated[bot]
 
     def _calculated(self, line_up: LineUp) -> Calculated | None:
-        if THINKERS & {*line_up} or self.settings.method == "simulate" or not self.graph:
+        if LEARNED_BOTS & {*line_up} or self.settings.method == "simulate" or not self.graph:
+            return None
+        dropped = {it.variable.name for it in self.graph.dropped}
+        if any(dropped & self.program.strategies_read.get(it, set()) for it in line_up):
             return None
         best = self.best if "best" in line_up else None
         assert not isinstance(best, str)
         with suppress(OverBudget):
-            return Calculated(
-                best.graph if best else self.graph,
-                line_up,
-                best,
-                lambda: self.simulated(line_up[0]).lengths,
-            )
+            graph = best.graph if best else self.graph
+            return Calculated(graph, line_up, best, lambda: self.simulated(line_up[0]))
         if self.settings.method == "exact":
             raise refuse(
                 "play goes round too often to be followed", 'use `method = "auto"`', ("method",)
@@ -205,7 +192,8 @@ class GameLeague:
             orders = sorted([(bot, other), (other, bot)]) if seats == 2 else [(bot, other)]
             line_ups = rotations(*orders[0], seats)
             sides = [tuple(range(1, seats + 1)), (2, 1)][: len(orders)]
-            if not (found := pairings.calculated(self._calculated, line_ups, sides, aim)):
+            found = pairings.calculated(self._calculated, line_ups, sides, aim)
+            if not found:
                 venues, deals = self._venues(line_ups)
                 parts = [pairings.simulated(*it, line_ups, sides, aim, deals) for it in venues]
                 found = list(map(pairings.pooled_pairing, zip(*parts, strict=True)))
@@ -219,7 +207,7 @@ class GameLeague:
             self.simulated("random").chance(
                 ("capped", 0)
             )  # it tries options that no other bot takes
-        reached = graph.reached if graph else self.simulator.reached
+        reached = graph.reached if graph else self.simulator.image.reached
         seen = {it.at for it in self.program.landmarks if reached[it.instruction]}
         missed = {it.at: it for it in self.program.landmarks if it.at not in seen}
         return [it for it in missed.values() if it.within not in missed], bool(graph)

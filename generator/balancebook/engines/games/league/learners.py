@@ -9,11 +9,11 @@ import numpy as np
 
 from balancebook.core.stats.samples import sample_mean
 from balancebook.core.value import Value
-from balancebook.engines.arena.arena import rotations
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.bots import layout
-from balancebook.engines.games.bots.layout import Brain
-from balancebook.engines.games.bots.learner import (
+from balancebook.engines.games.bots.learner import arrays
+from balancebook.engines.games.bots.learner.arrays import Parameters
+from balancebook.engines.games.bots.learner.bot import LearnerBot
+from balancebook.engines.games.bots.learner.learner import (
     DOING_WITHOUT,
     SELF_PLAY,
     STAGES,
@@ -24,10 +24,11 @@ from balancebook.engines.games.league.performance import Option
 from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.play.driver import STATUS
-from balancebook.engines.games.play.player import PUPIL_NAME, Player
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.play.seating import Driver
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.endings import aim_of
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.program.program import Aim
 from balancebook.engines.trials import Trials
 
 T = TypeVar("T")
@@ -35,9 +36,9 @@ LEARNERS = 4
 _DEALS = 1_000
 _OPERATIONS_FOR_A_TRIAL = 8_000_000
 _FEWEST_DEALS = 20
-_POSITIONS_FOR_FULL_STUDY = 200
-_LEAST_STUDY = 0.1
-_FULL_COURSES = 10  # with more options than this, each gets less work
+_POSITIONS_FOR_FULL_TRAINING = 200
+_LEAST_TRAINING = 0.1
+_FULL_SCHEDULES = 10  # with more options than this, each gets less work
 
 
 class Loss(NamedTuple):
@@ -59,46 +60,44 @@ class Learners:
         self._on_work = on_work
         self._trials = replace(trials, count=LEARNERS, stream=f"{trials.stream} learners")
         self._program = simulator.image.program
-        self._seating = simulator.seating(["random"] * self._program.seats)
 
     def _each(self, work: Callable[[int], T]) -> list[T]:
         return list(self._trials.run_all(lambda span: work(span.start), 1))
 
     @cached_property
-    def _length_of_study(self) -> float:
+    def _training_share(self) -> float:
         """A game with few positions needs only this share of the usual training."""
-        return min(
-            max(self._simulator.least_positions / _POSITIONS_FOR_FULL_STUDY, _LEAST_STUDY), 1.0
-        )
+        positions = self._simulator.small_sample().least_positions(only_late=True)
+        return min(max(positions / _POSITIONS_FOR_FULL_TRAINING, _LEAST_TRAINING), 1.0)
 
     @cached_property
     def trained(self) -> list[Learner]:
-        outline = self._simulator.outline(self._aim)
-        course = SELF_PLAY.shortened(self._length_of_study)
-        self._on_work(LEARNERS * course.operations)
+        features = self._simulator.features(self._aim)
+        schedule = SELF_PLAY.shortened(self._training_share)
+        self._on_work(LEARNERS * schedule.operations)
         return self._each(
             lambda n: self_taught(
-                outline, self._seating, course, self._trials.generator(n), self._simulator.played
+                features, self._simulator.for_training, schedule, self._trials.generator(n)
             )
         )
 
-    def _results(self, number: int, pupil: Brain, deals: int, operations: float) -> Array:
-        """For each deal that the work allows: the pupil's share, its aim and whether the game was stopped.
+    def _results(self, number: int, other: Parameters, deals: int, operations: float) -> Array:
+        """For each deal that the work allows: the other player's share, its aim and whether the game was stopped.
 
         Each is averaged over the seats.
         """
         seeds = self._trials.generator(LEARNERS + number).integers(0, 2**53, deals, np.uint64)
         found = []
-        for seat, line_up in enumerate(rotations(PUPIL_NAME, "learner", self._program.seats), 1):
-            player = Player(
-                replace(self._seating, line_up=line_up, minds=self.trained[number].minds(pupil))
-            )
-            rows = self._simulator.played(player, seeds[:_FEWEST_DEALS])
-            player.table.most_work = int(operations / self._program.seats)
+        learner = self.trained[number]
+        for seat, bots in enumerate(learner.against_itself(LearnerBot(learner.features, other)), 1):
+            driver = Driver(self._simulator.seating_of(bots))
+            rows = self._simulator.played(driver, seeds[:_FEWEST_DEALS])
+            most_work = int(operations / self._program.seats) - driver.work
             if len(seeds) > _FEWEST_DEALS:
-                rows = np.concatenate([rows, self._simulator.played(player, seeds[_FEWEST_DEALS:])])
+                more = self._simulator.played(driver, seeds[_FEWEST_DEALS:], most_work)
+                rows = np.concatenate([rows, more])
             aims = [np.divide(*aim_of(rows, it, seat)) for it in ("win", self._aim)]
-            found.append(np.stack([*aims, rows[:, STATUS] == i.CAPPED], 1))
+            found.append(np.stack([*aims, rows[:, STATUS] == r.CAPPED], 1))
             seeds = seeds[: len(rows)]
         return np.mean([it[: len(seeds)] for it in found], 0)
 
@@ -106,7 +105,7 @@ class Learners:
     def _usual(self) -> list[Array]:
         trained = self.trained
         return self._each(
-            lambda n: self._results(n, trained[n].brain, _DEALS, _OPERATIONS_FOR_A_TRIAL)
+            lambda n: self._results(n, trained[n].parameters, _DEALS, _OPERATIONS_FOR_A_TRIAL)
         )
 
     @cached_property
@@ -114,12 +113,12 @@ class Learners:
         """A learner's average, among learners."""
         return pooled([sample_mean(it[:, 1], self._trials.seed) for it in self._usual])
 
-    def _loss(self, pupil: Callable[[int], Brain], effort: float = 1) -> Loss:
+    def _loss(self, other: Callable[[int], Parameters], effort: float = 1) -> Loss:
         usual = self._usual
 
         def of_one(number: int) -> list[Value]:
             results = self._results(
-                number, pupil(number), len(usual[number]), 2 * effort * _OPERATIONS_FOR_A_TRIAL
+                number, other(number), len(usual[number]), 2 * effort * _OPERATIONS_FOR_A_TRIAL
             )
             before = usual[number][: len(results)]
             share, aim, _ = (before - results).T
@@ -133,7 +132,7 @@ class Learners:
         """By making one choice at random, or by default all of them."""
         bans = np.array(
             [
-                layout.AT_RANDOM if choice in (None, it.name) else layout.NO_BAN
+                arrays.AT_RANDOM if choice in (None, it.name) else arrays.NO_BAN
                 for it in self._program.sites.values()
             ],
             np.int64,
@@ -160,7 +159,7 @@ class Learners:
 
     def _bans(self, option: Option) -> Array:
         (choice, label) = option
-        bans = np.full(len(self._program.sites), layout.NO_BAN)
+        bans = np.full(len(self._program.sites), arrays.NO_BAN)
         for number, site in enumerate(self._program.sites.values()):
             labels = [self._program.labels[it] for it in site.labels or () if not site.group]
             if site.name != choice:
@@ -168,30 +167,25 @@ class Learners:
             if label in labels:
                 bans[number] = labels.index(str(label))
             elif label == "Pass" or (isinstance(label, int) and not labels):
-                bans[number] = i.PASS if label == "Pass" else label
+                bans[number] = layout.PASS if label == "Pass" else label
         return bans
 
     def without(self, options: Sequence[Option], taken: set[Option]) -> dict[Option, Loss]:
         """It learns to do without each option that it has `taken`, and has no need to for the rest."""
-        effort = min(1.0, _FULL_COURSES / max(len(taken), 1))
-        course = DOING_WITHOUT.shortened(effort * max(self._length_of_study, 0.3))
+        effort = min(1.0, _FULL_SCHEDULES / max(len(taken), 1))
+        schedule = DOING_WITHOUT.shortened(effort * max(self._training_share, 0.3))
 
         def loss(option: Option) -> Loss:
-            def pupil(number: int) -> Brain:
+            def other(number: int) -> Parameters:
                 learner = self.trained[number]
                 bans = self._bans(option)
                 if option not in taken:
                     return learner.banned(bans)
-                return learner.taught_without(
-                    bans,
-                    self._seating,
-                    course,
-                    self._trials.generator(2 * LEARNERS + number),
-                    self._simulator.played,
-                )
+                rng = self._trials.generator(2 * LEARNERS + number)
+                return learner.taught_without(bans, self._simulator.for_training, schedule, rng)
 
-            self._on_work(LEARNERS * course.operations * (option in taken))
-            return self._loss(pupil, min(1.0, 2 * _FULL_COURSES / len(options)))
+            self._on_work(LEARNERS * schedule.operations if option in taken else 0)
+            return self._loss(other, min(1.0, 2 * _FULL_SCHEDULES / len(options)))
 
         return {it: loss(it) for it in options}
 
@@ -199,25 +193,11 @@ class Learners:
         """Whether random play that may not take an option ever gets anywhere."""
         learner = self.trained[0]
         blank = learner.banned(self._bans(option))._replace(
-            weights=0 * learner.brain.weights, slots=np.zeros_like(learner.brain.slots)
+            weights=0 * learner.parameters.weights, slots=np.zeros_like(learner.parameters.slots)
         )
-        player = Player(
-            replace(
-                self._seating,
-                line_up=[PUPIL_NAME] * self._program.seats,
-                minds=learner.minds(blank),
-            )
+        seating = self._simulator.seating_of(
+            [LearnerBot(learner.features, blank)] * self._program.seats
         )
-        player.table.most_work = _OPERATIONS_FOR_A_TRIAL
-        rows = self._simulator.played(player, np.arange(_DEALS, dtype=np.uint64))
-        return (
-            len(
-                np.unique(
-                    np.concatenate(
-                        [np.divide(*aim_of(rows, it, 1)) for it in ("win", "score")]
-                    ).reshape(2, -1),
-                    axis=1,
-                ).T
-            )
-            > 1
-        )
+        seeds = np.arange(_DEALS, dtype=np.uint64)
+        rows = self._simulator.played(Driver(seating), seeds, _OPERATIONS_FOR_A_TRIAL)
+        return any(np.ptp(np.divide(*aim_of(rows, it, 1))) > 0 for it in ("win", "score"))

@@ -20,9 +20,9 @@ from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulated import average_share
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.play.driver import STATUS
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.endings import aim_of, tally
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.program.program import Aim
 
 # A bot's seat in each line-up. With two seats, one match gives both bots' results.
 SeatsTaken = tuple[int, ...]
@@ -44,7 +44,7 @@ def calculated(
     """For each side, or nothing if a line-up cannot be calculated."""
     found: list[list[HeadToHead]] = [[] for _ in sides]
     for place, line_up in enumerate(line_ups):
-        if not (play := performance(line_up)):
+        if not (play := performance(line_up)) or not play.knows_who_wins:
             return []
         for parts, seat in zip(found, (it[place] for it in sides), strict=True):
             own = (
@@ -75,7 +75,7 @@ def simulated(
     aims: dict[SeatsTaken, list[Array]] = {side: [] for side in sides}
     capped = Counter[Outcome]()
     for batch in arena.play(simulator, line_ups, deals):
-        stopped = (batch[..., STATUS] == i.CAPPED).sum(1)
+        stopped = (batch[..., STATUS] == r.CAPPED).sum(1)
         capped.update(tally((stopped, np.full_like(stopped, seats))))
         for (side, name), counts in shares.items():
             tops, bottoms = zip(

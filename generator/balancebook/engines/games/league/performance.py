@@ -5,8 +5,7 @@ from typing import Protocol
 from balancebook.core.figure import Cell
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.program import endings
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import endings, layout
 from balancebook.engines.games.program.endings import Fractions
 from balancebook.engines.games.program.program import Program
 
@@ -48,12 +47,12 @@ def measures_of(program: Program) -> list[Measure]:
 def measured(rows: Array, seats: int, measure: Measure) -> Fractions:
     match measure:
         case "win", seat:
-            return endings.whole(endings.of_seat(rows, seat, i.WON))
+            return endings.whole(endings.of_seat(rows, seat, layout.WON))
         case "any seat wins", _:
-            won = sum(endings.of_seat(rows, seat + 1, i.WON) for seat in range(seats))
+            won = sum(endings.of_seat(rows, seat + 1, layout.WON) for seat in range(seats))
             return won, 0 * won + seats
         case "draw", _:
-            return endings.whole(rows[..., i.WINNERS] > 1)
+            return endings.whole(rows[..., layout.WINNERS] > 1)
         case "share", seat:
             return endings.aim_of(rows, "win", seat)
         case "score" | "lead" as aim, seat:

@@ -19,9 +19,9 @@ from balancebook.engines.games.league import options
 from balancebook.engines.games.league.performance import Measure, Option, measured, measures_of
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.play.driver import LENGTH, STATUS
-from balancebook.engines.games.play.player import Player
-from balancebook.engines.games.program import endings
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.play.seating import Driver
+from balancebook.engines.games.program import endings, layout
+from balancebook.engines.games.program import registers as r
 
 _GAMES_IN_DETAIL = 2_000
 
@@ -57,7 +57,7 @@ class Simulated:
         found: dict[Measure, Counter[Outcome]] = defaultdict(Counter)
         for batch in self._arena.play(self._simulator, [self._line_up], self._games):
             rows = batch[:, 0]
-            is_capped = rows[:, STATUS] == i.CAPPED
+            is_capped = rows[:, STATUS] == r.CAPPED
             for measure in measures_of(self._program):
                 counted = rows[~is_capped] if measure[0] == "margin" else rows
                 found[measure].update(endings.tally(measured(counted, len(self._line_up), measure)))
@@ -87,16 +87,16 @@ class Simulated:
         seats = range(1, len(self._line_up) + 1)
         games = self.games_in_detail
         rows = np.concatenate(list(self._arena.play(self._simulator, [self._line_up], games)))[:, 0]
-        if (rows[:, i.SIDES] < 2).all():
+        if (rows[:, layout.SIDES] < 2).all():
             return (Value.undefined("there is nobody to trail", "simulated"),) * 2
-        player = Player(self._simulator.seating(self._line_up))
-        half = player.play(self._arena.seeds(slice(0, games)), rows[:, LENGTH] // 2)
-        if half[-1, STATUS] == i.FAULTED:
+        driver = Driver(self._simulator.seating(self._line_up))
+        half = driver.play(self._arena.seeds(slice(0, games)), lengths=rows[:, LENGTH] // 2)
+        if half[-1, STATUS] == r.FAULTED:
             return (
                 Value.undefined("the score cannot be worked out halfway through", "simulated"),
             ) * 2
-        won = np.stack([endings.of_seat(rows, n, i.WON) for n in seats]) > 0
-        leads = np.stack([endings.of_seat(half, n, i.LEAD) for n in seats])
+        won = np.stack([endings.of_seat(rows, n, layout.WON) for n in seats]) > 0
+        leads = np.stack([endings.of_seat(half, n, layout.LEAD) for n in seats])
 
         def share(seen: Array, among: Array, otherwise: str) -> Value:
             if not among.any():
@@ -113,7 +113,7 @@ class Simulated:
         sums: dict[Option, Array] = defaultdict(lambda: np.zeros(8))
         seeds = self._arena.seeds(slice(0, self.games_in_detail))
         played = 0
-        for events, game in self._simulator.logs(self._line_up, seeds, i.OFFERED):
+        for events, game in self._simulator.offers(self._line_up, seeds):
             if not len(events):
                 continue
             names, codes = options.named(self._program, events[:, 2], events[:, 3])

@@ -1,9 +1,8 @@
 """Play a game's line-ups for the arena, and turn a fault into an error that tells its story."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from functools import cached_property
 
 import numpy as np
 
@@ -11,73 +10,84 @@ from balancebook.core.errors import refuse
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
-from balancebook.engines.games.bots.minds import Minds
-from balancebook.engines.games.bots.survey import survey
-from balancebook.engines.games.bots.view import Outline, outline
+from balancebook.engines.games.bots.features.building import Features, features_of
+from balancebook.engines.games.bots.features.survey import survey
+from balancebook.engines.games.bots.interface import Bot
+from balancebook.engines.games.bots.learner.training import PlayBatch
+from balancebook.engines.games.bots.simple import simple_bots
 from balancebook.engines.games.machine.machine import Image
-from balancebook.engines.games.play.driver import CHOICES, LOGGED, STATUS, Guide
+from balancebook.engines.games.play.driver import CHOICES, LOGGED, STATUS
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.player import PUPIL_NAME, Player, Seating
-from balancebook.engines.games.program import instructions as i
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.play.offers import offer_logger
+from balancebook.engines.games.play.seating import NO_LIMIT, Driver, Seating
+from balancebook.engines.games.program import events as ev
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.program.program import Aim, RunningScore
+from balancebook.engines.games.solving.listing.size import PositionSample, sample
 
-THINKERS = {"learner", "search", PUPIL_NAME}
+# The bots that play with a trained learner.
+LEARNED_BOTS = {"learner", "search"}
 _PILOT_GAMES = 100
 _PILOT_OPERATIONS = 10_000_000
+_SURVEY_GAMES = 1_000
 _EVENTS = 2_000_000
 _SAMPLING_OPERATIONS = 50_000_000
+_LARGEST_SAMPLE = 3_000_000  # positions
+_OPERATIONS_FOR_A_POSITION = 500
+
+
+def _first_seeds(count: int) -> Array:
+    """They are small, so that they are easy to type."""
+    return np.arange(1, count + 1, dtype=np.uint64)
 
 
 class Simulator:
-    def __init__(self, image: Image, move_cap: int, guide: Callable[[], Guide]) -> None:
+    def __init__(self, image: Image, move_cap: int) -> None:
         self.image = image
         self._move_cap = move_cap
-        self._guide = guide
-        self.reached = np.zeros(len(image.code), bool)  # by any game so far
-        self._minds: Minds | None = None
+        self._bots = simple_bots(image.program)
         self._pilots: dict[tuple[str, ...], tuple[int, float]] = {}
+        self._samples: dict[tuple[RunningScore, ...], PositionSample] = {}
+        self._random = ["random"] * image.program.seats
 
-    def with_minds(self, minds: Minds) -> "Simulator":
+    def with_bots(self, bots: Mapping[str, Bot]) -> "Simulator":
         found = copy(self)
-        found._minds = minds
+        found._bots = {**self._bots, **bots}
         found._pilots = {}
         return found
 
+    def seating_of(self, bots: Sequence[Bot]) -> Seating:
+        return Seating(self.image, bots, self._move_cap)
+
     def seating(self, line_up: LineUp) -> Seating:
-        return Seating(
-            self.image,
-            line_up,
-            self._move_cap,
-            self._guide() if "best" in line_up else None,
-            self._minds if THINKERS & {*line_up} else None,
+        return self.seating_of([self._bots[it] for it in line_up])
+
+    def played(self, driver: Driver, seeds: Array, most_work: int = NO_LIMIT) -> Array:
+        rows = driver.play(seeds, most_work)
+        if rows[-1, STATUS] != r.FAULTED:
+            return rows
+        seed = int(seeds[len(rows) - 1])
+        match = Match(driver.seating, seed)
+        # A learner in training would not make the same moves again.
+        match.play_out(driver.moves)
+        names = [it.name for it in driver.seating.bots]
+        if LEARNED_BOTS & {*names}:
+            raise match.fault()
+        raise match.fault(
+            f"To see it all, use `balancebook play` with `--seats {','.join(names)} --seed {seed}`."
         )
 
-    def played(self, player: Player, seeds: Array) -> Array:
-        rows = player.play(seeds)
-        self.reached[player.machine.reached] = True
-        if rows[-1, STATUS] == i.FAULTED:
-            seed = int(seeds[len(rows) - 1])
-            match = Match(player.seating, seed)
-            # A learner in training would not make the same moves again.
-            match.play_out(player.moves)
-            if player.seating.minds:
-                raise match.fault()
-            seats = ",".join(player.seating.line_up)
-            raise match.fault(
-                f"To see it all, use `balancebook play` with `--seats {seats} --seed {seed}`."
-            )
-        return rows
+    def for_training(self, bots: Sequence[Bot]) -> PlayBatch:
+        driver = Driver(self.seating_of(bots))
+        return lambda seeds, most_work: (len(self.played(driver, seeds, most_work)), driver.work)
 
     def pilot(self, line_up: LineUp) -> tuple[int, float]:
-        """The average work and number of choices in a game. Its seeds are small, so that they are easy to type."""
+        """The average work and number of choices in a game."""
         if (key := tuple(line_up)) not in self._pilots:
-            player = Player(self.seating(line_up))
-            player.table.most_work = _PILOT_OPERATIONS
-            rows = self.played(player, np.arange(1, _PILOT_GAMES + 1, dtype=np.uint64))
-            self._pilots[key] = (
-                1 + int(player.table.work) // len(rows),
-                float(rows[:, CHOICES].mean()),
-            )
+            driver = Driver(self.seating(line_up))
+            rows = self.played(driver, _first_seeds(_PILOT_GAMES), _PILOT_OPERATIONS)
+            self._pilots[key] = 1 + driver.work // len(rows), float(rows[:, CHOICES].mean())
         return self._pilots[key]
 
     def operations(self, line_ups: Sequence[LineUp]) -> int:
@@ -87,67 +97,59 @@ class Simulator:
         """A row of results for each seed and line-up."""
         found = []
         for line_up in line_ups:
-            player = Player(self.seating(line_up))
-            player.table.most_work = (
-                20 * len(seeds) * self.pilot(line_up)[0] + 2 * limits.OPERATIONS_IN_A_GAME
-            )
-            found.append(self.played(player, seeds))
+            most_work = 20 * len(seeds) * self.pilot(line_up)[0] + 2 * limits.OPERATIONS_IN_A_GAME
+            found.append(self.played(Driver(self.seating(line_up)), seeds, most_work))
             if len(found[-1]) < len(seeds):
                 raise refuse(
                     "a few games take far more work than the rest", "lower `move_cap`", ("rules",)
                 )
         return np.stack(found, 1)
 
-    def logs(self, line_up: LineUp, seeds: Array, event: int) -> Iterator[tuple[Array, Array]]:
-        """A batch at a time: the OFFERED or SEEN events of whole games, and which of the batch's games each is from."""
-        player = Player(self.seating(line_up), _EVENTS)
-        player.table.logs_options = event == i.OFFERED
-        player.table.logs_positions = event == i.SEEN
-        player.table.most_work = _SAMPLING_OPERATIONS
-        logged = 0
-        while len(seeds) and player.table.work < _SAMPLING_OPERATIONS and logged < 10 * _EVENTS:
-            ends = self.played(player, seeds)[:, LOGGED] // i.EVENT_WIDTH
-            events = player.machine.take_events()
-            logged = logged + ends[-1]
+    def offers(self, line_up: LineUp, seeds: Array) -> Iterator[tuple[Array, Array]]:
+        """A batch at a time: the OFFERED events of whole games, and which of the batch's games each is from."""
+        driver = Driver(self.seating(line_up), _EVENTS, [offer_logger()])
+        logged = work = 0
+        while len(seeds) and work < _SAMPLING_OPERATIONS and logged < 10 * _EVENTS:
+            rows = self.played(driver, seeds, _SAMPLING_OPERATIONS - work)
+            ends = rows[:, LOGGED] // ev.EVENT_WIDTH
+            events = driver.machine.take_events()
+            work += driver.work
+            logged += ends[-1]
             if ends[-1] > len(events) and len(ends) > 1:
                 ends = ends[:-1]  # the log filled up, so that game is played again
-            (places,) = np.nonzero(events[: ends[-1], 0] == event)
+            (places,) = np.nonzero(events[: ends[-1], 0] == ev.OFFERED)
             yield events[places], np.searchsorted(ends, places, "right")
             seeds = seeds[len(ends) :]
 
     def has_one_side(self) -> bool:
-        player = Player(self.seating(["random"] * self.image.program.seats))
-        player.table.most_work = _PILOT_OPERATIONS
-        return bool(
-            (
-                self.played(player, np.arange(1, _PILOT_GAMES + 1, dtype=np.uint64))[:, i.SIDES]
-                == 1
-            ).all()
+        driver = Driver(self.seating(self._random))
+        rows = self.played(driver, _first_seeds(_PILOT_GAMES), _PILOT_OPERATIONS)
+        return bool((rows[:, layout.SIDES] == 1).all())
+
+    def features(self, aim: Aim) -> Features:
+        driver = Driver(self.seating(self._random), _EVENTS, [offer_logger()])
+        rows = self.played(driver, _first_seeds(_SURVEY_GAMES), _PILOT_OPERATIONS)
+        found = survey(self.image.program, aim, driver.machine.take_events(), rows)
+        return features_of(self.image, aim, found)
+
+    def _sample(
+        self, dropped: Sequence[RunningScore], games: int, most_work: int
+    ) -> PositionSample:
+        seating = self.seating(self._random)
+        self.image.native.count(min(games * self.pilot(self._random)[0], most_work))
+        return sample(
+            self.image,
+            dropped,
+            _LARGEST_SAMPLE,
+            lambda it: self.played(Driver(seating, observers=[it]), _first_seeds(games), most_work),
         )
 
-    def outline(self, aim: Aim) -> Outline:
-        player = Player(self.seating(["random"] * self.image.program.seats), _EVENTS)
-        player.table.logs_options = True
-        player.table.most_work = _PILOT_OPERATIONS
-        rows = self.played(player, np.arange(1, 1_001, dtype=np.uint64))
-        return outline(
-            self.image, aim, survey(self.image.program, aim, player.machine.take_events(), rows)
-        )
+    def small_sample(self, dropped: tuple[RunningScore, ...] = ()) -> PositionSample:
+        if dropped not in self._samples:
+            games = math.ceil(10_000 / math.sqrt(1 + self.pilot(self._random)[1]))
+            self._samples[dropped] = self._sample(dropped, games, _SAMPLING_OPERATIONS)
+        return self._samples[dropped]
 
-    @cached_property
-    def least_positions(self) -> float:
-        """Chao's estimate of how many positions there are at least, from how seldom random games meet.
-
-        All games start alike, so only their second halves are compared.
-        """
-        line_up = ["random"] * self.image.program.seats
-        games = math.ceil(10_000 / math.sqrt(1 + self.pilot(line_up)[1]))
-        late = []
-        for events, game in self.logs(line_up, np.arange(1, games + 1, dtype=np.uint64), i.SEEN):
-            middle = (np.searchsorted(game, game) + np.searchsorted(game, game, "right")) // 2
-            late.append(events[np.arange(len(game)) >= middle, 2])
-        times = np.unique(np.concatenate(late), return_counts=True)[1]
-        once = int((times == 1).sum())
-        twice = int((times == 2).sum())
-        # Two games that meet may stay together, so no meeting at all counts as one of that length.
-        return len(times) + once**2 / (2 * twice + 2 + self.pilot(line_up)[1])
+    def larger_sample(self, dropped: Sequence[RunningScore], positions: int) -> PositionSample:
+        games = math.ceil(positions / (1 + self.pilot(self._random)[1]))
+        return self._sample(dropped, games, _OPERATIONS_FOR_A_POSITION * positions)

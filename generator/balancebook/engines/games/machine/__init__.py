@@ -1,9 +1,11 @@
-"""The interpreter, and the ways to drive it.
+"""The interpreter, which runs any program.
 
-A machine is one flat array of whole numbers, its *memory*, laid out in `instructions`. `interpreter.run`
-goes on until a choice, the end or a *fault*, which is a mistake in the rules that shows only in play.
-If asked, it also stops at each roll or draw, and writes *events* to a log.
+A `Machine` is a program's code and one memory. `control.run` goes on until a choice, the end or a
+*fault*, which is a mistake in the rules that shows only in play. If asked, it also stops at each roll
+or draw, and writes events to a log. Other compiled code calls the interpreter by its address, so it is
+compiled once.
 
-`games` plays many games between bots. A `Match` plays one, a choice at a time, and `narration` puts its
-events into words. `positions` packs a position into bytes, so that equal ones can be recognised.
+`interpreter` has the quick instructions, and `bulk` those that work on `piles`, `runs` and regions.
+When a program has done much work, `native` turns the instructions that have run into machine code.
+`positions` packs a position into bytes, so that equal ones can be recognised.
 """

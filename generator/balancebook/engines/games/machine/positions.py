@@ -1,13 +1,16 @@
 """Pack a position into bytes, and restore it.
 
-The bytes hold the instruction to resume at, the cells that are live there, and the stack. Each number
-takes as few bytes as it needs, and a row of zeros takes two. An ending has the instruction 0.
+The bytes hold the instruction to resume at, the regions that are live there, the piles and the stack.
+Each number takes as few bytes as it needs, and a row of zeros takes two. An ending has the instruction 0.
 """
 
 import numpy as np
 
-from balancebook.engines.games.machine.interpreter import Code, Memory
+from balancebook.engines.games.machine import piles
+from balancebook.engines.games.machine.control import Code, Memory
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.jit.compiler import compiled, inlined
 from balancebook.engines.jit.records import Vector
 
@@ -67,22 +70,67 @@ def _get_cells(m: Memory, start: int, count: int, data: Bytes, at: int) -> int:
     return at
 
 
-@compiled
+@inlined
+def _put_runs(m: Memory, runs: int, capacity: int, data: Bytes, at: int) -> int:
+    at = _put(data, at, m[runs + layout.RUN_COUNT])
+    at = _put(data, at, m[runs + layout.SIZE])
+    for count in range(runs + layout.COUNTS, runs + layout.COUNTS + m[runs + layout.RUN_COUNT]):
+        at = _put(data, _put(data, at, m[count]), m[count + capacity])
+    return at
+
+
+@inlined
+def _get_runs(m: Memory, runs: int, capacity: int, data: Bytes, at: int) -> int:
+    m[runs + layout.RUN_COUNT], at = _get(data, at)
+    m[runs + layout.SIZE], at = _get(data, at)
+    for count in range(runs + layout.COUNTS, runs + layout.COUNTS + m[runs + layout.RUN_COUNT]):
+        m[count], at = _get(data, at)
+        m[count + capacity], at = _get(data, at)
+    return at
+
+
+@inlined
+def put_pile(m: Memory, pile: int, data: Bytes, at: int) -> int:
+    """Each kind that it has with its count, and then -1."""
+    kind = piles.next_kind(m, pile, -1)
+    while kind >= 0:
+        at = _put(data, _put(data, at, kind), m[pile + 1 + kind])
+        kind = piles.next_kind(m, pile, kind)
+    return _put(data, at, -1)
+
+
+@inlined
+def _get_pile(m: Memory, pile: int, data: Bytes, at: int) -> int:
+    piles.empty(m, pile)
+    kind, at = _get(data, at)
+    while kind >= 0:
+        copies, at = _get(data, at)
+        piles.change(m, pile, kind, copies)
+        kind, at = _get(data, at)
+    return at
+
+
+@inlined
 def pack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> int:
     """Of a machine that has stopped. Returns where the bytes end."""
-    pc = m[i.PC]
+    pc = m[r.PC]
     if code[pc].op == i.HALT:
-        return _put_cells(m, i.ENDING, ending_width, data, _put(data, at, 0))
+        return _put_cells(m, r.ENDING, ending_width, data, _put(data, at, 0))
     if code[pc].op == i.CHOOSE:
         pc = code[pc].d
     at = _put(data, at, pc + 1)
     live = code[pc].e
-    for block in range(live + 1, live + 1 + 2 * m[live], 2):
-        at = _put_cells(m, m[block], m[block + 1], data, at)
-    at = _put(data, at, m[i.DEPTH])
-    if m[i.DEPTH]:
-        stacked = m[i.STACK_TOP] - m[i.STACK]
-        at = _put_cells(m, m[i.STACK], stacked, data, _put(data, at, stacked))
+    for region in range(live + 1, live + 1 + 2 * m[live], 2):
+        if m[region + 1] < 0:
+            at = _put_runs(m, m[region], -m[region + 1], data, at)
+        else:
+            at = _put_cells(m, m[region], m[region + 1], data, at)
+    for pile in range(m[r.PILES] + 1, m[r.PILES] + 1 + m[m[r.PILES]]):
+        at = put_pile(m, m[pile], data, at)
+    at = _put(data, at, m[r.DEPTH])
+    if m[r.DEPTH]:
+        stacked = m[r.STACK_TOP] - m[r.STACK]
+        at = _put_cells(m, m[r.STACK], stacked, data, _put(data, at, stacked))
     return at
 
 
@@ -91,18 +139,23 @@ def unpack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> No
     """Running on from here stops at the same place again."""
     pc, at = _get(data, at)
     if pc == 0:
-        _get_cells(m, i.ENDING, ending_width, data, at)
+        _get_cells(m, r.ENDING, ending_width, data, at)
         return
-    m[i.PC] = pc - 1
+    m[r.PC] = pc - 1
     live = code[pc - 1].e
-    for block in range(live + 1, live + 1 + 2 * m[live], 2):
-        at = _get_cells(m, m[block], m[block + 1], data, at)
+    for region in range(live + 1, live + 1 + 2 * m[live], 2):
+        if m[region + 1] < 0:
+            at = _get_runs(m, m[region], -m[region + 1], data, at)
+        else:
+            at = _get_cells(m, m[region], m[region + 1], data, at)
+    for pile in range(m[r.PILES] + 1, m[r.PILES] + 1 + m[m[r.PILES]]):
+        at = _get_pile(m, m[pile], data, at)
     stacked = 0
-    m[i.DEPTH], at = _get(data, at)
-    if m[i.DEPTH]:
+    m[r.DEPTH], at = _get(data, at)
+    if m[r.DEPTH]:
         stacked, at = _get(data, at)
-        _get_cells(m, m[i.STACK], stacked, data, at)
-    m[i.STACK_TOP] = m[i.STACK] + stacked
+        _get_cells(m, m[r.STACK], stacked, data, at)
+    m[r.STACK_TOP] = m[r.STACK] + stacked
 
 
 @inlined
@@ -120,5 +173,5 @@ def hash_of(data: Bytes, start: int, end: int) -> np.uint64:
         for place in range(at, min(at + 7, end)):
             word = word << 8 | int(np.int64(data[place]))
         hashed = mixed(hashed, word)
-        at = at + 7
+        at += 7
     return mixed(hashed, 1)

@@ -1,7 +1,7 @@
-"""Compiled operations on a block of runs."""
+"""Compiled operations on a region of runs."""
 
-from balancebook.engines.games.program.instructions import COUNTS, RUN_COUNT, SIZE
-from balancebook.engines.jit.compiler import compiled
+from balancebook.engines.games.program.layout import COUNTS, RUN_COUNT, SIZE
+from balancebook.engines.jit.compiler import compiled, inlined
 from balancebook.engines.jit.records import Vector
 
 
@@ -22,7 +22,8 @@ def add_run(
         return -1
     else:
         for run in range(runs, place, -1):
-            m[items + run], m[counts + run] = m[items + run - 1], m[counts + run - 1]
+            m[items + run] = m[items + run - 1]
+            m[counts + run] = m[counts + run - 1]
         m[items + place] = item
         m[counts + place] = copies
         m[block + RUN_COUNT] += 1
@@ -56,3 +57,13 @@ def next_group(m: Vector[int], group: int, pool: int, largest: int) -> bool:
         m[group + COUNTS + later] = min(wanted, m[pool + COUNTS + later])
         wanted -= m[group + COUNTS + later]
     return True
+
+
+@inlined
+def copy_runs(m: Vector[int], to: int, room: int, runs: int, capacity: int) -> None:
+    """Into a region whose capacity is `room`."""
+    for run in range(m[runs + RUN_COUNT]):
+        m[to + COUNTS + run] = m[runs + COUNTS + run]
+        m[to + COUNTS + room + run] = m[runs + COUNTS + capacity + run]
+    m[to + RUN_COUNT] = m[runs + RUN_COUNT]
+    m[to + SIZE] = m[runs + SIZE]

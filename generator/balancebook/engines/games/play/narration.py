@@ -8,7 +8,9 @@ from itertools import groupby
 
 from balancebook.core import words
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import events as ev
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import Program, Site, Variable
 
 Event = Sequence[int]
@@ -31,10 +33,10 @@ def pieces_in_words(pieces: Counter[str]) -> str:
 
 def option_in_words(program: Program, site: Site, value: int) -> str:
     """A group is known here only by its size."""
-    if value == i.PASS:
+    if value == layout.PASS:
         return "Pass"
     if site.group:
-        return words.counted(value % i.GROUP_STEP, "piece")
+        return words.counted(value % layout.GROUP_STEP, "piece")
     if site.labels is not None:
         return program.labels[site.labels[value]] or _EMPTY_TEXT
     return player(value) if site.is_seat else words.label(value)
@@ -43,9 +45,9 @@ def option_in_words(program: Program, site: Site, value: int) -> str:
 def _run_of(event: Event) -> object:
     """Neighbours that are equal in this make one sentence."""
     kind, seers, a, b, *_ = event
-    if kind == i.MOVED:
+    if kind == ev.MOVED:
         return kind, seers, a, b
-    return (kind, seers) if kind == i.ROLLED else object()
+    return (kind, seers) if kind in (ev.ROLLED, ev.COUNTED) else object()
 
 
 class Narrator:
@@ -63,13 +65,13 @@ class Narrator:
 
     def notices(self, event: Event) -> bool:
         """Anything else must not even split a sentence in two."""
-        return bool(event[5]) if event[0] == i.MOVED else self.sees(event[1])
+        return bool(event[5]) if event[0] == ev.MOVED else self.sees(event[1])
 
     def lines(self, events: Sequence[Event]) -> list[str]:
         runs: list[list[Event]] = []
         for _, run in groupby(filter(self.notices, events), _run_of):
             first, *others = run
-            if runs and (first[0] == i.MEMBER or (first[0] == i.SHOWN and first[4] >= 0)):
+            if runs and (first[0] == ev.MEMBER or (first[0] == ev.SHOWN and first[4] >= 0)):
                 runs[-1].append(first)
             else:
                 runs.append([first, *others])
@@ -77,30 +79,34 @@ class Narrator:
 
     def _sentence(self, run: list[Event]) -> str:
         kind, seers, a, b, c, d = run[0]
-        if kind == i.MOVED:
+        if kind == ev.MOVED:
             return self._moved(run)
         match kind:
-            case i.BEGAN_TURN:
+            case ev.BEGAN_TURN:
                 return f"{player(a)}'s turn." if a else "Everyone chooses at once."
-            case i.CHOSE:
+            case ev.CHOSE:
                 return self._chose(run)
-            case i.ROLLED:
+            case ev.ROLLED:
                 return f"Rolled {words.series([self._value(*it[3:5]) for it in run], most=_MOST_NAMED)}."
-            case i.PASSED:
+            case ev.COUNTED:
+                return f"The roll counts as {words.series([words.label(it[3]) for it in run])}."
+            case ev.PASSED:
                 return f"Everyone passes their {spaced(self.program.labels[d])} {'left' if b > 0 else 'right'}."
-            case i.CHANGED:
+            case ev.CHANGED:
                 number = self.program.numbers[bisect_right(self._addresses, a) - 1]
                 item = "" if number.length is None else f" {a - number.address + 1}"
                 return words.capital(
                     f"{_named(number)}{item}: {words.label(c)} → {words.label(b)}."
                 )
-            case i.SHOWN:
+            case ev.SHOWN:
                 seats = [player(n + 1) for n in range(self.program.seats) if seers >> n & 1]
                 held = pieces_in_words(self._pieces(run[1:]))
                 return (
                     f"{words.series(seats) or 'Nobody'} can see {_named(self._piles[a])}: {held}."
                 )
-        return "More happens than can be listed."
+            case ev.LOST:
+                return "More happens than can be listed."
+        raise NotImplementedError(f"there are no words for event {kind}")
 
     def _value(self, value: int, is_label: int) -> str:
         return (self.program.labels[value] or _EMPTY_TEXT) if is_label else words.label(value)
@@ -114,9 +120,9 @@ class Narrator:
     def _chose(self, run: list[Event]) -> str:
         _, _, seat, value, is_label, label = run[0]
         name = self.program.labels[label]
-        if value == i.PASS:
+        if value == layout.PASS:
             return f"{player(seat)} passes ({spaced(name)})."
-        if value == i.NO_OPTION:
+        if value == layout.NO_OPTION:
             chosen = pieces_in_words(Counter({self._value(*it[3:5]): it[2] for it in run[1:]}))
         else:
             is_seat = name in self._seat_choices and not is_label
@@ -145,7 +151,7 @@ class Narrator:
         for it in self.program.piles:
             counts = enumerate(m[it.address + 1 :][: len(self.program.kinds)].tolist())
             pieces = self._pieces([counted for counted in counts if counted[1]])
-            is_seen = self.sees(int(m[it.address - 1])) or not pieces
+            is_seen = self.sees(int(m[it.address + layout.SEERS])) or not pieces
             yield (
                 it.seat,
                 spaced(it.name),
@@ -165,17 +171,17 @@ class Narrator:
 
     def result(self, ending: Array, status: int) -> str:
         seats = (
-            ending[i.SEAT_CELLS :][: self.program.seats * i.SEAT_WIDTH]
-            .reshape(-1, i.SEAT_WIDTH)
+            ending[layout.SEAT_CELLS :][: self.program.seats * layout.SEAT_WIDTH]
+            .reshape(-1, layout.SEAT_WIDTH)
             .tolist()
         )
-        first = [player(n) for n, it in enumerate(seats, 1) if it[i.PLACE] == 0]
-        scores = [Fraction(it[i.SCORE], it[i.SCORE + 1]) for it in seats]
-        if status == i.CAPPED:
+        first = [player(n) for n, it in enumerate(seats, 1) if it[layout.PLACE] == 0]
+        scores = [Fraction(it[layout.SCORE], it[layout.SCORE + 1]) for it in seats]
+        if status == r.CAPPED:
             verdict = "The game is stopped at the move cap, with no winner."
         elif not has_verdict(self.program):
             verdict = "The game is over."
-        elif ending[i.WINNERS] == 1:
+        elif ending[layout.WINNERS] == 1:
             verdict = f"{words.series(first)} {'win' if len(first) > 1 else 'wins'}."
         else:
             verdict = f"{words.series(first)} share first place." if first else "Nobody wins."

@@ -1,7 +1,6 @@
 """Read rows of endings, as the solver and the simulator both give them. Seats count from 1."""
 
 from collections import Counter
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -11,16 +10,15 @@ from balancebook.core.numbers import as_label
 from balancebook.core.stats import samples
 from balancebook.core.stats.distribution import Outcome
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.program import instructions as i
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program.program import Aim
 
 # A fraction for each row: the tops, and the bottoms.
 Fractions = tuple[Array, Array]
-Measure = Callable[[Array], Fractions]
 
 
 def of_seat(rows: Array, seat: int, cell: int) -> Array:
-    return rows[..., i.SEAT_CELLS + (seat - 1) * i.SEAT_WIDTH + cell]
+    return rows[..., layout.SEAT_CELLS + (seat - 1) * layout.SEAT_WIDTH + cell]
 
 
 def whole(numbers: Array) -> Fractions:
@@ -29,27 +27,27 @@ def whole(numbers: Array) -> Fractions:
 
 def aim_of(rows: Array, aim: Aim, seat: int) -> Fractions:
     if aim == "win":
-        return (of_seat(rows, seat, i.PLACE) == 0).astype(np.int64), np.maximum(
-            rows[..., i.WINNERS], 1
+        return (of_seat(rows, seat, layout.PLACE) == 0).astype(np.int64), np.maximum(
+            rows[..., layout.WINNERS], 1
         )
-    cell = i.SCORE if aim == "score" else i.LEAD
+    cell = layout.SCORE if aim == "score" else layout.LEAD
     return of_seat(rows, seat, cell), of_seat(rows, seat, cell + 1)
 
 
 def margin(rows: Array) -> Fractions:
-    return rows[..., i.MARGIN], rows[..., i.MARGIN + 1]
+    return rows[..., layout.MARGIN], rows[..., layout.MARGIN + 1]
 
 
 def answer(rows: Array, seats: int, ask: int) -> Fractions:
-    cell = i.SEAT_CELLS + seats * i.SEAT_WIDTH + 2 * ask
+    cell = layout.SEAT_CELLS + seats * layout.SEAT_WIDTH + 2 * ask
     return rows[..., cell], rows[..., cell + 1]
 
 
 def ahead_of_others(rows: Array, seats: int, seat: int) -> Fractions:
     """The share of the other seats that this one finishes ahead of, with level as half."""
-    own = of_seat(rows, seat, i.PLACE)
+    own = of_seat(rows, seat, layout.PLACE)
     points = sum(
-        1 + np.sign(of_seat(rows, other, i.PLACE) - own)
+        1 + np.sign(of_seat(rows, other, layout.PLACE) - own)
         for other in range(1, seats + 1)
         if other != seat
     )

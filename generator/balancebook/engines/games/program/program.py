@@ -1,10 +1,15 @@
 """What the compiler makes. It is plain data."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
 
 from balancebook.core.errors import Problem
-from balancebook.engines.games.rules.statements import Location
+from balancebook.engines.games.program.location import Location
+from balancebook.language.objects import Object
+from balancebook.language.syntax import Node
 
+Aim = Literal["win", "score", "lead"]
 # In a fault's message, this stands for the number that it is about.
 THE_NUMBER = "\0"
 
@@ -17,12 +22,11 @@ class Variable:
     address: int
     seat: int = 0  # whose it is, or 0
     length: int | None = None  # of a list
-    labels: tuple[int, ...] | None = (
-        None  # for each thing that it may hold, unless it holds numbers
-    )
+    # For each thing that it may hold, unless it holds numbers.
+    labels: tuple[int, ...] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Site:
     """One choice in the rules."""
 
@@ -31,17 +35,40 @@ class Site:
     labels: tuple[int, ...] | None  # as a `Variable`'s, for an option or a member of a group
     is_seat: bool
     scratch: tuple[Variable, ...]  # those that the player sees, and that are still to be read
-    group: tuple[int, int, int] | None = (
-        None  # the pool's address and capacity, and the least size's address
-    )
+    # For a choice of a group: the pool's address and capacity, and the least size's address.
+    group: tuple[int, int, int] | None = None
     is_together: bool = False
     may_pass: bool = False
-    stock: tuple[
-        int, ...
-    ] = ()  # the labels of what its pile starts with, if it chooses one piece from a pile
+    # The labels of what its pile starts with, if it chooses one piece from a pile.
+    stock: tuple[int, ...] = ()
+    # Every scratch name that is still to be read, with its address and size, or minus its capacity.
+    live_names: tuple[tuple[str, int, int], ...] = ()
     top_prize: str = ""  # the piece that adds most to the score, if the choice has a price
     # Apart from the hidden piles, the player knows all that the routine's cells hold here.
     is_in_plain_sight: bool = False
+
+
+@dataclass(frozen=True)
+class CountedRoll:
+    """A roll of several dice, and the numbers that the rules read of it."""
+
+    die: Node
+    count: Node
+    name: str  # that the readings know the dice by
+    readings: tuple[Node, ...]
+    constants: dict[str, Object]
+    inputs: tuple[
+        str, ...
+    ]  # the names whose values are known only in play, in the order of their cells
+
+
+@dataclass(frozen=True)
+class RunningScore:
+    """A declared number that nothing but the ending reads."""
+
+    variable: Variable
+    weight: Fraction  # what a point of it adds to its owner's score, or on the table to everyone's
+    is_ranked: bool  # the score or a tie-breaker reads it
 
 
 @dataclass(frozen=True)
@@ -58,9 +85,13 @@ class Program:
     seats: int
     code: list[tuple[int, ...]]
     memory: list[int]  # as a game begins, up to the options
+    first_constant: int
     locations: list[Location]  # of each instruction
     faults: list[tuple[Problem, ...]]
     sites: dict[int, Site]  # by their CHOOSE instruction
+    counted_rolls: dict[int, CountedRoll]  # by their instruction
+    running_scores: tuple[RunningScore, ...]
+    strategies_read: dict[str, frozenset[str]]  # the names that each reads
     labels: list[str]
     kinds: tuple[int, ...]  # the label of each kind that a pile may hold
     faces: tuple[tuple[tuple[str, str], ...], ...]  # each kind's fields, with their values in words
@@ -72,9 +103,8 @@ class Program:
     asks: dict[str, bool]  # whether each is a condition
     landmarks: tuple[Landmark, ...]
     warnings: tuple[Problem, ...]
-    slips: dict[
-        str, tuple[Problem, str]
-    ]  # by text that no piece has: the warning, and the text meant
+    # By text that no piece has: the warning, and the text meant.
+    misspellings: dict[str, tuple[Problem, str]]
     callers_hide_scratch: bool  # a rule that waits on another may hold a name that is hidden
     lone_lose: Location | None  # a `lose`, if no statement ends the game in any other way
     may_run_out: bool  # play may get past the last line

@@ -7,6 +7,7 @@ from typing import Literal
 
 from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse
 from balancebook.engines.games import limits
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import GameDefinition, KeyExpression
 from balancebook.engines.games.rules.loops import Loop, Path, after_secret_jumps
@@ -19,7 +20,7 @@ from balancebook.engines.games.rules.secrets import (
     both,
     merged,
 )
-from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+from balancebook.engines.games.rules.statements import Block, Routine, Statement
 from balancebook.engines.games.rules.warnings import backward_signs, never_reached, never_read
 from balancebook.language import syntax
 from balancebook.language.objects import Pool
@@ -207,7 +208,9 @@ class Checker:
                 return self.choice(it, known, context)
             case st.Follow() | st.Do():
                 return self.call(it, known, context)
-        return self.piles(it, known, context)
+            case st.Draw() | st.Move() | st.Show() | st.PassPile():
+                return self.piles(it, known, context)
+        raise NotImplementedError(f"there are no checks for {type(it).__name__}")
 
     def assign(self, it: st.Assign, known: Knowledge, context: Surroundings) -> Knowledge:
         base, index = st.indexed(it.target)

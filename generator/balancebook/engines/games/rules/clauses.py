@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from balancebook.core import limits as core_limits
 from balancebook.core.errors import DesignError, Problems
 from balancebook.engines.games import limits
-from balancebook.engines.games.rules.statements import Location
+from balancebook.engines.games.program.location import Location
 
 _STRAIGHT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _CURLY = r"\u2018(?:(?<=\w)\u2019(?=\w)|[^\u2019])*\u2019|\u201c[^\u201d]*\u201d"

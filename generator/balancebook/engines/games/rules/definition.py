@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from balancebook.core.errors import DesignError
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.statements import Location, Routine
+from balancebook.engines.games.rules.statements import Routine
 from balancebook.language import syntax
 from balancebook.language.evaluator import Evaluator
 from balancebook.language.functions import FUNCTIONS
@@ -16,7 +17,6 @@ from balancebook.language.objects import Object, Piece, Pool, field_among, inter
 from balancebook.language.syntax import Node
 
 SeenBy = Literal["everyone", "owner", "nobody"]
-Aim = Literal["win", "score", "lead"]
 SEAT_NAMES = ("me", "left", "right", "others")
 BUILT_IN = (*SEAT_NAMES, "everyone", "players")
 
@@ -52,7 +52,13 @@ class Preference:
 
 
 # How a strategy makes one choice: by a list, or by rating each option.
-Plan = tuple[Preference, ...] | KeyExpression
+ChoicePlan = tuple[Preference, ...] | KeyExpression
+
+
+def expressions_in_plan(plan: ChoicePlan) -> list[Node]:
+    if isinstance(plan, KeyExpression):
+        return [plan.tree]
+    return [entry.condition for entry in plan if entry.condition]
 
 
 def effect_text(obj: Object, field: str) -> str:
@@ -73,7 +79,7 @@ class GameDefinition:
     scores: tuple[KeyExpression, ...]
     team: KeyExpression | None
     asks: dict[str, KeyExpression]
-    strategies: dict[str, dict[str, Plan]]
+    strategies: dict[str, dict[str, ChoicePlan]]
     outer: dict[str, Object]  # the params, components and dice that any of this names
 
     @cached_property
@@ -158,8 +164,11 @@ class GameDefinition:
             found |= more
         return found
 
+    def rolls_itself(self, node: Node) -> bool:
+        return syntax.called(node) in self._rolling_functions
+
     def may_roll(self, node: Node) -> bool:
-        return any(syntax.called(it) in self._rolling_functions for it in syntax.walk(node))
+        return any(map(self.rolls_itself, syntax.walk(node)))
 
     def is_condition(self, node: Node) -> bool:
         """Whether it gives a yes or a no, whichever way its `if`s go."""

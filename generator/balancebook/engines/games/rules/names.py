@@ -5,9 +5,10 @@ from graphlib import CycleError, TopologicalSorter
 
 from balancebook.core.errors import DesignError, Problems, closest, refuse, suggest
 from balancebook.core.words import counted
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import BUILT_IN, GameDefinition, KeyExpression
-from balancebook.engines.games.rules.statements import Location, Routine
+from balancebook.engines.games.rules.statements import Routine
 from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, function_for, function_names
 from balancebook.language.syntax import Node

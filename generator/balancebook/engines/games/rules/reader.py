@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Literal
 
 from balancebook.core.errors import DesignError, Problems, closest, refuse
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.clauses import Clause, read_clauses
-from balancebook.engines.games.rules.statements import Block, Location, Statement
+from balancebook.engines.games.rules.statements import Block, Statement
 from balancebook.language import syntax
 from balancebook.language.lexer import KEYWORDS, Token, tokenise
 from balancebook.language.parser import parse

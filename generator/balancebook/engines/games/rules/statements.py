@@ -1,37 +1,12 @@
 """The tree that rules are parsed into."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Literal
 
-from balancebook.core.errors import DesignError, Problem, excerpt
+from balancebook.engines.games.program.location import Location
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
-
-
-@dataclass(frozen=True)
-class Location:
-    """Where a statement or an expression was written."""
-
-    place: Problem  # its key or cell, with no message
-    text: str = ""
-    line: int | None = None  # within the rules, from 0
-    owner: str = ""  # the piece whose effect it is
-
-    def problem(self, message: str, hint: str = "") -> Problem:
-        if self.text and f"`{excerpt(self.text)}`" not in message:
-            message = f"in `{excerpt(self.text)}`, {message}"
-        found = replace(self.place, message=message, hint=hint)
-        return found if self.owner else replace(found, offset=self.line, quote=self.text[:40])
-
-    def error(self, message: str, hint: str = "") -> DesignError:
-        return DesignError([self.problem(message, hint)])
-
-    def placed(self, error: DesignError) -> list[Problem]:
-        """The error's problems, here unless they already have a place."""
-        return [
-            it if it.file or it.key else self.problem(it.message, it.hint) for it in error.problems
-        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,3 +188,14 @@ def indexed(target: Node) -> tuple[Node, Node | None]:
         if len(target.arguments) == 2:
             return target.arguments[0], target.arguments[1]
     return target, None
+
+
+def increase_of(it: Assign) -> tuple[str, Node] | None:
+    """The sign and the amount, for `x += 1` or `x = x - 1`. A longer target might be worked out differently twice."""
+    if it.operator:
+        return it.operator, it.value
+    new = it.value
+    if isinstance(it.target, syntax.Name) and isinstance(new, syntax.Binary):
+        if new.operator in ("+", "-") and new.left == it.target:
+            return new.operator, new.right
+    return None

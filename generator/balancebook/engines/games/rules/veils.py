@@ -11,12 +11,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.checks import Checked, Checker, Surroundings
 from balancebook.engines.games.rules.definition import GameDefinition
 from balancebook.engines.games.rules.loops import Path
 from balancebook.engines.games.rules.secrets import Knowledge, Seers, both
-from balancebook.engines.games.rules.statements import Block, Location, Statement
+from balancebook.engines.games.rules.statements import Block, Statement
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
 

@@ -9,17 +9,16 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.play.driver import Guide
 from balancebook.engines.games.program import endings
-from balancebook.engines.games.program.instructions import SIDES
-from balancebook.engines.games.rules.definition import Aim
+from balancebook.engines.games.program.layout import SIDES
+from balancebook.engines.games.program.program import Aim
 from balancebook.engines.games.solving import exact
-from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.explorer import GraphLimits, explore
 from balancebook.engines.games.solving.flow import Flow, follow
-from balancebook.engines.games.solving.graph import GameGraph
 from balancebook.engines.games.solving.imperfect_information import sequence_form
 from balancebook.engines.games.solving.imperfect_information.tree import unfolded
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.explorer import GraphLimits, explore
+from balancebook.engines.games.solving.listing.graph import GameGraph
 from balancebook.engines.games.solving.perfect_information.policy import OpenGame
 from balancebook.engines.games.solving.perfect_information.stalling import Stalls
 
@@ -38,10 +37,21 @@ class Best:
     policy: Array
     values: Array  # as in `values`, less `level`
     level: float  # what endless play is worth to the first seat
-    situation: Array  # the same number for nodes that their player cannot tell apart
-    is_tree: bool = False
+    situations_in_tree: Array = None
     is_one_side: bool = False
     are_ties_settled: bool = True  # if not, this is just one of the best ways to play
+
+    @property
+    def is_tree(self) -> bool:
+        return self.situations_in_tree is not None
+
+    @cached_property
+    def situation(self) -> Array:
+        """The same number for nodes that their player cannot tell apart."""
+        graph = self.graph
+        if self.is_tree:
+            return self.situations_in_tree
+        return np.where(graph.is_blind, -graph.start_of_choice - 1, np.arange(graph.size))
 
     @cached_property
     def flow(self) -> Flow:
@@ -61,10 +71,6 @@ class Best:
             self.is_tree or bool(self.graph.widest_matrix)
         )
 
-    @property
-    def guide(self) -> Guide:
-        return Guide(self.graph.first_edge, self.graph.target, self.policy)
-
     def aim_at(self, node: int, seat: int) -> float:
         """What a seat can expect from here."""
         seat = 1 if self.is_one_side else seat
@@ -74,7 +80,7 @@ class Best:
 
     def losses(self, edges: Array) -> Array:
         """How much of their aim the player who takes each option gives up, if all play best afterward."""
-        source = self.graph.source[edges]
+        source = self.graph.source_of(edges)
         width = self.values.shape[1]
         seat = np.ones_like(source) if self.is_one_side else self.graph.actor[source]
         own = np.minimum(seat, width) - 1
@@ -104,23 +110,31 @@ def _with_secrets(graph: GameGraph, values: Array, level: float, room: GraphLimi
         values[:, None],
         level,
         tree.situation,
-        is_tree=True,
         are_ties_settled=are_ties_settled,
     )
 
 
 def _open_policy(
-    graph: GameGraph, aims: list[endings.Fractions], values: Array, room: GraphLimits
+    graph: GameGraph,
+    aims: list[endings.Fractions],
+    paid: list[list[Fraction]],
+    values: Array,
+    room: GraphLimits,
 ) -> Array:
-    """It fills the values in. Raises Unsolved."""
+    """`paid` has each reward node's amount for each of the aims. It fills the values in. Raises Unsolved."""
     if graph.widest_matrix > _WIDEST_MATRIX:
         raise Unsolved(f"players choose together from more than {_WIDEST_MATRIX} options")
-    game = OpenGame(graph, values, room.operations)
+    rewards = np.zeros((graph.size if len(graph.reward_nodes) else 0, len(aims)))
+    rewards[graph.reward_nodes] = np.array(paid, float).T
+    game = OpenGame(graph, values, rewards, room.operations)
     are_opponents = len(aims) == 1 and bool((graph.actor == 2).any())
     try:
         game.find_values()
         if not graph.widest_matrix and not graph.has_loops and exact.is_possible(graph):
-            columns = [list(map(Fraction, top.tolist(), bottom.tolist())) for top, bottom in aims]
+            columns = [
+                [*map(Fraction, top.tolist(), bottom.tolist()), *more]
+                for (top, bottom), more in zip(aims, paid, strict=True)
+            ]
             with suppress(OverBudget):
                 return exact.best_policy(graph, columns, are_opponents)
         return game.best_policy(are_opponents)
@@ -137,11 +151,14 @@ def find_best(graph: GameGraph, aim: Aim, room: GraphLimits) -> Best:
     seats = graph.image.program.seats
     rows = graph.ending_rows
     aims = [endings.aim_of(rows, aim, seat) for seat in range(1, seats + 1)]
-    total = endings.constant_sum(*aims) if seats == 2 else None
+    paid = [graph.rewards(aim, seat) for seat in range(1, seats + 1)]
+    is_zero_sum_on_the_way = not any(map(sum, zip(*paid, strict=True)))
+    total = endings.constant_sum(*aims) if seats == 2 and is_zero_sum_on_the_way else None
     is_open = not graph.has_secrets and not graph.is_blind.any()
     is_one_side = seats == 1 or (is_open and bool((rows[:, SIDES] == 1).all()))
     if is_one_side or total is not None:
         aims = aims[:1]
+        paid = paid[:1]
     elif not is_open or graph.has_loops:
         trouble = (
             "something is hidden"
@@ -162,20 +179,22 @@ def find_best(graph: GameGraph, aim: Aim, room: GraphLimits) -> Best:
     values[graph.endings] = ends - level
     if graph.has_secrets:
         return _with_secrets(graph, values, level, room)
-    sides = replace(graph, actor=np.minimum(graph.actor, 1)) if is_one_side else graph
-    policy = _open_policy(sides, aims, values, room)
-    situation = np.where(graph.is_blind, -graph.start_of_choice - 1, np.arange(graph.size))
-    best = Best(graph, policy, values, level, situation, is_one_side=is_one_side)
+    is_a_team = is_one_side and seats > 1
+    sides = replace(graph, actor=np.minimum(graph.actor, 1)) if is_a_team else graph
+    policy = _open_policy(sides, aims, paid, values, room)
+    best = Best(graph, policy, values, level, is_one_side=is_one_side)
     if graph.has_loops:
-        _check(best)
+        _check(best, paid[0])
     return best
 
 
-def _check(best: Best) -> None:
+def _check(best: Best, paid: list[Fraction]) -> None:
     """Played forward, the policy must get what the values promise."""
     ends = best.graph.endings
     try:
-        gap = abs((best.flow.visits[ends] * best.values[ends, 0]).sum() - best.values[0, 0])
+        on_the_way = (best.flow.visits[best.graph.reward_nodes] * np.array(paid, float)).sum()
+        at_the_end = (best.flow.visits[ends] * best.values[ends, 0]).sum()
+        gap = abs(on_the_way + at_the_end - best.values[0, 0])
     except OverBudget:
         gap = np.inf
     if gap > 1e-9 * max(1.0, np.abs(best.values).max()):

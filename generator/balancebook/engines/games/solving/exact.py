@@ -11,8 +11,8 @@ from balancebook.core.numbers import FRACTION_BITS
 from balancebook.core.stats.distribution import Distribution
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.graph import GameGraph
 
 POSITIONS = 200_000
 _EDGES = 10_000_000
@@ -22,7 +22,7 @@ _TERMS = 200_000_000
 def is_possible(graph: GameGraph) -> bool:
     """Loops apart."""
     is_small = graph.positions <= POSITIONS and len(graph.target) <= _EDGES
-    return is_small and not graph.image.program.is_approximate
+    return is_small and not graph.is_approximate
 
 
 def as_fraction(number: Any) -> Fraction:
@@ -32,7 +32,7 @@ def as_fraction(number: Any) -> Fraction:
 def best_policy(graph: GameGraph, aims: list[list[Fraction]], are_opponents: bool) -> Array:
     """By the rule for equal options that `ties` describes.
 
-    `aims` has the endings' values for each seat, or for just the first of two opponents.
+    `aims` has the values of the endings and then of the rewards, for each seat, or for just the first of two opponents.
     """
     first_edge, target, weights, actors, may_pass = (
         it.tolist()
@@ -42,21 +42,22 @@ def best_policy(graph: GameGraph, aims: list[list[Fraction]], are_opponents: boo
     columns: list[list[Any]] = []
     for values in aims * 3 if are_opponents else aims:
         columns.append([None] * graph.size)
-        for node, value in zip(graph.endings.tolist(), values, strict=True):
+        for node, value in zip([*graph.endings, *graph.reward_nodes], values, strict=True):
             columns[-1][node] = fmpq(value.numerator, value.denominator)
 
     def best_of(edges: Sequence[int], column: list[Any], pick: Any) -> list[int]:
         best = pick(column[target[edge]] for edge in edges)
         return [edge for edge in edges if column[target[edge]] == best]
 
-    policy = np.where(graph.actor[graph.source] == CHANCE, graph.even_policy, 0.0)
+    policy = np.where(graph.actor[graph.source] == CHANCE, graph.even_policy(), 0.0)
     for node in graph.components.order.tolist():
         edges = range(first_edge[node], first_edge[node + 1])
         seat = actors[node]
         if seat == CHANCE:
             total = sum(weights[edges.start : edges.stop])
             for column in columns:
-                column[node] = sum(column[target[edge]] * weights[edge] for edge in edges) / total
+                onward = sum(column[target[edge]] * weights[edge] for edge in edges) / total
+                column[node] = onward + (column[node] or 0)
         elif edges:
             pick = min if are_opponents and seat == 2 else max
             kept = best_of(edges, columns[0 if are_opponents else seat - 1], pick)

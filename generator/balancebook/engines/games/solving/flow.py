@@ -1,6 +1,7 @@
 """Follow a policy forward, in floats."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,49 +9,87 @@ from balancebook.core.stats.distribution import SMALLEST_CHANCE, Distribution
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.solving.components import CLOSED, SINGLE
-from balancebook.engines.games.solving.graph import Components, GameGraph
-from balancebook.engines.jit.compiler import entry
+from balancebook.engines.games.solving.listing.components import CLOSED, SINGLE, fetch_edges
+from balancebook.engines.games.solving.listing.graph import Components, GameGraph
+from balancebook.engines.jit.compiler import entry, inlined
 
 _NEGLIGIBLE = 1e-16
+_SLOWEST_SUMMED = 0.99  # nearer to 1, the sum would lose digits
 _OPERATIONS = 3_000_000_000
 _OPERATIONS_FOR_LENGTHS = 400_000_000
 _OPERATIONS_TO_START_A_TURN = 20_000
 
 
+class _FlowArrays(NamedTuple):
+    first_edge: Array
+    target: Array
+    policy: Array
+    waiting: Array
+    visits: Array
+
+
+@inlined
+def _sweep(it: _FlowArrays, nodes: Array) -> tuple[float, int]:
+    """Pass on what is waiting at each of a component's nodes. Returns how much that was, and the work."""
+    moved = 0.0
+    work = len(nodes)
+    for node in nodes[::-1]:
+        chance = it.waiting[node]
+        if chance:
+            it.waiting[node] = 0
+            it.visits[node] += chance
+            moved += chance
+            for edge in range(it.first_edge[node], it.first_edge[node + 1]):
+                if it.policy[edge]:
+                    it.waiting[it.target[edge]] += chance * it.policy[edge]
+            work += it.first_edge[node + 1] - it.first_edge[node]
+    return moved, work
+
+
+@inlined
+def _only_waiting(waiting: Array, nodes: Array) -> int:
+    """The one node at which anything waits, or -1."""
+    found = -1
+    for node in nodes:
+        if waiting[node]:
+            if found >= 0:
+                return -1
+            found = node
+    return found
+
+
 @entry
-def _push(
-    first_edge: Array,
-    target: Array,
-    policy: Array,
-    components: Components,
-    waiting: Array,
-    visits: Array,
-) -> int:
-    """Pass what is waiting at each node along its edges, until it is all in `visits`. Returns the work, or -1."""
+def _push(it: _FlowArrays, components: Components) -> int:
+    """Pass what is waiting at each node along its edges, until it is all in `visits`. Returns the work, or -1.
+
+    Where play comes round through one node, the same share returns each time. One sweep then does the
+    whole geometric series.
+    """
     order, starts, shapes = components
     work = 0
     for component in range(len(shapes) - 1, -1, -1):
-        entered = 0.0
+        nodes = order[starts[component] : starts[component + 1]]
+        fetch_edges(it.first_edge, it.target, it.policy, it.waiting, nodes)
+        entered = before = 0.0
+        hub = -1
+        is_summed = False
         while shapes[component] != CLOSED:
-            moved = 0.0
-            for place in range(starts[component + 1] - 1, starts[component] - 1, -1):
-                node = order[place]
-                chance = waiting[node]
-                if chance:
-                    waiting[node] = 0
-                    visits[node] += chance
-                    moved += chance
-                    for edge in range(first_edge[node], first_edge[node + 1]):
-                        if policy[edge]:
-                            waiting[target[edge]] += chance * policy[edge]
-                    work += first_edge[node + 1] - first_edge[node]
-            work += starts[component + 1] - starts[component]
+            moved, more = _sweep(it, nodes)
+            work += more
+            if is_summed:
+                it.waiting[hub] = 0
+                break
             entered = entered or moved
             if shapes[component] == SINGLE or moved <= _NEGLIGIBLE * entered:
                 break
             if work > _OPERATIONS:
                 return -1
+            only = _only_waiting(it.waiting, nodes)
+            is_summed = only == hub >= 0 and it.waiting[hub] < _SLOWEST_SUMMED * before
+            if is_summed:
+                it.waiting[hub] /= 1 - it.waiting[hub] / before
+            hub = only
+            before = it.waiting[max(hub, 0)]
     return work
 
 
@@ -72,7 +111,7 @@ def follow(graph: GameGraph, policy: Array) -> Flow:
     is_reached = np.zeros(graph.size, bool)
     waiting[0] = 1
     is_reached[components.order] = True
-    if _push(graph.first_edge, graph.target, policy, components, waiting, visits) < 0:
+    if _push(_FlowArrays(graph.first_edge, graph.target, policy, waiting, visits), components) < 0:
         raise OverBudget
     is_closed = np.repeat(components.shapes == CLOSED, np.diff(components.starts))
     endless = (
@@ -85,20 +124,31 @@ def follow(graph: GameGraph, policy: Array) -> Flow:
     return Flow(visits, endless, is_reached, bool(components.shapes.any()))
 
 
+@entry
+def _expected_turns(first_edge: Array, length: Array, policy: Array, visits: Array) -> float:
+    total = 0.0
+    for node in range(len(visits)):
+        turns = 0.0
+        for edge in range(first_edge[node], first_edge[node + 1]):
+            turns += policy[edge] * length[edge]
+        total += visits[node] * turns
+    return total
+
+
 def mean_length(graph: GameGraph, policy: Array, flow: Flow) -> float:
-    timed = np.flatnonzero(graph.length)
-    turns = flow.visits[graph.source[timed]] * policy[timed] * graph.length[timed]
-    return graph.first_length + float(turns.sum())
+    arrays = graph.first_edge, graph.length, policy, flow.visits
+    return graph.first_length + _expected_turns(*arrays)
 
 
 def lengths(graph: GameGraph, policy: Array, flow: Flow) -> Distribution:
     """Of games that all end. It follows them a turn at a time, and raises OverBudget if that is slow."""
+    turns_to_follow = (4 if flow.has_loops else 1) * mean_length(graph, policy, flow)
+    for_a_turn = _OPERATIONS_TO_START_A_TURN + 3 * graph.size
+    if for_a_turn * turns_to_follow > _OPERATIONS_FOR_LENGTHS:
+        raise OverBudget
     timed = np.flatnonzero((graph.length > 0) & (policy > 0) & flow.is_reached[graph.source])
-    for_a_turn = _OPERATIONS_TO_START_A_TURN + 3 * graph.size + 5 * len(timed)
-    if (
-        for_a_turn * (4 if flow.has_loops else 1) * mean_length(graph, policy, flow)
-        > _OPERATIONS_FOR_LENGTHS
-    ):
+    for_a_turn += 5 * len(timed)
+    if for_a_turn * turns_to_follow > _OPERATIONS_FOR_LENGTHS:
         raise OverBudget
     within_a_turn = np.where(graph.length > 0, 0.0, policy)
     components = graph.components_under(within_a_turn, np.flatnonzero(flow.is_reached))
@@ -111,9 +161,10 @@ def lengths(graph: GameGraph, policy: Array, flow: Flow) -> Distribution:
     while sum(it.sum() for it in waiting.values()) > (_NEGLIGIBLE if flow.has_loops else 0):
         turn = min(waiting)
         visits = np.zeros(graph.size)
-        more = _push(
-            graph.first_edge, graph.target, within_a_turn, components, waiting.pop(turn), visits
+        arrays = _FlowArrays(
+            graph.first_edge, graph.target, within_a_turn, waiting.pop(turn), visits
         )
+        more = _push(arrays, components)
         work += more + for_a_turn * len(steps)
         if more < 0 or work > 2 * _OPERATIONS_FOR_LENGTHS or len(waiting) * graph.size > 50_000_000:
             raise OverBudget

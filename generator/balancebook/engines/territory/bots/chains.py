@@ -7,7 +7,7 @@ from balancebook.engines.territory.bots.simple import SAFE, greedy_line, list_li
 from balancebook.engines.territory.records import (
     NOBODY,
     NOTHING,
-    Board,
+    BoardState,
     PackedRules,
     Position,
     Scratch,
@@ -15,7 +15,7 @@ from balancebook.engines.territory.records import (
 
 
 @compiled
-def chains_line(rules: PackedRules, board: Board, position: Position, scratch: Scratch) -> int:
+def chains_line(rules: PackedRules, board: BoardState, position: Position, scratch: Scratch) -> int:
     if position.capturable:
         # Double-dealing works only against one opponent, and only if it ends the turn.
         if rules.must_capture or rules.seats > 2 or position.extra[position.mover]:
@@ -28,7 +28,7 @@ def chains_line(rules: PackedRules, board: Board, position: Position, scratch: S
 
 
 @compiled
-def _open_side(board: Board, position: Position, square: int, excluded: int) -> int:
+def _open_side(board: BoardState, position: Position, square: int, excluded: int) -> int:
     for side in range(4):
         line = int(board.edges[square, side])
         if position.drawn_by[line] == NOBODY and line != excluded:
@@ -37,7 +37,7 @@ def _open_side(board: Board, position: Position, square: int, excluded: int) -> 
 
 
 @compiled
-def _double_deal(board: Board, position: Position, square: int) -> tuple[int, int, int]:
+def _double_deal(board: BoardState, position: Position, square: int) -> tuple[int, int, int]:
     """If a double-deal is possible here: the squares given up, their worth, and the line to draw."""
     line = _open_side(board, position, square, NOTHING)
     second = int(across(board, square, line))
@@ -56,7 +56,7 @@ def _double_deal(board: Board, position: Position, square: int) -> tuple[int, in
 
 
 @compiled
-def _capture_or_decline(board: Board, position: Position, scratch: Scratch) -> int:
+def _capture_or_decline(board: BoardState, position: Position, scratch: Scratch) -> int:
     """Take every other square first, and then decide whether to double-deal."""
     last = 0
     size = 0
@@ -77,7 +77,7 @@ def _capture_or_decline(board: Board, position: Position, scratch: Scratch) -> i
 
 
 @compiled
-def _trace(board: Board, position: Position, scratch: Scratch, start: int, chain: int) -> None:
+def _trace(board: BoardState, position: Position, scratch: Scratch, start: int, chain: int) -> None:
     scratch.trail[0] = start
     scratch.seen[start] = True
     done = 0
@@ -125,7 +125,9 @@ def _store_chain(
 
 
 @compiled
-def _count_chains(board: Board, position: Position, scratch: Scratch, skipped_line: int) -> int:
+def _count_chains(
+    board: BoardState, position: Position, scratch: Scratch, skipped_line: int
+) -> int:
     """List the chains in `scratch`, leaving out the squares beside one line. Return their number."""
     for square in range(board.squares):
         scratch.seen[square] = False
@@ -141,7 +143,7 @@ def _count_chains(board: Board, position: Position, scratch: Scratch, skipped_li
 
 @compiled
 def _worth_of_control(
-    board: Board, position: Position, scratch: Scratch, declined_line: int
+    board: BoardState, position: Position, scratch: Scratch, declined_line: int
 ) -> float:
     """The lead of whoever does not open the next chain, if the cheapest is always opened."""
     junctions = 0
@@ -159,7 +161,7 @@ def _worth_of_control(
 
 
 @compiled
-def _cheapest_sacrifice(board: Board, position: Position, scratch: Scratch) -> int:
+def _cheapest_sacrifice(board: BoardState, position: Position, scratch: Scratch) -> int:
     _count_chains(board, position, scratch, NOTHING)
     square = int(scratch.chain_start[0])
     line = _open_side(board, position, square, NOTHING)

@@ -10,7 +10,7 @@ from balancebook.engines.territory.records import (
     HIDDEN,
     NOTHING,
     SHOWN,
-    Board,
+    BoardState,
     PackedRules,
     Position,
     Scratch,
@@ -25,7 +25,7 @@ _ROUNDS_TO_TRY_EVERY_LINE = 12
 @spliced
 def search_line(
     rules: PackedRules,
-    board: Board,
+    board: BoardState,
     position: Position,
     scratch: Scratch,
     copies: Vector[Position],
@@ -61,7 +61,7 @@ def search_line(
 
 
 @compiled
-def _forget_the_hidden(board: Board, position: Position) -> None:
+def _forget_the_hidden(board: BoardState, position: Position) -> None:
     for square in range(board.squares):
         if position.state[square] == HIDDEN:
             position.power[square] = NOTHING
@@ -69,7 +69,9 @@ def _forget_the_hidden(board: Board, position: Position) -> None:
 
 
 @compiled
-def _list_options(rules: PackedRules, board: Board, position: Position, scratch: Scratch) -> int:
+def _list_options(
+    rules: PackedRules, board: BoardState, position: Position, scratch: Scratch
+) -> int:
     """Fill `scratch.options`, and return how many there are.
 
     The first is what `chains` would draw. The rest are the captures or the safe lines, or every
@@ -89,7 +91,7 @@ def _list_options(rules: PackedRules, board: Board, position: Position, scratch:
 
 @spliced
 def _rollout(
-    rules: PackedRules, board: Board, position: Position, scratch: Scratch, first_line: int
+    rules: PackedRules, board: BoardState, position: Position, scratch: Scratch, first_line: int
 ) -> float:
     """Everyone plays on as `chains`. Winning counts most, and the margin a little."""
     seat = position.mover

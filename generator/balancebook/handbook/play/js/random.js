@@ -34,7 +34,8 @@ export class Random {
 
   /** A place in the list, in proportion to its weight. @param {number[]} weights */
   weighted(weights) {
-    const [drawn, total] = [this.float(), weights.reduce((sum, it) => sum + it, 0)];
+    const drawn = this.float();
+    const total = weights.reduce((sum, it) => sum + it, 0);
     let running = 0;
     const place = weights.findIndex((it) => drawn < (running += it) / total);
     return place < 0 ? weights.length - 1 : place;

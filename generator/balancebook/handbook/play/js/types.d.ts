@@ -9,7 +9,7 @@ interface Match {
   readonly hasSecrets: boolean;
   legalMoves(): number[];
   play(move: number): void;
-  botMove(bot: string, whims: Rng): number;
+  botMove(bot: string, choiceRng: Rng): number;
   outcome(): Outcome | null;
   /** Numbers that differ if the position does. */
   position(): number[];

@@ -12,7 +12,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.play.narration import option_in_words, player, spaced
 from balancebook.engines.games.program import endings
 from balancebook.engines.games.solving.best import Best
-from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.kinds.game.results import Results
 
 _MOST_LINES = 11
@@ -61,7 +61,7 @@ def _commonest(best: Best) -> _Choice | None:
     edges = graph.edges_of(nodes)
     edges = edges[best.policy[edges] > 0]
     # Of equal options, the map shows the first.
-    firsts = edges[np.unique(graph.source[edges], return_index=True)[1]]
+    firsts = edges[np.unique(graph.source_of(edges), return_index=True)[1]]
     values, taken = endings.distinct(graph.value[firsts])
     # If two positions share their numbers and not their best option, something else matters too.
     if (

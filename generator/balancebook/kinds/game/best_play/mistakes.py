@@ -9,10 +9,11 @@ from balancebook.engines.games.league import options
 from balancebook.engines.games.play.narration import spaced
 from balancebook.engines.games.program.endings import distinct, ranks
 from balancebook.engines.games.solving.best import Best
-from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.kinds.game.results import Results
 
 _MOST_MISTAKES = 8
+_MOST_OPTIONS = 25_000_000  # in all the positions together; more would take gigabytes to sort
 _SMALLEST_LOSS = 1e-8
 
 
@@ -24,11 +25,8 @@ def _mistakes(results: Results, best: Best) -> list[tuple[str, str, str, float, 
     if not len(nodes):
         return []
     edges = graph.edges_of(nodes)
-    source = graph.source[edges]
-    names_and_codes = options.named(
-        results.program, graph.site[graph.source[edges]], graph.value[edges]
-    )
-    names, codes = names_and_codes
+    source = graph.source_of(edges)
+    names, codes = options.named(results.program, graph.site[source], graph.value[edges])
     # A player who cannot tell nodes apart loses the average over them.
     alike = ranks(
         best.situation[source] * int(graph.degree.max()) + edges - graph.first_edge[source]
@@ -66,7 +64,10 @@ def _mistakes(results: Results, best: Best) -> list[tuple[str, str, str, float, 
     return found
 
 
-def section(results: Results, best: Best) -> Section:
+def section(results: Results, best: Best) -> Section | None:
+    graph = best.graph
+    if graph.degree[(graph.actor > CHANCE) & (best.flow.visits > 0)].sum() > _MOST_OPTIONS:
+        return None
     title = "What do mistakes cost?"
     found = _mistakes(results, best)
     if not found:

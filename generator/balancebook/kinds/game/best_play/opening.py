@@ -7,7 +7,7 @@ from balancebook.core.report import Chart, Column, Point, Section, Table
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.play.narration import player, spaced
 from balancebook.engines.games.solving.best import Best
-from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.ties import TIE
 from balancebook.kinds.game.best_play.situations import Situation, mix_in_words
 from balancebook.kinds.game.results import Results

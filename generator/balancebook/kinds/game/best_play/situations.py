@@ -11,10 +11,11 @@ from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Section
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.play.narration import Narrator, player, spaced
-from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import events as ev
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.solving.best import Best
-from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.explorer import replayed
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.explorer import replayed
 from balancebook.kinds.game.results import Results
 
 _MOST_SITUATIONS = 24
@@ -27,10 +28,15 @@ class Situation:
     def __init__(self, best: Best, node: int) -> None:
         graph = best.graph
         self._image = graph.image
-        self._match = replayed(graph.image, graph.path_to(node))
-        self.seat = self._match.seat
-        self.name = self._match.site.name
-        self.options = self._match.options()
+        self._dropped = {spaced(it.variable.name) for it in graph.dropped}
+        match = replayed(graph, graph.path_to(node))
+        # Thousands of these are kept, and a whole match is large.
+        self._memory = match.memory[: match.memory[r.STACK]].copy()
+        self._events = match.events
+        self._site = match.site
+        self.seat = match.seat
+        self.name = match.site.name
+        self.options = match.options()
         self.chances: list[float] = best.policy[
             graph.first_edge[node] : graph.first_edge[node + 1]
         ].tolist()
@@ -40,7 +46,7 @@ class Situation:
     def _facts(self, only_piles: bool) -> str:
         """Whatever is not as it was before the rules began."""
         narrator = self._narrator
-        memory = self._match.memory
+        memory = self._memory
         skipped = len(self._image.program.numbers) if only_piles else 0
         pairs = list(
             zip(narrator.position(memory), narrator.position(self._image.memory), strict=True)
@@ -48,10 +54,12 @@ class Situation:
         facts = [
             f"{name if seat in (0, self.seat) else words.cell_name(player(seat), name)} {held}"
             for (seat, name, held), (*_, at_first) in pairs
-            if held != at_first and not held.endswith(("unseen piece", "unseen pieces"))
+            if held != at_first
+            and name not in self._dropped
+            and not held.endswith(("unseen piece", "unseen pieces"))
         ]
         if not only_piles:
-            facts += [f"{name} {held}" for name, held in narrator.scratch(memory, self._match.site)]
+            facts += [f"{name} {held}" for name, held in narrator.scratch(memory, self._site)]
         return words.capital("; ".join(facts))
 
     @cached_property
@@ -66,7 +74,7 @@ class Situation:
     def history(self) -> str:
         """The latest choices that it saw, and what it was shown."""
         told = self._narrator.lines(
-            [it for it in self._match.events if it[0] in (i.CHOSE, i.MEMBER, i.SHOWN)]
+            [it for it in self._events if it[0] in (ev.CHOSE, ev.MEMBER, ev.SHOWN)]
         )
         return (
             " ".join(told if len(told) <= _MOST_REMEMBERED else ["…", *told[-_MOST_REMEMBERED:]])

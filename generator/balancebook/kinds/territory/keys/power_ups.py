@@ -14,10 +14,10 @@ from balancebook.engines.territory.rules import (
     ON_POINTS,
     PICKING,
     SIDE,
-    Action,
     Effect,
+    EffectAction,
+    EffectTarget,
     PowerUp,
-    Target,
     Timing,
 )
 from balancebook.kinds.fields import Exact, Several, Switch, Whole, between, how_many
@@ -37,8 +37,8 @@ def _spots(raw: Any) -> Any:
 
 
 class EffectTable(StrictTable):
-    effect: Action | None = Field(None, description="What it does.")
-    affects: Target | None = Field(None, description="To whom.")
+    effect: EffectAction | None = Field(None, description="What it does.")
+    affects: EffectTarget | None = Field(None, description="To whom.")
     amount: Annotated[Exact, between(0, WORTH)] = Field(
         Fraction(1), description="Points, a factor, or how many squares, turns or lines."
     )
@@ -54,7 +54,7 @@ class EffectTable(StrictTable):
                 problems.add("this key does nothing here", f"remove it, or {remedy}", (key,))
         problems.stop_if_any()
 
-    def as_effect(self, usual_target: Target | None = None) -> Effect:
+    def as_effect(self, usual_target: EffectTarget | None = None) -> Effect:
         if self.effect is None:
             raise refuse("this key is missing", 'add it, such as `effect = "add"`', ("effect",))
         self._refuse_idle(

@@ -16,20 +16,20 @@ from balancebook.core.report import (
     Slice,
     Table,
 )
-from balancebook.engines.arena.experiments import Effect, Experiment, Measure
+from balancebook.engines.arena.experiments import Experiment, ExperimentMeasure, PairedEffect
 from balancebook.kinds.territory.experiments import SLIDER, captured, capturer_wins
 from balancebook.kinds.territory.findings import chance, luckiest_power_up
 from balancebook.kinds.territory.results import Results
 from balancebook.kinds.territory.wording import title_of
 
 _EFFECTS = {
-    Effect.MORE_SKILL: "More skill",
-    Effect.MORE_LUCK: "More luck",
-    Effect.NONE_CLEAR: "None clear",
-    Effect.OFTEN_CAPPED: "Often stopped at the cap",
-    Effect.WEAKER_BOT_LEADS: "The weaker bot leads",
+    PairedEffect.MORE_SKILL: "More skill",
+    PairedEffect.MORE_LUCK: "More luck",
+    PairedEffect.NONE_CLEAR: "None clear",
+    PairedEffect.OFTEN_CAPPED: "Often stopped at the cap",
+    PairedEffect.WEAKER_BOT_LEADS: "The weaker bot leads",
 }
-_MEASURES: dict[Measure, Column] = {
+_MEASURES: dict[ExperimentMeasure, Column] = {
     "skill": Column("Skill", "chance"),
     "first seat wins": Column("First seat wins", "chance"),
     "draws": Column("Draws", "chance"),
@@ -46,7 +46,7 @@ def _skill_in_words(results: Results) -> str:
 
 
 def _compared(
-    after: Experiment, before: Experiment, measure: Measure, comparisons: int
+    after: Experiment, before: Experiment, measure: ExperimentMeasure, comparisons: int
 ) -> Compared:
     change = after.change_from(before, measure, comparisons)
     return Compared(after.value(measure), before.value(measure), change.size)
@@ -163,7 +163,10 @@ def rule_options(results: Results) -> Section:
     experiments = results.experiments
     others = [(name, experiments.with_rules(rules)) for name, rules in experiments.options()]
     parts = []
-    for effect, word, pick in ((Effect.MORE_SKILL, "skill", max), (Effect.MORE_LUCK, "luck", min)):
+    for effect, word, pick in (
+        (PairedEffect.MORE_SKILL, "skill", max),
+        (PairedEffect.MORE_LUCK, "luck", min),
+    ):
         alike = [
             it for it in others if it[1].effect_on_skill(experiments.design, len(others)) is effect
         ]

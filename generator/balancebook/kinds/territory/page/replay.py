@@ -10,7 +10,7 @@ from balancebook.core import words
 from balancebook.core.report import Marker, Replay, ReplayCell, ReplayStep, Section
 from balancebook.engines.arena.game import CAPPED, DRAW
 from balancebook.engines.territory.packing import scale_of
-from balancebook.engines.territory.records import HIDDEN, NOBODY, NOTHING, Board, Position
+from balancebook.engines.territory.records import HIDDEN, NOBODY, NOTHING, BoardState, Position
 from balancebook.engines.territory.rules import EFFECTS
 from balancebook.kinds.territory.keys.markers import markers_for
 from balancebook.kinds.territory.page.looks import PLAIN_GROUND, ground_of, icon_of
@@ -53,7 +53,7 @@ def sample_game(results: Results) -> Section:
 
 
 class _ReplayWriter:
-    def __init__(self, results: Results, board: Board) -> None:
+    def __init__(self, results: Results, board: BoardState) -> None:
         self.results = results
         self.rules = results.rules
         self.board = board

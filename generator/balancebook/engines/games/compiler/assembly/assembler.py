@@ -12,22 +12,30 @@ from balancebook.core.errors import DesignError, Problem, refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.catalogue import Inventory
 from balancebook.engines.games.program import instructions as i
-from balancebook.engines.games.rules.statements import Location
+from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.program.location import Location
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    """One cell of memory, or a block of them."""
+    """One cell of memory, or several side by side."""
 
     address: int
     size: int = 1
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+    def overlaps(self, other: "Region") -> bool:
+        return self.address < other.end and other.address < self.end
 
     def part(self, offset: int, size: int = 1) -> "Region":
         return Region(self.address + offset, size)
 
 
 @dataclass(frozen=True, slots=True)
-class Constants:
+class ConstantTable:
     """Constants that lie side by side."""
 
     values: tuple[int, ...]
@@ -39,22 +47,32 @@ class Target:
 
 # An int is a constant.
 Operand = Region | int
-NOWHERE = Region(i.NOWHERE)
-# The linker fills these in: the list of live cells, and pushing and popping those around a call.
-LIVE = Constants((-1,))
+NOWHERE = Region(r.NOWHERE)
+# The linker fills these in from what is live: a list of it, pushing and popping it around a call,
+# and clearing it as a routine begins, so that no position holds what an earlier one left.
+LIVE = ConstantTable((-1,))
 SAVE = -1
 RESTORE = -2
+ENTER = -3
 
 
 @dataclass(slots=True)
 class Emitted:
     op: int
-    operands: tuple[Operand | Constants | Target, ...]
+    operands: tuple[Operand | ConstantTable | Target, ...]
     at: Location
     note: Any = None
+    runs: tuple[Region, ...] = ()  # those in use, where the linker needs to know
+
+    @property
+    def falls_through(self) -> bool:
+        return self.op < 0 or i.TABLE[self.op].falls_through
+
+    def with_roles(self) -> Iterator[tuple[i.OperandRole, Operand | ConstantTable | Target]]:
+        return zip(i.TABLE[self.op].roles if self.op >= 0 else (), self.operands, strict=True)
 
 
-_FOLDED: dict[int, Callable[[int, int], int]] = {
+FOLDED: dict[int, Callable[[int, int], int]] = {
     i.ADD: operator.add,
     i.SUBTRACT: operator.sub,
     i.MULTIPLY: operator.mul,
@@ -124,6 +142,10 @@ class Assembler:
         }
         self.emitted = self.steps = 0
         self.is_approximate = False
+        self.runs: tuple[Region, ...] = ()  # the regions of runs that are in use
+        # For each pile's name: what each kind adds to each of its running sums.
+        self.tallies: dict[str, list[tuple[int, ...]]] = {}
+        self.adds_tallies = True
 
     def cell(self, size: int = 1) -> Region:
         self.top += size
@@ -134,19 +156,20 @@ class Assembler:
     @contextmanager
     def scope(self, at: Location | None = None) -> Iterator[None]:
         """Cells that are handed out inside are free again afterward."""
-        before = self.top, self.at
+        before = self.top, self.at, self.runs
         if at:
             self.at = at
             self.steps = 0
         try:
             yield
         finally:
-            self.top, self.at = before
+            self.top, self.at, self.runs = before
 
     @contextmanager
-    def rehearsal(self) -> Iterator[None]:
-        """Compile something only to see what it gives."""
+    def rehearsal(self, is_counted: bool = True) -> Iterator[None]:
+        """Compile something only to see what it gives. One that seeks a quicker way counts toward no limit."""
         before = self.code, self.asides
+        counts = self.emitted, self.steps
         self.code = []
         self.asides = []
         try:
@@ -154,6 +177,8 @@ class Assembler:
                 yield
         finally:
             self.code, self.asides = before
+            if not is_counted:
+                self.emitted, self.steps = counts
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -183,9 +208,9 @@ class Assembler:
         message = "the expression is too long, once its functions are written out"
         return TooLarge([self.at.problem(message, _TAKE_APART)])
 
-    def emit(self, op: int, *operands: Operand | Constants | Target, note: Any = None) -> None:
+    def emit(self, op: int, *operands: Operand | ConstantTable | Target, note: Any = None) -> None:
         self._count()
-        self.code.append(Emitted(op, operands, self.at, note))
+        self.code.append(Emitted(op, operands, self.at, note, self.runs))
 
     def place(self, label: Target) -> None:
         self.code.append(label)
@@ -195,8 +220,8 @@ class Assembler:
         return cell
 
     def compute(self, op: int, left: Operand, right: Operand) -> Operand:
-        if isinstance(left, int) and isinstance(right, int) and op in _FOLDED:
-            return fits(int(_FOLDED[op](left, right)))
+        if isinstance(left, int) and isinstance(right, int) and op in FOLDED:
+            return fits(int(FOLDED[op](left, right)))
         if right == _NEUTRAL.get(op):
             return left
         if left == _NEUTRAL.get(op) and op in (i.ADD, i.MULTIPLY):
@@ -213,9 +238,9 @@ class Assembler:
     def multiply(self, left: Operand, right: Operand) -> Operand:
         return self.compute(i.MULTIPLY, left, right)
 
-    def load(self, block: Region | Constants, index: Operand) -> Operand:
+    def load(self, block: Region | ConstantTable, index: Operand) -> Operand:
         """The index must be within the block."""
-        if isinstance(block, Constants):
+        if isinstance(block, ConstantTable):
             if isinstance(index, int) or len(set(block.values)) < 2:
                 return block.values[index if isinstance(index, int) else 0] if block.values else 0
             if block.values == tuple(range(len(block.values))):
@@ -242,7 +267,7 @@ class Assembler:
         again = Target()
         done = Target()
         self.place(again)
-        self.emit(i.COUNT_UP, index, limit, done, 0, body := Target())
+        self.emit(i.COUNT_UP, index, limit, done, body := Target())
         self.place(body)
         yield index
         self.emit(i.JUMP, again)

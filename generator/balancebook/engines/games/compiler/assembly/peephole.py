@@ -1,4 +1,7 @@
-"""Shorten jumps. Every statement's first instruction still runs, so that play shows what it reached."""
+"""Fuse pairs of instructions, and shorten jumps.
+
+Every statement's first instruction still runs, so that play shows what it reached.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -7,8 +10,32 @@ from balancebook.engines.games.compiler.assembly.assembler import Emitted, Targe
 from balancebook.engines.games.program import instructions as i
 
 # These always jump, so a copy of one can stand anywhere.
-LOOP_HEADS = (i.LOOP, i.COUNT_UP, i.NEXT_KIND)
+_LOOP_HEADS = (i.LOOP, i.COUNT_UP, i.NEXT_KIND)
 _LONGEST_CHAIN = 8
+# For each comparison: the jump that is taken when it fails, and whether its operands change places.
+_OPPOSITE_JUMPS = {
+    i.LESS: (i.JUMP_IF_AT_MOST, True),
+    i.AT_MOST: (i.JUMP_IF_LESS, True),
+    i.EQUAL: (i.JUMP_IF_UNEQUAL, False),
+    i.UNEQUAL: (i.JUMP_IF_EQUAL, False),
+}
+
+
+def fused(one: Emitted, then: Emitted) -> Emitted | None:
+    """One instruction for two, if the second is the only reader of the first's result."""
+    if not i.TABLE[one.op].is_pure:
+        return None
+    result, *inputs = one.operands
+    if (
+        one.op in _OPPOSITE_JUMPS
+        and then.op == i.JUMP_IF_EQUAL
+        and then.operands[1:] == (result, 0)
+    ):
+        op, is_reversed = _OPPOSITE_JUMPS[one.op]
+        return Emitted(op, (then.operands[0], *(inputs[::-1] if is_reversed else inputs)), one.at)
+    if then.op == i.MOVE and then.operands[1] == result:
+        return Emitted(one.op, (then.operands[0], *inputs), one.at)
+    return None
 
 
 def with_short_jumps(
@@ -46,7 +73,7 @@ def with_short_jumps(
         target = one.operands[0] if one.op == i.JUMP and not in_a_table else None
         if (
             isinstance(target, Target)
-            and code[places[target]].op in LOOP_HEADS
+            and code[places[target]].op in _LOOP_HEADS
             and places[target] not in kept
         ):
             one = code[places[target]]

@@ -7,7 +7,7 @@ from balancebook.core.cell_text import is_amount
 from balancebook.core.errors import closest, excerpt, refuse, suggest
 from balancebook.core.spelling import as_spelled_in, is_same_text
 from balancebook.engines.games import limits
-from balancebook.engines.games.compiler.assembly.assembler import Assembler, Constants
+from balancebook.engines.games.compiler.assembly.assembler import Assembler, ConstantTable
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.pools import pool_functions, streams
 from balancebook.engines.games.compiler.pools.operators import (
@@ -62,7 +62,9 @@ def _check_text(frame: Frame, written: Compiled, other: Compiled) -> None:
                         hint,
                     )
             problem = asm.at.problem(f"nothing here is ever `{excerpt(text)}`", hint)
-            frame.whole.slips.setdefault(text, (problem, closest(text, known, cutoff=0.8) or ""))
+            frame.whole.misspellings.setdefault(
+                text, (problem, closest(text, known, cutoff=0.8) or "")
+            )
 
 
 def _is_whole(obj: Object) -> bool:
@@ -106,7 +108,7 @@ def _equal(asm: Assembler, left: Compiled, right: Compiled) -> Compiled:
                     for it in piece.entries
                     if isinstance(it, Piece)
                 )
-                return Ratio(asm.load(Constants(tuple(map(int, matches))), piece.index))
+                return Ratio(asm.load(ConstantTable(tuple(map(int, matches))), piece.index))
     if _is_for_play(left, right):
         return Ratio(scalars.order(asm, "==", left, right))
     has_pieces = all(

@@ -7,7 +7,7 @@ from functools import partial
 
 from balancebook.core.errors import DesignError, refuse, suggest
 from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand
-from balancebook.engines.games.compiler.expression import formulas
+from balancebook.engines.games.compiler.expression import counted_rolls, formulas
 from balancebook.engines.games.compiler.expression.comparisons import compared
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.pools import filters, groups, pool_functions, rolls, streams
@@ -52,6 +52,18 @@ _MEANT_AS_FUNCTIONS = {
 
 
 def value(frame: Frame, node: Node) -> Compiled:
+    if not isinstance(node, syntax.Call | syntax.Comparison):
+        return _ordinarily(frame, node)
+    if found := counted_rolls.kept(frame, node) or counted_rolls.in_place(
+        frame, node, value, _ordinarily
+    ):
+        return found
+    if frame.invariants and frame.varying.isdisjoint(syntax.names_in(node)):
+        return frame.invariants.once(lambda: _ordinarily(replace(frame, invariants=None), node))
+    return _ordinarily(frame, node)
+
+
+def _ordinarily(frame: Frame, node: Node) -> Compiled:
     asm = frame.asm
     asm.step()
     match node:
@@ -84,6 +96,13 @@ def value(frame: Frame, node: Node) -> Compiled:
             if isinstance(first, int) and isinstance(last, int) and last - first < _MOST_NOTICED:
                 frame.whole.learned.notice(map(Fraction, range(first, last + 1)))
             return streams.span(asm, first, last, step)
+        case syntax.Items():
+            return _list(frame, node, parts)
+    raise NotImplementedError(f"games cannot compile {node}")
+
+
+def _list(frame: Frame, node: syntax.Items, parts: list[Compiled]) -> Compiled:
+    asm = frame.asm
     if all(isinstance(it, Known) for it in parts):
         return plainly(asm, node, parts)
     if any(map(is_pool, parts)):
@@ -345,7 +364,10 @@ def _pool_function(frame: Frame, node: syntax.Call, parts: list[Compiled]) -> Co
             return groups.distinct(asm, pool)
         case "groups":
             return groups.groups(asm, pool, others[0] if others else None, _origin(frame, node))
-    found = (groups.sets if name in ("sets", "largest_set") else groups.runs)(
-        asm, pool, _origin(frame, node)
-    )
-    return found if name in ("sets", "runs") else groups.largest(asm, found)
+        case "sets" | "largest_set":
+            found = groups.sets(asm, pool, _origin(frame, node))
+            return found if name == "sets" else groups.largest(asm, found)
+        case "runs" | "longest_run":
+            found = groups.runs(asm, pool, _origin(frame, node))
+            return found if name == "runs" else groups.largest(asm, found)
+    raise NotImplementedError(f"games have no function {name}")

@@ -49,11 +49,17 @@ def apply(
         if not frame.trial_seats.isdisjoint(syntax.names_in(node))
     )
 
+    varying = frozenset(
+        name
+        for name, node in zip(rule.parameters, call.arguments, strict=True)
+        if name in groups or not frame.varying.isdisjoint(syntax.names_in(node))
+    )
+
     def written_out(*seats: Compiled, trial_seats: frozenset[str] = on_trial) -> Compiled:
         assert rule.formula
         bound = given | dict(zip(groups, seats, strict=False))
         inner = replace(frame, scratch=frozenset(), bound=bound, trial_seats=trial_seats)
-        return value(replace(inner, token=object()), rule.formula)
+        return value(replace(inner, varying=varying, token=object()), rule.formula)
 
     def suits_one_seat() -> bool:
         try:

@@ -8,23 +8,34 @@ from fractions import Fraction
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     Region,
     Target,
 )
 from balancebook.engines.games.compiler.assembly.catalogue import Entries
 from balancebook.engines.games.compiler.names import advice, storage
-from balancebook.engines.games.compiler.names.storage import Holder, Learned, MemoryMap
+from balancebook.engines.games.compiler.names.hoisting import Invariants
+from balancebook.engines.games.compiler.names.memory_map import MemoryMap
+from balancebook.engines.games.compiler.names.storage import Holder, Learned, Readings
 from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.sorts import Sort, sort_of
-from balancebook.engines.games.compiler.singles.values import Compiled, Known, Ratio, is_pool
+from balancebook.engines.games.compiler.singles.values import (
+    Compiled,
+    Known,
+    Ratio,
+    index_of,
+    is_pool,
+)
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.program.program import THE_NUMBER
 from balancebook.engines.games.rules.checks import Checked
 from balancebook.engines.games.rules.definition import GameDefinition, Pile
-from balancebook.engines.games.rules.statements import Location, Routine, Statement
+from balancebook.engines.games.rules.statements import Routine, Statement
 from balancebook.language.syntax import Node
 
 
@@ -35,7 +46,7 @@ class Pass:
     game: GameDefinition
     checked: Checked
     learned: Learned
-    layout: MemoryMap
+    memory_map: MemoryMap
     asm: Assembler
     scoring: Target = field(default_factory=Target)
     entries: dict[tuple[Routine, bool], Target] = field(
@@ -45,7 +56,7 @@ class Pass:
     dispatchers: dict[tuple[str, int, bool], tuple[Target, Entries]] = field(default_factory=dict)
     landmarks: list[tuple[Target, Location, Location | None]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    slips: dict[str, tuple[Problem, str]] = field(default_factory=dict)
+    misspellings: dict[str, tuple[Problem, str]] = field(default_factory=dict)
     # For each entry of a strategy's list: the options of its choices, until one of them is the entry's.
     unmatched: dict[Location, list[str] | None] = field(default_factory=dict)
 
@@ -68,8 +79,11 @@ class Frame:
     routine: Routine
     scratch: frozenset[str] = frozenset()
     holders: dict[str, Holder] = field(default_factory=dict)
+    readings: dict[str, Readings] = field(default_factory=dict)  # for names that have no holder
     bound: dict[str, Compiled] = field(default_factory=dict)  # a function's arguments, or an option
     trial_seats: frozenset[str] = frozenset()  # arguments that `formulas` is trying as one seat
+    invariants: Invariants | None = None  # inside a loop over options
+    varying: frozenset[str] = frozenset()  # the names that differ from one option to the next
     me: Operand | None = None
     roll_seers: Operand | None = None  # None where nothing may be rolled
     is_ask: bool = False
@@ -88,10 +102,15 @@ class Frame:
     def unseen(self, statement: Statement) -> tuple[Region, ...]:
         """The cells of the scratch names that a player may not see, at a choice or in this routine's calls."""
         names = self.whole.checked.unseen.get(statement, ())
-        return tuple(it.block for name, it in self.holders.items() if name in names)
+        held: dict[str, Holder | Readings] = {**self.holders, **self.readings}
+        return tuple(it.block for name, it in held.items() if name in names)
 
     def binding(self, name: str, value: Compiled) -> "Frame":
         return replace(self, bound={**self.bound, name: value}, token=object())
+
+    def considering(self, name: str, option: Compiled, invariants: Invariants) -> "Frame":
+        """Inside a loop over a choice's options."""
+        return replace(self.binding(name, option), invariants=invariants, varying=frozenset([name]))
 
     def player(self, what: str) -> Operand:
         if self.me is not None:
@@ -109,13 +128,13 @@ class Frame:
 
     def seat_bit(self, seat: Operand) -> Operand:
         return self.asm.load(
-            Constants(tuple(1 << n >> 1 for n in range(self.game.players + 1))), seat
+            ConstantTable(tuple(1 << n >> 1 for n in range(self.game.players + 1))), seat
         )
 
     def neighbour(self, seat: Operand, step: int) -> Operand:
         players = self.game.players
         return self.asm.load(
-            Constants(tuple((n - 1 + step) % players + 1 for n in range(players + 1))), seat
+            ConstantTable(tuple((n - 1 + step) % players + 1 for n in range(players + 1))), seat
         )
 
     def seat(self, value: Compiled) -> Operand:
@@ -159,13 +178,13 @@ class Frame:
 
     def declared(self, name: str, seat: Operand | None, origin: Hashable) -> Compiled:
         asm = self.asm
-        layout = self.whole.layout
+        memory_map = self.whole.memory_map
         start = self.game.declared[name].start
         if isinstance(start, Pile):
             return streams.of_pile(
-                asm, layout.address(asm, name, seat), layout.kinds, (name, origin)
+                asm, name, memory_map.address(asm, name, seat), memory_map.kinds, (name, origin)
             )
-        base, offset = layout.place(asm, name, seat)
+        base, offset = memory_map.place(asm, name, seat)
         if isinstance(start, int):
             return Ratio(base if offset == 0 else asm.load(base, offset))
         return streams.listing(
@@ -177,8 +196,8 @@ class Frame:
         )
 
     def has_won(self, seat: Operand) -> Compiled:
-        cells = Region(i.ENDING + i.SEAT_CELLS + i.WON - i.SEAT_WIDTH)
-        return Ratio(self.asm.load(cells, self.asm.multiply(seat, i.SEAT_WIDTH)))
+        cells = Region(r.ENDING + layout.SEAT_CELLS + layout.WON - layout.SEAT_WIDTH)
+        return Ratio(self.asm.load(cells, self.asm.multiply(seat, layout.SEAT_WIDTH)))
 
     def look_up(self, name: str) -> Compiled:
         asm = self.asm
@@ -186,6 +205,7 @@ class Frame:
         if name in self.bound:
             return self.bound[name]
         if name in self.scratch:
+            assert name not in self.readings
             if name not in self.holders:
                 raise DesignError  # the statement that sets it has its own error
             return storage.held_in(asm, self.holders[name])
@@ -233,7 +253,7 @@ class Frame:
                 f"`{name}` is a pile, and cannot be set",
                 f"write `move`, `draw` or `add … to {name}`",
             )
-        base, offset = self.whole.layout.place(asm, name, seat)
+        base, offset = self.whole.memory_map.place(asm, name, seat)
         if isinstance(start, int) and place is not None:
             raise refuse(
                 f"`{name}` is one number, and has no items",
@@ -258,7 +278,11 @@ class Frame:
             "give as many as it has",
         )
         asm.emit(i.CLEAR, fresh := asm.cell(len(start)), len(start))
-        items.walk(lambda index: asm.emit(i.PUT, fresh, index, _kept(asm, name, items.item(index))))
+        items.walk(
+            lambda index: asm.emit(
+                i.PUT, fresh, index_of(index), _kept(asm, name, items.item(index))
+            )
+        )
         with asm.counting(len(start)) as index:
             asm.emit(i.SET, base, asm.add(offset, index), asm.load(fresh, index))
 

@@ -1,6 +1,6 @@
-"""Where declared names and scratch names are kept."""
+"""How scratch names are kept, and what the compiler learns of them from one pass to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
@@ -9,10 +9,7 @@ from balancebook.core.errors import DesignError, refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Constants,
-    Operand,
     Region,
-    fits,
 )
 from balancebook.engines.games.compiler.assembly.catalogue import Entries, Inventory
 from balancebook.engines.games.compiler.pools import streams
@@ -20,9 +17,8 @@ from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.singles.sorts import EMPTY, Sort, sort_of, widest
 from balancebook.engines.games.compiler.singles.values import Compiled, is_pool
 from balancebook.engines.games.program import instructions as i
-from balancebook.engines.games.program.program import Variable
-from balancebook.engines.games.rules.definition import GameDefinition, Pile
-from balancebook.engines.games.rules.statements import Location, Routine
+from balancebook.engines.games.program.location import Location
+from balancebook.engines.games.rules.statements import Routine
 from balancebook.language.objects import Object
 from balancebook.language.syntax import Node
 
@@ -52,6 +48,17 @@ class Single:
     sort: Sort
 
 
+@dataclass(frozen=True)
+class Readings:
+    """A roll, of which only these numbers are kept."""
+
+    block: Region
+    trees: tuple[Node, ...]
+
+    def cell_of(self, tree: Node) -> Region:
+        return self.block.part(self.trees.index(tree))
+
+
 Holder = Single | Runs
 
 
@@ -66,6 +73,7 @@ class Learned:
     # Calls of a formula with several seats: those that go seat by seat, and those that must not.
     seat_by_seat: dict[Node, Location] = field(default_factory=dict)
     pooled_calls: frozenset[Node] = frozenset()
+    tallies: dict[str, int] = field(default_factory=dict)  # how many each pile has room for
     is_stale: bool = False
 
     def admit(self, entries: Entries) -> None:
@@ -74,6 +82,12 @@ class Learned:
             core_limits.check(len(kinds), limits.KINDS, "different pieces in piles")
             self.kinds = kinds
             self.is_stale = True
+
+    def make_room_for(self, tallies: Mapping[str, Sized]) -> None:
+        for name, kept in tallies.items():
+            if len(kept) > self.tallies.get(name, 0):
+                self.tallies[name] = len(kept)
+                self.is_stale = True
 
     def notice(self, objects: Iterable[Object]) -> None:
         found = {it for it in map(self.catalogue.identity, objects) if isinstance(it, Fraction)}
@@ -130,10 +144,9 @@ def put(asm: Assembler, holder: Holder, value: Compiled, name: str) -> None:
             asm.emit(i.MOVE, holder.block, holder.sort.encode(asm, value))
             return
         # The value may read the name itself, so it is built apart.
-        fresh = replace(holder, block=asm.cell(holder.block.size))
+        fresh = holder.twin(asm)
         fresh.fill(asm, streams.stream(asm, value))
-        asm.emit(i.CLEAR, holder.block, holder.block.size)
-        asm.emit(i.COPY, holder.block, 0, fresh.block, 0, holder.block.size)
+        holder.load(asm, fresh.block)
     except DesignError:
         given = streams.item_sort(asm, streams.stream(asm, value))
         if holder.sort.entries is None and given.entries and given != EMPTY:
@@ -143,68 +156,3 @@ def put(asm: Assembler, holder: Holder, value: Compiled, name: str) -> None:
                 hint,
             ) from None
         raise
-
-
-class MemoryMap:
-    """The ending, the standings and the declared names. Each player's copy of a name follows the last one's."""
-
-    def __init__(self, game: GameDefinition, learned: Learned) -> None:
-        self.game = game
-        self.kinds = learned.kinds
-        self.first_ask = i.ENDING + i.SEAT_CELLS + game.players * i.SEAT_WIDTH
-        self.standings = self.first_ask + 2 * len(game.asks)
-        self.standing_width = i.KEYS + 2 * len(game.scores)
-        self.memory = [0] * (self.standings + game.players * self.standing_width)
-        first = len(self.memory)
-        self.places: dict[
-            str, tuple[int, int]
-        ] = {}  # the first copy's address, and the step to the next
-        self.numbers: list[Variable] = []
-        self.piles: list[Variable] = []
-        kind_of = {learned.catalogue.identity(it): n for n, it in enumerate(self.kinds)}
-        for name, declared in game.declared.items():
-            start = declared.start
-            for seat in range(1, game.players + 1) if declared.is_personal else [0]:
-                address = len(self.memory)
-                if isinstance(start, Pile):
-                    counts = [0] * len(self.kinds)
-                    for item, copies in start.holds.runs:
-                        counts[kind_of[learned.catalogue.identity(item)]] += copies
-                    seers = {"everyone": i.EVERYONE, "owner": 1 << seat >> 1, "nobody": 0}[
-                        start.seen_by
-                    ]
-                    cells = [seers, fits(sum(counts)), *counts]
-                    address = address + 1
-                    self.piles.append(Variable(name, address, seat))
-                else:
-                    cells = [start] if isinstance(start, int) else list(start)
-                    self.numbers.append(
-                        Variable(
-                            name, address, seat, None if isinstance(start, int) else len(start)
-                        )
-                    )
-                self.places.setdefault(name, (address, len(cells)))
-                self.memory += cells
-                core_limits.check(
-                    len(self.memory),
-                    limits.CELLS,
-                    "numbers in a position",
-                    "use fewer piles or shorter lists",
-                )
-        self.declared = Region(first, len(self.memory) - first)
-
-    def place(self, asm: Assembler, name: str, seat: Operand | None) -> tuple[Region, Operand]:
-        """A base and an offset from it."""
-        address, step = self.places[name]
-        if seat is None or isinstance(seat, int):
-            return Region(address + step * ((seat or 1) - 1)), 0
-        base = max(address - step, 0)
-        return Region(base), asm.add(asm.multiply(seat, step), address - step - base)
-
-    def address(self, asm: Assembler, name: str, seat: Operand | None) -> Operand:
-        address, step = self.places[name]
-        if seat is None:
-            return address
-        return asm.load(
-            Constants(tuple(address + step * n for n in range(-1, self.game.players))), seat
-        )

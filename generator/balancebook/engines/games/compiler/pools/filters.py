@@ -9,7 +9,7 @@ from balancebook.core.spelling import straightened
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     Target,
 )
@@ -24,6 +24,7 @@ from balancebook.engines.games.compiler.singles.values import (
     Ratio,
     Stream,
     entries_of,
+    index_of,
     is_pool,
 )
 from balancebook.engines.games.program import instructions as i
@@ -133,14 +134,14 @@ def _stands_for(asm: Assembler, one: Compiled, other: Compiled) -> Operand:
     return asm.add(picks_out(asm, one, other), picks_out(asm, other, one))
 
 
-def _removal_ranks(asm: Assembler, rest: Runs) -> Constants | None:
+def _removal_ranks(asm: Assembler, rest: Runs) -> ConstantTable | None:
     if not (entries := rest.sort.entries):
         return None
 
-    def work() -> Constants:
+    def work() -> ConstantTable:
         order = [removal_order(it) for it in entries]
         ranks = {it: n for n, it in enumerate(sorted(order))}
-        return Constants(tuple(ranks[it] for it in order))
+        return ConstantTable(tuple(ranks[it] for it in order))
 
     return asm.catalogue.remembered(("removal", id(entries)), entries, work)
 
@@ -195,6 +196,6 @@ def without(asm: Assembler, pool: Stream, removed: Stream, origin: Hashable) -> 
     if pool.is_distinct and pool.length is None:
         return replace(pool, copies=copies_left, size=None, is_fixed=False)
     found = replace(
-        rest.stream(asm, origin), copies=lambda run: asm.load(rest.counts, run), size=None
+        rest.stream(asm, origin), copies=lambda run: asm.load(rest.counts, index_of(run)), size=None
     )
     return found if pool.length is None else collected(asm, found).stream(asm, origin)

@@ -1,6 +1,6 @@
 """Groups of a pool's pieces: for `sets`, `runs` and `groups`, and for a choice of several pieces."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -8,7 +8,7 @@ from functools import partial
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand, Region, Target
 from balancebook.engines.games.compiler.pools import pool_functions
-from balancebook.engines.games.compiler.pools.streams import Body, Runs, counter, one_copy
+from balancebook.engines.games.compiler.pools.streams import Runs, counter, one_copy
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.tables import load_whole, tabulate
 from balancebook.engines.games.compiler.singles.values import (
@@ -18,6 +18,8 @@ from balancebook.engines.games.compiler.singles.values import (
     Meld,
     Ratio,
     Stream,
+    index_of,
+    region_of,
 )
 from balancebook.engines.games.program import instructions as i
 
@@ -58,7 +60,7 @@ def runs(asm: Assembler, pool: Stream, origin: Hashable) -> Stream:
         return asm.compute(i.LESS, place, numbers.run_count)
 
     def item(run: Cursor) -> Compiled:
-        low = asm.load(numbers.codes, run)
+        low = asm.load(numbers.codes, index_of(run))
         high = asm.copy(low)
         size = asm.copy(1)
         again = Target()
@@ -79,7 +81,7 @@ def runs(asm: Assembler, pool: Stream, origin: Hashable) -> Stream:
         )
 
     def starts_a_row(run: Cursor) -> Operand:
-        return asm.subtract(1, has(asm.subtract(asm.load(numbers.codes, run), one)))
+        return asm.subtract(1, has(asm.subtract(asm.load(numbers.codes, index_of(run)), one)))
 
     return Stream(origin, counter(asm, numbers.run_count), item, starts_a_row, numbers.capacity)
 
@@ -95,23 +97,22 @@ class GroupWalk:
 
     @staticmethod
     def begun(asm: Assembler, pool: Runs, least: Operand, largest: Operand) -> "GroupWalk":
-        group = replace(pool, block=asm.cell(pool.block.size))
-        group.clear(asm)
-        asm.emit(i.COPY, group.codes, 0, pool.codes, 0, pool.capacity)
-        asm.emit(i.MOVE, group.run_count, pool.run_count)
+        group = pool.twin(asm)
+        group.load(asm, pool.block)
+        asm.emit(i.CLEAR, group.counts, pool.run_count)
         asm.emit(i.SUBTRACT, group.size, least, 1)
         return GroupWalk(pool, group, asm.copy(-1), largest)
 
-    def each(self, asm: Assembler, body: Body, last: Operand | None = None) -> None:
+    def each(
+        self, asm: Assembler, body: Callable[[Runs], None], last: Operand | None = None
+    ) -> None:
         """Go on to the end, or to the group in this place."""
         again = Target()
         done = Target()
         asm.place(again)
         if last is not None:
             asm.emit(i.JUMP_IF_AT_MOST, done, last, self.place)
-        asm.emit(
-            i.NEXT_GROUP, self.group.block, self.pool.block, self.pool.capacity, self.largest, done
-        )
+        asm.emit(i.NEXT_GROUP, self.group.block, self.pool.block, self.largest, done)
         asm.emit(i.ADD, self.place, self.place, 1)
         message = f"there are too many groups to go through: the limit is {limits.GROUPS:,}"
         asm.check(
@@ -126,7 +127,8 @@ def groups(asm: Assembler, pool: Stream, k: Compiled | None, origin: Hashable) -
     numbers = pool_functions.numbers(asm, pool)
     sizes = (1, limits.NUMBER) if k is None else (pool_functions.group_size(asm, k),) * 2
 
-    def item(group: Cursor) -> Compiled:
+    def item(cursor: Cursor) -> Compiled:
+        group = replace(numbers, block=region_of(cursor))
         members = group.stream(asm)
         return Meld(
             {
@@ -137,8 +139,9 @@ def groups(asm: Assembler, pool: Stream, k: Compiled | None, origin: Hashable) -
             }
         )
 
-    def ways(group: Cursor) -> Operand:
+    def ways(cursor: Cursor) -> Operand:
         """A product of binomial coefficients."""
+        group = replace(numbers, block=region_of(cursor))
         found = asm.copy(1)
         with (
             asm.counting(numbers.run_count) as run,
@@ -150,7 +153,7 @@ def groups(asm: Assembler, pool: Stream, k: Compiled | None, origin: Hashable) -
 
     return Stream(
         origin,
-        lambda body: GroupWalk.begun(asm, numbers, *sizes).each(asm, body),
+        lambda body: GroupWalk.begun(asm, numbers, *sizes).each(asm, lambda it: body(it.block)),
         item,
         ways,
         limits.USUAL_RUNS,

@@ -7,7 +7,7 @@ from fractions import Fraction
 from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand, Target
-from balancebook.engines.games.compiler.pools import streams
+from balancebook.engines.games.compiler.pools import streams, tallies
 from balancebook.engines.games.compiler.pools.operators import either
 from balancebook.engines.games.compiler.pools.streams import Body, Runs, collected, each, stream
 from balancebook.engines.games.compiler.singles import scalars
@@ -17,6 +17,7 @@ from balancebook.engines.games.compiler.singles.values import (
     Compiled,
     Indexed,
     Known,
+    Nested,
     Ratio,
     Stream,
     entries_of,
@@ -42,6 +43,8 @@ def mapped(pool: Stream, change: Callable[[Compiled], Compiled]) -> Stream:
 
 
 def total(asm: Assembler, pool: Stream) -> Ratio:
+    if found := tallies.total(asm, pool):
+        return found
     slot = _slot_for(asm, pool)
 
     def add(item: Compiled, copies: Operand) -> None:
@@ -68,6 +71,11 @@ def mean(asm: Assembler, pool: Stream) -> Ratio:
     return scalars.divide(asm, total(asm, pool), Ratio(asm.compute(i.MAX, size(asm, pool).top, 1)))
 
 
+def check_has_any(asm: Assembler, size: Operand, name: str) -> None:
+    hint = f"guard it, as in `{name}(pool) if size(pool) else 0`"
+    asm.check(size, 1, limits.NUMBER, f"`{name}` of an empty pool", hint)
+
+
 def extreme(asm: Assembler, pool: Stream, name: str) -> Ratio:
     slot = _slot_for(asm, pool)
     has_any = asm.copy(0)
@@ -80,17 +88,14 @@ def extreme(asm: Assembler, pool: Stream, name: str) -> Ratio:
             asm.emit(i.MOVE, has_any, 1)
 
     each(asm, pool, compare)
-    asm.check(
-        has_any,
-        1,
-        1,
-        f"`{name}` of an empty pool",
-        f"guard it, as in `{name}(pool) if size(pool) else 0`",
-    )
+    check_has_any(asm, has_any, name)
     return slot.value
 
 
 def any_of(asm: Assembler, pool: Stream, test: Callable[[Compiled], Operand]) -> Operand:
+    passing = mapped(pool, lambda it: Ratio(asm.compute(i.UNEQUAL, test(it), 0)))
+    if tally := tallies.total(asm, passing):
+        return asm.compute(i.UNEQUAL, tally.top, 0)
     found = asm.copy(1)
     done = Target()
 
@@ -131,20 +136,15 @@ def first_sorted(asm: Assembler, pool: Stream, how_many: Compiled, high_first: b
 
 def join(asm: Assembler, parts: list[Stream]) -> Stream:
     def walk(body: Body) -> None:
-        for n, part in enumerate(parts):
-            part.walk(lambda cursor: body((n, cursor)))  # noqa: B023  # it is called at once
+        for part in parts:
+            part.walk(lambda cursor: body(Nested(part, cursor)))  # noqa: B023  # it is called at once
 
     sizes: Operand | None = 0
     for part in parts:
         sizes = None if sizes is None or part.size is None else asm.add(sizes, part.size)
-    return Stream(
-        tuple(it.origin for it in parts),
-        walk,
-        lambda at: parts[at[0]].item(at[1]),
-        lambda at: parts[at[0]].copies(at[1]),
-        sum(it.capacity for it in parts),
-        size=sizes,
-    )
+    origin = tuple(it.origin for it in parts)
+    found = streams.made_of_others(asm, origin, walk, sum(it.capacity for it in parts))
+    return replace(found, size=sizes)
 
 
 def nth(asm: Assembler, items: Compiled, place: Compiled) -> Compiled:

@@ -9,7 +9,7 @@ from balancebook.engines.games.compiler.assembly.assembler import (
     LIVE,
     NOWHERE,
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     Target,
 )
@@ -18,7 +18,9 @@ from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.sorts import Sort, sort_of
 from balancebook.engines.games.compiler.singles.values import Compiled, Indexed, Known, Ratio
+from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
 from balancebook.engines.games.program.program import THE_NUMBER
 from balancebook.language.dice import Again, Die
 from balancebook.language.objects import Pool
@@ -45,7 +47,7 @@ def numbered_die(asm: Assembler, sides: Compiled, seers: Operand) -> Roller:
 
     def once() -> Compiled:
         asm.emit(i.ROLL, outcome := asm.cell(), 0, 0, count, LIVE)
-        asm.emit(i.NOTE, i.ROLLED, seers, 0, face := asm.add(outcome, 1), NOWHERE)
+        asm.emit(i.NOTE, ev.ROLLED, seers, 0, face := asm.add(outcome, 1), NOWHERE)
         return Ratio(face)
 
     return Roller(once)
@@ -60,8 +62,10 @@ def _known_die(asm: Assembler, die: Pool, seers: Operand) -> Roller:
         if len(set(copies)) == 1:
             asm.emit(i.ROLL, outcome, 0, 0, len(copies), LIVE)
         else:
-            asm.emit(i.DRAW, outcome, Constants((sum(copies), *copies)), 0, len(copies), LIVE)
-        asm.emit(i.NOTE, i.ROLLED, seers, 0, outcome, Constants(asm.catalogue.labels_of(faces)))
+            asm.emit(i.SAMPLE, outcome, ConstantTable((sum(copies), *copies)), 0, len(copies), LIVE)
+        asm.emit(
+            i.NOTE, ev.ROLLED, seers, 0, outcome, ConstantTable(asm.catalogue.labels_of(faces))
+        )
         return Indexed(outcome, faces)
 
     return Roller(once)
@@ -82,16 +86,16 @@ def die_of(asm: Assembler, value: Compiled, seers: Operand) -> Roller:
 
     def once() -> Compiled:
         asm.emit(
-            i.DRAW,
+            i.SAMPLE,
             outcome := asm.cell(),
-            faces.block.part(i.SIZE, 1 + faces.capacity),
+            faces.block.part(layout.SIZE, 1 + faces.capacity),
             0,
             faces.run_count,
             LIVE,
         )
         asm.emit(
             i.NOTE,
-            i.ROLLED,
+            ev.ROLLED,
             seers,
             0,
             code := asm.load(faces.codes, outcome),
@@ -102,17 +106,17 @@ def die_of(asm: Assembler, value: Compiled, seers: Operand) -> Roller:
     return Roller(once)
 
 
+def number_of_dice(asm: Assembler, dice: Compiled) -> Operand:
+    count = scalars.count(asm, dice, "roll")
+    message = f"{THE_NUMBER} dice are rolled at once: the limit is {core_limits.POOL:,}"
+    asm.check(count, 0, core_limits.POOL, message, "roll fewer")
+    return count
+
+
 def roll(asm: Assembler, roller: Roller, dice: Compiled | None) -> Compiled:
     if dice is None and roller.first_extra is None:
         return roller.once()
-    count = 1 if dice is None else scalars.count(asm, dice, "roll")
-    asm.check(
-        count,
-        0,
-        core_limits.POOL,
-        f"{THE_NUMBER} dice are rolled at once: the limit is {core_limits.POOL:,}",
-        "roll fewer",
-    )
+    count = 1 if dice is None else number_of_dice(asm, dice)
     with asm.rehearsal():
         face = roller.once()
     sort = (

@@ -1,4 +1,4 @@
-"""Make streams, loop over them, pair them up, and collect them in blocks of runs."""
+"""Make streams, loop over them, pair them up, and collect them in regions of runs."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     Region,
     Target,
@@ -23,12 +23,16 @@ from balancebook.engines.games.compiler.singles.values import (
     Cursor,
     Indexed,
     Known,
+    Nested,
     Ratio,
     Stream,
     entries_of,
+    index_of,
     is_pool,
+    region_of,
 )
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
 from balancebook.engines.games.program.program import THE_NUMBER
 from balancebook.language.dice import Again, Die
 from balancebook.language.objects import Lookup, Missing, Piece, Pool
@@ -57,13 +61,30 @@ def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
 def listing(
     asm: Assembler,
     length: Operand,
-    item: Callable[[Cursor], Compiled],
+    item: Callable[[Operand], Compiled],
     capacity: int,
     origin: Hashable = None,
 ) -> Stream:
+    walk = counter(asm, length)
     return Stream(
-        origin or object(), counter(asm, length), item, one_copy, capacity, length, length
+        origin or object(), walk, lambda at: item(index_of(at)), one_copy, capacity, length, length
     )
+
+
+def made_of_others(
+    asm: Assembler, origin: Hashable, walk: Callable[[Body], None], capacity: int
+) -> Stream:
+    """`walk` gives `Nested` cursors."""
+
+    def item(at: Cursor) -> Compiled:
+        assert isinstance(at, Nested)
+        return at.pool.item(at.cursor)
+
+    def copies(at: Cursor) -> Operand:
+        assert isinstance(at, Nested)
+        return asm.multiply(at.pool.copies(at.cursor), at.times)
+
+    return Stream(origin, walk, item, copies, capacity)
 
 
 def span(asm: Assembler, first: Operand, last: Operand, step: Operand) -> Stream:
@@ -80,7 +101,9 @@ def span(asm: Assembler, first: Operand, last: Operand, step: Operand) -> Stream
     return replace(found, is_distinct=True, is_fixed=True)
 
 
-def of_pile(asm: Assembler, address: Operand, kinds: Entries, origin: Hashable) -> Stream:
+def of_pile(
+    asm: Assembler, name: str, address: Operand, kinds: Entries, origin: Hashable
+) -> Stream:
     def walk(body: Body) -> None:
         kind = asm.copy(-1)
         again = Target()
@@ -93,17 +116,18 @@ def of_pile(asm: Assembler, address: Operand, kinds: Entries, origin: Hashable) 
         asm.place(done)
 
     def copies(kind: Cursor) -> Operand:
-        return Region(kind.address + 1)  # where NEXT_KIND put them
+        return Region(region_of(kind).address + 1)  # where NEXT_KIND put them
 
     size = asm.load(Region(0), address)
     return Stream(
         origin,
         walk,
-        lambda kind: Indexed(kind, kinds),
+        lambda kind: Indexed(index_of(kind), kinds),
         copies,
         len(kinds),
         size=size,
         is_distinct=True,
+        pile=(name, address),
     )
 
 
@@ -131,12 +155,12 @@ def _of_known(asm: Assembler, pool: Pool) -> Stream:
     is_distinct = all(isinstance(it, Piece) for it in items) and len(
         asm.catalogue.in_order(items)
     ) == len(items)
-    table = Constants(copies)
+    table = ConstantTable(copies)
     return Stream(
         pool.origin,
         found.walk,
         found.item,
-        lambda index: asm.load(table, index),
+        lambda index: asm.load(table, index_of(index)),
         len(items),
         None,
         sum(copies),
@@ -157,18 +181,18 @@ def _of_indexed(asm: Assembler, value: Indexed) -> Stream:
     items = asm.catalogue.shared(it for part, _ in parts for it in part)
     lengths = tuple(len(part) for part, _ in parts)
     start, length = (
-        asm.load(Constants(it), value.index) for it in ((0, *accumulate(lengths))[:-1], lengths)
+        asm.load(ConstantTable(it), value.index) for it in ((0, *accumulate(lengths))[:-1], lengths)
     )
     found = listing(asm, length, lambda index: Indexed(asm.add(start, index), items), max(lengths))
     origin = (value.index, *(it.origin for it in members))
     if all(it.ordered for it in members):
         return replace(found, origin=origin)
-    table = Constants(tuple(n for _, copies in parts for n in copies))
+    table = ConstantTable(tuple(n for _, copies in parts for n in copies))
     return Stream(
         origin,
         found.walk,
         found.item,
-        lambda index: asm.load(table, asm.add(start, index)),
+        lambda index: asm.load(table, asm.add(start, index_of(index))),
         found.capacity,
     )
 
@@ -275,35 +299,43 @@ class Runs:
     ) -> "Runs":
         if sort.entries is not None and not is_list and not keeps_order:
             capacity = min(capacity, len(sort.entries))
-        return Runs(
-            asm.cell(i.COUNTS + 2 * min(max(capacity, 1), limits.RUNS)),
-            sort,
-            is_list,
-            keeps_order and not is_list,
-        )
+        block = asm.cell(layout.COUNTS + 2 * min(max(capacity, 1), limits.RUNS))
+        asm.runs += (block,)
+        return Runs(block, sort, is_list, keeps_order and not is_list)
+
+    def twin(self, asm: Assembler) -> "Runs":
+        """Another of the same sort and capacity."""
+        block = asm.cell(self.block.size)
+        asm.runs += (block,)
+        return replace(self, block=block)
 
     @property
     def capacity(self) -> int:
-        return (self.block.size - i.COUNTS) // 2
+        return (self.block.size - layout.COUNTS) // 2
 
     @property
     def run_count(self) -> Region:
-        return self.block.part(i.RUN_COUNT)
+        return self.block.part(layout.RUN_COUNT)
 
     @property
     def size(self) -> Region:
-        return self.block.part(i.SIZE)
+        return self.block.part(layout.SIZE)
 
     @property
     def counts(self) -> Region:
-        return self.block.part(i.COUNTS, self.capacity)
+        return self.block.part(layout.COUNTS, self.capacity)
 
     @property
     def codes(self) -> Region:
-        return self.block.part(i.COUNTS + self.capacity, self.capacity)
+        return self.block.part(layout.COUNTS + self.capacity, self.capacity)
 
     def clear(self, asm: Assembler) -> None:
-        asm.emit(i.CLEAR, self.block, self.block.size)
+        asm.emit(i.EMPTY, self.block)
+
+    def load(self, asm: Assembler, source: Region, offset: Operand = 0) -> None:
+        """Copy runs of the same capacity."""
+        self.clear(asm)
+        asm.emit(i.COPY_RUNS, self.block, 0, source, offset, self.capacity)
 
     def add(self, asm: Assembler, item: Compiled, copies: Operand) -> None:
         code = self.sort.encode(asm, item)
@@ -339,7 +371,7 @@ class Runs:
             found.origin,
             found.walk,
             found.item,
-            lambda run: asm.load(self.counts, run),
+            lambda run: asm.load(self.counts, index_of(run)),
             self.capacity,
             size=self.size,
             is_distinct=not self.keeps_order,
@@ -363,19 +395,13 @@ def flattened(asm: Assembler, outer: Stream, origin: Hashable) -> Stream:
     def walk(body: Body) -> None:
         def within(item: Compiled, copies: Operand) -> None:
             inner = stream(asm, item)
-            inner.walk(lambda cursor: body((inner, cursor, copies)))
+            inner.walk(lambda cursor: body(Nested(inner, cursor, copies)))
 
         each(asm, outer, within)
 
     with asm.rehearsal():
         capacity = sum(stream(asm, it).capacity for it in samples(asm, outer)) * outer.capacity
-    return Stream(
-        origin,
-        walk,
-        lambda at: at[0].item(at[1]),
-        lambda at: asm.multiply(at[0].copies(at[1]), at[2]),
-        capacity,
-    )
+    return made_of_others(asm, origin, walk, capacity)
 
 
 def item_at(asm: Assembler, pool: Stream, place: Compiled) -> Compiled:

@@ -10,7 +10,7 @@ from balancebook.core.spelling import straightened
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     Region,
     Target,
@@ -34,6 +34,14 @@ from balancebook.language.objects import Missing, NoValue, Object, Piece
 from balancebook.language.operations import arithmetic, pools
 
 _GUARD = "guard it with `a if condition else b`"
+_COMPARISONS = {
+    "==": i.EQUAL,
+    "!=": i.UNEQUAL,
+    "<": i.LESS,
+    ">": i.LESS,
+    "<=": i.AT_MOST,
+    ">=": i.AT_MOST,
+}
 
 
 def not_single(value: Compiled) -> DesignError:
@@ -194,14 +202,16 @@ def calculate(asm: Assembler, sign: str, left: Compiled, right: Compiled) -> Rat
             return Ratio(asm.compute(i.DIVIDE, *_over_one_bottom(asm, a, _divisor(asm, b))[:2]))
         case "%":
             return combine(asm, i.REMAINDER, a, _divisor(asm, b))
-    return _power(asm, a, b)
+        case "^":
+            return _power(asm, a, b)
+    raise NotImplementedError(f"games have no operator {sign}")
 
 
 def _rounded_root(asm: Assembler, name: str, square: Ratio) -> Ratio:
     asm.check(square.top, 0, limits.NUMBER, "the square root of a negative number", _GUARD)
     # The nearest whole number to a root is half of one more than twice the root, rounded down.
     scaled = asm.multiply(square.top, 4 if name == "round" else 1)
-    root = asm.compute(i.ROOT, asm.compute(i.DIVIDE, scaled, square.bottom), 0)
+    asm.emit(i.ROOT, root := asm.cell(), asm.compute(i.DIVIDE, scaled, square.bottom))
     if name == "round":
         return Ratio(asm.compute(i.DIVIDE, asm.add(root, 1), 2))
     if name == "ceil":
@@ -249,7 +259,9 @@ def function(asm: Assembler, name: str, arguments: list[Compiled]) -> Compiled:
                 if x.bottom == 1
                 else divide(asm, twice, Ratio(2))
             )
-    return Root(x)
+        case "sqrt":
+            return Root(x)
+    raise NotImplementedError(f"games have no function {name}")
 
 
 def order(asm: Assembler, sign: str, left: Compiled, right: Compiled) -> Operand:
@@ -257,8 +269,7 @@ def order(asm: Assembler, sign: str, left: Compiled, right: Compiled) -> Operand
     a, b, _ = _over_one_bottom(asm, number(asm, left), number(asm, right))
     if sign in (">", ">="):
         a, b = b, a
-    op = {"==": i.EQUAL, "!=": i.UNEQUAL, "<": i.LESS, ">": i.LESS}.get(sign, i.AT_MOST)
-    return asm.compute(op, a, b)
+    return asm.compute(_COMPARISONS[sign], a, b)
 
 
 def _is_text(obj: Object) -> bool:
@@ -325,7 +336,7 @@ def among(
     known = list(candidates)
     found = number(asm, value)
     bottom = fits(math.lcm(*(it.denominator for it in known)))
-    table = Constants(tuple(fits(int(it * bottom)) for it in known))
+    table = ConstantTable(tuple(fits(int(it * bottom)) for it in known))
     scaled = asm.multiply(found.top, bottom)
     asm.emit(
         i.FIND, index := asm.cell(), table, len(known), asm.compute(i.DIVIDE, scaled, found.bottom)

@@ -9,7 +9,7 @@ from balancebook.core.errors import refuse
 from balancebook.engines.games.compiler.assembly.assembler import (
     NOWHERE,
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     Region,
     fits,
@@ -75,8 +75,8 @@ class Sort:
     def labels(self, asm: Assembler) -> tuple[int, ...] | None:
         return None if self.entries is None else asm.catalogue.labels_of(self.entries)
 
-    def label_table(self, asm: Assembler) -> Constants | Region:
-        return NOWHERE if (labels := self.labels(asm)) is None else Constants(labels)
+    def label_table(self, asm: Assembler) -> ConstantTable | Region:
+        return NOWHERE if (labels := self.labels(asm)) is None else ConstantTable(labels)
 
 
 # It holds nothing yet, as the items of `[]` do.

@@ -6,7 +6,7 @@ from fractions import Fraction
 from balancebook.core.errors import DesignError
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Constants,
+    ConstantTable,
     Operand,
     fits,
 )
@@ -75,7 +75,7 @@ def guard(asm: Assembler, value: Known | Indexed) -> None:
         return
     if len(missing) == len(entries) and all(it.is_mistake for it in missing):
         raise missing[0].error()
-    faults = Constants(
+    faults = ConstantTable(
         tuple(asm.fault(it.error().problems) if isinstance(it, Missing) else 0 for it in entries)
     )
     asm.emit(i.FAIL, asm.load(faults, value.index if isinstance(value, Indexed) else 0), 0)
@@ -91,7 +91,7 @@ def load_whole(asm: Assembler, value: Compiled) -> Operand:
     table = asm.catalogue.remembered(
         ("whole", id(entries)),
         entries,
-        lambda: Constants(
+        lambda: ConstantTable(
             tuple(fits(int(it)) if isinstance(it, Fraction) else 0 for it in entries)
         ),
     )

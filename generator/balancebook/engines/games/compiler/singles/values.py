@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
 
-from balancebook.engines.games.compiler.assembly.assembler import Operand
+from balancebook.engines.games.compiler.assembly.assembler import Operand, Region
 from balancebook.engines.games.compiler.assembly.catalogue import Entries
 from balancebook.language.objects import Missing, Object, Pool
 
@@ -49,8 +48,27 @@ class Meld:
     has_numbers: Callable[[], Operand] = lambda: 1  # a set of text has only a size
 
 
-# Where a stream's loop has got to. In a list it is the index, from 0.
-Cursor = Any
+@dataclass(frozen=True)
+class Nested:
+    """A place in one of the streams that another is made of."""
+
+    pool: "Stream"
+    cursor: "Cursor"
+    times: Operand = 1  # how many copies of that stream there are
+
+
+# Where a stream's loop has got to: a list's index from 0, a pile's kind, or the region of a group.
+Cursor = Operand | Nested
+
+
+def index_of(cursor: Cursor) -> Operand:
+    assert not isinstance(cursor, Nested)
+    return cursor
+
+
+def region_of(cursor: Cursor) -> Region:
+    assert isinstance(cursor, Region)
+    return cursor
 
 
 @dataclass(frozen=True)
@@ -67,6 +85,7 @@ class Stream:
     is_distinct: bool = False  # no two runs are alike, and they come in their component's order
     keeps_order: bool = False  # it is a list in some plays, so its runs are not to be sorted
     is_fixed: bool = False  # no statement can change it
+    pile: tuple[str, Operand] | None = None  # the name and address of the pile whose kinds it walks
 
 
 Compiled = Known | Indexed | Ratio | Root | Meld | Stream

@@ -1,6 +1,7 @@
 """Compile the statements that set a name, or an item of a list."""
 
 from balancebook.core.errors import refuse
+from balancebook.engines.games.compiler.expression import counted_rolls
 from balancebook.engines.games.compiler.expression.expressions import value
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.pools import streams
@@ -20,6 +21,9 @@ from balancebook.language.objects import Piece
 
 def assign(frame: Frame, it: st.Assign) -> None:
     asm = frame.asm
+    if readings := frame.readings.get(st.name_set_by(it)):
+        counted_rolls.store(frame, it, readings, value)
+        return
     base, index = st.indexed(it.target)
     assert isinstance(base, syntax.Name | syntax.Field)
     name = base.name
@@ -48,11 +52,13 @@ def assign(frame: Frame, it: st.Assign) -> None:
     if frame.game.pile(name) and (seat or name not in frame.scratch):
         frame.store_declared(name, seat, Ratio(0))
     place = Ratio(scalars.whole(asm, value(frame, index))) if index else None
-    new = it.value
-    if it.operator:
+    sign, amount = st.increase_of(it) or ("", it.value)
+    found = value(frame, amount)
+    if sign:
+        # The old value is read last. Held across a roll, it would be part of the solver's position.
         old = syntax.call("nth", target, syntax.Name(" place")) if place else target
-        new = syntax.Binary(it.operator, old, new)
-    found = value(frame.binding(" place", place) if place else frame, new)
+        adding = frame.binding(" amount", found).binding(" place", place or found)
+        found = value(adding, syntax.Binary(sign, old, syntax.Name(" amount")))
     if seat or name not in frame.scratch:
         frame.store_declared(name, seat, found, place)
     elif place is None:

@@ -4,13 +4,15 @@ A caller pushes its live cells, because every routine uses the same ones. Then c
 if there is one, the arguments, and where to return to.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from balancebook.core.errors import refuse
 from balancebook.engines.games.compiler.assembly.assembler import (
     RESTORE,
     SAVE,
-    Constants,
+    Assembler,
+    ConstantTable,
     Operand,
     Region,
     Target,
@@ -19,6 +21,8 @@ from balancebook.engines.games.compiler.assembly.catalogue import Entries
 from balancebook.engines.games.compiler.expression.expressions import value
 from balancebook.engines.games.compiler.names import storage
 from balancebook.engines.games.compiler.names.frame import Frame, Pass
+from balancebook.engines.games.compiler.names.storage import Holder
+from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.tables import load_whole, tabulate
 from balancebook.engines.games.compiler.singles.values import (
@@ -35,19 +39,40 @@ from balancebook.engines.games.rules.definition import effect_text
 from balancebook.engines.games.rules.statements import Routine
 
 
-def _argument(whole: Pass, routine: Routine, name: str, argument: Compiled) -> Region:
+def _argument(whole: Pass, routine: Routine, name: str, argument: Compiled) -> Holder:
     holder = whole.learned.shape_for(whole.asm, routine, name, argument).allocate(whole.asm)
     storage.put(whole.asm, holder, argument, name)
-    return holder.block
+    return holder
 
 
-def _call(frame: Frame, entry: Target, arguments: list[Region], statements: int) -> None:
+def _push(asm: Assembler, it: Holder | Region, note: object) -> None:
+    if isinstance(it, Runs):
+        asm.emit(i.PUSH_RUNS, it.block, it.capacity, note=note)
+    else:
+        asm.emit(i.PUSH, it if isinstance(it, Region) else it.block, 1, note=note)
+
+
+def receive(asm: Assembler, back: Region, parameters: list[Holder], me: Region | None) -> None:
+    """At the start of a routine, pop what its caller pushed for it."""
+    asm.emit(i.POP, back, 1)
+    for it in reversed(parameters):
+        if isinstance(it, Runs):
+            asm.emit(i.POP_RUNS, it.block, it.capacity)
+        else:
+            asm.emit(i.POP, it.block, 1)
+    if me:
+        asm.emit(i.POP, me, 1)
+
+
+def _call(
+    frame: Frame, entry: Target, arguments: Sequence[Holder | Region], statements: int
+) -> None:
     asm = frame.asm
     call = (object(), frame.unseen(frame.routine))
-    blocks = arguments if frame.me is None else [asm.copy(frame.me), *arguments]
+    pushed = arguments if frame.me is None else [asm.copy(frame.me), *arguments]
     asm.emit(SAVE, note=call)
-    for block in blocks:
-        asm.emit(i.PUSH, block, block.size, note=call)
+    for it in pushed:
+        _push(asm, it, call)
     asm.emit(i.CALL, entry, statements)
     asm.emit(RESTORE, note=call)
 
@@ -107,8 +132,8 @@ def compile_dispatcher(
         labels = [Target() for _ in users]
         asm.emit(i.POP, back, 1)
         asm.emit(i.POP, index, 1)
-        user = asm.load(Constants(tuple(among_users)), index)
-        asm.emit(i.BRANCH, asm.load(Constants(tuple(which)), index), len(labels))
+        user = asm.load(ConstantTable(tuple(among_users)), index)
+        asm.emit(i.BRANCH, asm.load(ConstantTable(tuple(which)), index), len(labels))
         for label in labels:
             asm.emit(i.JUMP, label)
         for label, (text, places) in zip(labels, users.items(), strict=True):
@@ -117,8 +142,8 @@ def compile_dispatcher(
             asm.place(label)
             with whole.compiling(routine.at):
                 this = Known(possible[0]) if len(possible) == 1 else Indexed(user, possible)
-                for block in (_argument(whole, routine, "this", this), back):
-                    asm.emit(i.PUSH, block, 1, note=label)
+                _push(asm, _argument(whole, routine, "this", this), label)
+                _push(asm, back, label)
                 asm.emit(
                     i.LOOP,
                     whole.entries.setdefault((routine, has_player), Target()),

@@ -6,6 +6,7 @@ Play can be restored at a choice's BEGIN, so listing the options changes nothing
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from balancebook.core.errors import refuse
 from balancebook.engines.games import limits
@@ -20,7 +21,8 @@ from balancebook.engines.games.compiler.assembly.assembler import (
 )
 from balancebook.engines.games.compiler.expression.expressions import condition, value
 from balancebook.engines.games.compiler.names.frame import Frame
-from balancebook.engines.games.compiler.names.storage import Single
+from balancebook.engines.games.compiler.names.hoisting import Invariants, invariants
+from balancebook.engines.games.compiler.names.storage import Holder, Readings, Single
 from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.pools.groups import GroupWalk
 from balancebook.engines.games.compiler.pools.streams import Runs
@@ -35,13 +37,16 @@ from balancebook.engines.games.compiler.singles.values import (
     is_pool,
 )
 from balancebook.engines.games.compiler.statement.piles import place_of_pile
+from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import THE_NUMBER, Site
 from balancebook.engines.games.rules import statements as st
 from balancebook.language import syntax
 from balancebook.language.objects import Piece
 
-OPTION_COUNT = Region(i.OPTION_COUNT)
+OPTION_COUNT = Region(r.OPTION_COUNT)
 # Emits the code for one option: its number, and whether it may have been listed already.
 Offer = Callable[[Operand, bool], None]
 
@@ -63,7 +68,7 @@ class Options:
         """A group's walk must not have gone past the option."""
         if not walk:
             return self.sort.decode(asm, option)
-        walk.each(asm, lambda group: None, asm.compute(i.DIVIDE, option, i.GROUP_STEP))
+        walk.each(asm, lambda group: None, asm.compute(i.DIVIDE, option, layout.GROUP_STEP))
         return walk.group.stream(asm)
 
 
@@ -73,12 +78,17 @@ class Decision:
     sort: Sort
     group: Runs | None
 
-    @property
-    def blocks(self) -> list[Region]:
-        return [self.option, self.group.block] if self.group else [self.option]
-
     def value(self, asm: Assembler) -> Compiled:
         return self.group.stream(asm) if self.group else self.sort.decode(asm, self.option)
+
+
+class SiteNote(NamedTuple):
+    """What a CHOOSE carries until the linker has found what is live there."""
+
+    site: Site
+    visible: dict[str, Single]
+    holders: dict[str, Holder | Readings]
+    unseen: tuple[Region, ...]
 
 
 def _look_alikes(frame: Frame, it: st.Choice) -> list[st.Choice]:
@@ -151,16 +161,20 @@ def _source(frame: Frame, it: st.ChooseFrom) -> Stream:
     return pool
 
 
+def _is_allowed(frame: Frame, it: st.ChooseFrom, option: Compiled, hoisted: Invariants) -> Operand:
+    return condition(frame.considering(it.name, option, hoisted), it.where) if it.where else 1
+
+
 def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
     asm = frame.asm
     source = _source(frame, it)
     pool = streams.collected(
-        asm, source, False, Sort(frame.whole.layout.kinds) if it.destination else None
+        asm, source, False, Sort(frame.whole.memory_map.kinds) if it.destination else None
     )
     asm.check(
         pool.size,
         0,
-        i.GROUP_STEP - 1,
+        layout.GROUP_STEP - 1,
         f"{THE_NUMBER} pieces are too many to choose a group from",
         "use fewer",
     )
@@ -182,12 +196,11 @@ def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
     walk = GroupWalk.begun(asm, pool, least, largest)
 
     def consider(group: Runs) -> None:
-        with asm.when(
-            condition(frame.binding(it.name, group.stream(asm)), it.where) if it.where else 1
-        ):
-            offer(asm.add(asm.multiply(walk.place, i.GROUP_STEP), group.size), False)
+        with asm.when(_is_allowed(frame, it, group.stream(asm), hoisted)):
+            offer(asm.add(asm.multiply(walk.place, layout.GROUP_STEP), group.size), False)
 
-    walk.each(asm, consider)
+    with invariants(asm) as hoisted:
+        walk.each(asm, consider)
     return options
 
 
@@ -200,7 +213,7 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
         return _list_groups(frame, it, offer)
     pool = _source(frame, it)
     sort = (
-        Sort(frame.whole.layout.kinds)
+        Sort(frame.whole.memory_map.kinds)
         if it.destination
         else replace(streams.item_sort(asm, pool), bottom=1)
     )
@@ -209,10 +222,11 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
         pool = streams.collected(asm, pool, False).stream(asm)
 
     def consider(item: Compiled, copies: Operand) -> None:
-        with asm.when(condition(frame.binding(it.name, item), it.where) if it.where else 1):
+        with asm.when(_is_allowed(frame, it, item, hoisted)):
             offer(sort.encode(asm, item), not pool.is_distinct)
 
-    streams.each(asm, pool, consider)
+    with invariants(asm) as hoisted:
+        streams.each(asm, pool, consider)
     return Options(sort)
 
 
@@ -271,7 +285,7 @@ def decide(
     asm = frame.asm
     me = frame.player("a choice")
     asm.place(begin := Target())
-    asm.emit(i.BEGIN, i.PASS, int(it.may_pass), 0, 0, LIVE)
+    asm.emit(i.BEGIN, layout.PASS, int(it.may_pass), 0, 0, LIVE)
     start = len(asm.code)
     options = _list_options(
         frame, it, lambda option, may_repeat: asm.emit(i.OFFER, option, int(may_repeat))
@@ -308,7 +322,7 @@ def decide(
         is_blind or 0,
         begin,
         len(entries),
-        note=(site, holders, frame.unseen(it)),
+        note=SiteNote(site, holders, {**frame.holders, **frame.readings}, frame.unseen(it)),
     )
     for entry in entries:
         asm.emit(i.JUMP, entry)
@@ -324,15 +338,15 @@ def announce(frame: Frame, it: st.Choice, decision: Decision) -> None:
     """Only its own player sees a `pick`. The others see what moves, if they can."""
     asm = frame.asm
     me = frame.player("a choice")
-    seers = frame.seat_bit(me) if isinstance(it, st.ChooseFrom) and it.destination else i.EVERYONE
-    event = i.CHOSE + i.NAME_STEP * asm.catalogue.label(it.name)
+    seers = frame.seat_bit(me) if isinstance(it, st.ChooseFrom) and it.destination else ev.EVERYONE
+    event = ev.CHOSE + ev.NAME_STEP * asm.catalogue.label(it.name)
     labels = decision.sort.label_table(asm)
     if not decision.group:
         asm.emit(i.NOTE, event, seers, me, decision.option, labels)
         return
-    size = asm.copy(i.PASS)
-    has_passed = asm.compute(i.EQUAL, decision.option, i.PASS)
+    size = asm.copy(layout.PASS)
+    has_passed = asm.compute(i.EQUAL, decision.option, layout.PASS)
     with asm.when(asm.subtract(1, has_passed)):
-        asm.emit(i.MOVE, size, i.NO_OPTION)
+        asm.emit(i.MOVE, size, layout.NO_OPTION)
     asm.emit(i.NOTE, event, seers, me, size, NOWHERE)
-    asm.emit(i.NOTE_RUNS, decision.group.block, seers, decision.group.capacity, 0, labels)
+    asm.emit(i.NOTE_RUNS, decision.group.block, seers, decision.group.capacity, labels)

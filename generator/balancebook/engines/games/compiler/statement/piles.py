@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 from balancebook.core.errors import excerpt, refuse, suggest
 from balancebook.core.spelling import is_same_text
@@ -14,10 +15,10 @@ from balancebook.engines.games.compiler.assembly.assembler import (
     Region,
     Target,
 )
-from balancebook.engines.games.compiler.assembly.catalogue import Entries
+from balancebook.engines.games.compiler.assembly.catalogue import Entries, is_plain_number
 from balancebook.engines.games.compiler.expression.expressions import value
 from balancebook.engines.games.compiler.names.frame import Frame
-from balancebook.engines.games.compiler.pools import filters, pool_functions, streams
+from balancebook.engines.games.compiler.pools import filters, pool_functions, rolls, streams
 from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.sorts import Sort
@@ -30,13 +31,21 @@ from balancebook.engines.games.compiler.singles.values import (
     entries_of,
     is_pool,
 )
+from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.readings import is_a_roll
 from balancebook.language import syntax
-from balancebook.language.objects import Missing, Object, Piece
+from balancebook.language.objects import Missing, Object, Piece, Pool, exact
 from balancebook.language.syntax import Node
 
 BOX = 0
+_NO_SUCH_PIECE = (
+    "the pile has no such piece to move",
+    "test for it first with `in`; to move several pieces, write `draw N from PILE to PILE`",
+)
 
 
 def place_of_pile(frame: Frame, node: Node) -> Operand:
@@ -54,13 +63,13 @@ def place_of_pile(frame: Frame, node: Node) -> Operand:
         raise refuse(f"`{name}` is not a pile" if name else "expected the name of a pile", hint)
     if isinstance(node, syntax.Field):
         frame.check_personal(name)
-        return frame.whole.layout.address(frame.asm, name, frame.seat(value(frame, node.owner)))
-    return frame.whole.layout.address(frame.asm, name, frame.owner(name))
+        return frame.whole.memory_map.address(frame.asm, name, frame.seat(value(frame, node.owner)))
+    return frame.whole.memory_map.address(frame.asm, name, frame.owner(name))
 
 
 def draw(frame: Frame, it: st.Draw) -> None:
     asm = frame.asm
-    kinds = frame.whole.layout.kinds
+    kinds = frame.whole.memory_map.kinds
     source = place_of_pile(frame, it.source)
     destination = place_of_pile(frame, it.destination)
     refill = it.refill and place_of_pile(frame, it.refill)
@@ -145,7 +154,7 @@ def _transfer(
 ) -> None:
     """A piece moves itself. Failing that, a name or a number moves the first pieces that have it."""
     asm = frame.asm
-    kinds = frame.whole.layout.kinds
+    kinds = frame.whole.memory_map.kinds
     _check_is_not_a_value(item)
     if isinstance(item, Known) and isinstance(item.obj, str):
         named = [it for it in kinds if isinstance(it, Piece) and is_same_text(it.label, item.obj)]
@@ -166,8 +175,11 @@ def _transfer(
             asm.emit(i.TRANSFER, source, destination, Sort(kinds).encode(asm, item), copies)
             return
         guard(asm, item)
+    if isinstance(item, Ratio) and kinds and all(map(is_plain_number, kinds)):
+        _transfer_number(frame, item, copies, source, destination)
+        return
     wanted = asm.copy(copies)
-    pile = streams.of_pile(asm, source, kinds, None)
+    pile = streams.of_pile(asm, "", source, kinds, None)
 
     def take(matches: filters.Matcher, kind: Operand) -> None:
         with asm.when(wanted), asm.when(matches(asm, item, pile.item(kind))):
@@ -177,8 +189,19 @@ def _transfer(
 
     for matches in (filters.is_alike, filters.picks_out):
         pile.walk(partial(take, matches))
-    hint = "test for it first with `in`; to move several pieces, write `draw N from PILE to PILE`"
-    asm.check(wanted, 0, 0, "the pile has no such piece to move", hint)
+    asm.check(wanted, 0, 0, *_NO_SUCH_PIECE)
+
+
+def _transfer_number(
+    frame: Frame, item: Ratio, copies: Operand, source: Operand, destination: Operand
+) -> None:
+    """Where each kind is nothing but its number, that gives the kind with no search of the pile."""
+    asm = frame.asm
+    kinds = frame.whole.memory_map.kinds
+    kind = scalars.among(asm, item, map(exact, kinds), Fraction(0)).index
+    asm.check(kind, 0, len(kinds) - 1, *_NO_SUCH_PIECE)
+    asm.check(copies, 0, asm.load(Region(1), asm.add(source, kind)), *_NO_SUCH_PIECE)
+    asm.emit(i.TRANSFER, source, destination, kind, copies)
 
 
 def _check_is_not_a_value(item: Compiled) -> None:
@@ -214,7 +237,7 @@ def _transfer_any(frame: Frame, what: Compiled, source: Operand, destination: Op
 
 def pick(frame: Frame, chosen: Compiled, source: Operand, destination: Operand) -> None:
     asm = frame.asm
-    sort = Sort(frame.whole.layout.kinds)
+    sort = Sort(frame.whole.memory_map.kinds)
     streams.each(
         asm,
         streams.stream(asm, chosen),
@@ -224,14 +247,42 @@ def pick(frame: Frame, chosen: Compiled, source: Operand, destination: Operand) 
     )
 
 
+def _add_die_by_die(frame: Frame, what: Node, destination: Operand) -> Target | None:
+    """A short cut for the solver. Returns where it goes on, which is to be placed after the ordinary code.
+
+    With each die put straight in the pile, it does not matter which were there before the roll.
+    """
+    asm = frame.asm
+    if not is_a_roll(frame.game, what) or any(map(frame.game.may_roll, syntax.children(what))):
+        return None
+    die, dice = syntax.children(what)
+    if not isinstance(frame.game.constant(die, frame.scratch), Pool):
+        return None
+    ordinary = Target()
+    again = Target()
+    done = Target()
+    asm.emit(i.JUMP_IF_EQUAL, ordinary, Region(r.COUNTS_ROLLS), 0)
+    left = asm.copy(rolls.number_of_dice(asm, value(frame, dice)))
+    asm.place(again)
+    asm.emit(i.JUMP_IF_AT_MOST, done, left, 0)
+    asm.emit(i.SUBTRACT, left, left, 1)
+    _transfer_any(frame, value(frame, syntax.call("roll", die)), BOX, destination)
+    asm.emit(i.JUMP, again)
+    asm.place(ordinary)
+    return done
+
+
 def move(frame: Frame, it: st.Move) -> None:
     source, destination = (
         place_of_pile(frame, pile) if pile else BOX for pile in (it.source, it.destination)
     )
     if it.what is None:
         frame.asm.emit(i.TRANSFER_ALL, source, destination)
-    else:
-        _transfer_any(frame, value(frame, it.what), source, destination)
+        return
+    done = None if it.source else _add_die_by_die(frame, it.what, destination)
+    _transfer_any(frame, value(frame, it.what), source, destination)
+    if done:
+        frame.asm.place(done)
 
 
 def _check_can_be_shown(frame: Frame, node: Node) -> None:
@@ -274,14 +325,15 @@ def pass_on(frame: Frame, it: st.PassPile) -> None:
             f"`{it.name}` is not a pile that each player has",
             suggest(it.name, personal) or "declare it under `player`",
         )
-    first, step = frame.whole.layout.places[it.name]
+    first, step = frame.whole.memory_map.places[it.name]
     piles = [Region(first + step * n) for n in range(game.players)]
-    ring = piles[::-1] if it.direction == "left" else piles
-    asm.emit(i.CLEAR, spare := asm.cell(step - 1), step - 1)
-    for target, source in zip([spare, *ring], [*ring, spare], strict=True):
-        asm.emit(i.COPY, target, 0, source, 0, step - 1)
-    event = i.PASSED + i.NAME_STEP * asm.catalogue.label(it.name)
-    asm.emit(i.NOTE, event, i.EVERYONE, 0, 1 if it.direction == "left" else -1, NOWHERE)
+    for one, other in pairwise(piles[::-1] if it.direction == "left" else piles):
+        asm.emit(i.SWAP, one.address, other.address)
+    event = ev.PASSED + ev.NAME_STEP * asm.catalogue.label(it.name)
+    asm.emit(i.NOTE, event, ev.EVERYONE, 0, 1 if it.direction == "left" else -1, NOWHERE)
     for pile in piles:
-        if (seers := frame.whole.layout.memory[pile.address - 1]) not in (0, i.EVERYONE):
+        if (seers := frame.whole.memory_map.memory[pile.address + layout.SEERS]) not in (
+            0,
+            ev.EVERYONE,
+        ):
             asm.emit(i.SHOW, pile.address, seers)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from balancebook.core.errors import refuse
-from balancebook.engines.games.compiler.assembly.assembler import Operand, Region, Target
+from balancebook.engines.games.compiler.assembly.assembler import ENTER, Operand, Region, Target
+from balancebook.engines.games.compiler.expression import counted_rolls
 from balancebook.engines.games.compiler.expression.expressions import condition, value
 from balancebook.engines.games.compiler.names.frame import Frame, Pass
 from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.values import (
+    Cursor,
     Known,
     Ratio,
 )
@@ -23,9 +25,13 @@ from balancebook.engines.games.compiler.statement import (
     strategies,
 )
 from balancebook.engines.games.compiler.statement.choices import Decision
+from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.statements import Block, Location, Routine, Statement
+from balancebook.engines.games.rules.statements import Block, Routine, Statement
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class _Blocks:
         audience = self.frame.whole.checked.rolls.get(it, "nobody")
         if audience == "me" and self.frame.me:
             return replace(self.frame, roll_seers=self.frame.seat_bit(self.frame.me))
-        seers = {"everyone": i.EVERYONE, "as its pile": i.AS_ITS_PILE}.get(audience, 0)
+        seers = {"everyone": ev.EVERYONE, "as its pile": ev.AS_ITS_PILE}.get(audience, 0)
         return replace(self.frame, roll_seers=seers)
 
     def landmark(self, at: Location, within: Location | None) -> None:
@@ -108,6 +114,8 @@ class _Blocks:
                 piles.show(frame, it)
             case st.PassPile():
                 piles.pass_on(frame, it)
+            case _:
+                raise NotImplementedError(f"games cannot compile {type(it).__name__}")
 
     def own_copy(self, operand: Operand) -> Operand:
         """The block may change the name that it came from."""
@@ -175,7 +183,7 @@ class _Blocks:
             pool = streams.collected(asm, pool).stream(asm)
         exits = Exits(Target(), Target())
 
-        def one_pass(cursor: object) -> None:
+        def one_pass(cursor: Cursor) -> None:
             with asm.scope():
                 self.frame.store(it.name, pool.item(cursor))
             replace(self, exits=exits).block(it.body, it.at)
@@ -183,7 +191,7 @@ class _Blocks:
             asm.emit(i.LOOP, following := Target(), st.weight(it.body))
             asm.place(following)
 
-        def one_run(cursor: object) -> None:
+        def one_run(cursor: Cursor) -> None:
             if (copies := pool.copies(cursor)) == 1:
                 one_pass(cursor)
             else:
@@ -247,16 +255,15 @@ class _Blocks:
         assert isinstance(choice, st.Choice)
         first = self.first_seat(it)
         with asm.rehearsal(), asm.scope(choice.at):
-            sizes = [
-                block.size
-                for block in choices.decide(
-                    self.as_player(asm.cell()).frame, choice, lambda *_: [], Target()
-                ).blocks
-            ]
-        stores = [asm.cell(seats * size) for size in sizes]
+            trial = choices.decide(
+                self.as_player(asm.cell()).frame, choice, lambda *_: [], Target()
+            )
+        group_size = trial.group.block.size if trial.group else 0
+        options = asm.cell(seats)
         is_in = asm.cell(seats)
+        groups = asm.cell(seats * group_size or 1)
         is_blind = asm.copy(0)
-        for block in (*stores, is_in):
+        for block in (options, is_in, groups):
             asm.emit(i.CLEAR, block, block.size)
         done = Target()
         if it.where:
@@ -268,25 +275,29 @@ class _Blocks:
         ):
             me = player.frame.player("`together`")
             asm.emit(i.PUT, is_in, me, 1)
-            asm.emit(i.PUT, stores[0], me, i.NO_OPTION)
+            asm.emit(i.PUT, options, me, layout.NO_OPTION)
             asm.at = choice.at
             no_option = Target()
             decision = choices.decide(
                 player.frame, choice, strategies.entries_at, no_option, is_blind
             )
-            for store, block in zip(stores, decision.blocks, strict=True):
-                asm.emit(i.COPY, store, asm.multiply(me, block.size), block, 0, block.size)
+            asm.emit(i.PUT, options, me, decision.option)
+            if group := decision.group:
+                place = asm.multiply(me, group_size)
+                asm.emit(i.COPY_RUNS, groups, place, group.block, 0, group.capacity)
             asm.emit(i.MOVE, is_blind, 1)
             asm.place(no_option)
         for is_announcing in (True, False):
             with self.round_the_table(first) as player:
                 me = player.frame.player("`together`")
                 with asm.when(asm.load(is_in, me)):
-                    for store, block in zip(stores, decision.blocks, strict=True):
-                        asm.emit(i.CLEAR, block, block.size)
-                        asm.emit(i.COPY, block, 0, store, asm.multiply(me, block.size), block.size)
-                    asm.emit(i.PUT, stores[0], me, 0 if not is_announcing else decision.option)
-                    asm.emit(i.JUMP_IF_EQUAL, no_option := Target(), decision.option, i.NO_OPTION)
+                    asm.emit(i.LOAD, decision.option, options, me)
+                    if group:
+                        group.load(asm, groups, asm.multiply(me, group_size))
+                    asm.emit(i.PUT, options, me, 0 if not is_announcing else decision.option)
+                    asm.emit(
+                        i.JUMP_IF_EQUAL, no_option := Target(), decision.option, layout.NO_OPTION
+                    )
                     if is_announcing:
                         choices.announce(player.frame, choice, decision)
                         asm.place(no_option)
@@ -312,7 +323,7 @@ class _Blocks:
         asm = self.frame.asm
         done = Target()
         if it.may_pass:
-            asm.emit(i.JUMP_IF_EQUAL, no_option, decision.option, i.PASS)
+            asm.emit(i.JUMP_IF_EQUAL, no_option, decision.option, layout.PASS)
         if isinstance(it, st.ChooseLabel):
             if it.name in frame.game.label_names(frame.routine):
                 frame.store(it.name, decision.value(asm))
@@ -353,11 +364,12 @@ class _Blocks:
         if word in ("stop", "next"):
             asm.emit(i.JUMP, self.exits.stop if word == "stop" else self.exits.next)
             return
+        assert word in ("win", "lose", "end")
         if word != "end":
             asm.emit(
                 i.MOVE,
-                Region(i.VERDICT),
-                self.frame.player("`win`") if word == "win" else i.ALL_LOSE,
+                Region(r.VERDICT),
+                self.frame.player("`win`") if word == "win" else r.ALL_LOSE,
             )
         asm.emit(i.JUMP, self.frame.whole.scoring)
 
@@ -367,19 +379,22 @@ def compile_routine(whole: Pass, routine: Routine, has_player: bool) -> None:
     is_main = routine is whole.game.main
     with asm.scope(routine.at):
         scratch = whole.game.scratch_names(routine)
-        shapes = {name: whole.learned.shapes.get((routine, name)) for name in sorted(scratch)}
-        holders = {name: shape.allocate(asm) for name, shape in shapes.items() if shape}
+        frame = Frame(whole, routine, frozenset(scratch))
+        holders = frame.holders
+        for name in sorted(scratch):
+            if readings := counted_rolls.holder_for(frame, name, value):
+                frame.readings[name] = readings
+            elif shape := whole.learned.shapes.get((routine, name)):
+                holders[name] = shape.allocate(asm)
         me = asm.cell() if has_player else None
         back = asm.cell()
         if not is_main:
             asm.place(whole.entries[routine, has_player])
-            for block in (back, *(holders[name].block for name in routine.parameters[::-1]), me):
-                if block:
-                    asm.emit(i.POP, block, block.size)
+        asm.emit(ENTER)
+        if not is_main:
+            calls.receive(asm, back, [holders[name] for name in routine.parameters], me)
         done = Target()
-        _Blocks(Frame(whole, routine, frozenset(scratch), holders, me=me), Exits(done, done)).block(
-            routine.body, None
-        )
+        _Blocks(replace(frame, me=me), Exits(done, done)).block(routine.body, None)
         asm.place(done)
         if is_main:
             asm.emit(i.JUMP, whole.scoring)

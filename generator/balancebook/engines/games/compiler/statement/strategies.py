@@ -8,10 +8,13 @@ from balancebook.core.spelling import straightened
 from balancebook.engines.games.compiler.assembly.assembler import Operand, Region, Target
 from balancebook.engines.games.compiler.expression.expressions import condition, value
 from balancebook.engines.games.compiler.names.frame import Frame
+from balancebook.engines.games.compiler.names.hoisting import Invariants, invariants
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.values import Ratio, entries_of
 from balancebook.engines.games.compiler.statement.choices import OPTION_COUNT, Options
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import KeyExpression, Preference
 from balancebook.language.objects import Piece
@@ -20,7 +23,7 @@ _AT_RANDOM = -1
 
 
 def _option_number(frame: Frame, place: Operand) -> Operand:
-    return frame.asm.load(Region(0), frame.asm.add(Region(i.OPTIONS), place))
+    return frame.asm.load(Region(0), frame.asm.add(Region(r.OPTIONS), place))
 
 
 def _codes_for(
@@ -28,7 +31,7 @@ def _codes_for(
 ) -> tuple[list[int], list[str]]:
     """The options that an entry names, and the names of all of them."""
     if wanted == "Pass" and it.may_pass:
-        return [i.PASS], []
+        return [layout.PASS], []
     if options.pool:
         raise refuse(
             "a list cannot name a group",
@@ -37,7 +40,7 @@ def _codes_for(
     number = lone_number(wanted)
     names = ["Pass"] if it.may_pass else []
     if options.sort.entries is None:
-        is_whole = number is not None and number.denominator == 1 and abs(number) < i.NO_OPTION
+        is_whole = number is not None and number.denominator == 1 and abs(number) < layout.NO_OPTION
         return [int(number or 0)] if is_whole else [], [*names, "a whole number"]
     labels = list(frame.asm.catalogue.labels)
     spellings = [
@@ -67,7 +70,7 @@ def _by_list(frame: Frame, it: st.Choice, options: Options, plan: tuple[Preferen
             for code in codes:
                 own = (
                     frame
-                    if code == i.PASS
+                    if code == layout.PASS
                     else frame.binding(it.name, options.sort.decode(asm, code))
                 )
                 with asm.scope():
@@ -84,11 +87,9 @@ def _by_rating(frame: Frame, it: st.Choice, options: Options, plan: KeyExpressio
     asm = frame.asm
     walk = options.walk(asm) if options.pool else None
 
-    def rating(place: Operand) -> Ratio:
-        found = value(
-            frame.binding(it.name, options.meaning(asm, _option_number(frame, place), walk)),
-            plan.tree,
-        )
+    def rating(place: Operand, hoisted: Invariants) -> Ratio:
+        option = options.meaning(asm, _option_number(frame, place), walk)
+        found = value(frame.considering(it.name, option, hoisted), plan.tree)
         if entries_of(found) and all(type(entry) is str for entry in entries_of(found)):
             raise refuse(
                 "a rating is a number, and this is text",
@@ -96,13 +97,17 @@ def _by_rating(frame: Frame, it: st.Choice, options: Options, plan: KeyExpressio
             )
         return scalars.number(asm, found)
 
-    with asm.rehearsal():
-        sample = rating(asm.cell())
+    with asm.rehearsal(), invariants(asm) as hoisted:
+        sample = rating(asm.cell(), hoisted)
     highest = scalars.Accumulator(asm, [sample])
     best = asm.copy(0 if it.may_pass else -1)
     highest.put(Ratio(0))
-    with asm.counting(OPTION_COUNT) as place, asm.when(place if it.may_pass else 1):
-        rated = rating(place)
+    with (
+        invariants(asm) as hoisted,
+        asm.counting(OPTION_COUNT) as place,
+        asm.when(place if it.may_pass else 1),
+    ):
+        rated = rating(place, hoisted)
         with asm.when(
             asm.add(asm.compute(i.LESS, best, 0), scalars.order(asm, ">", rated, highest.value))
         ):

@@ -23,6 +23,7 @@ _ITERATIONS = 600_000
 _DUST = 1e-11
 _OPTIONS: dict[str, Any] = {
     "output_flag": False,
+    "threads": 1,  # HiGHS has one pool for a process, and silently solves nothing if asked for another size
     "solver": "simplex",
     "primal_feasibility_tolerance": 1e-10,
     "dual_feasibility_tolerance": 1e-10,

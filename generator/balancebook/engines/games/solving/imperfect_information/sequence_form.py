@@ -8,13 +8,13 @@ from scipy import sparse
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.solving.expansion import CHANCE
 from balancebook.engines.games.solving.imperfect_information.safe_plans import SafePlans
 from balancebook.engines.games.solving.imperfect_information.sequences import (
     Sequences,
     sequences_of,
 )
 from balancebook.engines.games.solving.imperfect_information.tree import Tree
+from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.ties import TIE
 
 
@@ -51,7 +51,7 @@ def _equilibrium(sides: tuple[Sequences, Sequences], payoffs: Any) -> tuple[list
 def best_policy(tree: Tree, values: Array, most_sequences: int) -> tuple[Array, bool]:
     """`values` has the first seat's at each ending. Also says if ties are settled. Raises OverBudget."""
     graph = tree.graph
-    policy = np.where(graph.actor[graph.source] == CHANCE, graph.even_policy, 1.0)
+    policy = np.where(graph.actor[graph.source] == CHANCE, graph.even_policy(), 1.0)
     luck = np.ones(graph.size)
     for level in tree.levels:
         luck[1:][level] = luck[graph.source[level]] * policy[level]

@@ -9,8 +9,9 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.play.narration import option_in_words
 from balancebook.engines.games.program.endings import distinct
-from balancebook.engines.games.solving.expansion import CHANCE, HASH_BASE
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.expansion import HASH_BASE
+from balancebook.engines.games.solving.listing.graph import GameGraph
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def unfolded(graph: GameGraph, most_nodes: int) -> Tree:
         graph,
         offset=graph.offset[origin],
         first_edge=np.concatenate([[0], np.cumsum(graph.degree[origin])]),
+        arrival=np.arange(-1, len(origin) - 1),
         actor=graph.actor[origin],
         site=graph.site[origin],
         is_blind=graph.is_blind[origin],

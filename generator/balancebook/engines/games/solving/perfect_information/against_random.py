@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.solving.components import SINGLE
-from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.components import SINGLE
 from balancebook.engines.games.solving.perfect_information.simplex import Simplex, solve_matrix
 from balancebook.engines.games.solving.perfect_information.stalling import AS_GIVEN, BY_MIXING
 from balancebook.engines.games.solving.perfect_information.values import has_settled
@@ -21,6 +21,7 @@ class GainArrays(NamedTuple):
     how: Array  # as in `stalling`
     policy: Array  # above 0 on the options that are kept
     values: Array  # to this seat, against best play
+    rewards: Array  # to this seat, or empty
     gains: Array  # to this seat, against random play; they start as the values
     option_gains: Array  # room for each option of a matrix
 
@@ -66,6 +67,8 @@ def _at_node(it: GainArrays, node: int, seat: int) -> None:
     first = it.first_edge[node]
     last = it.first_edge[node + 1]
     gain = -1e300 if it.actor[node] == seat else 0.0
+    if len(it.rewards):
+        gain += it.rewards[node]
     for edge in range(first, last):
         if it.actor[node] == CHANCE:
             gain += it.policy[edge] * it.gains[it.target[edge]]

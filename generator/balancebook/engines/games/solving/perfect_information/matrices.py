@@ -6,7 +6,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.listing.graph import GameGraph
 from balancebook.engines.games.solving.perfect_information.simplex import Simplex, solve_from_python
 from balancebook.engines.games.solving.ties import most_even
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.graph import GameGraph
+from balancebook.engines.games.solving.perfect_information import options
 from balancebook.engines.games.solving.perfect_information.against_random import (
     GainArrays,
     find_gains,
@@ -19,32 +20,27 @@ from balancebook.engines.games.solving.perfect_information.stalling import (
 )
 from balancebook.engines.games.solving.perfect_information.values import (
     SETTLED,
+    UNSETTLED,
+    WITH_TRAPS,
     ValueArrays,
     find_values,
 )
 from balancebook.engines.games.solving.ties import TIE
 
 
-def _per_node(function: np.ufunc, by_edge: Array, degree: Array) -> Array:
-    """Reduce each node's edges, which lie side by side."""
-    return function.reduceat(by_edge, np.cumsum(degree) - degree)
-
-
 class OpenGame:
     """`values` has the endings', and is filled in. A team's seats must all count as the first."""
 
-    def __init__(self, graph: GameGraph, values: Array, work: int) -> None:
+    def __init__(self, graph: GameGraph, values: Array, rewards: Array, work: int) -> None:
         self.graph = graph
         self.values = values
+        self.rewards = rewards
         self.work = work
-        self.scale = float(np.abs(values).max()) or 1.0
+        self.scale = float(max(np.abs(values).max(), np.abs(rewards).max(initial=0))) or 1.0
         self.tie = max(TIE, 10 * SETTLED * self.scale)
         self.simplex = new_simplex(graph.widest_matrix)
-        self.policy = graph.even_policy.copy()
+        self.policy = graph.even_policy()
         self.how = np.full(graph.size, EVENLY, np.int8)
-        (self.choices,) = np.nonzero(graph.actor > CHANCE)
-        self.edges = graph.edges_of(self.choices)
-        self.degree = graph.degree[self.choices]
 
     def find_values(self) -> None:
         """Raises OverBudget."""
@@ -55,31 +51,33 @@ class OpenGame:
             graph.actor,
             graph.is_blind,
             graph.may_pass,
-            graph.even_policy,
+            self.policy,
             self.values,
+            self.rewards,
+            np.zeros(graph.size),
             np.zeros(graph.size),
             np.zeros(graph.size, bool),
         )
         components = graph.components
-        if not find_values(problem, self.simplex, *components, self.scale, self.tie, self.work):
+        found = find_values(problem, self.simplex, *components, self.scale, self.tie, self.work)
+        if found == UNSETTLED:
             raise OverBudget
+        self._has_traps = found == WITH_TRAPS
 
     def best_policy(self, are_opponents: bool) -> Array:
         """After `find_values`. Raises OverBudget and Stalls."""
         graph = self.graph
         self._keep_equal_options()
-        if graph.has_loops:
+        if self._has_traps:
             avoid_stalling(graph, self.values[:, 0], self.tie, self.policy, self.how, self.simplex)
         self._pass_where_equal()
+        is_tied = self._kept() > 1
         for seat in (1, 2) if are_opponents else ():
-            self._keep_best_against_random(seat)
-        is_even = np.repeat(self.how[self.choices] == EVENLY, self.degree)
-        self.policy[self.edges[is_even]] = self.policy[self.edges[is_even]] > 0
-        totals = _per_node(np.add, self.policy[self.edges], self.degree)
-        self.policy[self.edges] /= np.repeat(totals, self.degree)
+            self._keep_best_against_random(seat, is_tied)
+        options.share_out(graph.first_edge, graph.actor, self.how == EVENLY, self.policy)
         blind = graph.edges_of(np.flatnonzero(graph.is_blind))
         paid = self.policy[blind] * self.values[graph.target[blind], 0]
-        np.add.at(self.values[:, 0], graph.source[blind], paid)
+        np.add.at(self.values[:, 0], graph.source_of(blind), paid)
         return self.policy
 
     def _over_replies(self, function: np.ufunc, start: float, by_edge: Array) -> Array:
@@ -101,21 +99,22 @@ class OpenGame:
     def _keep_equal_options(self) -> None:
         """In a `together`, those that are sure of the value by themselves. With none, the player must mix."""
         graph = self.graph
-        width = self.values.shape[1]
-        source = graph.source[self.edges]
-        own = np.minimum(graph.actor[source], width) - 1
-        sign = np.where(graph.actor[source] > width, -1, 1)
-        paid = self.values[graph.target[self.edges], own]
-        wanted = self.values[source, own]
+        lowest = highest = np.zeros(0)
+        start_of_choice = np.zeros(0, np.int64)
         if graph.widest_matrix:
             by_edge = self.values[graph.target, 0]
-            lowest = self._over_replies(np.minimum, np.inf, by_edge)[self.edges]
-            highest = self._over_replies(np.maximum, -np.inf, by_edge)[self.edges]
-            paid = np.where(sign > 0, lowest, highest)
-            wanted = self.values[graph.start_of_choice[source], 0]
-        is_equal = sign * (wanted - paid) <= self.tie
-        self.policy[self.edges] = is_equal
-        self.how[self.choices[~_per_node(np.logical_or, is_equal, self.degree)]] = BY_MIXING
+            lowest = self._over_replies(np.minimum, np.inf, by_edge)
+            highest = self._over_replies(np.maximum, -np.inf, by_edge)
+            start_of_choice = graph.start_of_choice
+        arrays = options.OptionArrays(graph.first_edge, graph.target, graph.actor, self.policy)
+        options.keep_equal(arrays, self.values, start_of_choice, lowest, highest, self.tie)
+        self.how[(graph.actor > CHANCE) & (self._kept() == 0)] = BY_MIXING
+
+    def _kept(self) -> Array:
+        """How many options each choice has left."""
+        found = np.zeros(self.graph.size, np.int32)
+        options.count_kept(self.graph.first_edge, self.graph.actor, self.policy, found)
+        return found
 
     def _pass_where_equal(self) -> None:
         graph = self.graph
@@ -124,12 +123,11 @@ class OpenGame:
         self.policy[graph.edges_of(nodes)] = 0
         self.policy[graph.first_edge[nodes]] = 1
 
-    def _keep_best_against_random(self, seat: int) -> None:
+    def _keep_best_against_random(self, seat: int, is_tied: Array) -> None:
         graph = self.graph
-        is_own = graph.actor[self.choices] == seat
-        kept = _per_node(np.add, (self.policy[self.edges] > 0).astype(int), self.degree)
-        tied = self.choices[is_own & (self.how[self.choices] == EVENLY) & (kept > 1)]
-        mixing = self.choices[is_own & (self.how[self.choices] == BY_MIXING)]
+        is_own = graph.actor == seat
+        tied = np.flatnonzero(is_own & (self.how == EVENLY) & is_tied)
+        mixing = np.flatnonzero(is_own & (self.how == BY_MIXING))
         if not len(tied) and not len(mixing):
             return
         values = self.values[:, 0] * (1 if seat == 1 else -1)
@@ -144,17 +142,21 @@ class OpenGame:
             self.how,
             self.policy,
             values,
+            self.rewards[:, 0] * (1 if seat == 1 else -1),
             gains,
             np.zeros(graph.widest_matrix),
         )
         if not find_gains(pairing, self.simplex, seat, *graph.components, self.scale, self.work):
             raise OverBudget
-        by_edge = gains[graph.target]
-        if graph.widest_matrix:
-            replies = self._over_replies(np.add, 0, np.ones(len(by_edge)))
-            by_edge = self._over_replies(np.add, 0, by_edge) / replies
         edges = graph.edges_of(tied)
-        best = gains[graph.start_of_choice[graph.source[edges]]]
+        sources = np.repeat(tied, graph.degree[tied])
+        if not graph.widest_matrix:
+            self.policy[edges[gains[graph.target[edges]] < gains[sources] - self.tie]] = 0
+            return
+        by_edge = gains[graph.target]
+        replies = self._over_replies(np.add, 0, np.ones(len(by_edge)))
+        by_edge = self._over_replies(np.add, 0, by_edge) / replies
+        best = gains[graph.start_of_choice[sources]]
         self.policy[edges[by_edge[edges] < best - self.tie]] = 0
         self._mix(seat, np.unique(graph.start_of_choice[mixing]), values, by_edge)
 

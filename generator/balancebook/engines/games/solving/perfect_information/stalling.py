@@ -11,16 +11,15 @@ from collections import defaultdict
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.solving.expansion import CHANCE
-from balancebook.engines.games.solving.graph import GameGraph
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.components import find_traps
+from balancebook.engines.games.solving.listing.graph import GameGraph
 from balancebook.engines.games.solving.perfect_information.matrices import (
     MatrixSide,
     sides_of,
     widest_mix,
 )
 from balancebook.engines.games.solving.perfect_information.simplex import Simplex
-from balancebook.engines.games.solving.perfect_information.values import mark_traps
-from balancebook.engines.jit.compiler import entry
 
 # How a player settles a choice. In a `together` they may have to mix.
 EVENLY, BY_MIXING, AS_GIVEN = range(3)
@@ -30,13 +29,6 @@ _REMOTE = 1e-7
 
 class Stalls(Exception):
     """A player who is ahead has no best option that ends the game."""
-
-
-@entry
-def _find_traps(
-    first_edge: Array, target: Array, actor: Array, allowed: Array, nodes: Array, can_stay: Array
-) -> int:
-    return mark_traps(first_edge, target, actor, allowed, nodes, can_stay)
 
 
 class _Attractor:
@@ -143,11 +135,12 @@ def avoid_stalling(
     graph: GameGraph, values: Array, tie: float, policy: Array, how: Array, simplex: Simplex
 ) -> None:
     """`policy` is above 0 on every equal option. It and `how` are changed in place. Raises Stalls."""
-    in_a_matrix = (graph.is_matrix | graph.is_blind)[graph.source]
-    allowed = np.where(in_a_matrix, 1.0, policy)
+    allowed = policy
+    if graph.widest_matrix:
+        allowed = np.where((graph.is_matrix | graph.is_blind)[graph.source], 1.0, policy)
     can_stay = np.zeros(graph.size, bool)
     order = graph.components.order
-    if not _find_traps(graph.first_edge, graph.target, graph.actor, allowed, order, can_stay):
+    if not find_traps(graph.first_edge, graph.target, graph.actor, allowed, order, can_stay):
         return
     can_stay &= ~graph.is_blind
     attractor = _Attractor(graph, values, tie, policy, how, simplex)

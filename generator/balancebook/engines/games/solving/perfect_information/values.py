@@ -11,8 +11,8 @@ is an alternating fixed point: no gain is higher, and no loss deeper, than the w
 from typing import NamedTuple
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.solving.components import SINGLE
-from balancebook.engines.games.solving.expansion import CHANCE
+from balancebook.engines.games.solving.listing.arrays import CHANCE
+from balancebook.engines.games.solving.listing.components import SINGLE, fetch_edges, mark_traps
 from balancebook.engines.games.solving.perfect_information.simplex import (
     Simplex,
     guarantee,
@@ -22,6 +22,7 @@ from balancebook.engines.jit.compiler import compiled, entry, inlined, spliced
 from balancebook.engines.jit.pointers import pointer
 
 SETTLED = 1e-13
+UNSETTLED, WITH_TRAPS, WITHOUT_TRAPS = range(3)
 
 
 class ValueArrays(NamedTuple):
@@ -32,7 +33,9 @@ class ValueArrays(NamedTuple):
     may_pass: Array  # the node's first option is Pass
     chances: Array  # by edge; only chance's are read
     values: Array  # the endings' are given
+    rewards: Array  # shaped like the values, or with no rows if there are none
     earlier: Array  # room for a copy of the first column
+    steps: Array  # and for how far the last sweep moved each
     can_stay: Array  # room for a mask of nodes
 
 
@@ -70,7 +73,7 @@ def _settle(it: ValueArrays, node: int, tie: float) -> None:
     width = it.values.shape[1]
     if it.actor[node] == CHANCE:
         for column in range(width):
-            total = 0.0
+            total = it.rewards[node, column] if len(it.rewards) else 0.0
             for edge in range(first, last):
                 total += it.chances[edge] * it.values[it.target[edge], column]
             it.values[node, column] = total
@@ -92,7 +95,7 @@ def _settle(it: ValueArrays, node: int, tie: float) -> None:
     it.values[node, own] = sign * best
 
 
-@spliced
+@compiled
 def _sweep(
     it: ValueArrays, simplex: Simplex, order: Array, start: int, end: int, ceiling: float
 ) -> tuple[float, int]:
@@ -105,6 +108,7 @@ def _sweep(
     chances = pointer(it.chances)
     first_edge = pointer(it.first_edge)
     actor = pointer(it.actor)
+    steps = pointer(it.steps)
     for place in range(start, end):
         node = pointer(order)[place]
         first = first_edge[node]
@@ -113,7 +117,7 @@ def _sweep(
         if before > ceiling:
             continue
         if actor[node] == CHANCE:
-            value = 0.0
+            value = it.rewards[node, 0] if len(it.rewards) else 0.0
             for edge in range(first, last):
                 value += chances[edge] * values[target[edge]]
         elif has_matrices and it.is_blind[node]:
@@ -130,6 +134,7 @@ def _sweep(
                 if (values[target[edge]] > value) == (actor[node] == 1):
                     value = values[target[edge]]
         values[node] = min(value, ceiling)
+        steps[node] = values[node] - before
         change = max(change, abs(values[node] - before))
         work += last - first
     return change, work
@@ -164,31 +169,32 @@ def _iterate(
     return work
 
 
-@compiled
-def mark_traps(
-    first_edge: Array, target: Array, actor: Array, allowed: Array, nodes: Array, can_stay: Array
+@spliced
+def _iterate_with_jumps(
+    it: ValueArrays, simplex: Simplex, order: Array, start: int, end: int, scale: float, work: int
 ) -> int:
-    """Mark those of the nodes among which the players could stay for ever, by edges that are allowed.
+    """As `_iterate`, with Aitken's extrapolation for as long as that helps.
 
-    No other node may be marked. Returns how many there are.
+    With no trap, the values settle from any start, so a jump can do no harm. The test for having
+    settled goes by the slowest rate that was seen, since a jump hides that rate for a while.
     """
-    for node in nodes:
-        can_stay[node] = True
-    left = len(nodes)
-    while left:
-        before = left
-        for node in nodes:
-            if can_stay[node]:
-                staying = 0
-                for edge in range(first_edge[node], first_edge[node + 1]):
-                    staying += allowed[edge] > 0 and can_stay[target[edge]]
-                needed = first_edge[node + 1] - first_edge[node] if actor[node] == CHANCE else 1
-                if staying < needed:
-                    can_stay[node] = False
-                    left -= 1
-        if left == before:
+    change, more = _sweep(it, simplex, order, start, end, 1e300)
+    slowest = 0.0
+    at_last_jump = 1e300
+    while more >= 0 and work >= 0:
+        before, more = _sweep(it, simplex, order, start, end, 1e300)
+        if more < 0 or (slowest and before * slowest < SETTLED * scale * (1 - slowest)):
             break
-    return left
+        change, more = _sweep(it, simplex, order, start, end, 1e300)
+        work -= 2 * (more + end - start)
+        if more < 0 or not 0 < change < min(before, at_last_jump / 2):
+            return -1 if more < 0 else _iterate(it, simplex, order, start, end, 1e300, scale, work)
+        rate = change / before
+        slowest = max(slowest, rate)
+        at_last_jump = change
+        for place in range(start, end):
+            it.values[order[place], 0] += it.steps[order[place]] * rate / (1 - rate)
+    return work if more >= 0 else -1
 
 
 @spliced
@@ -223,23 +229,26 @@ def find_values(
     scale: float,
     tie: float,
     work: int,
-) -> bool:
-    """`scale` is the size of the largest value. Returns whether the values settled within the work.
+) -> int:
+    """`scale` is the size of the largest value. Returns UNSETTLED if the work ran out.
 
     The blind choices of a `together` are left out, since their values depend on the mix that is taken.
     """
+    found = WITHOUT_TRAPS
     for component in range(len(shapes)):
         start = starts[component]
         end = starts[component + 1]
         node = order[start]
         if shapes[component] != SINGLE:
             nodes = order[start:end]
+            fetch_edges(it.first_edge, it.target, it.chances, it.values, nodes)
             if mark_traps(it.first_edge, it.target, it.actor, it.chances, nodes, it.can_stay):
                 work = _alternate(it, simplex, order, start, end, scale, work)
+                found = WITH_TRAPS
+                for member in nodes:
+                    it.can_stay[member] = False
             else:
-                work = _iterate(it, simplex, order, start, end, 1e300, scale, work)
-            for member in nodes:
-                it.can_stay[member] = False
+                work = _iterate_with_jumps(it, simplex, order, start, end, scale, work)
         elif it.actor[node] < CHANCE or it.is_blind[node]:
             continue
         elif _is_matrix(it, node):
@@ -248,5 +257,5 @@ def find_values(
         else:
             _settle(it, node, tie)
         if work < 0:
-            return False
-    return True
+            return UNSETTLED
+    return found

@@ -5,7 +5,9 @@ import { weighOptions } from "./learner.js";
 import { GameMatch } from "./match.js";
 import { Narrator } from "./narration.js";
 
-const [MOST_WITHOUT_SEARCH, MOST_SHOWN, MOST_LINES] = [60, 500, 1_000];
+const MOST_WITHOUT_SEARCH = 60;
+const MOST_SHOWN = 500;
+const MOST_LINES = 1_000;
 
 /** @param {GameMatch} match @param {string} name */
 function face({ program, extras }, name) {
@@ -15,7 +17,9 @@ function face({ program, extras }, name) {
 
 /** @param {GameMatch} match @param {Narrator} narrator @param {(move: number) => void} onMove */
 function choice(match, narrator, onMove) {
-  const [options, list, note] = [narrator.options(match), element("div", { class: "bb-options" }), element("p", { role: "status" })];
+  const options = narrator.options(match);
+  const list = element("div", { class: "bb-options" });
+  const note = element("p", { role: "status" });
   const show = (wanted = "") => {
     const moves = range(options.length).filter((it) => options[it].toLowerCase().includes(wanted.toLowerCase()));
     const buttons = moves.slice(0, MOST_SHOWN).map((it) => button({ class: "bb-card", "data-move": it }, () => onMove(it), ...face(match, options[it])));
@@ -46,7 +50,7 @@ function choice(match, narrator, onMove) {
   );
 }
 
-/** @param {GameMatch} match @param {Narrator} narrator @param {import("./instructions.js").Variable} pile */
+/** @param {GameMatch} match @param {Narrator} narrator @param {import("./program.js").Variable} pile */
 function pileOf(match, narrator, { name, address }) {
   const { m, program } = match;
   const cards = program.kinds.flatMap((label, kind) => {

@@ -1,7 +1,8 @@
 // Runs instructions until play needs a decision. It is the twin of `machine/interpreter.py`, with the log always on.
+// It goes through a pile's counts, and so keeps no index or tallies.
 import { i, limits } from "./instructions.js";
 import { rank } from "./ranking.js";
-import { addRun, nextGroup } from "./runs.js";
+import { addRun, copyRuns, nextGroup } from "./runs.js";
 
 export class Fault extends Error {
   /** @param {number} fault @param {number} detail */
@@ -54,14 +55,22 @@ function transfer(m, log, source, destination, kind, copies) {
     if (!pile) continue;
     m[pile] = fitting(m[pile] + change);
     m[pile + 1 + kind] += change;
-    seers |= m[pile - 1];
+    seers |= m[pile + i.SEERS];
   }
   log.push([i.MOVED, seers, source, destination, kind, copies]);
 }
 
+/** @param {Float64Array} m @param {number} pile @param {number} weights */
+function sum(m, pile, weights) {
+  let total = 0;
+  for (let kind = 0; kind < m[i.KINDS]; kind++) total = fitting(total + fitting(m[weights + kind] * m[pile + 1 + kind]));
+  return total;
+}
+
 /** @param {Float64Array} m @param {number} total the address before the counts @param {Rng} chance */
 function drawn(m, total, chance) {
-  let [outcome, ticket] = [0, Math.floor(chance.float() * m[total])];
+  let outcome = 0;
+  let ticket = Math.floor(chance.float() * m[total]);
   while (ticket >= m[total + 1 + outcome]) ticket -= m[total + 1 + outcome++];
   return outcome;
 }
@@ -111,7 +120,7 @@ export function run(code, m, chance, log) {
       case i.JUMP_IF_UNEQUAL: if (m[b] !== m[c]) pc = a; break;
       case i.BRANCH: pc = code[pc + m[a]][1]; break;
       case i.LOOP: countStatements(m, m[b]); pc = a; break;
-      case i.COUNT_UP: pc = ++m[a] >= m[b] ? c : e; break;
+      case i.COUNT_UP: pc = ++m[a] >= m[b] ? c : d; break;
       case i.NEXT_KIND: {
         let kind = m[a] + 1;
         while (kind < m[i.KINDS] && !m[m[b] + 1 + kind]) kind++;
@@ -131,13 +140,16 @@ export function run(code, m, chance, log) {
       case i.FIND: m[a] = placeAmong(m, b, m[c], m[d]); break;
       case i.CHECK: if (m[a] < m[b] || m[a] > m[c]) throw new Fault(m[d], m[a]); break;
       case i.FAIL: if (m[a]) throw new Fault(m[a], m[b]); break;
+      case i.EMPTY: m.fill(0, a, a + i.COUNTS); break;
+      case i.COPY_RUNS: copyRuns(m, a + m[b], m[e], c + m[d], m[e]); break;
       case i.APPEND:
       case i.INSERT:
         if (!addRun(m, a, m[b], m[c], m[d], op === i.INSERT)) throw new Fault(i.TOO_MANY_RUNS, m[b]);
         fitting(m[a + i.SIZE]);
         break;
-      case i.NEXT_GROUP: if (!nextGroup(m, a, b, m[d])) pc = e; break;
+      case i.NEXT_GROUP: if (!nextGroup(m, a, b, m[c])) pc = d; break;
       case i.ROLL: m[a] = chance.below(m[d]); break;
+      case i.SAMPLE:
       case i.DRAW: m[a] = drawn(m, b + m[c], chance); break;
       case i.TRANSFER:
         if (m[a] && m[m[a] + 1 + m[c]] < m[d]) throw new Fault(i.NOT_THERE, m[c]);
@@ -146,13 +158,20 @@ export function run(code, m, chance, log) {
       case i.TRANSFER_ALL:
         for (let kind = 0; kind < m[i.KINDS]; kind++) if (m[m[a] + 1 + kind]) transfer(m, log, m[a], m[b], kind, m[m[a] + 1 + kind]);
         break;
+      case i.SUM: m[a] = sum(m, m[b], c); break;
+      case i.SWAP: {
+        const kept = m.slice(m[a], m[a] + 1 + m[i.KINDS]);
+        m.copyWithin(m[a], m[b], m[b] + kept.length);
+        m.set(kept, m[b]);
+        break;
+      }
       case i.SHOW:
         for (let kind = -1; kind < m[i.KINDS]; kind++) if (kind < 0 || m[m[a] + 1 + kind]) log.push([i.SHOWN, m[b], m[a], 0, kind, m[m[a] + 1 + kind]]);
         break;
       case i.NOTE: log.push(noted(m, instruction)); break;
       case i.NOTE_RUNS:
         for (let at = a + i.COUNTS; at < a + i.COUNTS + m[a + i.RUN_COUNT]; at++) {
-          if (m[at]) log.push([i.MEMBER, m[b], m[at], e ? m[e + m[at + m[c]]] : m[at + m[c]], Number(e !== i.NOWHERE), 0]);
+          if (m[at]) log.push([i.MEMBER, m[b], m[at], d ? m[d + m[at + m[c]]] : m[at + m[c]], Number(d !== i.NOWHERE), 0]);
         }
         break;
       case i.TURN:
@@ -170,6 +189,19 @@ export function run(code, m, chance, log) {
       case i.DECIDE: m[i.DETAIL] = m[a]; return i.DECIDED;
       case i.PUSH: m.copyWithin(m[i.STACK_TOP], a, a + m[b]); m[i.STACK_TOP] += m[b]; break;
       case i.POP: m[i.STACK_TOP] -= m[b]; m.copyWithin(a, m[i.STACK_TOP], m[i.STACK_TOP] + m[b]); break;
+      case i.PUSH_RUNS: {
+        const count = m[a + i.RUN_COUNT];
+        copyRuns(m, m[i.STACK_TOP], count, a, m[b]);
+        m[i.STACK_TOP] += i.COUNTS + 2 * count;
+        m[m[i.STACK_TOP]++] = count;
+        break;
+      }
+      case i.POP_RUNS: {
+        const count = m[--m[i.STACK_TOP]];
+        m[i.STACK_TOP] -= i.COUNTS + 2 * count;
+        copyRuns(m, a, m[b], m[i.STACK_TOP], count);
+        break;
+      }
       case i.CALL:
         if (++m[i.DEPTH] >= limits.NESTED_RULES) throw new Fault(i.TOO_DEEP);
         countStatements(m, m[b]);
@@ -178,7 +210,8 @@ export function run(code, m, chance, log) {
         break;
       case i.RETURN: m[i.DEPTH]--; pc = m[a]; break;
       case i.RANK: rank(m); break;
-      default: return i.OVER;
+      case i.HALT: return i.OVER;
+      default: throw new Error(`the browser has no instruction ${op}`);
     }
   }
 }

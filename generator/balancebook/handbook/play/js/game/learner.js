@@ -1,12 +1,12 @@
-// The trained learner's chance of taking each option, as in `bots/policy.py`.
+// The trained learner's chance of taking each option, as in `bots/learner/policy.py`.
 import { i } from "./instructions.js";
 import { recall } from "./recall.js";
 import { groupsOf } from "./runs.js";
 import { hashOfPosition, mixed } from "./situation.js";
 
 /**
- * @typedef {object} Brain The parts of `bots/layout.py` that play needs.
- * @property {Record<string, number>} sizes
+ * @typedef {object} Learner The parts of `bots/learner/arrays.py` and `bots/features/arrays.py` that play needs.
+ * @property {Record<string, number>} traits
  * @property {Record<number, Record<string, number>>} sites By instruction.
  * @property {number[]} terms
  * @property {number[]} scratch
@@ -18,17 +18,24 @@ import { hashOfPosition, mixed } from "./situation.js";
  * @property {Record<number, number[]>} table By slot: its tag, and what it adds to each option's score.
  */
 
-const [CONSTANT, SEAT_NUMBER] = [0, 2];
+const CONSTANT = 0;
+const SEAT_NUMBER = 2;
 const [LABEL, NUMBER, SEAT] = [0, 1, 2];
-const [PASS_ROW, AMOUNT_ROW, PLENTY_ROW, OPTION_ROWS] = [1, 2, 3, 4];
-const [SHARPNESS, FURTHEST, MOST_MEMBERS] = [4, 8, 32];
+const PASS_ROW = 1;
+const AMOUNT_ROW = 2;
+const PLENTY_ROW = 3;
+const OPTION_ROWS = 4;
+const SHARPNESS = 4;
+const FURTHEST = 8;
+const MOST_MEMBERS = 32;
 
 /** @param {number} number @param {number} least @param {number} most */
 const clamped = (number, least, most) => Math.min(Math.max(number, least), most);
 
-/** The features, and their hash. @param {Brain} brain @param {Float64Array} m @param {number} seat */
-function observed({ sizes, sites, terms, scratch, salts }, m, seat) {
-  const [site, seen] = [sites[m[i.PC]], new Array(sizes.features).fill(0)];
+/** The features, and their hash. @param {Learner} learner @param {Float64Array} m @param {number} seat */
+function observed({ traits, sites, terms, scratch, salts }, m, seat) {
+  const site = sites[m[i.PC]];
+  const seen = new Array(traits.features).fill(0);
   [seen[CONSTANT], seen[SEAT_NUMBER]] = [1, seat];
   let hashed = BigInt(seat) * BigInt(salts[SEAT_NUMBER]);
   /** @param {number} feature @param {number} amount */
@@ -36,7 +43,7 @@ function observed({ sizes, sites, terms, scratch, salts }, m, seat) {
     seen[feature] += amount;
     hashed += BigInt(amount) * BigInt(salts[feature]);
   };
-  for (let at = (seat - 1) * sizes.terms; at < seat * sizes.terms; at += 2) add(terms[at], m[terms[at + 1]]);
+  for (let at = (seat - 1) * traits.terms; at < seat * traits.terms; at += 2) add(terms[at], m[terms[at + 1]]);
   for (let at = site.first_scratch; at < site.last_scratch; at += 3) {
     if (scratch[at + 2]) add(scratch[at] + m[scratch[at + 1]], 1);
     else add(scratch[at], m[scratch[at + 1]]);
@@ -44,12 +51,12 @@ function observed({ sizes, sites, terms, scratch, salts }, m, seat) {
   return { seen, hashed };
 }
 
-/** For each option, the rows whose sum is its score, and how much of each. @param {Brain} brain @param {import("./match.js").GameMatch} match */
-function rowsOfOptions(brain, { m, values, mover }) {
-  const site = brain.sites[m[i.PC]];
+/** For each option, the rows whose sum is its score, and how much of each. @param {Learner} learner @param {import("./match.js").GameMatch} match */
+function rowsOfOptions(learner, { m, values, mover }) {
+  const site = learner.sites[m[i.PC]];
   /** @param {number} value */
   const rowOf = (value) => {
-    if (site.encoding === LABEL) return brain.label_rows[site.rows_at + value];
+    if (site.encoding === LABEL) return learner.label_rows[site.rows_at + value];
     const number = site.encoding === SEAT ? (value - mover - 1 + m[i.SEATS]) % m[i.SEATS] : value;
     return site.first_row + OPTION_ROWS + clamped(Math.trunc(((number - site.lowest) / site.extent) * site.buckets + 1e-9), 0, site.buckets - 1);
   };
@@ -70,23 +77,24 @@ function rowsOfOptions(brain, { m, values, mover }) {
   });
 }
 
-/** In proportion to each option's chance. @param {Brain} brain @param {import("./match.js").GameMatch} match */
-export function weighOptions(brain, match) {
+/** In proportion to each option's chance. @param {Learner} learner @param {import("./match.js").GameMatch} match */
+export function weighOptions(learner, match) {
   const { program, m, values } = match;
-  const [{ features, is_open: isOpen }, site] = [brain.sizes, brain.sites[m[i.PC]]];
-  if (brain.sizes.recall) recall(program, m, match.events, brain.sizes.recall);
-  const { seen, hashed } = observed(brain, m, match.mover + 1);
+  const { features, is_open: isOpen } = learner.traits;
+  const site = learner.sites[m[i.PC]];
+  if (learner.traits.recall) recall(program, m, match.events, learner.traits.recall);
+  const { seen, hashed } = observed(learner, m, match.mover + 1);
   const start = site.choice * features;
-  const standard = seen.map((it, n) => clamped((it - brain.centres[start + n]) * brain.scales[start + n], -FURTHEST, FURTHEST));
-  const named = values.map((it) => (site.encoding === LABEL && !site.pool && it !== i.PASS ? brain.label_rows[site.rows_at + it] : it));
+  const standard = seen.map((it, n) => clamped((it - learner.centres[start + n]) * learner.scales[start + n], -FURTHEST, FURTHEST));
+  const named = values.map((it) => (site.encoding === LABEL && !site.pool && it !== i.PASS ? learner.label_rows[site.rows_at + it] : it));
   const menu = named.reduce((sum, it) => mixed(mixed(sum, it), 0), BigInt(site.choice + 1));
   const key = BigInt.asIntN(64, mixed(menu, isOpen ? hashOfPosition(program.code, m) : hashed));
-  const [tag, ...bonuses] = brain.table[Number(key & 0xffffn)] ?? [];
+  const [tag, ...bonuses] = learner.table[Number(key & 0xffffn)] ?? [];
   const isKnown = tag === Number(key >> 33n) && bonuses.length === values.length;
 
   /** @param {number} row */
-  const scoreOf = (row) => standard.reduce((sum, it, n) => sum + it * brain.weights[row * features + n], 0);
-  const scores = rowsOfOptions(brain, match).map((rows, option) =>
+  const scoreOf = (row) => standard.reduce((sum, it, n) => sum + it * learner.weights[row * features + n], 0);
+  const scores = rowsOfOptions(learner, match).map((rows, option) =>
     rows.reduce((sum, [row, amount]) => sum + amount * scoreOf(row), isKnown ? bonuses[option] : 0),
   );
   const highest = scores.reduce((one, other) => Math.max(one, other));

@@ -9,12 +9,12 @@ const MOST_DECKS = 8;
 
 /** @implements {Match} */
 export class GameMatch {
-  /** @param {import("./instructions.js").Program} program @param {import("./instructions.js").Extras} extras @param {bigint} seed */
+  /** @param {import("./program.js").Program} program @param {import("./program.js").Extras} extras @param {bigint} seed */
   constructor(program, extras, seed) {
     this.program = program;
     this.extras = extras;
     this.hasSecrets = program.has_secrets;
-    this.m = new Float64Array(extras.learner?.sizes.group ?? program.memory.length + limits.OPTIONS);
+    this.m = new Float64Array(extras.learner?.traits.group ?? program.memory.length + limits.OPTIONS);
     this.m.set(program.memory);
     // The first number from the seed is for the bots.
     this.chance = new Random(seed, 1);
@@ -69,11 +69,11 @@ export class GameMatch {
     this.goOn();
   }
 
-  /** @param {string} bot @param {Rng} whims */
-  botMove(bot, whims) {
-    if (bot === "learner" && this.extras.learner) return whims.weighted(weighOptions(this.extras.learner, this));
+  /** @param {string} bot @param {Rng} choiceRng */
+  botMove(bot, choiceRng) {
+    if (bot === "learner" && this.extras.learner) return choiceRng.weighted(weighOptions(this.extras.learner, this));
     const wanted = this.consult(this.extras.strategies.indexOf(bot));
-    return wanted >= 0 ? wanted : whims.below(this.m[i.OPTION_COUNT]);
+    return wanted >= 0 ? wanted : choiceRng.below(this.m[i.OPTION_COUNT]);
   }
 
   /** The option that a strategy takes, or -1 if it does not care. It works on a copy, so that a replay need not ask it. @param {number} strategy */
@@ -113,7 +113,7 @@ export class GameMatch {
     return [this.mover, this.legalMoves().length, ...[...numbers, ...piles].flatMap((it) => this.cellsOf(it))];
   }
 
-  /** A number's or a list's cells, or a pile's size and then its copies of each kind. @param {import("./instructions.js").Variable} it */
+  /** A number's or a list's cells, or a pile's size and then its copies of each kind. @param {import("./program.js").Variable} it */
   cellsOf(it) {
     const length = this.program.piles.includes(it) ? 1 + this.program.kinds.length : (it.length ?? 1);
     return [...this.m.subarray(it.address, it.address + length)];
@@ -123,12 +123,12 @@ export class GameMatch {
   formerPositions() {
     const { numbers, piles, memory } = this.program;
     const declared = [...numbers, ...piles].sort((a, b) => a.address - b.address);
-    const hiddenDecks = piles.filter((it) => !memory[it.address - 1]);
+    const hiddenDecks = piles.filter((it) => !memory[it.address + i.SEERS]);
     const names = [...new Set(hiddenDecks.map((it) => it.name))].slice(0, MOST_DECKS);
     return range(2 ** names.length).map((subset) => {
       const open = names.filter((_, n) => (subset >> n) & 1);
       return declared.flatMap((it) => {
-        const seers = open.includes(it.name) ? i.EVERYONE : this.m[it.address - 1];
+        const seers = open.includes(it.name) ? i.EVERYONE : this.m[it.address + i.SEERS];
         return piles.includes(it) ? [seers, ...this.cellsOf(it)] : this.cellsOf(it);
       });
     });

@@ -18,7 +18,7 @@ function continues(before, event) {
 }
 
 export class Narrator {
-  /** @param {import("./instructions.js").Program} program @param {string[]} names @param {Scene["eyes"]} eyes */
+  /** @param {import("./program.js").Program} program @param {string[]} names @param {Scene["eyes"]} eyes */
   constructor(program, names, eyes) {
     this.program = program;
     this.names = names;
@@ -97,7 +97,8 @@ export class Narrator {
 
   /** @param {number[][]} run */
   chose([[, , seat, value, isLabel, label], ...members]) {
-    const [who, name] = [this.names[seat - 1], this.program.labels[label]];
+    const who = this.names[seat - 1];
+    const name = this.program.labels[label];
     if (value === i.PASS) return `${who} passes (${spaced(name)}).`;
     const isSeat = !isLabel && Object.values(this.program.sites).some((it) => it.name === name && it.is_seat);
     const single = isSeat ? this.names[value - 1] : this.value(value, isLabel);
@@ -107,7 +108,8 @@ export class Narrator {
 
   /** @param {number[][]} run */
   moved(run) {
-    const [[, seers, source, destination], total] = [run[0], run.reduce((sum, it) => sum + it[5], 0)];
+    const [, seers, source, destination] = run[0];
+    const total = run.reduce((sum, it) => sum + it[5], 0);
     const what = this.sees(seers) ? this.pieces(run) : counted(total, "unseen piece");
     if (!source) return `Added to ${this.named(destination)}: ${what}.`;
     return destination ? `From ${this.named(source)} to ${this.named(destination)}: ${what}.` : `Removed from ${this.named(source)}: ${what}.`;

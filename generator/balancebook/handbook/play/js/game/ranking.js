@@ -14,13 +14,15 @@ export function rank(m) {
   /** @param {number[]} among */
   const bestOf = (among) => among.reduce((best, it) => (isHigher(it, best) ? it : best), among[0]);
   const captains = standings.map((own) => bestOf(standings.filter((it) => m[it + i.TEAM] === m[own + i.TEAM])));
-  const [sides, victor] = [standings.filter((it) => captains.includes(it)), captains[m[i.VERDICT] - 1]];
+  const sides = standings.filter((it) => captains.includes(it));
+  const victor = captains[m[i.VERDICT] - 1];
   /** @param {number} own */
   const placeOf = (own) => sides.filter((it) => it !== own && own !== victor && (it === victor || isHigher(it, own))).length;
   const winners = m[i.VERDICT] === i.ALL_LOSE ? 0 : sides.filter((it) => !placeOf(it)).length;
 
   captains.forEach((own, seat) => {
-    const [cells, rival] = [i.ENDING + i.SEAT_CELLS + seat * i.SEAT_WIDTH, bestOf(sides.filter((it) => it !== own))];
+    const cells = i.ENDING + i.SEAT_CELLS + seat * i.SEAT_WIDTH;
+    const rival = bestOf(sides.filter((it) => it !== own));
     const [top, bottom] = m.subarray(own + i.KEYS);
     const [less, under] = rival === undefined ? [0, 1] : m.subarray(rival + i.KEYS);
     const lead = [top * under - less * bottom, bottom * under];

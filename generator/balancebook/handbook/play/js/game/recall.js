@@ -3,11 +3,12 @@
 import { range } from "../words.js";
 import { i } from "./instructions.js";
 
-const [SIZE, COUNTS] = [0, 2];
+const SIZE = 0;
+const COUNTS = 2;
 
 /**
  * Writes every seat's notes into memory, from the address `first` on.
- * @param {import("./instructions.js").Program} program @param {Float64Array} m @param {number[][]} events @param {number} first
+ * @param {import("./program.js").Program} program @param {Float64Array} m @param {number[][]} events @param {number} first
  */
 export function recall(program, m, events, first) {
   const width = COUNTS + program.kinds.length;
@@ -18,7 +19,7 @@ export function recall(program, m, events, first) {
   }
 }
 
-/** @param {import("./instructions.js").Program} program @param {number[][]} notes @param {number[][]} events @param {number} seat */
+/** @param {import("./program.js").Program} program @param {number[][]} notes @param {number[][]} events @param {number} seat */
 function takeIn(program, notes, events, seat) {
   const places = new Map(program.piles.map((it, place) => [it.address, place]));
   let unseen = 0;

@@ -1,4 +1,4 @@
-// Operations on a block of runs, as in `machine/runs.py`.
+// Operations on a region of runs, as in `machine/runs.py`.
 import { i } from "./instructions.js";
 
 /**
@@ -7,7 +7,9 @@ import { i } from "./instructions.js";
  * @param {boolean} isSorted
  */
 export function addRun(m, block, capacity, item, copies, isSorted) {
-  const [counts, items, runs] = [block + i.COUNTS, block + i.COUNTS + capacity, m[block + i.RUN_COUNT]];
+  const counts = block + i.COUNTS;
+  const items = block + i.COUNTS + capacity;
+  const runs = m[block + i.RUN_COUNT];
   let place = runs;
   while (isSorted && place > 0 && m[items + place - 1] > item) place--;
   if (isSorted && place > 0 && m[items + place - 1] === item) {
@@ -22,10 +24,23 @@ export function addRun(m, block, capacity, item, copies, isSorted) {
   return true;
 }
 
+/**
+ * Into a region whose capacity is `room`.
+ * @param {Float64Array} m @param {number} to @param {number} room @param {number} runs @param {number} capacity
+ */
+export function copyRuns(m, to, room, runs, capacity) {
+  const count = m[runs + i.RUN_COUNT];
+  const items = runs + i.COUNTS + capacity;
+  m.copyWithin(to, runs, runs + i.COUNTS + count);
+  m.copyWithin(to + i.COUNTS + room, items, items + count);
+}
+
 /** @param {Float64Array} m @param {number} group @param {number} pool @param {number} largest */
 export function nextGroup(m, group, pool, largest) {
   const runs = m[pool + i.RUN_COUNT];
-  let [taken, room, run] = [0, 0, runs - 1];
+  let taken = 0;
+  let room = 0;
+  let run = runs - 1;
   for (; run >= 0 && !(room > taken && m[group + i.COUNTS + run] > 0); run--) {
     taken += m[group + i.COUNTS + run];
     room += m[pool + i.COUNTS + run];

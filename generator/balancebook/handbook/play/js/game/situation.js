@@ -28,10 +28,22 @@ function packed(code, m) {
       put(cell - first);
     }
   };
+  /** @param {number} runs @param {number} capacity */
+  const putRuns = (runs, capacity) => {
+    [m[runs + i.RUN_COUNT], m[runs + i.SIZE]].forEach(put);
+    for (let run = 0; run < m[runs + i.RUN_COUNT]; run++) [m[runs + i.COUNTS + run], m[runs + i.COUNTS + capacity + run]].forEach(put);
+  };
   const begin = code[m[i.PC]][4];
   const live = code[begin][5];
   put(begin + 1);
-  for (let block = live + 1; block < live + 1 + 2 * m[live]; block += 2) putCells(m[block], m[block + 1]);
+  for (let region = live + 1; region < live + 1 + 2 * m[live]; region += 2) {
+    if (m[region + 1] < 0) putRuns(m[region], -m[region + 1]);
+    else putCells(m[region], m[region + 1]);
+  }
+  for (const pile of m.subarray(m[i.PILES] + 1).subarray(0, m[m[i.PILES]])) {
+    for (let kind = 0; kind < m[i.KINDS]; kind++) if (m[pile + 1 + kind]) [kind, m[pile + 1 + kind]].forEach(put);
+    put(-1);
+  }
   put(m[i.DEPTH]);
   if (m[i.DEPTH]) {
     put(m[i.STACK_TOP] - m[i.STACK]);

@@ -135,7 +135,8 @@ export class Controller {
 
   /** @param {Table} table */
   draw(table) {
-    const [{ match, play, names, handover }, outcome] = [table, table.match.outcome()];
+    const { match, play, names, handover } = table;
+    const outcome = table.match.outcome();
     const hadFocus = [this.status, this.prompt, this.scene].some((it) => it.contains(document.activeElement));
     const scrolled = this.scene.querySelector("[data-scrolls]")?.scrollLeft ?? 0;
     // A bot in the first seat does not take away the chance to change the rules.

@@ -1,6 +1,8 @@
 // A play as the end of an address, and back. Anyone can write a link, so nothing in one is trusted.
 
-export const [LONGEST_NAME, LONGEST_SIGN, COLOURS] = [40, 16, 16];
+export const LONGEST_NAME = 40;
+export const LONGEST_SIGN = 16;
+export const COLOURS = 16;
 
 /** FNV-1a. @param {string} text */
 export function checksum(text) {

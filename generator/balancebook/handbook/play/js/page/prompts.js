@@ -17,7 +17,8 @@ export function resultInWords(names, { results, sides, scores, remark, isFaulty 
 
 /** The address, for a browser that will not let the page copy it. @param {string} address */
 export function linkToCopy(address) {
-  const [input, note] = [element("input", { readonly: "", value: address, "aria-label": "The link to this game" }), element("small", { role: "status" })];
+  const input = element("input", { readonly: "", value: address, "aria-label": "The link to this game" });
+  const note = element("small", { role: "status" });
   input.onfocus = () => input.select();
   const copy = async () => {
     try {

@@ -22,7 +22,8 @@ const finishedPlays = (data) => load(keyOf(data), {});
 
 /** @param {PageData} data @param {import("./table.js").Table} table @param {Outcome} outcome */
 export function record(data, { play, chosen, names, hasChangedRules }, outcome) {
-  const [plays, key] = [finishedPlays(data), `seed ${play.seed}`];
+  const plays = finishedPlays(data);
+  const key = `seed ${play.seed}`;
   // A link from 0.2.0 may be opened under other rules, which must not rewrite its result.
   if (plays[key]) return;
   const date = new Date().toLocaleDateString("sv"); // Swedish dates are in the ISO order

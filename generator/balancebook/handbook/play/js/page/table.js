@@ -44,14 +44,15 @@ export class Table {
 
   /** The same link always gets the same move. */
   takeBotMove() {
-    const whims = new Random(new Random(BigInt(this.play.seed) << 32n, this.play.moves.length).bits());
-    this.take(this.match.botMove(this.botToMove, whims));
+    const choiceRng = new Random(new Random(BigInt(this.play.seed) << 32n, this.play.moves.length).bits());
+    this.take(this.match.botMove(this.botToMove, choiceRng));
     this.play.hasBots = true;
   }
 
   /** What must happen before the next person can move: nothing, passing the screen over, or sending the link. */
   get handover() {
-    const [{ mover, hasSecrets }, { players }] = [this.match, this.play];
+    const { mover, hasSecrets } = this.match;
+    const { players } = this.play;
     if (mover < 0 || this.botToMove || this.viewer < 0) return "";
     if (players[mover].who === "link" || players[this.viewer].who === "link") return this.viewer === mover ? "" : "send";
     const isShared = players.filter((it) => it.who === "here").length > 1;

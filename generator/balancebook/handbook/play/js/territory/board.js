@@ -62,7 +62,9 @@ function withHoles(rules, squares, stream) {
 
 /** @param {Rules} rules @param {Square} square @param {Random} random */
 function placePowerUp(rules, square, random) {
-  const [placed, drawn, weights] = [placedAt(rules, square.row, square.column), random.float(), rules.power_ups.map((it) => it.weight)];
+  const placed = placedAt(rules, square.row, square.column);
+  const drawn = random.float();
+  const weights = rules.power_ups.map((it) => it.weight);
   if (placed) square.power = placed.is_chancy && drawn >= varietyOf(rules) ? null : placed;
   else if (weights.some(Boolean) && drawn < 2 * rules.chance * rules.density) square.power = rules.power_ups[random.weighted(weights)];
   if (square.power?.hidden || square.power?.is_left_out) square.state = "hidden";
@@ -83,7 +85,8 @@ export class Board {
     /** Every line that a full board would have: those across in reading order, and then those down. @type {Line[]} */
     this.lines = range(2 * rows * columns + rows + columns).map((number) => ({ number, squares: [], drawnBy: NOBODY, drawnAt: 0 }));
     const all = range(rows * columns).map((number) => {
-      const [row, column] = [Math.floor(number / columns), number % columns];
+      const row = Math.floor(number / columns);
+      const column = number % columns;
       const terrain = rules.layout.length ? rules.layout[row][column] : drawnTerrain(rules, stream(TERRAIN, row, column));
       const left = rows * columns + columns + number + row;
       const edges = [number, number + columns, left, left + 1].map((it) => this.lines[it]);

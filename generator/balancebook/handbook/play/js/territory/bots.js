@@ -15,13 +15,13 @@ const worthOfAll = (squares) => squares.reduce((sum, it) => sum + it.worth, 0);
 /** @param {Square} square @param {Line} [excluded] */
 const openSide = (square, excluded) => /** @type {Line} */ (square.edges.find((it) => it.drawnBy === NOBODY && it !== excluded));
 
-/** @param {Board} board @param {Rng} whims */
-export const greedyLine = (board, whims) => whims.oneOf([captures(board), safeLines(board)].find((it) => it.length) ?? board.open);
+/** @param {Board} board @param {Rng} choiceRng */
+export const greedyLine = (board, choiceRng) => choiceRng.oneOf([captures(board), safeLines(board)].find((it) => it.length) ?? board.open);
 
-/** @param {Board} board @param {Rng} whims @param {boolean} mayDecline */
-export function chainsLine(board, whims, mayDecline) {
-  if (captures(board).length) return mayDecline ? captureOrDecline(board) : greedyLine(board, whims);
-  if (safeLines(board).length) return greedyLine(board, whims);
+/** @param {Board} board @param {Rng} choiceRng @param {boolean} mayDecline */
+export function chainsLine(board, choiceRng, mayDecline) {
+  if (captures(board).length) return mayDecline ? captureOrDecline(board) : greedyLine(board, choiceRng);
+  if (safeLines(board).length) return greedyLine(board, choiceRng);
   const [cheapest] = chainsOf(board, []);
   const [square] = cheapest.squares;
   const line = openSide(square);
@@ -75,7 +75,8 @@ function chainsOf(board, skipped) {
 
 /** The lead of whoever does not open the next chain, if the cheapest is always opened. @param {Board} board @param {Line} declined */
 function worthOfControl(board, declined) {
-  let [lead, junctions] = [0, worthOfAll(board.squares.filter((it) => it.sides < 2))];
+  let lead = 0;
+  let junctions = worthOfAll(board.squares.filter((it) => it.sides < 2));
   for (const { squares, isLoop } of chainsOf(board, declined.squares).reverse()) {
     const givenUp = ((isLoop ? 4 : 2) * worthOfAll(squares)) / squares.length;
     lead = worthOfAll(squares) + junctions + (squares.length > 2 ? Math.max(-lead, lead - 2 * givenUp) : -lead);

@@ -32,7 +32,8 @@ const aboutPower = ({ extras, rules }, power) => extras.power_ups[rules.power_up
 function whereIs(line) {
   const [{ row, column, edges }] = line.squares;
   const side = edges.indexOf(line);
-  const [x, y] = [column + [0.5, 0.5, 0, 1][side], row + [0, 1, 0.5, 0.5][side]];
+  const x = column + [0.5, 0.5, 0, 1][side];
+  const y = row + [0, 1, 0.5, 0.5][side];
   return { x, y, way: side < 2 ? "bb-across" : "bb-down", name: `${SIDES[side]} of row ${row + 1}, column ${column + 1}` };
 }
 
@@ -45,8 +46,10 @@ function recentSteps({ steps }, { players }) {
 
 /** @param {Shown} match @param {Scene} scene @param {import("./board.js").Square} square */
 function squareOf(match, { names, players }, square) {
-  const [{ extras, rules }, { row, column, owner, power, state, timer }] = [match, square];
-  const [terrain, worth] = [extras.terrains[square.terrain], amount(square.worth / scaleOf(rules))];
+  const { extras, rules } = match;
+  const { row, column, owner, power, state, timer } = square;
+  const terrain = extras.terrains[square.terrain];
+  const worth = amount(square.worth / scaleOf(rules));
   const about = power && state !== "hidden" ? aboutPower(match, power) : null;
   const facts = [`Row ${row + 1}, column ${column + 1}`, terrain?.name, `worth ${worth}`, `${square.sides} of 4 sides drawn`, about?.name, names[owner] && `taken by ${names[owner]}`];
   const fired = match.steps.at(-1)?.happenings.some((it) => it.square === square && it.what === "fired") ? " bb-fired" : "";
@@ -88,7 +91,8 @@ function lineButtons(match, onMove) {
 
 /** @param {Shown} match @param {Scene} scene */
 function boardOf(match, scene) {
-  const [{ board, extras }, recent] = [match, recentSteps(match, scene).map((it) => it.line)];
+  const { board, extras } = match;
+  const recent = recentSteps(match, scene).map((it) => it.line);
   const drawn = board.lines.filter((it) => it.drawnBy !== NOBODY).map((line) => {
     const { x, y, way } = whereIs(line);
     const colour = extras.colours[scene.players[line.drawnBy].colour][1];
@@ -115,7 +119,8 @@ function inWords(match, names, { what, power, seat, effect }) {
 
 /** @param {Shown} match @param {Scene} scene */
 function draw(match, scene) {
-  const [{ extras, rules, board, steps }, { names, players }] = [match, scene];
+  const { extras, rules, board, steps } = match;
+  const { names, players } = scene;
   const scores = players.map((player, seat) => {
     const owed = [match.extra[seat] && counted(match.extra[seat], "extra line"), match.skips[seat] && `misses ${counted(match.skips[seat], "turn")}`];
     const score = element("b", {}, amount(board.scores[seat] / scaleOf(rules)));

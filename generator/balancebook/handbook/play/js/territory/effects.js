@@ -23,7 +23,8 @@ export function apply(match, effect, square, holder) {
 
 /** @param {Game} match @param {Effect} effect @param {number} seat */
 function applyToSeat(match, effect, seat) {
-  const [{ board, rules }, { does }] = [match, effect];
+  const { board, rules } = match;
+  const { does } = effect;
   if (does === "give_turns") match.extra[seat] += effect.amount;
   else if (does === "cost_turns") match.skips[seat] += effect.amount;
   else if (does === "give_squares" || does === "remove_squares") {

@@ -18,7 +18,8 @@ export function marker(colours, player) {
 
 /** The middle of the picture, as a small square. @param {File} file */
 async function thumbnail(file) {
-  const [image, canvas] = [await createImageBitmap(file), element("canvas", { width: PICTURE_SIDE, height: PICTURE_SIDE })];
+  const image = await createImageBitmap(file);
+  const canvas = element("canvas", { width: PICTURE_SIDE, height: PICTURE_SIDE });
   const side = Math.min(image.width, image.height);
   canvas.getContext("2d")?.drawImage(image, (image.width - side) / 2, (image.height - side) / 2, side, side, 0, 0, PICTURE_SIDE, PICTURE_SIDE);
   return canvas.toDataURL();
@@ -36,7 +37,8 @@ export function markerForm({ extras }, player, onChange) {
   const sign = element("input", { value: player.sign, maxlength: 3, size: 3 });
   sign.oninput = () => change({ sign: sign.value });
 
-  const [file, note] = [element("input", { type: "file", accept: "image/*" }), element("small", { role: "status" })];
+  const file = element("input", { type: "file", accept: "image/*" });
+  const note = element("small", { role: "status" });
   /** @param {string} picture */
   const keep = (picture) => {
     save(pictureKey(player), picture);

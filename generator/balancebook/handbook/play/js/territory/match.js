@@ -41,16 +41,17 @@ export class TerritoryMatch {
     return this.mover < 0 ? [] : (forced.length ? forced : this.board.open).map((it) => it.number);
   }
 
-  /** @param {string} bot @param {Rng} whims */
-  botMove(bot, whims) {
+  /** @param {string} bot @param {Rng} choiceRng */
+  botMove(bot, choiceRng) {
     // Double-dealing works only against one opponent, and only if it ends the turn.
     const mayDecline = !this.rules.must_capture && this.rules.seats === 2 && !this.extra[this.seat];
-    return (bot === "chains" ? chainsLine(this.board, whims, mayDecline) : greedyLine(this.board, whims)).number;
+    return (bot === "chains" ? chainsLine(this.board, choiceRng, mayDecline) : greedyLine(this.board, choiceRng)).number;
   }
 
   /** @param {number} move */
   play(move) {
-    const [{ board }, line] = [this, this.board.lines[move]];
+    const { board } = this;
+    const line = this.board.lines[move];
     board.moves++;
     const closed = board.draw(line, this.seat);
     /** @type {Step} */

@@ -49,7 +49,8 @@ export function rulesForm(chosen, changes, onChange) {
 
 /** @param {[number, string][]} stops each with the skill measured there @param {number} chance @param {(chance: number) => void} onChange */
 function slider(stops, chance, onChange) {
-  const [input, skill] = [element("input", { type: "range", max: stops.length - 1, "aria-label": "From strategy to chance" }), element("output")];
+  const input = element("input", { type: "range", max: stops.length - 1, "aria-label": "From strategy to chance" });
+  const skill = element("output");
   input.valueAsNumber = stops.findIndex((it) => it[0] === chance);
   const describe = () => (input.ariaValueText = skill.textContent = stops[input.valueAsNumber][1]);
   input.oninput = () => {

@@ -1,7 +1,8 @@
 // The rules of one game of Dots and Squares: the design's, with any changes that its players have made.
 
 export const SIDE = 20;
-export const [GAP, PLAIN] = [-1, 200];
+export const GAP = -1;
+export const PLAIN = 200;
 export const MOST_WORTH = 1_000;
 
 /**
@@ -34,7 +35,8 @@ export const MOST_WORTH = 1_000;
  * @property {number} parts Of a point.
  */
 
-export const [BY_POINTS, BY_SQUARES] = [-2, -1];
+export const BY_POINTS = -2;
+export const BY_SQUARES = -1;
 
 /** Whether the form could have made this change. @param {Rules} rules @param {[string, number]} change */
 function isAllowed(rules, [key, value]) {

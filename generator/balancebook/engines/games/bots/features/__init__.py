@@ -1,0 +1,1 @@
+"""Number what a seat can see, as *features*, and the options that it may be offered, as *rows*."""

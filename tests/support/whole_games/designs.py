@@ -1,0 +1,73 @@
+"""Small whole games, written in a line or two."""
+
+import re
+
+import numpy as np
+
+from balancebook.engines.games.bots.learner.arrays import new_parameters
+from balancebook.engines.games.bots.learner.learner import Learner
+from balancebook.engines.games.bots.search.bot import SearchBot
+from balancebook.engines.games.league.simulator import Simulator
+from balancebook.engines.games.machine.machine import Image
+from support import ROOT
+
+GAMES = ROOT / "tests/games"
+
+
+def game(rules, keys="", players=2, before=""):
+    """A design with one analysis, `g`. Unless the keys name the bots, no learner plays, which saves training it."""
+    if "bots" not in keys:
+        bots = ["random", *dict.fromkeys(re.findall(r"strategy\.(\w+)", keys)), "best"]
+        keys = f"{keys}\nbots = {bots}" if keys else f"bots = {bots}"
+    return f"{before}\n[analysis.g]\nkind = 'game'\nplayers = {players}\n{keys}\nrules = '''\n{rules}\n'''\n"
+
+
+def example(name):
+    return (GAMES / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def without_learning(design):
+    return re.sub(r', "(learner|search)"', "", design)
+
+
+def with_any_weights(program):
+    """A learner, and a simulator to seat it. With random weights it is swayed by all that it is given."""
+    simulator = Simulator(Image(program), 1_000)
+    features = simulator.features("lead")
+    parameters = new_parameters(features)
+    parameters.weights[:] = np.random.default_rng(0).normal(0, 0.1, len(parameters.weights))
+    learner = Learner(features, parameters, (), 0)
+    return learner, simulator.with_bots(
+        {"learner": learner.bot, "search": SearchBot(learner.bot, 40)}
+    )
+
+
+def many_cards(kinds):
+    """A card game that moves, passes, adds up and goes through its piles in every way."""
+    cards = (
+        f'{{ name = "Card {n}", cost = {n % 7}, points = {n % 5 - 1}, weight = {n % 3 / 2}, '
+        f'suit = "{"abc"[n % 3]}", count = {1 + n % 2}, effect = "gold += {n % 4}" }}'
+        for n in range(kinds)
+    )
+    rules = """
+rule pay(few): gold += sum(few.cost) % 3
+each player: draw 6 from deck to hand
+repeat 6:
+  together:
+    pick card from hand to built where card.cost <= gold + count(built.suit == card.suit) + 6
+    do card.effect
+  pass hand left
+  each player:
+    may pick 2 spare from hand to discard: pay(spare)
+    for card in built: pay(only(hand, hand.suit == card.suit))
+    if 'Card 64' in hand or 'a' not in built.suit: gold += floor(sum(built.weight))
+    gold += size(only(hand, hand.cost > 3 and hand.points > 0)) - count(left.built.suit == 'b')
+    draw 6 - size(hand) from deck to hand refill from discard
+  move all from discard to deck
+"""
+    keys = """table = { deck = { holds = "cards", seen_by = "nobody" }, discard = {} }
+player = { hand = { seen_by = "owner" }, built = {}, gold = 0 }
+score = "gold + sum(built.points)"
+strategy.greedy.card = "card.points + sum(built.cost) * count(hand.suit == 'c')"
+bots = ["random", "greedy"]"""
+    return game(rules, keys, 3, f"[components.cards]\npieces = [{', '.join(cards)}]")
