@@ -15,7 +15,7 @@ from pyminion.game import Game
 
 from balancebook.engines.games.league.league import GameLeague, LeagueSettings
 from balancebook.engines.games.play.driver import LENGTH
-from balancebook.engines.games.play.player import Player
+from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.trials import Trials
 from balancebook.study.questions import open_design
@@ -90,24 +90,30 @@ def _search() -> Iterator[Result]:
     """Both sides search the start of Pig. Ours has a budget of choices, so its simulations are counted."""
     peer = seconds_for_a_simulation("pig", SIMULATIONS)
     seating = league_of("pig").seating(["search"] * 2)
-    assert seating.minds
     for job, is_guided, target in (
         ("100,000 simulations of a search in Pig", False, 2),
         ("The same, played out by the learner", True, 0),
     ):
-        minds = replace(seating.minds, search_budget=90 * SIMULATIONS, guides_search=is_guided)
-        player = Player(replace(seating, minds=minds, move_cap=2))
-        player.desk.thought[0].most_work = 2**62
+        bot = replace(
+            seating.bots[0], budget=90 * SIMULATIONS, is_guided=is_guided, most_work=2**62
+        )
+        driver = Driver(replace(seating, bots=[bot] * 2, move_cap=2))
 
-        def search(player: Player = player) -> int:
-            player.desk.thought[0].simulations = 0
-            player.play(np.array([1], np.uint64))
-            return int(player.desk.thought[0].simulations)
+        def search(driver: Driver = driver) -> int:
+            (agent,) = driver.agents.values()
+            counters = agent.choose.state.counters[0]
+            counters.simulations = 0
+            driver.play(np.array([1], np.uint64))
+            return int(counters.simulations)
 
         seconds, simulations = best_time(search, 5)
         yield race(
             job, seconds * 100_000 / simulations, "OpenSpiel's MCTS in C++", peer * 100_000, target
         )
+
+
+def play_at_random() -> None:
+    _average_length("pig", "random", 1)
 
 
 def compile_everything() -> None:
@@ -123,7 +129,7 @@ def run() -> Iterator[Result]:
         seconds * 100_000 / PIG_GAMES,
         "OpenSpiel in C++",
         peer * 100_000,
-        3,
+        5,
     )
     job = "10,000 games of the deck-builder, buying only money"
     peer, theirs = best_time(_pyminion, 3)
@@ -138,8 +144,11 @@ def run() -> Iterator[Result]:
     yield within(job, seconds, "a solver for Pig alone", peer, 20)
     yield from _search()
     with tempfile.TemporaryDirectory() as cache:
-        seconds = first_run("from benchmarks.games import *; compile_everything()", cache)
+        seconds = first_run("from benchmarks.games import *; play_at_random()", cache)
         peer = first_run("from benchmarks.territory import *; first_seat_wins(PLAIN, 1)", cache)
+    yield within("Starting up and compiling for random play", seconds, "Dots and Squares", peer, 1)
+    with tempfile.TemporaryDirectory() as cache:
+        seconds = first_run("from benchmarks.games import *; compile_everything()", cache)
     yield within(
         "Starting up and compiling the engine and the solver", seconds, "Dots and Squares", peer, 2
     )
