@@ -208,6 +208,6 @@ for name, value in safe_plans._OPTIONS.items():
     first.setOptionValue(name, value)
 first.addVar(0, 1)
 first.run()
-print(first.getOptionValue("threads")[1], guessed_mix([[1, 0], [0, 1]]))
+print(first.getOptionValue("threads")[1], [round(it, 9) for it in guessed_mix([[1, 0], [0, 1]])])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1 [0.5, 0.5]\n"

@@ -7,6 +7,7 @@ import pytest
 from balancebook.study.questions import answer, open_design
 from balancebook.study.run.cache import Cache
 from balancebook.study.run.runner import Runner
+from support.whole_games.designs import game
 
 DESIGNS = Path(__file__).parent / "unsettled"
 
@@ -189,3 +190,11 @@ def test_one_quantity_has_one_interval(designer, bot):
     assert a == pytest.approx(b, abs=1e-9)
     assert difference == pytest.approx(doubled, abs=1e-9)
     assert whole == pytest.approx([1, 1], abs=1e-9)
+
+
+def test_a_game_that_is_cut_off_is_not_lost_by_its_leader(designer):
+    # The first player is always ahead, and half of the games never end.
+    rules = "stuck = roll(d2)\nas seat(1): gold = 1\ntake turns:\n  choose x from 1..2\n  n += 1\n  if n == 4 and stuck == 1: end"
+    keys = "player.gold = 0\ntable.n = 0\nscore = 'gold'\nmove_cap = 9\nmethod = 'simulate'\nbots = ['random']\ntrials = 200"
+    (figure,) = designer.figures(game(rules, keys), "g.leader_wins(bot='random')")
+    assert figure["value"] == 1

@@ -1,10 +1,13 @@
 """Each finding on a whole game fires, and a repaired design silences it."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 
+from balancebook.core.value import Value
 from balancebook.engines.games.league import learners
+from balancebook.kinds.game.sections import lessons
 from support.whole_games.designs import game
 
 KEYS = "player.gold = 0\nscore = 'gold'\nbots = ['random', 'learner']\ntrials = 4000\n"
@@ -100,3 +103,14 @@ def test_another_seed_is_seldom_a_move(designer):
     ]
     assert all(it["unchanged_figures"] > 40 for it in diffs)
     assert sum(bool(it["figures"]) for it in diffs) <= 5
+
+
+@pytest.mark.parametrize(
+    ("left_to_gain", "said"),
+    [((0.05, 0.09), "was still improving"), ((-0.01, 0.01), "all but stopped"), ((0.0, 0.09), "do not show")],
+)  # fmt: skip
+def test_training_is_called_finished_only_when_the_games_show_it(left_to_gain, said):
+    progress = {0.5: Value(sum(left_to_gain) / 2, "simulated", left_to_gain)}
+    trained = SimpleNamespace(progress=progress, gain=Value.of(0.3))
+    results = SimpleNamespace(league=SimpleNamespace(learners=trained))
+    assert said in lessons._state_of_training(results)

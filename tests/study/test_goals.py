@@ -1,5 +1,8 @@
 import pytest
 
+from balancebook.core.value import Value
+from balancebook.study.goals.verdict_words import to_settle
+from balancebook.study.goals.verdicts import Verdict
 from support.samples import SMALL
 
 SIMULATED = SMALL + 'method = "simulate"\ntrials = 2000\n'
@@ -91,3 +94,11 @@ def test_only_the_design_can_fail(designer):
 def test_a_near_miss_does_not_look_like_a_hit(designer):
     designer.write(goal("deal.tie(taken=2)", 'max = "33.3%"'))
     assert "33.33% (goal: at most 33.3%)" in designer.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("headroom", "advice"), [(0.01, "will not help"), (0.04, "raise `trials`")]
+)
+def test_more_trials_are_advised_only_if_they_could_settle_a_goal(headroom, advice):
+    value = Value(0.5, "simulated", (0.45, 0.55), 1000, 0, from_training=0.5)
+    assert advice in to_settle(Verdict(None, "inconclusive", value, headroom=headroom))

@@ -323,3 +323,20 @@ def test_every_calculated_figure_agrees_with_simulation(designer, design, argume
         assert calculated[key].method != "simulated"
         assert abs(errors_off(float(estimate), estimate.ends, calculated[key].number)) < RARELY, key
     assert len(estimates) > 20
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "add roll(d10, 20) to tray\n  choose x from 1..2\n  gold = count(tray >= 7 + x)",
+        "dice = roll(d6, 20)\n  choose x from 1..2\n  dice = join(only(dice, dice > 2 * x), roll(d6, count(dice <= 2 * x)))\n  gold = count(dice >= 5)",
+    ],
+)  # fmt: skip
+def test_a_roll_that_makes_a_game_too_large_is_named_without_listing_it(
+    designer, monkeypatch, rules
+):
+    monkeypatch.setattr("balancebook.engines.games.league.solvability.explore", None)
+    keys = "bots = ['best']\nscore = 'gold'\nplayer = { gold = 0, tray = {} }"
+    assert "most come from what can be rolled in `" in reason(
+        designer, game(f"as seat(1):\n  {rules}", keys, 1)
+    )

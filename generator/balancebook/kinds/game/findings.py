@@ -68,6 +68,9 @@ def _seats_in_words(results: Results, bot: str) -> str:
 def answer(results: Results) -> str:
     bot = results.strongest
     text = f"{words.capital(play_of(bot))}, {_seats_in_words(results, bot)}."
+    if (capped := results.play(bot).capped).number and capped.method == "simulated":
+        some = "All" if capped.number == 1 else f"{words.capital(chance(capped))} of"
+        text += f" {some} games were stopped unfinished, with no winner."
     opening = best_play.opening_in_words(results, results.best) if results.best else ""
     if results.spec.ask and not opening:
         text += f" {words.capital(asks_in_words(results, bot, most=2))}."

@@ -121,12 +121,14 @@ def method(results: Results) -> Iterator[str]:
         if names := dict.fromkeys(spaced(it.variable.name) for it in league.graph.dropped):
             yield (
                 f"To make them fit, they leave out {words.series(list(names))}, which the rules only add to. "
-                "Average scores are still calculated. Whatever else depends on the totals is simulated."
+                "Average scores are still calculated. Whatever else depends on the totals is "
+                f"simulated, with seed {results.spec.seed} and 95% intervals."
             )
+    other = "other " if league.graph and league.graph.dropped else ""
     if bots := by_method.get("exact"):
-        yield f"The figures for {words.series(bots)} are exact."
+        yield f"The {other}figures for {words.series(bots)} are exact."
     if bots := by_method.get("numeric"):
-        yield f"The figures for {words.series(bots)} are calculated to nine digits."
+        yield f"The {other}figures for {words.series(bots)} are calculated to nine digits."
     if bots := by_method.get("simulated"):
         games = sorted({results.play(bot).capped.trials or 0 for bot in results.playing} - {0})
         count = (
@@ -139,6 +141,8 @@ def method(results: Results) -> Iterator[str]:
             "Intervals are 95%. A game is stopped, with no winner, after "
             f"{words.counted(results.spec.move_cap, 'choice')}."
         )
+    elif results.is_one_side or not results.has_scores:
+        yield "In a very large game, the spread of lengths is simulated."
     else:
         yield "Comebacks are simulated, as is the spread of lengths in a very large game."
     if {"learner", "search"} & {*results.playing}:

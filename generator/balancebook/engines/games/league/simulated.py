@@ -97,6 +97,8 @@ class Simulated:
             ) * 2
         won = np.stack([endings.of_seat(rows, n, layout.WON) for n in seats]) > 0
         leads = np.stack([endings.of_seat(half, n, layout.LEAD) for n in seats])
+        # A game that was cut off was not lost by its leader.
+        is_finished = rows[:, STATUS] != r.CAPPED
 
         def share(seen: Array, among: Array, otherwise: str) -> Value:
             if not among.any():
@@ -105,7 +107,11 @@ class Simulated:
 
         return (
             share(won & (leads < 0), won, "no game had a winner"),
-            share(won & (leads > 0), leads > 0, "nobody ever led at halfway"),
+            share(
+                won & (leads > 0),
+                (leads > 0) & is_finished,
+                "nobody led a finished game at halfway",
+            ),
         )
 
     @cached_property

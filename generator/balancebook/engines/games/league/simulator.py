@@ -25,6 +25,7 @@ from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import Aim, RunningScore
 from balancebook.engines.games.solving.listing.size import PositionSample, sample
+from balancebook.engines.jit.callbacks import Callback
 
 # The bots that play with a trained learner.
 LEARNED_BOTS = {"learner", "search"}
@@ -48,7 +49,7 @@ class Simulator:
         self._move_cap = move_cap
         self._bots = simple_bots(image.program)
         self._pilots: dict[tuple[str, ...], tuple[int, float]] = {}
-        self._samples: dict[tuple[RunningScore, ...], PositionSample] = {}
+        self._samples: dict[tuple[tuple[RunningScore, ...], bool], PositionSample] = {}
         self._random = ["random"] * image.program.seats
 
     def with_bots(self, bots: Mapping[str, Bot]) -> "Simulator":
@@ -133,23 +134,30 @@ class Simulator:
         return features_of(self.image, aim, found)
 
     def _sample(
-        self, dropped: Sequence[RunningScore], games: int, most_work: int
+        self, dropped: Sequence[RunningScore], is_of_rolls: bool, games: int, most_work: int
     ) -> PositionSample:
-        seating = self.seating(self._random)
+        def play(observer: Callback) -> int:
+            driver = Driver(self.seating(self._random), observers=[observer])
+            if not is_of_rolls:
+                return len(self.played(driver, _first_seeds(games), most_work))
+            # The observer loads the dice, so a fault cannot be replayed. Listing will find it.
+            driver.start[r.STOPS_AT_CHANCE] = 1
+            return len(driver.play(_first_seeds(games), most_work))
+
         self.image.native.count(min(games * self.pilot(self._random)[0], most_work))
-        return sample(
-            self.image,
-            dropped,
-            _LARGEST_SAMPLE,
-            lambda it: self.played(Driver(seating, observers=[it]), _first_seeds(games), most_work),
-        )
+        return sample(self.image, dropped, is_of_rolls, _LARGEST_SAMPLE, play)
 
-    def small_sample(self, dropped: tuple[RunningScore, ...] = ()) -> PositionSample:
-        if dropped not in self._samples:
+    def small_sample(
+        self, dropped: tuple[RunningScore, ...] = (), is_of_rolls: bool = False
+    ) -> PositionSample:
+        if (key := (dropped, is_of_rolls)) not in self._samples:
             games = math.ceil(10_000 / math.sqrt(1 + self.pilot(self._random)[1]))
-            self._samples[dropped] = self._sample(dropped, games, _SAMPLING_OPERATIONS)
-        return self._samples[dropped]
+            self._samples[key] = self._sample(dropped, is_of_rolls, games, _SAMPLING_OPERATIONS)
+        return self._samples[key]
 
-    def larger_sample(self, dropped: Sequence[RunningScore], positions: int) -> PositionSample:
-        games = math.ceil(positions / (1 + self.pilot(self._random)[1]))
-        return self._sample(dropped, games, _OPERATIONS_FOR_A_POSITION * positions)
+    def larger_sample(
+        self, dropped: tuple[RunningScore, ...], is_of_rolls: bool, positions: int
+    ) -> PositionSample:
+        small = self.small_sample(dropped, is_of_rolls)
+        games = math.ceil(positions / (1 + len(small.hashes) / small.games))
+        return self._sample(dropped, is_of_rolls, games, _OPERATIONS_FOR_A_POSITION * positions)

@@ -1,5 +1,6 @@
 """List a game's graph if it fits, and find out quickly if it does not."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from balancebook.engines.games.solving.listing.explorer import (
     explore,
 )
 from balancebook.engines.games.solving.listing.graph import GameGraph
-from balancebook.engines.games.solving.listing.size import why_large
+from balancebook.engines.games.solving.listing.size import PositionSample, why_large
 
 # Ever larger samples of positions, each with how far past the limit its estimate must be to be believed.
 _SAMPLES = ((400_000, 2.0), (2_000_000, 1.25))
@@ -33,30 +34,51 @@ class Unlisted:
         return ", and ".join(filter(None, [message, self.cause()]))
 
 
-def _droppable(program: Program, aim: Aim) -> list[RunningScore]:
+def _droppable(program: Program, aim: Aim) -> tuple[RunningScore, ...]:
     """Who wins, and a lead over several others, are not sums of what is scored on the way."""
     is_a_sum = aim == "score" or (aim == "lead" and program.seats <= 2)
-    return [it for it in program.running_scores if is_a_sum or not it.is_ranked]
+    return tuple(it for it in program.running_scores if is_a_sum or not it.is_ranked)
+
+
+def _as_positions(sample: PositionSample, is_small: bool) -> float:
+    """Rolls count by how much of the graph's room for nodes or for edges they take."""
+    if not sample.is_of_rolls:
+        return max(sample.least_positions(), sample.least_positions(only_late=is_small))
+    room = GraphLimits(1)
+    faces = sample.faces / max(len(sample.hashes), 1)
+    return sample.least_rolls() * max(1 / room.nodes, faces / room.edges)
+
+
+def _estimate(
+    simulator: Simulator, dropped: tuple[RunningScore, ...], is_of_rolls: bool, most: int
+) -> float:
+    """How many positions there are at least, or infinity if they are clearly over the limit."""
+    estimate = _as_positions(simulator.small_sample(dropped, is_of_rolls), is_small=True)
+    if estimate > _FIRST_MARGIN * most:
+        return math.inf
+    for positions, margin in _SAMPLES:
+        if estimate > (most / 2 if is_of_rolls else _WORTH_A_LARGER_SAMPLE):
+            sample = simulator.larger_sample(dropped, is_of_rolls, positions)
+            estimate = _as_positions(sample, is_small=False)
+            if estimate > margin * most:
+                return math.inf
+    return estimate
 
 
 def _attempt(
     simulator: Simulator,
-    dropped: list[RunningScore],
+    dropped: tuple[RunningScore, ...],
     usual: int,
     most: int,
     on_work: Callable[[float], None],
 ) -> GameGraph | Unlisted:
     """It goes past the usual limit only where random play shows that the game is large, and may fit."""
-    sample = simulator.small_sample(tuple(dropped))
-    estimate = max(sample.least_positions(), sample.least_positions(only_late=True))
-    is_too_large = estimate > _FIRST_MARGIN * most
-    for positions, margin in _SAMPLES:
-        if not is_too_large and estimate > _WORTH_A_LARGER_SAMPLE:
-            estimate = simulator.larger_sample(dropped, positions).least_positions()
-            is_too_large = estimate > margin * most
-    if is_too_large:
-        return Unlisted(most, lambda: why_large(sample))
+    estimate = _estimate(simulator, dropped, False, most)
+    if estimate == math.inf:
+        return Unlisted(most, lambda: why_large(simulator.small_sample(dropped)))
     limit = most if estimate > _WORTH_THE_HIGHER_LIMIT else usual
+    if _estimate(simulator, dropped, True, limit) == math.inf:
+        return Unlisted(limit, lambda: why_large(simulator.small_sample(dropped, True)))
     try:
         graph = explore(simulator.image, GraphLimits(limit), dropped)
     except TooManyPositions as error:
@@ -74,7 +96,7 @@ def list_game(
     most = limits.MOST_POSITIONS
     usual = most if is_wanted_exact else limits.POSITIONS
     dropped = _droppable(simulator.image.program, aim)
-    whole = _attempt(simulator, [], usual, usual if dropped else most, on_work)
+    whole = _attempt(simulator, (), usual, usual if dropped else most, on_work)
     if isinstance(whole, GameGraph) or not dropped:
         return whole
     found = _attempt(simulator, dropped, usual, most, on_work)

@@ -163,12 +163,13 @@ def section(results: Results, best: Best) -> Section | None:
     steady = [it for it in found if np.count_nonzero(it[0].chances) == 1]
     example = max(mixing or steady or found, key=lambda it: round(it[1], 12))[0]
     sees = example.holds if best.is_tree else example.sees
-    answer = "Best play always makes the same choice in the same situation."
+    answer = "In each of the commonest situations, best play has one choice that it always makes."
     if mixing and best.keeps_secrets:
         answer = "Best play varies its choice at random."
     elif mixing:
         answer = "Some options are equally good, and best play takes them equally often."
-    who = f"{player(example.seat)} seeing “{words.lower_first(sees)}”"
+    rest = "" if best.is_tree else ", with all else as at the start,"
+    who = f"{player(example.seat)} seeing “{words.lower_first(sees)}”{rest}"
     if sees == _AS_AT_THE_START:
         who = f"with everything as it was at the start, {player(example.seat)}"
     answer += f" For example, {who} should choose {mix_in_words(example)}."

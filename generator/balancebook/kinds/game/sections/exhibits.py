@@ -132,6 +132,8 @@ def course_of_play(results: Results) -> Section:
         )
         noun = results.length_word if length.number == 1 else turns
         answer += f", a game lasts {words.say(length, 'number')} {noun} on average{together}."
+        if length.method == "simulated" and results.league.simulated(top).capped.number:
+            answer += " Some were stopped unfinished, so the true average is higher."
     columns = [Column(_EVERY_SEAT), Column(words.capital(turns))]
     rows: list[list[Entry]] = [[bot_name(bot), value_of(lengths[bot])] for bot in bots]
     caption = "Averages."

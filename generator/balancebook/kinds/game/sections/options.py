@@ -1,5 +1,6 @@
 """Which options are too strong, which are never worth taking, and which choices do not matter."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -243,9 +244,11 @@ def picks(results: Results) -> Section | None:
         by_choice[option[0]].append(Point(results.option_name(option), value, shows=shows))
     widest = sorted(by_choice.items(), key=lambda it: -len(it[1]))[:_MOST_CHARTS]
     choice, points = widest[0]
+    most = [str(it.x) for it in points if math.isclose(float(it.y), float(points[0].y))]
+    verb, subject = ("are", "each") if most[1:] else ("is", "it")
     answer = (
-        f"{words.capital(play_of(bot))}, {points[0].x} is the most taken for {spaced(choice)}: "
-        f"{chance(points[0].y)} of the times that it is on offer."
+        f"{words.capital(play_of(bot))}, {words.series(most, most=5)} {verb} the most taken for "
+        f"{spaced(choice)}: {chance(points[0].y)} of the times that {subject} is on offer."
     )
     if unused := [str(it.x) for it in points if not it.y.number]:
         answer += f" It never takes {words.series(unused, 'or', most=5)}."
