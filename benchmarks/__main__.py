@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-NAMES = ("split", "matrix", "chance", "territory", "games", "large_games", "tuning", "commands")
+NAMES = (
+    "split",
+    "matrix",
+    "chance",
+    "territory",
+    "games",
+    "large_games",
+    "boards",
+    "tuning",
+    "commands",
+)
 
 
 def main(names: list[str]) -> int:

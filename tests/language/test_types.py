@@ -144,4 +144,5 @@ def test_a_draw_from_a_list_of_lists_is_a_list(designer, ask, mean, method):
 def test_the_manual_has_every_function():
     manual = (ROOT / "docs/expressions.md").read_text(encoding="utf-8")
     manual += (ROOT / "docs/kinds/odds.md").read_text(encoding="utf-8")
+    manual += (ROOT / "docs/boards.md").read_text(encoding="utf-8")
     assert [name for name in function_names(with_chance=True) if f"`{name}" not in manual] == []

@@ -111,14 +111,15 @@ def test_every_key_and_figure_of_a_kind_is_on_its_page(kind):
     ("table", "page"),
     [
         (ChanceSpec, "designs"),
-        (tables.ComponentTable, "designs"),
+        (tables.ComponentTable, "designs boards"),
         (tables.GoalTable, "designs"),
         (tables.PlaytestTable, "playtests"),
         (tables.TuneTable, "tuning"),
     ],
 )
 def test_every_shared_key_is_in_the_manual(table, page):
-    assert undocumented(keys_of(table), TEXTS[f"docs/{page}.md"]) == []
+    text = "".join(TEXTS[f"docs/{it}.md"] for it in page.split())
+    assert undocumented(keys_of(table), text) == []
 
 
 def test_an_inner_key_that_a_page_leaves_out_is_noticed():

@@ -1,6 +1,6 @@
 """The pages about whole games show what really happens.
 
-With `BALANCEBOOK_REWRITE_MANUAL=1`, the step-by-step page's transcripts are written afresh.
+With `BALANCEBOOK_REWRITE_MANUAL=1`, the step-by-step pages' transcripts are written afresh.
 """
 
 import os
@@ -12,10 +12,21 @@ import pytest
 from balancebook.engines.games.rules.reader import _USAGE as STATEMENTS
 from support import ROOT
 
-STEPS = ROOT / "docs/whole-games.md"
-REFERENCE = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```text\n(.*?)```", REFERENCE, re.DOTALL)
-DESIGN = "designs/pearls.toml"
+# Each with its design, and some text that only the last step puts there.
+STEPS = {
+    "whole-games": ("pearls", "eels = 3"),
+    "learn/board-game": ("meadow", "c . g g"),
+    "learn/card-duel": ("brawl", "announce died"),
+}
+REFERENCES = [
+    (ROOT / f"docs/{it}.md").read_text(encoding="utf-8") for it in ("rules", "boards", "cards")
+]
+# Each with its page's first design, as far as the last blank line or else the start of its rules.
+EXAMPLES = {
+    rules: re.search(r'```toml\n(.*?rules = """\n(?:rule .*?\n\n)?)', page, re.DOTALL)[1]
+    for page in REFERENCES
+    for rules in re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+}
 
 
 def transcript(designer, shown):
@@ -29,41 +40,45 @@ def transcript(designer, shown):
     return "\n".join([command, *printed, ""])
 
 
-def test_the_steps_print_what_they_show(designer):
+@pytest.mark.parametrize("name", STEPS)
+def test_the_steps_print_what_they_show(designer, name):
+    page, design = ROOT / f"docs/{name}.md", f"designs/{STEPS[name][0]}.toml"
+
     def followed(step):
         language, block, old, new = step.groups()
         if language == "console":
             return f"```console\n{transcript(designer, block)}```"
         if language == "toml":
-            designer.write(block, DESIGN)
+            designer.write(block, design)
         elif language == "text":
-            designer.write(designer.read(DESIGN) + block, DESIGN)
+            designer.write(designer.read(design) + block, design)
         else:
-            assert designer.read(DESIGN).count(old) == 1
-            designer.write(designer.read(DESIGN).replace(old, new), DESIGN)
+            assert designer.read(design).count(old) == 1
+            designer.write(designer.read(design).replace(old, new), design)
         return step[0]
 
     steps = r"```(toml|text|console)\n(.*?)```|[Cc]hange\s`(.*?)` to `(.*?)`"
-    real = re.sub(steps, followed, STEPS.read_text(encoding="utf-8"), flags=re.DOTALL)
+    real = re.sub(steps, followed, page.read_text(encoding="utf-8"), flags=re.DOTALL)
     if os.environ.get("BALANCEBOOK_REWRITE_MANUAL"):
-        STEPS.write_text(real, encoding="utf-8")
-    assert STEPS.read_text(encoding="utf-8") == real
-    assert "eels = 3" in designer.read(DESIGN)
+        page.write_text(real, encoding="utf-8")
+    assert page.read_text(encoding="utf-8") == real
+    assert STEPS[name][1] in designer.read(design)
     assert designer.run("check").status == 0
 
 
 @pytest.mark.parametrize("rules", EXAMPLES, ids=lambda rules: rules.splitlines()[0])
 def test_an_example_of_a_statement_ends_as_it_says(designer, rules):
-    keys = re.search(r"```toml\n(.*?)rules = ", REFERENCE, re.DOTALL)[1]
+    analysis = re.search(r"\[analysis\.(\w+)", EXAMPLES[rules])[1]
     claim = re.search(r"^# Now (.*)\n\Z", rules, re.MULTILINE)[1]
-    design = designer.write(f'{keys}ask.holds = "{claim}"\nrules = """\n{rules}"""\n')
-    done = designer.run("eval", design, "market.holds(bot='random')", "--json")
+    design = designer.write(f'{EXAMPLES[rules]}{rules}"""\nask.holds = "{claim}"\n')
+    done = designer.run("eval", design, f"{analysis}.holds(bot='random')", "--json")
     assert (done.status, done.err) == (0, "")
     assert done.json[0]["exact"] == "1"
 
 
 def without_an_example(examples):
-    starts = re.findall(r"(?:^|[:;]) *(\w+)", "".join(examples), re.MULTILINE)
+    text = "".join([*examples, *EXAMPLES.values()])
+    starts = re.findall(r"(?:^|[:;]|effect = .) *(\w+)", text, re.MULTILINE)
     return set(STATEMENTS) - set(starts)
 
 

@@ -23,7 +23,8 @@ def game_lines(game: Game, logs: list[Evidence]) -> Iterator[str]:
     tally = verdict_words.tally(study.verdicts.values())
     yield f"{title} ({one_line(study.design.source.name)}): {tally}"
     for name, reading in study.design.readings.items():
-        yield _line("read", f"{name[1]}, from {reading.name}: {reading.text}")
+        source = f", from {reading.name}" if reading.is_a_file else ""
+        yield _line("read", f"{name[1]}{source}: {reading.text}")
     yield from map(goal_line, study.verdicts.values())
     for analysis, finding in study.findings():
         if finding.tone == "warning":

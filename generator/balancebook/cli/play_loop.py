@@ -11,7 +11,8 @@ from balancebook.core.errors import DesignError, Problem, closest, suggest
 from balancebook.core.spelling import straightened
 from balancebook.core.text import composed, one_line
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.narration import Narrator, player, spaced
+from balancebook.engines.games.play.naming import player, spaced
+from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import registers as r
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import BUILT_IN_BOTS, GameSpec

@@ -192,7 +192,11 @@ def _data_inputs(game: Game) -> Iterator[tuple[str, str]]:
     design = game.study.design
     told = set()
     for (part, name), reading in design.readings.items():
-        if part == "components" and isinstance(pool := design.scope.slots[str(name)], Pool):
+        if (
+            part == "components"
+            and reading.is_a_file
+            and isinstance(pool := design.scope.slots[str(name)], Pool)
+        ):
             told.add(reading.file)
             for label, cells in _pieces(pool, reading).items():
                 yield f"components.{name}[{label}]", "; ".join(cells)

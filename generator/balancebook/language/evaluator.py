@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from copy import copy
 from fractions import Fraction
 from functools import partial
 
@@ -11,16 +12,17 @@ from balancebook.core.words import plain
 from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, function_for, function_names
 from balancebook.language.objects import Object, Pool, die, exact, quantity
-from balancebook.language.operations import arithmetic, pools
+from balancebook.language.operations import arithmetic, filters, pools
 from balancebook.language.syntax import Node
 
 _DIE = re.compile(r"d([1-9][0-9]{0,11})")
 
 
 def unknown_name(name: str, known: Iterable[str]) -> DesignError:
-    if name in function_names(with_chance=False) and name != "d":
+    meant = closest(name, [it for it in known if " " not in it])
+    is_a_function = name in function_names(with_chance=False) and name != "d"
+    if is_a_function and not FUNCTIONS[name].needs_atlas:
         return refuse(f"`{name}` is a function", f"write `{FUNCTIONS[name].usage}`")
-    meant = closest(name, known)
     hint = (
         f"did you mean `{meant}`?"
         if meant
@@ -43,6 +45,7 @@ class Evaluator:
 
     def __init__(self, look_up: Callable[[str], Object]) -> None:
         self.look_up = look_up
+        self.bound: dict[str, Object] = {}
 
     def evaluate(self, node: Node) -> Object:
         match node:
@@ -70,6 +73,22 @@ class Evaluator:
                 return Pool.listing(map(self.evaluate, items))
             case syntax.Span():
                 return self._span(node)
+            case syntax.Each():
+                return self._each(node)
+            case syntax.Bound(name):
+                if name not in self.bound:
+                    raise unknown_name(name, ())
+                return self.bound[name]
+
+    def _each(self, node: syntax.Each) -> Pool:
+        runs: list[tuple[Object, int]] = []
+        inner = copy(self)
+        for item, copies in pools.as_pool(self.evaluate(node.pool)).present():
+            inner.bound = {**self.bound, node.name: item}
+            if filters.holds(inner.evaluate(node.condition)):
+                pools.face_of(found := inner.evaluate(node.formula))  # it must be one thing
+                runs.append((found, copies))
+        return Pool(tuple(runs))
 
     def _logic(self, node: syntax.Binary) -> Object:
         left = self.evaluate(node.left)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from balancebook.core.errors import refuse, suggest
 from balancebook.language import cell_dice, decks, dice, syntax
+from balancebook.language.boards import lines, routes
 from balancebook.language.checking import types
 from balancebook.language.checking.types import NUMBERS, ONE_NUMBER, VALUES, Parameter, Type
 from balancebook.language.objects import Object
@@ -34,6 +35,7 @@ DEAL_AMONG = "deal among"
 LEFT_IN = "left in"
 FIRST_SHARE = "first share"
 ONLY_PIECE = "only piece"
+FOR_EACH = "for each"  # a reducer and its comprehension, given the values of its names
 REST_OF = "rest of"  # a joined pool, less one of the pools that it was joined from
 
 ResultRule = Callable[[Sequence[Type]], Type]
@@ -57,6 +59,7 @@ class Function:
     sorts: Literal["high first", "low first"] | None = None  # it keeps the first k pieces
     draws: Literal["with replacement", "without replacement"] | None = None
     needs_chance: bool = False  # it is allowed only where dice may be rolled
+    needs_atlas: bool = False  # it reads the boards, so `boards.calls` rewrites it
     keeps_unit: bool = False  # given chances, it gives a chance
     reduces_axes: bool = False  # given a figure, it runs over the axes that are not named
 
@@ -259,7 +262,65 @@ FUNCTIONS = {
     ONLY_PIECE: _internal(pools.only_piece, types.SCALAR),
     REST_OF: _internal(filters.without, types.POOL),
     IS_SAME: _internal(lambda one, other: Fraction(one == other), types.TRUTH),
+    FOR_EACH: _internal(lambda formula, *values: formula.run(values), types.NUMBER),
+    syntax.IS: Function(
+        filters.are_alike,
+        "a is b",
+        (VALUES, VALUES),
+        lambda arguments: types.elementwise(types.TRUTH, arguments),
+        is_elementwise=True,
+    ),
 }
+
+
+def with_atlas(name: str) -> str:
+    """The name of the function that is given the atlas."""
+    return f"{name} "
+
+
+def _add_for_boards(
+    run: Callable[..., Object], usage: str, result: ResultRule, arguments: int, optional: int = 0
+) -> None:
+    name = usage.partition("(")[0]
+
+    def without_boards(*_: Object) -> Object:
+        hint = "give a component a `grid`, `links` or `neighbours`"
+        raise refuse(f"`{name}` needs a board, and this design has none", hint)
+
+    def given_boards(atlas: Object, fields: Object, *values: Object) -> Object:
+        return run(atlas, *([fields] if name in ("distance", "joined") else []), *values)
+
+    own = (VALUES,) * arguments
+    FUNCTIONS[name] = Function(without_boards, usage, own, result, optional, needs_atlas=True)
+    FUNCTIONS[with_atlas(name)] = Function(
+        given_boards, usage, (types.A_TABLE, ONE_NUMBER, *own), lambda it: result(it[2:]), optional
+    )
+
+
+def _one_or_for_each_end(result: Type) -> ResultRule:
+    return lambda it: types.union(result, types.elementwise(result, it[:2]))
+
+
+def _piece_for_each(arguments: Sequence[Type]) -> Type:
+    return types.elementwise(types.SCALAR, arguments)
+
+
+_add_for_boards(routes.neighbours, "neighbours(space)", _always(types.POOL), 1)
+_add_for_boards(routes.touching, "touching(thing, component)", _always(types.POOL), 2)
+_add_for_boards(
+    routes.distance, "distance(a, b, over, cost)", _one_or_for_each_end(types.NUMBER), 4, 2
+)
+_add_for_boards(routes.joined, "joined(a, b, over)", _one_or_for_each_end(types.TRUTH), 3, 1)
+_add_for_boards(routes.region, "region(space, over)", _always(types.POOL), 2, 1)
+_add_for_boards(routes.regions, "regions(spaces)", _always(types.POOL), 1)
+_add_for_boards(routes.longest_path, "longest_path(links, over)", _always(types.NUMBER), 2, 1)
+_add_for_boards(lines.directions, "directions(board)", _always(types.POOL), 1)
+_add_for_boards(lines.turned, "turned(direction, n)", _piece_for_each, 2)
+_add_for_boards(
+    lines.step, "step(space, direction)` or `step(space, dx, dy)", _piece_for_each, 3, 1
+)
+_add_for_boards(lines.line, "line(space, direction)", _always(types.POOL), 2)
+_add_for_boards(lines.longest_line, "longest_line(spaces)", _always(types.NUMBER), 1)
 _NO_TRAITS = Function(_needs_an_engine, "", (), _always(types.UNKNOWN))
 
 

@@ -108,6 +108,29 @@ class Piece:
         return self.label, tuple(cells), tuple(name for name in self.blanks if name in read)
 
 
+@dataclass(frozen=True, eq=False)
+class Space(Piece):
+    board: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Direction(Piece):
+    ring: tuple[str, ...] = ()  # the names of its board's directions, clockwise
+
+
+# No space, no piece and no seat. As empty text it is false, and every engine can hold it.
+NONE = ""
+
+
+def is_none(obj: object) -> bool:
+    return isinstance(obj, str) and not obj
+
+
+def goes_by_name(obj: object) -> bool:
+    """Whether it is compared by its name, whatever its value."""
+    return isinstance(obj, Space | Direction)
+
+
 # Which pieces of the game a run holds: their deck's name, their place in it, and which copy of that deck.
 Slot = tuple[str, int, int]
 
@@ -234,7 +257,7 @@ def contents(obj: Object) -> Iterator[Object]:
             yield from contents(entry)
     elif isinstance(obj, Pool):
         for item, _ in obj.runs:
-            if type(item) is Piece:
+            if isinstance(item, Piece):
                 yield item
             else:
                 yield from contents(item)
@@ -255,6 +278,8 @@ def die(sides: int) -> Pool:
 
 def describe(obj: Object) -> str:
     match obj:
+        case "":
+            return "`none`"
         case str():
             return f"the text `{excerpt(obj)}`"
         case Pool():

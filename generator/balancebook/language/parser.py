@@ -20,7 +20,7 @@ _BINARY = {
     "^": _POWER,
 }
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not")
-
+_TAKE_A_FORMULA = tuple(map(syntax.Name, ("sum", "count", "min", "max", "mean")))
 
 _PERCENT_HINT = "inside an expression `%` is the remainder, so write 5% as 0.05"
 
@@ -84,6 +84,8 @@ class _Parser:
         hint = ""
         if before and before.text == "%":
             hint = _PERCENT_HINT
+        elif self.token[:2] == ("name", "for"):
+            return self.misplaced_for()
         elif self.sign == "=":
             hint = "write `==` to compare"
         elif self.sign == "[" and before and before.kind == "name":
@@ -94,18 +96,26 @@ class _Parser:
             hint = "write decimals with a point, and lists in square brackets"
         return syntax_error(self.source, self.token.start, message, hint)
 
+    def accept_word(self, word: str) -> bool:
+        """For a word that is not reserved."""
+        if self.token[:2] != ("name", word):
+            return False
+        self.position += 1
+        return True
+
     def whole(self) -> Node:
-        tree = self.expression()
-        if self.accept(".."):
-            last = self.expression()
-            step: Node = syntax.Constant(Fraction(1))
-            if self.token[:2] == ("name", "by"):
-                self.advance()
-                step = self.expression()
-            tree = syntax.Span(tree, last, step)
+        tree = self.range_or_expression()
         if self.token.kind != "end":
             raise self.error(f"unexpected `{self.token.text}`")
         return tree
+
+    def range_or_expression(self, level: int = _ANY) -> Node:
+        tree = self.expression(level)
+        if not self.accept(".."):
+            return tree
+        last = self.expression(level)
+        step = self.expression(level) if self.accept_word("by") else syntax.Constant(Fraction(1))
+        return syntax.Span(tree, last, step)
 
     def expression(self, level: int = _ANY) -> Node:
         """Parse operators that bind at least as tightly as this level."""
@@ -121,6 +131,10 @@ class _Parser:
                 tree = syntax.Binary(sign, tree, right)
             elif sign in _COMPARISONS and level <= _COMPARE:
                 tree = self.comparison(tree)
+            elif level <= _COMPARE and self.accept_word("is"):
+                is_negated = self.accept("not")
+                tree = syntax.call(syntax.IS, tree, self.expression(_ADD))
+                tree = syntax.Unary("not", tree) if is_negated else tree
             elif level == _ANY and self.accept("if"):
                 test = self.expression(_OR)
                 self.expect("else")
@@ -193,8 +207,32 @@ class _Parser:
                 named[name] = self.expression()
             else:
                 arguments.append(self.expression())
+            if self.token[:2] == ("name", "for"):
+                if target not in _TAKE_A_FORMULA or named or len(arguments) > 1:
+                    raise self.misplaced_for()
+                arguments = [self.comprehension(arguments[0])]
             self.comma_unless(")")
         return syntax.Call(target, tuple(arguments), tuple(named.items()))
+
+    def misplaced_for(self) -> DesignError:
+        hint = "write `sum(x.cost for x in hand if x.cost > 1)`, or use `count`, `min`, `max` or `mean`"
+        return syntax_error(self.source, self.token.start, "unexpected `for`", hint)
+
+    def comprehension(self, formula: Node) -> Node:
+        self.advance()
+        if self.token.kind != "name":
+            raise self.error("expected a name")
+        name = self.advance().text
+        self.expect("in")
+        pool = self.range_or_expression(_OR)
+        condition = self.expression() if self.accept("if") else syntax.ALWAYS
+        if self.token[:2] == ("name", "for"):
+            hint = "put one inside the other, as in `sum(sum(… for y in b) for x in a)`"
+            raise syntax_error(self.source, self.token.start, "a second `for`", hint)
+        if self.sign != ")":
+            raise self.error("expected `)`")
+        inner = (syntax.substituted(it, name, syntax.Bound(name)) for it in (formula, condition))
+        return syntax.Each(name, pool, *inner)
 
     def comma_unless(self, closing: str) -> None:
         if not self.accept(",") and self.sign != closing:

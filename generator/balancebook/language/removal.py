@@ -66,7 +66,7 @@ def is_a_test(node: Node) -> bool:
     match node:
         case syntax.Comparison() | syntax.Binary("and" | "or") | syntax.Unary("not"):
             return True
-    return False
+    return called(node) == syntax.IS
 
 
 def _draws_afresh(node: Node) -> bool:
@@ -85,6 +85,6 @@ def piecewise_parts(node: Node) -> tuple[Node, ...]:
         case syntax.Call():
             is_reduction = traits.reducer and len(parts) == 1
             return parts if traits.is_elementwise and not is_reduction else ()
-        case syntax.Items() | syntax.Span():
+        case syntax.Items() | syntax.Span() | syntax.Each():
             return ()
     return parts

@@ -70,14 +70,47 @@ class Conditional:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """`first..last by step`. It only ever stands alone."""
+    """`first..last by step`. It stands alone, or as the pool of an `Each`."""
 
     first: "Node"
     last: "Node"
     step: "Node"
 
 
-Node = Constant | Name | Items | Field | Call | Unary | Binary | Comparison | Conditional | Span
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """The name that an `Each` gives to each piece in turn."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Each:
+    """A comprehension: `formula for name in pool if condition`. Only a reducer takes one."""
+
+    name: str
+    pool: "Node"
+    formula: "Node"
+    condition: "Node"
+
+
+Node = (
+    Constant
+    | Name
+    | Items
+    | Field
+    | Call
+    | Unary
+    | Binary
+    | Comparison
+    | Conditional
+    | Span
+    | Bound
+    | Each
+)
+ALWAYS = Constant(Fraction(1))  # the condition of an `Each` that has no `if`
+# The function that `a is b` calls. The space keeps it apart from a designer's names.
+IS = "is "
 
 
 MEMBERSHIP = ("in", "not in")
@@ -100,6 +133,7 @@ _PARTS: dict[type, Callable[[Any], tuple[Node, ...]]] = {
     Binary: attrgetter("left", "right"),
     Conditional: attrgetter("test", "then", "otherwise"),
     Span: attrgetter("first", "last", "step"),
+    Each: attrgetter("pool", "formula", "condition"),
 }
 
 
@@ -125,6 +159,8 @@ def with_children(node: Node, parts: Sequence[Node]) -> Node:
             return Binary(operator, *parts)
         case Conditional() | Span():
             return type(node)(*parts)
+        case Each(name):
+            return Each(name, *parts)
     return node
 
 
@@ -135,6 +171,11 @@ def mapped(node: Node, change: Callable[[Node], Node]) -> Node:
     target = node.target if isinstance(node.target, Name) else change(node.target)
     named = tuple((name, change(part)) for name, part in node.named)
     return Call(target, tuple(map(change, node.arguments)), named)
+
+
+def substituted(node: Node, name: str, new: Node) -> Node:
+    """The tree with something else wherever it has this name."""
+    return new if node == Name(name) else mapped(node, lambda it: substituted(it, name, new))
 
 
 def call(function: str, *arguments: Node) -> Call:

@@ -43,6 +43,7 @@ class Reading:
     guesses: tuple[Problem, ...]
     content: str  # it changes whenever a cell does
     cells: CellsByRow = field(default_factory=dict)  # for a diff
+    is_a_file: bool = True  # or else a board that the design itself lists, with its name as `file`
 
     @staticmethod
     def of(

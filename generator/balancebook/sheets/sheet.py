@@ -31,6 +31,9 @@ class Sheet:
     def with_rows(self, rows: Iterable[Row]) -> "Sheet":
         return replace(self, rows=tuple(rows))
 
+    def without_header(self) -> "Sheet":
+        return replace(self, header=Row(0, 0, ()))
+
     def emptied(self, names: Container[int | None] = ()) -> "Sheet":
         """Without the cells that `blank` lists, except in the columns of `names`.
 

@@ -22,11 +22,12 @@ from balancebook.core.text import composed
 from balancebook.core.validation import Unreadable
 from balancebook.core.words import Caption
 from balancebook.language import evaluator, syntax
+from balancebook.language.boards.calls import ATLAS, all_given_atlas, needs_atlas
 from balancebook.language.checking import types
 from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.decks import as_deck
 from balancebook.language.formula import Formula
-from balancebook.language.objects import Lookup, Missing, Object, Piece, Pool, type_of
+from balancebook.language.objects import NONE, Lookup, Missing, Object, Piece, Pool, type_of
 from balancebook.language.parser import parse
 from balancebook.language.removal import Removals
 
@@ -51,7 +52,8 @@ def mentions(raw: Any) -> frozenset[str]:
     names: set[str] = set()
     for _, text in strings_in(raw):
         with suppress(DesignError):
-            names.update(syntax.names_in(parse(text)))
+            names.update(syntax.names_in(tree := parse(text)))
+            names.update([ATLAS] if needs_atlas(tree) else [])
     return frozenset(names)
 
 
@@ -166,6 +168,8 @@ class DesignScope:
         slot = self.slots[name] if name in self.slots else evaluator.standard_die(name)
         if isinstance(slot, DesignError):
             raise DesignError(slot.problems)
+        if slot is None and name == "none":
+            return NONE
         if slot is None:
             raise evaluator.unknown_name(name, sorted(self.names))
         return slot
@@ -179,6 +183,8 @@ class DesignScope:
             return types.UNKNOWN if slot is None or isinstance(slot, DesignError) else type_of(slot)
         if evaluator.is_standard_die(name):
             return types.POOL
+        if name == "none":
+            return types.SCALAR
         raise evaluator.unknown_name(name, [*sorted(self.names), *own])
 
     def run_check(self, checker: TypeChecker, source: str, tree: syntax.Node) -> None:
@@ -203,6 +209,8 @@ class DesignScope:
 
     def parsed(self, source: str, own: Collection[str] = ()) -> syntax.Node:
         tree = parse(composed(source))
+        if ATLAS in self.names and needs_atlas(tree):
+            tree = all_given_atlas(tree)
         if "without" not in source:
             return tree
 

@@ -14,7 +14,8 @@ from balancebook.core.errors import DesignError
 from balancebook.engines.games.bots.simple import simple_bots
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.narration import Narrator, pieces_in_words
+from balancebook.engines.games.play.naming import pieces_in_words
+from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.play.seating import Seating
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from balancebook.core.figure import value_of
-from balancebook.engines.games.play.narration import option_in_words
+from balancebook.engines.games.play.naming import option_in_words
 from balancebook.engines.games.solving.listing.explorer import GraphLimits
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request

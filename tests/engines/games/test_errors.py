@@ -20,7 +20,7 @@ FOUND_IN_READING = [
     ("pot =- 2 #!", "there is no `=-`", "to set it write `pot = -2`", "=- ", "= -"),
     ("pot *= 2 #!", "there is no `*=`", "write `pot = pot * …`", "*=", "= pot *"),
     ("repeat:|  break #!", "this is not a statement", "write `stop`", "break", "stop"),
-    ("shuffle deck #!|end", "this is not a statement", "leave it out", "shuffle deck", ""),
+    ("shuffle deck #!|end", "has no order to shuffle", "leave it out", "shuffle deck", ""),
     ("repeat 3 times: pot += 1 #!", "`repeat` takes only a number", "write `repeat 3:`", " times", ""),
     ("for each player: gold = 1 #!", "there is no `for each`", "write `each player:`", "for ", ""),
     ("draw 2 to tray #!", "not in its usual form", "write `draw N from PILE to PILE", "to", "from deck to"),
@@ -85,7 +85,7 @@ FOUND_IN_READING = [
     ("pot = 5 if pot in (0..target) else 1 #!", "`in` cannot test a range", "write `1 <= x <= 3`", "pot in (0..target)", "0 <= pot <= target"),
     ("as 1:|  pick c from hand to hand|  show c to left #!", "only a pile can be shown", "`move` the piece to `shown`", "show c to left", "move c from hand to stash; show stash to left; move c from stash to hand"),
     ("as 1:|  gold = 1|  show gold to left #!", "only a pile can be shown", "leave this out", "show gold to left", ""),
-    ("pot = 'Axe' #!", "`pot` holds numbers", "keep the piece in a pile", "pot = 'Axe'", "add 'Axe' to tray"),
+    ("pot = 'Axe' #!", "`pot` holds numbers", "keep a number, such as `card.cost`", "'Axe'", "piece(cards, 'Axe').cost"),
     ("if market: end #!", "expected a yes or a no", "write `size(pool) > 0`", "market", "size(market) > 0"),
     ("pot = market[1] #!", "only a list has numbered items", "as in `highest(pool, 3)[2]`", "market", "highest(market, 3)"),
     ("n = 1|n = market #!|pot = sum(n)", "`n` holds one thing elsewhere, and is given a pool here", "use two names", "n = 1", "pot = 1"),
@@ -127,7 +127,7 @@ FOUND_IN_PLAY = [
     ("pot = 3|pot = pot / 2 #!", "only whole numbers can be kept", "use `//`", "/", "//", "Pot: 0 → 3."),
     ("pot = 3|n = pot / 2 #!|pot = n", "only whole numbers can be kept", "`floor`", "pot / 2", "floor(pot / 2)", "Pot: 0 → 3."),
     ("pot = 1|while pot: #!|  n = pot", "1,000,000 statements have run with no choice", "a way to `stop` or `end`", "n = pot", "stop", "Pot: 0 → 1."),
-    ("rule f(n):|  f(n + 1) #!|pot = 1|f(1)", "rules are nested 50 deep", "does not follow itself for ever", "  f", "  if n < 49: f", "Pot: 0 → 1."),
+    ("rule f(n):|  f(n + 1) #!|pot = 1|f(1)", "rules are nested 50 deep", "does not set itself off for ever", "  f", "  if n < 49: f", "Pot: 0 → 1."),
     ("pot = 2^30|pot = pot * pot #!", "a number grows too large", "hold it down with `min`", "pot * pot", "min(pot, 99) * pot", "Pot: 0 → 1073741824."),
     ("as 1: choose n from 0..0|pot = 6 / n #!", "division by zero", "guard it with `a if condition else b`", "6 / n", "6 / n if n else 0", "Player 1 chooses 0 (n)."),
     ("board[1] = 4|board[board[1]] = 1 #!", "a list of 3 has no item 4", "items count from 1", "4", "3", "Board 1: 0 → 4."),
@@ -172,7 +172,7 @@ IN_A_CELL = [
     ("cards(2)", "there is no rule `cards`", "define it with `rule cards():`", "cards(2)", "gain()", ""),
     ("pick c from left.hand to hand", "cannot see `left.hand`", "`draw` from it", "pick c", "draw", ""),
     ("gold = this.cost / 2", "only whole numbers can be kept", "use `//`", "/", "//", "Player 1's gold: 0 → 1."),
-    ("do this.effect", "rules are nested 50 deep", "does not follow itself for ever", "do", "if gold > 1: do", "Player 1's gold: 0 → 1."),
+    ("do this.effect", "rules are nested 50 deep", "does not set itself off for ever", "do", "if gold > 1: do", "Player 1's gold: 0 → 1."),
 ]  # fmt: skip
 WITH_A_SPREADSHEET = """[components.spells]
 file = "spells.csv"

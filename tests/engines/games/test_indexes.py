@@ -8,13 +8,14 @@ import pytest
 
 from balancebook.engines.games.compiler import finish
 from balancebook.engines.games.compiler.assembly.assembler import ConstantTable, Region
-from balancebook.engines.games.machine import control, interpreter
+from balancebook.engines.games.machine import control, interpreter, rows
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.study.questions import open_design
 from support import ROOT
+from support.whole_games.card_table import CardWriter
 from support.whole_games.game_writer import GameWriter
 from support.whole_games.secret_writer import SecretWriter
 
@@ -23,13 +24,16 @@ MOST_STOPS = 300
 EXAMPLES = [
     it for it in sorted((ROOT / "designs").glob("*.toml")) if b'kind = "game"' in it.read_bytes()
 ]
+EXAMPLES += sorted((ROOT / "examples").glob("*.toml"))
 
 
 def uncompiled(it, done):
     """The plain Python of a compiled function, or of a module of them, and of all that it calls."""
     if isinstance(it, ModuleType) and it.__name__.startswith(interpreter.__package__):
         return SimpleNamespace(**{name: uncompiled(each, done) for name, each in vars(it).items()})
-    function = getattr(it, "py_func", it if it is interpreter.interpret else None)
+    function = getattr(
+        it, "py_func", it if it is interpreter.interpret or it is rows.execute else None
+    )
     if not function or not isinstance(function, FunctionType):
         return it
     if function not in done:
@@ -41,12 +45,13 @@ def uncompiled(it, done):
             if name in names
         }
         names["records"] = lambda code: code
-        names["call"] = lambda address, *arguments: run(*arguments)
+        names["call"] = lambda address, *given: (run if len(given) == 4 else on_rows)(*given)
     return done[function]
 
 
-run, take, consult = (
-    uncompiled(it, {}) for it in (interpreter.interpret, control.take, control.consult)
+run, on_rows, take, consult = (
+    uncompiled(it, {})
+    for it in (interpreter.interpret, rows.execute, control.take, control.consult)
 )
 
 
@@ -66,8 +71,8 @@ class Memory:
     def __setitem__(self, index, value):
         assert r.NOWHERE < index < self.size, f"write to {index}"
         assert index not in self.constants, f"write to the constant at {index}"
-        assert -(2**63) <= value < 2**63
-        self.cells[index] = int(value)
+        assert -(2**63) <= value < 2**64  # a mask may use the sign's bit
+        self.cells[index] = (int(value) + 2**63) % 2**64 - 2**63
 
 
 class Instruction:
@@ -162,7 +167,7 @@ def compiled(monkeypatch):
 
 
 @pytest.mark.parametrize("case", range(CASES))
-@pytest.mark.parametrize("writer", [GameWriter, SecretWriter])
+@pytest.mark.parametrize("writer", [GameWriter, SecretWriter, lambda case: CardWriter(case, 2, 12)])
 def test_generated_rules(designer, compiled, writer, case):
     game = compiled(designer.write(writer(case).design()))
     for seed in range(3):

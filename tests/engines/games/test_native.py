@@ -14,6 +14,7 @@ from balancebook.engines.games.play.driver import STATUS
 from balancebook.engines.games.play.seating import Driver, Seating
 from balancebook.engines.games.program import registers as r
 from support import ROOT
+from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import GAMES, game, many_cards
 from support.whole_games.game_writer import GameWriter
 from support.whole_games.small_game import program_of
@@ -55,6 +56,16 @@ def assert_same(program, games, warm_up=None):
 def test_generated_rules(designer, case):
     """In half of them most of the code has not run when it is compiled, so the two keep taking turns."""
     assert_same(program_of(designer.write(GameWriter(case).design())), 8, warm_up=case % 2)
+
+
+@pytest.mark.parametrize("case", range(CASES // 2))
+def test_generated_rules_with_order_and_marks(designer, case):
+    assert_same(program_of(designer.write(CardWriter(case, 2, 12).design())), 8, warm_up=case % 2)
+
+
+@pytest.mark.parametrize("name", ["duel", "fever", "ford", "hex"])
+def test_the_larger_examples(name):
+    assert_same(program_of(ROOT / f"examples/{name}.toml"), 2)
 
 
 @pytest.mark.parametrize("file", [GAMES / "pig.toml", GAMES / "deck-builder.toml", ROOT / "designs/draft.toml"], ids=lambda it: it.stem)  # fmt: skip

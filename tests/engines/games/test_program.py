@@ -12,7 +12,7 @@ from balancebook.engines.games.compiler.assembly.assembler import Assembler
 from balancebook.engines.games.compiler.build import compile_game
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.values import Ratio
-from balancebook.engines.games.machine import bulk, interpreter
+from balancebook.engines.games.machine import bulk, interpreter, rows
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.disassembler import disassemble
@@ -38,8 +38,11 @@ def test_each_instruction_has_its_own_name_and_one_place_in_the_interpreter():
     assert [getattr(i, it.name) for it in i.TABLE] == list(range(len(i.TABLE)))
     quick = {it.name for it in i.TABLE} & {*interpreter.interpret.__code__.co_names}
     in_bulk = {it.name for it in i.TABLE} & {*bulk.execute.py_func.__code__.co_names}
+    in_bulk -= {"FIND_SLOT", "SORT_RUNS"}  # the first and the last that it hands on
     assert in_bulk == {i.TABLE[it].name for it in bulk.OPCODES}
-    assert sorted([*quick, *in_bulk]) == sorted(it.name for it in i.TABLE)
+    on_rows = {it.name for it in i.TABLE} & {*rows.execute.__code__.co_names}
+    assert on_rows == {i.TABLE[it].name for it in rows.OPCODES}
+    assert sorted([*quick, *in_bulk, *on_rows]) == sorted(it.name for it in i.TABLE)
 
 
 def changed(program, op, place, value):
@@ -72,11 +75,11 @@ def test_the_disassembler_shows_each_line_of_the_rules_with_its_instructions(des
     program = program_of(designer.write(game("pot += roll(d6)", "table.pot = 0", 1)))
     assert disassemble(program).splitlines()[:6] == [
         "; pot += roll(d6)",
-        "     0  ROLL m[46], 6, live(pot ×1)",
-        "     1  NOTE 2, 255, 0, m[46], [0 1 2 3 4 5 …]",
-        "     2  LOAD m[47], [1 2 3 4 5 6 …], m[46]",
-        "     3  ADD m[48], pot, m[47]",
-        "     4  SET pot, 0, m[48]",
+        "     0  ROLL m[50], 6, live(pot ×1)",
+        "     1  NOTE 2, 255, 0, m[50], [0 1 2 3 4 5 …]",
+        "     2  LOAD m[51], [1 2 3 4 5 6 …], m[50]",
+        "     3  ADD m[52], pot, m[51]",
+        "     4  SET pot, 0, m[52]",
     ]
 
 

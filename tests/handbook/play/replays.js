@@ -1,5 +1,5 @@
 // Plays games on the browser's engines, with the random numbers that Python's bots would get.
-({ i, Random, GameMatch, TerritoryMatch, weighOptions }) => {
+({ i, Random, GameMatch, Narrator, TerritoryMatch, weighOptions }) => {
   const checksum = (numbers) => numbers.reduce((sum, it, place) => sum + (((it % 65521) + 65521) % 65521) * ((place % 1009) + 1), 0);
   window.replays = {
     games: (rules, extras, deals) =>
@@ -19,6 +19,12 @@
       });
     },
 
+    words: (rules, extras, seed, moves) => {
+      const match = new GameMatch(rules, extras, BigInt(seed));
+      const narrator = new Narrator(rules, Array.from({ length: rules.seats }, (_, seat) => `Player ${seat + 1}`), 0);
+      const options = moves.map((move) => [narrator.options(match), match.play(move)][0]);
+      return [options, narrator.lines(match.events)];
+    },
     boards: (rules, deals) =>
       deals.map(([seed, bots]) => {
         const [match, streams] = [new TerritoryMatch(rules, BigInt(seed)), new Random(~BigInt(seed), 1)];

@@ -15,6 +15,7 @@ import pytest
 from balancebook.engines.games.league import learners
 from balancebook.engines.games.play.driver import CHOICES, STATUS
 from balancebook.engines.games.play.match import Match
+from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
@@ -30,6 +31,7 @@ from balancebook.kinds.territory.playable import as_data
 from balancebook.study.questions import open_design
 from support import ROOT
 from support.territory_rules import any_rules
+from support.whole_games.card_table import CardWriter
 from support.whole_games.game_writer import GameWriter
 
 GAMES = 1_000
@@ -39,12 +41,15 @@ MODULES = (
     "game/instructions.js",
     "game/match.js",
     "game/learner.js",
+    "game/narration.js",
     "territory/match.js",
 )
 EXAMPLES = [
     it for it in sorted((ROOT / "designs").glob("*.toml")) if b'kind = "game"' in it.read_bytes()
 ]
+EXAMPLES += [ROOT / f"tests/games/boards/{it}.toml" for it in ("beasts", "outbreak", "routes")]
 EXAMPLES += [ROOT / f"tests/games/{it}.toml" for it in ("bluff", "keep-dice", "noughts")]
+LARGE_EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 
 
 @pytest.fixture(scope="module")
@@ -89,9 +94,10 @@ def test_the_script_has_every_instruction_and_names_only_what_exists(page):
             set(re.findall(rf"\b{module}\.([A-Z_]+)", script))
             <= page.evaluate(f"modules.{module}").keys()
         )
-    cases = re.findall(
-        r"case i\.(\w+):", (folder / "game/interpreter.js").read_text(encoding="utf-8")
+    interpreter = "".join(
+        (folder / f"game/{it}.js").read_text(encoding="utf-8") for it in ("interpreter", "rows")
     )
+    cases = re.findall(r"case i\.(\w+):", interpreter)
     assert {it.name for it in i.TABLE} - {*cases} == {
         "COUNTED_ROLL"
     }  # which only the solver reaches
@@ -133,6 +139,27 @@ def test_a_thousand_games_of_each_example(page, file):
 def test_generated_rules(page, designer, case):
     (spec,) = specs_in(designer.write(GameWriter(case).design()), "game")
     assert_same_games(page, spec.model_copy(update={"move_cap": 60}), 10)
+
+
+@pytest.mark.parametrize("case", range(2 * CASES))
+def test_generated_rules_with_order_and_marks(page, designer, case):
+    (spec,) = specs_in(designer.write(CardWriter(case, 2 + case % 2, 12).design()), "game")
+    assert_same_games(page, spec, 20)
+
+
+@pytest.mark.parametrize("file", LARGE_EXAMPLES, ids=lambda it: it.stem)
+def test_the_larger_examples_with_their_words(page, file):
+    (spec,) = specs_in(file, "game")
+    assert_same_games(page, spec, 4)
+    results, rules, extras = for_the_browser(spec, ("random",))
+    match, rng = Match(results.league.seating(["random"] * spec.players), 1), random.Random(0)
+    moves, options = [], []
+    while match.status == r.AT_CHOICE and len(moves) < 60:
+        options.append(match.options())
+        moves.append(rng.randrange(len(options[-1])))
+        match.take(moves[-1])
+    story = Narrator(spec.program, 1).lines(match.events)
+    assert replayed(page, "words", rules, extras, 1, moves) == [options, story]
 
 
 @pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)

@@ -1,7 +1,7 @@
 """Add an analysis's formulas to a script, resolving their names and folding their constants."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from balancebook.core.errors import Key, format_key, refuse, under
@@ -9,23 +9,38 @@ from balancebook.engines.dice.exact.counting import faces_of_trial
 from balancebook.engines.dice.resolved import ResolvedScript, ScriptLine
 from balancebook.engines.dice.trial import Trial
 from balancebook.language import syntax
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.checking import types
 from balancebook.language.checking.typecheck import parameters_of
+from balancebook.language.evaluator import Evaluator
 from balancebook.language.formula import Formula
 from balancebook.language.functions import (
     AS_SCALAR,
     BOUND_TRIAL,
     CELL_DIE,
+    FOR_EACH,
     TEXT_DIE,
     reducer_of,
     traits_of,
 )
-from balancebook.language.objects import Lookup, Object, Pool, contents
+from balancebook.language.objects import Lookup, Object, Pool, contents, goes_by_name
 from balancebook.language.removal import Removals
 from balancebook.language.syntax import Name, Node, called
 
 _OPERATIONS = (syntax.Comparison, syntax.Binary, syntax.Unary)
 _CHOOSE_FACES = ("explode", "again", "reroll")
+_ITS_POOL = Name("its pool")
+
+
+@dataclass(frozen=True, eq=False)
+class _PlainFormula(Lookup):
+    """To the engines it is a table, which they hand on untouched."""
+
+    tree: Node
+    names: tuple[str, ...]
+
+    def run(self, values: Sequence[Object]) -> Object:
+        return Evaluator(dict(zip(self.names, values, strict=True)).__getitem__).evaluate(self.tree)
 
 
 class Script(ResolvedScript):
@@ -63,9 +78,12 @@ class Script(ResolvedScript):
             if node.name not in self.fixed:
                 self.fixed[node.name] = obj = formula.outer[node.name]
                 self.has_text |= _has_text(obj)
+                self.compares_pieces |= _has_spaces(obj)
             return node
         if called(node) == "trial":
             return self._trial(node, formula)
+        if any(isinstance(it, syntax.Each) for it in syntax.children(node)):
+            return self._comprehension(node, formula)
         parts = [self._resolved(part, formula) for part in syntax.children(node)]
         if isinstance(node, syntax.Field):
             self.fields.add(node.name)
@@ -75,6 +93,22 @@ class Script(ResolvedScript):
         if called(node) == "without":
             node = self._removal(node)
         return self._simplified(node, formula)
+
+    def _comprehension(self, node: Node, formula: Formula) -> Node:
+        """The plain evaluator works it out, from its pool and the names that it uses."""
+        (each,) = syntax.children(node)
+        assert isinstance(each, syntax.Each)
+        inner = replace(each, pool=_ITS_POOL)
+        if any(traits_of(it).needs_chance for it in syntax.walk(inner)):
+            hint = "roll first, as in `sum(die * 2 for die in roll(d6, 3))`"
+            raise refuse("nothing can be rolled or dealt for each piece", hint)
+        self.fields |= {it.name for it in syntax.walk(inner) if isinstance(it, syntax.Field)}
+        self.compares_pieces = self.has_text = True
+        names = syntax.names_in(inner)
+        trees = (each.pool if it == _ITS_POOL.name else Name(it) for it in names)
+        parts = [self._resolved(it, formula) for it in trees]
+        plain = self.constant(_PlainFormula({}, syntax.with_children(node, [inner]), tuple(names)))
+        return self.folded(syntax.call(FOR_EACH, plain, *parts))
 
     def _removal(self, node: Node) -> Node:
         found = Removals(self.definition_of, self.fixed.values).as_filter(node)
@@ -155,6 +189,7 @@ class Script(ResolvedScript):
         if called(node) == "piece" and not self.is_fixed(parts[0]) and self.is_drawn(parts[0]):
             hint = "write `only(hand, hand == 'Name')`"
             raise refuse("`piece` needs a component, and not a hand that may lack the piece", hint)
+        self.compares_pieces |= Name(ATLAS) in parts or called(node) == syntax.IS
         self.compares_pieces |= called(node) == "without" or (
             called(node) in _CHOOSE_FACES and not all(map(self.is_fixed, parts[:2]))
         )
@@ -194,8 +229,12 @@ class Script(ResolvedScript):
         return name
 
 
+def _has_spaces(obj: Object) -> bool:
+    return isinstance(obj, Pool) and any(goes_by_name(it) for it, _ in obj.runs[:1])
+
+
 def _has_text(obj: Object) -> bool:
     def look() -> bool:
-        return any(isinstance(it, str) for it in contents(obj))
+        return any(isinstance(it, str) or goes_by_name(it) for it in contents(obj))
 
     return obj.remembered(_has_text, look) if isinstance(obj, Pool) else look()

@@ -13,10 +13,10 @@ TITLE = "What was read from the spreadsheets?"
 
 def part(game: Game) -> Part | None:
     own = game.study.design.readings
-    lines = [(it.name, str(key[1]), it.text) for key, it in own.items()]
+    lines = [(it.name, str(key[1]), it.text) for key, it in own.items() if it.is_a_file]
     for variant in game.variants:
         for key, it in variant.design.readings.items():
-            if key not in own or own[key].file != it.file:
+            if it.is_a_file and (key not in own or own[key].file != it.file):
                 lines.append((it.name, f"{key[1]} in {variant.design.title}", it.text))
     return Part(ANCHOR, TITLE, body=render("sections/files", lines=lines)) if lines else None
 

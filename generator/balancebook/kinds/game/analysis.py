@@ -5,12 +5,12 @@ from dataclasses import replace
 from balancebook.core import words
 from balancebook.core.errors import DesignError
 from balancebook.core.report import Headline, Report, Section, Slice
-from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.layout import WINNERS
 from balancebook.kinds.game import best_play, findings, wording
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.sections import exhibits, ladder, lessons, options
+from balancebook.kinds.game.sections import exhibits, ladder, lessons, options, roles
 from balancebook.kinds.game.sections.walkthrough import sample_game
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.kind import Context
@@ -77,6 +77,7 @@ def _headlines(results: Results) -> tuple[Headline, ...]:
 def _sections(results: Results) -> tuple[Section, ...]:
     sections = [
         exhibits.asks(results),
+        roles.section(results),
         *(best_play.sections(results, results.best) if results.best else ()),
         options.worth(results),
         options.picks(results),

@@ -10,27 +10,34 @@ from dataclasses import replace
 
 from balancebook.engines.games.compiler.assembly.catalogue import identity
 from balancebook.engines.games.rules.clauses import Clause, read_clauses
-from balancebook.engines.games.rules.definition import GameDefinition, Pile
+from balancebook.engines.games.rules.definition import Declared, GameDefinition, Pile
 from balancebook.engines.games.rules.names import expressions_of, fields_read
+from balancebook.engines.games.rules.rosters import Roster
 from balancebook.language import syntax
+from balancebook.language.boards.board import Atlas, Board
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.objects import Estimate, Lookup, Missing, Object, Piece, Pool, field_among
 
 
-def canonical_rules(game: GameDefinition, rules: str, move_cap: int) -> str:
+def canonical_rules(
+    game: GameDefinition, rules: str, move_cap: int, fields_by_name: frozenset[str]
+) -> str:
     """`rules` is their text. Effects are among the pieces' fields."""
     game = replace(game, strategies={}, asks={})
     parts = (part for node, _, _ in expressions_of(game) for part in syntax.walk(node))
     names = {it.name for it in parts if isinstance(it, syntax.Name)}
-    things = _Things(fields_read(game))
+    things = _Things(fields_read(game) | fields_by_name)
     form = [
         game.players,
         move_cap,
         list(map(_clause, read_clauses(rules, game.main.at))),
         [_unspaced(it.at.text) for it in game.scores],
         _unspaced(game.team.at.text) if game.team else "",
-        [[name, it.is_personal, things.start(it.start)] for name, it in game.declared.items()],
+        [[name, it.is_personal, *things.declared(it)] for name, it in game.declared.items()],
         [[name, things.form(game.outer[name])] for name in sorted(names & game.outer.keys())],
     ]
+    if isinstance(atlas := game.outer.get(ATLAS), Atlas):
+        form.append([things.board(it) for it in atlas.boards.values()])
     return json.dumps(form)
 
 
@@ -48,8 +55,29 @@ class _Things:
         # Pieces that differ only in an unread field are still separate options.
         self.sorts: dict[Hashable, int] = {}
 
-    def start(self, start: int | tuple[int, ...] | Pile) -> object:
-        return [self.form(start.holds), start.seen_by] if isinstance(start, Pile) else start
+    def declared(self, it: Declared) -> list[object]:
+        """Its start, and then only what a plain number, list or pile does not have."""
+        more: dict[str, object] = {
+            "per": self.roster(it.per),
+            "one_of": self.roster(it.one_of),
+            "formula": _unspaced(it.formula),
+        }
+        start: object = it.start
+        if isinstance(pile := it.start, Pile):
+            start = [self.form(pile.holds), pile.seen_by]
+            marks = [
+                [name, _unspaced(one.start), self.roster(one.one_of)]
+                for name, one in pile.marks.items()
+            ]
+            more |= {"ordered": pile.is_ordered, "marks": marks, "active": pile.active}
+        return [start, *([key, value] for key, value in more.items() if value)]
+
+    def roster(self, roster: Roster | None) -> object:
+        return roster and self.form(roster.pool)
+
+    def board(self, board: Board) -> object:
+        links = [[it.ends, str(it.length), it.piece and it.piece.label] for it in board.links]
+        return [[it.label for it in board.spaces], board.tiling, links]
 
     def form(self, obj: Object) -> object:
         match obj:

@@ -6,6 +6,7 @@ from typing import Any
 from balancebook.core.errors import DesignError
 from balancebook.engines.games.rules.definition import (
     BUILT_IN,
+    GAME_FUNCTIONS,
     GameDefinition,
     KeyExpression,
     Preference,
@@ -22,7 +23,7 @@ def without_figures(game: GameDefinition, scope: Scope) -> GameDefinition:
     changed: dict[int, Node] = {}
     figures: dict[str, Object] = {}
     for tree, at, scratch in expressions_of(game):
-        own = {*scratch, *game.declared, *game.rules, *BUILT_IN, "seat"}
+        own = {*scratch, *game.declared, *game.rules, *BUILT_IN, *GAME_FUNCTIONS}
         try:
             found, values = scope.without_figures(at.text, tree, own)
         except DesignError as error:

@@ -8,7 +8,7 @@ from balancebook.core.errors import excerpt
 from balancebook.core.figure import value_of
 from balancebook.core.report import Finding
 from balancebook.core.stats.significance import change_between, gap_between_shares
-from balancebook.engines.games.play.narration import player, spaced
+from balancebook.engines.games.play.naming import player, spaced
 from balancebook.kinds.game import best_play
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.sections import ladder, lessons, options

@@ -35,7 +35,7 @@ def playable(results: Results) -> Playable:
 def _rules(program: Program) -> dict[str, Any]:
     sites = {
         pc: {
-            **{key: getattr(it, key) for key in ("name", "labels", "is_seat", "group")},
+            **{key: getattr(it, key) for key in ("name", "labels", "is_seat", "group", "pieces")},
             "scratch": list(map(asdict, it.scratch)),
         }
         for pc, it in program.sites.items()
@@ -45,5 +45,6 @@ def _rules(program: Program) -> dict[str, Any]:
         **{key: getattr(program, key) for key in plain},
         "sites": sites,
         "numbers": list(map(asdict, program.numbers)),
+        "marks": list(map(asdict, program.marks)),
         "piles": list(map(asdict, program.piles)),
     }

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import product
 
 from balancebook.core import words
 from balancebook.core.figure import Axis, Cell, Figure, Place
@@ -14,7 +15,7 @@ from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.league import GameLeague, LeagueSettings
 from balancebook.engines.games.league.learners import Loss
 from balancebook.engines.games.league.performance import Option, Performance
-from balancebook.engines.games.play.narration import player
+from balancebook.engines.games.play.naming import player
 from balancebook.engines.games.solving.best import Best
 from balancebook.kinds.cut_off import CutOff
 from balancebook.kinds.game.spec import GameSpec
@@ -32,6 +33,7 @@ _AXES = [
     Axis("seat", "Seat"),
     Axis("choice", "Choice"),
     Axis("option", "Option"),
+    Axis("role", "Role"),
 ]
 
 
@@ -284,6 +286,25 @@ class Results:
         cell = play.chance(measure) if self.program.asks[name] else play.spread(measure)
         return self._cut_off(bot).may_move(cell)
 
+    def role_figure(self, bot: str, *roles: str) -> Value:
+        """One role's share of the wins, or how often the first of two finishes ahead."""
+        found = self.play(bot).by_role.get(roles)
+        if found is None:
+            return Value.undefined(
+                "they are never in the same game" if roles[1:] else "it is never dealt"
+            )
+        if found.method != "simulated":
+            return found
+        cut_off = self._simulated_cut_off(bot)
+        return cut_off.among_some(found, cut_off.capped.trials or 0)
+
+    def _by_roles(self, count: int) -> dict[Place, Cell]:
+        return {
+            (bot, *roles): self._unless_absent(partial(self.role_figure, bot, *roles), bot)
+            for bot in self.bots
+            for roles in product(self.program.roles, repeat=count)
+        }
+
     def pilots(self) -> tuple[dict[str, Figure], ...]:
         """`worth` has none, as each would need more learners to be trained."""
         wanted = Request((self.context.request.figures or frozenset()) - {"worth"})
@@ -364,6 +385,18 @@ class Results:
             "picked": ("How often it is taken when on offer", "chance", self._picked),
             "worth": ("What a learner loses without it", self.worth_unit, self._worth),
         }
-        return make_figures(
-            recipes, GameSpec.figure_axes({"ask": self.spec.ask}), _AXES, self.context.request
-        )
+        if self.program.roles:
+            recipes |= {
+                "role_share": (
+                    "Share of the wins with this role",
+                    "chance",
+                    partial(self._by_roles, 1),
+                ),
+                "role_beats": (
+                    "Chance of finishing ahead of the other role",
+                    "chance",
+                    partial(self._by_roles, 2),
+                ),
+            }
+        axes = GameSpec.figure_axes({"ask": self.spec.ask, "roles": self.spec.roles})
+        return make_figures(recipes, axes, _AXES, self.context.request)

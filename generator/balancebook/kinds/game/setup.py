@@ -11,29 +11,33 @@ from balancebook.core.errors import (
     Problem,
     Problems,
     refuse,
-    suggest,
     toml_string,
 )
 from balancebook.engines.games.program.location import Location
+from balancebook.engines.games.rules import set_up
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import (
+    ELIMINATED,
+    ROLE,
     ChoicePlan,
     Declared,
     GameDefinition,
     KeyExpression,
     Pile,
     Preference,
-    effect_text,
 )
-from balancebook.engines.games.rules.names import check_names, expressions_of
+from balancebook.engines.games.rules.names import check_names, expressions_of, pieces_of
 from balancebook.engines.games.rules.reader import check_own_name, expression, read_statements
+from balancebook.engines.games.rules.rosters import Roster
 from balancebook.engines.games.rules.statements import Routine
 from balancebook.kinds.fields import Scope
+from balancebook.kinds.game.effects import check_fields, with_effects
 from balancebook.kinds.game.figure_inputs import without_figures
 from balancebook.language import syntax
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.evaluator import is_standard_die
-from balancebook.language.objects import Object, Piece, contents, field_among
-from balancebook.sheets.grid import shows_an_error
+from balancebook.language.functions import traits_of
+from balancebook.language.objects import Object, Piece, contents
 
 if TYPE_CHECKING:
     from balancebook.kinds.game.spec import GameSpec
@@ -71,15 +75,46 @@ class _Reader:
     def declared(self) -> dict[str, Declared]:
         found: dict[str, Declared] = {}
         for key, starts in (("table", self.spec.table), ("player", self.spec.player)):
-            for name, start in starts.items():
+            for name, declared in starts.items():
                 with self.problems.at(key, name):
                     if check_own_name(name) in found:
                         raise refuse(f"`{name}` is already on the table", "rename one")
-                    if key == "table" and isinstance(start, Pile) and start.seen_by == "owner":
+                    pile = declared.start
+                    if key == "table" and isinstance(pile, Pile) and pile.seen_by == "owner":
                         hint = 'write "everyone" or "nobody", or declare it under `player`'
                         raise refuse("a pile on the table has no owner", hint, ("seen_by",))
-                    found[name] = Declared(start, key == "player")
+                    found[name] = replace(declared, is_personal=key == "player")
+        if roles := self.spec.roles:
+            with self.problems.at("roles"):
+                if ROLE in found:
+                    raise refuse(
+                        f"`{ROLE}` is already declared", f"remove that `{ROLE}`, or rename it"
+                    )
+                if roles.size < self.spec.players:
+                    message = f"there are {roles.size:,} roles for {self.spec.players} players"
+                    raise refuse(message, "add roles, or give some a `count`")
+            found[set_up.OTHER_ROLES] = Declared(Pile(roles, "everyone", says_who_sees=True))
+            found[ROLE] = Declared(0, is_personal=True, one_of=Roster.of("the roles", roles))
         return found
+
+    def key_of(self, name: str) -> tuple[str, str]:
+        return "player" if name in self.spec.player else "table", name
+
+    def set_up(self, declared: dict[str, Declared]) -> Iterator[st.Statement]:
+        if self.spec.roles:
+            yield set_up.dealing_roles(_at(("roles",), "roles"))
+        for name, it in declared.items():
+            written = self.written(it.formula, *self.key_of(name)) if it.formula else None
+            if written or set_up.is_filled_in_play(it):
+                yield set_up.starting(name, it, written, _at(self.key_of(name), it.formula or name))
+
+    def mark_starts(self, declared: dict[str, Declared]) -> dict[tuple[str, str], KeyExpression]:
+        piles = {name: it.start for name, it in declared.items() if isinstance(it.start, Pile)}
+        return {
+            (name, mark): self.written(it.start, *self.key_of(name), "marks", mark)
+            for name, pile in piles.items()
+            for mark, it in pile.marks.items()
+        }
 
     def note_labels(self, block: st.Block) -> None:
         self.labels |= {it.label for it in st.walk(block) if isinstance(it, st.Branch) and it.label}
@@ -127,10 +162,13 @@ class _Reader:
             if isinstance(score, str)
             else [(it, "score", n) for n, it in enumerate(score)]
         )
+        declared = self.declared()
+        main, rules = self.routines()
         game = GameDefinition(
             spec.players,
-            self.declared(),
-            *self.routines(),
+            declared,
+            replace(main, body=(*self.set_up(declared), *main.body)),
+            rules,
             effects={},
             scores=tuple(self.written(*it) for it in keys),
             team=self.written(spec.team, "team") if spec.team else None,
@@ -141,7 +179,9 @@ class _Reader:
                 }
                 for name, plans in spec.strategy.items()
             },
-            outer={},
+            outer=dict(set_up.objects_for(declared)),
+            mark_starts=self.mark_starts(declared),
+            roles=declared[ROLE].one_of if spec.roles else None,
         )
         self.problems.stop_if_any()
         return game
@@ -151,14 +191,18 @@ class _Reader:
         parts = [(part, at) for node, at, _ in expressions_of(game) for part in syntax.walk(node)]
         names = {it.name: at for it, at in parts if isinstance(it, syntax.Name)}
         names = {st.name_set_by(it): it.at for it in game.statements()} | names
-        found = {}
+        if any(
+            traits_of(it).needs_atlas and syntax.called(it) not in game.rules for it, _ in parts
+        ):
+            names[ATLAS] = game.main.at
+        found = dict(set_up.objects_for(game.declared))
         for name, at in names.items():
             if name not in game.declared and (name in self.scope.names or is_standard_die(name)):
                 try:
                     found[name] = self.scope.evaluate(name)
                 except DesignError as error:
                     raise DesignError(at.placed(error)) from None
-        held = {it.label for it in _pieces(replace(game, outer=found))}
+        held = {it.label for it in pieces_of(replace(game, outer=found))}
         texts = {
             it.value
             for it, _ in parts
@@ -174,56 +218,40 @@ class _Reader:
                     found[f"{name} "] = self.scope.evaluate(name)
         return found
 
-    def effects(self, game: GameDefinition) -> dict[str, dict[str, Routine]]:
-        found = {field: dict(routines) for field, routines in game.effects.items()}
-        for field, it in {
-            it.field: it for it in game.statements() if isinstance(it, st.Do)
-        }.items():
-            routines = found.setdefault(field, {})
-            for piece in _pieces(game):
-                with self.problems.at():
-                    if (text := effect_text(piece, field)) and text not in routines:
-                        routines[text] = self.effect(game, piece, it, text)
-                        self.note_labels(routines[text].body)
-        self.problems.stop_if_any()
-        return found
 
-    def effect(self, game: GameDefinition, piece: Piece, do: st.Do, text: str) -> Routine:
-        place = self.scope.place_of(piece, field_among(do.field, piece.fields) or do.field)
-        at = Location(place or do.at.place, owner=piece.label)
-        try:
-            if shows_an_error(text):  # it would pass for a comment
-                raise refuse(f"this cell holds {text}", "mend it, and save the file")
-            return Routine(at, "", ("this",), read_statements(text, at, game.rules))
-        except DesignError as error:
-            raise DesignError(at.placed(error)) from None
-
-    def check_fields(self, game: GameDefinition) -> None:
-        fields = {name: None for piece in _pieces(game) for name in piece.fields}
-        for it in game.statements():
-            if isinstance(it, st.Do) and not field_among(it.field, fields):
-                hint = suggest(it.field, fields) or "give a pile a `holds`"
-                self.problems.record(it.at.error(f"no piece has a field `{it.field}`", hint))
-        self.problems.stop_if_any()
-
-
-def _pieces(game: GameDefinition) -> Iterator[Piece]:
-    holds = (it.start.holds for it in game.declared.values() if isinstance(it.start, Pile))
-    for obj in (*holds, *game.outer.values()):
-        yield from (it for it in contents(obj) if isinstance(it, Piece))
+def _with_eliminated(game: GameDefinition) -> GameDefinition:
+    """A game that has no `eliminate` may still ask who is `eliminated`."""
+    eliminates = next((it for it in game.statements() if isinstance(it, st.Eliminate)), None)
+    parts = (part for node, _, _ in expressions_of(game) for part in syntax.walk(node))
+    if eliminates and ELIMINATED in game.declared:
+        hint = f"remove your own `{ELIMINATED}`, since `eliminate` keeps it"
+        raise eliminates.at.error(f"`{ELIMINATED}` is already declared", hint)
+    is_taken = (
+        ELIMINATED in game.declared
+        or ELIMINATED in game.outer
+        or any(ELIMINATED in game.scratch_names(it) for it in game.routines)
+        or any(ELIMINATED in it.fields for it in pieces_of(game))
+    )
+    is_read = any(
+        isinstance(it, syntax.Name | syntax.Field) and it.name == ELIMINATED for it in parts
+    )
+    if not eliminates and (is_taken or not is_read):
+        return game
+    declared = game.declared | {ELIMINATED: Declared(0, is_personal=True)}
+    return replace(game, declared=declared, can_eliminate=True)
 
 
 def _read(reader: _Reader) -> GameDefinition:
     game = reader.own_keys()
     # An effect may name another component, whose pieces have effects of their own.
     while True:
-        game = replace(game, outer=reader.outer(game))
-        if (effects := reader.effects(game)) == game.effects:
+        named = replace(game, outer=reader.outer(game))
+        if (game := with_effects(named, reader.scope)) is named:
             break
-        game = replace(game, effects=effects)
-    game = without_figures(game, reader.scope)
-    reader.check_fields(game)
-    check_names(game, reader.scope.names)
+    reader.note_labels(tuple(game.routines))
+    game = without_figures(_with_eliminated(game), reader.scope)
+    check_fields(game)
+    check_names(game, reader.scope.names - {ATLAS})
     return game
 
 

@@ -3,22 +3,45 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import (
+    Field,
+    PlainValidator,
+    PrivateAttr,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 
 from balancebook.core.errors import Problem, Problems, suggest
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
 from balancebook.engines.games.program.program import Aim, Program
 from balancebook.engines.games.rules.names import fields_read
-from balancebook.kinds.fields import USABLE_NAMES, Names, Switch, Whole, between, how_many, scope_of
+from balancebook.kinds.fields import (
+    RANGE_SCHEMA,
+    USABLE_NAMES,
+    Names,
+    Switch,
+    Whole,
+    between,
+    how_many,
+    scope_of,
+)
 from balancebook.kinds.game.canonical import canonical_rules
-from balancebook.kinds.game.fields import Source, SourceOrList, Start
+from balancebook.kinds.game.declarations import Declaration, pieces_in
+from balancebook.kinds.game.effects import idle_statements
+from balancebook.kinds.game.fields import Source, SourceOrList
 from balancebook.kinds.game.setup import definition_of
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
-from balancebook.language.objects import Object
+from balancebook.language.objects import Object, Pool
 
 BUILT_IN_BOTS = ("random", "learner", "search", "best")
-Declarations = Annotated[dict[str, Start], how_many(0, limits.NAMES, "names")]
+_ROLE_FIGURES = {"role_share": ("bot", "role"), "role_beats": ("bot", "role", "other")}
+Declarations = Annotated[dict[str, Declaration], how_many(0, limits.NAMES, "names")]
+
+
+def _roles(raw: Any, info: ValidationInfo) -> Pool:
+    return pieces_in(raw, scope_of(info))
 
 
 class GameSpec(ChanceSpec):
@@ -48,6 +71,9 @@ class GameSpec(ChanceSpec):
     players: Annotated[Whole, between(1, limits.PLAYERS)] = Field(description="How many play.")
     table: Declarations = Field({}, description="The numbers, lists and piles on the table.")
     player: Declarations = Field({}, description="Those that each player has.")
+    roles: Annotated[Pool | None, PlainValidator(_roles), WithJsonSchema(RANGE_SCHEMA)] = Field(
+        None, description="A component, of which each player is dealt one piece as `role`."
+    )
     rules: str = Field(description="The rules, one statement to a line.")
     score: SourceOrList = Field("0", description="One player's score. A list adds tie-breakers.")
     team: Source = Field("", description="Players for whom this is equal are one side.")
@@ -68,17 +94,19 @@ class GameSpec(ChanceSpec):
     play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
     _program: Program = PrivateAttr()
     _outer: dict[str, Object] = PrivateAttr()
+    _idle: list[Problem] = PrivateAttr()
     _fields_read: set[str] = PrivateAttr()
     _canonical_rules: str = PrivateAttr()
 
     @classmethod
     def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
-        return {**dict.fromkeys(names_under(table, "ask"), ("bot",)), **cls.FIGURES}
+        asks = dict.fromkeys(names_under(table, "ask"), ("bot",))
+        return {**asks, **cls.FIGURES, **(_ROLE_FIGURES if table.get("roles") else {})}
 
     @model_validator(mode="after")
     def _compiles(self, info: ValidationInfo) -> Self:
         problems = Problems()
-        for name in self.ask.keys() & self.FIGURES.keys():
+        for name in self.ask.keys() & self.figure_axes({"roles": self.roles}).keys():
             problems.add(f"`{name}` is already a figure of a game", "rename it", ("ask", name))
         for name in self.strategy.keys() & {*BUILT_IN_BOTS, "person"}:
             problems.add(f"`{name}` is already a player", "rename it", ("strategy", name))
@@ -91,9 +119,12 @@ class GameSpec(ChanceSpec):
         with problems.at():
             game = definition_of(self, scope_of(info))
             self._program = compile_game(game)
+            self._idle = list(idle_statements(game))
             self._outer = game.outer
-            self._fields_read = fields_read(game)
-            self._canonical_rules = canonical_rules(game, self.rules, self.move_cap)
+            self._fields_read = fields_read(game) | self.program.fields_by_name
+            self._canonical_rules = canonical_rules(
+                game, self.rules, self.move_cap, self.program.fields_by_name
+            )
             if self.no_winner and not self.program.may_run_out:
                 problems.extend([self.no_winner])
         problems.stop_if_any()
@@ -143,7 +174,7 @@ class GameSpec(ChanceSpec):
 
     def warnings(self) -> list[Problem]:
         doubts = [self.no_winner.doubtful()] if self.no_winner else []
-        return [*self.program.warnings, *doubts]
+        return [*self.program.warnings, *self._idle, *doubts]
 
     def slips(self) -> list[Slip]:
         return [Slip(text, *it) for text, it in self.program.misspellings.items()]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from balancebook.core import words
 from balancebook.core.figure import value_of
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.play.narration import player, spaced
+from balancebook.engines.games.play.naming import player, spaced
 from balancebook.kinds.game.results import Results
 
 _AIMS = {

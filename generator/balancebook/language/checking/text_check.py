@@ -15,6 +15,7 @@ from balancebook.core.errors import closest, excerpt, listing
 from balancebook.core.numbers import spells_a_number
 from balancebook.core.spelling import as_spelled_in, is_same_text
 from balancebook.language import syntax
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.functions import traits_of
 from balancebook.language.objects import (
     LazyLookup,
@@ -24,11 +25,13 @@ from balancebook.language.objects import (
     Piece,
     Pool,
     field_among,
+    is_none,
 )
 from balancebook.language.syntax import Node
 
 # As a yes or a no, these are a guess: W may be a win, or white.
 _INITIALS = ("w", "l")
+_GIVE_SPACES = ("neighbours", "touching", "region", "step", "line")
 _SIDES = re.compile(r"(.*_)?(sides|faces|die|die_size)")
 
 
@@ -66,6 +69,8 @@ class Possible:
 
     @staticmethod
     def of(obj: Object) -> "Possible":
+        if is_none(obj):
+            return Possible()
         if isinstance(obj, LazyLookup | Missing):
             return Possible(has_numbers=True)
         if isinstance(obj, Lookup):
@@ -127,6 +132,12 @@ class TextChecker:
                 return replace(Possible.any_of(map(self.possible, items)), is_pool=True)
             case syntax.Call(syntax.Field()):
                 return UNKNOWN  # a figure
+            case syntax.Bound(name):
+                return self.own.get(f"each {name}", UNKNOWN)
+            case syntax.Call(syntax.Name(name)) if traits_of(syntax.call(name.strip())).needs_atlas:
+                if (name := name.strip()) not in _GIVE_SPACES:
+                    return UNKNOWN
+                return Possible(pieces=self.possible_for(ATLAS).pieces, is_pool=name != "step")
             case syntax.Call(_, arguments):
                 traits = traits_of(node)
                 if traits.reducer or traits.is_elementwise:
@@ -159,6 +170,8 @@ class TextChecker:
                     conditions += operands
                 case syntax.Binary("and" | "or") | syntax.Unary("not"):
                     conditions += syntax.children(node)
+                case syntax.Each(name, pool):
+                    self.own[f"each {name}"] = replace(self.possible(pool), is_pool=False)
                 case syntax.Conditional(test):
                     conditions.append(test)
         for node in conditions:

@@ -32,6 +32,8 @@ class TypeChecker:
     def check(self, node: Node) -> Type:
         if type(node) is syntax.Constant:
             return _type_of_constant(node)
+        if type(node) is syntax.Bound:
+            return types.UNKNOWN
         try:
             if type(node) is syntax.Name:
                 return self.type_of_name(node.name)
@@ -104,6 +106,8 @@ def parameters_of(node: Node) -> Sequence[Parameter]:
             return [types.STORABLE] * len(items)
         case syntax.Span():
             return [types.ONE_NUMBER] * 3
+        case syntax.Each():
+            return [types.VALUES, types.ONE_VALUE, types.ONE_VALUE]
     return []
 
 
@@ -136,6 +140,8 @@ def _result(node: Node, operands: list[Type]) -> Type:
         case syntax.Conditional():
             test, then, otherwise = operands
             return types.elementwise(types.union(then, otherwise), [test])
+        case syntax.Each():
+            return types.POOL
     return types.holding(types.POOL, operands)
 
 
@@ -181,7 +187,7 @@ def _mismatch(node: Node, given: Type, parameter: Parameter) -> Problem:
     hint = "correct or remove that part"
     match node:
         case syntax.Call():
-            name = f"`{syntax.called(node)}`"
+            name = f"`{syntax.called(node).strip()}`"
             hint = f"write `{traits_of(node).usage}`"
         case syntax.Binary(operator) | syntax.Unary(operator) | syntax.Comparison((operator,)):
             name = f"`{operator}`"
@@ -191,6 +197,8 @@ def _mismatch(node: Node, given: Type, parameter: Parameter) -> Problem:
             name = f"`.{field}`"
         case syntax.Conditional():
             name = "`if`"
+        case syntax.Each():
+            name = "`for`"
         case _:
             name = "a list or range"
     return Problem(f"{name} needs {parameter.wanted}, but is given {types.describe(given)}", hint)

@@ -18,6 +18,7 @@ from balancebook.language.objects import (
     Piece,
     Quantity,
     describe,
+    goes_by_name,
     interpreted,
     quantity,
     single,
@@ -168,6 +169,9 @@ def compare(sign: str, left: Object, right: Object) -> Quantity:
         and type(number := left.fields.get("value") if type(left) is Piece else left) is Fraction
     ):
         return TRUE if test(number, right) else FALSE
+    if sign in ("==", "!=") and isinstance(left, Piece) and isinstance(right, Piece):
+        if goes_by_name(left) or goes_by_name(right):
+            return Fraction(is_same_text(left.label, right.label) == (sign == "=="))
     if isinstance(left, str) or isinstance(right, str):
         if sign not in ("==", "!="):
             for side in (left, right):
@@ -204,6 +208,8 @@ def _as_text(obj: Object) -> Quantity | str:
 
 
 def truth(obj: Object) -> Quantity:
+    if goes_by_name(obj):
+        return TRUE
     found = interpreted(single(obj))
     return Fraction(bool(found)) if isinstance(found, str) else compare("!=", found, FALSE)
 

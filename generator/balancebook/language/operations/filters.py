@@ -8,7 +8,7 @@ from fractions import Fraction
 from balancebook.core import words
 from balancebook.core.errors import excerpt, refuse, suggest
 from balancebook.core.spelling import is_same_text, straightened
-from balancebook.language.objects import Missing, Object, Piece, Pool, describe, interpreted
+from balancebook.language.objects import Missing, Object, Piece, Pool, Space, describe, interpreted
 from balancebook.language.operations import arithmetic, pools
 
 
@@ -55,6 +55,8 @@ def likeness(item: Object) -> Hashable:
         for name, cell in item.fields.items()
         if cell != 0 and name != "name"
     )
+    if isinstance(item, Space):
+        return straightened(item.label), others | {("on board", item.board)}
     value = item.fields.get("value")
     if isinstance(value, Fraction | float) and others <= {("value", value)}:
         if item.label in (words.plain(value), words.label(value)):
@@ -63,7 +65,13 @@ def likeness(item: Object) -> Hashable:
 
 
 def stands_for(one: Object, other: Object) -> bool:
-    """Whether a number or a name picks out a piece that has more to it than that."""
+    """Whether a number or a name picks out a piece that has more to it than that.
+
+    A card and the space of its name stand for each other too.
+    """
+    if isinstance(one, Piece) and isinstance(other, Piece):
+        if isinstance(one, Space) != isinstance(other, Space):
+            return is_same_text(one.label, other.label)
     if isinstance(likeness(one), tuple) == isinstance(likeness(other), tuple):
         return False
     piece, plain = (one, other) if isinstance(likeness(one), tuple) else (other, one)
@@ -71,6 +79,10 @@ def stands_for(one: Object, other: Object) -> bool:
     if isinstance(plain, str):
         return is_same_text(piece.label, plain)
     return piece.fields.get("value") == likeness(plain)
+
+
+def are_alike(one: Object, other: Object) -> Object:
+    return pools.each(lambda a, b: Fraction(likeness(a) == likeness(b)), one, other)
 
 
 def removal_order(item: Object) -> str:

@@ -21,7 +21,9 @@ from balancebook.language.objects import (
     definite,
     describe,
     field_among,
+    goes_by_name,
     interpreted,
+    is_none,
     quantity,
     single,
     whole,
@@ -102,6 +104,8 @@ def field_of(obj: Object, name: str) -> Object:
         return Pool(runs, obj.ordered, obj.origin)
     if isinstance(obj, Piece):
         return obj.get(name)
+    if is_none(obj):
+        raise NoValue(f"`none` has no field `{name}`")
     hint = f"write `get(table, '{name}')`" if isinstance(obj, Lookup) else "only pieces do"
     raise refuse(f"{describe(obj)} has no field `{name}`", hint)
 
@@ -126,8 +130,10 @@ def contains(pool: Object, obj: Object) -> Quantity:
 
 
 def face_of(item: Object) -> Quantity | str:
-    """A piece's value, or its name where the component has no values."""
-    return item.label if isinstance(item, Piece) and "value" not in item.fields else single(item)
+    """A piece's value, or its name if it is a space or has no value."""
+    if isinstance(item, Piece) and ("value" not in item.fields or goes_by_name(item)):
+        return item.label
+    return single(item)
 
 
 def set_key(item: Object) -> Quantity | str:

@@ -9,11 +9,14 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from balancebook.core.errors import refuse
 from balancebook.core.validation import StrictTable, wrong_type
 from balancebook.kinds.fields import NUMBER_SCHEMA, RANGE_SCHEMA, Captions
+from balancebook.language.boards.grids import Tiling
 from balancebook.sheets.keys import HeadingsByField, SheetKeys
 
 # An analysis's keys that only word its page.
 PROSE = ("title", "notes", "answer", "headline", "labels")
 SOURCES = ("values", "pieces", "file")
+# The other keys that give a board its spaces.
+BOARD_SOURCES = ("grid", "hexagon", "map", "corners_of", "edges_of")
 
 
 def section(tables: Mapping[str, Any], name: str) -> dict[str, Any]:
@@ -66,8 +69,80 @@ class Outline(StrictTable):
     playtest: dict[str, Any] = Field({}, description="Logs of real plays.")
 
 
-class ComponentTable(SheetKeys):
-    """A die, deck, bag or card list. Give one of `values`, `pieces` and `file`."""
+def _grid(raw: Any) -> bool | tuple[str, str]:
+    if raw is True:
+        return True
+    if not isinstance(raw, list) or len(raw) != 2:
+        raise wrong_type(
+            raw, "columns and rows", "write `grid = [7, 6]`, or with `file`, `grid = true`"
+        )
+    return _formula(raw[0]), _formula(raw[1])
+
+
+def _fields(raw: Any) -> tuple[str, ...]:
+    """One may be given without the brackets."""
+    names = raw if isinstance(raw, list) else [raw]
+    if not names or not all(isinstance(it, str) and it for it in names):
+        raise wrong_type(
+            raw, "a list of fields", 'write their names in quotes, as in `["north", "south"]`'
+        )
+    return tuple(names)
+
+
+_FieldNames = Annotated[
+    tuple[str, ...], PlainValidator(_fields), WithJsonSchema({"type": ["array", "string"]})
+]
+
+
+class BoardKeys(StrictTable):
+    grid: Annotated[
+        bool | tuple[str, str],
+        PlainValidator(_grid),
+        WithJsonSchema({"type": ["array", "boolean"]}),
+    ] = Field(
+        False, description="A board's columns and rows, or `true` for a grid drawn in `file`."
+    )
+    shape: Literal["squares", "hexes", "rhombus"] = Field("squares", description="A grid's spaces.")
+    diagonals: bool = Field(False, strict=True, description="Squares also touch at their corners.")
+    hexagon: ExpressionText = Field("", description="Hexes in a hexagon, with this many to a side.")
+    map: str = Field("", description="A grid drawn as text, with `.` for no space.")
+    legend: dict[str, Annotated[Any, WithJsonSchema(_PIECE_SCHEMA)]] = Field(
+        {}, description="The fields of the spaces that have each symbol."
+    )
+    links: str = Field("", description="The component that has a row for each link.")
+    ends: _FieldNames = Field((), description="The two fields of a link that name its spaces.")
+    length: str = Field("", description="The field of a link that gives its length.")
+    neighbours: _FieldNames = Field(
+        (),
+        description='The fields that name the neighbours of a space, or "columns" for a table of marks.',
+    )
+    corners_of: str = Field("", description="The grid whose corners are this board's spaces.")
+    edges_of: str = Field("", description="The grid whose edges are this board's spaces.")
+
+    @property
+    def tiling(self) -> Tiling | None:
+        if self.hexagon:
+            return "rhombus"
+        if not self.grid and not self.map:
+            return None
+        return "diagonals" if self.diagonals else self.shape
+
+    @property
+    def is_board(self) -> bool:
+        return bool(
+            self.tiling or self.links or self.neighbours or self.corners_of or self.edges_of
+        )
+
+    @property
+    def is_plain_grid(self) -> bool:
+        """Whether nothing about it was typed that could be misread."""
+        return bool(
+            isinstance(self.grid, tuple) or self.hexagon or self.corners_of or self.edges_of
+        )
+
+
+class ComponentTable(SheetKeys, BoardKeys):
+    """A die, deck, bag, card list or board. Give one of `values`, `pieces` and `file`, or a grid."""
 
     values: Range = Field(None, description="One piece for each of these values.")
     pieces: list[Annotated[Any, WithJsonSchema(_PIECE_SCHEMA)]] = Field(

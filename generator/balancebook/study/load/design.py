@@ -1,6 +1,7 @@
 """Read a design, or one of its variants, from its TOML tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from pathlib import Path
@@ -10,6 +11,8 @@ from balancebook.core.errors import DesignError, Key, Problem, Problems, closest
 from balancebook.core.validation import read_table
 from balancebook.core.words import NO_CAPTION, Caption
 from balancebook.kinds.kind import FigureAxes
+from balancebook.language.boards.board import Atlas
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.lexer import check_name
 from balancebook.language.objects import Pool
 from balancebook.sheets.reading import Reading
@@ -19,9 +22,10 @@ from balancebook.study.figures.references import Expression, as_reference, read_
 from balancebook.study.files import overlay
 from balancebook.study.files.project import shown
 from balancebook.study.files.source import DesignFile
-from balancebook.study.files.tables import Outline, section
+from balancebook.study.files.tables import BoardKeys, Outline, section
 from balancebook.study.goals.goal import Goal, read_goal
 from balancebook.study.load.analyses import Analysis, figure_axes, read_analysis
+from balancebook.study.load.boards.atlas import Boards, connect
 from balancebook.study.load.components.definition import Component, read_component
 from balancebook.study.load.components.usage import Usage
 from balancebook.study.load.dependencies import Needs, in_order_of_need, named_figures
@@ -220,21 +224,40 @@ def _read_scope(
         for name, raw in section(tables, "params").items()
     }
     broken = {}
-    components = []
-    usage = Usage(source.text, source.tables, {*definitions, *section(tables, "components")})
-    for name, raw in section(tables, "components").items():
+    components: dict[str, Component] = {}
+    written = section(tables, "components")
+    usage = Usage(source.text, source.tables, {*definitions, *written})
+
+    @contextmanager
+    def reading(name: str) -> Iterator[None]:
         try:
-            components.append(read_component(name, raw, source.name, usage, settings, read_file))
-            definitions[name] = components[-1].definition(source.name)
+            yield
         except DesignError as error:
             key = ("components", name)
             broken[name] = DesignError(p.under(*key, file=source.name) for p in error.problems)
+            components.pop(name, None)
+
+    for name, raw in written.items():
+        with reading(name):
+            components[name] = read_component(name, raw, source.name, usage, settings, read_file)
+    # Corners and edges go last, since their grid may turn out to be broken.
+    for component in sorted(components.values(), key=lambda it: not it.table.links):
+        with reading(component.name):
+            connect(components, component, list(written))
+    definitions |= {name: it.definition(source.name) for name, it in components.items()}
+    if any(BoardKeys.model_fields.keys() & section(written, it) for it in broken):
+        broken[ATLAS] = DesignError()
+    elif (boards := Boards(components, source.name)).own:
+        definitions[ATLAS] = boards.definition()
     scope = DesignScope(definitions, section(tables, "analysis").keys(), broken, read_file)
-    return scope, [it for it in components if isinstance(scope.slots[it.name], Pool)]
+    return scope, [it for it in components.values() if isinstance(scope.slots[it.name], Pool)]
 
 
 def _gather_readings(design: Design) -> None:
-    found = {("components", it.name): it.reading(design.scope) for it in design.components.values()}
+    own = {name: it.reading(design.scope) for name, it in design.components.items()}
+    if isinstance(design.scope.slots.get(ATLAS), Atlas):
+        own |= dict(Boards(design.components, design.source.name).with_maps(own, design.scope))
+    found = {("components", name): it for name, it in own.items()}
     found |= {("analysis", name): it.specs[0][1].reading for name, it in design.analyses.items()}
     found |= {("playtest", name): it.reading for name, it in design.playtests.items()}
     design.readings = {key: reading for key, reading in found.items() if reading}

@@ -18,6 +18,7 @@ from typing import Any
 
 from balancebook.core.errors import DesignError, Key, Problem
 from balancebook.language import syntax
+from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import field_among
 from balancebook.language.parser import parse
 from balancebook.sheets.reading import Reading
@@ -76,7 +77,8 @@ def _words_in(text: str) -> set[str]:
         nodes = syntax.walk(parse(text))
     except DesignError:
         return {text, *re.findall(r"\w+", text)}
-    return {text, *(it.name for it in nodes if isinstance(it, syntax.Name | syntax.Field))}
+    names = (it.name for it in nodes if isinstance(it, syntax.Name | syntax.Field))
+    return {text, *names, *filter(None, map(syntax.called, nodes))}
 
 
 def _words_of(texts: Iterable[str]) -> set[str]:
@@ -154,7 +156,11 @@ class Tracer:
                 texts += _texts_behind(component, self._fields_read(component, words), has_effects)
             else:
                 texts += (text for _, text in strings_in(self.scope.definitions[name].raw))
-        return _words_of(texts)
+        found = _words_of(texts)
+        if any(it in FUNCTIONS and FUNCTIONS[it].needs_atlas for it in words):
+            for it in (it for it in self.components.values() if it.table.is_board or it.links_of):
+                found |= {it.name, *it.link_fields}
+        return found
 
     def _fields_read(self, component: Component, words: set[str]) -> set[str]:
         columns = component.fields_by_column
@@ -165,7 +171,7 @@ class Tracer:
 def _texts_behind(component: Component, fields: set[str], has_effects: bool) -> Iterator[str]:
     """Its filter, and the formulas in these fields. A game may also run a cell's text as rules."""
     table = component.table
-    yield from (text for _, text in strings_in([table.where, table.values]))
+    yield from (text for _, text in strings_in([table.where, table.values, component.sizes]))
     cells = [it.fields[field] for it in component.entries for field in fields & it.fields.keys()]
     cells += [it.written for it in component.edits if not fields.isdisjoint(it.fields)]
     for cell in cells:

@@ -13,6 +13,7 @@ from balancebook.core.text import composed
 from balancebook.core.validation import read_table
 from balancebook.kinds.fields import read_range
 from balancebook.language import syntax
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.checking.typecheck import TypeChecker
 from balancebook.language.objects import Object
 from balancebook.language.parser import parse
@@ -101,7 +102,7 @@ def _hint(name: str, components: Mapping[str, Component], scope: DesignScope) ->
     for owner, component in components.items():
         if name in component.fields:
             return f'for a whole column write `"{owner}.*.{name}"`'
-    return suggest(name, [it for it in scope.definitions if it not in scope.components])
+    return suggest(name, [it for it in scope.definitions if it not in (*scope.components, ATLAS)])
 
 
 def _object(label: Label) -> Object:

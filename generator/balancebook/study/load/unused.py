@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from balancebook.core.errors import Key, Problem, closest, suggest
-from balancebook.study.files.tables import section
+from balancebook.study.files.tables import BoardKeys, section
 from balancebook.study.scope import mentions
 
 
@@ -16,7 +16,9 @@ def unused_names(
         for name in sorted(
             section(merged, part).keys() - section(design, part).keys() - {*also_read}
         ):
-            if name not in mentions(dict(merged)) and f"={name}" not in str(merged):
+            is_a_board = not BoardKeys.model_fields.keys().isdisjoint(section(merged[part], name))
+            is_used = name in mentions(dict(merged)) or f"={name}" in str(merged)
+            if not is_used and not (is_a_board and part == "components"):
                 yield _unused(name, section(design, part), (part, name))
     params = section(merged, "params")
     for analysis, table in section(merged, "analysis").items():

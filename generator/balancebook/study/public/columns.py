@@ -10,6 +10,8 @@ from typing import Any
 
 from balancebook.core.errors import DesignError
 from balancebook.language import syntax
+from balancebook.language.boards.calls import ATLAS
+from balancebook.language.functions import traits_of
 from balancebook.language.objects import field_among
 from balancebook.language.parser import parse
 from balancebook.study.files.tables import section, without_prose
@@ -29,6 +31,9 @@ def public_columns(designs: Iterable[Design]) -> FieldsByComponent:
             component = design.components[name]
             aliases = component.fields_by_column
             wanted = (*named, *PARTS, *(component.face or ()), *mentions(component.table.where))
+            wanted += (
+                () if component.table.neighbours == ("columns",) else (*component.link_fields,)
+            )
             fields = filter(None, (field_among(it, aliases) for it in wanted))
             found[name] = found.get(name, frozenset()).union(*(aliases[it] for it in fields))
     return found
@@ -84,6 +89,8 @@ class _Search:
                     pass  # a figure
                 case syntax.Field(_, field):
                     fields.add(field)
+                case syntax.Call() if traits_of(node).needs_atlas:
+                    names.add(ATLAS)
         reached = self._components_behind(names)
         for component in reached:
             self.found.setdefault(component, set()).update(fields)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from balancebook.core.cell_text import CellText
 from balancebook.core.errors import DesignError
 from balancebook.engines.arrays import Array
-from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool
+from balancebook.language.objects import Missing, NoValue, Object, Piece, Pool, goes_by_name
 from balancebook.language.operations import arithmetic, pools
 
 # A mask of the trials that count. The others hold arbitrary values, which must raise no error.
@@ -210,7 +210,9 @@ _ALIGNED: dict[str, Any] = {"+": np.add, "-": np.subtract, "min": np.minimum, "m
 
 
 def _has_text(column: ScalarColumn) -> bool:
-    return isinstance(column, CodedColumn) and any(isinstance(it, str) for it in column.table)
+    return isinstance(column, CodedColumn) and any(
+        isinstance(it, str) or goes_by_name(it) for it in column.table
+    )
 
 
 def calculate(sign: str, left: ScalarColumn, right: ScalarColumn) -> NumberColumn | None:

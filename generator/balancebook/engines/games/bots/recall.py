@@ -7,14 +7,14 @@ many came unseen from the box, the pile that they came to, and how many of each 
 
 from balancebook.engines.games.bots.features.arrays import FeatureMap
 from balancebook.engines.games.bots.interface import STARTED, STOPPED
-from balancebook.engines.games.machine import piles
+from balancebook.engines.games.machine import piles, slots
 from balancebook.engines.games.machine.control import Code, Memory
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import Program
 from balancebook.engines.jit.callbacks import unpacked
-from balancebook.engines.jit.compiler import inlined, spliced
+from balancebook.engines.jit.compiler import compiled, inlined, spliced
 from balancebook.engines.jit.rng import Rng, random_float
 
 SIZE, LOT, COUNTS = range(3)
@@ -58,10 +58,10 @@ def _start_recall(m: Memory, feature_map: FeatureMap) -> None:
 
 
 @inlined
-def _found(m: Memory, note: int, kind: int, copies: int) -> None:
-    """The pile turns out to hold at least so many."""
+def _found(m: Memory, note: int, kind: int, copies: int, first: int) -> None:
+    """The pile turns out to hold at least so many. In a copy of the notes, `first` is where they came from."""
     more = copies - m[note + COUNTS + kind]
-    lot = m[note + LOT]
+    lot = m[note + LOT] - first
     if more > 0:
         taken = min(more, m[lot + COUNTS + kind])
         m[note + COUNTS + kind] = copies
@@ -103,14 +103,16 @@ def _moved_unseen(
 
 
 @spliced
-def _passed(m: Memory, feature_map: FeatureMap, seat: int, first: int, step: int) -> None:
-    last = m[r.SEATS] - 1
-    for turn in range(last):
-        pile = first + (last - 1 - turn if step > 0 else turn)
-        one = _note(m, feature_map, seat, pile)
-        other = _note(m, feature_map, seat, pile + 1)
-        for cell in range(other - one):
-            m[one + cell], m[other + cell] = m[other + cell], m[one + cell]
+def _passed(m: Memory, feature_map: FeatureMap, seat: int, first: int, step: int, out: int) -> None:
+    """`out` has a bit for each seat that sits out."""
+    one = 0
+    for turn in range(m[r.SEATS]):
+        owner = m[r.SEATS] - 1 - turn if step > 0 else turn
+        if not out >> owner & 1:
+            other = _note(m, feature_map, seat, first + owner)
+            for cell in range(COUNTS + m[r.KINDS] if one else 0):
+                m[one + cell], m[other + cell] = m[other + cell], m[one + cell]
+            one = other
 
 
 @inlined
@@ -133,9 +135,11 @@ def _recall_events(m: Memory, feature_map: FeatureMap, first: int) -> None:
             kind = m[at + 4]
             copies = m[at + 5]
             if event == ev.PASSED:
-                _passed(m, feature_map, seat, feature_map.first_pile[copies], m[at + 3])
-            elif event == ev.SHOWN and is_seen and kind >= 0:
-                _found(m, _note(m, feature_map, seat, feature_map.pile_at[m[at + 2]]), kind, copies)
+                _passed(m, feature_map, seat, feature_map.first_pile[copies], m[at + 3], m[at + 2])
+            elif (event == ev.SHOWN or event == ev.PEEKED) and is_seen and kind >= 0:
+                _found(
+                    m, _note(m, feature_map, seat, feature_map.pile_at[m[at + 2]]), kind, copies, 0
+                )
             elif event == ev.MOVED and copies and m[at + 2] != m[at + 3]:
                 source = (
                     _note(m, feature_map, seat, feature_map.pile_at[m[at + 2]]) if m[at + 2] else 0
@@ -157,7 +161,7 @@ def _recall_events(m: Memory, feature_map: FeatureMap, first: int) -> None:
                         unseen = 0
                     continue
                 if source:
-                    _found(m, source, kind, copies)
+                    _found(m, source, kind, copies, 0)
                     m[source + SIZE] -= copies
                     m[source + COUNTS + kind] -= copies
                 if destination:
@@ -194,6 +198,53 @@ def _any_of_lot(lot: Memory, at: int, kinds: int, feature_map: FeatureMap, rng: 
     return kind
 
 
+@compiled
+def _keep_known_places(
+    world: Memory, pile: int, seat: int, unseen: Memory, note: int, first_note: int
+) -> int:
+    """Count the pieces whose places or batches the seat knows, and blank the rest. Returns the work.
+
+    Whether someone else has looked at a place is forgotten too.
+    """
+    first, end, width = slots.slots_of(world, pile)
+    unknown = slots.new_number(world)
+    for slot in range(first, end, width):
+        is_known = world[slot + layout.KNOWN_BY] >> seat & 1
+        if is_known or world[slot + layout.BATCH_KNOWN_BY] >> seat & 1:
+            kind = world[slot + layout.KIND]
+            piles.change(world, pile, kind, 1)
+            _found(unseen, note, kind, world[pile + 1 + kind], first_note)
+        else:
+            world[slot + layout.KIND] = -1
+            world[slot + layout.BATCH] = unknown
+        if not is_known:
+            world[slot + layout.IS_UNSETTLED] = 1
+            world[slot + layout.SERIAL] = 0
+        world[slot + layout.KNOWN_BY] = world[slot + layout.BATCH_KNOWN_BY] = 0
+    batch = 0
+    for slot in range(first, end, width):
+        if world[slot + layout.IS_UNSETTLED] and world[slot + layout.BATCH] != batch:
+            batch = world[slot + layout.BATCH]
+            slots.sort_packet(world, slot, end, width, batch)
+    return (end - first) // width
+
+
+@compiled
+def _fill_unknown_places(world: Memory, pile: int) -> int:
+    """With the pieces that its counts have and its other slots do not, in sorted order."""
+    first, end, width = slots.slots_of(world, pile)
+    for slot in range(first, end, width):
+        if world[slot + layout.KIND] >= 0:
+            piles.change(world, pile, world[slot + layout.KIND], -1)
+    for slot in range(first, end, width):
+        if world[slot + layout.KIND] < 0:
+            world[slot + layout.KIND] = piles.next_kind(world, pile, -1)
+            piles.change(world, pile, world[slot + layout.KIND], -1)
+    for slot in range(first, end, width):
+        piles.change(world, pile, world[slot + layout.KIND], 1)
+    return 2 * world[pile]
+
+
 @spliced
 def determinise(
     m: Memory, feature_map: FeatureMap, world: Memory, unseen: Memory, seat: int, rng: Rng
@@ -206,23 +257,31 @@ def determinise(
         unseen[cell] = m[first + cell]
     for pile in range(feature_map.traits[0].piles):
         address = feature_map.piles[pile]
-        note = _note(m, feature_map, seat, pile)
+        if not m[address + layout.SEERS] >> seat & 1:
+            piles.empty(world, address)
+            if m[address + layout.ROW]:
+                note = _note(m, feature_map, seat, pile) - first
+                work += _keep_known_places(world, address, seat, unseen, note, first)
+    for pile in range(feature_map.traits[0].piles):
+        address = feature_map.piles[pile]
+        note = _note(m, feature_map, seat, pile) - first
         if m[address + layout.SEERS] >> seat & 1:
             continue
-        missing = m[address]
-        piles.empty(world, address)
+        missing = m[address] - world[address]
         for kind in range(kinds):
-            sure = min(m[note + COUNTS + kind], missing)
+            sure = min(unseen[note + COUNTS + kind] - world[address + 1 + kind], missing)
             if sure > 0:
                 piles.change(world, address, kind, sure)
                 missing -= sure
         # A huge pile is filled in equal batches.
         batch = 1 + missing // 1_000
         while missing > 0:
-            kind = _any_of_lot(unseen, m[note + LOT] - first, kinds, feature_map, rng)
+            kind = _any_of_lot(unseen, unseen[note + LOT] - first, kinds, feature_map, rng)
             piles.change(world, address, kind, min(batch, missing))
             missing -= batch
             work = work + 2 + (kinds >> 1)
+        if m[address + layout.ROW]:
+            work += _fill_unknown_places(world, address)
     return work
 
 

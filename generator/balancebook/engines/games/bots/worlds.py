@@ -11,6 +11,7 @@ from balancebook.engines.games.bots.interface import STOPPED, observer_callback
 from balancebook.engines.games.bots.recall import determinise
 from balancebook.engines.games.machine.control import Code, Memory, chooser
 from balancebook.engines.games.program import instructions as i
+from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.jit.callbacks import Callback, records, unpacked
 from balancebook.engines.jit.compiler import compiled, inlined
@@ -53,8 +54,13 @@ def world_observers(features: Features, world: World) -> tuple[Callback, ...]:
 
 
 @inlined
-def can_make_up(m: Memory, feature_map: FeatureMap) -> bool:
-    """Only piles can be made up, so all else must be proved to be in the seat's sight."""
+def can_make_up(code: Code, m: Memory, feature_map: FeatureMap) -> bool:
+    """Only piles with no marks can be made up, so all else must be proved to be in the seat's sight."""
+    for listed in range(m[r.ROWS] + 1, m[r.ROWS] + 1 + m[m[r.ROWS]]):
+        pile = m[listed]
+        has_marks = m[m[pile + layout.ROW] + layout.ROW_WIDTH] > layout.FIRST_MARK
+        if has_marks and m[pile] and not m[pile + layout.SEERS] >> (chooser(code, m) - 1) & 1:
+            return False
     is_held_by_a_caller = m[r.DEPTH] > 0 and feature_map.traits[0].callers_hide_scratch
     return (
         feature_map.sites[feature_map.site_at[m[r.PC]]].is_in_plain_sight

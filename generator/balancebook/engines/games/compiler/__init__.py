@@ -1,7 +1,7 @@
 """Turn a game's definition into a `Program` of whole-number instructions.
 
-`build` makes the passes, and `finish` the program. Below them come `statement`, `expression`, `names`,
-`pools`, `singles` and `assembly`, each of which imports only those after it.
+`build` makes the passes, and `finish` the program. Below them come `statement`, `expression`, `boards` and
+`names`, `pools`, `singles` and `assembly`, each of which imports only those after it.
 
 An expression compiles to one of the values in `singles.values`. What is the same in every play is
 `Known`, and is worked out by the plain evaluator. So is anything that depends on just one piece: it

@@ -7,28 +7,22 @@ from dataclasses import replace
 from balancebook.core.errors import DesignError, excerpt, refuse, suggest
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
-    Operand,
-    Region,
     TooLarge,
 )
 from balancebook.engines.games.compiler.assembly.catalogue import Inventory
-from balancebook.engines.games.compiler.expression.expressions import value
 from balancebook.engines.games.compiler.finish import program_of
 from balancebook.engines.games.compiler.names.frame import Frame, Pass
 from balancebook.engines.games.compiler.names.memory_map import MemoryMap
 from balancebook.engines.games.compiler.names.storage import Learned
-from balancebook.engines.games.compiler.singles import scalars
-from balancebook.engines.games.compiler.singles.sorts import sort_of
-from balancebook.engines.games.compiler.singles.values import is_pool
+from balancebook.engines.games.compiler.statement import events
 from balancebook.engines.games.compiler.statement.calls import compile_dispatcher
+from balancebook.engines.games.compiler.statement.ending import compile_ending
 from balancebook.engines.games.compiler.statement.statements import compile_routine
-from balancebook.engines.games.program import instructions as i
-from balancebook.engines.games.program import layout
 from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.program.program import Program
 from balancebook.engines.games.rules.checks import Checked, check_paths
 from balancebook.engines.games.rules.decks import with_decks_face_down
-from balancebook.engines.games.rules.definition import GameDefinition, KeyExpression, Pile
+from balancebook.engines.games.rules.definition import GameDefinition, Pile
 from balancebook.engines.games.rules.names import fields_read
 from balancebook.engines.games.rules.veils import with_veils
 from balancebook.language import syntax
@@ -37,55 +31,21 @@ from balancebook.language.syntax import Node
 _MOST_PASSES = 30
 
 
-def _keep_fraction(frame: Frame, written: KeyExpression, base: int, offset: Operand) -> None:
-    with frame.whole.compiling(written.at, written.tree):
-        found = scalars.number(frame.asm, value(frame, written.tree))
-        frame.asm.emit(i.PUT, Region(base), offset, found.top)
-        frame.asm.emit(i.PUT, Region(base + 1), offset, found.bottom)
-
-
-def _keep_team(frame: Frame, offset: Operand) -> None:
-    asm = frame.asm
-    written = frame.game.team
-    team = Region(frame.whole.memory_map.standings + layout.TEAM)
-    if not written:
-        asm.emit(i.PUT, team, offset, frame.player("`team`"))
-        return
-    with frame.whole.compiling(written.at):
-        found = value(frame, written.tree)
-        if is_pool(found):
-            raise scalars.not_single(found)
-        asm.emit(i.PUT, team, offset, sort_of(asm, found).encode(asm, found))
-
-
-def _compile_ending(whole: Pass) -> None:
-    asm = whole.asm
-    game = whole.game
-    memory_map = whole.memory_map
-    frame = Frame(whole, game.main)
-    asm.adds_tallies = False  # what is read once a game is not worth keeping up to date
-    asm.place(whole.scoring)
-    with asm.scope(game.scores[0].at):
-        with asm.counting(game.players) as step:
-            player = replace(frame, me=asm.add(step, 1))
-            offset = asm.multiply(step, memory_map.standing_width)
-            _keep_team(player, offset)
-            for level, score in enumerate(game.scores):
-                _keep_fraction(
-                    player, score, memory_map.standings + layout.KEYS + 2 * level, offset
-                )
-        asm.emit(i.RANK)
-    for number, ask in enumerate(game.asks.values()):
-        _keep_fraction(replace(frame, is_ask=True), ask, memory_map.first_ask + 2 * number, 0)
-    asm.emit(i.HALT)
-
-
 def _compile_what_is_called(whole: Pass) -> None:
     """Each routine and dispatcher may call others."""
-    routines = dispatchers = 0
-    while routines < len(whole.entries) or dispatchers < len(whole.dispatchers):
-        for (field, _, has_player), found in list(whole.dispatchers.items())[dispatchers:]:
-            compile_dispatcher(whole, field, has_player, *found)
+    routines = dispatchers = announced = 0
+    while (
+        routines < len(whole.entries)
+        or dispatchers < len(whole.dispatchers)
+        or announced < len(whole.listeners)
+    ):
+        for event in list(whole.listeners)[announced:]:
+            events.compile_dispatcher(Frame(whole, whole.game.main), event)
+        announced = len(whole.listeners)
+        for (field, _, has_player, is_slotted), found in list(whole.dispatchers.items())[
+            dispatchers:
+        ]:
+            compile_dispatcher(whole, field, has_player, is_slotted, *found)
         dispatchers = len(whole.dispatchers)
         waiting = list(whole.entries)[routines:]
         routines = len(whole.entries)
@@ -104,7 +64,7 @@ def _one_pass(game: GameDefinition, checked: Checked, learned: Learned) -> Pass:
     )
     compile_routine(whole, game.main, has_player=False)
     _compile_what_is_called(whole)
-    _compile_ending(whole)
+    compile_ending(whole)
     learned.make_room_for(whole.asm.tallies)
     for at, options in whole.unmatched.items():
         if options is not None:
@@ -140,9 +100,8 @@ def _compiled(game: GameDefinition, checked: Checked, learned: Learned) -> Progr
 
 
 def _nothing_learned(game: GameDefinition, pooled_calls: Iterable[Node] = ()) -> Learned:
-    holds = [it.start.holds for it in game.declared.values() if isinstance(it.start, Pile)]
     return Learned(
-        Inventory([*holds, *game.outer.values()], fields_read(game)),
+        Inventory(game.objects, fields_read(game)),
         pooled_calls=frozenset(pooled_calls),
     )
 

@@ -47,7 +47,12 @@ def _callers_hide_scratch(linked: Linked) -> bool:
 
 def _site(whole: Pass, note: SiteNote, live: list[Region]) -> Site:
     scratch = tuple(
-        Variable(name, holder.block.address, labels=holder.sort.labels(whole.asm))
+        Variable(
+            name,
+            holder.block.address,
+            labels=holder.sort.labels(whole.asm),
+            holds_seats=holder.sort.may_be_none,
+        )
         for name, holder in note.visible.items()
         if _overlap([holder.block], live)
     )
@@ -76,6 +81,8 @@ def _unfollowed(game: GameDefinition) -> Iterator[Problem]:
 
 def _lone_lose(game: GameDefinition) -> Location | None:
     jumps = {it.word: it.at for it in game.statements() if isinstance(it, st.Jump)}
+    if any(isinstance(it, st.Eliminate) for it in game.statements()):
+        return None
     return None if "win" in jumps or "end" in jumps else jumps.get("lose")
 
 
@@ -86,6 +93,9 @@ def _memory(whole: Pass, linked: Linked) -> list[int]:
     memory_map.start_tallies(whole.asm.tallies, constants)
     piles = constants.address(
         ConstantTable((len(memory_map.piles), *(it.address for it in memory_map.piles)))
+    )
+    rows = constants.address(
+        memory_map.listed(name for name, it in game.piles.items() if it.has_slots)
     )
     memory = memory_map.memory + [0] * (constants.first - len(memory_map.memory)) + constants.values
     registers = {
@@ -99,6 +109,8 @@ def _memory(whole: Pass, linked: Linked) -> list[int]:
         r.SCORING: linked.places[whole.scoring],
         r.STANDINGS: memory_map.standings,
         r.PILES: piles,
+        r.ROWS: rows,
+        r.LAST_NUMBER: whole.asm.highest,
         r.STACK: whole.asm.highest,
         r.OPTIONS: len(memory),
     }
@@ -116,6 +128,13 @@ def program_of(whole: Pass) -> Program:
     kinds = asm.catalogue.labels_of(memory_map.kinds)
     weights = running_scores(game)
     ranked = read_by_ranking(game)
+    marks = tuple(
+        memory_map.variable(name, cell, game.marks[name].one_of)
+        for name, cell in memory_map.marks.items()
+    )
+    roles = asm.catalogue.labels_of(asm.catalogue.shared(game.roles.items if game.roles else ()))
+    labels = list(asm.catalogue.labels)
+    fields = asm.catalogue.fields_read | asm.catalogue.fields_by_name
     program = Program(
         seats=game.players,
         code=linked.rows,
@@ -131,13 +150,14 @@ def program_of(whole: Pass) -> Program:
             if it.name in weights
         ),
         strategies_read={it: frozenset(read_by_strategy(game, it)) for it in game.strategies},
-        labels=list(asm.catalogue.labels),
+        labels=labels,
         kinds=kinds,
-        faces=tuple(
-            face_of(it, asm.catalogue.fields_read, game.effects) for it in memory_map.kinds
-        ),
+        faces=tuple(face_of(it, fields, game.effects) for it in memory_map.kinds),
         numbers=tuple(memory_map.numbers),
         piles=tuple(memory_map.piles),
+        marks=marks,
+        roles=tuple(labels[it] for it in roles),
+        fields_by_name=frozenset(asm.catalogue.fields_by_name),
         declared=(memory_map.declared.address, memory_map.declared.end),
         ending_width=memory_map.standings - r.ENDING,
         strategies=tuple(game.strategies),

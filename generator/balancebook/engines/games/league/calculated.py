@@ -19,6 +19,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games.league.options import picked
 from balancebook.engines.games.league.performance import Measure, Option, Performance, measured
+from balancebook.engines.games.league.roles import Roles, role_totals
 from balancebook.engines.games.program.endings import tally
 from balancebook.engines.games.program.program import Aim
 from balancebook.engines.games.solving import exact, flow
@@ -162,6 +163,18 @@ class Calculated:
         return replace(
             found, known={"mean": Value.of(flow.mean_length(self.graph, self._policy(), self.flow))}
         )
+
+    @cached_property
+    def by_role(self) -> dict[Roles, Value]:
+        if self.flow.endless or self._needs_whole_scores(("share", 1)):
+            return self._simulated().by_role
+        totals = role_totals(self.graph.image.program, self._rows, self._weights)
+        return {
+            roles: Value.of(
+                Fraction(it.points, it.most) if self._fractions else it.points / it.most
+            )
+            for roles, it in totals.items()
+        }
 
     @cached_property
     def picked(self) -> dict[Option, Value]:

@@ -8,7 +8,7 @@ import numpy as np
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.league.performance import Option
-from balancebook.engines.games.play.narration import option_in_words
+from balancebook.engines.games.play.naming import option_in_words
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program.endings import distinct
 from balancebook.engines.games.program.program import Program

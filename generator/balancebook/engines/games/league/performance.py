@@ -5,6 +5,7 @@ from typing import Protocol
 from balancebook.core.figure import Cell
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.league.roles import Roles
 from balancebook.engines.games.program import endings, layout
 from balancebook.engines.games.program.endings import Fractions
 from balancebook.engines.games.program.program import Program
@@ -29,6 +30,10 @@ class Performance(Protocol):
     @property
     def picked(self) -> dict[Option, Value]:
         """For each option that was ever on offer, how often it was then taken."""
+
+    @property
+    def by_role(self) -> dict[Roles, Value]:
+        """For each role that was ever dealt, and each two that ever met."""
 
 
 def measures_of(program: Program) -> list[Measure]:

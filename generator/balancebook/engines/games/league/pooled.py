@@ -11,6 +11,7 @@ from balancebook.core.figure import Cell
 from balancebook.core.stats.distribution import Distribution, Outcome
 from balancebook.core.value import Value
 from balancebook.engines.games.league.performance import Measure, Option
+from balancebook.engines.games.league.roles import Roles
 from balancebook.engines.games.league.simulated import Habit, Simulated
 
 # Student's t at 95%, by the number of learners.
@@ -94,6 +95,15 @@ class Pooled:
     @property
     def leader_wins(self) -> Value:
         return self._chance(lambda it: it.halfway[1])
+
+    @cached_property
+    def by_role(self) -> dict[Roles, Value]:
+        tables = [it.by_role for it in self._parts]
+        return {
+            roles: pooled([it[roles] for it in tables if roles in it], is_chance=True)
+            for table in tables
+            for roles in table
+        }
 
     @cached_property
     def _habits(self) -> dict[Option, list[Habit]]:

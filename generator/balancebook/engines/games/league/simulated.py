@@ -17,6 +17,7 @@ from balancebook.engines.arena.game import LineUp
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.league import options
 from balancebook.engines.games.league.performance import Measure, Option, measured, measures_of
+from balancebook.engines.games.league.roles import Roles, role_totals
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.play.driver import LENGTH, STATUS
 from balancebook.engines.games.play.seating import Driver
@@ -51,6 +52,7 @@ class Simulated:
         self._games = games
         self._program = simulator.image.program
         self._seed = arena.trials.seed
+        self._role_totals: dict[Roles, Array] = defaultdict(lambda: np.zeros(3, np.int64))
 
     @cached_property
     def _tallies(self) -> dict[Measure, Counter[Outcome]]:
@@ -63,6 +65,22 @@ class Simulated:
                 found[measure].update(endings.tally(measured(counted, len(self._line_up), measure)))
             found["capped", 0].update(endings.tally(endings.whole(is_capped)))
             found["length", 0].update(endings.tally(endings.whole(rows[:, LENGTH])))
+            if self._program.roles:
+                for roles, it in role_totals(
+                    self._program, rows, np.ones(len(rows), np.int64)
+                ).items():
+                    self._role_totals[roles] += it
+        return found
+
+    @cached_property
+    def by_role(self) -> dict[Roles, Value]:
+        """Seats in one game are not independent, so the interval counts games."""
+        self.chance(("capped", 0))  # it plays the games
+        found = {}
+        for roles, totals in self._role_totals.items():
+            points, most, games = totals.tolist()
+            interval = wilson_interval(points / most * games, games)
+            found[roles] = Value(points / most, "simulated", interval, games, self._seed)
         return found
 
     @property

@@ -9,18 +9,19 @@ from balancebook.engines.games import limits
 from balancebook.engines.games.machine import piles
 from balancebook.engines.games.machine.control import Code, Instruction, Memory, fail, log
 from balancebook.engines.games.machine.runs import add_run, copy_runs
+from balancebook.engines.games.machine.slots import index_in, serial_in
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
-from balancebook.engines.jit.callbacks import records
+from balancebook.engines.jit.callbacks import call, records
 from balancebook.engines.jit.compiler import compiled, inlined, spliced
 
-FAILED = -1
+FAILED = layout.FAILED
 OPCODES = (
     *(i.GCD, i.POWER, i.ROOT, i.COPY, i.CLEAR, i.FIND, i.APPEND, i.INSERT, i.COPY_RUNS, i.SUM),
     *(i.TRANSFER, i.TRANSFER_ALL, i.SWAP, i.SHOW, i.NOTE, i.NOTE_RUNS, i.OFFER, i.FIND_OPTION),
-    *(i.PUSH, i.POP, i.PUSH_RUNS, i.POP_RUNS),
+    *(i.PUSH, i.POP, i.PUSH_RUNS, i.POP_RUNS, i.TAG, i.UNTAG),
 )
 
 
@@ -76,8 +77,7 @@ def _sum(m: Memory, result: int, pile: int, weights: int, tally: int) -> int:
 
 
 @inlined
-def _transfer(m: Memory, source: int, destination: int, kind: int, copies: int) -> None:
-    seers = 0
+def _transfer(m: Memory, source: int, destination: int, kind: int, copies: int, seers: int) -> None:
     if source:
         piles.change(m, source, kind, -copies)
         seers |= m[source + layout.SEERS]
@@ -95,7 +95,7 @@ def _transfer_all(m: Memory, source: int, destination: int) -> int:
     work = 0
     kind = piles.next_kind(m, source, -1)
     while kind >= 0:
-        _transfer(m, source, destination, kind, m[source + 1 + kind])
+        _transfer(m, source, destination, kind, m[source + 1 + kind], 0)
         kind = piles.next_kind(m, source, kind)
         work += 2
     return work
@@ -116,7 +116,7 @@ def _note(m: Memory, it: Instruction) -> None:
     seers = ev.EVERYONE if value == layout.PASS else m[it.b]
     is_label = it.e != r.NOWHERE and value != layout.PASS
     if is_label:
-        value = m[it.e + value]
+        value = m[it.e + index_in(value)]
     log(m, m[it.a] % ev.NAME_STEP, seers, m[it.c], value, int(is_label), m[it.a] // ev.NAME_STEP)
 
 
@@ -125,7 +125,7 @@ def _note_runs(m: Memory, it: Instruction) -> None:
     for count in range(it.a + layout.COUNTS, it.a + layout.COUNTS + m[it.a + layout.RUN_COUNT]):
         if m[count]:
             item = m[count + m[it.c]]
-            value = m[it.d + item] if it.d else item
+            value = m[it.d + index_in(item)] if it.d else item
             log(m, ev.MEMBER, m[it.b], m[count], value, int(it.d != r.NOWHERE), 0)
 
 
@@ -172,7 +172,7 @@ def execute(it: Instruction, m: Memory) -> int:
             return _failed(m, r.NOT_THERE, m[c])
         if m[b] and m[m[b]] + m[it.d] >= limits.NUMBER:
             return _failed(m, r.TOO_LARGE, 0)
-        _transfer(m, m[a], m[b], m[c], m[it.d])
+        _transfer(m, m[a], m[b], m[c], m[it.d], m[it.e])
         return 2
     if op == i.TRANSFER_ALL:
         return _transfer_all(m, m[a], m[b])
@@ -214,7 +214,13 @@ def execute(it: Instruction, m: Memory) -> int:
         return _pop_runs(m, a, m[b])
     if op == i.POWER:
         return _power(m, a, m[b], m[c])
-    if op == i.GCD:
+    if i.FIND_SLOT <= op <= i.SORT_RUNS:
+        return call(m[r.ROW_ENGINE], m, op, a, b, c, it.d, it.e)
+    if op == i.TAG:
+        m[a] = serial_in(m[c]) + 2 * m[b] if serial_in(m[c]) else m[b]
+    elif op == i.UNTAG:
+        m[a] = index_in(m[b])
+    elif op == i.GCD:
         m[a] = math.gcd(m[b], m[c])
     elif op == i.ROOT:
         root = int(math.sqrt(m[b]))

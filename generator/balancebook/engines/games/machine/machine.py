@@ -7,14 +7,16 @@ import numpy as np
 from balancebook.core.errors import Problem
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
+from balancebook.engines.games.machine import rows
 from balancebook.engines.games.machine.control import CODE, MEMORY, RNG, UNREACHED, Instruction
 from balancebook.engines.games.machine.interpreter import interpret
 from balancebook.engines.games.machine.native import NativeCode
 from balancebook.engines.games.machine.positions import BYTES_FOR_A_CELL
 from balancebook.engines.games.program import events as ev
+from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import THE_NUMBER, Program
-from balancebook.engines.jit.callbacks import address_of
+from balancebook.engines.jit.callbacks import WHOLE, Signature, address_of
 
 _LONG_WITH_NO_CHOICE = 10_000
 
@@ -24,12 +26,17 @@ class Image:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        rows = np.pad(np.array(program.code, np.uint32), ((0, 0), (0, 2)))
-        self.code: Array = rows.view(Instruction.dtype).ravel()
+        padded = np.pad(np.array(program.code, np.uint32), ((0, 0), (0, 2)))
+        self.code: Array = padded.view(Instruction.dtype).ravel()
         self.native = NativeCode(program, self.code)
         self.memory = np.array(program.memory, np.int64)
-        signature = CODE, MEMORY, RNG, RNG
+        signature: Signature = CODE, MEMORY, RNG, RNG
         self.memory[r.INTERPRETER] = address_of(interpret, signature, "the game engine")
+        if program.memory[program.memory[r.ROWS]]:
+            signature = MEMORY, *[WHOLE] * 6
+            self.memory[r.ROW_ENGINE] = address_of(
+                rows.execute, signature, "ordered and marked piles"
+            )
         self.first_bot_cell = len(self.memory) + limits.OPTIONS
         self.longest_position = BYTES_FOR_A_CELL * (2 * program.first_constant + 4)
 
@@ -73,6 +80,9 @@ class Machine:
             hint = program.faults[r.ENDLESS][0].hint
             return [at.problem(f"{idle:,} statements have run with no choice", hint)]
         spelled = program.labels[program.kinds[detail]] if fault == r.NOT_THERE else f"{detail:,}"
+        if fault == r.PILE_IS_FULL:
+            name = next(it.name for it in program.piles if it.address == detail)
+            spelled = f"`{name}` holds at most {self.memory[self.memory[detail + layout.ROW] + layout.ROW_CAPACITY]:,}"
         problems = [
             replace(it, message=it.message.replace(THE_NUMBER, spelled))
             for it in program.faults[fault]

@@ -1,12 +1,12 @@
 """Pack a position into bytes, and restore it.
 
-The bytes hold the instruction to resume at, the regions that are live there, the piles and the stack.
+The bytes hold the instruction to resume at, the regions that are live there, the piles, their rows and the stack.
 Each number takes as few bytes as it needs, and a row of zeros takes two. An ending has the instruction 0.
 """
 
 import numpy as np
 
-from balancebook.engines.games.machine import piles
+from balancebook.engines.games.machine import piles, slots
 from balancebook.engines.games.machine.control import Code, Memory
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
@@ -42,15 +42,21 @@ def _get(data: Bytes, at: int) -> tuple[int, int]:
 
 
 @inlined
+def _plain(m: Memory, value: int) -> int:
+    return value if value <= layout.NO_OPTION else slots.as_packed(m, value)
+
+
+@inlined
 def _put_cells(m: Memory, start: int, count: int, data: Bytes, at: int) -> int:
     cell = start
     end = start + count
     while cell < end:
-        at = _put(data, at, m[cell])
+        value = _plain(m, m[cell])
+        at = _put(data, at, value)
         cell += 1
-        if m[cell - 1] == 0:
+        if value == 0:
             first = cell
-            while cell < end and m[cell] == 0:
+            while cell < end and _plain(m, m[cell]) == 0:
                 cell += 1
             at = _put(data, at, cell - first)
     return at
@@ -75,7 +81,7 @@ def _put_runs(m: Memory, runs: int, capacity: int, data: Bytes, at: int) -> int:
     at = _put(data, at, m[runs + layout.RUN_COUNT])
     at = _put(data, at, m[runs + layout.SIZE])
     for count in range(runs + layout.COUNTS, runs + layout.COUNTS + m[runs + layout.RUN_COUNT]):
-        at = _put(data, _put(data, at, m[count]), m[count + capacity])
+        at = _put(data, _put(data, at, m[count]), _plain(m, m[count + capacity]))
     return at
 
 
@@ -110,6 +116,49 @@ def _get_pile(m: Memory, pile: int, data: Bytes, at: int) -> int:
     return at
 
 
+@compiled
+def _put_rows(m: Memory, data: Bytes, at: int) -> int:
+    """An unsettled slot has how far below it the last of its packet is, or 1 for none."""
+    for listed in range(m[r.ROWS] + 1, m[r.ROWS] + 1 + m[m[r.ROWS]]):
+        first, end, width = slots.slots_of(m, m[listed])
+        for slot in range(first, end, width):
+            at = _put(data, _put(data, at, m[slot + layout.KIND]), m[slot + layout.KNOWN_BY])
+            below = slot - width if m[slot + layout.IS_UNSETTLED] else slot
+            while first <= below < slot and not slots.is_in_packet(
+                m, below, m[slot + layout.BATCH]
+            ):
+                below -= width
+            at = _put(data, at, slot - below if below >= first else 1)
+            for mark in range(slot + layout.FIRST_MARK, slot + width):
+                at = _put(data, at, m[mark])
+    return at
+
+
+@compiled
+def _get_rows(m: Memory, data: Bytes, at: int) -> int:
+    """A slot's address serves as its serial, and as the number of a packet that starts there."""
+    m[r.LAST_NUMBER] = m[r.STACK]
+    for listed in range(m[r.ROWS] + 1, m[r.ROWS] + 1 + m[m[r.ROWS]]):
+        pile = m[listed]
+        first, end, width = slots.slots_of(m, pile)
+        m[m[pile + layout.ROW] + layout.ROW_SIZE] = m[pile]
+        for cell in range(first, max(end, first + m[pile] * width)):
+            m[cell] = 0
+        for slot in range(first, first + m[pile] * width, width):
+            m[slot + layout.ITS_PILE] = pile
+            m[slot + layout.KIND], at = _get(data, at)
+            m[slot + layout.KNOWN_BY], at = _get(data, at)
+            gap, at = _get(data, at)
+            if gap:
+                m[slot + layout.IS_UNSETTLED] = 1
+                m[slot + layout.BATCH] = slot if gap == 1 else m[slot - gap + layout.BATCH]
+            if not gap or width > layout.FIRST_MARK:
+                m[slot + layout.SERIAL] = slots.as_serial(slot)
+            for mark in range(slot + layout.FIRST_MARK, slot + width):
+                m[mark], at = _get(data, at)
+    return at
+
+
 @inlined
 def pack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> int:
     """Of a machine that has stopped. Returns where the bytes end."""
@@ -127,6 +176,8 @@ def pack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> int:
             at = _put_cells(m, m[region], m[region + 1], data, at)
     for pile in range(m[r.PILES] + 1, m[r.PILES] + 1 + m[m[r.PILES]]):
         at = put_pile(m, m[pile], data, at)
+    if m[m[r.ROWS]]:
+        at = _put_rows(m, data, at)
     at = _put(data, at, m[r.DEPTH])
     if m[r.DEPTH]:
         stacked = m[r.STACK_TOP] - m[r.STACK]
@@ -150,6 +201,8 @@ def unpack(code: Code, m: Memory, ending_width: int, data: Bytes, at: int) -> No
             at = _get_cells(m, m[region], m[region + 1], data, at)
     for pile in range(m[r.PILES] + 1, m[r.PILES] + 1 + m[m[r.PILES]]):
         at = _get_pile(m, m[pile], data, at)
+    if m[m[r.ROWS]]:
+        at = _get_rows(m, data, at)
     stacked = 0
     m[r.DEPTH], at = _get(data, at)
     if m[r.DEPTH]:

@@ -19,6 +19,16 @@ def _is_higher(m: Vector[int], one: int, other: int) -> bool:
 
 
 @compiled
+def _stay(m: Vector[int], captain: int, first: int, last: int, width: int) -> int:
+    """How long a side stayed in the game."""
+    stay = 0
+    for other in range(first, last, width):
+        if m[other + layout.CAPTAIN] == captain:
+            stay = max(stay, m[other + layout.WENT_OUT] or NUMBER)
+    return stay
+
+
+@compiled
 def rank(m: Vector[int]) -> bool:
     """Fill in the ending. A side's *captain* is its best player. Returns False if a lead is too large."""
     first = m[r.STANDINGS]
@@ -39,9 +49,12 @@ def rank(m: Vector[int]) -> bool:
         cells = r.ENDING + layout.SEAT_CELLS + seat * layout.SEAT_WIDTH
         place = 0
         rival = -1
+        stay = _stay(m, own, first, last, width)
         for other in range(first, last, width):
             if other != own and m[other + layout.CAPTAIN] == other:
-                place += own != victor and (other == victor or _is_higher(m, other, own))
+                longer = _stay(m, other, first, last, width) - stay
+                is_ahead = longer > 0 or (longer == 0 and _is_higher(m, other, own))
+                place += own != victor and (other == victor or is_ahead)
                 if rival < 0 or _is_higher(m, other, rival):
                     rival = other
         top = m[own + layout.KEYS]

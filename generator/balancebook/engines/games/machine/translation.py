@@ -6,11 +6,11 @@ that instruction's number, and the interpreter does it. So results never depend 
 """
 
 from collections.abc import Callable, Collection
-from itertools import count
 
 from balancebook.engines.games import limits
-from balancebook.engines.games.machine import bulk
+from balancebook.engines.games.machine import bulk, rows
 from balancebook.engines.games.machine.control import Instruction
+from balancebook.engines.games.machine.ir_builder import IrBuilder, IrValue
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
@@ -19,6 +19,7 @@ from balancebook.engines.jit import rng
 
 FUNCTION = "play"
 _LONGEST_UNROLLED = 3  # longer copies count as more than one operation
+_MOST_PILES_UNROLLED = 4
 _COMPARISONS = {i.LESS: "slt", i.AT_MOST: "sle", i.EQUAL: "eq", i.UNEQUAL: "ne"}
 _TESTS = {
     i.JUMP_IF_LESS: "slt",
@@ -31,102 +32,9 @@ declare i64 @llvm.cttz.i64(i64, i1)
 declare {i64, i1} @llvm.smul.with.overflow.i64(i64, i64)
 !0 = !{!"branch_weights", i32 1, i32 2000}
 """
-# An int is a constant, and text names an LLVM value.
-IrValue = int | str
 
 
-class _Builder:
-    """Writes the function's lines."""
-
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.lines: list[str] = []
-        self.exits: list[str] = []
-        self.labelled: set[int] = set()
-        self.pc = 0
-        self.uncounted = 0  # instructions in this block before the present one
-        self._names = count()
-        self._exit_of: dict[int, str] = {}
-
-    def name(self) -> str:
-        return f"%v{next(self._names)}"
-
-    def value(self, text: str) -> str:
-        self.lines.append(f"{(name := self.name())} = {text}")
-        return name
-
-    def calculate(self, operation: str, left: IrValue, right: IrValue) -> str:
-        return self.value(f"{operation} i64 {left}, {right}")
-
-    def add(self, left: IrValue, right: IrValue) -> IrValue:
-        if isinstance(left, int) and isinstance(right, int):
-            return left + right
-        return self.calculate("add", left, right)
-
-    def test(self, comparison: str, left: IrValue, right: IrValue) -> str:
-        return self.calculate(f"icmp {comparison}", left, right)
-
-    def select(self, test: str, then: IrValue, otherwise: IrValue) -> str:
-        return self.value(f"select i1 {test}, i64 {then}, i64 {otherwise}")
-
-    def lowest_bit(self, bits: IrValue) -> str:
-        return self.value(f"call i64 @llvm.cttz.i64(i64 {bits}, i1 true)")
-
-    def cell(self, address: IrValue) -> str:
-        return self.value(f"getelementptr inbounds i64, ptr %m, i64 {address}")
-
-    def read(self, address: IrValue) -> IrValue:
-        if isinstance(address, int) and address >= self.program.first_constant:
-            if address < len(self.program.memory):
-                return self.program.memory[address]
-        return self.value(f"load i64, ptr {self.cell(address)}")
-
-    def write(self, address: IrValue, term: IrValue) -> None:
-        self.lines.append(f"store i64 {term}, ptr {self.cell(address)}")
-
-    def increase(self, address: int, by: IrValue) -> None:
-        self.write(address, self.add(self.read(address), by))
-
-    def work(self, more: IrValue = 0) -> IrValue:
-        return self.add(self.value("load i64, ptr %work"), more)
-
-    def count_work(self, more: IrValue) -> None:
-        self.lines.append(f"store i64 {self.work(more)}, ptr %work")
-
-    def start(self, label: str) -> None:
-        self.lines.append(f"{label.removeprefix('%')}:")
-
-    def label(self, pc: int) -> str:
-        self.labelled.add(pc)
-        return f"%at{pc}"
-
-    def exit(self) -> str:
-        """A block that leaves at the present instruction, of which nothing must have been done."""
-        if self.pc not in self._exit_of:
-            lines, self.lines = self.lines, self.exits
-            self.start(self._exit_of.setdefault(self.pc, self.name()))
-            self.write(r.WORK, self.work(self.uncounted))
-            self.lines.append(f"ret i64 {self.pc}")
-            self.lines = lines
-        return self._exit_of[self.pc]
-
-    def leave_if(self, test: str) -> None:
-        onward = self.name()
-        self.lines.append(f"br i1 {test}, label {self.exit()}, label {onward}, !prof !0")
-        self.start(onward)
-
-    def jump(self, label: str) -> None:
-        self.lines.append(f"br label {label}")
-
-    def branch(self, test: str, then: str, otherwise: str) -> None:
-        self.lines.append(f"br i1 {test}, label {then}, label {otherwise}")
-
-    def end_block(self) -> None:
-        """Count this instruction and those before it, since a jump is to follow."""
-        self.count_work(self.uncounted + 1)
-
-
-class _Translator(_Builder):
+class _Translator(IrBuilder):
     """Each method writes one sort of instruction, from the addresses of its operands."""
 
     def __init__(self, program: Program, code_address: int, bulk_address: int) -> None:
@@ -157,7 +65,14 @@ class _Translator(_Builder):
             i.LOAD: lambda: self.write(a, self.read(self.add(b, self.read(c)))),
             i.PUT: lambda: self.write(self.add(a, self.read(b)), self.read(c)),
             i.SET: lambda: self.set(a, b, c),
+            i.CLEAR: lambda: self.clear(a, b),
+            i.FIND: lambda: self.find(a, b, self.read(c), d),
+            i.FIND_OPTION: lambda: self.find(a, self._options, self.read(r.OPTION_COUNT), b),
+            i.TAG: lambda: self.tag(a, b, c),
+            i.UNTAG: lambda: self.untag(a, b),
+            i.FIND_SLOT: lambda: self.find_slot(a, b, c),
             i.EMPTY: lambda: self.empty(a),
+            **dict.fromkeys((i.APPEND, i.INSERT), lambda: self.add_run(op, a, b, c, d)),
             i.NEXT_KIND: lambda: self.next_kind(a, b, c, d, e),
             i.SUM: lambda: self.tally(a, b, d),
             i.ROLL: lambda: self.roll(a, d),
@@ -175,6 +90,8 @@ class _Translator(_Builder):
         }
         if op in own:
             own[op]()
+        elif op in rows.OPCODES:
+            self.on_rows(op, a, b, c, d, e)
         elif op in bulk.OPCODES:
             self.in_bulk()
         else:
@@ -189,7 +106,14 @@ class _Translator(_Builder):
     def in_bulk(self) -> None:
         instruction = self._code_address + self.pc * Instruction.dtype.itemsize
         function = f"inttoptr (i64 {self._bulk_address} to ptr)"
-        work = self.value(f"call i64 {function}(i64 {instruction}, ptr %m)")
+        self.finish_call(self.value(f"call i64 {function}(i64 {instruction}, ptr %m)"))
+
+    def on_rows(self, *parts: int) -> None:
+        function = self.value(f"inttoptr i64 {self.read(r.ROW_ENGINE)} to ptr")
+        arguments = ", ".join(f"i64 {it}" for it in parts)
+        self.finish_call(self.value(f"call i64 {function}(ptr %m, {arguments})"))
+
+    def finish_call(self, work: str) -> None:
         self.leave_if(self.test("eq", work, bulk.FAILED))
         self.count_work(work)
 
@@ -270,9 +194,96 @@ class _Translator(_Builder):
         self.leave_unless_zero(r.LOG_END)
         self.write(self.add(a, self.read(b)), self.read(c))
 
+    def clear(self, a: int, b: int) -> None:
+        if b < self.program.first_constant or self.constant(b) > _LONGEST_UNROLLED:
+            self.in_bulk()
+            return
+        for cell in range(self.constant(b)):
+            self.write(a + cell, 0)
+
+    def find(self, a: int, first: int, count: IrValue, wanted: int) -> None:
+        found = self.search(first, self.add(first, count), 1, 0, self.read(wanted))
+        self.write(a, place := self.add(found, -first))
+        self.count_work(self.calculate("lshr", place, 2))
+
+    def serial_in(self, piece: IrValue) -> str:
+        serial = self.calculate("and", piece, -layout.TAG_STEP)
+        return self.select(self.test("sgt", piece, layout.NO_OPTION), serial, 0)
+
+    def tag(self, a: int, b: int, c: int) -> None:
+        serial = self.serial_in(self.read(c))
+        index = self.read(b)
+        tagged = self.add(serial, self.add(index, index))
+        self.write(a, self.select(self.test("ne", serial, 0), tagged, index))
+
+    def untag(self, a: int, b: int) -> None:
+        """As `layout.index_in`."""
+        code = self.read(b)
+        index = self.calculate("lshr", self.calculate("and", code, layout.TAG_STEP - 1), 1)
+        plain = self.calculate("and", code, layout.GROUP_STEP - 1)
+        self.write(a, self.select(self.test("sgt", code, layout.NO_OPTION), index, plain))
+
+    def find_slot(self, a: int, b: int, c: int) -> None:
+        """As `slots.find_slot`."""
+        memory = self.program.memory
+        if memory[c] > _MOST_PILES_UNROLLED:
+            self.in_bulk()
+            return
+        self.count_work(2)
+        serial = self.serial_in(self.read(b))
+        self.write(a, 0)
+        done = self.name()
+        self.branch(self.test("eq", serial, 0), done, onward := self.name())
+        for row in (memory[it + layout.ROW] for it in memory[c + 1 :][: memory[c]]):
+            self.start(onward)
+            width = memory[row + layout.ROW_WIDTH]
+            first = row + layout.FIRST_SLOT
+            end = self.add(first, self.calculate("mul", self.read(row + layout.ROW_SIZE), width))
+            slot = self.search(first, end, width, layout.SERIAL, serial)
+            self.branch(self.test("slt", slot, end), found := self.name(), onward := self.name())
+            self.start(found)
+            self.write(a, slot)
+            self.jump(done)
+        self.start(onward)
+        self.jump(done)
+        self.start(done)
+
     def empty(self, a: int) -> None:
         self.write(a + layout.RUN_COUNT, 0)
         self.write(a + layout.SIZE, 0)
+
+    def fits_on_the_end(self, op: int, a: int, b: int, c: int, d: int) -> str:
+        capacity = self.constant(b)
+        runs = self.read(a + layout.RUN_COUNT)
+        size = self.add(self.read(a + layout.SIZE), self.read(d))
+        has_room = self.test("slt", runs, capacity)
+        fits = self.value(f"and i1 {has_room}, {self.test('slt', size, limits.NUMBER)}")
+        if op == i.APPEND:
+            return fits
+        last = self.read(self.add(runs, a + layout.COUNTS + capacity - 1))
+        is_last = self.test("slt", last, self.read(c))
+        is_last = self.value(f"or i1 {is_last}, {self.test('eq', runs, 0)}")
+        return self.value(f"and i1 {fits}, {is_last}")
+
+    def add_run(self, op: int, a: int, b: int, c: int, d: int) -> None:
+        """As `runs.add_run`, for a run that goes on the end."""
+        runs = self.read(a + layout.RUN_COUNT)
+        size = self.add(self.read(a + layout.SIZE), self.read(d))
+        count = self.add(runs, a + layout.COUNTS)
+        item = self.add(count, self.constant(b))
+        fits = self.fits_on_the_end(op, a, b, c, d)
+        quick, slow, done = (self.name() for _ in range(3))
+        self.branch(fits, quick, slow)
+        self.start(quick)
+        self.write(item, self.read(c))
+        self.write(count, self.read(d))
+        self.write(a + layout.RUN_COUNT, self.add(runs, 1))
+        self.write(a + layout.SIZE, size)
+        self.jump(done)
+        self.start(slow)
+        self.in_bulk()
+        self.jump(done)
+        self.start(done)
 
     def next_kind(self, a: int, b: int, c: int, d: int, e: int) -> None:
         """As `piles.next_kind`."""

@@ -11,7 +11,8 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.machine.control import ANY_OPTION, log
 from balancebook.engines.games.machine.runs import next_group
 from balancebook.engines.games.play.driver import AT_EACH_CHOICE, AT_EACH_STEP, STATUS
-from balancebook.engines.games.play.narration import Narrator, option_in_words, pieces_in_words
+from balancebook.engines.games.play.naming import items_in_words, pieces_in_words
+from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.play.seating import Driver, Seating
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
@@ -88,7 +89,7 @@ class Match:
         values = m[m[r.OPTIONS] :][: m[r.OPTION_COUNT]].tolist()
         if self.site.group:
             return self._groups(values, *self.site.group)
-        return [option_in_words(self.program, self.site, it) for it in values]
+        return items_in_words(self.program, self.site, m, values)
 
     def _groups(self, values: list[int], address: int, capacity: int, least: int) -> list[str]:
         """Go through the groups in the interpreter's order, on a copy of the pool."""
@@ -97,7 +98,7 @@ class Match:
         cells[width + layout.SIZE] = int(self.memory[least]) - 1
         site = self.site
         codes = cells[layout.COUNTS + capacity :][: cells[layout.RUN_COUNT]]
-        names = [self.program.labels[site.labels[it]] if site.labels else str(it) for it in codes]
+        names = items_in_words(self.program, site, self.memory, codes)
         found = []
         place = -1
         for value in values:

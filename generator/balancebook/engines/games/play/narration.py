@@ -8,38 +8,25 @@ from itertools import groupby
 
 from balancebook.core import words
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.play.naming import (
+    EMPTY_TEXT,
+    MOST_NAMED,
+    code_in_words,
+    named,
+    number_in_words,
+    pieces_in_words,
+    player,
+    slot_in_words,
+    slots_of,
+    spaced,
+)
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import Program, Site, Variable
 
 Event = Sequence[int]
-_MOST_NAMED = 30
-_EMPTY_TEXT = "(nothing)"
-
-
-def player(seat: int) -> str:
-    return f"Player {seat}"
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ").strip() or name
-
-
-def pieces_in_words(pieces: Counter[str]) -> str:
-    named = [name if copies == 1 else f"{name} ×{copies:,}" for name, copies in pieces.items()]
-    return words.series(named, most=_MOST_NAMED) or "nothing"
-
-
-def option_in_words(program: Program, site: Site, value: int) -> str:
-    """A group is known here only by its size."""
-    if value == layout.PASS:
-        return "Pass"
-    if site.group:
-        return words.counted(value % layout.GROUP_STEP, "piece")
-    if site.labels is not None:
-        return program.labels[site.labels[value]] or _EMPTY_TEXT
-    return player(value) if site.is_seat else words.label(value)
+_UNTOLD = (ev.POINTED, ev.SETTLED)
 
 
 def _run_of(event: Event) -> object:
@@ -47,6 +34,8 @@ def _run_of(event: Event) -> object:
     kind, seers, a, b, *_ = event
     if kind == ev.MOVED:
         return kind, seers, a, b
+    if kind == ev.PEEKED:
+        return kind, seers, a
     return (kind, seers) if kind in (ev.ROLLED, ev.COUNTED) else object()
 
 
@@ -65,7 +54,9 @@ class Narrator:
 
     def notices(self, event: Event) -> bool:
         """Anything else must not even split a sentence in two."""
-        return bool(event[5]) if event[0] == ev.MOVED else self.sees(event[1])
+        if event[0] == ev.MOVED:
+            return bool(event[5]) and event[1] != ev.SET_UP
+        return event[0] not in _UNTOLD and self.sees(event[1])
 
     def lines(self, events: Sequence[Event]) -> list[str]:
         runs: list[list[Event]] = []
@@ -87,34 +78,63 @@ class Narrator:
             case ev.CHOSE:
                 return self._chose(run)
             case ev.ROLLED:
-                return f"Rolled {words.series([self._value(*it[3:5]) for it in run], most=_MOST_NAMED)}."
+                return f"Rolled {words.series([self._value(*it[3:5]) for it in run], most=MOST_NAMED)}."
             case ev.COUNTED:
                 return f"The roll counts as {words.series([words.label(it[3]) for it in run])}."
             case ev.PASSED:
                 return f"Everyone passes their {spaced(self.program.labels[d])} {'left' if b > 0 else 'right'}."
             case ev.CHANGED:
-                number = self.program.numbers[bisect_right(self._addresses, a) - 1]
-                item = "" if number.length is None else f" {a - number.address + 1}"
-                return words.capital(
-                    f"{_named(number)}{item}: {words.label(c)} → {words.label(b)}."
-                )
-            case ev.SHOWN:
+                return words.capital(self._changed(a, b, c))
+            case ev.MARKED:
+                return self._marked(a, b, c, d)
+            case ev.SHOWN | ev.PEEKED:
                 seats = [player(n + 1) for n in range(self.program.seats) if seers >> n & 1]
                 held = pieces_in_words(self._pieces(run[1:]))
-                return (
-                    f"{words.series(seats) or 'Nobody'} can see {_named(self._piles[a])}: {held}."
-                )
+                if kind == ev.PEEKED:
+                    places = [f"{self._kind(it[4])} at place {it[3]:,}" for it in run]
+                    held = words.series(places, most=MOST_NAMED)
+                return f"{words.series(seats) or 'Nobody'} can see {named(self._piles[a])}: {held}."
+            case ev.SHUFFLED:
+                return f"Shuffled {named(self._piles[b])}."
+            case ev.AT_BOTTOM:
+                return f"At the bottom of {named(self._piles[b])}:"
+            case ev.RESPONDED:
+                event = spaced(self.program.labels[d])
+                return f"{self._value(b, c)} acts for {player(a)} ({event})."
             case ev.LOST:
                 return "More happens than can be listed."
         raise NotImplementedError(f"there are no words for event {kind}")
 
+    def _changed(self, address: int, new: int, old: int) -> str:
+        program = self.program
+        number = program.numbers[bisect_right(self._addresses, address) - 1]
+        place = address - number.address
+        item = "" if number.length is None else f" {place + 1}"
+        if number.items:
+            item = f" at {program.labels[number.items[place]]}"
+        before, after = (code_in_words(program, number, it) for it in (old, new))
+        return f"{named(number)}{item}: {before} → {after}."
+
+    def _marked(self, address: int, kind: int, new: int, old: int) -> str:
+        program = self.program
+        pile = program.piles[bisect_right(list(self._piles), address) - 1]
+        row = program.memory[pile.address + layout.ROW]
+        cell = (address - row - layout.FIRST_SLOT) % program.memory[row + layout.ROW_WIDTH]
+        mark = program.marks[cell - layout.FIRST_MARK]
+        before = "" if old == layout.NO_OPTION else f"{code_in_words(program, mark, old)} → "
+        change = f"{spaced(mark.name)} {before}{code_in_words(program, mark, new)}"
+        return f"{self._kind(kind)} in {named(pile)}: {change}."
+
+    def _kind(self, kind: int) -> str:
+        return self.program.labels[self.program.kinds[kind]]
+
     def _value(self, value: int, is_label: int) -> str:
-        return (self.program.labels[value] or _EMPTY_TEXT) if is_label else words.label(value)
+        return (self.program.labels[value] or EMPTY_TEXT) if is_label else words.label(value)
 
     def _pieces(self, events: list[Event]) -> Counter[str]:
         found = Counter[str]()
         for *_, kind, copies in events:
-            found[self.program.labels[self.program.kinds[kind]]] += copies
+            found[self._kind(kind)] += copies
         return found
 
     def _chose(self, run: list[Event]) -> str:
@@ -138,36 +158,54 @@ class Narrator:
             else words.counted(pieces.total(), "unseen piece")
         )
         if not source:
-            return f"Added to {_named(self._piles[destination])}: {what}."
+            return f"Added to {named(self._piles[destination])}: {what}."
         if not destination:
-            return f"Removed from {_named(self._piles[source])}: {what}."
-        return f"From {_named(self._piles[source])} to {_named(self._piles[destination])}: {what}."
+            return f"Removed from {named(self._piles[source])}: {what}."
+        return f"From {named(self._piles[source])} to {named(self._piles[destination])}: {what}."
 
     def position(self, m: Array) -> Iterator[tuple[int, str, str]]:
         """Each declared name's owner or 0, the name, and what it holds."""
         for it in self.program.numbers:
-            held = m[it.address : it.address + (it.length or 1)].tolist()
-            yield it.seat, spaced(it.name), ", ".join(map(words.label, held))
-        for it in self.program.piles:
-            counts = enumerate(m[it.address + 1 :][: len(self.program.kinds)].tolist())
-            pieces = self._pieces([counted for counted in counts if counted[1]])
-            is_seen = self.sees(int(m[it.address + layout.SEERS])) or not pieces
-            yield (
-                it.seat,
-                spaced(it.name),
-                pieces_in_words(pieces)
-                if is_seen
-                else words.counted(pieces.total(), "unseen piece"),
+            yield it.seat, spaced(it.name), number_in_words(self.program, it, m)
+        for (seat, name), group in groupby(self.program.piles, lambda it: (it.seat, it.name)):
+            piles = [it for it in group if m[it.address]]
+            held = (f"{it.item}: " * bool(it.item) + self._held(it, m) for it in piles)
+            yield seat, spaced(name), "; ".join(held) or "nothing"
+
+    def _held(self, pile: Variable, m: Array) -> str:
+        slots = slots_of(m, pile)
+        if slots and m[m[pile.address + layout.ROW] + layout.ROW_IS_ORDERED]:
+            return ", ".join(self._from_the_top(pile, m))
+        if not self.sees(int(m[pile.address + layout.SEERS])):
+            return words.counted(int(m[pile.address]), "unseen piece")
+        if slots:
+            return pieces_in_words(
+                Counter(slot_in_words(self.program, pile, m, it) for it in slots)
             )
+        counts = enumerate(m[pile.address + 1 :][: len(self.program.kinds)].tolist())
+        return pieces_in_words(self._pieces([counted for counted in counts if counted[1]]))
+
+    def _from_the_top(self, pile: Variable, m: Array) -> Iterator[str]:
+        """Marks may have changed since a place was seen, so they go only with the whole pile."""
+        sees_pile = self.sees(int(m[pile.address + layout.SEERS]))
+
+        def is_known(slot: int) -> bool:
+            return not m[slot + layout.IS_UNSETTLED] and (
+                sees_pile or self.sees(int(m[slot + layout.KNOWN_BY]))
+            )
+
+        for known, slots in groupby(slots_of(m, pile), is_known):
+            if not known:
+                yield words.counted(len(list(slots)), "unseen piece")
+            elif sees_pile:
+                yield from (slot_in_words(self.program, pile, m, it) for it in slots)
+            else:
+                yield from (self._kind(m[it + layout.KIND]) for it in slots)
 
     def scratch(self, m: Array, site: Site) -> Iterator[tuple[str, str]]:
         """The scratch names that the player sees at a choice."""
         for it in site.scratch:
-            value = int(m[it.address])
-            yield (
-                spaced(it.name),
-                self._value(it.labels[value] if it.labels else value, bool(it.labels)),
-            )
+            yield spaced(it.name), code_in_words(self.program, it, int(m[it.address]))
 
     def result(self, ending: Array, status: int) -> str:
         seats = (
@@ -192,9 +230,5 @@ class Narrator:
 
 def has_verdict(program: Program) -> bool:
     """A game for one may have only a score."""
-    return program.seats > 1 or any(it.at.text in ("win", "lose") for it in program.landmarks)
-
-
-def _named(variable: Variable) -> str:
-    name = spaced(variable.name)
-    return f"{player(variable.seat)}'s {name}" if variable.seat else name
+    verdicts = ("win", "lose", "eliminate")
+    return program.seats > 1 or any(it.at.text in verdicts for it in program.landmarks)

@@ -103,9 +103,30 @@ NEXT_GROUP = _define("NEXT_GROUP", _U, _REGION, _R, _TO)
 NEXT_KIND = _define("NEXT_KIND", _U, _R, _TO, _W, _TO, falls_through=False)
 # a = the sum of C[kind] over the pieces of pile b, which it keeps d cells on, unless d is 0
 SUM = _define("SUM", _W, _R, _REGION, _R, is_pure=True)
-TRANSFER = _define("TRANSFER", _R, _R, _R, _R)  # d pieces of kind c from pile a to pile b
+# d pieces of kind c from pile a to pile b, which the seats e see too
+TRANSFER = _define("TRANSFER", _R, _R, _R, _R, _R)
 TRANSFER_ALL = _define("TRANSFER_ALL", _R, _R)  # every piece from pile a to pile b
 SWAP = _define("SWAP", _R, _R)  # what piles a and b hold, with nothing logged
+
+# Rows. An operand holds a slot's address, or a piece that may be tagged.
+TAG = _define("TAG", _W, _R, _R, is_pure=True)  # a = the index b, with the serial of piece c
+UNTAG = _define("UNTAG", _W, _R, is_pure=True)  # a = the index of piece b
+FIND_SLOT = _define("FIND_SLOT", _W, _R, _REGION, is_pure=True)  # of piece b in the piles C, or 0
+# a = the slot in pile b of piece d, or else of the topmost of kind c, or 0; minus one to settle first
+LOCATE = _define("LOCATE", _W, _R, _R, _R, is_pure=True)
+FIRST_ALIKE = _define("FIRST_ALIKE", _W, _R, is_pure=True)  # a = the topmost slot that is like b
+# A = slot b, which leaves for pile c. The seats d know what is asked for, and e says how.
+LIFT = _define("LIFT", _W, _R, _R, _R, _R)
+DROP = _define("DROP", _U, _R, _R)  # the slot A joins pile b, with c pieces below it
+SET_MARK = _define("SET_MARK", _R, _R, _R)  # cell b of slot a = c
+SHUFFLE = _define("SHUFFLE", _R, _R, _R)  # c pieces of pile a, which have b below them
+LIST_PACKET = _define("LIST_PACKET", _U, _R, _R)  # the runs A of capacity b = slots for slot c
+SETTLE = _define("SETTLE", _R, _R, _R)  # slot a takes the piece of slot b, and the seats c will see
+SHOW_SLOT = _define("SHOW_SLOT", _R, _R)  # slot a, for the seats b
+SWAP_ROWS = _define("SWAP_ROWS", _R, _R)  # of piles a and b
+SORT_RUNS = _define(
+    "SORT_RUNS", _U, _R
+)  # the pieces in the runs A of capacity b, by index and marks
 
 # Chance
 ROLL = _define("ROLL", _W, _NO, _NO, _R, OperandRole.LIVE)  # a = a random number from 0 to d - 1

@@ -24,6 +24,10 @@ class Variable:
     length: int | None = None  # of a list
     # For each thing that it may hold, unless it holds numbers.
     labels: tuple[int, ...] | None = None
+    holds_seats: bool = False  # with 0 for none
+    items: tuple[int, ...] | None = None  # with `per`, the label of each of its cells
+    item: str = ""  # with `per`, the piece whose pile this is
+    marks: tuple[int, ...] = ()  # of a pile: their places in `Program.marks`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +41,8 @@ class Site:
     scratch: tuple[Variable, ...]  # those that the player sees, and that are still to be read
     # For a choice of a group: the pool's address and capacity, and the least size's address.
     group: tuple[int, int, int] | None = None
+    # Where the options are pieces with slots: the address of the first of them, tagged.
+    pieces: int = 0
     is_together: bool = False
     may_pass: bool = False
     # The labels of what its pile starts with, if it chooses one piece from a pile.
@@ -97,6 +103,9 @@ class Program:
     faces: tuple[tuple[tuple[str, str], ...], ...]  # each kind's fields, with their values in words
     numbers: tuple[Variable, ...]
     piles: tuple[Variable, ...]
+    marks: tuple[Variable, ...]  # each has its place in a slot as its address
+    roles: tuple[str, ...]  # an ending has each seat's, from 1
+    fields_by_name: frozenset[str]  # those that `card[gem]` may read
     declared: tuple[int, int]  # the first address of the declared names, and the first after them
     ending_width: int
     strategies: tuple[str, ...]

@@ -20,8 +20,10 @@
     DEPTH,
     STACK_TOP,
     AUTOPLAYS,  # how many more choices to make at random, without stopping
+    LAST_NUMBER,  # that a serial or a batch was given
     # These stay as they were set before play.
     INTERPRETER,  # its address
+    ROW_ENGINE,  # the address of `rows.execute`
     SEATS,
     KINDS,
     LEVELS,  # the score and its tie-breakers
@@ -29,11 +31,12 @@
     SCORING,  # the first instruction of the ending
     STANDINGS,  # where each seat's team, best team-mate and scores are put for RANK
     PILES,  # where the piles are listed: how many, and then their addresses
+    ROWS,  # likewise for those that have rows
     STACK,
     OPTIONS,
     LOG,
     ENDING,  # the first cell of the ending
-) = range(31)
+) = range(34)
 NAMES = tuple(name for name in list(globals()) if name.isupper())
 
 BY_SCORE = 0
@@ -43,7 +46,16 @@ ALL_LOSE = -1
 AT_CHOICE, AT_CHANCE, DECIDED, OVER, FAULTED, CAPPED = range(6)
 
 # Faults that any program can meet. A program numbers its own after these.
-TOO_LARGE, ENDLESS, TOO_LONG, TOO_DEEP, TOO_MANY_OPTIONS, TOO_MANY_RUNS, NOT_THERE = range(1, 8)
+(
+    TOO_LARGE,
+    ENDLESS,
+    TOO_LONG,
+    TOO_DEEP,
+    TOO_MANY_OPTIONS,
+    TOO_MANY_RUNS,
+    NOT_THERE,
+    PILE_IS_FULL,
+) = range(1, 9)
 # Mistakes of ours, and not the designer's.
 UNKNOWN_INSTRUCTION = -1
 UNLISTED_POSITION = -2

@@ -1,8 +1,9 @@
 """Follow every path through the rules, to find names that are read too early and secrets that leak."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Literal
 
 from balancebook.core.errors import DesignError, Problem, Problems, closest, refuse
@@ -18,6 +19,7 @@ from balancebook.engines.games.rules.secrets import (
     Seers,
     Viewpoint,
     both,
+    marks_of,
     merged,
 )
 from balancebook.engines.games.rules.statements import Block, Routine, Statement
@@ -36,6 +38,9 @@ class Checked:
     """What the compiler needs to know of secrets, and the warnings."""
 
     rolls: dict[Statement, Audience] = field(default_factory=dict)  # who sees a statement's rolls
+    movers: dict[Statement, Audience] = field(
+        default_factory=dict
+    )  # who knows what a `move` asks for
     visible: dict[st.Choice, set[str]] = field(default_factory=dict)  # scratch names, at a choice
     # Names that a player who chooses may not see: at each choice, and in each routine while it follows another.
     unseen: dict[Statement, set[str]] = field(default_factory=dict)
@@ -54,6 +59,7 @@ class Surroundings:
     me: Seat | None
     condition: Seers  # those who know that play came this way
     loop: Loop | None = None
+    early_ends: list[Path] = field(default_factory=list)  # where `eliminate` may end this go
 
     def under(self, seers: Seers) -> "Surroundings":
         return replace(self, condition=both(self.condition, seers))
@@ -81,6 +87,8 @@ class Checker:
                 scratch = self.game.scratch_names(self.routine)
                 labels = self.game.label_names(self.routine)
                 known = Knowledge(dict(zip(self.routine.parameters, arguments, strict=True)))
+                if isinstance(self.routine, st.Lasting):
+                    known = self.with_marks("this", None, known)  # everyone sees an active pile
                 context = Surroundings(frozenset(scratch), frozenset(labels), me, condition)
                 end = self.block(self.routine.body, known, context)
                 self.found.may_run_out |= bool(end) and self.routine is self.game.main
@@ -133,7 +141,24 @@ class Checker:
             if isinstance(anchor, tuple) and name in _names_and_fields(anchor[0])
         ]
         known = known.without_anchors(stale) if stale else known
-        return known.with_name(name, seers) if name in context.scratch else known
+        if name not in context.scratch:
+            return known
+        return self.with_marks(name, NOBODY, known.with_name(name, seers))
+
+    def with_marks(self, name: str, seers: Seers, known: Knowledge) -> Knowledge:
+        return known.with_name(marks_of(name), seers) if self.game.secret_marks else known
+
+    def go(self, body: Block, known: Knowledge, context: Surroundings) -> Path:
+        """One player's block."""
+        context = replace(context, early_ends=[])
+        return merged(self.block(body, known, context), *context.early_ends)
+
+    def may_eliminate(self, known: Path, context: Surroundings) -> Path:
+        """`left` and `right` may now be other seats."""
+        if not known or not self.game.can_eliminate:
+            return known
+        context.early_ends.append(known := replace(known, shown={}))
+        return known
 
     def block(self, block: Block, known: Path, context: Surroundings) -> Path:
         for statement in block:
@@ -180,18 +205,22 @@ class Checker:
                     it,
                     known,
                     inner,
-                    lambda start, each: self.block(
-                        it.body, self.sets(it.name, inner.condition, start, each), each
-                    ),
+                    partial(self.pass_of_for, it),
                     may_skip=not self.is_surely(it.source, context, truth=True),
                 )
             case st.Seats():
-                return self.seats(it, known, context)
+                return self.may_eliminate(self.seats(it, known, context), context)
             case st.As():
                 inner = context.under(self.reads(known, context, it.seat))
-                return self.block(
-                    it.body, known, replace(inner, me=self.view(known, context).seat(it.seat))
-                )
+                inner = replace(inner, me=self.view(known, context).seat(it.seat))
+                return self.may_eliminate(self.go(it.body, known, inner), context)
+            case st.Eliminate():
+                self.reads(known, context, it.seats)
+                after = self.may_eliminate(known, context)
+                return after if it.seats else None
+            case st.Nothing() | st.Respond():
+                self.tests(it, known, context)
+                return known
             case st.Jump(word="stop" | "next" as word) if context.loop:
                 (context.loop.stops if word == "stop" else context.loop.nexts).append(known)
                 if context.condition is not None:
@@ -206,11 +235,21 @@ class Checker:
                 return None
             case st.Choice():
                 return self.choice(it, known, context)
-            case st.Follow() | st.Do():
-                return self.call(it, known, context)
-            case st.Draw() | st.Move() | st.Show() | st.PassPile():
+            case st.Follow() | st.Do() | st.Announce():
+                return self.may_eliminate(self.call(it, known, context), context)
+            case st.Draw() | st.Move() | st.Show() | st.PassPile() | st.Shuffle():
                 return self.piles(it, known, context)
         raise NotImplementedError(f"there are no checks for {type(it).__name__}")
+
+    def pass_of_for(self, it: st.For, known: Knowledge, context: Surroundings) -> Path:
+        """An earlier pass may have moved the piece, unless the block moves nothing."""
+        moving = st.Move | st.Draw | st.ChooseFrom | st.PassPile | st.Follow | st.Do | st.Announce
+        stays = not any(isinstance(one, moving) for one in st.walk(it.body))
+        seers = self.view(known, context).of_marks(it.source) if stays else NOBODY
+        known = self.with_marks(
+            it.name, seers, self.sets(it.name, context.condition, known, context)
+        )
+        return self.block(it.body, known, context)
 
     def assign(self, it: st.Assign, known: Knowledge, context: Surroundings) -> Knowledge:
         base, index = st.indexed(it.target)
@@ -227,7 +266,8 @@ class Checker:
         if not is_replaced or base.name not in context.scratch:
             return after
         size = both(self.view(known, context).of_size(it.value), context.condition)
-        return after.with_size(base.name, size)
+        marks = self.view(known, context).of_marks(it.value)
+        return self.with_marks(base.name, marks, after.with_size(base.name, size))
 
     def is_surely(self, node: Node | None, context: Surroundings, truth: bool) -> bool:
         """Whether a condition, a count or a pool is always, or never, above nothing."""
@@ -295,14 +335,17 @@ class Checker:
         inner = replace(context.under(self.reads(known, context, it.first)), me=(it, 0))
 
         def one_pass(start: Knowledge, each: Surroundings) -> Path:
-            end = self.block(it.body, start, each.under(self.tests(it, start, each, it.where)))
+            # Whoever cannot see every player's number cannot tell whose go is next.
+            each = each.under(self.reads(start, each, it.order) and NOBODY)
+            end = self.go(it.body, start, each.under(self.tests(it, start, each, it.where)))
             if it.form == "together" and each.loop:
                 self.found.may_run_out |= bool(each.loop.stops) and not context.loop
                 each.loop.pass_stops_to(context.loop)
             return end
 
         if it.form == "together" and isinstance(first := it.body[0], st.ChooseFrom):
-            pile = self.view(known, inner).pile_of(first.source)
+            view = self.view(known, inner)
+            pile = view.pile_of(view.whole_pile(first.source))
             if first.destination and pile and pile[1] != inner.me:
                 hint = "pick from a pile of the player's own, or `choose` and then settle who gets the piece"
                 raise first.at.error("players who pick together may want the same piece", hint)
@@ -330,8 +373,14 @@ class Checker:
         self.found.unseen.setdefault(it, set()).update(known.names.keys() - visible)
         self.found.visible[it] = visible & self.found.visible.get(it, visible)
         naming = replace(context, scratch=context.scratch | {it.name})
+        marks = (
+            both(view.of_marks(it.source), view.seers(it.source))
+            if isinstance(it, st.ChooseFrom)
+            else None
+        )
+        considering = self.with_marks(it.name, marks, known.with_name(it.name, None))
         for node, at in self.strategies_at(it):
-            self.must_see(node, at, known.with_name(it.name, None), naming)
+            self.must_see(node, at, considering, naming)
         if isinstance(it, st.ChooseLabel):
             chosen = known.with_name(it.name, None) if it.name in context.labels else known
             ends = []
@@ -346,7 +395,10 @@ class Checker:
             assert isinstance(it, st.ChooseFrom)
             self.must_see(it.source, it.at, known, context)
             self.must_see(it.size, it.at, known, context)
-            self.must_see(it.where, it.at, known.with_name(it.name, None), naming)
+            self.must_see(it.where, it.at, considering, naming)
+            if self.game.secret_marks and not view.can_see(view.of_marks(it.source)):
+                hint = "choose straight from a pile that the player sees"
+                raise refuse("the player who chooses may not see these pieces' marks", hint)
             seers = None
             chosen = known
             if it.destination:
@@ -355,8 +407,10 @@ class Checker:
                     view.witnesses(it.source, it.destination),
                     frozenset([context.me] if context.me else []),
                 )
-                chosen = view.after_a_move((it.source, it.destination), seers)
+                chosen = view.after_a_move((it.source, it.destination), seers, not it.is_group)
+                marks = view.watchers(it.destination)
             chosen = self.sets(it.name, seers, chosen, context).with_size(it.name, None)
+            chosen = self.with_marks(it.name, marks, chosen)
             ends = [self.block(it.body, chosen, context)]
         if it.may_pass or it.otherwise is not None:
             ends.append(self.block(it.otherwise or (), known, context))
@@ -377,7 +431,9 @@ class Checker:
         except DesignError as error:
             self.problems.extend(at.placed(error))
 
-    def call(self, it: st.Follow | st.Do, known: Knowledge, context: Surroundings) -> Knowledge:
+    def call(
+        self, it: st.Follow | st.Do | st.Announce, known: Knowledge, context: Surroundings
+    ) -> Knowledge:
         def passed(seers: Seers) -> Seers:
             audience = self.audience(seers, known, context)
             return {"everyone": None, "me": frozenset([_CALLER]), "nobody": NOBODY}[audience]
@@ -389,42 +445,100 @@ class Checker:
             if self.audience(seers, known, context) not in seen_by
         )
         self.found.unseen.setdefault(self.routine, set()).update(unseen)
-        routines: Iterable[Routine]
-        if isinstance(it, st.Follow):
+        if isinstance(it, st.Do):
+            context = context.under(self.reads(known, context, it.piece))
+            arguments = [context.condition]
+        else:
             self.tests(it, known, context, *it.arguments)
             arguments = [
                 both(self.reads(known, context, node), context.condition) for node in it.arguments
             ]
-            routines = [self.game.rules[it.rule]]
+        seers = passed(context.condition), *map(passed, arguments)
+        if isinstance(it, st.Announce):
+            self.announce(it.event, *seers)
         else:
-            context = context.under(self.reads(known, context, it.piece))
-            arguments = [context.condition]
-            routines = self.game.effects[it.field].values()
-        call = (context.me and _CALLER, passed(context.condition), tuple(map(passed, arguments)))
-        self.waiting += [(routine, *call) for routine in routines]
-        return replace(known.without_anchors(known.named_anchors()), shown={})
+            routines = (
+                [self.game.rules[it.rule]]
+                if isinstance(it, st.Follow)
+                else self.game.effects[it.field].values()
+            )
+            self.waiting += [(one, context.me and _CALLER, seers[0], seers[1:]) for one in routines]
+        return replace(known.without_anchors(known.named_anchors()), shown={}).without_marks()
+
+    def announce(self, event: str, condition: Seers, *values: Seers) -> None:
+        """A listener is another player, unless it has `my`."""
+        announcer = self.game.announcers[event]
+        hidden = (
+            name for name, it in zip(announcer.parameters, values, strict=True) if it is not None
+        )
+        self.found.unseen.setdefault(announcer, set()).update(hidden)
+        for listener in self.game.listeners(event):
+            first, *others = (
+                it if listener.is_own else it and NOBODY for it in (condition, *values)
+            )
+            arguments = (first, first, *others)[: len(listener.parameters)]
+            self.waiting.append((listener, _CALLER, first, arguments))
 
     def piles(self, it: Statement, known: Knowledge, context: Surroundings) -> Knowledge:
         view = self.view(known, context)
-        if isinstance(it, st.PassPile):
-            return replace(
-                known, shown={pile: s for pile, s in known.shown.items() if pile[0] != it.name}
-            )
         self.reads(known, context, *st.expressions_in(it))
-        if isinstance(it, st.Show) and (pile := view.pile_of(it.pile)):
-            seers = view.either(view.seats(it.seats), known.shown.get(pile, NOBODY))
-            return replace(known, shown={**known.shown, pile: seers})
-        if not isinstance(it, st.Draw | st.Move):
-            return known
+        match it:
+            case st.PassPile() | st.Shuffle():
+                name = it.name if isinstance(it, st.PassPile) else st.pile_name(it.pile)
+                shown = {key: s for key, s in known.shown.items() if key[0].split()[0] != name}
+                return replace(known, shown=shown).without_marks()
+            case st.Show():
+                return view.after_a_show(it.pile, view.seats(it.seats))
+            case st.Move():
+                return self.move(it, known, context)
+        assert isinstance(it, st.Draw)
         seers = view.witnesses(it.source, it.destination)
-        if isinstance(it, st.Draw) and it.refill:
+        if not it.count and not it.refill and not it.from_bottom:
+            on_top = syntax.call("top", it.source, syntax.Constant(Fraction(1)))
+            seers = view.either(seers, view.shown_to(on_top))
+        if it.refill:
             known = view.after_a_move((it.refill, it.source), view.witnesses(it.refill, it.source))
-        known = self.view(known, context).after_a_move((it.source, it.destination), seers)
-        if isinstance(it, st.Move):
-            self.found.rolls[it] = "as its pile"
-            return known
+        known = self.view(known, context).after_a_move(
+            (it.source, it.destination), seers, not it.count
+        )
         self.tests(it, known, context, it.count)
-        return self.sets(it.name, seers, known, context).with_size(it.name, None)
+        known = self.sets(it.name, seers, known, context).with_size(it.name, None)
+        return self.with_marks(it.name, view.watchers(it.destination), known) if it.name else known
+
+    def move(self, it: st.Move, known: Knowledge, context: Surroundings) -> Knowledge:
+        view = self.view(known, context)
+        self.found.rolls[it] = "as its pile"
+        place = it.what and view.place_in_pile(it.what)
+        asked = both(view.seers(place[1] if place else it.what), context.condition)
+        audiences = self.audience(asked, known, context), self.found.movers.get(it, "everyone")
+        self.found.movers[it] = max(audiences, key=_WIDEST_FIRST.index)
+        sources = [it.source]
+        if it.finds_source:
+            sources = [syntax.Name(name) for name, one in self.game.piles.items() if one.has_slots]
+        seers = view.witnesses(it.source, it.destination)
+        is_ordered = any(
+            one.is_ordered for one in filter(None, [self.game.pile(st.pile_name(it.source))])
+        )
+        takes_one = bool(it.what and self.is_one_piece(it.what))
+        if it.what and it.source and takes_one and is_ordered:
+            # Those who know which piece is asked for know that it has gone.
+            seers = view.either(seers, both(view.seers(it.what), context.condition))
+        for source in sources:
+            known = self.view(known, context).after_a_move(
+                (source, it.destination), seers, takes_one
+            )
+        if isinstance(it.what, syntax.Name) and it.what.name in known.names and it.destination:
+            return self.with_marks(it.what.name, view.watchers(it.destination), known)
+        return known
+
+    def is_one_piece(self, node: Node) -> bool:
+        if not isinstance(node, syntax.Name):
+            return syntax.called(node) == "nth" and bool(self.game.place_in_pile(node))
+        setters = [it for it in st.walk(self.routine.body) if st.name_set_by(it) == node.name]
+        return bool(setters) and all(
+            isinstance(it, st.For) or (isinstance(it, st.ChooseFrom) and not it.is_group)
+            for it in setters
+        )
 
 
 def _names_and_fields(node: Node) -> set[str]:

@@ -38,7 +38,7 @@ def _face_down(game: GameDefinition, name: str, pile: Pile) -> GameDefinition:
 def _is_played_to(game: GameDefinition, name: str) -> bool:
     """Whether it starts empty and takes pieces out of hiding, as a discard pile does."""
     pile = game.pile(name)
-    return bool(pile and not pile.holds.size) and any(
+    return bool(pile and not pile.holds.size and not game.declared[name].formula) and any(
         st.pile_name(it.destination) == name and _is_hidden(game, st.pile_name(it.source))
         for it in game.statements()
         if isinstance(it, st.Move | st.ChooseFrom)

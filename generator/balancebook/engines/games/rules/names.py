@@ -7,10 +7,16 @@ from balancebook.core.errors import DesignError, Problems, closest, refuse, sugg
 from balancebook.core.words import counted
 from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import BUILT_IN, GameDefinition, KeyExpression
+from balancebook.engines.games.rules.definition import (
+    BUILT_IN,
+    GAME_FUNCTIONS,
+    GameDefinition,
+    KeyExpression,
+)
 from balancebook.engines.games.rules.statements import Routine
 from balancebook.language import syntax
 from balancebook.language.functions import FUNCTIONS, function_for, function_names
+from balancebook.language.objects import Piece, contents
 from balancebook.language.syntax import Node
 
 _DEEPEST_FUNCTIONS = 200  # levels of expression, through all the functions that one calls
@@ -20,7 +26,13 @@ def _unknown(name: str, known: Collection[str], game: GameDefinition) -> DesignE
     if name == "all":
         hint = "write `move all from PILE to PILE`, or `remove all from PILE`"
         return refuse("only `move` and `remove` take `all`", hint)
-    if name in game.rules or name in FUNCTIONS or name == "seat":
+    if name == "role":
+        return refuse("nobody has a `role`", 'deal each player one with `roles = "COMPONENT"`')
+    if (
+        name in game.rules
+        or (name in FUNCTIONS and not FUNCTIONS[name].needs_atlas)
+        or name == "seat"
+    ):
         return refuse(f"`{name}` needs brackets", f"write `{name}(…)`")
     if any(name in game.scratch_names(it) for it in game.routines):
         hint = "pass it to the rule, or declare it under `table` or `player`"
@@ -46,15 +58,15 @@ def _check_call(call: syntax.Call, game: GameDefinition) -> None:
             hint = f"follow it on a line of its own, or define it as `rule {name}(…) = EXPRESSION`"
             raise refuse(f"the rule `{name}` gives no value", hint)
         _check_arguments(rule, -1 if call.named else len(call.arguments))
-    elif name == "seat":
-        if len(call.arguments) != 1 or call.named:
-            raise refuse("`seat` has the wrong arguments", "write `seat(2)`")
+    elif usage := GAME_FUNCTIONS.get(name):
+        if len(call.arguments) != 1 + usage.count(",") or call.named:
+            raise refuse(f"`{name}` has the wrong arguments", f"write `{usage}`")
     elif name == "deal":
         raise refuse("a game cannot `deal`", "write `draw N from PILE to PILE as NAME`")
     elif name and name not in FUNCTIONS:
         raise refuse(
             f"there is no function `{name}`",
-            suggest(name, [*game.rules, "seat", *function_names(True)]),
+            suggest(name, [*game.rules, *GAME_FUNCTIONS, *function_names(True)]),
         )
     else:
         function_for(call)
@@ -78,6 +90,37 @@ def _check_statement(it: st.Statement, routine: Routine, game: GameDefinition) -
         if rule.formula:
             raise refuse(f"`{it.rule}` is a function", f"keep its result, as in `x = {it.rule}(…)`")
         _check_arguments(rule, len(it.arguments))
+    if isinstance(it, st.Announce):
+        first = game.announcers[it.event]
+        if len(first.parameters) != len(it.arguments):
+            message = f"`{it.event}` is announced with {counted(len(first.parameters), 'value')} elsewhere"
+            raise refuse(message, f"give as many as in `{first.at.text}`")
+
+
+def _check_lasting(it: st.Lasting, game: GameDefinition) -> None:
+    """It may leave out all of its names."""
+    named = it.parameters[2:]
+    if it.formula:
+        formulas = {name: rule for name, rule in game.rules.items() if rule.formula}
+        if not (rule := formulas.get(it.name)):
+            hint = (
+                suggest(it.name, formulas) or f"define it, as in `rule {it.name}(card) = card.cost`"
+            )
+            raise refuse(f"there is no formula `{it.name}` to adjust", hint)
+        if game.may_roll(it.formula):
+            raise refuse(
+                "an `adjust` cannot roll", "roll in a `when`, and keep the result in a mark"
+            )
+        _check_arguments(rule, len(named or rule.parameters))
+    elif not (event := game.announcers.get(it.name)):
+        meant = closest(it.name, game.announcers)
+        hint = (
+            f"did you mean `{meant}`?" if meant else f"write `announce {it.name}` where it happens"
+        )
+        raise refuse(f"`{it.name}` is never announced", hint)
+    elif named and len(named) != len(event.parameters):
+        message = f"`{it.name}` is announced with {counted(len(event.parameters), 'value')}"
+        raise refuse(message, f"give a name for each value in `{event.at.text}`")
 
 
 def expressions_of(game: GameDefinition) -> Iterator[tuple[Node, Location, set[str]]]:
@@ -95,6 +138,8 @@ def expressions_of(game: GameDefinition) -> Iterator[tuple[Node, Location, set[s
                         yield plan.tree, plan.at, own
                     else:
                         yield from ((p.condition, p.at, own) for p in plan if p.condition)
+    for start in game.mark_starts.values():
+        yield start.tree, start.at, {"this"}
     for written in (*game.scores, game.team, *game.asks.values()):
         if written:
             yield written.tree, written.at, {"won"} if written in game.asks.values() else set()
@@ -106,12 +151,32 @@ def fields_read(game: GameDefinition) -> set[str]:
     return {"value", *game.effects, *(it.name for it in parts if isinstance(it, syntax.Field))}
 
 
+def pieces_of(game: GameDefinition) -> Iterator[Piece]:
+    return (it for obj in game.objects for it in contents(obj) if isinstance(it, Piece))
+
+
+def _formulas_used_by(tree: Node, game: GameDefinition) -> set[str]:
+    return {it for it in map(syntax.called, syntax.walk(tree)) if it in game.rules}
+
+
+def _reached_from(names: set[str], uses: dict[str, set[str]]) -> set[str]:
+    found = set(names)
+    while more := {it for name in found for it in uses[name]} - found:
+        found |= more
+    return found
+
+
 def _check_functions(game: GameDefinition) -> None:
     """A function is written out wherever it is used, so it cannot use itself."""
     formulas = {name: it.formula for name, it in game.rules.items() if it.formula}
-    uses = {
-        name: {*map(syntax.called, syntax.walk(it))} & {*formulas} for name, it in formulas.items()
-    }
+    uses = {name: _formulas_used_by(it, game) for name, it in formulas.items()}
+    for name in formulas:
+        for adjustment in game.adjustments(name):
+            assert adjustment.formula
+            uses[name] |= (used := _formulas_used_by(adjustment.formula, game))
+            if name in _reached_from(used, uses):
+                hint = "read a field or a mark in its place"
+                raise adjustment.at.error(f"the formula `{name}` adjusts itself", hint)
     depths: dict[str, int] = {}
     try:
         for name in TopologicalSorter(
@@ -147,8 +212,10 @@ def check_names(game: GameDefinition, suggestions: Collection[str]) -> None:
             except DesignError as error:
                 problems.extend(at.placed(error))
     for routine in game.routines:
-        for it in st.walk(routine.body):
+        for it in st.walk((routine,)):
             try:
+                if isinstance(it, st.Lasting):
+                    _check_lasting(it, game)
                 _check_statement(it, routine, game)
             except DesignError as error:
                 problems.extend(it.at.placed(error))

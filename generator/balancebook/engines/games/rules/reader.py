@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from fractions import Fraction
 from typing import Literal
 
 from balancebook.core.errors import DesignError, Problems, closest, refuse
@@ -40,6 +41,12 @@ _USAGE = {
     "pass": "pass PILE left` or `pass PILE right",
     "rule": "rule NAME(a, b):` or `rule NAME(a) = EXPRESSION",
     "do": "do card.effect",
+    "shuffle": "shuffle PILE",
+    "eliminate": "eliminate` or `eliminate SEAT",
+    "nothing": "nothing",
+    "announce": "announce EVENT` or `announce EVENT(a, b)",
+    "when": "when EVENT(a, b) if CONDITION:",
+    "adjust": "adjust FORMULA(a, b) by AMOUNT if CONDITION",
     **{word: word for word in _JUMPS},
 }
 # What people write from habit, in rulebooks and in other languages.
@@ -50,7 +57,6 @@ _HABITS = {
     "def": "write `rule NAME():`",
     "let": "write `NAME = …` alone",
     "set": "write `NAME = …` alone",
-    "shuffle": "leave it out: piles have no order, and every `draw` is at random",
     "deal": "write `draw N from PILE to PILE`",
     "discard": "write `move WHAT from PILE to PILE`",
     "roll": "write `NAME = roll(d6)`",
@@ -60,6 +66,9 @@ _SPELLED_NUMBERS = {
     **dict.fromkeys(("a", "an", "the", "top", "one"), "1"),
     **{word: str(n) for n, word in enumerate(("two", "three", "four", "five", "six"), 2)},
 }
+_END = re.compile(r"(?:the\s+)?(top|bottom)\s+of\s+(.+)")
+_ORDER = re.compile(r"\sby\s+(lowest|highest)\s")
+_LASTING = re.compile(r"\w+\s+(my\s+)?(\w+)\s*(?:\(([\w\s,]*)\))?(?:\s*(if|by)\b(.+))?")
 _IN_A_RANGE = re.compile(r"\bin\s+\(?[-+*\w. ]*\.\.")
 
 
@@ -137,6 +146,38 @@ def _optional(part: str | None) -> Node | None:
     return None if part is None else expression(part)
 
 
+def _end_of(part: str | None) -> tuple[Node | None, bool]:
+    """A pile, and whether its bottom is meant."""
+    found = _END.fullmatch(part or "")
+    return (expression(found[2]), found[1] == "bottom") if found else (_optional(part), False)
+
+
+def _parameters(typed: str | None, *given: str) -> tuple[str, ...]:
+    names = (*given, *(check_own_name(it.strip()) for it in (typed or "").split(",") if it.strip()))
+    if len(set(names)) < len(names):
+        raise refuse("two of its arguments have one name", "rename one")
+    return names
+
+
+def _amount_and_condition(text: str) -> tuple[Node, Node | None]:
+    """The condition follows the `if` that no `else` answers."""
+    waiting = []
+    for token in tokenise(text):
+        if token[:2] == ("sign", "if") and text.count("(", 0, token.start) == text.count(
+            ")", 0, token.start
+        ):
+            waiting.append(token.start)
+        elif token[:2] == ("sign", "else") and text.count("(", 0, token.start) == text.count(
+            ")", 0, token.start
+        ):
+            del waiting[-1:]
+    if not waiting:
+        return expression(text.strip()), None
+    return expression(text[: waiting[0]].strip()), expression(
+        text[waiting[0] + len("if") :].strip()
+    )
+
+
 def _check_has_no_noun(words: _Words, part: str | None) -> None:
     """Rulebooks say `draw 2 cards` and `move a card`."""
     found = re.fullmatch(r"(\w+)(?:\s+[^\W\d]\w*)+", part or "")
@@ -172,7 +213,11 @@ class _Reader:
                         found[-1:] = [self.with_else(found[-1] if found else None, words)]
                     continue
                 found.append(statement := self.statement(words))
-                if isinstance(statement, st.Routine) and not is_top:
+                if isinstance(statement, st.Lasting):
+                    if not is_top or not clause.at.owner:
+                        hint = "write it in the piece's effect, outside any block, and give its pile `active`"
+                        raise refuse(f"`{words.verb}` belongs to a piece", hint)
+                elif isinstance(statement, st.Routine) and (not is_top or clause.at.owner):
                     raise refuse("a rule is defined inside a block", "move it to the left margin")
             except DesignError as error:
                 self.problems.extend(clause.at.placed(error))
@@ -213,6 +258,7 @@ class _Reader:
             **dict.fromkeys(("may", "choose", "pick"), self.choice),
             "for": self.loop,
             "rule": self.rule,
+            **dict.fromkeys(("when", "adjust"), self.lasting),
         }
         found = self.assignment(words) or self.call(words)
         if not found:
@@ -296,7 +342,19 @@ class _Reader:
         return st.For(words.clause.at, name, source, self.body(words))
 
     def seats(self, words: _Words) -> Statement:
-        rest, first, where = words.parts(1, "from? where?")
+        parts = words.parts(1, "from? where?")
+        order = None
+        for place, part in enumerate(parts[:2]):
+            if part and (found := _ORDER.search(part)):
+                key = expression(part[found.end() :].strip())
+                order = key if found[1] == "lowest" else syntax.Unary("-", key)
+                parts[place] = part[: found.start()]
+        rest, first, where = parts
+        if rest and re.match(r"(player|turns) by\b", rest):
+            raise refuse(
+                "`by` needs `lowest` or `highest`",
+                f"write `{words.verb} {rest.split()[0]} by lowest gold:`",
+            )
         form = f"{words.verb} {rest}" if rest else words.verb
         if form not in ("each player", "take turns", "together"):
             raise words.misworded()
@@ -306,7 +364,7 @@ class _Reader:
             if not isinstance(body[0], st.Choice):
                 hint = "start the block with `choose` or `pick`, or use `each player:`"
                 raise refuse("the first statement of the block is not a choice", hint)
-        return st.Seats(words.clause.at, form, _optional(first), _optional(where), body)  # type: ignore[arg-type]
+        return st.Seats(words.clause.at, form, _optional(first), _optional(where), body, order)  # type: ignore[arg-type]
 
     def choice(self, words: _Words) -> Statement:
         at = words.clause.at
@@ -335,17 +393,19 @@ class _Reader:
                 "the size of the group is not a number",
                 f"write `{words.verb} {name} from …`, or a size such as `0..2`",
             )
+        pile, to_bottom = _end_of(destination)
         return st.ChooseFrom(
             at,
             name,
             may_pass,
             None,
             expression(source),
-            _optional(destination),
+            pile,
             bool(size),
             expression(size[0]) if size and size != ["some"] else None,
             _optional(where),
             self.body(words) if words.clause.has_colon else (),
+            to_bottom,
         )
 
     def options(self, choice: _Words, may_pass: bool) -> tuple[st.Branch, ...]:
@@ -379,12 +439,34 @@ class _Reader:
         if not match or (match[3] and words.clause.has_colon):
             raise words.misworded()
         name = check_own_name(match[1])
-        parameters = tuple(check_own_name(it.strip()) for it in match[2].split(",") if it.strip())
-        if len(set(parameters)) < len(parameters):
-            raise refuse("two of its arguments have one name", "rename one")
+        parameters = _parameters(match[2])
         if match[3]:
             return st.Routine(words.clause.at, name, parameters, (), expression(match[3].strip()))
         return st.Routine(words.clause.at, name, parameters, self.body(words))
+
+    def lasting(self, words: _Words) -> Statement:
+        at = words.clause.at
+        is_when = words.verb == "when"
+        found = _LASTING.fullmatch(words.text)
+        if not found or found[4] not in ((None, "if") if is_when else ("by",)):
+            raise words.misworded()
+        is_own, name = bool(found[1]), found[2]
+        parameters = _parameters(found[3], "this", "actor")
+        if is_when:
+            amount, condition = None, _optional(found[5] and found[5].strip())
+        elif words.clause.has_colon:
+            raise refuse("this statement has no block", "remove the colon")
+        else:
+            amount, condition = _amount_and_condition(found[5])
+        if is_own:
+            mine = syntax.Comparison(("==",), (syntax.Name("actor"), syntax.Name("me")))
+            condition = syntax.Binary("and", mine, condition) if condition else mine
+        if amount:
+            nothing = syntax.Constant(Fraction(0))
+            formula = syntax.Conditional(condition, amount, nothing) if condition else amount
+            return st.Lasting(at, name, parameters, (), formula, is_own)
+        branch = st.Branch(at, condition, (st.Respond(at, name), *self.body(words)))
+        return st.Lasting(at, name, parameters, (st.If(at, (branch,)),), None, is_own)
 
     def plain(self, words: _Words) -> Statement:
         """A statement that has no block."""
@@ -396,12 +478,26 @@ class _Reader:
                 if bool(refills) != bool(refill):
                     raise words.misworded()
                 _check_has_no_noun(words, count)
-                piles = words.needed(source), expression(destination), _optional(refill)
-                return st.Draw(at, _optional(count), *piles, check_own_name(name) if name else "")
+                deck, from_bottom = _end_of(source)
+                pile, to_bottom = _end_of(destination)
+                assert deck
+                if not pile:
+                    raise words.misworded()
+                name = check_own_name(name) if name else ""
+                return st.Draw(
+                    at,
+                    _optional(count),
+                    deck,
+                    pile,
+                    _optional(refill),
+                    name,
+                    from_bottom,
+                    to_bottom,
+                )
             case "move", _:
-                what, source, destination = words.parts(1, "from to")
+                what, source, destination = words.parts(1, "from? to")
             case "remove", _:
-                (what, source) = words.parts(1, "from")
+                (what, source) = words.parts(1, "from?")
                 destination = None
             case "add", _:
                 (what, destination) = words.parts(1, "to")
@@ -414,16 +510,32 @@ class _Reader:
                 tree := expression(words.text[2:].strip()), syntax.Field
             ):
                 return st.Do(at, tree.owner, tree.name)
+            case "shuffle", [_, *_]:
+                return st.Shuffle(at, words.needed(words.parts(1, "")[0]))
+            case "eliminate", _:
+                return st.Eliminate(at, _optional(words.parts(1, "")[0]))
+            case "nothing", []:
+                return st.Nothing(at)
+            case "announce", [event, *rest] if event.isidentifier() and rest[:1] in ([], ["("]):
+                call = expression(words.text.removeprefix("announce").strip())
+                if rest and (not isinstance(call, syntax.Call) or call.named):
+                    raise words.misworded()
+                return st.Announce(at, event, syntax.children(call))
             case word, [] if word in _JUMPS:
                 return st.Jump(at, word)
             case _:
                 raise _not_a_statement(words)
-        if source:
+        finds_source = not source and words.verb != "add"
+        if finds_source and what == "all":
+            raise words.misworded()
+        if source or finds_source:
             _check_has_no_noun(words, what)
-        is_all = what == "all" and source
-        return st.Move(
-            at, None if is_all else words.needed(what), _optional(source), _optional(destination)
-        )
+        if source and _END.fullmatch(source):
+            hint = f"write `draw from {source} to PILE`, or leave out `{source.rpartition(' ')[0]}`"
+            raise refuse(f"`{words.verb}` takes a piece from wherever it is in its pile", hint)
+        pile, to_bottom = _end_of(destination)
+        moved = None if what == "all" and source else words.needed(what)
+        return st.Move(at, moved, _optional(source), pile, to_bottom, finds_source)
 
 
 def _not_a_statement(words: _Words) -> DesignError:
@@ -450,6 +562,6 @@ def read_statements(text: str, at: Location, rules: Collection[str] = ()) -> Blo
     Raises DesignError with every mistake that it can find.
     """
     reader = _Reader({*rules, *re.findall(r"(?m)^[ \t]*rule[ \t]+(\w+)", text)})
-    block = reader.block(read_clauses(text, at), is_top=not at.owner)
+    block = reader.block(read_clauses(text, at), is_top=True)
     reader.problems.stop_if_any()
     return block

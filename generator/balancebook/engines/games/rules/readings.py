@@ -29,12 +29,14 @@ def reduces(game: GameDefinition, node: Node) -> bool:
 
 
 def written_out(game: GameDefinition, node: Node) -> Node | None:
-    """With no call of a formula, or None if that is long."""
+    """With no call of a formula, or None if that is long or cannot be written."""
     parts = 0
 
     def expanded(part: Node, bound: dict[str, Node]) -> Node:
         nonlocal parts
         parts += 1
+        if isinstance(part, syntax.Each) or game.adjustments(syntax.called(part)):
+            parts = _LONGEST_READING + 1
         if parts > _LONGEST_READING:
             return part
         if isinstance(part, syntax.Name):

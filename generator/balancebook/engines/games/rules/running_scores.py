@@ -9,7 +9,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from balancebook.engines.games.rules import statements as st
-from balancebook.engines.games.rules.definition import GameDefinition, expressions_in_plan
+from balancebook.engines.games.rules.definition import (
+    ELIMINATED,
+    GameDefinition,
+    expressions_in_plan,
+)
 from balancebook.engines.games.rules.readings import written_out
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
@@ -38,7 +42,7 @@ def _with_formulas(game: GameDefinition, nodes: list[Node]) -> set[str]:
         for name in set(map(syntax.called, syntax.walk(node))) - called:
             called.add(name)
             if name in game.rules and (formula := game.rules[name].formula):
-                nodes.append(formula)
+                nodes += [formula, *(it.formula for it in game.adjustments(name) if it.formula)]
     return names
 
 
@@ -67,16 +71,17 @@ def running_scores(game: GameDefinition) -> dict[str, Fraction]:
         return {}
     weights = defaultdict[str, Fraction](Fraction)
     read = [node for it in game.statements() for node in _read_by(it)]
+    read += [it.tree for it in game.mark_starts.values()]
     for term, factor in _terms(game, score, Fraction(1)):
         if isinstance(term, syntax.Name):
             weights[term.name] += factor
         else:
             read.append(term)
-    excluded = _with_formulas(game, read)
+    excluded = _with_formulas(game, read) | ({ELIMINATED} if game.can_eliminate else set())
     return {
         name: weights[name]
         for name, declared in game.declared.items()
-        if isinstance(declared.start, int) and name not in excluded
+        if isinstance(declared.start, int) and not declared.one_of and name not in excluded
     }
 
 

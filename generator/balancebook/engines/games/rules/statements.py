@@ -60,6 +60,7 @@ class Seats(Statement):
     first: Node | None
     where: Node | None
     body: Block
+    order: Node | None = None  # the lowest goes first
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,7 @@ class ChooseFrom(Choice):
     size: Node | None  # of a group; None for `some`
     where: Node | None
     body: Block
+    to_bottom: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +104,8 @@ class Draw(Statement):
     destination: Node
     refill: Node | None
     name: str
+    from_bottom: bool = False
+    to_bottom: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +115,37 @@ class Move(Statement):
     what: Node | None
     source: Node | None
     destination: Node | None
+    to_bottom: bool = False
+    finds_source: bool = False  # it has no `from`, and each piece leaves the pile that it is in
+    is_set_up: bool = False  # it fills a pile with its `holds`, which everyone knows
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffle(Statement):
+    pile: Node
+
+
+@dataclass(frozen=True, eq=False)
+class Eliminate(Statement):
+    seats: Node | None
+
+
+@dataclass(frozen=True, eq=False)
+class Nothing(Statement):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Announce(Statement):
+    event: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Respond(Statement):
+    """It starts the block of a `when`, and puts that in the story."""
+
+    event: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +182,16 @@ class Routine(Statement):
     formula: Node | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Lasting(Routine):
+    """A `when`, named after its event, or an `adjust`, named after its formula and giving the amount.
+
+    Its parameters start with `this` and `actor`.
+    """
+
+    is_own: bool = False  # it was written with `my`
+
+
 def _parts(statement: Statement) -> Iterator[object]:
     for field in fields(statement):
         found = getattr(statement, field.name)
@@ -178,7 +223,9 @@ def name_set_by(statement: Statement) -> str:
 
 
 def pile_name(node: Node | None) -> str:
-    """Of `hand` or `left.hand`. The box, and anything that is no name, has none."""
+    """Of `hand`, `left.hand`, `stack[town]` or `top(deck, 3)`. Anything else has none."""
+    if node and syntax.called(node) in ("nth", "top"):
+        return pile_name(next(iter(syntax.children(node)), None))
     return node.name if isinstance(node, syntax.Name | syntax.Field) else ""
 
 

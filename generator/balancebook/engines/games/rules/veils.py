@@ -89,7 +89,7 @@ class _Veils(Checker):
         return not self.choices_in(inside).isdisjoint(self.choices_in(later))
 
     def choices_in(self, statements: list[Statement]) -> set[str]:
-        if any(isinstance(it, st.Follow | st.Do) for it in statements):
+        if any(isinstance(it, st.Follow | st.Do | st.Announce) for it in statements):
             statements = [*statements, *st.walk(tuple(self.game.routines[1:]))]
         return {it.name for it in statements if isinstance(it, st.Choice)}
 

@@ -9,7 +9,7 @@ from balancebook.core import words
 from balancebook.core.histogram import round_width
 from balancebook.core.report import Column, HeatMap, Rows, Section, Table, Tile
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.play.narration import option_in_words, player, spaced
+from balancebook.engines.games.play.naming import option_in_words, player, spaced
 from balancebook.engines.games.program import endings
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE
@@ -46,10 +46,12 @@ def _commonest(best: Best) -> _Choice | None:
     code, seat = next((n, it[1]) for n, it in enumerate(places) if it[0] == pc and times[n])
     site = program.sites[pc]
     nodes = nodes[codes == code]
-    if site.group:
+    if site.group or site.pieces:
         return None
     variables = [
-        it for it in (*program.numbers, *site.scratch) if it.length is None and it.labels is None
+        it
+        for it in (*program.numbers, *site.scratch)
+        if it.length is None and it.labels is None and not it.holds_seats
     ]
     variables.sort(key=lambda it: (it in site.scratch, it.seat != seat))
     cells = graph.cells(nodes, np.array([it.address for it in variables]))

@@ -6,7 +6,7 @@ from balancebook.core import words
 from balancebook.core.report import Column, Rows, Section, Table
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league import options
-from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.endings import distinct, ranks
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE

@@ -5,7 +5,7 @@ import numpy as np
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Point, Section, Table
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.play.narration import player, spaced
+from balancebook.engines.games.play.naming import player, spaced
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.ties import TIE

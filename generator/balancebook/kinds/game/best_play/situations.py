@@ -1,5 +1,6 @@
 """What best play does in the situations that come up most, each told as its player sees it."""
 
+import re
 from collections import defaultdict
 from copy import copy
 from functools import cached_property
@@ -10,7 +11,8 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Column, Exhibit, Point, Rows, Section, Table
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.play.narration import Narrator, player, spaced
+from balancebook.engines.games.play.naming import player, spaced
+from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.solving.best import Best
@@ -21,6 +23,7 @@ from balancebook.kinds.game.results import Results
 _MOST_SITUATIONS = 24
 _MOST_REMEMBERED = 4
 _MOST_REPLAYED = 2_000  # each is played again from the start, which takes time
+_ALL_UNSEEN = re.compile(r"\S+ unseen pieces?")
 _AS_AT_THE_START = "As at the start"
 
 
@@ -54,9 +57,7 @@ class Situation:
         facts = [
             f"{name if seat in (0, self.seat) else words.cell_name(player(seat), name)} {held}"
             for (seat, name, held), (*_, at_first) in pairs
-            if held != at_first
-            and name not in self._dropped
-            and not held.endswith(("unseen piece", "unseen pieces"))
+            if held != at_first and name not in self._dropped and not _ALL_UNSEEN.fullmatch(held)
         ]
         if not only_piles:
             facts += [f"{name} {held}" for name, held in narrator.scratch(memory, self._site)]
@@ -74,7 +75,7 @@ class Situation:
     def history(self) -> str:
         """The latest choices that it saw, and what it was shown."""
         told = self._narrator.lines(
-            [it for it in self._events if it[0] in (ev.CHOSE, ev.MEMBER, ev.SHOWN)]
+            [it for it in self._events if it[0] in (ev.CHOSE, ev.MEMBER, ev.SHOWN, ev.PEEKED)]
         )
         return (
             " ".join(told if len(told) <= _MOST_REMEMBERED else ["…", *told[-_MOST_REMEMBERED:]])

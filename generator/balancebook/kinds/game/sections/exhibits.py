@@ -16,7 +16,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.value import Unit
-from balancebook.engines.games.play.narration import player
+from balancebook.engines.games.play.naming import player
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import (
     aim_title,

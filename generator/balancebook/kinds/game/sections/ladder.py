@@ -16,7 +16,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.play.naming import spaced
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import aim_title, bot_name, chance
 

@@ -9,7 +9,7 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Finding, Point, Section
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.simulated import Habit
-from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.play.naming import spaced
 from balancebook.kinds.game.results import Results
 
 _ALWAYS = 0.85

@@ -18,7 +18,7 @@ from balancebook.core.report import (
 )
 from balancebook.core.value import Value
 from balancebook.engines.games.league.performance import Option
-from balancebook.engines.games.play.narration import spaced
+from balancebook.engines.games.play.naming import spaced
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import bot_name, chance, play_of
 

@@ -3,7 +3,8 @@
 from balancebook.core import words
 from balancebook.core.report import Section, Walkthrough, WalkthroughStep
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.narration import Narrator, player, spaced
+from balancebook.engines.games.play.naming import player, spaced
+from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import registers as r
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import play_of

@@ -8,14 +8,18 @@ from typing import Any
 
 from balancebook.core import limits, words
 from balancebook.core.cell_text import BLANK, CellText
-from balancebook.core.errors import DesignError, Problem, refuse, under
+from balancebook.core.errors import DesignError, Problem, excerpt, refuse, under
 from balancebook.core.validation import read_table
+from balancebook.language.boards.board import numbers_of, spelling_of
 from balancebook.language.checking.text_check import Doubt
-from balancebook.language.objects import Object, Pool, field_among
+from balancebook.language.objects import Object, Pool, Space, field_among
 from balancebook.sheets.keys import SheetKeys
 from balancebook.sheets.reading import Reading
 from balancebook.sheets.rows.formula import RowFormula, keeps_nothing, row_formula
-from balancebook.study.files.tables import SOURCES, ComponentTable
+from balancebook.study.files.tables import BOARD_SOURCES, SOURCES, ComponentTable
+from balancebook.study.load.boards import drawn, linked
+from balancebook.study.load.boards.keys import check_board_keys
+from balancebook.study.load.boards.outlines import Outline, outline_of
 from balancebook.study.load.components import inline
 from balancebook.study.load.components.edits import PieceEdit, ProblemLocator, edited, read_edits
 from balancebook.study.load.components.faces import read_face, with_faces
@@ -39,17 +43,20 @@ class Component:
     table: ComponentTable
     at: partial[Problem]  # places a problem at a key within the component
     usage: Usage
-    entries: list[PieceEntry] = field(
-        default_factory=list
-    )  # none for `values`, which need the params
+    entries: list[PieceEntry] = field(default_factory=list)  # none if they need the params
     piece_list: PieceList | None = None
     edits: list[PieceEdit] = field(default_factory=list)
     face: tuple[str, ...] | None = None
+    drawing: drawn.Drawing | None = None
+    grid: "Component | None" = None  # whose corners or edges it has
+    links_of: "Component | None" = None  # the board whose links it lists
 
     @property
     def fields(self) -> list[str]:
         if self.piece_list:
             return self.piece_list.fields
+        if self.table.is_plain_grid:
+            return ["name", "column", "row"] if self.table.tiling else ["name"]
         return list({it: None for entry in self.entries for it in entry.fields} or ["value"])
 
     @property
@@ -66,10 +73,23 @@ class Component:
         """What a blank is, in the fields for which the design says."""
         return self.piece_list.defaults if self.piece_list else {}
 
+    @property
+    def sizes(self) -> list[str]:
+        """The expressions that give a grid's size."""
+        return list(self.table.grid) if isinstance(self.table.grid, tuple) else [self.table.hexagon]
+
+    @property
+    def link_fields(self) -> list[str]:
+        """Those that a board's links may be read from."""
+        if self.links_of:
+            return list(filter(None, [*self.links_of.table.ends, self.links_of.table.length]))
+        return self.fields if self.table.neighbours == ("columns",) else list(self.table.neighbours)
+
     def definition(self, file: str) -> Definition:
         formulas = [it for entry in self.entries for it in entry.formulas]
         formulas += [it.written.source for it in self.edits if isinstance(it.written, Computed)]
-        needs = mentions([self.table.values, formulas])
+        needs = mentions([self.table.values, self.sizes, formulas])
+        needs |= {it.name for it in (self.grid, self.links_of) if it}
         own = [*self.fields, "name", "count"]
         needs |= {it for it in mentions(self.table.where) if field_among(it, own) is None}
         if self.piece_list:
@@ -90,9 +110,13 @@ class Component:
         return {(row.label, row.fields[field]): row.entry.place(Problem(""), field) for row in rows}
 
     def warnings(self) -> list[Problem]:
+        if self.drawing:
+            return self.drawing.warnings
         return [] if self.piece_list else list(inline.misspellings(self.entries, self.usage))
 
     def reading(self, scope: DesignScope) -> Reading | None:
+        if self.drawing:
+            return self.drawing.reading
         if not self.piece_list or not isinstance(pool := scope.look_up(self.name), Pool):
             return None
         edits = sum(bool(edit.fields) for edit in self.edits)
@@ -108,14 +132,82 @@ class Component:
             self.piece_list, self.name, self.kept(rows, scope), pool.size, edits, guesses
         )
 
-    def rows(self, scope: DesignScope) -> list[Evaluated]:
-        entries = self.entries or inline.listed_values(self.table.values, scope, self.at)
+    def outline(self, scope: DesignScope) -> Outline:
+        assert self.grid
+        spaces = scope.look_up(self.grid.name)
+        assert isinstance(spaces, Pool)
+        assert self.grid.table.tiling
+        return outline_of(spaces, self.grid.table.tiling)
+
+    def _entries(self, scope: DesignScope) -> list[PieceEntry]:
+        if self.grid:
+            outline = self.outline(scope)
+            parts = outline.corners if self.table.corners_of else outline.edges
+            return [PieceEntry({"name": it.name}, lambda it, _: self.at(it)) for it in parts]
+        if self.table.is_plain_grid:
+            return drawn.sized(self.table, self.at, scope)
+        return self.entries or inline.listed_values(self.table.values, scope, self.at)
+
+    def _unedited(self, scope: DesignScope) -> list[Evaluated]:
+        entries = self._entries(scope)
         limits.check(len(entries), limits.COMPONENT_ROWS, "sorts of piece")
-        rows = [Evaluated.of(entry, position, scope) for position, entry in enumerate(entries)]
+        return [Evaluated.of(entry, position, scope) for position, entry in enumerate(entries)]
+
+    def rows(self, scope: DesignScope) -> list[Evaluated]:
+        rows = self._unedited(scope)
+        if self.links_of and "name" not in self.fields:
+            rows = linked.named_by_ends(rows, self.ends(scope))
         return edited(rows, self.edits, scope)
 
+    def ends(self, scope: DesignScope) -> list[str]:
+        """The two fields of a list of links that name spaces."""
+        assert self.links_of
+        board = self.links_of
+        try:
+            if board.table.ends:
+                with under("ends"):
+                    return [
+                        linked.field_called(it, self.fields, self.name) for it in board.table.ends
+                    ]
+            scope.look_up(board.name)
+            spaces = pool_of(board.name, board.rows(scope), board.fields, ())
+            length = field_among(board.table.length, self.fields)
+            aliases = self.fields_by_column["name"]
+            fields = [
+                it for it in self.fields if it != length and (it != "name" or not aliases[1:])
+            ]
+            found = linked.likely_ends(self._unedited(scope), fields, numbers_of(spaces))
+            if len(found) != 2:
+                have = words.series([f"`{it}`" for it in found])
+                raise refuse(
+                    f"a link has two ends, but in `{self.name}` "
+                    + (
+                        f"the fields that name a space are {have}"
+                        if found
+                        else "no field names a space"
+                    ),
+                    'name the two, as in `ends = ["from", "to"]`',
+                    ("links",),
+                )
+        except DesignError as error:
+            raise DesignError(map(board.at, error.problems)) from None
+        return found
+
     def _pool(self, scope: DesignScope) -> Pool:
-        return with_faces(self._pieces(scope), self.face, self.usage.strings)
+        pool = with_faces(self._pieces(scope), self.face, self.usage.strings)
+        return self._as_spaces(pool, scope) if self.table.is_board else pool
+
+    def _as_spaces(self, pool: Pool, scope: DesignScope) -> Pool:
+        drawn.check_size(len(pool.runs))
+        seen = set()
+        for row in self.kept(self.rows(scope), scope):
+            if spelling_of(row.label) in seen:
+                hint = "give each a name of its own, and put a sort of space in a field such as `terrain`"
+                problem = Problem(f"two spaces are called `{excerpt(row.label)}`", hint)
+                raise DesignError([row.entry.place(problem, "name")])
+            seen.add(spelling_of(row.label))
+        runs = tuple((Space(**vars(it), board=self.name), copies) for it, copies in pool.runs)
+        return replace(pool, runs=runs)
 
     def _pieces(self, scope: DesignScope) -> Pool:
         rows = self.kept(self.rows(scope), scope)
@@ -176,6 +268,7 @@ def read_component(
     """`settings` are the names given to `--set`."""
     table = read_table(ComponentTable, raw)
     source = _source_of(raw)
+    check_board_keys(table)
 
     def at(problem: Problem, *key: str | int) -> Problem:
         return problem.under("components", name, *key, file=file)
@@ -189,11 +282,19 @@ def read_component(
     if source == "file":
         with under("file"):
             found = read_file(table.file)
-        component.piece_list = PieceList(*found, table, usage)
-        component.entries = component.piece_list.entries
+        if table.grid:
+            component.drawing = drawn.drawn_in_a_sheet(*found, table)
+        else:
+            component.piece_list = PieceList(*found, table, usage)
+            component.entries = component.piece_list.entries
+    elif source == "map":
+        component.drawing = drawn.drawn_as_text(table, component.at)
     elif source == "pieces":
-        component.entries = inline.listed_pieces(table.pieces, component.at)
-    if source != "values" and not component.entries:
+        pieces = [inline.with_lists_joined(it, table.neighbours) for it in table.pieces]
+        component.entries = inline.listed_pieces(pieces, component.at)
+    if component.drawing:
+        component.entries = component.drawing.entries(table.legend, component.at)
+    if source in ("file", "map", "pieces") and not component.entries:
         raise refuse("there are no pieces", "add at least one", (source,))
     fields = component.fields_by_column
     component.face = read_face(table.face, list(fields))
@@ -210,9 +311,15 @@ def read_component(
 
 
 def _source_of(raw: Mapping[str, Any]) -> str:
-    given = [source for source in SOURCES if source in raw]
+    given = [it for it in (*SOURCES, *BOARD_SOURCES) if it in raw and raw[it] is not True]
+    found = f"this one has {words.series([f'`{source}`' for source in given])}"
+    if len(given) > 1 and not set(given) <= set(SOURCES):
+        raise refuse("a board's spaces are given in just one way", found)
+    if raw.get("grid") is True and given != ["file"]:
+        raise refuse(
+            "this goes with `file`", "give the columns and rows, as in `[7, 6]`", ("grid",)
+        )
     if len(given) != 1:
-        found = f"this one has {words.series([f'`{source}`' for source in given])}"
         raise refuse(
             "a component needs one of `values`, `pieces` and `file`", found if given else ""
         )

@@ -1,6 +1,6 @@
 """The pieces that a design lists itself, under `pieces` or `values`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -59,6 +59,16 @@ def listed_pieces(pieces: list[Any], at: partial[Problem]) -> list[PieceEntry]:
         return PieceEntry({field: written(field, item) for field, item in raw.items()}, place)
 
     return [entry(position, raw) for position, raw in enumerate(pieces)]
+
+
+def with_lists_joined(raw: Any, fields: Collection[str]) -> Any:
+    """A space's neighbours may be written as a list."""
+    if not isinstance(raw, dict):
+        return raw
+    return {
+        name: "; ".join(map(str, it)) if name in fields and isinstance(it, list) else it
+        for name, it in raw.items()
+    }
 
 
 def misspellings(entries: list[PieceEntry], usage: Usage) -> Iterator[Problem]:

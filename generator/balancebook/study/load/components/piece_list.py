@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -14,6 +15,7 @@ from balancebook.sheets.reader import overflows, read_sheet
 from balancebook.sheets.rows.roles import Ruling, rule_on_rows, without
 from balancebook.sheets.sheet import Sheet
 from balancebook.study.files.tables import ComponentTable
+from balancebook.study.load.boards.linked import names_in
 from balancebook.study.load.components.headings import (
     TIMES,
     is_header,
@@ -37,7 +39,8 @@ _DATE = re.compile(r"\d+-\d+(-\d+)?( [\d:]+)?|\d+/\d+/\d+")
 class PieceList:
     def __init__(self, file: str, data: bytes, table: ComponentTable, usage: Usage) -> None:
         whole = read_sheet(file, data, table, table.columns, is_header)
-        _check_has_header(whole)
+        if table.neighbours != ("columns",):
+            _check_has_header(whole)
         self.usage = usage
         self.where = table.where
         self.headings = read_headings(whole, usage)
@@ -46,8 +49,13 @@ class PieceList:
         if named:
             whole = named
             self.headings = read_headings(named, usage)
+        elif table.is_board and self.headings.columns.keys().isdisjoint(("name", "value")):
+            whole = _with_first_column_named(whole)
+            self.headings = read_headings(whole, usage)
         self.columns = self.headings.columns
         self.spared = set(map(fold, table.edits))
+        if table.neighbours:
+            self.spared |= _spaces_mentioned(whole, self.columns.get("name"))
         self.rulings = self._rulings(whole)
         pieces = without(whole, self.rulings)
         self.overflows = self._overflows(pieces)
@@ -225,6 +233,23 @@ class PieceList:
         quote = '"' if "'" in text else "'"
         test = f"{field} != {quote}{text}{quote}"
         return f"`where = {toml_string(f'({self.where}) and {test}' if self.where else test)}`"
+
+
+def _with_first_column_named(sheet: Sheet) -> Sheet:
+    """A board's spaces must have names."""
+    first = next((it for it in range(sheet.headed[0]) if any(sheet.column(it))), sheet.headed[0])
+    cells = [*sheet.header.cells]
+    cells[first] = cells[first] or "Name"
+    header = replace(sheet.header, cells=tuple(cells))
+    return replace(sheet, header=header, assigned={**sheet.assigned, "name": first})
+
+
+def _spaces_mentioned(sheet: Sheet, names: int | None) -> set[str]:
+    """A row that is another's neighbour is a space, however little it holds."""
+    known = {fold(it) for it in sheet.column(names or 0)}
+    rows = (sheet.header, *sheet.rows)
+    cells = (cell for row in rows for column, cell in enumerate(row.cells) if column != names)
+    return {fold(it) for cell in cells for it in names_in(cell, known)} - {""}
 
 
 def _is_filled(value: TypedField | None) -> bool:

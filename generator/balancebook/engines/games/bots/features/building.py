@@ -31,6 +31,7 @@ from balancebook.engines.jit.records import Vector, blanks
 _MOST_FEATURES = 320
 _MOST_BUCKETS = 32
 _MOST_LABELS = 24
+_MOST_SLOTS = 200
 _VECTOR = 8  # whole vectors of this many floats are quickest
 
 
@@ -70,6 +71,15 @@ class Features:
         return Observation(np.zeros(self.count, np.float32), packed)
 
 
+def _marks(program: Program, pile: Variable, owner: int | None) -> Iterator[tuple[Hashable, int]]:
+    """The sum of each mark. A slot that is not in use holds zeros."""
+    row = program.memory[pile.address + layout.ROW]
+    for mark in (program.marks[it] for it in pile.marks):
+        for slot in range(min(program.memory[row + layout.ROW_CAPACITY], _MOST_SLOTS)):
+            cell = row + layout.FIRST_SLOT + slot * program.memory[row + layout.ROW_WIDTH]
+            yield ("mark", pile.name, owner, mark.name), cell + mark.address
+
+
 def _terms(image: Image, seat: int) -> Iterator[tuple[Hashable, int]]:
     """Each feature with an address that adds to it.
 
@@ -81,26 +91,33 @@ def _terms(image: Image, seat: int) -> Iterator[tuple[Hashable, int]]:
     def owner(it: Variable) -> int | None:
         return (it.seat - seat) % program.seats if it.seat else None
 
+    places = {it.address: n for n, it in enumerate(program.piles)}
+
     def counts(it: Variable) -> int:
         if program.memory[it.address + layout.SEERS] >> (seat - 1) & 1:
             return it.address + 1
-        pile = program.piles.index(it)
-        return recall.address_of_counts(image.first_bot_cell, program, seat, pile)
+        return recall.address_of_counts(image.first_bot_cell, program, seat, places[it.address])
 
     numbers = sorted(program.numbers, key=lambda it: owner(it) or 0)
     piles = sorted(program.piles, key=lambda it: owner(it) or 0)
     yield TURN, r.LENGTH
     yield from ((("number", it.name, owner(it)), it.address) for it in numbers if it.length is None)
-    yield from ((("size", it.name, owner(it)), it.address) for it in piles)
-    own = [it for it in piles if it.seat == seat]
+    yield from ((("size", it.name, owner(it)), it.address) for it in piles if not it.item)
+    for it in piles:
+        if it.marks and program.memory[it.address + layout.SEERS] >> (seat - 1) & 1:
+            yield from _marks(program, it, owner(it))
+    own = [it for it in piles if it.seat == seat and not it.item]
     for it in own if len(own) > 1 else ():
         yield from ((("owned", kind), counts(it) + kind) for kind in kinds)
     for it in numbers:
         yield from (
             (("item", it.name, owner(it), n), it.address + n) for n in range(it.length or 0)
         )
+    yield from ((("size", it.name, owner(it), it.item), it.address) for it in piles if it.item)
     for it in piles:
-        yield from ((("pile", it.name, owner(it), kind), counts(it) + kind) for kind in kinds)
+        yield from (
+            (("pile", it.name, owner(it), it.item, kind), counts(it) + kind) for kind in kinds
+        )
 
 
 def _number_rows(entry: SiteFeatures, site: Site, program: Program, survey: GameSurvey) -> None:

@@ -6,6 +6,7 @@ from balancebook.engines.games.bots.features import arrays
 from balancebook.engines.games.bots.features.arrays import FeatureMap, GameTraits, Observation
 from balancebook.engines.games.machine.control import Code, Memory, chooser
 from balancebook.engines.games.machine.positions import hash_of, mixed, pack
+from balancebook.engines.games.machine.slots import index_in
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.jit.compiler import compiled, inlined
@@ -31,6 +32,8 @@ def observe(code: Code, m: Memory, feature_map: FeatureMap, seen: Observation) -
     for term in range(site.first_scratch, site.last_scratch, 3):
         feature = feature_map.scratch[term]
         amount = m[feature_map.scratch[term + 1]]
+        if amount > layout.NO_OPTION:
+            amount = index_in(amount)
         if feature_map.scratch[term + 2]:
             feature += amount
             amount = 1
@@ -44,7 +47,7 @@ def observe(code: Code, m: Memory, feature_map: FeatureMap, seen: Observation) -
         value = m[option]
         # Places in the rules that look alike may number the same label differently.
         if site.encoding == arrays.LABEL and not site.pool and value != layout.PASS:
-            value = feature_map.label_rows[site.rows_at + value]
+            value = feature_map.label_rows[site.rows_at + value % layout.GROUP_STEP]
         menu = mixed(mixed(menu, value), 0)
     m[r.BOTS_WORK] += (traits.features + traits.terms + m[r.OPTION_COUNT]) >> 2
     return int(np.int64(mixed(menu, hashed)))

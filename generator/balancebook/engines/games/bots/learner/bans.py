@@ -1,6 +1,7 @@
 """Keep a learner that is barred from an option away from the choices where it would be the only one."""
 
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.features import arrays
 from balancebook.engines.games.bots.features.arrays import FeatureMap
 from balancebook.engines.games.bots.learner.arrays import Workspace
 from balancebook.engines.games.bots.worlds import World, make_up
@@ -19,7 +20,8 @@ PATH_CELLS = 2 * _FURTHEST
 def is_banned(m: Memory, feature_map: FeatureMap, bans: Array, option: int) -> bool:
     site = feature_map.site_at[m[r.PC]]
     value = m[m[r.OPTIONS] + option]
-    if feature_map.sites[site].pool and value != layout.PASS:
+    is_labelled = feature_map.sites[site].encoding == arrays.LABEL
+    if (feature_map.sites[site].pool or is_labelled) and value != layout.PASS:
         value %= layout.GROUP_STEP
     return bool(bans[site] == value)
 

@@ -51,7 +51,7 @@ def _standardise(seen: Array, centres: Array, scales: Array, at: int, size: int)
 @inlined
 def _row_of(m: Memory, feature_map: FeatureMap, site: SiteFeatures, value: int, seat: int) -> int:
     if site.encoding == arrays.LABEL:
-        return int(feature_map.label_rows[site.rows_at + value])
+        return int(feature_map.label_rows[site.rows_at + value % layout.GROUP_STEP])
     if site.encoding == arrays.SEAT:
         value = (value - seat) % m[r.SEATS]
     bucket = int((value - site.lowest) / site.extent * site.buckets + 1e-9)

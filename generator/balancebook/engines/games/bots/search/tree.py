@@ -228,7 +228,7 @@ def search(state: SearchState, instructions: Code, m: Memory, rng: Rng) -> int:
     code = records(instructions)
     has_secrets = it.feature_map.traits[0].recall > 0
     root = -1
-    if can_make_up(m, it.feature_map):
+    if can_make_up(code, m, it.feature_map):
         if has_secrets:
             lend_recall(m, it.feature_map, it.world.memory, chooser(code, m) - 1)
         root = _grow(code, m, it, rng)

@@ -86,6 +86,7 @@ FOLDED: dict[int, Callable[[int, int], int]] = {
     i.EQUAL: operator.eq,
     i.UNEQUAL: operator.ne,
 }
+_COMPARISONS = (i.LESS, i.AT_MOST, i.EQUAL, i.UNEQUAL)
 _NEUTRAL = {i.ADD: 0, i.SUBTRACT: 0, i.MULTIPLY: 1, i.DIVIDE: 1}
 BUILT_IN_FAULTS = [
     ("", ""),
@@ -100,7 +101,7 @@ BUILT_IN_FAULTS = [
     ),
     (
         f"rules are nested {limits.NESTED_RULES} deep",
-        "see that a rule or an effect does not follow itself for ever",
+        "see that a rule, an effect or a `when` does not set itself off for ever",
     ),
     (
         f"a choice has too many options: the limit is {limits.OPTIONS:,}",
@@ -108,6 +109,7 @@ BUILT_IN_FAULTS = [
     ),
     ("a pool holds more different things than the \0 that it has room for", "keep it in a pile"),
     ("the pile has no `\0` to move", "test for it first, as in `if 'Name' in PILE:`"),
+    ("the pile is full: \0", "raise its `most`, or test its `size` first"),
 ]
 
 
@@ -226,8 +228,14 @@ class Assembler:
             return left
         if left == _NEUTRAL.get(op) and op in (i.ADD, i.MULTIPLY):
             return right
+        if op == i.UNEQUAL and right == 0 and self._has_just_compared(left):
+            return left
         self.emit(op, cell := self.cell(), left, right)
         return cell
+
+    def _has_just_compared(self, result: Operand) -> bool:
+        last = self.code[-1] if self.code else None
+        return isinstance(last, Emitted) and last.op in _COMPARISONS and last.operands[0] == result
 
     def add(self, left: Operand, right: Operand) -> Operand:
         return self.compute(i.ADD, left, right)

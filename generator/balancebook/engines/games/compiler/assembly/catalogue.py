@@ -79,6 +79,7 @@ class Inventory:
     def __init__(self, outer: Iterable[Object], fields_read: set[str]) -> None:
         """Components go in the order in which `outer` first has their pieces."""
         self.fields_read = fields_read
+        self.fields_by_name: set[str] = set()  # those that `card[gem]` may read
         self._identities: dict[Piece, Hashable] = {}
         self._memos: dict[Hashable, tuple[object, Any]] = {}
         self._tuples: dict[tuple[int, ...], Entries] = {}

@@ -35,8 +35,10 @@ from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import CountedRoll
 from balancebook.engines.games.rules import readings
 from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import GAME_FUNCTIONS
 from balancebook.language import syntax
 from balancebook.language.dice import Die
+from balancebook.language.functions import traits_of
 from balancebook.language.objects import Object, Pool
 from balancebook.language.syntax import Node
 
@@ -81,7 +83,11 @@ class _Question:
             return _DICE
         if dice not in syntax.walk(node):
             return node if isinstance(node, syntax.Constant) else self.name_for(node)
-        if isinstance(node, syntax.Conditional) or syntax.called(node) in self._frame.game.rules:
+        name = syntax.called(node)
+        is_for_games = (
+            name in self._frame.game.rules or name in GAME_FUNCTIONS or traits_of(node).needs_atlas
+        )
+        if isinstance(node, syntax.Conditional | syntax.Each) or is_for_games:
             raise _NotCountable
         return syntax.with_children(node, [self.reading(it, dice) for it in syntax.children(node)])
 

@@ -7,13 +7,19 @@ from functools import partial
 
 from balancebook.core.errors import DesignError, refuse, suggest
 from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand
-from balancebook.engines.games.compiler.expression import counted_rolls, formulas
+from balancebook.engines.games.compiler.boards.graph import possible
+from balancebook.engines.games.compiler.expression import counted_rolls, formulas, places
+from balancebook.engines.games.compiler.expression.board_calls import board_call
 from balancebook.engines.games.compiler.expression.comparisons import compared
+from balancebook.engines.games.compiler.expression.comprehensions import bound_name, comprehension
+from balancebook.engines.games.compiler.names import marks
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.pools import filters, groups, pool_functions, rolls, streams
 from balancebook.engines.games.compiler.pools.operators import (
     either,
+    lazily,
     logic,
+    may_fail,
     negated,
     piece_by_piece,
     plainly,
@@ -28,6 +34,7 @@ from balancebook.engines.games.compiler.singles.values import (
     Known,
     Meld,
     Ratio,
+    Slotted,
     Stream,
     entries_of,
     is_pool,
@@ -42,7 +49,10 @@ from balancebook.language.operations import pools
 from balancebook.language.removal import Removals, is_a_test
 from balancebook.language.syntax import Node
 
+Thunk = Callable[[], Compiled]
 _MOST_NOTICED = 200
+# The place of `over`. Where one search serves every option, it is worked out only for that search.
+_OVER = {"distance": 2, "joined": 2, "region": 1}
 # What people write after a pool's dot, and the function that does it.
 _MEANT_AS_FUNCTIONS = {
     **dict.fromkeys(("size", "count", "length", "len"), "size"),
@@ -58,7 +68,9 @@ def value(frame: Frame, node: Node) -> Compiled:
         frame, node, value, _ordinarily
     ):
         return found
-    if frame.invariants and frame.varying.isdisjoint(syntax.names_in(node)):
+    # A region is no number, and `board_call` keeps it.
+    is_kept = syntax.called(node) != "region"
+    if frame.invariants and is_kept and frame.varying.isdisjoint(syntax.names_in(node)):
         return frame.invariants.once(lambda: _ordinarily(replace(frame, invariants=None), node))
     return _ordinarily(frame, node)
 
@@ -71,6 +83,10 @@ def _ordinarily(frame: Frame, node: Node) -> Compiled:
             return Known(constant)
         case syntax.Name(name):
             return frame.look_up(name)
+        case syntax.Bound(name):
+            return frame.bound[bound_name(name)]
+        case syntax.Each():
+            return comprehension(frame, node, value)
         case syntax.Field():
             return _field(frame, node)
         case syntax.Call():
@@ -140,7 +156,13 @@ def _conditional(frame: Frame, node: syntax.Conditional) -> Compiled:
         def in_play(item: Compiled, one: Compiled, other: Compiled) -> Compiled:
             return either(asm, scalars.truth(asm, item), lambda: one, lambda: other)
 
-        return piece_by_piece(asm, node, in_play, [test, then(), otherwise()])
+        def when_needed(item: Thunk, one: Thunk, other: Thunk) -> Compiled:
+            return either(asm, scalars.truth(asm, item()), one, other)
+
+        parts = [test, then(), otherwise()]
+        if any(is_pool(it) and may_fail(asm, it) for it in parts[1:]):
+            return lazily(asm, when_needed, parts)
+        return piece_by_piece(asm, node, in_play, parts)
     holds = scalars.truth(asm, test)
     if isinstance(holds, int):
         return then() if holds else otherwise()
@@ -195,6 +217,8 @@ def _field_of(frame: Frame, node: syntax.Field, owner: Compiled) -> Compiled:
             return item.fields[name]()
         entries = entries_of(item)
         is_a_seat = name in frame.game.declared or (name == "won" and frame.is_ask)
+        if name in frame.game.marks and (isinstance(item, Slotted) or not is_a_seat):
+            return marks.read(frame, item, name)
         if isinstance(item, Known | Indexed) and not (
             is_a_seat and entries and all(isinstance(it, Fraction | Missing) for it in entries)
         ):
@@ -213,7 +237,7 @@ def _field_of(frame: Frame, node: syntax.Field, owner: Compiled) -> Compiled:
         frame.check_personal(name)
         return frame.declared(name, frame.seat(item), origin)
 
-    if isinstance(owner, Known) and isinstance(owner.obj, Pool):
+    if isinstance(owner, Known) and isinstance(owner.obj, Pool) and name not in frame.game.marks:
         if all(isinstance(it, Piece) for it, _ in owner.obj.runs):
             return single(owner)
     found = elementwise(asm, single, owner)
@@ -290,9 +314,21 @@ def _call(frame: Frame, node: syntax.Call) -> Compiled:
         return _roll(frame, *node.arguments)
     if name == "trial" and name not in frame.game.rules:
         raise refuse("a `trial` can only be rolled", "write `roll(trial(…), 3)`")
-    parts = [value(frame, it) for it in node.arguments]
+    if name in ("nth", "top") and name not in frame.game.rules:
+        return _indexed(frame, node)
+    # What only counts a face-down pile does not need its order.
+    inside = frame if name in ("only", "without") else replace(frame, in_order=frozenset())
+    over = _OVER.get(name) if frame.invariants and name not in frame.game.rules else None
+    parts = [
+        streams.deferred(asm, partial(value, inside, it)) if place == over else value(inside, it)
+        for place, it in enumerate(node.arguments)
+    ]
     if name in frame.game.rules:
-        return formulas.apply(frame, node, parts, value)
+        return formulas.apply(inside, node, parts, value)
+    if name == "owner":
+        return elementwise(asm, partial(marks.owner, frame), *parts)
+    if name == syntax.IS:
+        return elementwise(asm, partial(marks.is_same, frame), *parts)
     if name == "seat":
 
         def wrapped(item: Compiled) -> Compiled:
@@ -303,6 +339,8 @@ def _call(frame: Frame, node: syntax.Call) -> Compiled:
 
         return elementwise(asm, wrapped, parts[0])
     function = FUNCTIONS[name]
+    if function.needs_atlas:
+        return board_call(frame, node, parts, _origin(frame, node))
     if function.is_elementwise and not (function.reducer and len(parts) == 1):
         return piece_by_piece(
             asm, node, lambda *items: scalars.function(asm, name, list(items)), parts
@@ -322,6 +360,36 @@ def _call(frame: Frame, node: syntax.Call) -> Compiled:
     return _pool_function(frame, node, parts)
 
 
+def _indexed(frame: Frame, node: syntax.Call) -> Compiled:
+    """`x[i]` or `top(x, n)`."""
+    asm = frame.asm
+    base, index = node.arguments
+    if syntax.called(node) == "top":
+        return places.top(frame, node, value, _origin(frame, node))
+    if places.is_per_piece(frame, base):
+        return places.per_piece(frame, base, value(frame, index), value, _origin(frame, node))
+    if places.has_places(frame, base):
+        return places.piece_at(frame, base, value(frame, index), value)
+    items = value(places.with_order(frame, base), base)
+    place = value(frame, index)
+    is_a_piece = not is_pool(items) and any(isinstance(it, Piece) for it in entries_of(items))
+    names = [it for it in possible(asm, place) if not isinstance(it, Missing)]
+    if is_a_piece or (
+        any(isinstance(it, Piece) for it in possible(asm, items))
+        and names
+        and all(map(_is_only_a_name, names))
+    ):
+        return elementwise(asm, partial(pool_functions.field_named, asm), items, place)
+    if isinstance(items, Known) and isinstance(place, Known):
+        return plainly(asm, node, [items, place])
+    formulas.check_wants_no_group(frame, base, items)
+    return pool_functions.nth(asm, items, place)
+
+
+def _is_only_a_name(obj: Object) -> bool:
+    return type(obj) is str or (isinstance(obj, Piece) and "value" not in obj.fields)
+
+
 def _pool_function(frame: Frame, node: syntax.Call, parts: list[Compiled]) -> Compiled:
     asm = frame.asm
     name = syntax.called(node)
@@ -329,8 +397,6 @@ def _pool_function(frame: Frame, node: syntax.Call, parts: list[Compiled]) -> Co
     if name not in ("get", "piece", "d"):
         formulas.check_wants_no_group(frame, node.arguments[0], first)
     match name:
-        case "nth":
-            return pool_functions.nth(asm, first, others[0])
         case "get":
             return elementwise(
                 asm, lambda key: pool_functions.get(asm, first, key, *others[1:]), others[0]
@@ -359,7 +425,8 @@ def _pool_function(frame: Frame, node: syntax.Call, parts: list[Compiled]) -> Co
         case "only":
             return filters.only(asm, pool, others[0], _origin(frame, node))
         case "without":
-            return filters.without(asm, pool, stream(asm, others[0]), _origin(frame, node))
+            removed = stream(asm, others[0])
+            return filters.without(asm, pool, removed, _origin(frame, node), marks.matchers(frame))
         case "distinct":
             return groups.distinct(asm, pool)
         case "groups":

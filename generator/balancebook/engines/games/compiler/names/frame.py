@@ -14,17 +14,19 @@ from balancebook.engines.games.compiler.assembly.assembler import (
     Target,
 )
 from balancebook.engines.games.compiler.assembly.catalogue import Entries
-from balancebook.engines.games.compiler.names import advice, storage
+from balancebook.engines.games.compiler.names import advice, rosters, storage
 from balancebook.engines.games.compiler.names.hoisting import Invariants
 from balancebook.engines.games.compiler.names.memory_map import MemoryMap
 from balancebook.engines.games.compiler.names.storage import Holder, Learned, Readings
-from balancebook.engines.games.compiler.pools import streams
+from balancebook.engines.games.compiler.pools import filters, streams
+from balancebook.engines.games.compiler.pools.rows import Row, cell_of
 from balancebook.engines.games.compiler.singles import scalars
-from balancebook.engines.games.compiler.singles.sorts import Sort, sort_of
 from balancebook.engines.games.compiler.singles.values import (
     Compiled,
     Known,
     Ratio,
+    Slotted,
+    Stream,
     index_of,
     is_pool,
 )
@@ -34,8 +36,9 @@ from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.program.program import THE_NUMBER
 from balancebook.engines.games.rules.checks import Checked
-from balancebook.engines.games.rules.definition import GameDefinition, Pile
+from balancebook.engines.games.rules.definition import ELIMINATED, ROLE, GameDefinition, Pile
 from balancebook.engines.games.rules.statements import Routine, Statement
+from balancebook.language.objects import NONE
 from balancebook.language.syntax import Node
 
 
@@ -52,8 +55,12 @@ class Pass:
     entries: dict[tuple[Routine, bool], Target] = field(
         default_factory=dict
     )  # by whether there is a current player
-    # The code that each `do` shares: by field, what its piece may be, and whether there is a current player.
-    dispatchers: dict[tuple[str, int, bool], tuple[Target, Entries]] = field(default_factory=dict)
+    # The code that each `do` shares: by field, what its piece may be, and whether
+    # there is a current player and the piece may be tagged.
+    dispatchers: dict[tuple[str, int, bool, bool], tuple[Target, Entries]] = field(
+        default_factory=dict
+    )
+    listeners: dict[str, Target] = field(default_factory=dict)  # likewise for each event's `when`s
     landmarks: list[tuple[Target, Location, Location | None]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     misspellings: dict[str, tuple[Problem, str]] = field(default_factory=dict)
@@ -86,6 +93,9 @@ class Frame:
     varying: frozenset[str] = frozenset()  # the names that differ from one option to the next
     me: Operand | None = None
     roll_seers: Operand | None = None  # None where nothing may be rolled
+    # Who will see a place in a pile that is settled here. It is None where nothing may be left to chance.
+    look_seers: Operand | None = None
+    in_order: frozenset[str] = frozenset()  # the face-down piles whose order is wanted here
     is_ask: bool = False
     token: object = field(
         default_factory=object
@@ -131,11 +141,30 @@ class Frame:
             ConstantTable(tuple(1 << n >> 1 for n in range(self.game.players + 1))), seat
         )
 
-    def neighbour(self, seat: Operand, step: int) -> Operand:
+    def next_seat(self, seat: Operand, step: int) -> Operand:
         players = self.game.players
         return self.asm.load(
             ConstantTable(tuple((n - 1 + step) % players + 1 for n in range(players + 1))), seat
         )
+
+    def went_out(self, seat: Operand) -> Operand:
+        """It is not 0 for a player who is eliminated."""
+        if not self.game.can_eliminate:
+            return 0
+        return self.asm.load(*self.whole.memory_map.place(self.asm, ELIMINATED, seat))
+
+    def neighbour(self, seat: Operand, step: int) -> Operand:
+        """The next who is still in, or else this seat."""
+        if not self.game.can_eliminate:
+            return self.next_seat(seat, step)
+        asm = self.asm
+        found = asm.copy(seat)
+        done = Target()
+        with asm.counting(self.game.players):
+            asm.emit(i.MOVE, found, self.next_seat(found, step))
+            asm.jump_unless(self.went_out(found), done)
+        asm.place(done)
+        return found
 
     def seat(self, value: Compiled) -> Operand:
         if is_pool(value):
@@ -164,6 +193,8 @@ class Frame:
 
     def check_personal(self, name: str) -> None:
         personal = [it for it, declared in self.game.declared.items() if declared.is_personal]
+        if name == ROLE and name not in self.game.declared:
+            raise refuse("nobody has a `role`", 'deal each player one with `roles = "COMPONENT"`')
         if name in self.game.declared and name not in personal:
             raise refuse(
                 f"`{name}` is on the table, and belongs to no player", f"write `{name}` alone"
@@ -177,23 +208,76 @@ class Frame:
             raise refuse(f"this is a number or a seat, and players have no `{name}`", hint)
 
     def declared(self, name: str, seat: Operand | None, origin: Hashable) -> Compiled:
+        """With `per` and no index, it is each piece's."""
+        if per := self.game.declared[name].per:
+            return self.per_piece(name, seat, Known(per.pool), origin)
+        return self._held(name, seat, 0, (name, origin))
+
+    def per_piece(
+        self, name: str, seat: Operand | None, index: Compiled, origin: Hashable
+    ) -> Compiled:
+        asm = self.asm
+        per = self.game.declared[name].per
+        assert per
+        found = streams.elementwise(
+            asm,
+            lambda it: self._held(name, seat, rosters.place_of(asm, per, it), (name, origin)),
+            index,
+        )
+        if name in self.game.piles and is_pool(index):
+            return streams.flattened(asm, streams.stream(asm, found), (name, origin))
+        return found
+
+    def _held(self, name: str, seat: Operand | None, item: Operand, origin: Hashable) -> Compiled:
+        asm = self.asm
+        declared = self.game.declared[name]
+        if isinstance(declared.start, Pile):
+            return self.pile(name, self.whole.memory_map.address(asm, name, seat, item), origin)
+        base, offset = self.whole.memory_map.place(asm, name, seat)
+        if name == ELIMINATED and self.game.can_eliminate:
+            return Ratio(asm.compute(i.UNEQUAL, asm.load(base, offset), 0))
+        if isinstance(declared.start, int):
+            return rosters.decoded(
+                asm, declared.one_of, base if offset == 0 else asm.load(base, offset)
+            )
+        if declared.per:
+            return rosters.decoded(asm, declared.one_of, asm.load(base, asm.add(offset, item)))
+        length = len(declared.start)
+        return streams.listing(
+            asm, length, lambda index: Ratio(asm.load(base, asm.add(offset, index))), length, origin
+        )
+
+    def pile(self, name: str, address: Operand, origin: Hashable) -> Stream:
+        """A face-down pile is read by its counts, unless its order is wanted."""
         asm = self.asm
         memory_map = self.whole.memory_map
-        start = self.game.declared[name].start
-        if isinstance(start, Pile):
-            return streams.of_pile(
-                asm, name, memory_map.address(asm, name, seat), memory_map.kinds, (name, origin)
+        pile = self.game.piles[name]
+        is_list = pile.is_ordered and (not pile.is_lazy or name in self.in_order)
+        if not is_list and not pile.marks:
+            return streams.of_pile(asm, name, address, memory_map.kinds, origin)
+        row = memory_map.row(name, address)
+        if is_list and pile.is_lazy:
+            self.look_at(row, row.slots(asm, row.size(asm)))
+        return row.pieces(asm, origin, is_list)
+
+    def look_at(self, row: Row, pieces: Compiled) -> None:
+        """Settle the slots of these pieces."""
+        asm = self.asm
+
+        def settle(piece: Compiled, _: Operand) -> None:
+            assert isinstance(piece, Slotted)
+            assert piece.slot is not None
+            if self.look_seers is not None:
+                row.settle(asm, piece.slot, self.look_seers)
+                return
+            message = f"nobody has seen this place in `{row.name}`, and nothing can be left to chance here"
+            hint = (
+                f"`show` it first, or read it in a statement before, as in `card = {row.name}[1]`"
             )
-        base, offset = memory_map.place(asm, name, seat)
-        if isinstance(start, int):
-            return Ratio(base if offset == 0 else asm.load(base, offset))
-        return streams.listing(
-            asm,
-            len(start),
-            lambda index: Ratio(asm.load(base, asm.add(offset, index))),
-            len(start),
-            (name, origin),
-        )
+            asm.check(cell_of(asm, piece.slot, layout.IS_UNSETTLED), 0, 0, message, hint)
+
+        if self.game.piles[row.name].is_lazy:
+            streams.each(asm, streams.stream(asm, pieces), settle)
 
     def has_won(self, seat: Operand) -> Compiled:
         cells = Region(r.ENDING + layout.SEAT_CELLS + layout.WON - layout.SEAT_WIDTH)
@@ -215,6 +299,8 @@ class Frame:
             return Known(self.game.outer[name])
         if name == "players":
             return Known(Fraction(players))
+        if name == "none":
+            return Known(NONE)
         if name == "everyone":
             return streams.listing(
                 asm, players, lambda index: Ratio(asm.add(index, 1), is_seat=True), players, name
@@ -226,7 +312,13 @@ class Frame:
                 seat = asm.add(index, 1)
                 return Ratio(asm.add(seat, asm.compute(i.AT_MOST, me, seat)), is_seat=True)
 
-            return streams.listing(asm, players - 1, other, players, (name, me))
+            found = streams.listing(asm, players - 1, other, players, (name, me))
+            if not self.game.can_eliminate:
+                return found
+            is_in = streams.elementwise(
+                asm, lambda it: Ratio(asm.compute(i.EQUAL, self.went_out(self.seat(it)), 0)), found
+            )
+            return filters.only(asm, found, is_in, (name, me))
         return Ratio(
             me if name == "me" else self.neighbour(me, 1 if name == "left" else -1), is_seat=True
         )
@@ -253,6 +345,11 @@ class Frame:
                 f"`{name}` is a pile, and cannot be set",
                 f"write `move`, `draw` or `add … to {name}`",
             )
+        if name == ELIMINATED and self.game.can_eliminate:
+            raise refuse(f"`{name}` cannot be set", "write `eliminate`")
+        if per := self.game.declared[name].per:
+            hint = f"write `{name}[piece] = …`, or for all of them `{name}[{per.name}] = …`"
+            raise refuse(f"there is a `{name}` for each of `{per.name}`", hint)
         base, offset = self.whole.memory_map.place(asm, name, seat)
         if isinstance(start, int) and place is not None:
             raise refuse(
@@ -262,7 +359,12 @@ class Frame:
         if isinstance(start, int) or place is not None:
             if place is not None and not isinstance(start, int):
                 offset = asm.add(offset, streams.checked_index(asm, place, len(start)))
-            asm.emit(i.SET, base, offset, _kept(asm, name, value))
+            asm.emit(
+                i.SET,
+                base,
+                offset,
+                rosters.encoded(asm, self.game.declared[name].one_of, value, name),
+            )
             return
         items = streams.stream(asm, value)
         if items.length is None or not is_pool(value):
@@ -280,20 +382,8 @@ class Frame:
         asm.emit(i.CLEAR, fresh := asm.cell(len(start)), len(start))
         items.walk(
             lambda index: asm.emit(
-                i.PUT, fresh, index_of(index), _kept(asm, name, items.item(index))
+                i.PUT, fresh, index_of(index), rosters.encoded(asm, None, items.item(index), name)
             )
         )
         with asm.counting(len(start)) as index:
             asm.emit(i.SET, base, asm.add(offset, index), asm.load(fresh, index))
-
-
-def _kept(asm: Assembler, name: str, value: Compiled) -> Operand:
-    try:
-        return Sort().encode(asm, value)
-    except DesignError:
-        if is_pool(value) or not sort_of(asm, value).entries:
-            raise
-        hint = "keep a number, such as `card.cost`, or keep the piece in a pile"
-        raise refuse(
-            f"`{name}` holds numbers, and this is text or a piece with no `value`", hint
-        ) from None

@@ -24,6 +24,19 @@ class Invariants:
         self._code = asm.code
         self._room = asm.cell(_MOST_PARTS)
         self.cells: list[Region] = []
+        self.regions: list[Region] = []
+
+    def filled_once(self, fill: Callable[[], Region]) -> Region:
+        """For work whose result is a whole region."""
+        asm = self._asm
+        if asm.code is not self._code or len(self.cells) == _MOST_PARTS:
+            return fill()
+        self.cells.append(is_filled := self._room.part(len(self.cells)))
+        asm.emit(i.JUMP_IF_UNEQUAL, done := Target(), is_filled, _NOT_YET)
+        self.regions.append(found := fill())
+        asm.emit(i.MOVE, is_filled, 0)
+        asm.place(done)
+        return found
 
     def once(self, compile_part: Callable[[], Compiled]) -> Compiled:
         asm = self._asm
@@ -55,3 +68,5 @@ def invariants(asm: Assembler) -> Iterator[Invariants]:
     start = len(asm.code)
     yield found
     asm.code[start:start] = [Emitted(i.MOVE, (it, _NOT_YET), asm.at) for it in found.cells]
+    # Clearing none of its cells tells the linker that a region is not live before the loop.
+    asm.code[start:start] = [Emitted(i.CLEAR, (it, 0), asm.at) for it in found.regions]

@@ -1,5 +1,6 @@
 """How scratch names are kept, and what the compiler learns of them from one pass to the next."""
 
+import math
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -9,6 +10,7 @@ from balancebook.core.errors import DesignError, refuse
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import (
     Assembler,
+    Operand,
     Region,
 )
 from balancebook.engines.games.compiler.assembly.catalogue import Entries, Inventory
@@ -74,7 +76,16 @@ class Learned:
     seat_by_seat: dict[Node, Location] = field(default_factory=dict)
     pooled_calls: frozenset[Node] = frozenset()
     tallies: dict[str, int] = field(default_factory=dict)  # how many each pile has room for
+    # For each formula that is adjusted: a bottom that suits every amount, or a cell if that varies.
+    bottoms: dict[str, Operand] = field(default_factory=dict)
     is_stale: bool = False
+
+    def has_room_for(self, formula: str, bottom: Operand) -> bool:
+        before = self.bottoms.get(formula, 1)
+        if isinstance(before, int):
+            self.bottoms[formula] = math.lcm(before, bottom) if isinstance(bottom, int) else bottom
+        self.is_stale |= self.bottoms[formula] != before
+        return self.bottoms[formula] == before
 
     def admit(self, entries: Entries) -> None:
         kinds = self.catalogue.in_order(self.kinds, entries)

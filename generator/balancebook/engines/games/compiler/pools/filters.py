@@ -1,6 +1,6 @@
 """Keep some of a pool's pieces: `only` and `without`, as `language.filters` does them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -16,10 +16,12 @@ from balancebook.engines.games.compiler.assembly.assembler import (
 from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.pools.streams import Runs, collected, stream
 from balancebook.engines.games.compiler.singles import scalars
+from balancebook.engines.games.compiler.singles.sorts import Sort
 from balancebook.engines.games.compiler.singles.tables import load_whole, tabulate
 from balancebook.engines.games.compiler.singles.values import (
     Compiled,
     Cursor,
+    Indexed,
     Meld,
     Ratio,
     Stream,
@@ -28,7 +30,7 @@ from balancebook.engines.games.compiler.singles.values import (
     is_pool,
 )
 from balancebook.engines.games.program import instructions as i
-from balancebook.language.objects import Missing, Object, Piece
+from balancebook.language.objects import Missing, Object, Piece, Space
 from balancebook.language.operations.filters import likeness, removal_order
 
 # What a thing is matched by, or None if it cannot match.
@@ -46,11 +48,13 @@ def only(asm: Assembler, pool: Stream, condition: Compiled, origin: Hashable) ->
     both = streams.paired(asm, [pool, tests]) if tests else pool
 
     def copies(cursor: Cursor) -> Operand:
+        def holds() -> Operand:
+            return scalars.truth(asm, tests.item(cursor) if tests else condition)
+
+        if (present := both.copies(cursor)) == 1:
+            return asm.compute(i.UNEQUAL, holds(), 0)
         kept = asm.copy(0)
-        with (
-            asm.when(present := both.copies(cursor)),
-            asm.when(scalars.truth(asm, tests.item(cursor) if tests else condition)),
-        ):
+        with asm.when(present), asm.when(holds()):
             asm.emit(i.MOVE, kept, present)
         return kept
 
@@ -130,8 +134,24 @@ def picks_out(asm: Assembler, plain: Compiled, piece: Compiled) -> Operand:
     return asm.add(by_name, by_value)
 
 
+def _space(obj: Object) -> Hashable:
+    return _name(obj) if isinstance(obj, Space) else None
+
+
+def _card(obj: Object) -> Hashable:
+    return None if isinstance(obj, Space) else _name(obj)
+
+
+def is_namesake(asm: Assembler, one: Compiled, other: Compiled) -> Operand:
+    """Whether one is a space, and the other a card of its name."""
+    return asm.add(
+        *(_keys_match(asm, a, _space, b, _card) for a, b in ((one, other), (other, one)))
+    )
+
+
 def _stands_for(asm: Assembler, one: Compiled, other: Compiled) -> Operand:
-    return asm.add(picks_out(asm, one, other), picks_out(asm, other, one))
+    found = asm.add(picks_out(asm, one, other), picks_out(asm, other, one))
+    return asm.add(found, is_namesake(asm, one, other))
 
 
 def _removal_ranks(asm: Assembler, rest: Runs) -> ConstantTable | None:
@@ -146,6 +166,12 @@ def _removal_ranks(asm: Assembler, rest: Runs) -> ConstantTable | None:
     return asm.catalogue.remembered(("removal", id(entries)), entries, work)
 
 
+def _index_of(asm: Assembler, runs: Runs, run: Operand) -> Operand:
+    found = runs.stream(asm).item(run)
+    assert isinstance(found, Indexed)
+    return found.index
+
+
 def _cancel(asm: Assembler, rest: Runs, removed: Runs, matches: Matcher) -> None:
     """Take matching copies out of both."""
     ranks = _removal_ranks(asm, rest)
@@ -158,7 +184,7 @@ def _cancel(asm: Assembler, rest: Runs, removed: Runs, matches: Matcher) -> None
         first = asm.copy(-1)
         lowest = asm.copy(limits.NUMBER - 1)
         with asm.counting(rest.run_count) as run, asm.when(asm.load(rest.counts, run)):
-            rank = asm.load(ranks, asm.load(rest.codes, run)) if ranks else 0
+            rank = asm.load(ranks, _index_of(asm, rest, run)) if ranks else 0
             with (
                 asm.when(asm.compute(i.LESS, rank, lowest)),
                 asm.when(matches(asm, rest.stream(asm).item(run), item)),
@@ -173,10 +199,44 @@ def _cancel(asm: Assembler, rest: Runs, removed: Runs, matches: Matcher) -> None
         asm.place(done)
 
 
-def without(asm: Assembler, pool: Stream, removed: Stream, origin: Hashable) -> Stream:
+def _less_the_alike(asm: Assembler, pool: Stream, removed: Stream) -> Stream | None:
+    """With no search, for a part of a component, such as a board. None if pieces may match in other ways."""
+    if not pool.is_distinct or pool.length is not None or pool.pile:
+        return None
+    own, theirs = (streams.item_sort(asm, it) for it in (pool, removed))
+    if not own.entries or not theirs.entries or own.is_slotted or theirs.is_slotted:
+        return None
+    with asm.rehearsal():
+        if _stands_for(asm, own.decode(asm, asm.cell()), theirs.decode(asm, asm.cell())) != 0:
+            return None
+    sort = Sort(asm.catalogue.in_order(own.entries, theirs.entries))
+    asm.emit(i.CLEAR, gone := asm.cell(len(sort.entries or ())), gone.size)
+
+    def count(item: Compiled, copies: Operand) -> None:
+        place = sort.encode(asm, item)
+        asm.emit(i.PUT, gone, place, asm.add(asm.load(gone, place), copies))
+
+    streams.each(asm, removed, count)
+
+    def copies_left(cursor: Cursor) -> Operand:
+        found = asm.copy(0)
+        with asm.when(copies := pool.copies(cursor)):
+            left = asm.subtract(copies, asm.load(gone, sort.encode(asm, pool.item(cursor))))
+            asm.emit(i.MAX, found, left, 0)
+        return found
+
+    return replace(pool, copies=copies_left, size=None, is_fixed=False)
+
+
+def without(
+    asm: Assembler, pool: Stream, removed: Stream, origin: Hashable, alike: Sequence[Matcher]
+) -> Stream:
+    """`alike` are the ways in which pieces match, the closest first."""
+    if found := _less_the_alike(asm, pool, removed):
+        return found
     rest = collected(asm, pool)
     wanted = collected(asm, removed, is_list=False)
-    for matches in (is_alike, _stands_for):
+    for matches in (*alike, _stands_for):
         with asm.rehearsal():
             is_possible = (
                 matches(asm, rest.sort.decode(asm, asm.cell()), wanted.sort.decode(asm, asm.cell()))

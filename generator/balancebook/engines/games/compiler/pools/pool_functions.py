@@ -3,8 +3,10 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
-from balancebook.core.errors import refuse
+from balancebook.core import words
+from balancebook.core.errors import excerpt, refuse, suggest
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand, Target
 from balancebook.engines.games.compiler.pools import streams, tallies
@@ -110,7 +112,7 @@ def any_of(asm: Assembler, pool: Stream, test: Callable[[Compiled], Operand]) ->
 
 
 def first_sorted(asm: Assembler, pool: Stream, how_many: Compiled, high_first: bool) -> Stream:
-    sort = streams.item_sort(asm, pool)
+    sort = whole = streams.item_sort(asm, pool)
     if entries := sort.entries:
         values = entries_of(tabulate(asm, "exact", objects.exact, Indexed(0, entries)))
         ranks = [
@@ -125,12 +127,25 @@ def first_sorted(asm: Assembler, pool: Stream, how_many: Compiled, high_first: b
 
     every = collected(asm, mapped(pool, checked), False, sort)
     wanted = scalars.count(asm, how_many, "keep")
-    kept = Runs.allocated(asm, sort, wanted if isinstance(wanted, int) else limits.USUAL_RUNS, True)
+    room = wanted if isinstance(wanted, int) else limits.USUAL_RUNS
+    kept = Runs.allocated(asm, whole if whole.is_slotted else sort, room, True)
     kept.clear(asm)
+    pieces = streams.in_order(asm, pool) if whole.is_slotted else None
+
+    def keep(item: Compiled, copies: Operand) -> None:
+        kept.add(asm, item, asm.compute(i.MIN, copies, asm.subtract(wanted, kept.size)))
+
+    def keep_if_it_is(code: Operand, item: Compiled, copies: Operand) -> None:
+        with asm.when(asm.compute(i.EQUAL, sort.encode(asm, item), code)):
+            keep(item, copies)
+
     with asm.counting(every.run_count) as step:
         run = asm.subtract(asm.subtract(every.run_count, 1), step) if high_first else step
-        copies = asm.compute(i.MIN, asm.load(every.counts, run), asm.subtract(wanted, kept.size))
-        kept.add(asm, sort.decode(asm, asm.load(every.codes, run)), copies)
+        code = asm.load(every.codes, run)
+        if pieces:
+            each(asm, pieces, partial(keep_if_it_is, code))
+        else:
+            keep(sort.decode(asm, code), asm.load(every.counts, run))
     return kept.stream(asm)
 
 
@@ -221,6 +236,33 @@ def get(
     return either(
         asm, load_whole(asm, Indexed(found.index, has_it)), lambda: found, lambda: default
     )
+
+
+def field_named(asm: Assembler, piece: Compiled, name: Compiled) -> Compiled:
+    """`card[gem]`. A pile may mix components, so a field that only some of its pieces have is 0 in the others."""
+    pieces = [it for it in entries_of(piece) if isinstance(it, Piece)]
+    fields = {it: None for one in pieces for it in one.fields}
+    if not isinstance(name, Known | Indexed):
+        raise refuse(
+            "a piece has no numbered items", "give a field's name, or a piece of that name"
+        )
+
+    def spelling(obj: Object) -> Object:
+        label = obj.label if isinstance(obj, Piece) else words.label(objects.single(obj))  # type: ignore[arg-type]
+        if not (found := objects.field_among(label, fields)):
+            raise refuse(f"no piece has a field `{excerpt(label)}`", suggest(label, fields))
+        return found
+
+    def cell(obj: Object, field: Object) -> Object:
+        lacks_it = isinstance(obj, Piece) and field not in obj.fields
+        return Fraction(0) if lacks_it else pools.field_of(obj, str(field))
+
+    spelled = tabulate(asm, ("spelling", *fields), spelling, name)
+    named = asm.catalogue.in_order(entries_of(spelled))
+    asm.catalogue.fields_by_name.update(map(str, named))
+    place = Sort(named).encode(asm, spelled)
+    field = Known(named[place]) if isinstance(place, int) and named else Indexed(place, named)
+    return looked_up(asm, "cell", cell, piece, field)
 
 
 def piece(asm: Assembler, component: Compiled, name: Compiled) -> Compiled:

@@ -17,7 +17,13 @@ from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.sorts import Sort, sort_of
-from balancebook.engines.games.compiler.singles.values import Compiled, Indexed, Known, Ratio
+from balancebook.engines.games.compiler.singles.values import (
+    Compiled,
+    Indexed,
+    Known,
+    Ratio,
+    Slotted,
+)
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
@@ -121,7 +127,7 @@ def roll(asm: Assembler, roller: Roller, dice: Compiled | None) -> Compiled:
         face = roller.once()
     sort = (
         Sort(asm.catalogue.in_order(face.entries))
-        if isinstance(face, Indexed)
+        if isinstance(face, Indexed) and not isinstance(face, Slotted)
         else sort_of(asm, face)
     )
     is_bounded = isinstance(count, int) and roller.first_extra is None

@@ -1,6 +1,7 @@
 """Make streams, loop over them, pair them up, and collect them in regions of runs."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -25,6 +26,7 @@ from balancebook.engines.games.compiler.singles.values import (
     Known,
     Nested,
     Ratio,
+    Slotted,
     Stream,
     entries_of,
     index_of,
@@ -58,6 +60,11 @@ def counter(asm: Assembler, limit: Operand) -> Callable[[Body], None]:
     return walk
 
 
+def repeated(asm: Assembler, times: Operand, emit: Callable[[], None]) -> None:
+    with nullcontext() if times == 1 else asm.counting(times):
+        emit()
+
+
 def listing(
     asm: Assembler,
     length: Operand,
@@ -85,6 +92,20 @@ def made_of_others(
         return asm.multiply(at.pool.copies(at.cursor), at.times)
 
     return Stream(origin, walk, item, copies, capacity)
+
+
+def deferred(asm: Assembler, compile_pool: Callable[[], Compiled]) -> Compiled:
+    """A pool that is worked out only where it is walked."""
+    with asm.rehearsal(is_counted=False):
+        sample = compile_pool()
+    if not isinstance(sample, Stream):
+        return compile_pool()
+
+    def walk(body: Body) -> None:
+        pool = stream(asm, compile_pool())
+        pool.walk(lambda cursor: body(Nested(pool, cursor)))
+
+    return made_of_others(asm, object(), walk, sample.capacity)
 
 
 def span(asm: Assembler, first: Operand, last: Operand, step: Operand) -> Stream:
@@ -297,7 +318,7 @@ class Runs:
     def allocated(
         asm: Assembler, sort: Sort, capacity: int, is_list: bool, keeps_order: bool = False
     ) -> "Runs":
-        if sort.entries is not None and not is_list and not keeps_order:
+        if sort.entries is not None and not (is_list or keeps_order or sort.is_slotted):
             capacity = min(capacity, len(sort.entries))
         block = asm.cell(layout.COUNTS + 2 * min(max(capacity, 1), limits.RUNS))
         asm.runs += (block,)
@@ -312,6 +333,11 @@ class Runs:
     @property
     def capacity(self) -> int:
         return (self.block.size - layout.COUNTS) // 2
+
+    @property
+    def is_sorted(self) -> bool:
+        """Tagged pieces have no order that is the same in every play."""
+        return not (self.is_list or self.keeps_order or self.sort.is_slotted)
 
     @property
     def run_count(self) -> Region:
@@ -344,7 +370,7 @@ class Runs:
                 asm.emit(i.APPEND, self.block, self.capacity, code, 1)
         else:
             asm.emit(
-                i.APPEND if self.is_list or self.keeps_order else i.INSERT,
+                i.INSERT if self.is_sorted else i.APPEND,
                 self.block,
                 self.capacity,
                 code,
@@ -352,7 +378,7 @@ class Runs:
             )
 
     def fill(self, asm: Assembler, pool: Stream) -> None:
-        if self.keeps_order and not has_an_order(pool):
+        if self.keeps_order and not has_an_order(pool) and not self.sort.is_slotted:
             pool = collected(asm, pool, False).stream(asm)
         self.clear(asm)
         each(asm, pool, lambda item, copies: self.add(asm, item, copies))
@@ -374,7 +400,7 @@ class Runs:
             lambda run: asm.load(self.counts, index_of(run)),
             self.capacity,
             size=self.size,
-            is_distinct=not self.keeps_order,
+            is_distinct=self.is_sorted,
             keeps_order=self.keeps_order,
         )
 
@@ -387,6 +413,29 @@ def collected(
     runs = Runs.allocated(asm, sort or item_sort(asm, pool), pool.capacity, is_list, keeps_order)
     runs.fill(asm, pool)
     return runs
+
+
+def is_slotted(asm: Assembler, value: Compiled) -> bool:
+    items = samples(asm, stream(asm, value)) if is_pool(value) else [value]
+    return any(isinstance(it, Slotted) for it in items)
+
+
+def without_slots(pool: Stream) -> Stream:
+    """Its pieces as they would be in a plain pile."""
+
+    def item(cursor: Cursor) -> Compiled:
+        found = pool.item(cursor)
+        return Indexed(found.index, found.entries) if isinstance(found, Slotted) else found
+
+    return replace(pool, item=item, is_one_row=False)
+
+
+def in_order(asm: Assembler, pool: Stream) -> Stream:
+    """A copy. Unless it has an order, its pieces come in their components' order, and then by their marks."""
+    runs = collected(asm, pool)
+    if runs.sort.is_slotted and not has_an_order(pool) and not pool.is_one_row:
+        asm.emit(i.SORT_RUNS, runs.block, runs.capacity)
+    return runs.stream(asm)
 
 
 def flattened(asm: Assembler, outer: Stream, origin: Hashable) -> Stream:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from balancebook.core.cell_text import number_of
@@ -16,7 +17,7 @@ from balancebook.engines.games.compiler.assembly.assembler import (
     Target,
     fits,
 )
-from balancebook.engines.games.compiler.singles.tables import load_whole, tabulate
+from balancebook.engines.games.compiler.singles.tables import guard, load_whole, tabulate
 from balancebook.engines.games.compiler.singles.values import (
     Compiled,
     Indexed,
@@ -66,12 +67,40 @@ def only_its_value() -> DesignError:
     )
 
 
+def is_none(value: Compiled) -> bool:
+    """Whether it can be nothing else."""
+    return bool(entries_of(value)) and all(map(objects.is_none, entries_of(value)))
+
+
+def check_is_something(asm: Assembler, value: Compiled, message: str) -> None:
+    def checked(obj: Object) -> Object:
+        if objects.is_none(obj):
+            raise NoValue(message)
+        return obj
+
+    if isinstance(value, Known | Indexed) and objects.NONE in _texts_in(asm, entries_of(value)):
+        found = tabulate(asm, message, checked, value)
+        assert isinstance(found, Known | Indexed)
+        guard(asm, found)
+
+
+def _exact(obj: Object) -> Object:
+    """A name that starts as `none` may be given a number later, so that is no mistake until play shows it."""
+    if type(obj) is str and not obj:
+        raise NoValue("expected a number or a seat, but this is `none`")
+    return objects.exact(obj)
+
+
 def number(asm: Assembler, value: Compiled) -> Ratio:
+    if isinstance(value, Ratio) and value.may_be_none:
+        hint = "test it first, as in `if owner:`"
+        asm.check(value.top, 1, limits.PLAYERS, "expected a seat, but this is `none`", hint)
+        return replace(value, may_be_none=False)
     if isinstance(value, Ratio):
         return value
     if not isinstance(value, Known | Indexed) or is_pool(value):
         raise not_single(value)
-    exact = tabulate(asm, "exact", objects.exact, value)
+    exact = tabulate(asm, "exact or none", _exact, value)
     entries = entries_of(exact)
     bottom = asm.catalogue.remembered(
         ("bottom", id(entries)),
@@ -108,6 +137,24 @@ def count(asm: Assembler, value: Compiled, verb: str) -> Operand:
     return found
 
 
+def _texts_in(asm: Assembler, entries: tuple[Object, ...]) -> set[str]:
+    return asm.catalogue.remembered(
+        ("texts", id(entries)), entries, lambda: {it for it in entries if type(it) is str}
+    )
+
+
+def _is_something(obj: Object) -> Object:
+    """Beside `none`, a piece is true whatever its value."""
+    return Fraction(1) if isinstance(obj, Piece) else arithmetic.truth(obj)
+
+
+def as_condition(asm: Assembler, value: Compiled) -> Compiled:
+    """So that the plain evaluator, which sees one entry at a time, takes it as `truth` does."""
+    if isinstance(value, Indexed) and objects.NONE in _texts_in(asm, value.entries):
+        return tabulate(asm, "is something", _is_something, value)
+    return value
+
+
 def truth(asm: Assembler, value: Compiled) -> Operand:
     """Not 0 when it holds."""
     if isinstance(value, Ratio):
@@ -117,6 +164,7 @@ def truth(asm: Assembler, value: Compiled) -> Operand:
             hint = "write `size(pool) > 0`, `count(pool.cost > 2) > 0` or `'Name' in pool`"
             raise refuse("expected a yes or a no, but this is a pool", hint)
         raise not_single(value)
+    value = as_condition(asm, value)
     return load_whole(
         asm, tabulate(asm, "truth", lambda it: arithmetic.truth(pools.face_of(it)), value)
     )
@@ -304,26 +352,43 @@ def same_key(
     return asm.compute(i.EQUAL, a, b)
 
 
+def _is_seat(asm: Assembler, seat: Ratio, other: Compiled) -> Operand:
+    if is_none(other):
+        return asm.compute(i.EQUAL, seat.top, 0)
+    if isinstance(other, Ratio) and other.is_seat:
+        return asm.compute(i.EQUAL, seat.top, other.top)
+    return asm.multiply(asm.compute(i.UNEQUAL, seat.top, 0), equal(asm, Ratio(seat.top), other))
+
+
 def equal(asm: Assembler, left: Compiled, right: Compiled) -> Operand:
     """As `==` does it. Pieces that have no value are equal when their names are."""
-    if not any(_has_no_number(it) for side in (left, right) for it in entries_of(side)):
+    for seat, other in ((left, right), (right, left)):
+        if isinstance(seat, Ratio) and (seat.may_be_none or (seat.is_seat and is_none(other))):
+            return _is_seat(asm, seat, other)
+    entries = [it for side in (left, right) for it in entries_of(side)]
+    has_spaces = any(map(objects.goes_by_name, entries)) and all(
+        any(isinstance(it, Piece | str) for it in entries_of(side)) for side in (left, right)
+    )
+    if not has_spaces and not any(map(_has_no_number, entries)):
         return order(asm, "==", left, right)
     if isinstance(right, Known | Indexed) and not isinstance(left, Known | Indexed):
         left, right = right, left
     if not isinstance(right, Known | Indexed):
         if all(map(_has_no_number, entries_of(left))):
-            hint = "compare it with a number; a declared name holds only numbers, so keep a piece in a pile"
+            hint = "compare it with a number; to keep a piece in a declared name, give it `one_of`"
             raise refuse(f"a number never equals {objects.describe(entries_of(left)[0])}", hint)
         is_number = tabulate(asm, "is a number", lambda it: Fraction(not _has_no_number(it)), left)
         or_zero = tabulate(
             asm, "or zero", lambda it: Fraction(0) if _has_no_number(it) else it, left
         )
         return asm.multiply(load_whole(asm, is_number), order(asm, "==", or_zero, right))
-    by_name = any(_is_text(it) for side in (left, right) for it in entries_of(side))
+    by_name = has_spaces or any(_is_text(it) and it != objects.NONE for it in entries)
 
     def key(obj: Object) -> Hashable:
         if isinstance(obj, Piece) and (by_name or "value" not in obj.fields):
             return straightened(str(obj.label))
+        if isinstance(obj, Piece):
+            return pools.set_key(obj.get("value"))
         return straightened(str(obj)) if isinstance(obj, str) and by_name else pools.set_key(obj)
 
     return same_key(asm, ("equal", by_name), key, left, right)

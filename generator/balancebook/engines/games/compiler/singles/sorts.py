@@ -17,8 +17,16 @@ from balancebook.engines.games.compiler.assembly.assembler import (
 from balancebook.engines.games.compiler.assembly.catalogue import Entries, is_plain_number
 from balancebook.engines.games.compiler.singles import packed_groups, scalars
 from balancebook.engines.games.compiler.singles.tables import load_whole, tabulate
-from balancebook.engines.games.compiler.singles.values import Compiled, Indexed, Known, Meld, Ratio
-from balancebook.language.objects import Object, Piece, describe, exact
+from balancebook.engines.games.compiler.singles.values import (
+    Compiled,
+    Indexed,
+    Known,
+    Meld,
+    Ratio,
+    Slotted,
+)
+from balancebook.engines.games.program import instructions as i
+from balancebook.language.objects import NONE, Object, Piece, describe, exact
 
 STORING_A_FRACTION = "only whole numbers can be kept, and this is a fraction"
 
@@ -32,8 +40,20 @@ class Sort:
     is_seat: bool = False
     was_a_piece: bool = False
     is_group: bool = False  # it holds one of `sets`, `runs` or `groups`
+    may_be_none: bool = False
+    is_slotted: bool = False  # its pieces may be tagged
 
     def encode(self, asm: Assembler, value: Compiled) -> Operand:
+        if self.is_slotted:
+            index = Sort(self.entries).encode(asm, value)
+            if not isinstance(value, Slotted):
+                return index
+            asm.emit(i.TAG, tagged := asm.cell(), index, value.tagged)
+            return tagged
+        if self.may_be_none and scalars.is_none(value):
+            return 0
+        if self.may_be_none and isinstance(value, Ratio) and value.may_be_none:
+            return value.top
         if self.is_group and isinstance(value, Known | Indexed):
             value = packed_groups.as_group(asm, value)
         if self.is_group and isinstance(value, Meld):
@@ -69,7 +89,10 @@ class Sort:
         if self.is_group:
             return packed_groups.unpack(asm, code)
         if self.entries is None:
-            return Ratio(code, self.bottom, self.is_seat, self.was_a_piece)
+            return Ratio(code, self.bottom, self.is_seat, self.was_a_piece, self.may_be_none)
+        if self.is_slotted:
+            asm.emit(i.UNTAG, index := asm.cell(), code)
+            return Slotted(index, self.entries, code)
         return Indexed(code, self.entries)
 
     def labels(self, asm: Assembler) -> tuple[int, ...] | None:
@@ -91,7 +114,9 @@ def _is_kept_as_a_number(obj: Object) -> bool:
 def sort_of(asm: Assembler, value: Compiled) -> Sort:
     if isinstance(value, Ratio):
         bottom = value.bottom if isinstance(value.bottom, int) else 1
-        return Sort(None, bottom, value.is_seat, value.was_a_piece)
+        return Sort(None, bottom, value.is_seat, value.was_a_piece, may_be_none=value.may_be_none)
+    if isinstance(value, Slotted):
+        return Sort(asm.catalogue.in_order(value.entries), is_slotted=True)
     if isinstance(value, Meld):
         return Sort(is_group=True)
     if not isinstance(value, Known | Indexed):
@@ -118,7 +143,11 @@ def widest(asm: Assembler, sorts: Iterable[Sort]) -> Sort:
             raise refuse("groups cannot be kept together with other things", "use two names")
         return Sort(is_group=True)
     if all(it.entries is not None for it in filled):
-        return Sort(asm.catalogue.in_order(*(it.entries or () for it in filled)))
+        entries = asm.catalogue.in_order(*(it.entries or () for it in filled))
+        return Sort(entries, is_slotted=any(it.is_slotted for it in filled))
+    if all(it.is_seat or it.entries == (NONE,) for it in filled):
+        may_be_none = any(it.may_be_none or not it.is_seat for it in filled)
+        return Sort(is_seat=True, may_be_none=may_be_none)
     return Sort(
         None,
         fits(math.lcm(*(_bottom_of(it) for it in filled))),

@@ -23,6 +23,15 @@ class Indexed:
     entries: Entries
 
 
+@dataclass(frozen=True, eq=False)
+class Slotted(Indexed):
+    """A piece that may have a slot, and so an identity and marks."""
+
+    tagged: Operand
+    slot: Operand | None = None  # where that is known with no search
+    pile: str = ""  # whose slot that is
+
+
 @dataclass(frozen=True)
 class Ratio:
     """A fraction, whose bottom is above 0."""
@@ -31,6 +40,7 @@ class Ratio:
     bottom: Operand = 1
     is_seat: bool = False
     was_a_piece: bool = False  # it may be the value of a piece that was kept beside numbers
+    may_be_none: bool = False  # a seat, with 0 for none
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,7 @@ class Stream:
     keeps_order: bool = False  # it is a list in some plays, so its runs are not to be sorted
     is_fixed: bool = False  # no statement can change it
     pile: tuple[str, Operand] | None = None  # the name and address of the pile whose kinds it walks
+    is_one_row: bool = False  # it walks the slots of one pile
 
 
 Compiled = Known | Indexed | Ratio | Root | Meld | Stream

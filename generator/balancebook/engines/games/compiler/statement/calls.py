@@ -13,7 +13,6 @@ from balancebook.engines.games.compiler.assembly.assembler import (
     SAVE,
     Assembler,
     ConstantTable,
-    Operand,
     Region,
     Target,
 )
@@ -30,6 +29,7 @@ from balancebook.engines.games.compiler.singles.values import (
     Indexed,
     Known,
     Ratio,
+    Slotted,
     entries_of,
     is_pool,
 )
@@ -64,17 +64,17 @@ def receive(asm: Assembler, back: Region, parameters: list[Holder], me: Region |
         asm.emit(i.POP, me, 1)
 
 
-def _call(
+def call(
     frame: Frame, entry: Target, arguments: Sequence[Holder | Region], statements: int
 ) -> None:
     asm = frame.asm
-    call = (object(), frame.unseen(frame.routine))
+    note = (object(), frame.unseen(frame.routine))
     pushed = arguments if frame.me is None else [asm.copy(frame.me), *arguments]
-    asm.emit(SAVE, note=call)
+    asm.emit(SAVE, note=note)
     for it in pushed:
-        _push(asm, it, call)
+        _push(asm, it, note)
     asm.emit(i.CALL, entry, statements)
-    asm.emit(RESTORE, note=call)
+    asm.emit(RESTORE, note=note)
 
 
 def follow(frame: Frame, routine: Routine, arguments: list[Compiled]) -> None:
@@ -82,7 +82,7 @@ def follow(frame: Frame, routine: Routine, arguments: list[Compiled]) -> None:
     named = zip(routine.parameters, arguments, strict=True)
     blocks = [_argument(whole, routine, *it) for it in named]
     entry = whole.entries.setdefault((routine, frame.me is not None), Target())
-    _call(frame, entry, blocks, st.weight(routine.body))
+    call(frame, entry, blocks, st.weight(routine.body))
 
 
 def do(frame: Frame, it: st.Do) -> None:
@@ -103,15 +103,17 @@ def do(frame: Frame, it: st.Do) -> None:
         piece,
     )
     entries = asm.catalogue.shared(entries_of(piece))
-    key = it.field, id(entries), frame.me is not None
+    key = it.field, id(entries), frame.me is not None, isinstance(piece, Slotted)
     entry, _ = frame.whole.dispatchers.setdefault(key, (Target(), entries))
     with asm.when(load_whole(asm, has_effect)):
-        index: Operand = piece.index if isinstance(piece, Indexed) else 0
-        _call(frame, entry, [asm.copy(index)], 0)
+        index = asm.copy(piece.index if isinstance(piece, Indexed) else 0)
+        if isinstance(piece, Slotted):
+            asm.emit(i.TAG, index, index, piece.tagged)
+        call(frame, entry, [index], 0)
 
 
 def compile_dispatcher(
-    whole: Pass, field: str, has_player: bool, entry: Target, entries: Entries
+    whole: Pass, field: str, has_player: bool, is_slotted: bool, entry: Target, entries: Entries
 ) -> None:
     """It is given a place in `entries`, and goes on into that piece's effect, which returns in its stead."""
     asm = whole.asm
@@ -132,6 +134,9 @@ def compile_dispatcher(
         labels = [Target() for _ in users]
         asm.emit(i.POP, back, 1)
         asm.emit(i.POP, index, 1)
+        if is_slotted:
+            tagged = asm.copy(index)
+            asm.emit(i.UNTAG, index, tagged)
         user = asm.load(ConstantTable(tuple(among_users)), index)
         asm.emit(i.BRANCH, asm.load(ConstantTable(tuple(which)), index), len(labels))
         for label in labels:
@@ -142,6 +147,8 @@ def compile_dispatcher(
             asm.place(label)
             with whole.compiling(routine.at):
                 this = Known(possible[0]) if len(possible) == 1 else Indexed(user, possible)
+                if is_slotted:
+                    this = Slotted(user, possible, tagged)
                 _push(asm, _argument(whole, routine, "this", this), label)
                 _push(asm, back, label)
                 asm.emit(

@@ -20,11 +20,13 @@ from balancebook.engines.games.compiler.assembly.assembler import (
     Target,
 )
 from balancebook.engines.games.compiler.expression.expressions import condition, value
+from balancebook.engines.games.compiler.names import marks
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.names.hoisting import Invariants, invariants
 from balancebook.engines.games.compiler.names.storage import Holder, Readings, Single
 from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.pools.groups import GroupWalk
+from balancebook.engines.games.compiler.pools.rows import cell_of
 from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.sorts import Sort
@@ -36,7 +38,8 @@ from balancebook.engines.games.compiler.singles.values import (
     Stream,
     is_pool,
 )
-from balancebook.engines.games.compiler.statement.piles import place_of_pile
+from balancebook.engines.games.compiler.statement.piles import source_of
+from balancebook.engines.games.compiler.statement.slotted_options import ListedSort, PieceList
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
@@ -58,6 +61,8 @@ class Options:
     sort: Sort
     pool: Runs | None = None  # that a group is taken from
     least: Region | None = None
+    pieces: PieceList | None = None  # where they have slots
+    source: Stream | None = None  # of such pieces, for a group
 
     def walk(self, asm: Assembler) -> GroupWalk:
         assert self.pool
@@ -147,7 +152,8 @@ def _has_an_option(frame: Frame, it: st.Choice) -> Operand:
 
 def _source(frame: Frame, it: st.ChooseFrom) -> Stream:
     if it.destination:
-        place_of_pile(frame, it.source)
+        with frame.asm.rehearsal():
+            source_of(frame, it.source)
     found = value(frame, it.source)
     if not is_pool(found) and not isinstance(found, Known | Indexed):
         raise refuse(
@@ -168,9 +174,12 @@ def _is_allowed(frame: Frame, it: st.ChooseFrom, option: Compiled, hoisted: Inva
 def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
     asm = frame.asm
     source = _source(frame, it)
-    pool = streams.collected(
-        asm, source, False, Sort(frame.whole.memory_map.kinds) if it.destination else None
-    )
+    kinds = Sort(frame.whole.memory_map.kinds) if it.destination else None
+    pieces = None
+    if streams.is_slotted(asm, source):
+        source = streams.in_order(asm, source)
+        pieces = PieceList(frame, kinds or streams.item_sort(asm, source), source.capacity)
+    pool = pieces.counted(source) if pieces else streams.collected(asm, source, False, kinds)
     asm.check(
         pool.size,
         0,
@@ -192,7 +201,7 @@ def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
         least = asm.compute(i.MAX, least, 0)
     elif it.size:
         least = largest = scalars.count(asm, value(frame, it.size), "choose")
-    options = Options(pool.sort, pool, asm.copy(least))
+    options = Options(pool.sort, pool, asm.copy(least), pieces, source)
     walk = GroupWalk.begun(asm, pool, least, largest)
 
     def consider(group: Runs) -> None:
@@ -202,6 +211,23 @@ def _list_groups(frame: Frame, it: st.ChooseFrom, offer: Offer) -> Options:
     with invariants(asm) as hoisted:
         walk.each(asm, consider)
     return options
+
+
+def _list_slotted(
+    frame: Frame, it: st.ChooseFrom, pool: Stream, sort: Sort, offer: Offer
+) -> Options:
+    asm = frame.asm
+    if not pool.is_one_row:
+        pool = streams.in_order(asm, pool)
+    pieces = PieceList(frame, sort, pool.capacity)
+
+    def consider(item: Compiled, copies: Operand) -> None:
+        with asm.when(_is_allowed(frame, it, item, hoisted)):
+            pieces.option_for(item, lambda option: offer(option, False))
+
+    with invariants(asm) as hoisted:
+        streams.each(asm, pool, consider)
+    return Options(pieces.sort, pieces=pieces)
 
 
 def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
@@ -217,6 +243,8 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
         if it.destination
         else replace(streams.item_sort(asm, pool), bottom=1)
     )
+    if streams.is_slotted(asm, pool):
+        return _list_slotted(frame, it, pool, sort, offer)
     is_unordered = not pool.is_distinct and pool.length is None and not pool.keeps_order
     if is_unordered or _look_alikes(frame, it):
         pool = streams.collected(asm, pool, False).stream(asm)
@@ -284,6 +312,7 @@ def decide(
     """`is_blind` says, in `together`, whether another seat has already chosen."""
     asm = frame.asm
     me = frame.player("a choice")
+    frame = replace(frame, look_seers=None)
     asm.place(begin := Target())
     asm.emit(i.BEGIN, layout.PASS, int(it.may_pass), 0, 0, LIVE)
     start = len(asm.code)
@@ -309,6 +338,9 @@ def decide(
         is_seat=options.sort.is_seat,
         scratch=(),
         group=group,
+        pieces=options.sort.pieces.codes.address
+        if isinstance(options.sort, ListedSort) and options.sort.pieces
+        else 0,
         is_together=is_blind is not None,
         may_pass=it.may_pass,
         stock=_stock(frame, it),
@@ -331,7 +363,15 @@ def decide(
     walk = options.walk(asm) if options.pool else None
     if walk:
         options.meaning(asm, chosen, walk)
-    return Decision(chosen, options.sort, walk.group if walk else None)
+    if not options.pieces:
+        return Decision(chosen, options.sort, walk.group if walk else None)
+    sort = Sort(options.sort.entries, is_slotted=True)
+    if walk:
+        assert options.source
+        return Decision(chosen, sort, options.pieces.members(options.source, walk.group))
+    with asm.when(asm.compute(i.UNEQUAL, chosen, layout.PASS)):
+        asm.emit(i.MOVE, chosen, sort.encode(asm, options.sort.decode(asm, chosen)))
+    return Decision(chosen, sort, None)
 
 
 def announce(frame: Frame, it: st.Choice, decision: Decision) -> None:
@@ -343,6 +383,7 @@ def announce(frame: Frame, it: st.Choice, decision: Decision) -> None:
     labels = decision.sort.label_table(asm)
     if not decision.group:
         asm.emit(i.NOTE, event, seers, me, decision.option, labels)
+        _point_at(frame, it, decision)
         return
     size = asm.copy(layout.PASS)
     has_passed = asm.compute(i.EQUAL, decision.option, layout.PASS)
@@ -350,3 +391,19 @@ def announce(frame: Frame, it: st.Choice, decision: Decision) -> None:
         asm.emit(i.MOVE, size, layout.NO_OPTION)
     asm.emit(i.NOTE, event, seers, me, size, NOWHERE)
     asm.emit(i.NOTE_RUNS, decision.group.block, seers, decision.group.capacity, labels)
+    _point_at(frame, it, decision)
+
+
+def _point_at(frame: Frame, it: st.Choice, decision: Decision) -> None:
+    """Those who see the pile see which of its marked pieces are chosen. A `pick` shows that as they move."""
+    asm = frame.asm
+    if not decision.sort.is_slotted or (isinstance(it, st.ChooseFrom) and it.destination):
+        return
+
+    def point(piece: Compiled, _: Operand) -> None:
+        with asm.when(slot := marks.marked_slot(frame, piece)):
+            seers = cell_of(asm, cell_of(asm, slot, layout.ITS_PILE), layout.SEERS)
+            asm.emit(i.NOTE, ev.POINTED, seers, 0, slot, NOWHERE)
+
+    with asm.when(asm.compute(i.UNEQUAL, decision.option, layout.PASS)):
+        streams.each(asm, streams.stream(asm, decision.value(asm)), point)

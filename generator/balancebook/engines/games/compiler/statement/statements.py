@@ -7,10 +7,11 @@ from fractions import Fraction
 
 from balancebook.core.errors import refuse
 from balancebook.engines.games.compiler.assembly.assembler import ENTER, Operand, Region, Target
-from balancebook.engines.games.compiler.expression import counted_rolls
+from balancebook.engines.games.compiler.expression import counted_rolls, places
 from balancebook.engines.games.compiler.expression.expressions import condition, value
 from balancebook.engines.games.compiler.names.frame import Frame, Pass
 from balancebook.engines.games.compiler.pools import streams
+from balancebook.engines.games.compiler.pools.operators import logic
 from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.values import (
     Cursor,
@@ -21,8 +22,11 @@ from balancebook.engines.games.compiler.statement import (
     assignments,
     calls,
     choices,
+    ending,
+    events,
     piles,
     strategies,
+    turn_order,
 )
 from balancebook.engines.games.compiler.statement.choices import Decision
 from balancebook.engines.games.program import events as ev
@@ -31,13 +35,17 @@ from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.checks import Audience
 from balancebook.engines.games.rules.statements import Block, Routine, Statement
+
+_MAY_ELIMINATE = st.Eliminate | st.Follow | st.Do | st.Announce | st.Seats | st.As
 
 
 @dataclass(frozen=True)
 class Exits:
     stop: Target
     next: Target
+    go: Target  # the end of the current player's block
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,14 @@ class _Blocks:
     def as_player(self, seat: Operand) -> "_Blocks":
         return replace(self, frame=replace(self.frame, me=seat))
 
+    def seats_in(self, audience: Audience) -> Operand:
+        if audience == "me" and self.frame.me:
+            return self.frame.seat_bit(self.frame.me)
+        return {"everyone": ev.EVERYONE, "as its pile": ev.AS_ITS_PILE}.get(audience, 0)
+
     def rolling(self, it: Statement) -> Frame:
         audience = self.frame.whole.checked.rolls.get(it, "nobody")
-        if audience == "me" and self.frame.me:
-            return replace(self.frame, roll_seers=self.frame.seat_bit(self.frame.me))
-        seers = {"everyone": ev.EVERYONE, "as its pile": ev.AS_ITS_PILE}.get(audience, 0)
-        return replace(self.frame, roll_seers=seers)
+        return replace(self.frame, roll_seers=self.seats_in(audience))
 
     def landmark(self, at: Location, within: Location | None) -> None:
         self.frame.asm.place(label := Target())
@@ -66,8 +76,18 @@ class _Blocks:
                 break
             self.landmark(it.at, within)
             within = it.at
-            with whole.compiling(it.at, *st.expressions_in(it)):
+            with whole.compiling(it.at, *st.expressions_in(it)), self.ending_go_if_out(it):
                 self.statement(it)
+
+    @contextmanager
+    def ending_go_if_out(self, it: Statement) -> Iterator[None]:
+        frame = self.frame
+        if not frame.me or not frame.game.can_eliminate or not isinstance(it, _MAY_ELIMINATE):
+            yield
+            return
+        before = frame.went_out(frame.me)
+        yield
+        frame.asm.emit(i.JUMP_IF_UNEQUAL, self.exits.go, before, frame.went_out(frame.me))
 
     def statement(self, it: Statement) -> None:
         frame = self.frame
@@ -82,14 +102,26 @@ class _Blocks:
                 self.for_each(it)
             case st.Seats(form="together"):
                 self.together(it)
+            case st.Seats(form="take turns") if it.order:
+                self.take_turns_by(it)
             case st.Seats(form="take turns"):
                 self.take_turns(it)
             case st.Seats():
                 self.each_player(it)
             case st.As():
-                self.as_player(self.own_copy(frame.seat(value(frame, it.seat)))).block(
+                player = self.as_player(self.own_copy(frame.seat(value(frame, it.seat))))
+                replace(player, exits=replace(self.exits, go=(done := Target()))).block(
                     it.body, it.at
                 )
+                frame.asm.place(done)
+            case st.Nothing():
+                pass
+            case st.Eliminate():
+                ending.eliminate(frame, it)
+                if not it.seats:
+                    frame.asm.emit(i.JUMP, self.exits.go)
+            case st.Respond():
+                events.respond(self.rolling(it), it)
             case st.Jump():
                 self.jump(it.word)
             case st.Choice():
@@ -97,19 +129,28 @@ class _Blocks:
                 decision = choices.decide(frame, it, strategies.entries_at, no_option)
                 choices.announce(frame, it, decision)
                 self.carry_out(it, decision, no_option)
-            case st.Follow():
+            case st.Follow() | st.Announce():
                 rolling = self.rolling(it)
+                game = frame.game
+                routine = (
+                    game.rules[it.rule] if isinstance(it, st.Follow) else game.announcers[it.event]
+                )
                 calls.follow(
                     frame,
-                    frame.game.rules[it.rule],
-                    [value(rolling, node) for node in it.arguments],
+                    routine,
+                    [value(places.with_order(rolling, node), node) for node in it.arguments],
                 )
             case st.Do():
                 calls.do(frame, it)
             case st.Draw():
                 piles.draw(frame, it)
             case st.Move():
-                piles.move(frame if it.source else self.rolling(it), it)
+                informed = self.seats_in(frame.whole.checked.movers[it])
+                piles.move(
+                    frame if it.source or it.finds_source else self.rolling(it), it, informed
+                )
+            case st.Shuffle():
+                piles.shuffle(frame, it)
             case st.Show():
                 piles.show(frame, it)
             case st.PassPile():
@@ -138,12 +179,18 @@ class _Blocks:
                 asm.place(following)
         asm.place(done)
 
+    def exits_of_loop(self, is_a_go: bool = False) -> Exits:
+        following = Target()
+        return Exits(Target(), following, following if is_a_go else self.exits.go)
+
     @contextmanager
-    def loop(self, body: Block) -> Iterator[tuple[Target, Callable[["_Blocks", Location], None]]]:
+    def loop(
+        self, body: Block, is_a_go: bool = False
+    ) -> Iterator[tuple[Target, Callable[["_Blocks", Location], None]]]:
         """Gives the way out, and a function that emits the body. What follows that is run by `next` too."""
         asm = self.frame.asm
         again = Target()
-        exits = Exits(Target(), Target())
+        exits = self.exits_of_loop(is_a_go)
 
         def one_pass(blocks: _Blocks, at: Location) -> None:
             replace(blocks, exits=exits).block(body, at)
@@ -170,7 +217,7 @@ class _Blocks:
 
     def for_each(self, it: st.For) -> None:
         asm = self.frame.asm
-        source = value(self.rolling(it), it.source)
+        source = value(places.with_order(self.rolling(it), it.source), it.source)
         if isinstance(source, Ratio) or (
             isinstance(source, Known) and isinstance(source.obj, Fraction)
         ):
@@ -180,8 +227,8 @@ class _Blocks:
             )
         pool = streams.stream(asm, source)
         if not pool.is_fixed or (pool.length is None and not pool.is_distinct):
-            pool = streams.collected(asm, pool).stream(asm)
-        exits = Exits(Target(), Target())
+            pool = streams.in_order(asm, pool)
+        exits = self.exits_of_loop()
 
         def one_pass(cursor: Cursor) -> None:
             with asm.scope():
@@ -204,24 +251,29 @@ class _Blocks:
         return self.own_copy(self.frame.seat(value(self.frame, it.first))) if it.first else 1
 
     def takes_part(self, it: st.Seats) -> Operand:
-        return condition(self.rolling(it), it.where) if it.where else 1
+        frame = self.rolling(it)
+        asm = frame.asm
+        is_in = Ratio(asm.compute(i.EQUAL, frame.went_out(frame.player("a go")), 0))
+        where = it.where
+        if not where:
+            return is_in.top
+        if is_in.top == 1:
+            return condition(frame, where)
+        return scalars.truth(asm, logic(asm, "and", is_in, lambda: Ratio(condition(frame, where))))
+
+    def order(self, it: st.Seats, first: Operand) -> Region | None:
+        return turn_order.seats_by(self.frame, first, it.order) if it.order else None
 
     @contextmanager
-    def round_the_table(self, first: Operand) -> Iterator["_Blocks"]:
-        asm = self.frame.asm
-        players = self.frame.game.players
-        with asm.counting(players) as step:
-            place = (
-                step
-                if first == 1
-                else asm.compute(i.REMAINDER, asm.add(step, asm.subtract(first, 1)), players)
-            )
-            yield self.as_player(asm.add(place, 1))
+    def round_the_table(self, first: Operand, order: Region | None) -> Iterator["_Blocks"]:
+        with turn_order.round_the_table(self.frame, first, order) as seat:
+            yield self.as_player(seat)
 
     def each_player(self, it: st.Seats) -> None:
         asm = self.frame.asm
-        exits = Exits(Target(), Target())
-        with self.round_the_table(self.first_seat(it)) as player:
+        exits = self.exits_of_loop(is_a_go=True)
+        first = self.first_seat(it)
+        with self.round_the_table(first, self.order(it, first)) as player:
             asm.jump_unless(player.takes_part(it), exits.next)
             replace(player, exits=exits).block(it.body, it.at)
             asm.place(exits.next)
@@ -235,8 +287,8 @@ class _Blocks:
         seat = asm.copy(self.first_seat(it))
         idle = asm.copy(0)
         player = self.as_player(seat)
-        with self.loop(it.body) as (done, one_pass):
-            if it.where:
+        with self.loop(it.body, is_a_go=True) as (done, one_pass):
+            if self.is_selective(it):
                 asm.emit(i.JUMP_IF_AT_MOST, done, self.frame.game.players, idle)
                 asm.emit(i.ADD, idle, idle, 1)
                 with asm.scope():
@@ -245,7 +297,28 @@ class _Blocks:
             asm.emit(i.TURN, seat)
             one_pass(player, it.at)
             asm.place(skipped)
-            asm.emit(i.MOVE, seat, self.frame.neighbour(seat, 1))
+            asm.emit(i.MOVE, seat, self.frame.next_seat(seat, 1))
+
+    def take_turns_by(self, it: st.Seats) -> None:
+        """The turns are over when a whole round goes by with none."""
+        asm = self.frame.asm
+        exits = self.exits_of_loop(is_a_go=True)
+        first = self.first_seat(it)
+        asm.place(again := Target())
+        has_turns = asm.copy(0)
+        with self.round_the_table(first, self.order(it, first)) as player:
+            asm.jump_unless(player.takes_part(it), exits.next)
+            asm.emit(i.MOVE, has_turns, 1)
+            asm.emit(i.TURN, player.frame.player("a go"))
+            replace(player, exits=exits).block(it.body, it.at)
+            asm.place(exits.next)
+            asm.emit(i.LOOP, following := Target(), st.weight(it.body))
+            asm.place(following)
+        asm.emit(i.JUMP_IF_UNEQUAL, again, has_turns, 0)
+        asm.place(exits.stop)
+
+    def is_selective(self, it: st.Seats) -> bool:
+        return bool(it.where) or self.frame.game.can_eliminate
 
     def together(self, it: st.Seats) -> None:
         """Each seat decides in turn, and its decision is put by until all have decided."""
@@ -254,6 +327,7 @@ class _Blocks:
         seats = self.frame.game.players + 1
         assert isinstance(choice, st.Choice)
         first = self.first_seat(it)
+        order = self.order(it, first)
         with asm.rehearsal(), asm.scope(choice.at):
             trial = choices.decide(
                 self.as_player(asm.cell()).frame, choice, lambda *_: [], Target()
@@ -266,12 +340,14 @@ class _Blocks:
         for block in (options, is_in, groups):
             asm.emit(i.CLEAR, block, block.size)
         done = Target()
-        if it.where:
+        if self.is_selective(it):
             self.find_who_joins(it, first, is_in, done)
         asm.emit(i.TURN, 0)
         with (
-            self.round_the_table(first) as player,
-            asm.when(asm.load(is_in, player.frame.player("`together`")) if it.where else 1),
+            self.round_the_table(first, order) as player,
+            asm.when(
+                asm.load(is_in, player.frame.player("`together`")) if self.is_selective(it) else 1
+            ),
         ):
             me = player.frame.player("`together`")
             asm.emit(i.PUT, is_in, me, 1)
@@ -288,9 +364,10 @@ class _Blocks:
             asm.emit(i.MOVE, is_blind, 1)
             asm.place(no_option)
         for is_announcing in (True, False):
-            with self.round_the_table(first) as player:
+            with self.round_the_table(first, order) as player:
                 me = player.frame.player("`together`")
-                with asm.when(asm.load(is_in, me)):
+                is_still_in = asm.compute(i.EQUAL, self.frame.went_out(me), 0)
+                with asm.when(asm.load(is_in, me)), asm.when(is_still_in):
                     asm.emit(i.LOAD, decision.option, options, me)
                     if group:
                         group.load(asm, groups, asm.multiply(me, group_size))
@@ -302,7 +379,10 @@ class _Blocks:
                         choices.announce(player.frame, choice, decision)
                         asm.place(no_option)
                     else:
-                        go = replace(player, exits=Exits(self.exits.stop, Target()))
+                        go = replace(
+                            player,
+                            exits=replace(self.exits_of_loop(is_a_go=True), stop=self.exits.stop),
+                        )
                         go.carry_out(choice, decision, no_option)
                         go.block(it.body[1:], it.at)
                         asm.place(go.exits.next)
@@ -313,7 +393,7 @@ class _Blocks:
     ) -> None:
         asm = self.frame.asm
         has_anyone = asm.copy(0)
-        with self.round_the_table(first) as player, asm.when(player.takes_part(it)):
+        with self.round_the_table(first, None) as player, asm.when(player.takes_part(it)):
             asm.emit(i.PUT, is_in, player.frame.player("`together`"), 1)
             asm.emit(i.MOVE, has_anyone, 1)
         asm.jump_unless(has_anyone, if_nobody)
@@ -340,11 +420,8 @@ class _Blocks:
         else:
             assert isinstance(it, st.ChooseFrom)
             with asm.scope():
-                if it.destination:
-                    source = piles.place_of_pile(frame, it.source)
-                    destination = piles.place_of_pile(frame, it.destination)
-                    piles.pick(frame, decision.value(asm), source, destination)
-                frame.store(it.name, decision.value(asm))
+                chosen = decision.value(asm)
+                frame.store(it.name, piles.pick(frame, it, chosen) if it.destination else chosen)
             self.block(it.body, it.at)
             asm.emit(i.JUMP, done)
         asm.place(no_option)
@@ -379,7 +456,7 @@ def compile_routine(whole: Pass, routine: Routine, has_player: bool) -> None:
     is_main = routine is whole.game.main
     with asm.scope(routine.at):
         scratch = whole.game.scratch_names(routine)
-        frame = Frame(whole, routine, frozenset(scratch))
+        frame = Frame(whole, routine, frozenset(scratch), look_seers=0)
         holders = frame.holders
         for name in sorted(scratch):
             if readings := counted_rolls.holder_for(frame, name, value):
@@ -391,10 +468,15 @@ def compile_routine(whole: Pass, routine: Routine, has_player: bool) -> None:
         if not is_main:
             asm.place(whole.entries[routine, has_player])
         asm.emit(ENTER)
-        if not is_main:
+        if isinstance(routine, st.Lasting):
+            assert me
+            events.receive(frame, back, me)
+        elif not is_main:
             calls.receive(asm, back, [holders[name] for name in routine.parameters], me)
         done = Target()
-        _Blocks(replace(frame, me=me), Exits(done, done)).block(routine.body, None)
+        if routine in whole.game.announcers.values():
+            events.call_listeners(replace(frame, me=me))
+        _Blocks(replace(frame, me=me), Exits(done, done, done)).block(routine.body, None)
         asm.place(done)
         if is_main:
             asm.emit(i.JUMP, whole.scoring)

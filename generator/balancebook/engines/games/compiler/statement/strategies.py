@@ -5,7 +5,12 @@ from fractions import Fraction
 from balancebook.core.errors import refuse
 from balancebook.core.numbers import lone_number
 from balancebook.core.spelling import straightened
-from balancebook.engines.games.compiler.assembly.assembler import Operand, Region, Target
+from balancebook.engines.games.compiler.assembly.assembler import (
+    ConstantTable,
+    Operand,
+    Region,
+    Target,
+)
 from balancebook.engines.games.compiler.expression.expressions import condition, value
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.names.hoisting import Invariants, invariants
@@ -58,6 +63,20 @@ def _codes_for(
     return codes, [*names, *(full for full, _ in spellings)]
 
 
+def _among_slotted(
+    frame: Frame, it: st.Choice, options: Options, codes: list[int], entry: Preference
+) -> None:
+    """Several options may have the name, and differ in their marks."""
+    asm = frame.asm
+    is_named = ConstantTable(tuple(int(n in codes) for n in range(len(options.sort.entries or ()))))
+    with asm.counting(OPTION_COUNT) as place, asm.when(place if it.may_pass else 1):
+        option = _option_number(frame, place)
+        with asm.when(asm.load(is_named, asm.compute(i.REMAINDER, option, layout.GROUP_STEP))):
+            own = frame.binding(it.name, options.sort.decode(asm, option))
+            with asm.when(condition(own, entry.condition) if entry.condition else 1):
+                asm.emit(i.DECIDE, place)
+
+
 def _by_list(frame: Frame, it: st.Choice, options: Options, plan: tuple[Preference, ...]) -> None:
     asm = frame.asm
     unmatched = frame.whole.unmatched
@@ -67,6 +86,9 @@ def _by_list(frame: Frame, it: st.Choice, options: Options, plan: tuple[Preferen
             codes, names = _codes_for(frame, it, options, entry.option)
             known = unmatched.get(entry.at, [])
             unmatched[entry.at] = None if codes or known is None else known + names
+            if options.pieces and codes != [layout.PASS]:
+                _among_slotted(frame, it, options, codes, entry)
+                continue
             for code in codes:
                 own = (
                     frame

@@ -7,7 +7,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.budget import OverBudget
-from balancebook.engines.games.play.narration import option_in_words
+from balancebook.engines.games.play.naming import option_in_words
 from balancebook.engines.games.program.endings import distinct
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.listing.expansion import HASH_BASE

@@ -61,7 +61,7 @@ def _observe(m: Memory, observed: Array, edge: int, progress: Expansion) -> None
                 # Only the total of unseen pieces shows, and not how many kinds they were.
                 hashed += event * np.uint64(m[at + 5])
                 progress.has_secrets = True
-            elif m[at] == ev.ROLLED and m[at + 1] != ev.AS_ITS_PILE:
+            elif m[at] == ev.SETTLED or (m[at] == ev.ROLLED and m[at + 1] != ev.AS_ITS_PILE):
                 progress.has_secrets = True
         if progress.observes and seat < 2:
             observed[4 * edge + 2 * seat] = hashed

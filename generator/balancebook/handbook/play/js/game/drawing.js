@@ -3,7 +3,9 @@ import { button, element, story } from "../page/dom.js";
 import { amount, capital, counted, range, spaced } from "../words.js";
 import { weighOptions } from "./learner.js";
 import { GameMatch } from "./match.js";
+import { i } from "./instructions.js";
 import { Narrator } from "./narration.js";
+import { isOrdered } from "./rows.js";
 
 const MOST_WITHOUT_SEARCH = 60;
 const MOST_SHOWN = 500;
@@ -38,7 +40,7 @@ function choice(match, narrator, onMove) {
     note.textContent = isSure ? `The learner would choose ${options[best]}.` : `The learner varies its choice here. Its likeliest is ${options[best]}.`;
     list.querySelector(`[data-move="${best}"]`)?.classList.add("bb-hinted");
   };
-  const scratch = match.site.scratch.map((it) => `${capital(spaced(it.name))}: ${narrator.thing(match.m[it.address], it.labels)}`);
+  const scratch = match.site.scratch.map((it) => `${capital(spaced(it.name))}: ${narrator.thing(match.m[it.address], it)}`);
   return element(
     "div",
     { class: "bb-choice" },
@@ -50,27 +52,42 @@ function choice(match, narrator, onMove) {
   );
 }
 
+/** @param {number} count */
+const back = (count) => element("div", { class: "bb-card bb-back" }, counted(count, "unseen piece"));
+
+/** From the top down, with unseen neighbours as one. @param {GameMatch} match @param {Narrator} narrator @param {import("./program.js").Variable} pile */
+function rowOf(match, narrator, pile) {
+  const { m } = match;
+  const slots = narrator.knownSlots(m, pile.address);
+  return slots.flatMap((slot, place) => {
+    if (!slot) return place && !slots[place - 1] ? [] : [back([...slots, 1].slice(place).findIndex(Boolean))];
+    const marks = narrator.sees(m[pile.address + i.SEERS]) ? narrator.marks(m, pile, slot) : [];
+    return [element("div", { class: "bb-card" }, ...face(match, narrator.kind(m[slot + i.KIND])), ...marks.map((it) => element("small", {}, element("b", {}, capital(it)))))];
+  });
+}
+
 /** @param {GameMatch} match @param {Narrator} narrator @param {import("./program.js").Variable} pile */
-function pileOf(match, narrator, { name, address }) {
+function pileOf(match, narrator, pile) {
   const { m, program } = match;
+  const { name, address, item } = pile;
+  if (item && !m[address]) return "";
   const cards = program.kinds.flatMap((label, kind) => {
     const copies = m[address + 1 + kind];
     const count = copies > 1 ? element("i", {}, `×${amount(copies)}`) : "";
     return copies ? [element("div", { class: "bb-card" }, count, ...face(match, program.labels[label]))] : [];
   });
-  const back = element("div", { class: "bb-card bb-back" }, counted(m[address], "unseen piece"));
-  const shown = m[address] && !narrator.sees(m[address - 1]) ? [back] : cards;
-  return element("div", { class: "bb-pile" }, element("p", {}, `${capital(spaced(name))}: ${m[address] ? amount(m[address]) : "empty"}`), ...shown);
+  const plain = m[address] && !narrator.sees(m[address + i.SEERS]) ? [back(m[address])] : cards;
+  const shown = isOrdered(m, address) || pile.marks.length ? rowOf(match, narrator, pile) : plain;
+  const order = isOrdered(m, address) && shown.length > 1 ? ", top first" : "";
+  const title = `${capital(spaced(name))}${item ? ` at ${item}` : ""}: ${m[address] ? amount(m[address]) : "empty"}${order}`;
+  return element("div", { class: "bb-pile" }, element("p", {}, title), ...shown);
 }
 
 /** @param {GameMatch} match @param {Narrator} narrator @param {number} seat from 1, or 0 for the table */
 function area(match, narrator, seat) {
   const [numbers, piles] = [match.program.numbers, match.program.piles].map((all) => all.filter((it) => it.seat === seat));
   if (!numbers.length && !piles.length) return "";
-  const shown = numbers.map(({ name, address, length }) => {
-    const held = [...match.m.subarray(address, address + (length ?? 1))].map(amount).join(", ");
-    return element("span", { class: "bb-number" }, `${capital(spaced(name))}: `, element("b", {}, held));
-  });
+  const shown = numbers.map((it) => element("span", { class: "bb-number" }, `${capital(spaced(it.name))}: `, element("b", {}, narrator.number(match.m, it))));
   return element(
     "div",
     { class: `bb-area${seat && seat === match.mover + 1 ? " bb-to-move" : ""}${piles.length ? " bb-wide" : ""}` },

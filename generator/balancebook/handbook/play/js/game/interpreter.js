@@ -2,6 +2,7 @@
 // It goes through a pile's counts, and so keeps no index or tallies.
 import { i, limits } from "./instructions.js";
 import { rank } from "./ranking.js";
+import { drop, executeOnRows, indexIn } from "./rows.js";
 import { addRun, copyRuns, nextGroup } from "./runs.js";
 
 export class Fault extends Error {
@@ -49,8 +50,8 @@ function countStatements(m, statements) {
 }
 
 /** @param {Float64Array} m @param {number[][]} log @param {number} source @param {number} destination @param {number} kind @param {number} copies */
-function transfer(m, log, source, destination, kind, copies) {
-  let seers = 0;
+function transfer(m, log, source, destination, kind, copies, alsoSeenBy = 0) {
+  let seers = alsoSeenBy;
   for (const [pile, change] of [[source, -copies], [destination, copies]]) {
     if (!pile) continue;
     m[pile] = fitting(m[pile] + change);
@@ -79,7 +80,7 @@ function drawn(m, total, chance) {
 function noted(m, [, a, b, c, d, e]) {
   const isLabel = e !== i.NOWHERE && m[d] !== i.PASS;
   const seers = m[d] === i.PASS ? i.EVERYONE : m[b];
-  return [m[a] % i.NAME_STEP, seers, m[c], isLabel ? m[e + m[d]] : m[d], Number(isLabel), Math.floor(m[a] / i.NAME_STEP)];
+  return [m[a] % i.NAME_STEP, seers, m[c], isLabel ? m[e + indexIn(m[d])] : m[d], Number(isLabel), Math.floor(m[a] / i.NAME_STEP)];
 }
 
 /**
@@ -153,7 +154,7 @@ export function run(code, m, chance, log) {
       case i.DRAW: m[a] = drawn(m, b + m[c], chance); break;
       case i.TRANSFER:
         if (m[a] && m[m[a] + 1 + m[c]] < m[d]) throw new Fault(i.NOT_THERE, m[c]);
-        transfer(m, log, m[a], m[b], m[c], m[d]);
+        transfer(m, log, m[a], m[b], m[c], m[d], m[e]);
         break;
       case i.TRANSFER_ALL:
         for (let kind = 0; kind < m[i.KINDS]; kind++) if (m[m[a] + 1 + kind]) transfer(m, log, m[a], m[b], kind, m[m[a] + 1 + kind]);
@@ -171,7 +172,7 @@ export function run(code, m, chance, log) {
       case i.NOTE: log.push(noted(m, instruction)); break;
       case i.NOTE_RUNS:
         for (let at = a + i.COUNTS; at < a + i.COUNTS + m[a + i.RUN_COUNT]; at++) {
-          if (m[at]) log.push([i.MEMBER, m[b], m[at], d ? m[d + m[at + m[c]]] : m[at + m[c]], Number(d !== i.NOWHERE), 0]);
+          if (m[at]) log.push([i.MEMBER, m[b], m[at], d ? m[d + indexIn(m[at + m[c]])] : m[at + m[c]], Number(d !== i.NOWHERE), 0]);
         }
         break;
       case i.TURN:
@@ -211,7 +212,8 @@ export function run(code, m, chance, log) {
       case i.RETURN: m[i.DEPTH]--; pc = m[a]; break;
       case i.RANK: rank(m); break;
       case i.HALT: return i.OVER;
-      default: throw new Error(`the browser has no instruction ${op}`);
+      case i.DROP: if (!drop(m, log, a, m[b], m[c])) throw new Fault(i.PILE_IS_FULL, m[b]); break;
+      default: executeOnRows(m, log, instruction);
     }
   }
 }

@@ -1,6 +1,7 @@
 // The trained learner's chance of taking each option, as in `bots/learner/policy.py`.
 import { i } from "./instructions.js";
 import { recall } from "./recall.js";
+import { indexIn } from "./rows.js";
 import { groupsOf } from "./runs.js";
 import { hashOfPosition, mixed } from "./situation.js";
 
@@ -45,8 +46,10 @@ function observed({ traits, sites, terms, scratch, salts }, m, seat) {
   };
   for (let at = (seat - 1) * traits.terms; at < seat * traits.terms; at += 2) add(terms[at], m[terms[at + 1]]);
   for (let at = site.first_scratch; at < site.last_scratch; at += 3) {
-    if (scratch[at + 2]) add(scratch[at] + m[scratch[at + 1]], 1);
-    else add(scratch[at], m[scratch[at + 1]]);
+    const held = m[scratch[at + 1]];
+    const amount = held > i.NO_OPTION ? indexIn(held) : held;
+    if (scratch[at + 2]) add(scratch[at] + amount, 1);
+    else add(scratch[at], amount);
   }
   return { seen, hashed };
 }
@@ -56,7 +59,7 @@ function rowsOfOptions(learner, { m, values, mover }) {
   const site = learner.sites[m[i.PC]];
   /** @param {number} value */
   const rowOf = (value) => {
-    if (site.encoding === LABEL) return learner.label_rows[site.rows_at + value];
+    if (site.encoding === LABEL) return learner.label_rows[site.rows_at + indexIn(value)];
     const number = site.encoding === SEAT ? (value - mover - 1 + m[i.SEATS]) % m[i.SEATS] : value;
     return site.first_row + OPTION_ROWS + clamped(Math.trunc(((number - site.lowest) / site.extent) * site.buckets + 1e-9), 0, site.buckets - 1);
   };
@@ -86,7 +89,7 @@ export function weighOptions(learner, match) {
   const { seen, hashed } = observed(learner, m, match.mover + 1);
   const start = site.choice * features;
   const standard = seen.map((it, n) => clamped((it - learner.centres[start + n]) * learner.scales[start + n], -FURTHEST, FURTHEST));
-  const named = values.map((it) => (site.encoding === LABEL && !site.pool && it !== i.PASS ? learner.label_rows[site.rows_at + it] : it));
+  const named = values.map((it) => (site.encoding === LABEL && !site.pool && it !== i.PASS ? learner.label_rows[site.rows_at + indexIn(it)] : it));
   const menu = named.reduce((sum, it) => mixed(mixed(sum, it), 0), BigInt(site.choice + 1));
   const key = BigInt.asIntN(64, mixed(menu, isOpen ? hashOfPosition(program.code, m) : hashed));
   const [tag, ...bonuses] = learner.table[Number(key & 0xffffn)] ?? [];

@@ -38,9 +38,16 @@ export class GameMatch {
       this.status = i.CAPPED;
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      const detail = error.fault === i.NOT_THERE ? program.labels[program.kinds[error.detail]] : amount(error.detail);
-      [this.status, this.fault] = [i.FAULTED, this.extras.faults[error.fault].split("\0").join(detail)];
+      [this.status, this.fault] = [i.FAULTED, this.extras.faults[error.fault].split("\0").join(this.detailOf(error))];
     }
+  }
+
+  /** What a fault is about. @param {Fault} error */
+  detailOf({ fault, detail }) {
+    const { m, program } = this;
+    if (fault === i.NOT_THERE) return program.labels[program.kinds[detail]];
+    if (fault !== i.PILE_IS_FULL) return amount(detail);
+    return `“${program.piles.find((it) => it.address === detail)?.name}” holds at most ${amount(m[m[detail + i.ROW] + i.ROW_CAPACITY])}`;
   }
 
   get mover() {

@@ -1,8 +1,17 @@
 // The data that a page is given for a game.
 
 /**
- * @typedef {{ name: string, address: number, seat: number, length: number | null, labels: number[] | null }} Variable
- * @typedef {{ name: string, labels: number[] | null, is_seat: boolean, scratch: Variable[], group: number[] | null }} Site
+ * @typedef {object} Variable
+ * @property {string} name
+ * @property {number} address
+ * @property {number} seat
+ * @property {number | null} length
+ * @property {number[] | null} labels
+ * @property {boolean} holds_seats
+ * @property {number[] | null} items
+ * @property {string} item
+ * @property {number[]} marks
+ * @typedef {{ name: string, labels: number[] | null, is_seat: boolean, scratch: Variable[], group: number[] | null, pieces: number }} Site
  * @typedef {object} Program As `program/program.py` has it.
  * @property {number} seats
  * @property {number[][]} code
@@ -12,6 +21,7 @@
  * @property {number[]} kinds
  * @property {Variable[]} numbers
  * @property {Variable[]} piles
+ * @property {Variable[]} marks
  * @property {number[]} declared
  * @property {number} move_cap
  * @property {boolean} has_secrets

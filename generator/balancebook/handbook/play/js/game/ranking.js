@@ -1,6 +1,6 @@
 // Who won, from each seat's team and scores, as in `machine/ranking.py`.
 import { range } from "../words.js";
-import { i } from "./instructions.js";
+import { i, limits } from "./instructions.js";
 
 /** Fills in the ending. A side's captain is its best player. @param {Float64Array} m */
 export function rank(m) {
@@ -16,8 +16,12 @@ export function rank(m) {
   const captains = standings.map((own) => bestOf(standings.filter((it) => m[it + i.TEAM] === m[own + i.TEAM])));
   const sides = standings.filter((it) => captains.includes(it));
   const victor = captains[m[i.VERDICT] - 1];
+  /** How long a side stayed in the game. @param {number} captain */
+  const stay = (captain) => Math.max(...standings.filter((_, seat) => captains[seat] === captain).map((it) => m[it + i.WENT_OUT] || limits.NUMBER));
+  /** @param {number} one @param {number} other */
+  const isAhead = (one, other) => (stay(one) === stay(other) ? isHigher(one, other) : stay(one) > stay(other));
   /** @param {number} own */
-  const placeOf = (own) => sides.filter((it) => it !== own && own !== victor && (it === victor || isHigher(it, own))).length;
+  const placeOf = (own) => sides.filter((it) => it !== own && own !== victor && (it === victor || isAhead(it, own))).length;
   const winners = m[i.VERDICT] === i.ALL_LOSE ? 0 : sides.filter((it) => !placeOf(it)).length;
 
   captains.forEach((own, seat) => {

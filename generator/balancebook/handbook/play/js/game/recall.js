@@ -29,9 +29,10 @@ function takeIn(program, notes, events, seat) {
     const isSeen = (seers >> seat) & 1;
     if (event === i.PASSED) {
       const start = program.piles.findIndex((it) => it.name === program.labels[copies]);
-      const passed = notes.slice(start, start + program.seats);
-      passed.forEach((it, place) => (notes[start + ((place + b + program.seats) % program.seats)] = it));
-    } else if (event === i.SHOWN && isSeen && kind >= 0) {
+      const players = range(program.seats).filter((it) => !((a >> it) & 1));
+      const passed = players.map((it) => notes[start + it]);
+      passed.forEach((it, place) => (notes[start + players[(place + b + players.length) % players.length]] = it));
+    } else if ((event === i.SHOWN || event === i.PEEKED) && isSeen && kind >= 0) {
       source[COUNTS + kind] = Math.max(source[COUNTS + kind], copies);
     } else if (event === i.MOVED && a !== b && isSeen) {
       if (source) [source[SIZE], source[COUNTS + kind]] = [source[SIZE] - copies, Math.max(source[COUNTS + kind] - copies, 0)];
