@@ -11,6 +11,7 @@ from support.intervals import is_near
 from support.whole_games.designs import GAMES, example, game, without_learning
 
 ANSWERS = tomllib.loads((GAMES / "answers.toml").read_text(encoding="utf-8"))
+BOARD_ANSWERS = tomllib.loads((GAMES / "boards/answers.toml").read_text(encoding="utf-8"))
 RACE = game(
     'take turns:\n  choose pace:\n    "Walk": square += 1\n    "Run": square += roll(d(sides)) - 1\n  if square >= goal: win',
     "player.square = 0\nscore = 'square'\nstrategy.walker.pace = ['Walk']\nbots = ['random', 'walker', 'best']",
@@ -53,6 +54,16 @@ def test_right_answers(designer, name):
     if "search" not in asked:
         design = without_learning(design)
     check_answers(designer, name, design.replace("players =", "trials = 400\nplayers ="))
+
+
+@pytest.mark.parametrize("name", BOARD_ANSWERS)
+def test_right_answers_with_boards_and_marks(designer, monkeypatch, name):
+    shutil.copytree(GAMES / "boards", designer.root / "designs")
+    monkeypatch.setitem(ANSWERS, name, BOARD_ANSWERS[name])
+    design = example(f"boards/{name.partition(':')[0]}")
+    if "bots" not in design:
+        design = design.replace("players =", 'bots = ["random", "best"]\nplayers =')
+    check_answers(designer, name, design)
 
 
 @pytest.mark.parametrize(

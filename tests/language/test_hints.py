@@ -117,6 +117,44 @@ def test_a_hint_in_a_param(designer, wrong, hint, right):
     assert_mended(designer, design(params=f'p = "{wrong}"'), hint, design(params=f'p = "{right}"'))
 
 
+BOARDS = """[components.squares]
+grid = [2, 2]
+[components.hexes]
+grid = [3, 2]
+shape = "hexes"
+[components.towns]
+pieces = [{ name = "Ash" }, { name = "Bay" }]
+links = "routes"
+[components.routes]
+pieces = [{ a = "Ash", b = "Bay" }]
+"""
+BOARD_HINTS = [
+    ("size(x for x in hand)", "write `sum(x.cost for x in hand if x.cost > 1)`, or use `count`, `min`, `max` or `mean`", "count(x.cost for x in hand)"),
+    ("sum(x * y for x in list for y in list)", "put one inside the other, as in `sum(sum(… for y in b) for x in a)`", "sum(sum(x * y for y in list) for x in list)"),
+    ("size(line('Ash', 'N'))", "use `neighbours(space)`, or give the board a `grid` or a `map`", "size(neighbours('Ash'))"),
+    ("size(neighbours(7))", "give a space, or its name", "size(neighbours('Ash'))"),
+    ("size(neighbours('a1'))", "say which, as in `piece(squares, 'a1')`", "size(neighbours(piece(squares, 'a1')))"),
+    ("size(line(hexes, 'E'))", "name one of them", "size(line('c1', 'E'))"),
+    ("turned('E', 1).dy", "take it from its board, as in `piece(directions(board), 'N')`", "turned(piece(directions(squares), 'E'), 1).dy"),
+    ("size(directions(join(squares, hexes)))", "write `directions(board)`", "size(directions(hexes))"),
+    ("distance('c1', 'c2', hexes, [1, 2])", "give a field of the board, such as `hexes.cost`", "distance('c1', 'c2', hexes, hexes.row)"),
+    ("longest_path(towns)", 'give the board `links = "routes"`, or add components with `corners_of` and `edges_of`', "longest_path(routes)"),
+    ("piece(directions(hexes), 'NE').dx", "write `step(space, direction)`", "step('c1', 'NE').column"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("wrong", "hint", "right"), BOARD_HINTS, ids=[it[0] for it in BOARD_HINTS])
+def test_a_hint_about_a_board(designer, wrong, hint, right):
+    assert_mended(designer, design(wrong) + BOARDS, hint, design(right) + BOARDS)
+
+
+def test_no_board(designer):
+    wrong = design("size(neighbours('Ash'))")
+    assert_mended(
+        designer, wrong, "give a component a `grid`, `links` or `neighbours`", wrong + BOARDS
+    )
+
+
 def test_nothing_to_roll(designer):
     ask = "roll(none) == 'Ghost'"
     assert_mended(designer, design(ask), "give a piece a `count` above 0", design(ask, ghosts=1))

@@ -9,8 +9,11 @@ from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import registers as r
 from support import mostly_slow
+from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import with_any_weights
+from support.whole_games.histories import random_plays
 from support.whole_games.secret_writer import SEEN_BY, SecretWriter
+from support.whole_games.small_game import program_of
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 40))
@@ -55,6 +58,17 @@ def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
     for one, other in look_alikes(plays.some(60), 25):
         for bot in ("learner", "search", "random"):
             seating = simulator.seating([bot] * plays.spec.players)
+            assert view_and_thoughts(seating, one) == view_and_thoughts(seating, other), text
+
+
+@pytest.mark.parametrize("case", mostly_slow(range(FIRST, FIRST + CASES), 12))
+def test_nor_does_it_learn_an_order_or_a_mark(designer, case):
+    players = 3 if case % 4 == 0 else 2
+    program = program_of(designer.write(text := CardWriter(case, players, 4).design()))
+    _, simulator = with_any_weights(program)
+    for one, other in look_alikes(random_plays(program, 60), 25):
+        for bot in ("learner", "search"):
+            seating = simulator.seating([bot] * players)
             assert view_and_thoughts(seating, one) == view_and_thoughts(seating, other), text
 
 

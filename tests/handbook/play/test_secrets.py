@@ -11,7 +11,10 @@ from balancebook.handbook.play.script import bundled
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
+from balancebook.study.questions import open_design
+from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import with_any_weights
+from support.whole_games.histories import random_plays
 from support.whole_games.secret_writer import SEEN_BY, SecretWriter
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
@@ -42,11 +45,22 @@ def script_of(history):
 def test_the_page_shows_nothing_that_its_seat_did_not_see(page, designer, case):
     text = SecretWriter(f"page {case}", players=3 if case % 4 == 0 else 2).design()
     plays = Plays(designer.write(text), SEEN_BY)
-    results = Results(plays.spec.model_copy(update={"bots": ("random",)}), Context("g", Request()))
+    assert_same_pages(page, plays.spec, plays.some(60), text)
+
+
+@pytest.mark.parametrize("case", range(CASES))
+def test_nor_does_it_show_an_order_or_a_mark(page, designer, case):
+    text = CardWriter(f"page {case}", 3 if case % 4 == 0 else 2, 4).design()
+    spec = open_design(designer.write(text), None, {}).analyses["g"].specs[0][1]
+    assert_same_pages(page, spec, random_plays(spec.program, 60), text)
+
+
+def assert_same_pages(page, spec, plays, text):
+    results = Results(spec.model_copy(update={"bots": ("random",)}), Context("g", Request()))
     found = playable(results)
-    learner = exported(with_any_weights(plays.spec.program)[0], plays.spec.program)
+    learner = exported(with_any_weights(spec.program)[0], spec.program)
     data = [json.loads(found.rules), json.loads(found.extras) | {"learner": learner}]
-    pairs = [list(map(script_of, it)) for it in look_alikes(plays.some(60), 25)]
+    pairs = [list(map(script_of, it)) for it in look_alikes(plays, 25)]
     call = """(text) => {
       const [rules, extras, pairs] = JSON.parse(text);
       return pairs.map((pair) => pair.map((it) => viewAfter(rules, extras, ...it)));

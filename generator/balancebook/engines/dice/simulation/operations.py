@@ -101,8 +101,11 @@ def apply(node: Node, values: Sequence[Batched], active: Active) -> Batched:
         if function == AS_SCALAR and isinstance(values[0], NumberColumn):
             return values[0]
         if function != AS_SCALAR:
+            origins = [it.origin for it in values if isinstance(it, PoolColumn)]
             values = [
-                pool_columns.as_objects(it, len(active)) if isinstance(it, PoolColumn) else it
+                pool_columns.as_objects(it, len(active), origins.count(it.origin) > 1)
+                if isinstance(it, PoolColumn)
+                else it
                 for it in values
             ]
         return _as_numbers_if_plain(

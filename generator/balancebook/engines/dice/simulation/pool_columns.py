@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,13 @@ class PoolColumn:
         return self.present.sum(0)
 
 
+class _RowsOf(NamedTuple):
+    """The origin of a column that was made from one fixed pool."""
+
+    origin: object
+    copies: tuple[int, ...]
+
+
 Batched = Object | NumberColumn | CodedColumn | PoolColumn
 
 
@@ -73,7 +80,9 @@ def pool_column_of(value: Batched) -> PoolColumn:
         present,
         all(pool.ordered for pool in choices),
         # Its rows are its pieces, so it pairs up only with a pool that has as many of each.
-        (choices[0].origin, *(n for _, n in choices[0].runs)) if len(choices) == 1 else object(),
+        _RowsOf(choices[0].origin, tuple(n for _, n in choices[0].runs))
+        if len(choices) == 1
+        else object(),
     )
 
 
@@ -152,18 +161,27 @@ def packed(pool: PoolColumn, trials: int) -> PoolColumn:
     return PoolColumn(reshaped(pool.items, moved), moved(pool.present), pool.ordered)
 
 
-def as_objects(pool: PoolColumn, trials: int) -> CodedColumn:
-    """Each different hand as the evaluator's own pool. This is slow, but any function can take it."""
+def as_objects(pool: PoolColumn, trials: int, is_paired: bool) -> CodedColumn:
+    """Each different hand as the evaluator's own pool. This is slow, but any function can take it.
+
+    A pool that must pair up with another, or with its component, keeps a run for each row.
+    """
+    origin = pool.origin
+    if isinstance(origin, _RowsOf) and set(origin.copies) == {1}:
+        origin = origin.origin
+        is_paired = True
     items = columns.coded(pool.items)
     codes = np.where(pool.present, items.codes, -1) + np.zeros((pool.width, trials), np.intp)
     hands, places = np.unique(
-        codes if pool.ordered else np.sort(codes, 0), axis=1, return_inverse=True
+        codes if pool.ordered or is_paired else np.sort(codes, 0), axis=1, return_inverse=True
     )
+    keeps_gaps = is_paired and not pool.ordered
     table = [
         Pool(
-            tuple((items.table[n], 1) for n in hand if n >= 0) or ((items.table[0], 0),),
+            tuple((items.table[max(n, 0)], int(n >= 0)) for n in hand if n >= 0 or keeps_gaps)
+            or ((items.table[0], 0),),
             pool.ordered,
-            pool.origin,
+            origin,
         )
         for hand in hands.T.tolist()
     ]

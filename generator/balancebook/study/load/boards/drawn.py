@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import Any
 
 from balancebook.core import limits
@@ -181,6 +182,24 @@ def _has_headings(cells: dict[tuple[int, int], str]) -> bool:
     return (left, top) not in cells and is_long and _counts_along(across) and _counts_along(down)
 
 
+def _likely_notes(symbols: Mapping[tuple[int, int], tuple[str, Placer]]) -> Iterator[Problem]:
+    """An outer row or column whose cells are long and like no others, among cells that mostly repeat."""
+    for axis, end in product((0, 1), (min, max)):
+        outer = end(it[axis] for it in symbols)
+        line = [it for square, it in symbols.items() if square[axis] == outer]
+        others = [symbol for square, (symbol, _) in symbols.items() if square[axis] != outer]
+        longest, place = max(line, key=lambda it: len(it[0]))
+        is_apart = {symbol for symbol, _ in line}.isdisjoint(others)
+        if (
+            is_apart
+            and 0 < 2 * len(set(others)) <= len(others)
+            and len(longest) > max(map(len, others))
+        ):
+            message = f"`{excerpt(longest)}` is read as a space, but looks like a heading or a note"
+            hint = "take it out of the sheet, or if it is a space, give a `legend` that lists it"
+            yield place(Problem(message, hint).doubtful())
+
+
 def drawn_in_a_sheet(file: str, data: bytes, table: ComponentTable) -> Drawing:
     sheet = read_sheet(file, data, table.model_copy(update={"header": []}), {}, lambda row: True)
     rows = {it.number: it for it in sheet.grid.rows if not is_ruled_line(it)}
@@ -214,4 +233,5 @@ def drawn_in_a_sheet(file: str, data: bytes, table: ComponentTable) -> Drawing:
         for (x, y), (it, _) in symbols.items()
     )
     size = f"a grid of {len({x for x, _ in cells}):,} by {len({y for _, y in cells}):,}"
-    return Drawing(symbols, reading=Reading.of(sheet, [size, *remarks], (), cells_of(named)))
+    doubts = [] if table.legend or not symbols else list(dict.fromkeys(_likely_notes(symbols)))
+    return Drawing(symbols, doubts, Reading.of(sheet, [size, *remarks], (), cells_of(named)))

@@ -26,6 +26,7 @@ from balancebook.engines.games.compiler.statement import calls
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.rules import statements as st
 
 
@@ -116,6 +117,8 @@ def receive(frame: Frame, back: Region, me: Region) -> None:
         frame.whole.learned.shapes[announcer, it].allocate(asm) for it in announcer.parameters
     ]
     calls.receive(asm, back, [piece, actor, *values], me)
+    # A loop of triggers is then blamed on one of its pieces, and not on the announcer.
+    asm.emit(i.CHECK, Region(r.DEPTH), 0, limits.NESTED_RULES - 3, r.TOO_DEEP)
     effects = next(
         it for it in _effects(frame, listener.name).values() if listener in it.statements
     )
