@@ -217,3 +217,20 @@ paths.edges_of = "land"
         "longest_path(touching('c3', paths))": 6,
     }
     assert designer.exact(design, *counts) == list(map(str, counts.values()))
+
+
+def test_a_field_by_the_name_of_a_piece(designer):
+    cards = """[components]
+gems.pieces = [{ name = "Red" }, { name = "Sky Blue" }]
+cards.pieces = [{ name = "A", red = 1, sky_blue = 20 }, { name = "B", red = 3 }, { name = "C", sky_blue = 500 }]"""
+    answers = {
+        "sum(sum(card[gem] for gem in gems) for card in hand)": [24, 521, 503],
+        "max(hand['Red'])": [3, 1, 3],
+    }
+    assert_averages(designer, cards, "cards", 2, answers)
+
+
+def test_the_nearest_of_a_whole_board_in_a_filter_draws_a_warning(designer):
+    ask = "size(only(land, distance('a1', land) <= roll(d2)))"
+    designer.write(f'components.land.grid = [3, 3]\n[analysis.q]\nkind = "odds"\nask.n = "{ask}"')
+    assert "to go space by space, give it `land.name`" in designer.run("check").err

@@ -138,6 +138,7 @@ BOARD_HINTS = [
     ("turned('E', 1).dy", "take it from its board, as in `piece(directions(board), 'N')`", "turned(piece(directions(squares), 'E'), 1).dy"),
     ("size(directions(join(squares, hexes)))", "write `directions(board)`", "size(directions(hexes))"),
     ("distance('c1', 'c2', hexes, [1, 2])", "give a field of the board, such as `hexes.cost`", "distance('c1', 'c2', hexes, hexes.row)"),
+    ("size(regions(hexes.row == 1))", "give those that meet it, as in `only(board, CONDITION)`", "size(regions(only(hexes, hexes.row == 1)))"),
     ("longest_path(towns)", 'give the board `links = "routes"`, or add components with `corners_of` and `edges_of`', "longest_path(routes)"),
     ("piece(directions(hexes), 'NE').dx", "write `step(space, direction)`", "step('c1', 'NE').column"),
 ]  # fmt: skip

@@ -48,6 +48,14 @@ def test_lengths(designer):
     ]
 
 
+def test_an_end_in_other_letters_equals_its_space(designer):
+    design = design_for(designer, *MAPS["a list of links"], ROADS.replace("Ash,Bay", "ash,BAY"))
+    assert designer.exact(design, "count(roads.from == 'Ash')", "count(roads.to in towns)") == [
+        "2",
+        "5",
+    ]
+
+
 def test_a_name_that_is_no_space_puts_the_goals_in_doubt(designer):
     design = design_for(designer, *MAPS["a list of links"], ROADS.replace("Dock,Elm", "Dock,Elms"))
     designer.write(f"{design}\n[goal.far]\nvalue = 'q.far'\nmin = 1")

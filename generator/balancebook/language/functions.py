@@ -263,6 +263,13 @@ FUNCTIONS = {
     REST_OF: _internal(filters.without, types.POOL),
     IS_SAME: _internal(lambda one, other: Fraction(one == other), types.TRUTH),
     FOR_EACH: _internal(lambda formula, *values: formula.run(values), types.NUMBER),
+    syntax.FIELD_NAMED: Function(
+        pools.field_named,
+        "nth(list, i)` or `get(table, key)",
+        (types.PIECES, VALUES),
+        lambda arguments: types.elementwise(types.SCALAR, arguments),
+        is_elementwise=True,
+    ),
     syntax.IS: Function(
         filters.are_alike,
         "a is b",

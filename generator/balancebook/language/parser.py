@@ -171,6 +171,10 @@ class _Parser:
             elif self.with_indexing and self.accept("["):
                 tree = syntax.call("nth", tree, self.expression())
                 self.expect("]")
+            elif self.sign == "[" and self.tokens[self.position + 1].kind != "number":
+                self.advance()
+                tree = syntax.call(syntax.FIELD_NAMED, tree, self.expression())
+                self.expect("]")
             else:
                 return tree
 

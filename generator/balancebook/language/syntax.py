@@ -111,6 +111,7 @@ Node = (
 ALWAYS = Constant(Fraction(1))  # the condition of an `Each` that has no `if`
 # The function that `a is b` calls. The space keeps it apart from a designer's names.
 IS = "is "
+FIELD_NAMED = "field named"
 
 
 MEMBERSHIP = ("in", "not in")

@@ -23,6 +23,7 @@ bots = ["random"]
 table.deck = { holds = "cards", ordered = true }
 table.row = { ordered = true }
 table.shrine = { active = "effect" }
+table.parade = { active = "effect", ordered = true }
 table.grave = {}
 table.pot = 0
 table.cubes = { per = "board", start = 0 }
@@ -57,6 +58,12 @@ CLAIMS = [
     ("add 'Ox' to shrine|add 'Ox' to seat(1).front|as seat(3): announce bell", "when bell: pot = 10 * pot + me", "pot == 31"),
     ("each player: add 'Ox' to front|as seat(1): announce bell", "when bell: pot += 1; move all from left.front to grave", "pot == 2"),
     ("rule f(n) = n|each player: add 'Ox' to front|as seat(2): pot = f(10)", "adjust f(n) by n * me if actor != me", "pot == 50"),
+    ("add 'Ox' to shrine|announce bell", "when bell: pot += 1", "pot == 1"),
+    ("add ['Ox', 'Ox', 'Imp'] to parade|announce bell", "when bell: pot += 1; shuffle parade", "pot == 2"),
+    ("each player where me > 1 by highest me: pot = 10 * pot + me", "", "pot == 32"),
+    ("n = 5|pot = sum(6 // k + n for k in [2, 0, 3] if k) + n", "", "pot == 20"),
+    ("n = 5|pot = sum(step(at, 'S').row + n for at in line('a3', 'S') if at.row > 1) + n", "", "pot == 11"),
+    ("cubes['B2'] = 4", "", "cubes['b2'] == 4"),
 ]  # fmt: skip
 
 
@@ -83,6 +90,9 @@ MISTAKES = [
     ("draw from deck to seat(1).front as c|c.health = 1 #!", "a piece's fields never change", "health", "hp"),
     ("draw from deck to grave as c|move c to row #!", "say which pile, with `from`", "c to", "c from grave to"),
     ("as seat(1): choose n from 0..deck[1].health #!", "", "as seat(1): choose n from 0..deck[1].health", "as seat(1): choose n from 0..size(deck)"),
+    ("pot = size(regions(cubes > 0)) #!", "as in `only(board, CONDITION)`", "cubes > 0", "only(board, cubes > 0)"),
+    ("for at in board: pot += at.cubes #!", "write `cubes[piece]`", "at.cubes", "cubes[at]"),
+    ("win seat(2) #!", "for another player `as seat(2): win`", "win seat(2)", "as seat(2): win"),
     ("when bell: pot = 1 #!", "`when` belongs to a piece", "when bell: ", ""),
     ("pot = seat(1).role.life #!", 'deal each player one with `roles = "COMPONENT"`', "role.life", "gold"),
 ]  # fmt: skip
@@ -114,6 +124,60 @@ def test_a_mistake_in_a_lasting_effect_is_blamed_on_its_piece(designer, effect, 
     )
     assert error.startswith("designs/game.toml:6: ")
     assert message in error
+
+
+@pytest.mark.parametrize(
+    ("rules", "message", "old", "new"),
+    [
+        (
+            "pot = size(only(board, distance('a1', board) < 2))",
+            "give it `board.name`",
+            "board)",
+            "board.name)",
+        ),
+        (
+            "as seat(1): choose p from players: p.gold += 1",
+            "write `everyone` or `others`",
+            "players",
+            "others",
+        ),
+    ],
+)
+def test_one_thing_that_is_meant_as_a_pool_draws_a_warning(designer, rules, message, old, new):
+    designer.write(design(rules))
+    assert message in designer.run("check").err
+    designer.write(design(rules.replace(old, new)))
+    assert message not in designer.run("check").err
+
+
+def test_a_roles_power_in_another_field_draws_a_warning(designer):
+    text = design("announce bell", keys="roles = 'clans'")
+    designer.write(text.replace("life = 3", "power = 'when bell: gold += 1'"))
+    assert (
+        "the `power` of `Red` is never in force; a role's power goes in `effect`"
+        in designer.run("check").err
+    )
+
+
+def test_a_designs_own_actor_hides_the_built_in_one(designer):
+    text = design(
+        "as seat(2): add 'Ox' to front; announce bell",
+        "when my bell: pot = actor",
+        "table.actor = 5\nask.it = 'pot'",
+    )
+    assert designer.exact(text, "g.it(bot='random')") == ["5"]
+
+
+def test_one_who_is_out_keeps_an_adjusted_score(designer):
+    text = design(
+        "rule fame() = 1|each player: add 'Ox' to front|eliminate seat(1)",
+        "adjust fame() by 10",
+        "score = 'fame()'",
+    )
+    assert designer.exact(text, *(f"g.score(bot='random', seat={it})" for it in (1, 2))) == [
+        "31",
+        "21",
+    ]
 
 
 def test_a_loop_of_triggers_is_told_with_its_story(designer):

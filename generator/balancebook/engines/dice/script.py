@@ -189,7 +189,10 @@ class Script(ResolvedScript):
         if called(node) == "piece" and not self.is_fixed(parts[0]) and self.is_drawn(parts[0]):
             hint = "write `only(hand, hand == 'Name')`"
             raise refuse("`piece` needs a component, and not a hand that may lack the piece", hint)
-        self.compares_pieces |= Name(ATLAS) in parts or called(node) == syntax.IS
+        self.compares_pieces |= Name(ATLAS) in parts or called(node) in (
+            syntax.IS,
+            syntax.FIELD_NAMED,
+        )
         self.compares_pieces |= called(node) == "without" or (
             called(node) in _CHOOSE_FACES and not all(map(self.is_fixed, parts[:2]))
         )

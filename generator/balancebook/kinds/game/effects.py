@@ -1,9 +1,10 @@
 """Read the statements in pieces' fields: those that `do` follows, and those that last."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from balancebook.core.errors import DesignError, Problem, Problems, refuse, suggest
+from balancebook.core.errors import DesignError, Problem, Problems, excerpt, refuse, suggest
 from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import ROLE_EFFECT, GameDefinition, effect_text
@@ -13,6 +14,8 @@ from balancebook.engines.games.rules.statements import Routine
 from balancebook.kinds.fields import Scope
 from balancebook.language.objects import Piece, field_among
 from balancebook.sheets.grid import shows_an_error
+
+_LASTING = re.compile(r"\s*(?:when|adjust)\s+(?:my\s+)?(\w+)\s*(?:[(:]|by |if )")
 
 
 def _followed(game: GameDefinition) -> dict[str, Location]:
@@ -50,7 +53,7 @@ def _block(
     try:
         if shows_an_error(text):  # it would pass for a comment
             raise refuse(f"this cell holds {text}", "mend it, and save the file")
-        return at, read_statements(text, at, game.rules)
+        return at, read_statements(text, at, game.rules, {*game.declared, *scope.names})
     except DesignError as error:
         raise DesignError(at.placed(error)) from None
 
@@ -91,10 +94,31 @@ def check_fields(game: GameDefinition) -> None:
     problems.stop_if_any()
 
 
+def _in_unread_fields(game: GameDefinition) -> Iterator[Problem]:
+    """A `when` or an `adjust` that fits the rules, in a field that nothing makes active."""
+    names = {*game.rules, *game.announcers}
+    roles = game.roles.items if game.roles else ()
+    found: dict[str, Piece] = {}
+    for piece in (it for it in (*roles, *pieces_of(game)) if isinstance(it, Piece)):
+        is_a_role = piece in roles
+        read = [ROLE_EFFECT] if is_a_role else game.effects
+        for field, text in piece.fields.items():
+            start = isinstance(text, str) and _LASTING.match(text)
+            if start and start[1] in names and not any(field_among(it, [field]) for it in read):
+                found.setdefault(field, piece)
+    for field, piece in found.items():
+        hint = f'give the pile that holds it `active = "{field}"`'
+        if piece in roles:
+            hint = f"a role's power goes in `{ROLE_EFFECT}`, so rename the field or its column"
+        message = f"the `{field}` of `{excerpt(piece.label)}` is never in force"
+        yield Problem(message, hint, ("roles" if piece in roles else "rules",)).doubtful()
+
+
 def idle_statements(game: GameDefinition) -> Iterator[Problem]:
     """Warn of those that nothing could set off."""
     active = _active(game)
     followed = _followed(game)
+    yield from _in_unread_fields(game)
     roles = {effect_text(it, ROLE_EFFECT) for it in game.roles.items} if game.roles else set()
     for field, routines in game.effects.items():
         for text, routine in routines.items():

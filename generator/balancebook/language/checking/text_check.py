@@ -15,7 +15,7 @@ from balancebook.core.errors import closest, excerpt, listing
 from balancebook.core.numbers import spells_a_number
 from balancebook.core.spelling import as_spelled_in, is_same_text
 from balancebook.language import syntax
-from balancebook.language.boards.calls import ATLAS
+from balancebook.language.boards.calls import ATLAS, nearest_in_filters
 from balancebook.language.functions import traits_of
 from balancebook.language.objects import (
     LazyLookup,
@@ -155,6 +155,7 @@ class TextChecker:
         return _NUMBERS
 
     def doubts(self, tree: Node, is_condition: bool = False) -> Iterator[Doubt]:
+        yield from (Doubt(*it, "") for it in nearest_in_filters(tree))
         conditions = [tree] if is_condition else []
         for node in syntax.walk(tree):
             match node:

@@ -110,6 +110,21 @@ def field_of(obj: Object, name: str) -> Object:
     raise refuse(f"{describe(obj)} has no field `{name}`", hint)
 
 
+def field_named(pieces: Object, names: Object) -> Object:
+    """`card[gem]`."""
+
+    def single(piece: Object, name: Object) -> Object:
+        if not isinstance(piece, Piece) or not isinstance(name, Piece | str):
+            raise refuse(
+                "only a piece's field can be named in brackets",
+                "write `nth(list, i)` or `get(table, key)`",
+            )
+        label = name.label if isinstance(name, Piece) else name
+        return piece.get(field_among(label, piece.fields) or label)
+
+    return each(single, pieces, names)
+
+
 def _of_absent(item: Object, name: str) -> Object:
     """A piece with no copies can show that a field is misspelt, but its own cell does not matter."""
     if isinstance(item, Piece) and field_among(name, item.fields) is None:

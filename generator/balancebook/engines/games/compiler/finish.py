@@ -25,7 +25,7 @@ from balancebook.engines.games.program.program import (
 from balancebook.engines.games.program.verifier import verify
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import GameDefinition
-from balancebook.engines.games.rules.running_scores import (
+from balancebook.engines.games.rules.short_cuts.running_scores import (
     read_by_ranking,
     read_by_strategy,
     running_scores,

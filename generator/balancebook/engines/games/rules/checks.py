@@ -23,7 +23,12 @@ from balancebook.engines.games.rules.secrets import (
     merged,
 )
 from balancebook.engines.games.rules.statements import Block, Routine, Statement
-from balancebook.engines.games.rules.warnings import backward_signs, never_reached, never_read
+from balancebook.engines.games.rules.warnings import (
+    backward_signs,
+    never_reached,
+    never_read,
+    pools_mistaken,
+)
 from balancebook.language import syntax
 from balancebook.language.objects import Pool
 from balancebook.language.syntax import Node
@@ -553,4 +558,5 @@ def check_paths(game: GameDefinition) -> Checked:
     checker.found.warnings += never_reached(game, checker.found.reached, checker.dead)
     checker.found.warnings += never_read(game, checker.read)
     checker.found.warnings += backward_signs(game)
+    checker.found.warnings += pools_mistaken(game)
     return checker.found

@@ -1,7 +1,7 @@
 """The grammar of statements."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Container
 from dataclasses import replace
 from fractions import Fraction
 from typing import Literal
@@ -52,7 +52,7 @@ _USAGE = {
 # What people write from habit, in rulebooks and in other languages.
 _HABITS = {
     "break": "write `stop`",
-    "return": "write `stop`",
+    "return": "write `stop`, or to give a value, `rule NAME() = …`",
     "continue": "write `next`",
     "def": "write `rule NAME():`",
     "let": "write `NAME = …` alone",
@@ -199,8 +199,9 @@ def _check_has_no_noun(words: _Words, part: str | None) -> None:
 
 
 class _Reader:
-    def __init__(self, rules: Collection[str]) -> None:
+    def __init__(self, rules: Collection[str], actor: str) -> None:
         self.rules = rules
+        self.actor = actor
         self.problems = Problems()
 
     def block(self, clauses: list[Clause], is_top: bool = False) -> Block:
@@ -216,6 +217,8 @@ class _Reader:
                 if isinstance(statement, st.Lasting):
                     if not is_top or not clause.at.owner:
                         hint = "write it in the piece's effect, outside any block, and give its pile `active`"
+                        if clause.at.owner:
+                            hint = "start it on a line of its own, at the left margin"
                         raise refuse(f"`{words.verb}` belongs to a piece", hint)
                 elif isinstance(statement, st.Routine) and (not is_top or clause.at.owner):
                     raise refuse("a rule is defined inside a block", "move it to the left margin")
@@ -344,7 +347,7 @@ class _Reader:
     def seats(self, words: _Words) -> Statement:
         parts = words.parts(1, "from? where?")
         order = None
-        for place, part in enumerate(parts[:2]):
+        for place, part in enumerate(parts):
             if part and (found := _ORDER.search(part)):
                 key = expression(part[found.end() :].strip())
                 order = key if found[1] == "lowest" else syntax.Unary("-", key)
@@ -451,7 +454,7 @@ class _Reader:
         if not found or found[4] not in ((None, "if") if is_when else ("by",)):
             raise words.misworded()
         is_own, name = bool(found[1]), found[2]
-        parameters = _parameters(found[3], "this", "actor")
+        parameters = _parameters(found[3], "this", self.actor)
         if is_when:
             amount, condition = None, _optional(found[5] and found[5].strip())
         elif words.clause.has_colon:
@@ -459,7 +462,7 @@ class _Reader:
         else:
             amount, condition = _amount_and_condition(found[5])
         if is_own:
-            mine = syntax.Comparison(("==",), (syntax.Name("actor"), syntax.Name("me")))
+            mine = syntax.Comparison(("==",), (syntax.Name(self.actor), syntax.Name("me")))
             condition = syntax.Binary("and", mine, condition) if condition else mine
         if amount:
             nothing = syntax.Constant(Fraction(0))
@@ -543,6 +546,10 @@ def _not_a_statement(words: _Words) -> DesignError:
         return refuse(
             "`pass` needs a pile", "for an option that does nothing, leave its block empty"
         )
+    if words.verb == "win":
+        return refuse(
+            "`win` takes no seat", "write `win` alone, or for another player `as seat(2): win`"
+        )
     if words.verb in _USAGE:
         return words.misworded()
     hint = _HABITS.get(words.verb.lower())
@@ -556,12 +563,16 @@ def _not_a_statement(words: _Words) -> DesignError:
     return refuse("this is not a statement", hint)
 
 
-def read_statements(text: str, at: Location, rules: Collection[str] = ()) -> Block:
-    """`at` says where the text is, and `rules` are those defined elsewhere.
+def read_statements(
+    text: str, at: Location, rules: Collection[str] = (), names: Container[str] = ()
+) -> Block:
+    """`at` says where the text is. `rules` and `names` are those defined elsewhere.
 
     Raises DesignError with every mistake that it can find.
     """
-    reader = _Reader({*rules, *re.findall(r"(?m)^[ \t]*rule[ \t]+(\w+)", text)})
+    # A design's own `actor` hides the built-in one, which `my` still needs.
+    actor = "the actor" if "actor" in names else "actor"
+    reader = _Reader({*rules, *re.findall(r"(?m)^[ \t]*rule[ \t]+(\w+)", text)}, actor)
     block = reader.block(read_clauses(text, at), is_top=True)
     reader.problems.stop_if_any()
     return block

@@ -8,7 +8,8 @@ from functools import cached_property
 from balancebook.core import words
 from balancebook.core.errors import excerpt, refuse, suggest
 from balancebook.core.spelling import straightened
-from balancebook.language.objects import NoValue, Object, Piece, Pool, describe, is_none
+from balancebook.language.boards.board import spelling_of
+from balancebook.language.objects import NoValue, Object, Piece, Pool, Space, describe, is_none
 from balancebook.language.operations.filters import likeness
 
 
@@ -64,6 +65,9 @@ class Roster:
         for key in (likeness(obj), name):
             if key in self._places:
                 return self._places[key]
+        for place, it in enumerate(self.items if isinstance(obj, Piece | str) else ()):
+            if isinstance(it, Space) and spelling_of(it) == spelling_of(obj):
+                return place
         labels = [it.label for it in self.items if isinstance(it, Piece)]
         hint = suggest(obj, labels) if isinstance(obj, str) else ""
         given = (

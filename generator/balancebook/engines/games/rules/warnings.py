@@ -7,7 +7,10 @@ from itertools import pairwise
 from balancebook.core.errors import Problem, closest
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import GameDefinition
+from balancebook.engines.games.rules.names import expressions_of
 from balancebook.engines.games.rules.statements import Routine, Statement
+from balancebook.language import syntax
+from balancebook.language.boards.calls import nearest_in_filters
 
 
 def never_reached(
@@ -47,3 +50,16 @@ def backward_signs(game: GameDefinition) -> Iterator[Problem]:
             amount = found[3]
             hint = f"to change it write `{name} {sign}= {amount}`; if it is right, write `{name} = {sign}{amount}`"
             yield it.at.problem(f"this sets `{name}` to {sign}{amount}", hint).doubtful()
+
+
+def pools_mistaken(game: GameDefinition) -> Iterator[Problem]:
+    """Where one thing stands for a pool that was likely meant piece by piece."""
+    for tree, at, _ in expressions_of(game):
+        yield from (at.problem(*it).doubtful() for it in nearest_in_filters(tree))
+    is_built_in = "players" not in game.declared and "players" not in game.outer
+    for it in game.statements():
+        if is_built_in and isinstance(it, st.ChooseFrom) and it.source == syntax.Name("players"):
+            message = "`players` is how many there are, so this has one option"
+            yield it.at.problem(
+                message, "to choose a player, write `everyone` or `others`"
+            ).doubtful()

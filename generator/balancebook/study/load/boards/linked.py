@@ -158,6 +158,20 @@ def likely_ends(
     return always if len(always) > 1 else [name for name, share in shares.items() if share >= 0.5]
 
 
+def respelled(
+    rows: Sequence[Evaluated], ends: Sequence[str], spaces: Sequence[str]
+) -> list[Evaluated]:
+    """An end that is typed `ash` is the space `Ash`, so it must also equal it."""
+    names = {spelling_of(it): it for it in spaces}
+
+    def corrected(row: Evaluated) -> Evaluated:
+        typed = {end: it for end in ends if type(it := row.fields.get(end)) is str}
+        changes = {end: names.get(spelling_of(it), it) for end, it in typed.items()}
+        return replace(row, fields={**row.fields, **changes})
+
+    return list(map(corrected, rows))
+
+
 def named_by_ends(rows: Sequence[Evaluated], ends: Sequence[str]) -> list[Evaluated]:
     """For links that have no names of their own. A second `Ash-Bay` is `Ash-Bay 2`."""
     seen: dict[str, int] = {}

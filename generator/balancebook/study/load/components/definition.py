@@ -155,8 +155,10 @@ class Component:
 
     def rows(self, scope: DesignScope) -> list[Evaluated]:
         rows = self._unedited(scope)
-        if self.links_of and "name" not in self.fields:
-            rows = linked.named_by_ends(rows, self.ends(scope))
+        if self.links_of:
+            ends = self.ends(scope)
+            rows = linked.respelled(rows, ends, [it.label for it in self.links_of.rows(scope)])
+            rows = rows if "name" in self.fields else linked.named_by_ends(rows, ends)
         return edited(rows, self.edits, scope)
 
     def ends(self, scope: DesignScope) -> list[str]:

@@ -8,7 +8,7 @@ from balancebook.engines.games.program import layout
 
 
 def successors(pc: int, one: Emitted, places: dict[Target, int]) -> list[int]:
-    if one.op == i.FAIL and isinstance(one.operands[0], int):
+    if one.op == i.FAIL and isinstance(one.operands[0], int) and one.operands[0]:
         return []
     found = []
     jumps = 0

@@ -129,7 +129,11 @@ def each_in_force(
     seat = asm.copy(frame.me or 1)
     is_for_the_actor = frame.me is not None and all(it.is_own for it in wanted)
     with nullcontext() if is_for_the_actor else asm.counting(game.players):
-        with asm.when(asm.compute(i.EQUAL, frame.went_out(seat), 0)):
+        # One who is out still has their own adjustments, so that they keep their score.
+        is_in = asm.compute(i.EQUAL, frame.went_out(seat), 0)
+        with asm.when(
+            is_in if is_in == 1 else asm.add(is_in, asm.compute(i.EQUAL, seat, frame.me or 0))
+        ):
             if has_roles:
                 role = frame.declared(ROLE, seat, None)
                 assert isinstance(role, Indexed)
@@ -154,5 +158,5 @@ def check_has_player(frame: Frame, found: ActivePiece, effects: Effects, number:
             "put this under `each player:` or `as seat(1):`",
         )
         fault = frame.asm.fault(error.problems)
-        faults = (fault * needs_player(frame.game, it) for it in effects.statements)
+        faults = [fault * needs_player(frame.game, it) for it in effects.statements]
         frame.asm.emit(i.FAIL, frame.asm.load(ConstantTable((0, *faults)), number), 0)

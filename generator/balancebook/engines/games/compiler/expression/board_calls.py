@@ -12,7 +12,7 @@ from balancebook.engines.games.compiler.pools.streams import elementwise, stream
 from balancebook.engines.games.compiler.singles.values import Compiled, Known, is_pool
 from balancebook.language import syntax
 from balancebook.language.boards.board import Atlas
-from balancebook.language.boards.calls import ATLAS, given_atlas
+from balancebook.language.boards.calls import ATLAS, check_is_given_pieces, given_atlas
 from balancebook.language.functions import FUNCTIONS
 from balancebook.language.objects import Missing
 from balancebook.language.syntax import Node
@@ -74,6 +74,7 @@ def board_call(
     if not isinstance(atlas, Atlas):
         FUNCTIONS[name].run()  # it raises
     assert isinstance(atlas, Atlas)
+    check_is_given_pieces(node)
     if all(isinstance(it, Known) for it in parts):
         whole = given_atlas(node, partial(_is_a_field, frame))
         fields = syntax.children(whole)[1]

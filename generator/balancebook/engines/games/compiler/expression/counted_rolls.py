@@ -33,9 +33,9 @@ from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import CountedRoll
-from balancebook.engines.games.rules import readings
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import GAME_FUNCTIONS
+from balancebook.engines.games.rules.short_cuts import readings
 from balancebook.language import syntax
 from balancebook.language.dice import Die
 from balancebook.language.functions import traits_of

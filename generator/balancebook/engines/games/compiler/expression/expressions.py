@@ -191,6 +191,13 @@ def _field(frame: Frame, node: syntax.Field) -> Compiled:
     try:
         return _field_of(frame, node, owner)
     except DesignError:
+        declared = frame.game.declared.get(name)
+        if (
+            declared
+            and declared.per
+            and any(isinstance(it, Piece) for it in possible(frame.asm, owner))
+        ):
+            raise refuse(f"`{name}` is no field of a piece", f"write `{name}[piece]`") from None
         is_a_field = name in frame.game.declared or any(
             field_among(name, it.fields) for it in frame.asm.catalogue.pieces
         )

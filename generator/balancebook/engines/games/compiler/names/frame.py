@@ -170,7 +170,7 @@ class Frame:
         if is_pool(value):
             raise refuse(
                 "expected one seat, but this is a pool",
-                "loop over it with `for`, or take one with `min` or `max`",
+                "loop over it with `for`; for whoever has most, write `each player where gold == max(everyone.gold):`",
             )
         found = scalars.whole(self.asm, value)
         players = self.game.players

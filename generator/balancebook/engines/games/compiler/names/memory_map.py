@@ -70,6 +70,8 @@ class MemoryMap:
         self.numbers: list[Variable] = []
         self.piles: list[Variable] = []
         self.marks = {name: layout.FIRST_MARK + n for n, name in enumerate(game.marks)}
+        # A shuffle tells pieces apart only if they have room for a mark, and a listener must stay itself.
+        self.widest_slot = layout.FIRST_MARK + max(len(self.marks), 1)
         core_limits.check(len(self.marks), limits.MARKS, "different marks")
         for name, declared in game.declared.items():
             for seat in range(1, game.players + 1) if declared.is_personal else [0]:
@@ -154,7 +156,9 @@ class MemoryMap:
             name=name,
             pile=pile,
             offset=layout.first_tally(len(self.kinds)) + self._learned.tallies.get(name, 0),
-            width=layout.FIRST_MARK + (len(self.marks) if it.marks else 0),
+            width=self.widest_slot
+            if it.marks or (it.active and it.is_ordered)
+            else layout.FIRST_MARK,
             capacity=it.most or max(min(usual, limits.SLOTS), it.holds.size, 1),
             kinds=self.kinds,
         )

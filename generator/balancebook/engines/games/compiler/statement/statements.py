@@ -27,6 +27,7 @@ from balancebook.engines.games.compiler.statement import (
     piles,
     strategies,
     turn_order,
+    whole_piles,
 )
 from balancebook.engines.games.compiler.statement.choices import Decision
 from balancebook.engines.games.program import events as ev
@@ -150,11 +151,11 @@ class _Blocks:
                     frame if it.source or it.finds_source else self.rolling(it), it, informed
                 )
             case st.Shuffle():
-                piles.shuffle(frame, it)
+                whole_piles.shuffle(frame, it)
             case st.Show():
-                piles.show(frame, it)
+                whole_piles.show(frame, it)
             case st.PassPile():
-                piles.pass_on(frame, it)
+                whole_piles.pass_on(frame, it)
             case _:
                 raise NotImplementedError(f"games cannot compile {type(it).__name__}")
 
@@ -223,7 +224,7 @@ class _Blocks:
         ):
             raise refuse(
                 "`for` goes over a pool, a list or a range, and this is one number",
-                "write `1..n`, or `repeat n:`",
+                "write `1..n`, or `repeat n:`; for the seats, write `everyone`",
             )
         pool = streams.stream(asm, source)
         if not pool.is_fixed or (pool.length is None and not pool.is_distinct):

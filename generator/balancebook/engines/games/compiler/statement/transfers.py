@@ -224,10 +224,11 @@ class Mover:
         source, destination = self.source, self.destination
         kind = asm.copy(kind)
         fresh = self._fresh_marks(kind)
-        lifted = asm.cell(layout.FIRST_MARK + len(self.frame.whole.memory_map.marks))
+        lifted = asm.cell(self.frame.whole.memory_map.widest_slot)
         knowers = lifted.part(layout.KNOWN_BY)
-        if slot is None:
+        if slot is None or not self.frame.game.marks:
             asm.emit(i.CLEAR, lifted, lifted.size)
+        if slot is None:
             asm.emit(i.MOVE, lifted.part(layout.KIND), kind)
             asm.emit(i.MOVE, knowers, self.also_seen_by or source.seers(self.frame))
         else:

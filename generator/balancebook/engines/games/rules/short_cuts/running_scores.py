@@ -14,7 +14,7 @@ from balancebook.engines.games.rules.definition import (
     GameDefinition,
     expressions_in_plan,
 )
-from balancebook.engines.games.rules.readings import written_out
+from balancebook.engines.games.rules.short_cuts.readings import written_out
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
 
