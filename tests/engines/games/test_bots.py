@@ -156,3 +156,22 @@ def test_the_same_figures_on_any_number_of_cores(designer, monkeypatch, tmp_path
             )
         )
     assert found[0] == found[1]
+
+
+def test_search_shuffles_a_rivals_ordered_pile_in_its_mind(designer):
+    """The top card is a 1 two times in three. Taken in sorted order, it would always be the 2."""
+    rules = """as seat(1):
+  choose guess from 1..2
+  gold = guess == left.stack[1]
+  move 1 from left.stack to tray"""
+    keys = """player = { stack = { holds = "[1, 1, 2]", ordered = true, seen_by = "owner" }, gold = 0 }
+table.tray = {}
+score = "gold"
+aim = "lead"
+trials = 200
+search_budget = 200
+bots = ["search"]"""
+    (found,) = designer.figures(
+        game(rules, keys), "g.picked(bot='search', choice='guess', option=1)"
+    )
+    assert found["value"] > 0.8

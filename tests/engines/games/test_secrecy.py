@@ -9,11 +9,9 @@ from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import registers as r
 from support import mostly_slow
-from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import with_any_weights
-from support.whole_games.histories import random_plays
+from support.whole_games.histories import card_game_with_secrets
 from support.whole_games.secret_writer import SEEN_BY, SecretWriter
-from support.whole_games.small_game import program_of
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 40))
@@ -63,13 +61,26 @@ def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
 
 @pytest.mark.parametrize("case", mostly_slow(range(FIRST, FIRST + CASES), 12))
 def test_nor_does_it_learn_an_order_or_a_mark(designer, case):
-    players = 3 if case % 4 == 0 else 2
-    program = program_of(designer.write(text := CardWriter(case, players, 4).design()))
-    _, simulator = with_any_weights(program)
-    for one, other in look_alikes(random_plays(program, 60), 25):
+    text, spec, plays = card_game_with_secrets(designer, case)
+    _, simulator = with_any_weights(spec.program)
+    for one, other in look_alikes(plays, 25):
         for bot in ("learner", "search"):
-            seating = simulator.seating([bot] * players)
+            seating = simulator.seating([bot] * spec.players)
             assert view_and_thoughts(seating, one) == view_and_thoughts(seating, other), text
+
+
+def test_an_eye_that_sees_every_pile_tells_those_histories_apart(designer):
+    told_apart = 0
+    for case in range(6):
+        _, spec, plays = card_game_with_secrets(designer, case)
+        program = spec.program
+        seating = with_any_weights(program)[1].seating(["random"] * spec.players)
+        for pair in look_alikes(plays, 25):
+            one, other = (
+                list(Narrator(program).position(after(seating, it).memory)) for it in pair
+            )
+            told_apart += one != other
+    assert told_apart > 30
 
 
 def test_the_generated_games_have_secrets_worth_keeping(designer):

@@ -11,10 +11,8 @@ from balancebook.handbook.play.script import bundled
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
-from balancebook.study.questions import open_design
-from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import with_any_weights
-from support.whole_games.histories import random_plays
+from support.whole_games.histories import card_game_with_secrets
 from support.whole_games.secret_writer import SEEN_BY, SecretWriter
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
@@ -50,9 +48,8 @@ def test_the_page_shows_nothing_that_its_seat_did_not_see(page, designer, case):
 
 @pytest.mark.parametrize("case", range(CASES))
 def test_nor_does_it_show_an_order_or_a_mark(page, designer, case):
-    text = CardWriter(f"page {case}", 3 if case % 4 == 0 else 2, 4).design()
-    spec = open_design(designer.write(text), None, {}).analyses["g"].specs[0][1]
-    assert_same_pages(page, spec, random_plays(spec.program, 60), text)
+    text, spec, plays = card_game_with_secrets(designer, 100 + case)
+    assert_same_pages(page, spec, plays, text)
 
 
 def assert_same_pages(page, spec, plays, text):

@@ -12,7 +12,9 @@ from balancebook.engines.games.play.seating import Seating
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import registers as r
-from support.whole_games.watched_game import Decision, Luck
+from balancebook.study.questions import open_design
+from support.whole_games.card_table import CardWriter
+from support.whole_games.watched_game import Decision, Luck, look_alikes
 
 
 def _seen(match):
@@ -47,3 +49,13 @@ def random_plays(program, count):
                 steps.append(Decision(match.seat, (*_seen(match), match.site.name), options, place))
             match.take(steps[-1].place)
         yield steps, None
+
+
+def card_game_with_secrets(designer, case):
+    """Its text, its Spec and some plays, of which a good many look alike to a seat."""
+    for attempt in range(100):
+        text = CardWriter(f"{case} {attempt}", 3 if case % 4 == 0 else 2, 4).design()
+        spec = open_design(designer.write(text), None, {}).analyses["g"].specs[0][1]
+        if len(look_alikes(plays := list(random_plays(spec.program, 60)), 10)) == 10:
+            return text, spec, plays
+    raise AssertionError("the generated games hide nothing")

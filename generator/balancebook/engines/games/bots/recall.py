@@ -245,6 +245,24 @@ def _fill_unknown_places(world: Memory, pile: int) -> int:
     return 2 * world[pile]
 
 
+@compiled
+def _settle_at_random(world: Memory, pile: int, rng: Rng) -> int:
+    """The rules settle only a pile that nobody sees. This is Fisher and Yates's shuffle, for each packet."""
+    first, end, width = slots.slots_of(world, pile)
+    for slot in range(first, end, width):
+        if world[slot + layout.IS_UNSETTLED]:
+            chosen = slot
+            members = 0
+            for other in range(slot, end, width):
+                if slots.is_in_packet(world, other, world[slot + layout.BATCH]):
+                    members += 1
+                    chosen = other if random_float(rng) * members < 1 else chosen
+            slots.exchange_pieces(world, slot, chosen, width)
+            world[slot + layout.IS_UNSETTLED] = 0
+            world[slot + layout.SERIAL] = slots.as_serial(slots.new_number(world))
+    return world[pile] ** 2 >> 2
+
+
 @spliced
 def determinise(
     m: Memory, feature_map: FeatureMap, world: Memory, unseen: Memory, seat: int, rng: Rng
@@ -282,6 +300,8 @@ def determinise(
             work = work + 2 + (kinds >> 1)
         if m[address + layout.ROW]:
             work += _fill_unknown_places(world, address)
+            if m[address + layout.SEERS]:
+                work += _settle_at_random(world, address, rng)
     return work
 
 

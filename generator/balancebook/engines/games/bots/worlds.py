@@ -54,13 +54,21 @@ def world_observers(features: Features, world: World) -> tuple[Callback, ...]:
 
 
 @inlined
-def can_make_up(code: Code, m: Memory, feature_map: FeatureMap) -> bool:
-    """Only piles with no marks can be made up, so all else must be proved to be in the seat's sight."""
+def has_hidden_marks(code: Code, m: Memory) -> bool:
+    """From the seat that is to choose. They cannot be made up."""
     for listed in range(m[r.ROWS] + 1, m[r.ROWS] + 1 + m[m[r.ROWS]]):
         pile = m[listed]
         has_marks = m[m[pile + layout.ROW] + layout.ROW_WIDTH] > layout.FIRST_MARK
         if has_marks and m[pile] and not m[pile + layout.SEERS] >> (chooser(code, m) - 1) & 1:
-            return False
+            return True
+    return False
+
+
+@inlined
+def can_make_up(code: Code, m: Memory, feature_map: FeatureMap) -> bool:
+    """Only piles with no marks can be made up, so all else must be proved to be in the seat's sight."""
+    if has_hidden_marks(code, m):
+        return False
     is_held_by_a_caller = m[r.DEPTH] > 0 and feature_map.traits[0].callers_hide_scratch
     return (
         feature_map.sites[feature_map.site_at[m[r.PC]]].is_in_plain_sight

@@ -4,7 +4,7 @@ from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.features import arrays
 from balancebook.engines.games.bots.features.arrays import FeatureMap
 from balancebook.engines.games.bots.learner.arrays import Workspace
-from balancebook.engines.games.bots.worlds import World, make_up
+from balancebook.engines.games.bots.worlds import World, has_hidden_marks, make_up
 from balancebook.engines.games.machine.control import Code, Memory, chooser, run, take
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
@@ -80,6 +80,8 @@ def leads_to_ban(
     option: int,
 ) -> bool:
     """Whether every way on from this option takes the banned one, with no luck between. It searches depth first."""
+    if has_hidden_marks(code, m):
+        return False
     path[0] = option
     steps = 1
     for _ in range(_MOST_TRIES):
