@@ -92,7 +92,7 @@ def _search() -> Iterator[Result]:
     seating = league_of("pig").seating(["search"] * 2)
     for job, is_guided, target in (
         ("100,000 simulations of a search in Pig", False, 2),
-        ("The same, played out by the learner", True, 0),
+        ("The same, judged by the learner", True, 0),
     ):
         bot = replace(
             seating.bots[0], budget=90 * SIMULATIONS, is_guided=is_guided, most_work=2**62

@@ -42,12 +42,14 @@ def designer(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
-def hasty_learners(monkeypatch):
-    """For tests in which it does not matter how well they play."""
-    from balancebook.engines.games.league import learners
+def hasty_learners(monkeypatch, tmp_path_factory):
+    """For tests in which it does not matter how well they play. It holds only in this process."""
+    from balancebook.engines.games.league import learners, losses
 
-    for name in ("SELF_PLAY", "DOING_WITHOUT"):
-        monkeypatch.setattr(learners, name, getattr(learners, name).shortened(0.03))
+    # Other tests must not be given their results.
+    monkeypatch.setenv("BALANCEBOOK_CACHE", str(tmp_path_factory.getbasetemp() / "hasty cache"))
+    monkeypatch.setattr(learners, "OPERATIONS", 30_000_000)
+    monkeypatch.setattr(losses, "_LEAST_EFFORT", 100_000_000)
 
 
 @pytest.fixture(scope="session")

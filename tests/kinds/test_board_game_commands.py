@@ -69,9 +69,10 @@ def test_tune_evens_a_role(designer):
     assert designer.run("check").status == 0
 
 
-def test_the_learner_and_search_play_well_with_marks_and_order(designer, hasty_learners):
+def test_the_learner_and_search_play_well_with_marks_and_order(designer):
     design = BEASTS.replace(
-        '["random"]', '["random", "learner", "search"]\ntrials = 400\nsearch_budget = 100'
+        '["random"]',
+        '["random", "learner", "search"]\ntraining = 0.05\ntrials = 800\nsearch_budget = 100',
     )
     design = design.replace('{ holds = "beasts" }', '{ holds = "beasts", ordered = true }')
     found = designer.figures(

@@ -53,7 +53,8 @@ def test_right_answers(designer, name):
     design, asked = example(name.partition(":")[0]), "".join(ANSWERS[name])
     if "search" not in asked:
         design = without_learning(design)
-    check_answers(designer, name, design.replace("players =", "trials = 400\nplayers ="))
+    quicker = "trials = 400\nsearch_budget = 200\nplayers ="
+    check_answers(designer, name, design.replace("players =", quicker))
 
 
 @pytest.mark.parametrize("name", BOARD_ANSWERS)
@@ -77,6 +78,7 @@ def test_the_drafts_answers(designer, monkeypatch, name, expression):
         example("draft")
         .replace('"2..5"', f"[{re.search(r'seats=(.)', expression)[1]}]")
         .replace(', "search"', "")
+        .replace("bots =", "training = 0.05\nbots =")
     )
     check_answers(designer, name, design if "learner" in expression else without_learning(design))
 

@@ -1,16 +1,11 @@
 """Each finding on a whole game fires, and a repaired design silences it."""
 
-import math
-from types import SimpleNamespace
-
 import pytest
 
-from balancebook.core.value import Value
-from balancebook.engines.games.league import learners
-from balancebook.kinds.game.sections import lessons
 from support.whole_games.designs import game
 
 KEYS = "player.gold = 0\nscore = 'gold'\nbots = ['random', 'learner']\ntrials = 4000\n"
+QUICK = KEYS + "training = 0.1\n"
 # Each job pays a die, and a bonus when it is the one in season.
 JOBS = """
 repeat 3:
@@ -26,12 +21,6 @@ RACE = "repeat 4:\n  together:\n    choose pace from 0..1\n    gold += pace * ro
 STANDOFF = 'take turns:\n  choose move:\n    "Wait":\n    "Strike": {strike}'
 
 
-@pytest.fixture(autouse=True)
-def brief_training(monkeypatch):
-    """These games are learned in a tenth of the usual time."""
-    monkeypatch.setattr(learners, "_POSITIONS_FOR_FULL_TRAINING", math.inf)
-
-
 @pytest.mark.parametrize(
     ("said", "broken", "repaired", "keys"),
     [
@@ -45,8 +34,8 @@ def brief_training(monkeypatch):
     ids=["must-have", "dud", "idle choice", "runaway leader", "stall", "no learning"],
 )  # fmt: skip
 def test_a_finding_fires_until_the_design_is_repaired(designer, said, broken, repaired, keys):
-    assert said in designer.findings(game(broken, KEYS + keys))
-    assert said not in designer.findings(game(repaired, KEYS + keys))
+    assert said in designer.findings(game(broken, QUICK + keys))
+    assert said not in designer.findings(game(repaired, QUICK + keys))
 
 
 def test_taking_the_only_way_to_score_is_no_flaw(designer):
@@ -94,7 +83,7 @@ def test_one_strategy_that_beats_the_rest_is_named(designer):
 @pytest.mark.slow
 def test_another_seed_is_seldom_a_move(designer):
     files = [
-        designer.write(game(JOBS.format(farm=1), f"{KEYS}seed = {n}"), f"{n}/game.toml")
+        designer.write(game(JOBS.format(farm=1), f"{QUICK}seed = {n}"), f"{n}/game.toml")
         for n in range(41)
     ]
     diffs = [
@@ -105,12 +94,8 @@ def test_another_seed_is_seldom_a_move(designer):
     assert sum(bool(it["figures"]) for it in diffs) <= 5
 
 
-@pytest.mark.parametrize(
-    ("left_to_gain", "said"),
-    [((0.05, 0.09), "was still improving"), ((-0.01, 0.01), "all but stopped"), ((0.0, 0.09), "do not show")],
-)  # fmt: skip
-def test_training_is_called_finished_only_when_the_games_show_it(left_to_gain, said):
-    progress = {0.5: Value(sum(left_to_gain) / 2, "simulated", left_to_gain)}
-    trained = SimpleNamespace(progress=progress, gain=Value.of(0.3))
-    results = SimpleNamespace(league=SimpleNamespace(learners=trained))
-    assert said in lessons._state_of_training(results)
+@pytest.mark.parametrize(("training", "is_said"), [(0.001, True), (1, False)])
+def test_training_is_called_finished_only_when_the_games_show_it(designer, training, is_said):
+    design = game(JOBS.format(farm=0), f"{KEYS}training = {training}")
+    findings = designer.findings(design)
+    assert ("still have been improving" in findings or "Raising “training”" in findings) == is_said

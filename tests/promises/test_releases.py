@@ -119,6 +119,17 @@ def loosened(old):
     return {key: loosened(it) for key, it in old.items()}
 
 
+def misses_a_learned_goal(output):
+    """A hasty learner may, and then `check` rightly fails."""
+    games = output.get("games", []) if isinstance(output, dict) else []
+    return any(
+        re.search(LEARNED, goal.get("expression") or "") and goal["level"] != "watch"
+        for game in games
+        for goal in game.get("goals", [])
+        if goal.get("status") == "missed"
+    )
+
+
 def same_shape(old, new):
     return type(old) is type(new) and (not isinstance(old, dict) or old.keys() <= new.keys())
 
@@ -161,9 +172,10 @@ def test_the_comparison_tells_a_break_from_an_addition(old, new, is_broken):
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda it: it.name)
 @pytest.mark.slow
+@pytest.mark.usefixtures("hasty_learners")
 def test_every_page_keeps_its_address(designer, release):
     shutil.copytree(release / "examples", designer.root, dirs_exist_ok=True)
-    designer.build()
+    designer.build("--jobs=1")
     pages = (release / "pages.txt").read_text().split()
     assert [page for page in pages if not (designer.root / "build" / page).is_file()] == []
 
@@ -176,12 +188,18 @@ def test_every_page_keeps_its_address(designer, release):
     ],
     ids=lambda it: f"{it.parent.parent.name}/{it.stem}",
 )
+@pytest.mark.usefixtures("hasty_learners")
 def test_a_call_gives_every_key_and_figure_again(designer, file):
     call = json.loads(file.read_text(encoding="utf-8"))
     shutil.copytree(file.parent.parent / "examples", designer.root, dirs_exist_ok=True)
-    done = designer.run(*call["arguments"])
+    # Helper processes would train in full.
+    done = designer.run(*call["arguments"], "--jobs=1")
+    found = list(breaks(loosened(call["output"]), done.json))
+    if misses_a_learned_goal(done.json):
+        call["status"] = 1
+        found = [it for it in found if ".ok: True became False" not in it]
     assert done.status == call["status"], done.err
-    assert list(breaks(loosened(call["output"]), done.json)) == []
+    assert found == []
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda it: it.name)

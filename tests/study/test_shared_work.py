@@ -77,7 +77,7 @@ def forget(tmp_path):
 
 
 @pytest.mark.parametrize("name", kinds.names())
-def test_every_kind_is_computed_once_in_either_order(designer, run, tmp_path, name, hasty_learners):
+def test_every_kind_is_computed_once_in_either_order(hasty_learners, designer, run, tmp_path, name):
     designer.write(files(f"balancebook.kinds.{name}").joinpath("example.toml").read_bytes())
     checked, by_check = run("check", "--json")
     assert by_check

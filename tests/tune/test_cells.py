@@ -181,6 +181,7 @@ def test_a_goal_on_a_game_that_bots_learn(designer):
         ("seats=4", "seats=3"),
         ("rounds = 2", "rounds = 1"),
         ("trio = 10", "trio = 14"),
+        ("bots =", "training = 0.1\nbots ="),
     ):
         design = design.replace(old, new)
     design = design.replace('"3..8"', "[5]").replace('"6..14"', "[9, 14]")

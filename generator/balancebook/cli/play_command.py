@@ -1,6 +1,7 @@
 """The `play` command."""
 
 import secrets
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -15,6 +16,7 @@ from balancebook.study import questions
 from balancebook.study.load.analyses import Analysis, SweepPoint
 from balancebook.study.load.design import Design
 from balancebook.study.run.cache import Cache
+from balancebook.study.run.outcomes import tasks_for
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.schedule import run_analyses
 from balancebook.study.run.workers import available_cores
@@ -103,7 +105,11 @@ def play(
     title = f"{design.title} ({words.settings(point)})" if point else design.title
     line_up = line_up_from(composed(seats or ""), spec)
     try:
-        play_match(title, spec, Context(game.id, Request(), cores), line_up, seed)
+        tasks = tasks_for(game, Request(), title, partial(design.as_written, game.id))
+        origin = tasks[_case(game, wanted)].origin
+        keep = Cache.of(design.source.project).kept
+        context = Context(game.id, Request(), cores, origin=origin, keep=keep)
+        play_match(title, spec, context, line_up, seed)
     except DesignError as error:
         design.problems += [it.under("analysis", game.id) for it in error.problems]
         _usable(design, cores)

@@ -1,7 +1,7 @@
 """What every kind provides: a Spec for its keys, and a function from that to a Report."""
 
 import random
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
@@ -82,6 +82,11 @@ class Spec(StrictTable):
         """Those in text that is not one expression, which the design's own check cannot read."""
         return []
 
+    @property
+    def lineage(self) -> Hashable:
+        """If it is not None, work on this may start from that on another Spec with the same."""
+        return None
+
     def pilot(self, number: int) -> Self | None:
         """A quick version with other luck, whose estimates err together as this one's do."""
         return None
@@ -158,6 +163,9 @@ class Context:
     inexact: Inexact | None = None  # set if it read figures that are not exact
     # `tune` keeps this from one candidate to the next, for a kind to reuse parts of its work.
     memo: dict[Any, Any] | None = None
+    origin: Spec | None = None  # the design's own Spec of this one's lineage, if this is another
+    # Gives the text that is kept under a key, or else makes it and keeps it.
+    keep: Callable[[str, Callable[[], str]], str] = lambda key, make: make()
 
     def allowing_for_inputs(self, figures: dict[str, Figure]) -> dict[str, Figure]:
         return self.inexact.applied(figures) if self.inexact else figures

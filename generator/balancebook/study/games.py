@@ -123,7 +123,10 @@ def _read_with_variants(file: Path) -> list[Design]:
         error = limits.over_limit(len(variants), limits.VARIANTS, "variants")
         base.problems += [problem.under("variant") for problem in error.problems]
         return [base]
-    return [base, *(read_design(source, variant) for variant in variants)]
+    changed = [read_design(source, variant) for variant in variants]
+    for it in changed:
+        it.base = base
+    return [base, *changed]
 
 
 def located(base: Design, variants: Iterable[Design], which: str) -> list[Problem]:

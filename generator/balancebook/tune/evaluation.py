@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from balancebook.core import limits
@@ -124,7 +125,17 @@ class CandidateEvaluator:
                     )
                 specs = tuple(it for it in read.specs if (only or {}).items() <= it[0].items())
                 read = replace(read, specs=specs or read.specs)
-                outcome = outcome_of(read, run(tasks_for(read, request, design.label(analysis))))
+                outcome = outcome_of(
+                    read,
+                    run(
+                        tasks_for(
+                            read,
+                            request,
+                            design.label(analysis),
+                            partial(design.as_written, analysis),
+                        )
+                    ),
+                )
         if (
             len(self._known) >= _REMEMBERED
             or sum(len(it.reports) for it in self._known.values()) > _REPORTS_REMEMBERED
@@ -151,7 +162,7 @@ class CandidateEvaluator:
 
         def run(tasks: Sequence[Task]) -> list[Report | DesignError]:
             if evaluation.is_reseeded:
-                tasks = [replace(task, spec=_reseeded(task.spec)) for task in tasks]
+                tasks = [replace(task, spec=_reseeded(task.spec), origin=None) for task in tasks]
             if not self.reaching[analysis] or self._key(analysis, evaluation) in self._studied:
                 return Runner(Cache.of(self.design.source.project), self.threads).run(tasks)
             return [self._report(task, is_one_of_many=is_swept or len(tasks) > 1) for task in tasks]
@@ -169,7 +180,13 @@ class CandidateEvaluator:
         if key in self._reports:
             return self._reports[key]
         memo = self._memos.setdefault(task.analysis_id, {})
-        context = Context(task.analysis_id, task.request, self.threads, memo=memo)
+        context = Context(
+            task.analysis_id,
+            task.request,
+            self.threads,
+            memo=memo,
+            keep=Cache.of(self.design.source.project).kept,
+        )
         try:
             report = task.report(context)
         except DesignError as error:

@@ -1,12 +1,13 @@
 """A learner that is barred from an option never takes it when it could have avoided it."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from balancebook.engines.games.bots.learner.arrays import NO_BAN, new_experience
-from balancebook.engines.games.bots.learner.bot import LearnerBot
+from balancebook.engines.games.bots.learner.arrays import NO_BAN
+from balancebook.engines.games.bots.network.arrays import copy_of
 from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program.endings import answer
 from balancebook.study.questions import open_design
@@ -59,14 +60,12 @@ ask = {{ goats = 'seat(2).goats', needless = 'seat(2).needless' }}"""
     program = design.analyses["g"].specs[0][1].program
     learner, simulator = with_any_weights(program)
     bans = [0 if it.name == "item" else NO_BAN for it in program.sites.values()]
-    parameters = learner.banned(np.array(bans))
-    experience = new_experience(parameters) if is_training else None
-    if experience:
-        experience.counters[0].epsilon = 0.5
-    barred = LearnerBot(learner.features, parameters, experience)
-    endings = Driver(simulator.seating_of([learner.bot, barred])).play(
-        np.arange(200, dtype=np.uint64)
-    )
+    barred = learner.banned(np.array(bans))
+    if is_training:
+        barred = replace(barred, network=copy_of(barred.network, is_growing=False))
+        barred.policy[0].epsilon = 0.5
+        barred = replace(barred, state=barred.new_state(learns=True))
+    endings = Driver(simulator.seating_of([learner, barred])).play(np.arange(200, dtype=np.uint64))
     goats, needless = (answer(endings, 2, ask)[0].sum() for ask in (0, 1))
     assert needless == 0
     assert (goats > 0) == (len(avoidable) < 3)

@@ -6,22 +6,11 @@ import numpy as np
 import pytest
 
 from balancebook.engines.games.bots import recall
-from balancebook.engines.games.league import learners
 from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import registers as r
-from balancebook.kinds.game.results import Results
-from balancebook.kinds.kind import Context, Request
-from balancebook.study.questions import open_design
 from support import ROOT
-from support.whole_games.designs import example, game, with_any_weights
-
-
-def results_of(designer, design, variant=None, case=0):
-    opened = open_design(designer.write(design), variant, {})
-    assert opened.problems == []
-    (analysis,) = opened.analyses.values()
-    return Results(analysis.specs[case][1], Context("g", Request()))
+from support.whole_games.designs import example, game, results_of, with_any_weights
 
 
 def moves(seating, path, seeds=range(40)):
@@ -116,13 +105,9 @@ def test_what_a_seat_recalls_is_true_and_accounts_for_every_piece(designer, name
     assert sure_of_hidden
 
 
-@pytest.mark.parametrize(
-    "name", ["pig", "dollar-auction", "bluff", "noughts", "keep-dice", "vote-market"]
-)
+@pytest.mark.parametrize("name", ["pig", "bluff", "noughts", "keep-dice", "vote-market"])
 @pytest.mark.slow
-def test_both_close_three_quarters_of_the_gap_to_best(designer, monkeypatch, name):
-    if name not in ("dollar-auction", "keep-dice"):
-        monkeypatch.setattr(learners, "LEARNERS", 2)  # these need no averaging
+def test_both_close_three_quarters_of_the_gap_to_best(designer, name):
     design = (
         example(name)
         .replace("target = 100", "target = 40")
@@ -137,6 +122,17 @@ def test_both_close_three_quarters_of_the_gap_to_best(designer, monkeypatch, nam
 
     low, high = against_best("random"), against_best("best")
     assert min(against_best("learner"), against_best("search")) >= low + 0.75 * (high - low)
+
+
+@pytest.mark.slow
+def test_in_the_auction_a_best_reply_gains_little_from_the_learner(designer):
+    """Both may lose here, so two sound players with different habits can ruin each other."""
+    results = results_of(designer, example("dollar-auction"))
+    learner, random = (
+        float(results.league.calculated_reply(it, "score")) - float(results.average_aim(it))
+        for it in ("learner", "random")
+    )
+    assert learner < random / 10
 
 
 def test_the_same_figures_on_any_number_of_cores(designer, monkeypatch, tmp_path):

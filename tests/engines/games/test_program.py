@@ -75,11 +75,11 @@ def test_the_disassembler_shows_each_line_of_the_rules_with_its_instructions(des
     program = program_of(designer.write(game("pot += roll(d6)", "table.pot = 0", 1)))
     assert disassemble(program).splitlines()[:6] == [
         "; pot += roll(d6)",
-        "     0  ROLL m[50], 6, live(pot ×1)",
-        "     1  NOTE 2, 255, 0, m[50], [0 1 2 3 4 5 …]",
-        "     2  LOAD m[51], [1 2 3 4 5 6 …], m[50]",
-        "     3  ADD m[52], pot, m[51]",
-        "     4  SET pot, 0, m[52]",
+        "     0  ROLL m[51], 6, live(pot ×1)",
+        "     1  NOTE 2, 255, 0, m[51], [0 1 2 3 4 5 …]",
+        "     2  LOAD m[52], [1 2 3 4 5 6 …], m[51]",
+        "     3  ADD m[53], pot, m[52]",
+        "     4  SET pot, 0, m[53]",
     ]
 
 

@@ -41,10 +41,13 @@ def view_and_thoughts(seating, history):
     agent = match.driver.agents[seating.bots[0]]
     weighed = edges = []
     if seating.bots[0].name != "random":
-        space = (agent.helpers[0] if agent.helpers else agent.choose).state.space
-        weighed = int(space.weighing[0].key), space.chances.tolist()
+        state = (agent.helpers[0] if agent.helpers else agent.choose).state
+        ratings = state.ratings[: state.nodes[0].count]
+        weighed = int(state.nodes[0].hashed), ratings[["utility", "chance", "hashed"]].tolist()
     if seating.bots[0].name == "search":
-        edges = agent.choose.state.edges[: agent.choose.state.counters[0].edges].tolist()
+        state = agent.choose.state
+        edges = state.edges[: state.counters[0].edges].tolist()
+        edges += state.candidates[state.candidates["visits"] > 0].tolist()
     return view, options[match.driver.moves[made]], weighed, edges
 
 
@@ -54,7 +57,7 @@ def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
     plays = Plays(designer.write(text), SEEN_BY)
     _, simulator = with_any_weights(plays.spec.program)
     for one, other in look_alikes(plays.some(60), 25):
-        for bot in ("learner", "search", "random"):
+        for bot in ("learner", "search", "plain search", "random"):
             seating = simulator.seating([bot] * plays.spec.players)
             assert view_and_thoughts(seating, one) == view_and_thoughts(seating, other), text
 
@@ -88,12 +91,26 @@ def test_the_generated_games_have_secrets_worth_keeping(designer):
     places = searches = 0
     for case in range(12):
         plays = Plays(designer.write(SecretWriter(case).design()), SEEN_BY)
-        seating = with_any_weights(plays.spec.program)[1].seating(["search"] * 2)
+        seating = with_any_weights(plays.spec.program)[1].seating(["plain search"] * 2)
         for one, other in look_alikes(plays.some(30), 10):
             places += after(seating, one).site is not after(seating, other).site
             searches += bool(view_and_thoughts(seating, one)[-1])
     assert places > 10
     assert searches > 10
+
+
+def test_a_look_ahead_that_trusts_its_place_in_the_rules_is_caught(designer):
+    caught = 0
+    for case in range(12):
+        plays = Plays(designer.write(SecretWriter(case).design()), SEEN_BY)
+        program = plays.spec.program
+        sites = {pc: replace(it, allows_look_ahead=True) for pc, it in program.sites.items()}
+        seating = with_any_weights(replace(program, sites=sites))[1].seating(["learner"] * 2)
+        caught += any(
+            view_and_thoughts(seating, one) != view_and_thoughts(seating, other)
+            for one, other in look_alikes(plays.some(30), 10)
+        )
+    assert caught > 3
 
 
 def test_a_search_that_trusts_its_place_in_the_rules_is_caught(designer):

@@ -20,7 +20,7 @@ from balancebook.engines.jit.records import blanks
 from balancebook.engines.matrix import zero_sum
 from support.intervals import RARELY, errors_off
 from support.whole_games import designs as games
-from support.whole_games.designs import game
+from support.whole_games.designs import game, without_learning
 
 
 def example(name):
@@ -87,36 +87,7 @@ score = "(3 - 2 * me) * pay[sum(seat(1).down)][sum(seat(2).down)]" """
     assert found == pytest.approx(paid / sum(mine) / sum(theirs), abs=1e-9)
 
 
-LEDUC = game(
-    """
-rule settle():
-  left.chips += stake; chips -= stake
-  end
-rule betting(step):
-  raises = 0; checks = 0
-  take turns:
-    choose act:
-      "Fold" if stake < left.stake: settle()
-      "Call":
-        checks += 1
-        was_behind = stake < left.stake
-        stake = left.stake
-        if was_behind or checks == 2: stop
-      "Raise" if raises < 2:
-        raises += 1; stake = left.stake + step
-rule strength(cards) = sum(cards) + 10 * (sum(cards) == sum(board))
-each player: draw from deck to hand
-betting(2)
-draw from deck to board
-betting(4)
-each player:
-  if strength(hand) < strength(left.hand): settle()
-""",
-    """aim = 'score'
-score = 'chips'
-table = { deck = { holds = [1, 1, 2, 2, 3, 3], seen_by = 'nobody' }, board = {} }
-player = { hand = { seen_by = 'owner' }, chips = 0, stake = 1 }""",
-)
+LEDUC = without_learning(example("leduc"))
 
 
 def test_leduc_holdem_has_its_published_value(designer):

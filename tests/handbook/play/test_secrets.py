@@ -17,7 +17,7 @@ from support.whole_games.secret_writer import SEEN_BY, SecretWriter
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
-MODULES = ("game/match.js", "game/narration.js", "game/learner.js", "game/drawing.js")
+MODULES = ("game/match.js", "game/narration.js", "game/learner/rating.js", "game/drawing.js")
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_nor_does_it_show_an_order_or_a_mark(page, designer, case):
 def assert_same_pages(page, spec, plays, text):
     results = Results(spec.model_copy(update={"bots": ("random",)}), Context("g", Request()))
     found = playable(results)
-    learner = exported(with_any_weights(spec.program)[0], spec.program)
+    learner = exported(with_any_weights(spec.program)[0])
     data = [json.loads(found.rules), json.loads(found.extras) | {"learner": learner}]
     pairs = [list(map(script_of, it)) for it in look_alikes(plays, 25)]
     call = """(text) => {

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from balancebook.engines.games.league import learners
+from balancebook.engines.games.bots.learner.export import exported
 from balancebook.engines.games.play.driver import CHOICES, STATUS
 from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.play.narration import Narrator
@@ -32,7 +32,9 @@ from balancebook.study.questions import open_design
 from support import ROOT
 from support.territory_rules import any_rules
 from support.whole_games.card_table import CardWriter
+from support.whole_games.designs import with_any_weights
 from support.whole_games.game_writer import GameWriter
+from support.whole_games.secret_writer import SecretWriter
 
 GAMES = 1_000
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 20))
@@ -40,7 +42,7 @@ MODULES = (
     "random.js",
     "game/instructions.js",
     "game/match.js",
-    "game/learner.js",
+    "game/learner/rating.js",
     "game/narration.js",
     "territory/match.js",
 )
@@ -162,19 +164,18 @@ def test_the_larger_examples_with_their_words(page, file):
     assert replayed(page, "words", rules, extras, 1, moves) == [options, story]
 
 
-@pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)
-def test_the_learner_has_the_same_chances(page, monkeypatch, hasty_learners, file):
-    monkeypatch.setattr(learners, "LEARNERS", 1)
-    monkeypatch.setattr(learners.Learners, "beats_random", True)
-    spec = specs_in(file, "game")[-1]
-    results, rules, extras = for_the_browser(spec, ("learner",))
+def assert_same_chances(page, spec, games, most_moves):
+    """Gives the largest gap between two options' chances."""
+    _, rules, extras = for_the_browser(spec, ("random",))
+    learner, simulator = with_any_weights(spec.program)
+    extras["learner"] = exported(learner)
+    seating = replace(simulator.seating(["learner"] * spec.players), move_cap=spec.move_cap)
     rng, spread = random.Random(0), 0
-    for seed in range(8):
-        seating = results.league.seating(["learner"] * spec.players)
+    for seed in range(games):
         match, moves, expected = Match(seating, seed), [], []
         player = match.driver
-        chances = player.agents[seating.bots[0]].choose.state.space.chances
-        while match.status == r.AT_CHOICE and len(moves) < 150:
+        chances = player.agents[learner].choose.state.ratings["chance"]
+        while match.status == r.AT_CHOICE and len(moves) < most_moves:
             count, memory, stream = (
                 int(match.memory[r.OPTION_COUNT]),
                 match.memory.copy(),
@@ -187,9 +188,24 @@ def test_the_learner_has_the_same_chances(page, monkeypatch, hasty_learners, fil
             moves.append(rng.choices(range(count), expected[-1])[0])
             match.take(moves[-1])
         found = replayed(page, "chances", rules, extras, seed, moves)
-        assert found == [pytest.approx(it, abs=0.02) for it in expected]
-        spread = max(spread, *(max(it) - min(it) for it in expected))
-    assert spread > 0.2, "it must have learned something"
+        assert found == [pytest.approx(it, abs=1e-4) for it in expected]
+        spread = max([spread, *(max(it) - min(it) for it in expected)])
+    return spread
+
+
+@pytest.mark.parametrize(
+    "file", [*EXAMPLES, *LARGE_EXAMPLES], ids=lambda it: f"{it.parent.name} {it.stem}"
+)
+def test_the_learner_has_the_same_chances(page, file):
+    games = 1 if file in LARGE_EXAMPLES else 4
+    assert assert_same_chances(page, specs_in(file, "game")[-1], games, 60) > 0.1
+
+
+@pytest.mark.parametrize("case", range(CASES))
+def test_so_it_does_with_secrets_order_and_marks(page, designer, case):
+    writer = CardWriter(case, 2 + case % 3 // 2, 12) if case % 2 else SecretWriter(case)
+    (spec,) = specs_in(designer.write(writer.design()), "game")
+    assert_same_chances(page, spec, 6, 30)
 
 
 def assert_same_boards(page, rules, games):

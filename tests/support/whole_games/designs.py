@@ -1,14 +1,19 @@
 """Small whole games, written in a line or two."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from balancebook.engines.games.bots.learner.arrays import new_parameters
-from balancebook.engines.games.bots.learner.learner import Learner
+from balancebook.engines.games.bots.learner.bot import copied
+from balancebook.engines.games.bots.learner.survey import survey_of
+from balancebook.engines.games.bots.learner.training import Trainee, untrained
 from balancebook.engines.games.bots.search.bot import SearchBot
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.machine.machine import Image
+from balancebook.kinds.game.results import Results
+from balancebook.kinds.kind import Context, Request
+from balancebook.study.questions import open_design
 from support import ROOT
 
 GAMES = ROOT / "tests/games"
@@ -30,16 +35,30 @@ def without_learning(design):
     return re.sub(r', "(learner|search)"', "", design)
 
 
+def results_of(designer, design, variant=None, case=0):
+    opened = open_design(designer.write(design), variant, {})
+    assert opened.problems == []
+    (analysis,) = opened.analyses.values()
+    return Results(analysis.specs[case][1], Context("g", Request()))
+
+
 def with_any_weights(program):
-    """A learner, and a simulator to seat it. With random weights it is swayed by all that it is given."""
+    """A learner, and a simulator to seat it. With large random weights it is swayed by all that it is given."""
     simulator = Simulator(Image(program), 1_000)
-    features = simulator.features("lead")
-    parameters = new_parameters(features)
-    parameters.weights[:] = np.random.default_rng(0).normal(0, 0.1, len(parameters.weights))
-    learner = Learner(features, parameters, (), 0)
-    return learner, simulator.with_bots(
-        {"learner": learner.bot, "search": SearchBot(learner.bot, 40)}
-    )
+    survey = survey_of(simulator.features("lead"), simulator.for_training)
+    rng = np.random.default_rng(0)
+    start = untrained(survey, rng)
+    start.network.header[0].first_weight = 0.3
+    trainee = Trainee(survey, start, simulator.for_training, 5_000_000, rng)
+    trainee.train()
+    learner = trainee.as_it_is()
+    learner = replace(learner, policy=copied(learner.policy, temperature=0.1))
+    # A guided search tries only the options that are rated well, and often there is just one.
+    searches = {
+        "search": SearchBot(learner, 40),
+        "plain search": SearchBot(learner, 40, is_guided=False),
+    }
+    return learner, simulator.with_bots({"learner": learner, **searches})
 
 
 def many_cards(kinds):

@@ -26,6 +26,7 @@ NESTED_RULES = 50
 OPERATIONS_IN_A_GAME = 1_000_000_000
 MOVE_CAP = 10_000_000
 TRIALS = 100_000_000
+TRAINING = 1_000
 USUAL_TRIALS = 20_000
 POSITIONS = 2_500_000  # that `auto` lists of any game
 MOST_POSITIONS = 8_000_000  # that `exact` lists, and `auto` of a game that looks as if it fits

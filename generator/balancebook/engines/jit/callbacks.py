@@ -6,6 +6,7 @@ A callback takes whole numbers and pointers, and returns a whole number. Its fir
 
 import ctypes
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numba
@@ -44,14 +45,28 @@ def address_of(function: Callable[..., int], signature: Signature, what: str = "
     return int(_compiled[key].address)
 
 
-def _type_of(state: Any) -> Any:
+def _form_of(state: Any) -> Any:
+    """All that its type depends on, which is far quicker to find than the type."""
     if isinstance(state, tuple):
-        return types.NamedTuple(list(map(_type_of, state)), type(state))
+        return type(state), *map(_form_of, state)
     assert state.flags.c_contiguous
+    return state.dtype
+
+
+def _type_of(form: Any) -> Any:
+    if isinstance(form, tuple):
+        return types.NamedTuple(list(map(_type_of, form[1:])), form[0])
     # numba cannot store a bool through a pointer.
-    item = types.uint8 if state.dtype == bool else numba.from_dtype(state.dtype)
+    item = types.uint8 if form == np.bool_ else numba.from_dtype(form)
     # A record is changed in place, which numba allows only in an array.
     return types.Array(item, 1, "C") if isinstance(item, types.Record) else types.CPointer(item)
+
+
+@cache
+def _address_with_state(
+    function: Callable[..., int], form: Any, signature: Signature, what: str
+) -> int:
+    return address_of(function, (types.CPointer(_type_of(form)), *signature), what)
 
 
 def _words(state: Any) -> Iterator[int]:
@@ -70,7 +85,7 @@ class Callback:
     ) -> None:
         self.state = state
         self._words = np.array(list(_words(state)), np.int64)
-        address = address_of(function, (types.CPointer(_type_of(state)), *signature), what)
+        address = _address_with_state(function, _form_of(state), signature, what)
         self.handle = address, int(self._words.ctypes.data)
 
     def __call__(self, *arrays: Any) -> int:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     def pointer(array: Vector[T]) -> Vector[T]: ...
 
+    def further(first: Vector[T], places: int) -> Vector[T]: ...
+
 else:
 
     @intrinsic
@@ -25,3 +27,10 @@ else:
             return context.make_array(array)(context, builder, arguments[0]).data
 
         return (types.CPointer(array.dtype)(array), first_cell) if array.layout == "C" else None
+
+    @intrinsic
+    def further(typing_context: Any, first: Any, places: Any) -> Any:
+        def later_cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.gep(arguments[0], [arguments[1]])
+
+        return first(first, types.int64), later_cell

@@ -21,6 +21,14 @@ def copy_cells(target: Vector[int], to: int, source: Vector[int], start: int, co
         target[to + place] = value
 
 
+STRETCH = 16
+
+
+def differences(one: Vector[int], other: Vector[int], start: int) -> int:
+    """Between bare pointers: a bit for each of the next STRETCH cells that differs."""
+    return sum((one[start + n] != other[start + n]) << n for n in range(STRETCH))
+
+
 def prefetch(cells: Vector[Any], place: int) -> None:
     """Start to fetch a cell behind a bare pointer, so that a later read need not wait."""
 
@@ -49,6 +57,20 @@ def _emit_copy_cells(context: Any, builder: Any, signature: Any, values: Any) ->
         builder, builder.gep(target, [to]), builder.gep(source, [start]), count, size
     )
     return context.get_dummy_value()
+
+
+@type_callable(differences)
+def _type_differences(context: Any) -> Any:
+    return lambda one, other, start: types.int64(one, other, types.int64)
+
+
+@lower_builtin(differences, types.CPointer, types.CPointer, types.int64)
+def _emit_differences(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    *cells, start = values
+    kind = ir.VectorType(ir.IntType(64), STRETCH).as_pointer()
+    both = (builder.load(builder.bitcast(builder.gep(it, [start]), kind), align=8) for it in cells)
+    bits = builder.bitcast(builder.icmp_signed("!=", *both), ir.IntType(STRETCH))
+    return builder.zext(bits, ir.IntType(64))
 
 
 @type_callable(prefetch)

@@ -10,6 +10,7 @@ from importlib.resources import files
 from types import ModuleType
 
 from balancebook.engines.games import limits
+from balancebook.engines.games.bots import constants
 from balancebook.engines.games.program import events, instructions, layout, registers
 
 _CONSTANTS = "game/instructions.js"
@@ -32,9 +33,11 @@ def _constants() -> str:
 
     def numbers(*modules: ModuleType) -> str:
         pairs = (it for module in modules for it in vars(module).items())
-        return json.dumps({name: it for name, it in pairs if name.isupper() and type(it) is int})
+        return json.dumps(
+            {name: it for name, it in pairs if name.isupper() and type(it) in (int, float)}
+        )
 
-    engine = numbers(instructions, registers, layout, events)
+    engine = numbers(instructions, registers, layout, events, constants)
     return f"export const i = {engine};\nexport const limits = {numbers(limits)};\n"
 
 

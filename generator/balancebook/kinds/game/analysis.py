@@ -10,7 +10,7 @@ from balancebook.engines.games.program.layout import WINNERS
 from balancebook.kinds.game import best_play, findings, wording
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.sections import exhibits, ladder, lessons, options, roles
+from balancebook.kinds.game.sections import exhibits, ladder, lessons, options, roles, strength
 from balancebook.kinds.game.sections.walkthrough import sample_game
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.kind import Context
@@ -76,6 +76,7 @@ def _headlines(results: Results) -> tuple[Headline, ...]:
 
 def _sections(results: Results) -> tuple[Section, ...]:
     sections = [
+        None if results.best else strength.section(results),
         exhibits.asks(results),
         roles.section(results),
         *(best_play.sections(results, results.best) if results.best else ()),
@@ -83,6 +84,7 @@ def _sections(results: Results) -> tuple[Section, ...]:
         options.picks(results),
         ladder.skill(results),
         ladder.pairings(results),
+        strength.section(results) if results.best else None,
         lessons.section(results),
         exhibits.course_of_play(results),
         sample_game(results),

@@ -11,7 +11,7 @@ from balancebook.core.stats.significance import change_between, gap_between_shar
 from balancebook.engines.games.play.naming import player, spaced
 from balancebook.kinds.game import best_play
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.sections import ladder, lessons, options
+from balancebook.kinds.game.sections import ladder, lessons, options, strength
 from balancebook.kinds.game.wording import asks_in_words, chance, play_of
 
 _MOST_UNREACHED = 10
@@ -74,16 +74,23 @@ def answer(results: Results) -> str:
     opening = best_play.opening_in_words(results, results.best) if results.best else ""
     if results.spec.ask and not opening:
         text += f" {words.capital(asks_in_words(results, bot, most=2))}."
+    caution = "" if results.best else strength.beaten(results)
     strong = [results.option_name(it) for it in options.must_haves(results)]
     return " ".join(
         filter(
             None,
-            [text, opening, f"{words.series(strong, most=3)} may be too strong." if strong else ""],
+            [
+                caution,
+                text,
+                opening,
+                f"{words.series(strong, most=3)} may be too strong." if strong else "",
+            ],
         )
     )
 
 
 def notice(results: Results) -> Iterator[Finding]:
+    yield from strength.notice(results)
     for bot in results.bots:
         if reason := results.why_absent(bot):
             yield Finding(

@@ -21,7 +21,7 @@ def playable(results: Results) -> Playable:
         "faults": [words.in_quotes(it[0].message) if it else "" for it in program.faults],
         "faces": program.faces,
         "has_verdict": has_verdict(program),
-        "learner": learner and exported(learner, program),
+        "learner": learner and exported(learner),
     }
     figure = "win" if results.spec.aim == "win" and has_verdict(program) else "score"
     return Playable(

@@ -10,15 +10,19 @@ from itertools import product
 
 from balancebook.core import words
 from balancebook.core.figure import Axis, Cell, Figure, Place
+from balancebook.core.stats.distribution import Distribution
 from balancebook.core.stats.resampling import PAIRS
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.league import GameLeague, LeagueSettings
-from balancebook.engines.games.league.learners import Loss
+from balancebook.engines.games.league.losses import Loss
 from balancebook.engines.games.league.performance import Option, Performance
+from balancebook.engines.games.league.simulator import REPLY
 from balancebook.engines.games.play.naming import player
 from balancebook.engines.games.solving.best import Best
 from balancebook.kinds.cut_off import CutOff
+from balancebook.kinds.game import trust
 from balancebook.kinds.game.spec import GameSpec
+from balancebook.kinds.game.trust import Challenge
 from balancebook.kinds.kind import Context, Request, make_figures
 
 CellMaker = Callable[[], dict[Place, Cell]]
@@ -37,18 +41,30 @@ _AXES = [
 ]
 
 
+def _league(spec: GameSpec, context: Context) -> GameLeague:
+    origin = context.origin
+    return GameLeague(
+        spec.program,
+        LeagueSettings(
+            spec.aim, spec.method, spec.move_cap, spec.search_budget, float(spec.training)
+        ),
+        context.trials(spec),
+        lambda work: context.charge(work / 300),
+        context.keep,
+        # Its work is done once for all that start from it, and so is not charged to this one.
+        _league(origin, replace(context, origin=None, effort=[]))
+        if isinstance(origin, GameSpec)
+        else None,
+    )
+
+
 class Results:
     def __init__(self, spec: GameSpec, context: Context) -> None:
         self.spec = spec
         self.context = context
         self.program = spec.program
         self.seats = range(1, spec.players + 1)
-        self.league = GameLeague(
-            spec.program,
-            LeagueSettings(spec.aim, spec.method, spec.move_cap, spec.search_budget),
-            context.trials(spec),
-            lambda work: context.charge(work / 300),
-        )
+        self.league = _league(spec, context)
 
     @cached_property
     def bots(self) -> tuple[str, ...]:
@@ -77,9 +93,13 @@ class Results:
 
     @cached_property
     def strongest(self) -> str:
-        """The bot that the page leads with: `best`, the learner, or else whichever does best against random play."""
+        """The bot that the page leads with: `best`, one that beats the learner, or the learner.
+
+        Failing those, it is whichever does best against random play.
+        """
         if self.best or self.has_learned:
-            return "best" if self.best else "learner"
+            beating = [it.bot for it in self.upsets if it.bot in self.playing]
+            return "best" if self.best else [*beating, "learner"][0]
         rivals = [bot for bot in self.playing if bot != "learner"] or self.playing
 
         def against_random(bot: str) -> float:
@@ -95,13 +115,73 @@ class Results:
 
     @property
     def has_learned(self) -> bool:
-        return "learner" in self.playing and self.league.learners.beats_random
+        return "learner" in self.playing and self.league.losses.beats_random
+
+    @cached_property
+    def challenges(self) -> list[Challenge]:
+        """To the learner, by each bot that may be better, and by a best reply."""
+        if "learner" not in self.playing or not self.program.sites:
+            return []
+        league = self.league
+        found = [
+            Challenge(
+                bot,
+                self.average_aim(bot) if self.is_one_side else league.pairing(bot, "learner").aim,
+                bot,
+            )
+            for bot in self.playing
+            if bot not in ("random", "learner")
+        ]
+        if reply := league.calculated_reply("learner", self.spec.aim):
+            return [
+                *found,
+                Challenge(REPLY, reply, "best" if isinstance(league.best, Best) else ""),
+            ]
+        return [*found, Challenge(REPLY, league.trained_reply("learner", self.spec.aim).aim, REPLY)]
+
+    @cached_property
+    def upsets(self) -> list[Challenge]:
+        """The challenges that clearly beat the learner, the best first."""
+        if not self.challenges:
+            return []
+        spread = 0.5
+        if self.spec.aim != "win":
+            results = self.play("learner").spread((self.spec.aim, 1))
+            spread = float(results.sd().number or 0) if isinstance(results, Distribution) else 0.0
+        return trust.upsets(self.challenges, self.average_aim("learner"), spread)
+
+    def best_reply(self, bot: str) -> Value:
+        if self.is_one_side and self.spec.aim != "win":
+            return Value.undefined(
+                "the players are not playing to win, and there is nobody to beat"
+            )
+        if found := self.league.calculated_reply(bot, "win"):
+            return found
+        if "learner" not in self.playing:
+            return Value.undefined(
+                "it cannot be calculated, and no learner plays; add `learner` to `bots`"
+            )
+        trained = self.league.trained_reply(bot, "win")
+        found = CutOff(trained.capped, f"against `{bot}`").may_rise(trained.aim)
+        # A reply that has had too little training must not show less than a learner gets as it is.
+        if self.spec.aim != "win" or (self.is_one_side and bot != "learner"):
+            return found
+        usual = (
+            self.average_aim(bot) if bot == "learner" else self.league.pairing("learner", bot).aim
+        )
+        if float(usual) <= float(found):
+            return found
+        return replace(
+            found,
+            number=float(usual),
+            interval=(float(usual.ends[0]), float(max(usual.ends[1], found.ends[1]))),
+        )
 
     @cached_property
     def is_one_side(self) -> bool:
         """Whether one plays alone, or all play together."""
         return self.spec.players == 1 or (
-            bool(self.spec.team) and self.league.simulator.has_one_side()
+            bool(self.spec.team) and self.league.simulator.has_one_side
         )
 
     def average_aim(self, bot: str) -> Value:
@@ -131,7 +211,7 @@ class Results:
         options = [
             it for it in picked if isinstance(it[1], str) or numbers[it[0]] <= _MOST_NUMBERS
         ][:_MOST_WEIGHED]
-        return self.league.learners.without(
+        return self.league.losses.without(
             options, {it for it in options if float(picked[it]) > _EVER_TAKEN}
         )
 
@@ -306,19 +386,43 @@ class Results:
         }
 
     def pilots(self) -> tuple[dict[str, Figure], ...]:
-        """`worth` has none, as each would need more learners to be trained."""
-        wanted = Request((self.context.request.figures or frozenset()) - {"worth"})
+        """`worth` and `best_reply` have none, as each would need more learners to be trained."""
+        wanted = Request((self.context.request.figures or frozenset()) - {"worth", "best_reply"})
         self.context = replace(self.context, request=wanted)
-        self.figures()  # the pilots share what this solves and trains
+        self._figures()  # the pilots share what this solves and trains
         found = []
         for number in range(PAIRS):
             pilot = copy(self)
             pilot.league = self.league.pilot(number)
             vars(pilot).pop("skill", None)
-            found.append(pilot.figures())
+            found.append(pilot._figures())
         return tuple(found)
 
     def figures(self) -> dict[str, Figure]:
+        """If the learner is clearly beaten, its figures have room to be those of the stronger bots."""
+        figures = self._figures()
+        names = figures.keys() - {"best_reply"}
+        if not names or not self.upsets:
+            return figures
+        top = self.upsets[0].bot
+        message = f"{'a best reply' if top == REPLY else f'`{top}`'} clearly beats the learner"
+        stand_ins = [it.stand_in for it in self.upsets]
+        stronger = copy(self)
+        stronger.bots = tuple(dict.fromkeys([*self.bots, *filter(None, stand_ins)]))
+        vars(stronger).pop("playing")
+        stronger.context = replace(
+            self.context, request=Request(frozenset(names - {"worth", "skill"}))
+        )
+        for name, figure in stronger._figures().items():
+            figures[name] = trust.doubted(figures[name], figure, self.upsets, message)
+        if "worth" in names:
+            figures["worth"] = trust.doubted_with(figures["worth"], [], message)
+        if "skill" in names and not self.best and not self.is_one_side:
+            ahead = [self.league.pairing(it, "random").ahead if it else None for it in stand_ins]
+            figures["skill"] = trust.doubted_with(figures["skill"], ahead, message)
+        return figures
+
+    def _figures(self) -> dict[str, Figure]:
         play = self.play
         cut_off = self._cut_off
         recipes: dict[str, tuple[str, Unit, CellMaker]] = {
@@ -384,6 +488,11 @@ class Results:
             ),
             "picked": ("How often it is taken when on offer", "chance", self._picked),
             "worth": ("What a learner loses without it", self.worth_unit, self._worth),
+            "best_reply": (
+                "Share of the wins that a best reply gets",
+                "chance",
+                self._by_bot(self.best_reply),
+            ),
         }
         if self.program.roles:
             recipes |= {

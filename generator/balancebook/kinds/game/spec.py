@@ -1,9 +1,11 @@
 """What a `game` analysis may say."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
     PlainValidator,
     PrivateAttr,
@@ -12,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from balancebook.core.errors import Problem, Problems, suggest
+from balancebook.core.errors import Problem, Problems, refuse, suggest
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
 from balancebook.engines.games.program.program import Aim, Program
@@ -20,6 +22,7 @@ from balancebook.engines.games.rules.names import fields_read
 from balancebook.kinds.fields import (
     RANGE_SCHEMA,
     USABLE_NAMES,
+    Exact,
     Names,
     Switch,
     Whole,
@@ -36,12 +39,20 @@ from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
 from balancebook.language.objects import Object, Pool
 
 BUILT_IN_BOTS = ("random", "learner", "search", "best")
+_LEAST_TRAINING = Fraction(1, 1_000)
 _ROLE_FIGURES = {"role_share": ("bot", "role"), "role_beats": ("bot", "role", "other")}
 Declarations = Annotated[dict[str, Declaration], how_many(0, limits.NAMES, "names")]
 
 
 def _roles(raw: Any, info: ValidationInfo) -> Pool:
     return pieces_in(raw, scope_of(info))
+
+
+def _check_training(training: Fraction) -> Fraction:
+    if not _LEAST_TRAINING <= training <= limits.TRAINING:
+        message = f"this must be from {float(_LEAST_TRAINING)} to {limits.TRAINING:,}"
+        raise refuse(message, "1 is the usual training, and 2 is twice as long")
+    return training
 
 
 class GameSpec(ChanceSpec):
@@ -63,6 +74,7 @@ class GameSpec(ChanceSpec):
         "leader_wins": ("bot",),
         "picked": ("bot", "choice", "option"),
         "worth": ("choice", "option"),
+        "best_reply": ("bot",),
     }
 
     trials: Annotated[Whole, between(1, limits.TRIALS)] = Field(
@@ -90,6 +102,9 @@ class GameSpec(ChanceSpec):
     )
     search_budget: Annotated[Whole, between(1, limits.MOVE_CAP)] = Field(
         1_000, description="Choices that `search` may simulate for each of its own."
+    )
+    training: Annotated[Exact, AfterValidator(_check_training)] = Field(
+        Fraction(1), description="Multiplies how long the learner may train."
     )
     play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
     _program: Program = PrivateAttr()
@@ -166,6 +181,13 @@ class GameSpec(ChanceSpec):
     @property
     def canonical_rules(self) -> str:
         return self._canonical_rules
+
+    @property
+    def lineage(self) -> Hashable:
+        """A learner's knowledge holds for the same rules with other numbers."""
+        if self.bots and not {"learner", "search"} & {*self.bots}:
+            return None
+        return self.rules, self.players, self.aim, self.team, self.seed, self.training
 
     def pilot(self, number: int) -> Self | None:
         """There is no quick way to solve a game or train a learner."""

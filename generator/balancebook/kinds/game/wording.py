@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from balancebook.core import words
 from balancebook.core.figure import value_of
 from balancebook.core.value import Unit, Value
+from balancebook.engines.games.league.simulator import REPLY
 from balancebook.engines.games.play.naming import player, spaced
 from balancebook.kinds.game.results import Results
 
@@ -21,6 +22,16 @@ def chance(value: Value) -> str:
 
 def bot_name(bot: str) -> str:
     return words.name_in_words(bot)
+
+
+def subject(bot: str) -> str:
+    named = {
+        "best": "best play",
+        "learner": "the learner",
+        "search": "the search",
+        REPLY: "a best reply",
+    }
+    return named.get(bot, f"the {spaced(bot)} strategy")
 
 
 def play_of(bot: str) -> str:
@@ -86,18 +97,18 @@ def assumptions(results: Results) -> Iterator[str]:
         yield "A strategy makes at random any choice that it does not mention."
     if "learner" in results.playing:
         yield (
-            "The learner taught itself by playing against itself, with no hints. It is good at "
-            "weighing numbers and cards, and poor at long combinations."
+            "The learner taught itself by playing against itself, with no advice. It judges each "
+            "option by the position just after it, and may miss a long combination."
         )
     if "search" in results.playing:
         yield (
             f"The search plays out {words.counted(spec.search_budget, 'choice')} before each of "
-            "its own, guided by the learner."
+            "its own, and judges where they lead as the learner would."
         )
     if {"learner", "search"} & {*results.playing}:
         yield (
-            "They remember a piece that they saw for as long as they can tell where it is. They "
-            "forget what was chosen earlier, and infer nothing from it."
+            "They remember a piece that they saw for as long as they can tell where it is. Of "
+            "earlier choices, they remember only how often each rival has made each."
         )
     if best := results.best:
         ties = (
@@ -146,11 +157,17 @@ def method(results: Results) -> Iterator[str]:
     else:
         yield "Comebacks are simulated, as is the spread of lengths in a very large game."
     if {"learner", "search"} & {*results.playing}:
-        trained = league.learners.trained
+        training = league.learners.training
         yield (
-            f"{len(trained)} learners were trained apart, each for about "
-            f"{float(f'{trained[0].games:.2g}'):,.0f} games. "
+            f"{len(training.learners)} learners were trained apart, each for about "
+            f"{float(f'{training.games:.2g}'):,.0f} games. "
             "Their figures are averaged, and the intervals allow for how much they differ."
         )
+        if "learner" in results.playing and (
+            more := len(league.simulated("learner").parts) - len(training.learners)
+        ):
+            yield f"They differed on a seat's share, so {more} more were trained to play themselves."
+        if league.learners.starts_from_another:
+            yield "They began with what the design's own learners know, and those games are counted."
     if not results.spec.bots and (reason := results.why_absent("best")):
         yield f"Best play is not worked out: {reason}."

@@ -65,6 +65,8 @@ class Design:
     doubts: list[OwnedDoubt] = field(default_factory=list)  # the warnings that are doubtful
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    is_changed: bool = False  # by a variant or by settings
+    base: "Design | None" = None  # without those, once it has been read
 
     @property
     def title(self) -> str:
@@ -89,6 +91,12 @@ class Design:
     def label(self, analysis: str) -> str:
         """For the progress bar."""
         return f"{self.source.path.stem}: {analysis}"
+
+    def as_written(self, analysis: str) -> Analysis | None:
+        """Without any variant or settings."""
+        if self.is_changed and not self.base:
+            self.base = read_design(self.source)
+        return (self.base or self).analyses.get(analysis)
 
     def add(self, analysis: Analysis) -> None:
         name = analysis.id
@@ -162,6 +170,7 @@ def read_design(
     scope.captions = captions
     problems.extend(scope.problems())
     design = Design(source, variant, tables, scope, data_files, {it.name: it for it in components})
+    design.is_changed = variant is not None or bool(settings)
     for component in components:
         design.warn(component.warnings(), "components", component.name)
     design.warn(unused_labels(tables))

@@ -4,8 +4,8 @@ import hashlib
 import os
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -100,8 +100,21 @@ class Cache:
         with suppress(OSError):
             write_atomically(path, digest(path.name, body).encode() + b"\n" + body)
 
+    def kept(self, key: str, make: Callable[[], str]) -> str:
+        """If another process is making the same, this waits for it."""
+        from filelock import FileLock  # a cached run never needs it
+
+        with ExitStack() as held:
+            with suppress(OSError):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                held.enter_context(FileLock(self._path(key).with_suffix(".lock")))
+            if (text := self.get(key)) is None:
+                self.put(key, text := make())
+            return text
+
     def forget_unused(self) -> None:
-        for entry in self.folder.glob("?" * _NAME_LENGTH + ".entry"):
+        patterns = ("?" * _NAME_LENGTH + suffix for suffix in (".entry", ".lock"))
+        for entry in (it for pattern in patterns for it in self.folder.glob(pattern)):
             with suppress(OSError):
                 if time.time() - entry.stat().st_mtime > _KEEP_SECONDS:
                     entry.unlink()

@@ -1,6 +1,6 @@
 """An analysis's reports, with its sweep folded into one set of figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.figure import Axis, Figure
 from balancebook.core.report import Finding, Report
-from balancebook.kinds.kind import Request
+from balancebook.kinds.kind import Request, Spec
 from balancebook.study.load.analyses import Analysis, SweepPoint, across_sweep
 from balancebook.study.run.dips import dips
 from balancebook.study.run.runner import Task
@@ -96,11 +96,28 @@ def cases_in_full(analysis: Analysis) -> int:
     return len(analysis.specs) if len(analysis.specs) <= _SHORT_SWEEP else 1
 
 
-def tasks_for(analysis: Analysis, request: Request, label: str) -> list[Task]:
+def tasks_for(
+    analysis: Analysis,
+    request: Request,
+    label: str,
+    as_written: Callable[[], Analysis | None] = lambda: None,
+) -> list[Task]:
+    """`as_written` gives the design's own analysis, if this is a variant of it or has other settings."""
     in_full = cases_in_full(analysis)
     without_page = replace(request, page=False, page_later=False)
+    origins: dict[Hashable, Spec] = {}
+    if any(spec.lineage is not None for _, spec in analysis.specs):
+        for _, spec in (*(as_written() or analysis).specs, *analysis.specs):
+            origins.setdefault(spec.lineage, spec)
+        origins.pop(None, None)
     return [
-        Task(label, analysis.id, spec, request if position < in_full else without_page)
+        Task(
+            label,
+            analysis.id,
+            spec,
+            request if position < in_full else without_page,
+            origin=None if origins.get(spec.lineage) is spec else origins.get(spec.lineage),
+        )
         for position, (_, spec) in enumerate(analysis.specs)
     ]
 

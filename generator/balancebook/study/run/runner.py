@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -33,6 +33,7 @@ class Task:
     request: Request
     inexact: Inexact | None = None
     draft: Report | None = None  # from the cache: its page, but for the kind's follow-up
+    origin: Spec | None = None  # as in `Context`
 
     @property
     def kind(self) -> Kind:
@@ -41,7 +42,11 @@ class Task:
     @cached_property
     def _question(self) -> str:
         """A digest of all that its figures depend on."""
-        spec = self.spec
+        own = self._digest_of(self.spec)
+        origin = self._digest_of(self.origin) if self.origin else own
+        return own if origin == own else digest(own, origin)
+
+    def _digest_of(self, spec: Spec) -> str:
         fields = _named_fields(spec) if spec.READS_NAMED_FIELDS else None
         inputs = _resolved([spec, dict(spec.also_reads)], fields)
         return digest(self.analysis_id, codec.dumps([inputs, self.inexact]))
@@ -55,7 +60,11 @@ class Task:
 
     def _own(self, context: Context) -> Context:
         return replace(
-            context, analysis_id=self.analysis_id, request=self.request, inexact=self.inexact
+            context,
+            analysis_id=self.analysis_id,
+            request=self.request,
+            inexact=self.inexact,
+            origin=self.origin,
         )
 
     @property
@@ -103,13 +112,13 @@ def _without_page(report: Report) -> Report:
 
 
 def _perform(
-    task: Task, workers: int, on_progress: Callable[[float], None]
+    cache: Cache, task: Task, workers: int, on_progress: Callable[[float], None]
 ) -> CacheEntries | DesignError:
     def stored(report: Report, context: Context) -> str:
         return codec.dumps(replace(report, effort=report.effort or sum(context.effort)))
 
     if task.request.page_later:
-        context = Context(task.analysis_id, task.request, workers, on_progress)
+        context = Context(task.analysis_id, task.request, workers, on_progress, keep=cache.kept)
         # A fault that only the page has must not fail `check`. `build` will meet it and report it.
         with suppress(Exception):
             page = task.page_draft(context)
@@ -117,7 +126,7 @@ def _perform(
                 task.draft_key: stored(page, context),
                 task.cache_keys[0]: stored(_without_page(page), context),
             }
-    context = Context(task.analysis_id, task.request, workers, on_progress)
+    context = Context(task.analysis_id, task.request, workers, on_progress, keep=cache.kept)
     try:
         return {task.cache_keys[0]: stored(task.report(context), context)}
     except DesignError as error:
@@ -183,6 +192,8 @@ class Runner:
             on_progress(task, 0)
 
         with WorkerPool(self.jobs) as workers:
-            workers.run_all(_perform, list(waiting.values()), on_progress, on_done)
+            workers.run_all(
+                partial(_perform, self.cache), list(waiting.values()), on_progress, on_done
+            )
         self.computed += sum(task.draft is None for task in waiting.values())
         return results

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from balancebook.core.errors import Problems
 from balancebook.kinds.kind import Request
@@ -22,7 +23,9 @@ def run_analyses(
     requests = [_requests(design, request_for) for design in designs]
     plans = [
         {
-            name: tasks_for(analysis, wanted[name], design.label(name))
+            name: tasks_for(
+                analysis, wanted[name], design.label(name), partial(design.as_written, name)
+            )
             for name, analysis in design.analyses.items()
             if name in wanted and name not in design.needs
         }

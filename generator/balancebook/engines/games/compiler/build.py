@@ -17,6 +17,7 @@ from balancebook.engines.games.compiler.names.storage import Learned
 from balancebook.engines.games.compiler.statement import events
 from balancebook.engines.games.compiler.statement.calls import compile_dispatcher
 from balancebook.engines.games.compiler.statement.ending import compile_ending
+from balancebook.engines.games.compiler.statement.measures import compile_measures
 from balancebook.engines.games.compiler.statement.statements import compile_routine
 from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.program.program import Program
@@ -88,6 +89,7 @@ def _compiled(game: GameDefinition, checked: Checked, learned: Learned) -> Progr
             if not learned.is_stale:
                 if whole.problems:
                     raise DesignError(whole.problems)
+                compile_measures(whole)
                 return program_of(whole)
         raise refuse(
             "a scratch name is given ever more different things",

@@ -10,8 +10,10 @@ from balancebook.engines.games.compiler.assembly.catalogue import face_of
 from balancebook.engines.games.compiler.assembly.linker import Linked, link
 from balancebook.engines.games.compiler.names import advice
 from balancebook.engines.games.compiler.names.frame import Pass
+from balancebook.engines.games.compiler.names.storage import Holder, Readings
 from balancebook.engines.games.compiler.pools.streams import Runs
 from balancebook.engines.games.compiler.statement.choices import SiteNote
+from balancebook.engines.games.compiler.traits import traits_of
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.location import Location
@@ -45,28 +47,35 @@ def _callers_hide_scratch(linked: Linked) -> bool:
     )
 
 
+def _contents(holder: Holder | Readings) -> Region:
+    return holder.codes if isinstance(holder, Runs) else holder.block
+
+
 def _site(whole: Pass, note: SiteNote, live: list[Region]) -> Site:
-    scratch = tuple(
-        Variable(
+    def variable(name: str, holder: Holder) -> Variable:
+        return Variable(
             name,
             holder.block.address,
+            length=holder.capacity if isinstance(holder, Runs) else None,
             labels=holder.sort.labels(whole.asm),
             holds_seats=holder.sort.may_be_none,
         )
-        for name, holder in note.visible.items()
-        if _overlap([holder.block], live)
-    )
+
+    seen = [variable(*it) for it in note.visible.items() if _overlap([_contents(it[1])], live)]
     live_names = tuple(
         (name, it.block.address, -it.capacity if isinstance(it, Runs) else it.block.size)
         for name, it in note.holders.items()
-        if _overlap([it.codes if isinstance(it, Runs) else it.block], live)
+        if _overlap([_contents(it)], live)
     )
-    is_obscured = note.site.name in whole.checked.veiled | whole.checked.beside_secrets
+    name = note.site.name
+    allows_look_ahead = name not in whole.checked.veiled and not _overlap(note.unseen, live)
     return replace(
         note.site,
-        scratch=scratch,
+        scratch=tuple(it for it in seen if it.length is None),
+        pools=tuple(it for it in seen if it.length is not None),
         live_names=live_names,
-        is_in_plain_sight=not is_obscured and not _overlap(note.unseen, live),
+        is_in_plain_sight=allows_look_ahead and name not in whole.checked.beside_secrets,
+        allows_look_ahead=allows_look_ahead,
     )
 
 
@@ -133,6 +142,7 @@ def program_of(whole: Pass) -> Program:
         for name, cell in memory_map.marks.items()
     )
     roles = asm.catalogue.labels_of(asm.catalogue.shared(game.roles.items if game.roles else ()))
+    traits = traits_of(game, asm.catalogue)
     labels = list(asm.catalogue.labels)
     fields = asm.catalogue.fields_read | asm.catalogue.fields_by_name
     program = Program(
@@ -159,6 +169,8 @@ def program_of(whole: Pass) -> Program:
         roles=tuple(labels[it] for it in roles),
         fields_by_name=frozenset(asm.catalogue.fields_by_name),
         declared=(memory_map.declared.address, memory_map.declared.end),
+        traits=traits,
+        measures={linked.places[it]: is_personal for it, is_personal in whole.measures},
         ending_width=memory_map.standings - r.ENDING,
         strategies=tuple(game.strategies),
         asks={name: game.is_condition(it.tree) for name, it in game.asks.items()},

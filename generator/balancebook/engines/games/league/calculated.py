@@ -30,7 +30,7 @@ from balancebook.engines.games.solving.listing.graph import GameGraph
 _ENDLESS = 'some games never end; `method = "simulate"` takes them as they stand at the move cap'
 
 
-def _policy(graph: GameGraph, line_up: LineUp, best: Best | None) -> Array:
+def policy_of(graph: GameGraph, line_up: LineUp, best: Best | None) -> Array:
     if best and set(line_up) == {"best"}:
         return best.policy
     policy = graph.even_policy()
@@ -93,7 +93,7 @@ class Calculated:
 
     def _policy(self) -> Array:
         """It is as large as the graph, so it is not kept."""
-        return _policy(self.graph, self._line_up, self._best)
+        return policy_of(self.graph, self._line_up, self._best)
 
     def _tally(self, measure: Measure) -> dict[Any, Any]:
         return tally(measured(self._rows, len(self._line_up), measure), self._weights)

@@ -35,6 +35,11 @@ class HeadToHead(NamedTuple):
     capped: Value
 
 
+class Reply(NamedTuple):
+    aim: Value
+    capped: Value
+
+
 def calculated(
     performance: Callable[[LineUp], Calculated | None],
     line_ups: list[LineUp],
@@ -102,7 +107,19 @@ def simulated(
     ]
 
 
-def pooled_pairing(parts: tuple[HeadToHead, ...]) -> HeadToHead:
+def simulated_reply(
+    arena: Arena, simulator: Simulator, line_ups: list[LineUp], aim: Aim, deals: int
+) -> Reply:
+    """Of the bot that has the first seat in the first line-up, the second in the second, and so on."""
+    rows = np.concatenate(list(arena.play(simulator, line_ups, deals)))
+    aims = [np.divide(*aim_of(rows[:, n], aim, n + 1)) for n in range(len(line_ups))]
+    stopped = (rows[..., STATUS] == r.CAPPED).sum(1)
+    capped = tally((stopped, np.full_like(stopped, len(line_ups))))
+    seed = arena.trials.seed
+    return Reply(sample_mean(np.mean(aims, 0), seed), average_share(capped, len(line_ups), seed))
+
+
+def pooled_pairing(parts: tuple[HeadToHead, ...], is_for_a_win: bool) -> HeadToHead:
     wins, ahead, aim, capped = zip(*parts, strict=True)
     chance = partial(pooled, is_chance=True)
-    return HeadToHead(chance(wins), chance(ahead), pooled(aim), chance(capped))
+    return HeadToHead(chance(wins), chance(ahead), pooled(aim, is_for_a_win), chance(capped))

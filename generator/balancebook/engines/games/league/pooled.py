@@ -15,7 +15,7 @@ from balancebook.engines.games.league.roles import Roles
 from balancebook.engines.games.league.simulated import Habit, Simulated
 
 # Student's t at 95%, by the number of learners.
-_T = {2: 12.71, 3: 4.303, 4: 3.182}
+_T = {2: 12.71, 3: 4.303, 4: 3.182, 5: 2.776, 6: 2.571, 7: 2.447, 8: 2.365}
 
 
 def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
@@ -65,16 +65,16 @@ class Pooled:
     """One line-up's simulated performance. With a single part it is that part's."""
 
     def __init__(self, parts: list[Simulated]) -> None:
-        self._parts = parts
+        self.parts = parts
 
     def _chance(self, read: Callable[[Simulated], Value]) -> Value:
-        return pooled(list(map(read, self._parts)), is_chance=True)
+        return pooled(list(map(read, self.parts)), is_chance=True)
 
     def chance(self, measure: Measure) -> Value:
         return self._chance(lambda it: it.chance(measure))
 
     def spread(self, measure: Measure) -> Cell:
-        return _merged([it.spread(measure) for it in self._parts])
+        return _merged([it.spread(measure) for it in self.parts])
 
     @property
     def capped(self) -> Value:
@@ -86,7 +86,7 @@ class Pooled:
 
     @property
     def games_in_detail(self) -> int:
-        return sum(it.games_in_detail for it in self._parts)
+        return sum(it.games_in_detail for it in self.parts)
 
     @property
     def comeback(self) -> Value:
@@ -98,7 +98,7 @@ class Pooled:
 
     @cached_property
     def by_role(self) -> dict[Roles, Value]:
-        tables = [it.by_role for it in self._parts]
+        tables = [it.by_role for it in self.parts]
         return {
             roles: pooled([it[roles] for it in tables if roles in it], is_chance=True)
             for table in tables
@@ -107,9 +107,9 @@ class Pooled:
 
     @cached_property
     def _habits(self) -> dict[Option, list[Habit]]:
-        options = {option: None for it in self._parts for option in it.habits}
+        options = {option: None for it in self.parts for option in it.habits}
         return {
-            option: [it.habits[option] for it in self._parts if option in it.habits]
+            option: [it.habits[option] for it in self.parts if option in it.habits]
             for option in options
         }
 

@@ -25,6 +25,8 @@ from balancebook.engines.games.program import endings, layout
 from balancebook.engines.games.program import registers as r
 
 _GAMES_IN_DETAIL = 2_000
+_FEWEST_IN_DETAIL = 100
+_OPERATIONS_IN_DETAIL = 400_000_000
 
 
 class Habit(NamedTuple):
@@ -53,12 +55,15 @@ class Simulated:
         self._program = simulator.image.program
         self._seed = arena.trials.seed
         self._role_totals: dict[Roles, Array] = defaultdict(lambda: np.zeros(3, np.int64))
+        self._first_rows: list[Array] = []  # the results of the games in detail
 
     @cached_property
     def _tallies(self) -> dict[Measure, Counter[Outcome]]:
         found: dict[Measure, Counter[Outcome]] = defaultdict(Counter)
         for batch in self._arena.play(self._simulator, [self._line_up], self._games):
             rows = batch[:, 0]
+            if (room := self.games_in_detail - sum(map(len, self._first_rows))) > 0:
+                self._first_rows.append(rows[:room].copy())
             is_capped = rows[:, STATUS] == r.CAPPED
             for measure in measures_of(self._program):
                 counted = rows[~is_capped] if measure[0] == "margin" else rows
@@ -85,7 +90,8 @@ class Simulated:
 
     @property
     def games_in_detail(self) -> int:
-        return min(self._games, _GAMES_IN_DETAIL)
+        affordable = _OPERATIONS_IN_DETAIL // self._simulator.operations([self._line_up])
+        return min(self._games, _GAMES_IN_DETAIL, max(affordable, _FEWEST_IN_DETAIL))
 
     def chance(self, measure: Measure) -> Value:
         return average_share(self._tallies[measure], 1, self._seed)
@@ -104,7 +110,8 @@ class Simulated:
         """
         seats = range(1, len(self._line_up) + 1)
         games = self.games_in_detail
-        rows = np.concatenate(list(self._arena.play(self._simulator, [self._line_up], games)))[:, 0]
+        self.chance(("capped", 0))  # it plays the games
+        rows = np.concatenate(self._first_rows)
         if (rows[:, layout.SIDES] < 2).all():
             return (Value.undefined("there is nobody to trail", "simulated"),) * 2
         driver = Driver(self._simulator.seating(self._line_up))
@@ -137,7 +144,8 @@ class Simulated:
         sums: dict[Option, Array] = defaultdict(lambda: np.zeros(8))
         seeds = self._arena.seeds(slice(0, self.games_in_detail))
         played = 0
-        for events, game in self._simulator.offers(self._line_up, seeds):
+        seating = self._simulator.seating(self._line_up)
+        for events, game, _ in self._simulator.offers(seating, seeds, _OPERATIONS_IN_DETAIL):
             if not len(events):
                 continue
             names, codes = options.named(self._program, events[:, 2], events[:, 3])

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +13,8 @@ from balancebook.engines.arena.game import LineUp
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
 from balancebook.engines.games.bots.features.building import Features, features_of
-from balancebook.engines.games.bots.features.survey import survey
 from balancebook.engines.games.bots.interface import Bot
-from balancebook.engines.games.bots.learner.training import PlayBatch
+from balancebook.engines.games.bots.learner.survey import PlayBatch
 from balancebook.engines.games.bots.simple import simple_bots
 from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.play.driver import CHOICES, LOGGED, STATUS
@@ -28,14 +29,22 @@ from balancebook.engines.games.solving.listing.size import PositionSample, sampl
 from balancebook.engines.jit.callbacks import Callback
 
 # The bots that play with a trained learner.
-LEARNED_BOTS = {"learner", "search"}
+REPLY = "best reply"  # no strategy can have this name
+LEARNED_BOTS = {"learner", "search", REPLY}
 _PILOT_GAMES = 100
 _PILOT_OPERATIONS = 10_000_000
 _SURVEY_GAMES = 1_000
 _EVENTS = 2_000_000
+_OFFERS_IN_A_BATCH = 400_000
 _SAMPLING_OPERATIONS = 50_000_000
 _LARGEST_SAMPLE = 3_000_000  # positions
 _OPERATIONS_FOR_A_POSITION = 500
+
+
+class Offers(NamedTuple):
+    events: Array  # those that are OFFERED
+    games: Array  # which of the batch's games each is from
+    rows: Array  # the games' results
 
 
 def _first_seeds(count: int) -> Array:
@@ -46,7 +55,7 @@ def _first_seeds(count: int) -> Array:
 class Simulator:
     def __init__(self, image: Image, move_cap: int) -> None:
         self.image = image
-        self._move_cap = move_cap
+        self.move_cap = move_cap
         self._bots = simple_bots(image.program)
         self._pilots: dict[tuple[str, ...], tuple[int, float]] = {}
         self._samples: dict[tuple[tuple[RunningScore, ...], bool], PositionSample] = {}
@@ -59,7 +68,7 @@ class Simulator:
         return found
 
     def seating_of(self, bots: Sequence[Bot]) -> Seating:
-        return Seating(self.image, bots, self._move_cap)
+        return Seating(self.image, bots, self.move_cap)
 
     def seating(self, line_up: LineUp) -> Seating:
         return self.seating_of([self._bots[it] for it in line_up])
@@ -81,7 +90,7 @@ class Simulator:
 
     def for_training(self, bots: Sequence[Bot]) -> PlayBatch:
         driver = Driver(self.seating_of(bots))
-        return lambda seeds, most_work: (len(self.played(driver, seeds, most_work)), driver.work)
+        return lambda seeds, most_work: (self.played(driver, seeds, most_work), driver.work)
 
     def pilot(self, line_up: LineUp) -> tuple[int, float]:
         """The average work and number of choices in a game."""
@@ -106,12 +115,12 @@ class Simulator:
                 )
         return np.stack(found, 1)
 
-    def offers(self, line_up: LineUp, seeds: Array) -> Iterator[tuple[Array, Array]]:
-        """A batch at a time: the OFFERED events of whole games, and which of the batch's games each is from."""
-        driver = Driver(self.seating(line_up), _EVENTS, [offer_logger()])
+    def offers(self, seating: Seating, seeds: Array, most_work: float) -> Iterator[Offers]:
+        """A batch of whole games at a time."""
+        driver = Driver(seating, _OFFERS_IN_A_BATCH, [offer_logger()])
         logged = work = 0
-        while len(seeds) and work < _SAMPLING_OPERATIONS and logged < 10 * _EVENTS:
-            rows = self.played(driver, seeds, _SAMPLING_OPERATIONS - work)
+        while len(seeds) and work < most_work and logged < 10 * _EVENTS:
+            rows = self.played(driver, seeds, int(most_work - work))
             ends = rows[:, LOGGED] // ev.EVENT_WIDTH
             events = driver.machine.take_events()
             work += driver.work
@@ -119,19 +128,22 @@ class Simulator:
             if ends[-1] > len(events) and len(ends) > 1:
                 ends = ends[:-1]  # the log filled up, so that game is played again
             (places,) = np.nonzero(events[: ends[-1], 0] == ev.OFFERED)
-            yield events[places], np.searchsorted(ends, places, "right")
+            yield Offers(events[places], np.searchsorted(ends, places, "right"), rows[: len(ends)])
             seeds = seeds[len(ends) :]
 
-    def has_one_side(self) -> bool:
+    @cached_property
+    def random_games(self) -> Array:
         driver = Driver(self.seating(self._random))
-        rows = self.played(driver, _first_seeds(_PILOT_GAMES), _PILOT_OPERATIONS)
-        return bool((rows[:, layout.SIDES] == 1).all())
+        return self.played(driver, _first_seeds(_PILOT_GAMES), _PILOT_OPERATIONS)
+
+    @property
+    def has_one_side(self) -> bool:
+        return bool((self.random_games[:, layout.SIDES] == 1).all())
 
     def features(self, aim: Aim) -> Features:
-        driver = Driver(self.seating(self._random), _EVENTS, [offer_logger()])
-        rows = self.played(driver, _first_seeds(_SURVEY_GAMES), _PILOT_OPERATIONS)
-        found = survey(self.image.program, aim, driver.machine.take_events(), rows)
-        return features_of(self.image, aim, found)
+        driver = Driver(self.seating(self._random), _EVENTS)
+        self.played(driver, _first_seeds(_SURVEY_GAMES), _PILOT_OPERATIONS)
+        return features_of(self.image, aim, self.has_one_side, driver.machine.take_events())
 
     def _sample(
         self, dropped: Sequence[RunningScore], is_of_rolls: bool, games: int, most_work: int

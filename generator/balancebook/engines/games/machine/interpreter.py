@@ -167,14 +167,21 @@ def interpret(instructions: Code, m: Memory, chance_rng: Rng, choice_rng: Rng) -
         elif op == i.COUNTED_ROLL:
             status = r.AT_CHANCE
         elif op == i.TURN:
-            if m[r.LENGTH] == m[r.STOPS_AT_LENGTH]:
+            if m[r.LOOKER] and m[a] >= 0:
+                status = r.AT_THE_HORIZON
+            elif m[r.LENGTH] == m[r.STOPS_AT_LENGTH]:
                 m[r.VERDICT] = r.BY_SCORE
                 pc = m[r.SCORING]
             else:
                 m[r.LENGTH] += 1
                 if m[r.LOG_END] and m[a] >= 0:
                     log(m, ev.BEGAN_TURN, ev.EVERYONE, m[a], 0, 0, 0)
+        elif op == i.GUARD:
+            if m[r.LOOKER] and not (m[a] and m[m[a] + layout.SEERS] >> (m[r.LOOKER] - 1) & 1):
+                status = r.AT_THE_HORIZON
         elif op == i.BEGIN:
+            if m[r.LOOKER] and m[r.LOOKER] != m[c]:
+                status = r.AT_THE_HORIZON
             m[m[r.OPTIONS]] = m[a]
             m[r.OPTION_COUNT] = m[b]
         elif op == i.CHOOSE:
@@ -203,7 +210,7 @@ def interpret(instructions: Code, m: Memory, chance_rng: Rng, choice_rng: Rng) -
         elif op == i.RANK:
             if not rank(m):
                 status = fail(m, r.TOO_LARGE, 0)
-            elif m[r.STOPS_AT_LENGTH] >= 0:
+            elif m[r.STOPS_AT_LENGTH] >= 0 or m[r.LOOKER]:
                 status = r.OVER
         elif op == i.HALT:
             status = r.OVER

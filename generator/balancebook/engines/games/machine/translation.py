@@ -79,8 +79,9 @@ class _Translator(IrBuilder):
             **dict.fromkeys(
                 (i.SHOW, i.NOTE, i.NOTE_RUNS), lambda: self.leave_unless_zero(r.LOG_END)
             ),
-            i.TURN: self.turn,
-            i.BEGIN: lambda: self.begin(a, b),
+            i.TURN: lambda: self.turn(a),
+            i.GUARD: lambda: self.guard(a),
+            i.BEGIN: lambda: self.begin(a, b, c),
             i.OFFER: lambda: self.offer(a, b),
             i.CHOOSE: lambda: self.choose(a),
             i.PUSH: lambda: self.push(a, b),
@@ -352,12 +353,29 @@ class _Translator(IrBuilder):
         self.jump(done)
         self.start(done)
 
-    def turn(self) -> None:
+    def turn(self, a: int) -> None:
+        if a < self.program.first_constant or self.constant(a) >= 0:
+            self.leave_unless_zero(r.LOOKER)
         self.leave_unless_zero(r.LOG_END)
         self.leave_if(self.test("eq", self.read(r.LENGTH), self.read(r.STOPS_AT_LENGTH)))
         self.increase(r.LENGTH, 1)
 
-    def begin(self, a: int, b: int) -> None:
+    def guard(self, a: int) -> None:
+        pile = self.read(a)
+        seers = self.select(
+            self.test("eq", pile, 0),
+            0,
+            self.read(self.add(self.select(self.test("eq", pile, 0), 1, pile), layout.SEERS)),
+        )
+        # The lowest bit is for real play, when the looker is 0.
+        allowed = self.calculate("or", self.add(seers, seers), 1)
+        bit = self.calculate("and", self.calculate("lshr", allowed, self.read(r.LOOKER)), 1)
+        self.leave_if(self.test("eq", bit, 0))
+
+    def begin(self, a: int, b: int, c: int) -> None:
+        looker = self.read(r.LOOKER)
+        is_another = self.test("ne", looker, self.read(c))
+        self.leave_if(self.value(f"and i1 {self.test('ne', looker, 0)}, {is_another}"))
         self.write(self._options, self.read(a))
         self.write(r.OPTION_COUNT, self.read(b))
 
@@ -417,7 +435,7 @@ class _Translator(IrBuilder):
 
 def _starts(program: Program) -> set[int]:
     """Where a jump may land, or the interpreter may hand back."""
-    found = set[int]()
+    found = set(program.measures)
     for pc, (op, *operands) in enumerate(program.code):
         roles = zip(i.TABLE[op].roles, operands, strict=False)
         found.update(

@@ -144,10 +144,12 @@ NOTE = _define("NOTE", _R, _R, _R, _R, _REGION)
 NOTE_RUNS = _define("NOTE_RUNS", _REGION, _R, _R, _REGION)
 TURN = _define("TURN", _R)  # seat a begins a turn
 
+# A look-ahead stops at a TURN, at another seat's BEGIN, and here unless its seat sees pile a.
+GUARD = _define("GUARD", _R)
+
 # Choices
-BEGIN = _define(
-    "BEGIN", _R, _R, _NO, _NO, OperandRole.LIVE
-)  # to list options, with option a if b is 1
+# to list the options of seat c, with option a if b is 1
+BEGIN = _define("BEGIN", _R, _R, _R, _NO, OperandRole.LIVE)
 OFFER = _define("OFFER", _R, _R)  # option a, unless b says to skip it if it is already listed
 # Seat b chooses a. c is 1 after an unseen choice, and D is the BEGIN. Each strategy has a jump.
 CHOOSE = _define("CHOOSE", _W, _R, _R, OperandRole.MENTION, OperandRole.JUMPS)

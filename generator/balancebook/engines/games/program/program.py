@@ -39,12 +39,15 @@ class Site:
     labels: tuple[int, ...] | None  # as a `Variable`'s, for an option or a member of a group
     is_seat: bool
     scratch: tuple[Variable, ...]  # those that the player sees, and that are still to be read
+    pools: tuple[Variable, ...] = ()  # likewise those that hold runs, with their capacity as length
     # For a choice of a group: the pool's address and capacity, and the least size's address.
     group: tuple[int, int, int] | None = None
     # Where the options are pieces with slots: the address of the first of them, tagged.
     pieces: int = 0
     is_together: bool = False
+    secrets_from: int = 0  # if so, the scratch cells from here on hold what the others chose
     may_pass: bool = False
+    is_announced: bool = False  # everyone is told what was chosen
     # The labels of what its pile starts with, if it chooses one piece from a pile.
     stock: tuple[int, ...] = ()
     # Every scratch name that is still to be read, with its address and size, or minus its capacity.
@@ -52,6 +55,8 @@ class Site:
     top_prize: str = ""  # the piece that adds most to the score, if the choice has a price
     # Apart from the hidden piles, the player knows all that the routine's cells hold here.
     is_in_plain_sight: bool = False
+    # The same, but for what the others have picked in a `together`, which a look-ahead does not read.
+    allows_look_ahead: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,18 @@ class Landmark:
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What the rules tell of a game's pieces and spaces, each of which goes by its label."""
+
+    amounts: dict[int, dict[str, Fraction]]  # the fields that the rules read as numbers
+    classes: dict[int, dict[str, str]]  # and those by which they sort pieces
+    neighbours: dict[int, tuple[int, ...]]
+    lines: tuple[tuple[int, ...], ...]  # straight across a grid
+    seat_numbers: frozenset[str]  # the declared numbers that are ever set to a seat
+    singles_out_a_seat: bool  # by its number, so that seats may have different things to do
+
+
+@dataclass(frozen=True)
 class Program:
     seats: int
     code: list[tuple[int, ...]]
@@ -107,6 +124,9 @@ class Program:
     roles: tuple[str, ...]  # an ending has each seat's, from 1
     fields_by_name: frozenset[str]  # those that `card[gem]` may read
     declared: tuple[int, int]  # the first address of the declared names, and the first after them
+    traits: Traits
+    # Where each measure's code begins, and whether it is of a seat, which is given in DETAIL. It ends in DECIDE.
+    measures: dict[int, bool]
     ending_width: int
     strategies: tuple[str, ...]
     asks: dict[str, bool]  # whether each is a condition

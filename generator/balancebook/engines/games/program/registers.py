@@ -21,6 +21,7 @@
     STACK_TOP,
     AUTOPLAYS,  # how many more choices to make at random, without stopping
     LAST_NUMBER,  # that a serial or a batch was given
+    LOOKER,  # the seat that is looking ahead, or 0 in real play
     # These stay as they were set before play.
     INTERPRETER,  # its address
     ROW_ENGINE,  # the address of `rows.execute`
@@ -36,14 +37,14 @@
     OPTIONS,
     LOG,
     ENDING,  # the first cell of the ending
-) = range(34)
+) = range(35)
 NAMES = tuple(name for name in list(globals()) if name.isupper())
 
 BY_SCORE = 0
 ALL_LOSE = -1
 
 # Why the interpreter stopped.
-AT_CHOICE, AT_CHANCE, DECIDED, OVER, FAULTED, CAPPED = range(6)
+AT_CHOICE, AT_CHANCE, DECIDED, OVER, FAULTED, CAPPED, AT_THE_HORIZON = range(7)
 
 # Faults that any program can meet. A program numbers its own after these.
 (

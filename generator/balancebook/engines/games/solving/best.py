@@ -15,7 +15,7 @@ from balancebook.engines.games.program.program import Aim
 from balancebook.engines.games.solving import exact
 from balancebook.engines.games.solving.flow import Flow, follow
 from balancebook.engines.games.solving.imperfect_information import sequence_form
-from balancebook.engines.games.solving.imperfect_information.tree import unfolded
+from balancebook.engines.games.solving.imperfect_information.tree import Tree, unfolded
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.listing.explorer import GraphLimits, explore
 from balancebook.engines.games.solving.listing.graph import GameGraph
@@ -37,20 +37,20 @@ class Best:
     policy: Array
     values: Array  # as in `values`, less `level`
     level: float  # what endless play is worth to the first seat
-    situations_in_tree: Array = None
+    tree: Tree | None = None
     is_one_side: bool = False
     are_ties_settled: bool = True  # if not, this is just one of the best ways to play
 
     @property
     def is_tree(self) -> bool:
-        return self.situations_in_tree is not None
+        return self.tree is not None
 
     @cached_property
     def situation(self) -> Array:
         """The same number for nodes that their player cannot tell apart."""
         graph = self.graph
-        if self.is_tree:
-            return self.situations_in_tree
+        if self.tree:
+            return self.tree.situation
         return np.where(graph.is_blind, -graph.start_of_choice - 1, np.arange(graph.size))
 
     @cached_property
@@ -109,7 +109,7 @@ def _with_secrets(graph: GameGraph, values: Array, level: float, room: GraphLimi
         policy,
         values[:, None],
         level,
-        tree.situation,
+        tree,
         are_ties_settled=are_ties_settled,
     )
 

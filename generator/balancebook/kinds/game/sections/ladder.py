@@ -18,7 +18,7 @@ from balancebook.core.stats.significance import change_between
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.play.naming import spaced
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.wording import aim_title, bot_name, chance
+from balancebook.kinds.game.wording import aim_title, bot_name, chance, subject
 
 _MOSTLY_LUCK = 0.6
 _MOSTLY_SKILL = 0.9
@@ -43,7 +43,7 @@ def skill(results: Results) -> Section | None:
             if ahead > _MOSTLY_SKILL
             else "Yes, and so does luck"
         )
-        answer = f"{verdict}: {_subject(top)} finishes ahead of a random player in {chance(values[top])} of games."
+        answer = f"{verdict}: {subject(top)} finishes ahead of a random player in {chance(values[top])} of games."
         even: Value = Value.of(0.5)
     else:
         values = {bot: it.aim for bot, it in pairs.items()}
@@ -53,7 +53,7 @@ def skill(results: Results) -> Section | None:
             return None
         answer = (
             f"{'Yes' if change_between(even, values[top]).direction > 0 else 'Hardly'}: "
-            f"against random play, the {results.spec.aim} of {_subject(top)} averages "
+            f"against random play, the {results.spec.aim} of {subject(top)} averages "
             f"{words.say(values[top], 'number')}, where a random player's averages {words.say(even, 'number')}."
         )
     unit: Unit = "chance" if results.spec.aim == "win" else "number"
@@ -73,12 +73,6 @@ def skill(results: Results) -> Section | None:
         "Does skill matter?",
         answer,
         (chart, Table((Column("Bot"), Column(y_title, unit)), rows, caption, is_folded=True)),
-    )
-
-
-def _subject(bot: str) -> str:
-    return {"best": "best play", "learner": "the learner", "search": "the search"}.get(
-        bot, f"the {spaced(bot)} strategy"
     )
 
 
@@ -127,7 +121,7 @@ def pairings(results: Results) -> Section | None:
     answer = "None clearly beats another."
     if beaten[top]:
         answer = (
-            f"{words.capital(_subject(top))} beats {words.series(list(map(spaced, beaten[top])))}"
+            f"{words.capital(subject(top))} beats {words.series(list(map(spaced, beaten[top])))}"
         )
         answer += (
             f", and does not clearly beat {words.series(list(map(spaced, rest)), 'or')}."

@@ -9,15 +9,19 @@ from balancebook.core import words
 from balancebook.core.report import Chart, Finding, Point, Section
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.simulated import Habit
+from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.play.naming import spaced
+from balancebook.engines.games.program import registers as r
 from balancebook.kinds.game.results import Results
 
 _ALWAYS = 0.85
 _OFTEN = 0.35
 _SELDOM = 0.05
 _LOPSIDED = 2.5  # how much more often in one half of the game
-_STILL_IMPROVING = 0.08  # of all that it gains over random play
-_STRONG_WEIGHT = 0.7
+_GAMES_WATCHED = 40
+_CHOICES_WATCHED = 2_000
+_FEWEST_TAKEN = 10
+_DECIDING = 0.8
 _MOST_CHOICES = 4
 _MOST_NAMED = 4
 _WHEN = ("when it can", "early", "late", "often", "sometimes")
@@ -37,30 +41,43 @@ def _when(habit: Habit) -> str:
     )
 
 
+def _numbers_at(results: Results, choice: str) -> dict[str, list[tuple[int, str]]]:
+    """For each number that the chooser has or shares: its value and the option taken, in some games."""
+    program = results.program
+    seating = results.league.seating(["learner"] * program.seats)
+    found = defaultdict(list)
+    steps = 0
+    for seed in range(_GAMES_WATCHED):
+        match = Match(seating, seed)
+        while match.status == r.AT_CHOICE and (steps := steps + 1) < _CHOICES_WATCHED:
+            names = [
+                it for it in (*program.numbers, *match.site.scratch) if it.seat in (0, match.seat)
+            ]
+            numbers = {
+                it.name: int(match.memory[it.address])
+                for it in names
+                if it.length is None and not it.labels
+            }
+            options = match.options() if match.site.name == choice else []
+            match.take()
+            for name, number in numbers.items() if len(options) > 1 else ():
+                found[name].append((number, options[match.driver.moves[-1]]))
+    return found
+
+
 def _deciding_number(results: Results, choice: str, labels: list[str | int]) -> str:
-    """For two options: the number that sways every learner most, if they agree."""
-    found = set()
-    for learner in results.league.learners.trained:
-        features = learner.features
-        if any((choice, it) not in features.rows for it in labels):
-            return ""
-        weights = learner.parameters.weights.reshape(-1, features.count)
-        one, other = (weights[features.rows[choice, str(it)]] for it in labels)
-        numbers = {
-            n: it[1]
-            for n, it in enumerate(features.names)
-            if isinstance(it, tuple) and it[0] in ("number", "scratch") and not it[2]
-        }
-        if not numbers:
-            return ""
-        most = max(numbers, key=lambda n: abs(one[n] - other[n]))
-        gap = float(one[most] - other[most])
-        found.add((numbers[most], float(np.sign(gap)) * (abs(gap) > _STRONG_WEIGHT)))
-    name, sign = found.pop()
-    if found or not sign:
-        return ""
-    low, high = labels[:: -int(sign)]
-    return f"{low} while {spaced(name)} is low, and {high} when it is high"
+    """For two options: the number that best tells which it takes, if one does."""
+    best = (_DECIDING, "")
+    for name, seen in _numbers_at(results, choice).items():
+        one, other = (np.array([n for n, taken in seen if taken == it]) for it in labels)
+        if min(len(one), len(other)) >= _FEWEST_TAKEN:
+            # How much more often it is higher with the first option than lower.
+            lean = float(np.sign(one[:, None] - other).mean())
+            low, high = labels[::-1] if lean > 0 else labels
+            best = max(
+                best, (abs(lean), f"{low} while {spaced(name)} is low, and {high} when it is high")
+            )
+    return best[1]
 
 
 def _habits(results: Results) -> Iterator[str]:
@@ -94,26 +111,23 @@ def _habits(results: Results) -> Iterator[str]:
             )
 
 
-def _is_still_improving(results: Results) -> bool:
-    learners = results.league.learners
-    return learners.progress[max(learners.progress)].ends[0] > _STILL_IMPROVING * float(
-        learners.gain
-    )
+def _may_improve(results: Results) -> bool:
+    """A calculated reply shows whether there is any more to gain."""
+    league = results.league
+    is_near_best = league.calculated_reply("learner", results.spec.aim) and not results.upsets
+    return league.learners.training.ran_out and not is_near_best
 
 
 def _state_of_training(results: Results) -> str:
-    learners = results.league.learners
-    if _is_still_improving(results):
-        return "It was still improving when its training ended."
-    if learners.progress[max(learners.progress)].ends[1] < _STILL_IMPROVING * float(learners.gain):
-        return "It had all but stopped improving when its training ended."
-    return "Its games do not show whether it was still improving when its training ended."
+    if _may_improve(results):
+        return "It may still have been improving when its training ended."
+    return "It had all but stopped improving when its training ended."
 
 
 def notice(results: Results) -> Iterator[Finding]:
     if "learner" not in results.playing or not results.program.sites:
         return
-    if not results.league.learners.beats_random:
+    if not results.league.losses.beats_random:
         text = (
             "The learner does no better than random play, so nothing is concluded from it. "
             "Either the choices do not matter, or it failed to learn them."
@@ -121,11 +135,9 @@ def notice(results: Results) -> Iterator[Finding]:
         yield Finding(
             "no learning", text, "warning", "the learner does no better than random play."
         )
-    elif _is_still_improving(results):
-        yield Finding(
-            "still learning",
-            "The learner was still improving when its training ended, so expert players may find more.",
-        )
+    elif _may_improve(results) and not results.upsets:
+        text = "The learner may still have been improving when its training ended, so expert players may find more."
+        yield Finding("still learning", text)
 
 
 def section(results: Results) -> Section | None:
@@ -136,6 +148,7 @@ def section(results: Results) -> Section | None:
     answer = " ".join([*_habits(results), verdict])
     unit: Unit = "chance gap" if results.spec.aim == "win" else "number"
     points = (
+        Point(0, results.league.losses.gain),
         *(Point(round(100 * share), it) for share, it in learners.progress.items()),
         Point(100, Value.of(0)),
     )

@@ -51,7 +51,7 @@ def _cost(results: Results, option: Option) -> Value:
 
 def _needed(results: Results) -> Iterator[tuple[Option, bool]]:
     """Each option that a learner cannot do without, and whether no other of its choice comes close."""
-    gain = float(results.league.learners.gain) if results.losses else 0
+    gain = float(results.league.losses.gain) if results.losses else 0
     for options in _by_choice(results).values():
         costs = {it: _cost(results, it) for it in options}
         for option, cost in costs.items():
@@ -86,7 +86,13 @@ def _is_top_prize(results: Results, option: Option) -> bool:
 
 
 def _is_the_way_to_score(results: Results, option: Option) -> bool:
-    return _is_top_prize(results, option) or not results.league.learners.scores_without(option)
+    return _is_top_prize(results, option) or not results.league.losses.scores_without(option)
+
+
+def _is_taken_by_a_stronger_bot(results: Results, option: Option) -> bool:
+    stronger = {it.stand_in for it in results.upsets} | {"best" if results.best else ""}
+    picks = (results.play(bot).picked.get(option) for bot in sorted(stronger - {""}))
+    return any(it and float(it) >= _SELDOM for it in picks)
 
 
 def duds(results: Results) -> dict[str, list[Option]]:
@@ -100,6 +106,7 @@ def duds(results: Results) -> dict[str, list[Option]]:
             and float(picked[it]) < _SELDOM
             and picked[it].ends[1] < 3 * _SELDOM
             and results.losses[it].aim.ends[0] <= 0
+            and not _is_taken_by_a_stronger_bot(results, it)
         ]
         for choice, options in _by_choice(results).items()
     }
@@ -117,7 +124,7 @@ def _loss_in_words(results: Results, option: Option) -> str:
     loss = results.losses[option]
     if results.spec.aim != "win":
         return f"loses {words.say(loss.aim, 'number')} of their {results.spec.aim}"
-    usual = float(results.league.learners.usual_aim)
+    usual = float(results.league.losses.usual_aim)
     if (left := usual - float(loss.aim)) < 0.01:
         return "hardly ever wins"
     return f"wins about {left:.0%} of games in place of {usual:.0%}"
@@ -145,7 +152,7 @@ def notice(results: Results) -> Iterator[Finding]:
         yield Finding(
             f"duds {choice} {names}", text, "warning", f"{names} may not be worth taking."
         )
-    learners = results.league.learners
+    losses = results.league.losses
     for choice, options in list(_by_choice(results).items())[:_MOST_CHOICES]:
         is_ever_open = any(
             float(results.play("random").picked.get(it, Value.of(1))) < 1 for it in options
@@ -153,7 +160,7 @@ def notice(results: Results) -> Iterator[Finding]:
         if (
             len(_by_choice(results)) > 1
             and is_ever_open
-            and learners.at_random(choice).aim.ends[1] < _NO_MATTER * float(learners.gain)
+            and losses.at_random(choice).aim.ends[1] < _NO_MATTER * float(losses.gain)
         ):
             text = (
                 f"The choice of {spaced(choice)} hardly matters: a learner who makes it at random "

@@ -1,6 +1,7 @@
 """The bot that teaches itself.
 
-Its `policy` is a softmax. An option's score is linear in the features, with a row of weights for each
-option, plus an entry in a table for situations that keep coming up. `gradient` and `training` improve
-it by self-play, as an actor-critic with lambda-returns, an entropy bonus and Adam.
+It finds the `afterstates` of a choice's options, and its `network` gives each a `rating`. It takes the
+best, or mixes by a softmax and in `mixing` by its average strategy. `training` is by self-play, with the
+TD(lambda) of Sutton and Tesauro: `experience` makes the targets. `bans` are for playing without an option.
+`storing` keeps a learner in a form that suits an edited game too, and `export` is for the browser.
 """

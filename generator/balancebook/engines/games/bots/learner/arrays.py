@@ -1,146 +1,146 @@
 """The arrays that the compiled learner works on."""
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games import limits
-from balancebook.engines.games.bots.features.arrays import Observation
+from balancebook.engines.games.bots.constants import DEEPEST_CHOICE, HEADS, MOST_OPTIONS
+from balancebook.engines.games.bots.features.arrays import Changes, FeatureMap, HeldInput
 from balancebook.engines.games.bots.features.building import Features
-from balancebook.engines.jit.records import Record, Storage, Vector, blanks
+from balancebook.engines.games.bots.network.arrays import ByHead, Network
+from balancebook.engines.games.bots.network.replay import Replay, new_replay
+from balancebook.engines.jit.lanes import blank_rows
+from balancebook.engines.jit.primitives import STRETCH
+from balancebook.engines.jit.records import Record, Vector, blanks
 
-SLOTS = 2**16
-TABLE_CELLS = 2**19
-# The table starts with these. An entry is a count and a mean for its situation, and then for each option.
-CELLS_USED, NOISE = range(2)
-MOST_OPTIONS = 512
-MOST_MEMBERS = 32
-TAPE_CELLS = 2**21
-STEPS = 20_000
+FURTHEST = 6  # choices of its own that it looks ahead, for a banned option
 # In place of a banned option.
 NO_BAN = 2**60
 AT_RANDOM = 2**60 + 1
+BANNED = -1e30  # as a utility
 
 
-class TableSlot(Record):
-    tag: Annotated[int, Storage(np.int32)]
-    visits: Annotated[int, Storage(np.int32)]
-    at: Annotated[int, Storage(np.int32)]  # in `Parameters.table`, or 0 until it has come up often
-    options: Annotated[int, Storage(np.int32)]
+class Policy(Record):
+    """How it chooses between options, and what it learns from them."""
+
+    mixture: ByHead  # what each head's output adds to the utility
+    aim: int  # the head that it is really after; the others are hints
+    temperature: float
+    patience: int  # choices in a game, after which it may be going round in circles
+    plays_average: bool  # as in `mixing`
+    may_be_cornered: bool  # one choice could lead to another that has only a banned option
+    only_looks: bool  # it finds the situation's hash, and rates nothing
+    # In training:
+    hints: float  # 1, or 0 if they were found to mislead
+    epsilon: float  # the chance of a move at random
+    trace_decay: (
+        float  # how much of a target comes from the rest of the game, and not the next rating
+    )
+    recency: float  # what a result adds to a count in the table; below 1, old ones fade
+    move_weight: float  # of each move in the average strategy
 
 
-class Parameters(NamedTuple):
-    """All that one learner has learned."""
+class Tally(Record):
+    """Of its play since this was last cleared."""
 
-    weights: Array  # by row and feature
-    centres: Array  # by choice and feature
-    scales: Array
-    slots: Vector[TableSlot]
-    table: Array  # for the situations that keep coming up
-    bans: Array  # for each site, an option that it must not take
-
-
-class Weighing(Record):
-    """Of the present choice."""
-
-    considered: int  # its options, which are a sample if there are too many
-    first_option: int
-    stride: int
-    terms: int
-    rows: int
-    key: int  # a hash of the situation
-    entry: int  # in the table, or 0
-
-
-class Workspace(NamedTuple):
-    """Room to weigh options in."""
-
-    weighing: Vector[Weighing]
-    seen: Observation
-    chances: Array  # of the options considered
-    term_options: Array
-    term_rows: Array
-    term_amounts: Array
-    rows: Array  # those in use
-    row_scores: Array  # or, in training, their gradients
-    is_used: Array
-
-
-class TapeStep(Record):
-    """One decision, kept until the game ends."""
-
-    seat: int
-    value_row: int
-    value: float
-    guess: float  # the value, by the weights alone
-    surprise: float  # how much less likely its option was than usual
-    taken: int
-    is_exploratory: bool  # it was taken at random
-    rows: int
-    at: int  # on the tape: the features, and each row with its gradient
-    entry: int
-
-
-class TrainingCounters(Record):
-    is_learning: bool
-    steps: int
-    tape_at: int
     decisions: int
-    squares: float  # the sum of the squared advantages
-    entropy: float  # the weight of its bonus
-    epsilon: float  # the chance of an exploratory move at each decision
+    samples: int
+    regret: float  # the utility that it expects to have given up by mixing
+    afterstates: int
+    # Over results that had an entry in the table: their squared gaps from it, and how far they bore it out.
+    repeats: int
+    noise: float
+    bias: float
 
 
-class Experience(NamedTuple):
-    """What a learner in training has played since its last update."""
+class Rating(Record):
+    utility: float
+    heads: ByHead
+    is_an_afterstate: bool  # and not an ending, or a choice that was looked through
+    chance: float
+    weight: float  # in the average strategy
+    hashed: int
+    guess: float  # as in `Sample`
 
-    counters: Vector[TrainingCounters]
-    steps: Vector[TapeStep]
-    tape: Array
-    gradients: Array  # as the weights
-    moments: Array  # by choice: the features' sums, and their squares' sums
-    returns: Array  # for each seat: the return from its next step
+
+class Node(Record):
+    """A choice whose options are being rated."""
+
+    first: int  # they are an even sample if there are too many
+    stride: int
+    count: int
+    done: int
+    hashed: int
+    group: int  # the place of the group that was last built
 
 
-def new_parameters(features: Features) -> Parameters:
-    table = np.zeros(TABLE_CELLS, np.float32)
-    table[CELLS_USED] = 2
-    table[NOISE] = 1
-    return Parameters(
-        weights=np.zeros(features.row_count * features.count, np.float32),
-        centres=np.zeros(len(features.choices) * features.count, np.float32),
-        scales=np.ones(len(features.choices) * features.count, np.float32),
-        slots=blanks(TableSlot, SLOTS),
-        table=table,
-        bans=np.full(len(features.map.sites), NO_BAN),
+class SeatView(Record):
+    version: int  # of the network that its sum is for, or -1 to begin with
+    active: int  # how many inputs have rows
+    choices: int  # in this game
+    hashed: int
+
+
+class Views(NamedTuple):
+    """What each seat saw at its last choice."""
+
+    seats: Vector[SeatView]
+    memories: Array
+    inputs: Vector[HeldInput]
+    active: Array
+    sums: Array
+
+
+class LearnerState(NamedTuple):
+    feature_map: FeatureMap
+    network: Network
+    policy: Vector[Policy]
+    bans: Array  # for each site, an option that it must not take
+    views: Views
+    changes: Changes
+    nodes: Vector[Node]
+    ratings: Vector[Rating]  # MOST_OPTIONS for each node
+    worlds: Array  # a memory for each node, and one more
+    sums: Array  # for each node
+    room: Array  # for a number for each head
+    path: Array  # for `bans`
+    tally: Vector[Tally]
+    costs: Array  # the work that each measure has taken
+    replay: Replay
+
+
+def new_state(
+    features: Features, network: Network, policy: Vector[Policy], bans: Array, learns: bool
+) -> LearnerState:
+    image = features.image
+    seats = image.program.seats
+    dimensions = features.map.dimensions[0]
+    views = Views(
+        seats=blanks(SeatView, seats),
+        memories=np.zeros(seats * dimensions.last_cell + STRETCH, np.int64),
+        inputs=blanks(HeldInput, seats * dimensions.inputs),
+        active=np.zeros(seats * dimensions.inputs, np.int32),
+        sums=blank_rows(seats),
     )
-
-
-def new_workspace(features: Features) -> Workspace:
-    terms = MOST_OPTIONS * (MOST_MEMBERS + 2)
-    return Workspace(
-        weighing=blanks(Weighing, 1),
-        seen=features.observation(),
-        chances=np.zeros(MOST_OPTIONS),
-        term_options=np.empty(terms, np.int64),
-        term_rows=np.empty(terms, np.int64),
-        term_amounts=np.empty(terms),
-        rows=np.zeros(features.row_count, np.int64),
-        row_scores=np.zeros(features.row_count),
-        is_used=np.zeros(features.row_count, np.uint8),
-    )
-
-
-def new_experience(parameters: Parameters | None = None) -> Experience:
-    """For those parameters to learn from. With none, it is empty and nothing is learned."""
-    counters = blanks(TrainingCounters, 1)
-    counters[0].is_learning = parameters is not None
-    return Experience(
-        counters=counters,
-        steps=blanks(TapeStep, STEPS if parameters else 0),
-        tape=np.zeros(TAPE_CELLS if parameters else 0, np.float32),
-        gradients=np.zeros(len(parameters.weights) if parameters else 0, np.float32),
-        moments=np.zeros(2 * len(parameters.centres) if parameters else 0, np.float32),
-        returns=np.zeros(limits.PLAYERS + 1),
+    for it in views.seats:
+        it.version = -1
+    worlds = np.empty((DEEPEST_CHOICE + 1, dimensions.memory), np.int64)
+    worlds[:, : len(image.memory)] = image.memory
+    return LearnerState(
+        feature_map=features.map,
+        network=network,
+        policy=policy,
+        bans=bans,
+        views=views,
+        changes=features.no_changes(),
+        nodes=blanks(Node, DEEPEST_CHOICE),
+        ratings=blanks(Rating, DEEPEST_CHOICE * MOST_OPTIONS),
+        worlds=worlds.ravel(),
+        sums=blank_rows(DEEPEST_CHOICE),
+        room=np.zeros(HEADS),
+        path=np.zeros(2 * FURTHEST, np.int64),
+        tally=blanks(Tally, 1),
+        costs=np.zeros(len(features.map.measures), np.int64),
+        replay=new_replay(learns),
     )

@@ -1,54 +1,81 @@
-"""A trained learner as plain data, for its twin in JavaScript."""
+"""A trained learner as plain data, for its twin in JavaScript.
 
+Long arrays are *packed*: each number is its gap from the one before, in as few bytes as it needs, in base 64.
+"""
+
+import base64
 from typing import Any
 
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.bots.learner.arrays import (
-    NOISE,
-    Parameters,
-)
-from balancebook.engines.games.bots.learner.learner import Learner
-from balancebook.engines.games.program.program import Program
+from balancebook.engines.games.bots.constants import GRAINS
+from balancebook.engines.games.bots.learner.bot import LearnerBot
+from balancebook.engines.jit.lanes import WIDTH
 
-_PLACES = 3
-# A table's entry that moves no score by this much is left out, to keep the page small.
-_SLIGHT = 0.01
+_BITS = 7  # of a number in each byte
+_MOST_BYTES = 8
 
 
-def exported(learner: Learner, program: Program) -> dict[str, Any]:
-    feature_map = learner.features.map
-    parameters = learner.parameters
-    return {
-        "traits": _fields(feature_map.traits[0]),
-        "sites": {pc: _fields(feature_map.sites[feature_map.site_at[pc]]) for pc in program.sites},
-        **{it: getattr(feature_map, it).tolist() for it in ("terms", "scratch", "label_rows")},
-        "salts": list(map(str, feature_map.salts.tolist())),
-        **{it: _shortened(getattr(parameters, it)) for it in ("weights", "centres", "scales")},
-        "table": _table(parameters),
-    }
+def _as_text(numbers: Array) -> str:
+    folded = np.where(numbers < 0, -2 * numbers - 1, 2 * numbers)[:, None]
+    rests = folded >> _BITS * np.arange(_MOST_BYTES + 1)
+    cells = rests[:, :-1] % 2**_BITS + 2**_BITS * (rests[:, 1:] > 0)
+    is_needed = (rests[:, :-1] > 0) | (np.arange(_MOST_BYTES) == 0)
+    return base64.b64encode(cells[is_needed].astype(np.uint8).tobytes()).decode()
+
+
+def _packed(numbers: Any) -> str:
+    return _as_text(np.diff(np.ravel(numbers).astype(np.int64), prepend=0))
+
+
+def _columns(records: Any, *names: str) -> dict[str, str]:
+    return {it: _packed(records[it]) for it in names or records.dtype.names}
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    return dict(zip(record.dtype.names, record.item(), strict=True))
+    return {it: record[it].tolist() for it in record.dtype.names}
 
 
-def _shortened(numbers: Array) -> list[float]:
-    return [float(f"{it:.5g}") for it in numbers.tolist()]
+def _weights(network: Any) -> str:
+    """Each row's gap from its parent's, in grains, which is small. They are not packed as gaps again."""
+    used = network.header[0].rows
+    grains = np.round(network.weights[: used * WIDTH] * GRAINS).astype(np.int64).reshape(-1, WIDTH)
+    return _as_text((grains - grains[network.rows["parent"][:used]]).ravel())
 
 
-def _table(parameters: Parameters) -> dict[int, list[float]]:
-    """For each slot in use: its tag, and what `weigh_options` adds to each option's score."""
-    slots: Any = parameters.slots
-    found = {}
-    table = parameters.table.tolist()
-    for slot in np.flatnonzero(slots["at"]).tolist():
-        tag, _, at, options = slots[slot].item()
-        bonuses = []
-        for cell in range(at + 2, at + 2 + 2 * options, 2):
-            gap = (table[cell + 1] - table[at + 1]) / table[NOISE]
-            bonuses.append(round(table[cell] * gap * abs(gap) / 2, _PLACES))
-        if max(bonuses) - min(bonuses) >= _SLIGHT:
-            found[slot] = [tag, *bonuses]
-    return found
+def exported(learner: LearnerBot) -> dict[str, Any]:
+    feature_map: Any = learner.features.map
+    network: Any = learner.network
+    entries = np.sort(network.table[network.table["count"] > 0], order="tag")
+    numbers = np.column_stack([entries["count"], entries["means"]]).astype("<f4")
+    arrays = (
+        "site_at",
+        "stop_at",
+        "terms_at",
+        "row_at",
+        "parts_at",
+        "recodings",
+        "kinds",
+        "counted_piles",
+    )
+    return {
+        "width": WIDTH,
+        "dimensions": _fields(feature_map.dimensions[0]),
+        "header": {it: network.header[0][it].tolist() for it in ("prior", "centres", "scales")},
+        "policy": _fields(learner.policy[0]),
+        "arrays": {it: _packed(getattr(feature_map, it)) for it in arrays}
+        | {"relatives": _packed(feature_map.relatives.astype("<i8").view("<u4"))},
+        "records": {
+            **{
+                it: _columns(getattr(feature_map, it))
+                for it in ("sites", "rows", "terms", "parts", "measures")
+            },
+            "noted": _columns(feature_map.choices_seen.noted),
+            "inputs": _columns(network.inputs, "origin", "family", "salt"),
+            "weighted": _columns(network.rows[: network.header[0].rows], "key", "parent"),
+        },
+        "weights": _weights(network),
+        "tags": _packed(entries["tag"]),
+        "entries": base64.b64encode(numbers.tobytes()).decode(),
+    }

@@ -1,109 +1,103 @@
-"""How a search judges a position: a prior over its options, and what each seat can expect from it."""
+"""How a search judges positions: by a learner's network, or by playing on at random."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from balancebook.engines.arrays import Array
-from balancebook.engines.games.bots.features.arrays import GameTraits
-from balancebook.engines.games.bots.features.building import Features
-from balancebook.engines.games.bots.features.observation import reward
-from balancebook.engines.games.bots.interface import ask
-from balancebook.engines.games.bots.learner.arrays import Workspace
-from balancebook.engines.games.machine.control import CODE, MEMORY, RNG, Code, Memory, run, take
+from balancebook.engines.games.bots.constants import PROGRESS
+from balancebook.engines.games.bots.features.arrays import Dimensions
+from balancebook.engines.games.bots.learner.bot import LearnerBot, Rater, hash_of_view, rate
+from balancebook.engines.games.bots.learner.results import utility_of_ending
+from balancebook.engines.games.bots.network.arrays import Header
+from balancebook.engines.games.machine.control import CODE, MEMORY, RNG, Code, Memory, run
 from balancebook.engines.games.program import registers as r
-from balancebook.engines.jit.callbacks import (
-    WHOLE,
-    Callback,
-    Handle,
-    handles,
-    pointer_to,
-    records,
-    unpacked,
-)
+from balancebook.engines.jit.callbacks import WHOLE, Callback, pointer_to, records, unpacked
 from balancebook.engines.jit.records import Vector
-from balancebook.engines.jit.rng import Rng, random_below
+from balancebook.engines.jit.rng import Rng
 
 _FLOATS = pointer_to(np.float64)
+_NETWORK_ERROR = 0.025
 
 
 @dataclass(frozen=True)
-class LeafEvaluator:
-    # Given a world at a choice, it fills in a chance for each option.
-    prior: Callback
-    # Given a world and how many choices it may make, it fills in a return for each seat, from 1.
-    # It gives how many it made, or -1 at a fault.
-    evaluate: Callback
+class Evaluator:
+    """Each callback is given a world."""
+
+    # At a choice, it gives a hash of what that seat sees.
+    identify: Callback
+    # At a choice, it fills in each option's utility, and its chance of being taken.
+    rate: Callback
+    # It may make so many more choices at random. Then it fills in each seat's utility, from 1, if the
+    # game is over or it has no faith in its ratings. It gives how many it made, or -1 at a fault.
+    finish: Callback
+    error: float  # how far out its ratings may be, or 0 if they say nothing
+    helper: Callback
 
 
-class _RolloutState(NamedTuple):
-    traits: Vector[GameTraits]
-    policy: Vector[Handle]
+class _State(NamedTuple):
+    rater: Rater
+    dimensions: Vector[Dimensions]
+    header: Vector[Header]
 
 
-class _PolicyState(NamedTuple):
-    policy: Vector[Handle]
-    space: Workspace  # in which the policy leaves its chances
+def _identify(state: _State, code: Code, world: Memory, rng: Rng) -> int:
+    return hash_of_view(unpacked(state).rater, code, world, rng)
 
 
-def _roll_out(
-    state: _RolloutState, instructions: Code, world: Memory, rng: Rng, most: int, returns: Array
+def _rate(
+    state: _State, code: Code, world: Memory, rng: Rng, utilities: Array, chances: Array
 ) -> int:
-    """A game that has not ended by then is scored as it stands."""
-    traits, policy = unpacked(state)
-    code = records(instructions)
-    choices = 0
-    while True:
-        allowed = world[r.AUTOPLAYS] = 0 if policy[0].function else max(most - choices, 0)
-        status = run(code, world, rng, rng)
-        choices += allowed - world[r.AUTOPLAYS]
-        if status == r.OVER:
-            break
-        if status != r.AT_CHOICE:
-            return -1
-        if choices >= most:
-            world[r.VERDICT] = r.BY_SCORE
-            world[r.PC] = world[r.SCORING]
-            continue
-        option = ask(policy[0], code, world, rng)
-        if option < 0:
-            option = random_below(rng, world[r.OPTION_COUNT])
-        take(code, world, world[world[r.OPTIONS] + option])
-        choices += 1
-    for seat in range(1, world[r.SEATS] + 1):
-        returns[seat] = reward(world, traits[0], seat)
-    return choices
+    rate(unpacked(state).rater, code, world, rng, utilities, chances)
+    return 0
 
 
-def _even_prior(state: _RolloutState, code: Code, world: Memory, rng: Rng, chances: Array) -> int:
+def _rate_alike(
+    state: _State, code: Code, world: Memory, rng: Rng, utilities: Array, chances: Array
+) -> int:
     for option in range(world[r.OPTION_COUNT]):
+        utilities[option] = 0
         chances[option] = 1 / world[r.OPTION_COUNT]
     return 0
 
 
-def _policy_prior(state: _PolicyState, code: Code, world: Memory, rng: Rng, chances: Array) -> int:
-    policy, space = unpacked(state)
-    ask(policy[0], records(code), world, rng)
-    for option in range(world[r.OPTION_COUNT]):
-        chances[option] = 0
-    weighing = space.weighing[0]
-    for option in range(weighing.considered):
-        chances[weighing.first_option + option * weighing.stride] = space.chances[option]
-    return 0
+def _finish(
+    state: _State, instructions: Code, world: Memory, rng: Rng, most: int, utilities: Array
+) -> int:
+    """A game that has not ended by then is scored as it stands."""
+    rater, dimensions, header = unpacked(state)
+    code = records(instructions)
+    world[r.AUTOPLAYS] = most
+    world[r.LOG_END] = 0
+    status = run(code, world, rng, rng)
+    choices = most - world[r.AUTOPLAYS]
+    world[r.AUTOPLAYS] = 0
+    if status == r.AT_CHOICE:
+        world[r.VERDICT] = r.BY_SCORE
+        world[r.PC] = world[r.SCORING]
+        status = run(code, world, rng, rng)
+    if status != r.OVER:
+        return -1
+    for seat in range(1, world[r.SEATS] + 1):
+        utilities[seat] = utility_of_ending(
+            dimensions[0], header[0], rater.policy[0], world, seat, world[r.LENGTH]
+        )
+    return choices
 
 
-def _prior(function: Callable[[Any, Code, Memory, Rng, Array], int], state: Any) -> Callback:
-    return Callback(function, state, (CODE, MEMORY, RNG, _FLOATS))
-
-
-def rollouts(features: Features, learner: Callback | None) -> LeafEvaluator:
-    """It plays the game out: as this learner would, with its policy as the prior, or else at random."""
-    state = _RolloutState(features.map.traits, handles(learner))
-    evaluate = Callback(_roll_out, state, (CODE, MEMORY, RNG, WHOLE, _FLOATS))
-    if not learner:
-        return LeafEvaluator(_prior(_even_prior, state), evaluate)
-    return LeafEvaluator(
-        _prior(_policy_prior, _PolicyState(state.policy, learner.state.space)), evaluate
+def evaluator(learner: LearnerBot, uses_network: bool) -> Evaluator:
+    rater, helper = learner.rater()
+    if learner.features.map.dimensions[0].is_one_side:
+        # How long a game has left is no measure between positions of different turns.
+        rater.policy[0].mixture[PROGRESS] = 0
+    state = _State(rater, learner.features.map.dimensions, learner.network.header)
+    return Evaluator(
+        identify=Callback(_identify, state, (CODE, MEMORY, RNG)),
+        rate=Callback(
+            _rate if uses_network else _rate_alike, state, (CODE, MEMORY, RNG, _FLOATS, _FLOATS)
+        ),
+        finish=Callback(_finish, state, (CODE, MEMORY, RNG, WHOLE, _FLOATS)),
+        error=_NETWORK_ERROR if uses_network else 0.0,
+        helper=helper,
     )

@@ -95,6 +95,7 @@ class Inventory:
         for piece in self.pieces:
             self._namesakes[straightened(piece.label)].setdefault(self.identity(piece), piece)
         self.labels: dict[str, int] = {}
+        self.labelled: dict[int, Object] = {}  # what each label stands for
 
     def identity(self, obj: Object) -> Hashable:
         if not isinstance(obj, Piece):
@@ -145,8 +146,14 @@ class Inventory:
         return self.remembered(
             ("labels", id(entries)),
             entries,
-            lambda: tuple(self.label(self._in_words(it)) for it in entries),
+            lambda: tuple(map(self._label_of, entries)),
         )
+
+    def _label_of(self, obj: Object) -> int:
+        label = self.label(self._in_words(obj))
+        if not isinstance(self.labelled.get(label), Piece):
+            self.labelled[label] = obj
+        return label
 
     def _in_words(self, obj: Object) -> str:
         """Pieces that share a name are told apart by the fields in which they differ, or else numbered."""

@@ -98,6 +98,7 @@ def each_in_force(
         field = game.piles[name].active
         if not (layers := Effects.of(frame, field, wanted).layers):
             return
+        frame.guard(name, address)
         pieces = streams.of_pile(asm, name, address, memory_map.kinds, None)
         holders = replace(pieces, item=lambda kind: Ratio(asm.load(layers[0], index_of(kind))))
         with asm.when(pool_functions.count(asm, holders).top):

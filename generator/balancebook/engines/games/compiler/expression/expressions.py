@@ -325,6 +325,8 @@ def _call(frame: Frame, node: syntax.Call) -> Compiled:
         return _indexed(frame, node)
     # What only counts a face-down pile does not need its order.
     inside = frame if name in ("only", "without") else replace(frame, in_order=frozenset())
+    if name == "size" and name not in frame.game.rules and _is_one_name(node.arguments[0]):
+        inside = replace(inside, sized=st.pile_name(node.arguments[0]))
     over = _OVER.get(name) if frame.invariants and name not in frame.game.rules else None
     parts = [
         streams.deferred(asm, partial(value, inside, it)) if place == over else value(inside, it)
@@ -365,6 +367,11 @@ def _call(frame: Frame, node: syntax.Call) -> Compiled:
     ):
         return plainly(asm, node, parts)
     return _pool_function(frame, node, parts)
+
+
+def _is_one_name(node: Node) -> bool:
+    """Such as `deck` or `left.hand`."""
+    return isinstance(node.owner if isinstance(node, syntax.Field) else node, syntax.Name)
 
 
 def _indexed(frame: Frame, node: syntax.Call) -> Compiled:

@@ -54,7 +54,7 @@ def per_piece(
     return found
 
 
-def address_of_pile(frame: Frame, node: Node, value: Compile) -> Operand:
+def address_of_pile(frame: Frame, node: Node, value: Compile, is_read: bool = True) -> Operand:
     """Of the one pile that a statement names."""
     base, index = st.indexed(node)
     name = base.name if isinstance(base, syntax.Name | syntax.Field) else ""
@@ -83,7 +83,10 @@ def address_of_pile(frame: Frame, node: Node, value: Compile) -> Operand:
         else frame.owner(name)
     )
     item = rosters.place_of(frame.asm, per, value(frame, index)) if per and index else 0
-    return frame.whole.memory_map.address(frame.asm, name, seat, item)
+    address = frame.whole.memory_map.address(frame.asm, name, seat, item)
+    if is_read:
+        frame.guard(name, address)
+    return address
 
 
 def has_places(frame: Frame, node: Node) -> bool:

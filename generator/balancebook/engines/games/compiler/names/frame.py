@@ -61,6 +61,7 @@ class Pass:
         default_factory=dict
     )
     listeners: dict[str, Target] = field(default_factory=dict)  # likewise for each event's `when`s
+    measures: list[tuple[Target, bool]] = field(default_factory=list)  # as in `Program`
     landmarks: list[tuple[Target, Location, Location | None]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     misspellings: dict[str, tuple[Problem, str]] = field(default_factory=dict)
@@ -96,6 +97,7 @@ class Frame:
     # Who will see a place in a pile that is settled here. It is None where nothing may be left to chance.
     look_seers: Operand | None = None
     in_order: frozenset[str] = frozenset()  # the face-down piles whose order is wanted here
+    sized: str = ""  # a pile of which only the size is wanted here
     is_ask: bool = False
     token: object = field(
         default_factory=object
@@ -232,7 +234,10 @@ class Frame:
         asm = self.asm
         declared = self.game.declared[name]
         if isinstance(declared.start, Pile):
-            return self.pile(name, self.whole.memory_map.address(asm, name, seat, item), origin)
+            address = self.whole.memory_map.address(asm, name, seat, item)
+            if name != self.sized:
+                self.guard(name, address)
+            return self.pile(name, address, origin)
         base, offset = self.whole.memory_map.place(asm, name, seat)
         if name == ELIMINATED and self.game.can_eliminate:
             return Ratio(asm.compute(i.UNEQUAL, asm.load(base, offset), 0))
@@ -246,6 +251,11 @@ class Frame:
         return streams.listing(
             asm, length, lambda index: Ratio(asm.load(base, asm.add(offset, index))), length, origin
         )
+
+    def guard(self, name: str, address: Operand) -> None:
+        """Before anything that depends on what a pile holds, so that no look-ahead goes into a secret."""
+        if self.game.piles[name].seen_by != "everyone":
+            self.asm.emit(i.GUARD, address)
 
     def pile(self, name: str, address: Operand, origin: Hashable) -> Stream:
         """A face-down pile is read by its counts, unless its order is wanted."""

@@ -1,7 +1,7 @@
 """Read and set a piece's marks, and tell one piece from another that is like it."""
 
 from balancebook.core.errors import refuse
-from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand
+from balancebook.engines.games.compiler.assembly.assembler import Assembler, Operand, Region
 from balancebook.engines.games.compiler.names import rosters
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.pools import filters
@@ -10,6 +10,7 @@ from balancebook.engines.games.compiler.singles import scalars
 from balancebook.engines.games.compiler.singles.values import Compiled, Ratio, Slotted
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
 
 
 def slot_among(frame: Frame, piece: Compiled, piles: list[str]) -> Operand:
@@ -18,7 +19,18 @@ def slot_among(frame: Frame, piece: Compiled, piles: list[str]) -> Operand:
         return 0
     if piece.slot is not None:
         return piece.slot if piece.pile in piles else 0
-    return slot_of(frame.asm, piece, frame.whole.memory_map.listed(piles))
+    asm = frame.asm
+    slot = slot_of(asm, piece, frame.whole.memory_map.listed(piles))
+    if any(frame.game.piles[it].seen_by != "everyone" for it in piles):
+        # Whether a piece that is out of sight is in one of these may be a secret too.
+        with (
+            asm.when(Region(r.LOOKER)),
+            asm.when(asm.compute(i.LESS, layout.NO_OPTION - 1, piece.tagged)),
+        ):
+            with asm.when(asm.compute(i.EQUAL, slot, 0)):
+                asm.emit(i.GUARD, 0)
+            asm.emit(i.GUARD, cell_of(asm, slot, layout.ITS_PILE))
+    return slot
 
 
 def any_slot(frame: Frame, piece: Compiled) -> Operand:

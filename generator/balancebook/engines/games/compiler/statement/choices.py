@@ -23,7 +23,7 @@ from balancebook.engines.games.compiler.expression.expressions import condition,
 from balancebook.engines.games.compiler.names import marks
 from balancebook.engines.games.compiler.names.frame import Frame
 from balancebook.engines.games.compiler.names.hoisting import Invariants, invariants
-from balancebook.engines.games.compiler.names.storage import Holder, Readings, Single
+from balancebook.engines.games.compiler.names.storage import Holder, Readings
 from balancebook.engines.games.compiler.pools import streams
 from balancebook.engines.games.compiler.pools.groups import GroupWalk
 from balancebook.engines.games.compiler.pools.rows import cell_of
@@ -91,7 +91,7 @@ class SiteNote(NamedTuple):
     """What a CHOOSE carries until the linker has found what is live there."""
 
     site: Site
-    visible: dict[str, Single]
+    visible: dict[str, Holder]
     holders: dict[str, Holder | Readings]
     unseen: tuple[Region, ...]
 
@@ -308,13 +308,14 @@ def decide(
     strategies: Callable[[Frame, st.Choice, Options], list[Target]],
     no_option: Target,
     is_blind: Region | None = None,
+    secrets_from: int = 0,
 ) -> Decision:
     """`is_blind` says, in `together`, whether another seat has already chosen."""
     asm = frame.asm
     me = frame.player("a choice")
     frame = replace(frame, look_seers=None)
     asm.place(begin := Target())
-    asm.emit(i.BEGIN, layout.PASS, int(it.may_pass), 0, 0, LIVE)
+    asm.emit(i.BEGIN, layout.PASS, int(it.may_pass), me, 0, LIVE)
     start = len(asm.code)
     options = _list_options(
         frame, it, lambda option, may_repeat: asm.emit(i.OFFER, option, int(may_repeat))
@@ -326,7 +327,7 @@ def decide(
     holders = {
         name: holder
         for name, holder in frame.holders.items()
-        if name in visible and isinstance(holder, Single) and not holder.sort.is_group
+        if name in visible and not holder.sort.is_group
     }
     group = None
     if options.pool and options.least:
@@ -342,7 +343,9 @@ def decide(
         if isinstance(options.sort, ListedSort) and options.sort.pieces
         else 0,
         is_together=is_blind is not None,
+        secrets_from=secrets_from,
         may_pass=it.may_pass,
+        is_announced=not (isinstance(it, st.ChooseFrom) and it.destination),
         stock=_stock(frame, it),
         top_prize=_top_prize(frame, it, options.sort),
     )

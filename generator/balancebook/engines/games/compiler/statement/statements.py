@@ -322,11 +322,15 @@ class _Blocks:
         return bool(it.where) or self.frame.game.can_eliminate
 
     def together(self, it: st.Seats) -> None:
-        """Each seat decides in turn, and its decision is put by until all have decided."""
+        """Each seat decides in turn, and its decision is put by until all have decided.
+
+        A seat that is looking ahead has its go alone, and stops there.
+        """
         asm = self.frame.asm
         choice = it.body[0]
         seats = self.frame.game.players + 1
         assert isinstance(choice, st.Choice)
+        first_cell = asm.top
         first = self.first_seat(it)
         order = self.order(it, first)
         with asm.rehearsal(), asm.scope(choice.at):
@@ -344,6 +348,7 @@ class _Blocks:
         if self.is_selective(it):
             self.find_who_joins(it, first, is_in, done)
         asm.emit(i.TURN, 0)
+        decided = Target()
         with (
             self.round_the_table(first, order) as player,
             asm.when(
@@ -356,14 +361,19 @@ class _Blocks:
             asm.at = choice.at
             no_option = Target()
             decision = choices.decide(
-                player.frame, choice, strategies.entries_at, no_option, is_blind
+                player.frame, choice, strategies.entries_at, no_option, is_blind, first_cell
             )
             asm.emit(i.PUT, options, me, decision.option)
             if group := decision.group:
                 place = asm.multiply(me, group_size)
                 asm.emit(i.COPY_RUNS, groups, place, group.block, 0, group.capacity)
             asm.emit(i.MOVE, is_blind, 1)
+            with asm.when(Region(r.LOOKER)):
+                asm.emit(i.CLEAR, is_in, is_in.size)
+                asm.emit(i.PUT, is_in, me, 1)
+                asm.emit(i.JUMP, decided)
             asm.place(no_option)
+        asm.place(decided)
         for is_announcing in (True, False):
             with self.round_the_table(first, order) as player:
                 me = player.frame.player("`together`")
@@ -387,6 +397,7 @@ class _Blocks:
                         go.carry_out(choice, decision, no_option)
                         go.block(it.body[1:], it.at)
                         asm.place(go.exits.next)
+                        asm.emit(i.GUARD, 0)
         asm.place(done)
 
     def find_who_joins(

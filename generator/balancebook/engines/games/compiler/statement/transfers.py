@@ -44,10 +44,12 @@ class End:
         return End(address, name, pile, row, is_bottom)
 
     @staticmethod
-    def named(frame: Frame, node: Node | None, is_bottom: bool = False) -> "End":
+    def named(
+        frame: Frame, node: Node | None, is_bottom: bool = False, is_read: bool = True
+    ) -> "End":
         if not node:
             return End()
-        address = places.address_of_pile(frame, node, value)
+        address = places.address_of_pile(frame, node, value, is_read)
         found = End.at(frame, st.pile_name(node), address)
         if is_bottom and not found.pile.is_ordered:
             raise refuse(
@@ -62,7 +64,7 @@ class End:
         name = node and places.declared_name(frame, st.indexed(node)[0])
         if name and frame.game.declared[name].one_of and not is_bottom:
             return End(name=name, keeper=node)
-        return End.named(frame, node, is_bottom)
+        return End.named(frame, node, is_bottom, is_read=False)
 
     @property
     def keeps_names(self) -> bool:

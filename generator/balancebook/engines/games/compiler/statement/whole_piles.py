@@ -83,6 +83,8 @@ def _show_whole(frame: Frame, end: End, seers: Operand) -> None:
 
 def _swap(frame: Frame, name: str, one: Operand, other: Operand) -> None:
     piles = [frame.whole.memory_map.address(frame.asm, name, it) for it in (one, other)]
+    for it in piles:
+        frame.guard(name, it)
     frame.asm.emit(i.SWAP, *piles)
     if frame.game.piles[name].has_slots:
         frame.asm.emit(i.SWAP_ROWS, *piles)

@@ -144,11 +144,11 @@ def mark_traps(
         before = left
         for node in nodes:
             if can_stay[node]:
-                staying = 0
+                staying = ways = 0
                 for edge in range(first_edge[node], first_edge[node + 1]):
                     staying += allowed[edge] > 0 and can_stay[target[edge]]
-                needed = first_edge[node + 1] - first_edge[node] if actor[node] == CHANCE else 1
-                if staying < needed:
+                    ways += allowed[edge] > 0
+                if staying < (ways if actor[node] == CHANCE else 1):
                     can_stay[node] = False
                     left -= 1
         if left == before:

@@ -1,7 +1,7 @@
 // Draws a whole game: the options, the piles and numbers, and what has happened.
 import { button, element, story } from "../page/dom.js";
 import { amount, capital, counted, range, spaced } from "../words.js";
-import { weighOptions } from "./learner.js";
+import { weighOptions } from "./learner/rating.js";
 import { GameMatch } from "./match.js";
 import { i } from "./instructions.js";
 import { Narrator } from "./narration.js";

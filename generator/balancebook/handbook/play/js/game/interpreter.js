@@ -85,7 +85,8 @@ function noted(m, [, a, b, c, d, e]) {
 
 /**
  * Returns why it stopped, with PC at that instruction. Throws a Fault at a mistake in the rules.
- * @param {number[][]} code @param {Float64Array} m @param {Rng} chance @param {number[][]} log
+ * With no `chance`, it stops at a roll or a draw that has no ANSWER.
+ * @param {number[][]} code @param {Float64Array} m @param {Rng | null} chance @param {number[][]} log
  */
 export function run(code, m, chance, log) {
   let pc = m[i.PC];
@@ -149,9 +150,13 @@ export function run(code, m, chance, log) {
         fitting(m[a + i.SIZE]);
         break;
       case i.NEXT_GROUP: if (!nextGroup(m, a, b, m[c])) pc = d; break;
-      case i.ROLL: m[a] = chance.below(m[d]); break;
+      case i.ROLL:
       case i.SAMPLE:
-      case i.DRAW: m[a] = drawn(m, b + m[c], chance); break;
+      case i.DRAW:
+        if (chance) m[a] = op === i.ROLL ? chance.below(m[d]) : drawn(m, b + m[c], chance);
+        else if (m[i.ANSWER] < 0) return i.AT_CHANCE;
+        else [m[a], m[i.ANSWER]] = [m[i.ANSWER], -1];
+        break;
       case i.TRANSFER:
         if (m[a] && m[m[a] + 1 + m[c]] < m[d]) throw new Fault(i.NOT_THERE, m[c]);
         transfer(m, log, m[a], m[b], m[c], m[d], m[e]);
@@ -176,10 +181,17 @@ export function run(code, m, chance, log) {
         }
         break;
       case i.TURN:
+        if (m[i.LOOKER] && m[a] >= 0) return i.AT_THE_HORIZON;
         m[i.LENGTH]++;
         if (m[a] >= 0) log.push([i.BEGAN_TURN, i.EVERYONE, m[a], 0, 0, 0]);
         break;
-      case i.BEGIN: [m[i.OPTION_COUNT], m[m[i.OPTIONS]]] = [m[b], m[a]]; break;
+      case i.GUARD:
+        if (m[i.LOOKER] && !(m[a] && (m[m[a] + i.SEERS] >> (m[i.LOOKER] - 1)) & 1)) return i.AT_THE_HORIZON;
+        break;
+      case i.BEGIN:
+        if (m[i.LOOKER] && m[i.LOOKER] !== m[c]) return i.AT_THE_HORIZON;
+        [m[i.OPTION_COUNT], m[m[i.OPTIONS]]] = [m[b], m[a]];
+        break;
       case i.OFFER:
         if (m[b] && placeAmong(m, m[i.OPTIONS], m[i.OPTION_COUNT], m[a]) < m[i.OPTION_COUNT]) break;
         if (m[i.OPTION_COUNT] === limits.OPTIONS) throw new Fault(i.TOO_MANY_OPTIONS);
@@ -210,7 +222,10 @@ export function run(code, m, chance, log) {
         pc = a;
         break;
       case i.RETURN: m[i.DEPTH]--; pc = m[a]; break;
-      case i.RANK: rank(m); break;
+      case i.RANK:
+        rank(m);
+        if (m[i.LOOKER]) return i.OVER;
+        break;
       case i.HALT: return i.OVER;
       case i.DROP: if (!drop(m, log, a, m[b], m[c])) throw new Fault(i.PILE_IS_FULL, m[b]); break;
       default: executeOnRows(m, log, instruction);

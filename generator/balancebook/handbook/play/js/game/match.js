@@ -3,7 +3,7 @@ import { Random } from "../random.js";
 import { amount, range } from "../words.js";
 import { i, limits } from "./instructions.js";
 import { Fault, run } from "./interpreter.js";
-import { weighOptions } from "./learner.js";
+import { weighOptions } from "./learner/rating.js";
 
 const MOST_DECKS = 8;
 
@@ -14,7 +14,7 @@ export class GameMatch {
     this.program = program;
     this.extras = extras;
     this.hasSecrets = program.has_secrets;
-    this.m = new Float64Array(extras.learner?.traits.group ?? program.memory.length + limits.OPTIONS);
+    this.m = new Float64Array(program.memory.length + limits.OPTIONS);
     this.m.set(program.memory);
     // The first number from the seed is for the bots.
     this.chance = new Random(seed, 1);
@@ -78,7 +78,12 @@ export class GameMatch {
 
   /** @param {string} bot @param {Rng} choiceRng */
   botMove(bot, choiceRng) {
-    if (bot === "learner" && this.extras.learner) return choiceRng.weighted(weighOptions(this.extras.learner, this));
+    const { learner } = this.extras;
+    if (bot === "learner" && learner) {
+      // In a very long game it may be going round in circles.
+      const isRestless = this.choices > learner.policy.patience * this.program.seats && choiceRng.float() < i.RESTLESS;
+      return isRestless ? choiceRng.below(this.m[i.OPTION_COUNT]) : choiceRng.weighted(weighOptions(learner, this));
+    }
     const wanted = this.consult(this.extras.strategies.indexOf(bot));
     return wanted >= 0 ? wanted : choiceRng.below(this.m[i.OPTION_COUNT]);
   }

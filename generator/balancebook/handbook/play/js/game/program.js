@@ -30,6 +30,6 @@
  * @property {string[]} faults
  * @property {string[][][]} faces For each kind, its fields and their values.
  * @property {boolean} has_verdict
- * @property {import("./learner.js").Learner | null} learner
+ * @property {import("./learner/data.js").PackedLearner | null} learner
  */
 export {};

@@ -57,7 +57,7 @@ export function nextGroup(m, group, pool, largest) {
 }
 
 /**
- * For each option of a choice of groups: every item of the pool, how many of it the group has, and how many the pool has.
+ * For each option of a choice of groups: every item of the pool, and how many of it the group has.
  * @param {Float64Array} m @param {number[]} values @param {number[]} group as a site has it
  */
 export function groupsOf(m, values, [pool, capacity, least]) {
@@ -69,6 +69,6 @@ export function groupsOf(m, values, [pool, capacity, least]) {
   let place = -1;
   return values.map((value) => {
     for (; place < Math.floor(value / i.GROUP_STEP); place++) nextGroup(cells, width, 0, i.NO_OPTION);
-    return items.map((item, run) => ({ item, copies: cells[width + i.COUNTS + run], plenty: cells[i.COUNTS + run] }));
+    return items.map((item, run) => ({ item, copies: cells[width + i.COUNTS + run] }));
   });
 }

@@ -1,0 +1,223 @@
+"""What a game's learners lose when one of them plays differently."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from balancebook.core.stats.samples import sample_mean
+from balancebook.core.value import Value
+from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.learner import arrays
+from balancebook.engines.games.bots.learner.bot import LearnerBot, copied
+from balancebook.engines.games.bots.learner.training import Trainee, in_each_seat
+from balancebook.engines.games.league import options
+from balancebook.engines.games.league.learners import Learners
+from balancebook.engines.games.league.performance import Option
+from balancebook.engines.games.league.pooled import pooled
+from balancebook.engines.games.play.driver import STATUS
+from balancebook.engines.games.play.offers import SEAT_SHIFT
+from balancebook.engines.games.play.seating import Driver
+from balancebook.engines.games.program import layout
+from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.program.endings import aim_of
+
+_DEALS = 1_000
+_FEWEST_DEALS = 10
+_LEAST_EFFORT = 500_000_000
+# As shares of a learner's training.
+_FOR_A_TRIAL = 0.01
+_FOR_ALL_OPTIONS = 0.05
+_TO_DO_WITHOUT = 0.03
+_FOR_ALL_TO_DO_WITHOUT = 0.06
+_FEWEST_GAMES_TO_LEARN_FROM = 200
+_OPERATIONS_AT_RANDOM = 50_000_000
+
+
+class Loss(NamedTuple):
+    """How much worse a player does than the learner would have in its place, on the same deals."""
+
+    share: Value  # of the wins
+    aim: Value
+    capped: Value  # the shares of both players' games that were stopped, added up
+
+
+@dataclass(frozen=True)
+class _Usual:
+    """One learner's games against itself."""
+
+    seeds: Array
+    results: Array  # by deal and seat, as `_results` gives them
+    taken: dict[Option, Array]  # by deal and seat
+    work: float  # of one game
+
+
+class Losses:
+    def __init__(self, learners: Learners) -> None:
+        self._learners = learners
+        self._simulator = learners.simulator
+        self._program = learners.simulator.image.program
+
+    @property
+    def _effort(self) -> float:
+        return max(self._learners.effort, _LEAST_EFFORT)
+
+    def _results(self, rows: Array, seat: int) -> Array:
+        """For each game: the seat's share, its aim and whether the game was stopped."""
+        aims = [np.divide(*aim_of(rows, it, seat)) for it in ("win", self._learners.aim)]
+        return np.stack([*aims, rows[:, STATUS] == r.CAPPED], 1)
+
+    def _play_as_usual(self, number: int) -> _Usual:
+        seats = self._program.seats
+        simulator = self._simulator.with_bots({"learner": self._learners.trained[number]})
+        work = simulator.operations([["learner"] * seats])
+        deals = int(np.clip(_FOR_A_TRIAL * self._effort / work, _FEWEST_DEALS, _DEALS))
+        seeds = self._learners.generator("deals", number).integers(0, 2**53, deals, np.uint64)
+        taken: dict[Option, Array] = {}
+        batches = list[Array]()
+        for events, games, rows in simulator.offers(
+            simulator.seating(["learner"] * seats), seeds, 20 * deals * work
+        ):
+            is_taken = events[:, 4] > 0
+            events = events[is_taken]
+            games = games[is_taken] + sum(map(len, batches))
+            names, codes = (
+                options.named(self._program, events[:, 2], events[:, 3])
+                if len(events)
+                else ([], games)
+            )
+            for code, name in enumerate(names):
+                found = taken.setdefault(name, np.zeros((deals, seats), bool))
+                found[games[codes == code], (events[codes == code, 1] >> SEAT_SHIFT) - 1] = True
+            batches.append(rows)
+        rows = np.concatenate(batches)
+        results = np.stack([self._results(rows, it + 1) for it in range(seats)], 1)
+        return _Usual(
+            seeds[: len(rows)], results, {name: it[: len(rows)] for name, it in taken.items()}, work
+        )
+
+    @cached_property
+    def _usual(self) -> list[_Usual]:
+        return self._learners.each(self._play_as_usual)
+
+    @cached_property
+    def usual_aim(self) -> Value:
+        """A learner's average, among learners."""
+        seed = self._learners.seed
+        return pooled([sample_mean(it.results[..., 1].mean(1), seed) for it in self._usual])
+
+    def _loss_of_one(
+        self, number: int, other: LearnerBot, may_differ: Array, work: float
+    ) -> list[Value]:
+        """Only the deals and seats that `may_differ` are played again."""
+        usual = self._usual[number]
+        cost = may_differ.sum(1).cumsum() * usual.work
+        deals = max(int(np.searchsorted(cost, work, "right")), _FEWEST_DEALS)
+        before = usual.results[:deals]
+        after = before.copy()
+        line_ups = in_each_seat(other, self._learners.trained[number], self._program.seats)
+        for seat, bots in enumerate(line_ups):
+            (again,) = np.nonzero(may_differ[:deals, seat])
+            if len(again):
+                driver = Driver(self._simulator.seating_of(bots))
+                rows = self._simulator.played(
+                    driver, usual.seeds[again], int(20 * len(again) * usual.work)
+                )
+                after[again[: len(rows)], seat] = self._results(rows, seat + 1)
+                deals = min(deals, again[len(rows)]) if len(rows) < len(again) else deals
+        share, aim, _ = (before - after)[:deals].mean(1).T
+        capped = (before + after)[:deals, :, 2].mean(1)
+        return [sample_mean(it, self._learners.seed) for it in (share, aim, capped)]
+
+    def _loss(self, of_one: Callable[[int], list[Value]], work: float) -> Loss:
+        self._learners.on_work(len(self._usual) * work)
+        return Loss(*map(pooled, zip(*self._learners.each(of_one), strict=True)))
+
+    def _in_every_deal(self, number: int) -> Array:
+        return np.ones(self._usual[number].results.shape[:2], bool)
+
+    def at_random(self, choice: str | None = None) -> Loss:
+        """By making one choice at random, or by default all of them."""
+        sites = self._program.sites.values()
+        bans = np.array(
+            [arrays.AT_RANDOM if choice in (None, it.name) else arrays.NO_BAN for it in sites],
+            np.int64,
+        )
+        work = _FOR_A_TRIAL * self._effort
+        trained = self._learners.trained
+        return self._loss(
+            lambda n: self._loss_of_one(n, trained[n].banned(bans), self._in_every_deal(n), work),
+            work,
+        )
+
+    @cached_property
+    def gain(self) -> Value:
+        """In its aim, over random play."""
+        return self.at_random().aim
+
+    @property
+    def beats_random(self) -> bool:
+        return bool(self._program.sites) and self.gain.ends[0] > 0
+
+    def _bans(self, option: Option) -> Array:
+        (choice, label) = option
+        bans = np.full(len(self._program.sites), arrays.NO_BAN)
+        for number, site in enumerate(self._program.sites.values()):
+            labels = [self._program.labels[it] for it in site.labels or () if not site.group]
+            if site.name != choice:
+                continue
+            if label in labels:
+                bans[number] = labels.index(str(label))
+            elif label == "Pass" or (isinstance(label, int) and not labels):
+                bans[number] = layout.PASS if label == "Pass" else label
+        return bans
+
+    def _taught(self, number: int, barred: LearnerBot, work: float) -> LearnerBot:
+        """It plays on against the learner as it was."""
+        learners = self._learners
+        rng = learners.generator("doing without", number)
+        trainee = Trainee(
+            learners.survey,
+            barred,
+            self._simulator.for_training,
+            work,
+            rng,
+            learners.trained[number],
+        )
+        trainee.train()
+        return trainee.as_it_is()
+
+    def without(self, wanted: Sequence[Option], taken: set[Option]) -> dict[Option, Loss]:
+        """It learns to do without each option that it has `taken`, if the work allows enough games."""
+        to_learn = self._effort * min(_TO_DO_WITHOUT, _FOR_ALL_TO_DO_WITHOUT / max(len(taken), 1))
+        to_try = self._effort * min(_FOR_A_TRIAL * 3, _FOR_ALL_OPTIONS / max(len(taken), 1))
+        can_learn = to_learn > _FEWEST_GAMES_TO_LEARN_FROM * self._usual[0].work
+
+        def loss(option: Option) -> Loss:
+            learns = can_learn and option in taken
+
+            def of_one(number: int) -> list[Value]:
+                barred = self._learners.trained[number].banned(self._bans(option))
+                everywhere = self._in_every_deal(number)
+                if learns:
+                    return self._loss_of_one(
+                        number, self._taught(number, barred, to_learn), everywhere, to_try
+                    )
+                return self._loss_of_one(
+                    number, barred, self._usual[number].taken.get(option, ~everywhere), to_try
+                )
+
+            return self._loss(of_one, to_try + to_learn * learns if option in taken else 0)
+
+        return {it: loss(it) for it in wanted}
+
+    def scores_without(self, option: Option) -> bool:
+        """Whether random play that may not take an option ever gets anywhere."""
+        barred = self._learners.trained[0].banned(self._bans(option))
+        policy = copied(barred.policy, temperature=1e9, plays_average=False)
+        seating = self._simulator.seating_of([replace(barred, policy=policy)] * self._program.seats)
+        seeds = np.arange(_DEALS, dtype=np.uint64)
+        rows = self._simulator.played(Driver(seating), seeds, _OPERATIONS_AT_RANDOM)
+        return any(np.ptp(np.divide(*aim_of(rows, it, 1))) > 0 for it in ("win", "score"))
