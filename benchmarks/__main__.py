@@ -11,6 +11,7 @@ NAMES = (
     "games",
     "large_games",
     "boards",
+    "strength",
     "tuning",
     "commands",
 )
