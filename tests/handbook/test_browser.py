@@ -316,3 +316,30 @@ def test_the_offline_copy_works_from_a_folder_and_runs_no_text(browser, designer
         page.locator(".md-search-result__item").first.wait_for()
         assert page.evaluate("window.hacked") is None
         assert page.locator("img, [onclick]").count() == 0
+
+
+def test_a_finding_opens_its_evidence_and_the_table_of_pieces_sorts(browser, host, designer):
+    points = {ATTACK: 30, "Ant": 2, "Bee": 0, "Cat": 1}
+    pieces = (f"{{ name = {json.dumps(it)}, points = {n} }}" for it, n in points.items())
+    design = games.game(
+        "each player:\n  draw from deck to hand\n  gold = roll(d20) + sum(hand.points)",
+        "table.deck = { holds = 'cards' }\nplayer = { hand = {}, gold = 0 }\nscore = 'gold'\n"
+        "bots = ['learner']\ntraining = 0.01",
+        before=f"[components.cards]\npieces = [{', '.join(pieces)}]",
+    )
+    designer.write(design)
+    designer.build("--jobs", 1)
+    address = host(designer.root / "build")
+    with visit(browser, address) as page:
+        page.goto(f"{address}games/game/")
+        page.get_by_role("link", name="See the evidence").first.click()
+        table = page.locator(".bb-sortable")
+
+        def order_by(heading):
+            table.get_by_role("button", name=heading).click()
+            return table.locator("td:first-child").all_inner_texts()
+
+        assert order_by("Edge")[1:] == ["Ant", "Cat", "Bee"]
+        assert order_by("Edge")[:3] == ["Bee", "Cat", "Ant"]
+        assert order_by("Piece")[1:] == ["Ant", "Bee", "Cat"]
+        assert page.evaluate("window.hacked") is None

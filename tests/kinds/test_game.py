@@ -99,7 +99,8 @@ def test_the_deck_builders_answers_and_the_diff_of_a_stronger_woodcutter(designe
         for it in ("designs", "edited")
     ]
     (changed,) = designer.run("diff", *files, "--format", "json").json["games"]
-    assert "Woodcutter is a must-have, and may be too strong" in str(changed)
+    assert changed["pieces"][0]["piece"] == "Woodcutter"
+    assert changed["new_findings"][0].startswith("Woodcutter is too strong")
     assert str(changed).count("too strong") == 1
     check_answers(designer, "deck-builder", design)
     check_answers(designer, "deck-builder:broken", design)

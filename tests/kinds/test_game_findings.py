@@ -24,14 +24,14 @@ STANDOFF = 'take turns:\n  choose move:\n    "Wait":\n    "Strike": {strike}'
 @pytest.mark.parametrize(
     ("said", "broken", "repaired", "keys"),
     [
-        ("Farm is a must-have", JOBS.format(farm=6), JOBS.format(farm=0), ""),
+        ("Farm is too strong", JOBS.format(farm=6), JOBS.format(farm=0), ""),
         ("Farm is a dud", JOBS.format(farm=-4), JOBS.format(farm=0), ""),
         ("The choice of hat hardly matters", HATS.format(red=0), HATS.format(red=2), ""),
         ("The leader runs away", RACE.format(weight="(20 if late < 2 else 1)"), RACE.format(weight="(1 + late)"), "table.late = 0"),
         ("The game can stall", STANDOFF.format(strike="as left: win"), STANDOFF.format(strike="win"), "move_cap = 30\naim = 'win'\nmethod = 'auto'"),
         ("no better than random play", "each player:\n  choose x from 1..2\n  gold = roll(d6)", "each player:\n  choose x from 1..2\n  gold = roll(d6) + x", ""),
     ],
-    ids=["must-have", "dud", "idle choice", "runaway leader", "stall", "no learning"],
+    ids=["too strong", "dud", "idle choice", "runaway leader", "stall", "no learning"],
 )  # fmt: skip
 def test_a_finding_fires_until_the_design_is_repaired(designer, said, broken, repaired, keys):
     assert said in designer.findings(game(broken, QUICK + keys))
@@ -43,7 +43,7 @@ def test_taking_the_only_way_to_score_is_no_flaw(designer):
     design = game(rules, KEYS)
     (worth,) = designer.figures(design, "g.worth(choice='job', option='Sell')")
     assert worth["value"] > 0.45
-    assert "must-have" not in designer.findings(design)
+    assert "too strong" not in designer.findings(design)
 
 
 def test_nothing_is_concluded_from_a_learner_that_learns_nothing(designer):

@@ -28,6 +28,7 @@ def tune(
     jobs: Jobs = None,
 ) -> None:
     """Search [tune] for params and cells that meet every goal."""
+    from balancebook.tune.mending.goals import goals_on_pieces, search_pieces
     from balancebook.tune.scorer import DesignHandle
     from balancebook.tune.search import search
     from balancebook.tune.writing.solution import write_solution
@@ -35,7 +36,10 @@ def tune(
     design, values = opened(file, variant, settings)
     with terminal.progress_bar() as progress:
         handle = DesignHandle(design.source, design.variant, values)
-        found = search(design, handle, jobs or available_cores(), progress, budget)
+        if goals_on_pieces(design) and not design.problems:
+            design, found = search_pieces(design, jobs or available_cores(), progress)
+        else:
+            found = search(design, handle, jobs or available_cores(), progress, budget)
     terminal.warn(questions.problems_of(design, "warnings"))
     written = None
     if write and found.solutions:

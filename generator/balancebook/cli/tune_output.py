@@ -116,6 +116,15 @@ def _summary(design: Design, found: "SearchResult") -> list[str]:
         if found.is_exhaustive
         else f"Tried {tried}, which is not everything: --budget tries more."
     ]
+    if found.piece is not None:
+        lines = [f"Tried {tried}, each with one of {found.piece}'s numbers changed."]
+        lines = lines if found.tried > 1 else ["Tried the design as it is."]
+        if not found.solutions:
+            return [
+                *lines,
+                "None meets every goal. To change more, list it under `vary` in [tune].",
+            ]
+        return lines
     ranges = design.tune_ranges.ranges if design.tune_ranges else {}
     if any(found.present[name] not in values for name, values in ranges.items()):
         lines.append("The design as it is lies outside the ranges in `vary`.")

@@ -20,6 +20,7 @@ class Finding:
     text: str
     tone: Literal["note", "warning"] = "note"
     gist: str = ""  # the text without its numbers, for when it recurs across a sweep
+    section: str = ""  # the key of the one that has the evidence
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class Table:
     title: str = ""  # to tell it from other tables in the same section
     is_folded: bool | None = None  # None: if it is long
     is_printable: bool = False  # it gets a button that prints it alone
+    is_sortable: bool = False  # by any column, and so it is shown whole
     # How many comparisons of estimates to allow for. By default, as many as the table has.
     comparisons: int = 0
     # For a table that proposes a change: what the analysis's figures would be, to judge goals by.
@@ -178,6 +180,27 @@ class Board:
 
 
 @dataclass(frozen=True)
+class MapSpace:
+    name: str
+    x: float  # neighbours are about 1 apart
+    y: float  # upward
+    heat: float  # from 0 to 1
+    tip: str
+
+
+@dataclass(frozen=True)
+class ShadedMap:
+    """A board, with each space shaded."""
+
+    alt: str
+    caption: str
+    sides: int  # of each space of a grid, or 0 for circles that links join
+    spaces: tuple[MapSpace, ...]
+    links: tuple[tuple[int, int], ...]
+    key: str  # what the shade means
+
+
+@dataclass(frozen=True)
 class Snippet:
     """Text to copy."""
 
@@ -239,7 +262,7 @@ class Walkthrough:
     steps: tuple[WalkthroughStep, ...]
 
 
-Exhibit = Chart | HeatMap | Board | Replay | Walkthrough | Table | Snippet | Attachment
+Exhibit = Chart | HeatMap | ShadedMap | Board | Replay | Walkthrough | Table | Snippet | Attachment
 
 
 @dataclass(frozen=True)
@@ -250,6 +273,19 @@ class Section:
     title: str
     answer: str
     exhibits: tuple[Exhibit, ...] = ()
+    is_for_each_case: bool = False  # of a sweep, which otherwise shows no sections
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a piece or a role compares with others like it."""
+
+    figure: str
+    value: Value
+    expected: float  # what its like get
+    excess: float  # past 1 it is too strong, and past -1 too weak, unless that may be luck
+    is_out_of_line: bool
+    levers: dict[str, int]  # its numbers, each with 1 if more should be stronger, or else -1
 
 
 @dataclass(frozen=True)
@@ -284,5 +320,7 @@ class Report:
     warnings: tuple[Problem, ...] = ()
     # On request: its figures with other luck, so many times. They show which estimates err together.
     pilots: tuple[dict[str, Figure], ...] = ()
+    standings: dict[str, Standing] = field(default_factory=dict)
+    outliers: tuple[str, ...] = ()  # those of them that its findings name
     # What its kind charged for the work, in operations. The runner fills it in.
     effort: float = 0

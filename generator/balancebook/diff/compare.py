@@ -1,12 +1,12 @@
 """What differs between two sets of records, and which differences are real."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from balancebook.core.stats.significance import change_between
 from balancebook.diff.cells import CellEdit, cell_edits
 from balancebook.diff.public import aligned
-from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
+from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord, piece_of
 
 SAME_GAME = 0.6
 
@@ -70,6 +70,16 @@ class FigureChange:
         return "moved" if self.after else "removed"
 
 
+@dataclass(frozen=True)
+class PieceChange:
+    """Of a piece's edge, or a role's share of the wins."""
+
+    piece: str
+    title: str  # with the rest of its case
+    figure: FigureChange
+    is_real: bool
+
+
 @dataclass
 class GameChange:
     before: GameRecord | None
@@ -79,6 +89,8 @@ class GameChange:
     inputs: list[tuple[str, str | None, str | None]] = field(default_factory=list)
     cells: list[CellEdit] = field(default_factory=list)  # some of the inputs, cell by cell
     figures: list[FigureChange] = field(default_factory=list)
+    # The edge of each piece that was edited, whether or not it moved, and then those that moved with it.
+    pieces: list[PieceChange] = field(default_factory=list)
     unchanged: int = 0
     new_findings: list[str] = field(default_factory=list)
     gone_findings: list[str] = field(default_factory=list)
@@ -156,6 +168,7 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
     if before.inputs and after.inputs:
         _edits(change, *aligned(before, after))
     _figures(change, before, after, comparisons)
+    _pieces(change, before, after)
     # If no figure of a simulated analysis really moved, a finding that came or went there is noise.
     noisy = {
         r.analysis for side in (before, after) for r in side.figures.values() if r.value.interval
@@ -196,6 +209,32 @@ def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparis
             continue
         change.figures.append(FigureChange(name, old, new))
     change.figures.sort(key=lambda f: (f.state != "moved", not f.record.headline, -_size(f)))
+
+
+def _pieces(change: GameChange, before: GameRecord, after: GameRecord) -> None:
+    """An edited piece is where a change was looked for, so it need not stand out among all the figures."""
+    keys = [key for key, *_ in change.inputs if key.startswith("components.")]
+    rows = {it.row for it in change.cells if it.table.startswith("components.")}
+    moved = {it.name for it in change.figures if it.state == "moved"}
+    edited = []
+    others = []
+    for name, record in after.figures.items():
+        piece, title = piece_of(name, record)
+        if not piece or name not in before.figures or record.value.number is None:
+            continue
+        found = PieceChange(piece, title, FigureChange(name, before.figures[name], record), True)
+        if piece in rows or any(f"[{piece}]" in it or f".set.{piece}." in it for it in keys):
+            edited.append(found)
+        elif name in moved:
+            others.append(found)
+    for it in edited:
+        old, new = (side.figures[it.figure.name].value for side in (before, after))
+        change.pieces.append(replace(it, is_real=change_between(old, new, len(edited)).is_real))
+    change.pieces.sort(key=lambda it: -_size(it.figure))
+    change.pieces += sorted(others, key=lambda it: -_size(it.figure))
+    first = {it.figure.name: it.figure for it in change.pieces if it.is_real}
+    change.unchanged -= len(first.keys() - {it.name for it in change.figures})
+    change.figures = [*first.values(), *(it for it in change.figures if it.name not in first)]
 
 
 def _size(change: FigureChange) -> float:

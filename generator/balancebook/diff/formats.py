@@ -31,6 +31,8 @@ TextRows = Sequence[Sequence[str]]
 
 def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], TextRows]]:
     """The game's tables, each with its column titles."""
+    yield ("Piece", "Before", "After", "Change"), list(map(wording.piece_row, change.pieces))
+    told = {it.figure.name for it in change.pieces}
     yield (
         _GOAL_TITLES,
         [wording.goal_row(goal) for goal in change.goals if goal.state != "unchanged"],
@@ -39,7 +41,7 @@ def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], TextRows]]:
     yield ("Edited", "Before", "After"), [*wording.cell_rows(change), *edits]
     yield (
         ("Figure", "Before", "After", "Change"),
-        [(f.name, *wording.figure_row(f)) for f in change.figures],
+        [(f.name, *wording.figure_row(f)) for f in change.figures if f.name not in told],
     )
     findings = [("new", text) for text in change.new_findings]
     yield ("Finding", "What it says"), findings + [("gone", text) for text in change.gone_findings]
@@ -188,6 +190,10 @@ def as_json(changes: list[GameChange], base: str, head: str) -> dict[str, Any]:
                     {"key": key, "before": old, "after": new} for key, old, new in change.inputs
                 ],
                 "cells": list(map(asdict, change.cells)),
+                "pieces": [
+                    {"piece": it.piece, "clear": it.is_real, **_figure_json(it.figure)}
+                    for it in change.pieces
+                ],
                 "figures": [_figure_json(figure) for figure in change.figures],
                 "unchanged_figures": change.unchanged,
                 "new_findings": change.new_findings,

@@ -1,5 +1,6 @@
 """All that a comparison needs to know of a game. A published version keeps this as JSON."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -66,6 +67,22 @@ class GameRecord:
     cells: dict[str, CellsByRow] = field(default_factory=dict)  # by the table that names the file
     warnings: tuple[str, ...] = ()  # these are not stored
     columns: FieldsByComponent | None = None  # the only ones that it holds, unless it holds all
+
+
+def piece_of(name: str, record: FigureRecord) -> tuple[str, str]:
+    """If it is a piece's edge or a role's share: that piece, and the figure in words."""
+    if name.startswith(f"{record.analysis}.edge(piece="):
+        pattern, what = r"(?s)piece: (.*?)((?:, [^,:]+: [^,:]+)*)", "edge"
+    elif name.startswith(f"{record.analysis}.role_share(") and not record.case.startswith(
+        "bot: random,"
+    ):
+        pattern, what = r"(?s)bot: [^,]+, role: (.*?)((?:, [^,:]+: [^,:]+)*)", "share of the wins"
+    else:
+        return "", ""
+    if not (found := re.fullmatch(pattern, record.case)):
+        return "", ""
+    case = (record.case[: found.start(1)].rpartition(", ")[0] + found[2]).lstrip(", ")
+    return found[1], f"{found[1]}'s {what}" + (f" ({case})" if case else "")
 
 
 def record_of(game: Game) -> GameRecord:

@@ -6,7 +6,7 @@ from balancebook.core import words
 from balancebook.core.errors import excerpt
 from balancebook.core.stats.significance import difference
 from balancebook.core.value import Unit, Value
-from balancebook.diff.compare import GOAL_STATES, FigureChange, GameChange, GoalChange
+from balancebook.diff.compare import GOAL_STATES, FigureChange, GameChange, GoalChange, PieceChange
 
 ROWS_SHOWN = 10
 _ABSENT = "none"
@@ -101,6 +101,11 @@ def figure_row(change: FigureChange) -> tuple[str, str, str]:
     before, after = (side.value if side else None for side in (change.before, change.after))
     old, new, gap = before_and_after(before, after, change.record.unit)
     return old, new, "same average, new shape" if gap == "0" else gap or change.state
+
+
+def piece_row(change: PieceChange) -> tuple[str, str, str, str]:
+    old, new, gap = figure_row(change.figure)
+    return change.title, old, new, gap if change.is_real else "no clear change"
 
 
 def cell_rows(change: GameChange) -> list[tuple[str, str, str]]:

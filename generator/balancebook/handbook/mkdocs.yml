@@ -61,5 +61,6 @@ extra_javascript:
   - assets/balancebook/play.js
   - assets/balancebook/printing.js
   - assets/balancebook/replay.js
+  - assets/balancebook/sorting.js
   - assets/balancebook/versions.js
   - assets/balancebook/what-if.js

@@ -91,6 +91,10 @@ class Spec(StrictTable):
         """A quick version with other luck, whose estimates err together as this one's do."""
         return None
 
+    def hurried(self) -> Self:
+        """A quicker version, for trying out a small change to a piece."""
+        return self
+
     @property
     def also_reads(self) -> Mapping[str, Object]:
         """The params and components that it reads, and that none of its fields holds."""
@@ -146,6 +150,7 @@ class Request:
     figures: frozenset[str] | None = None  # None: all, with the answer and the findings
     page: bool = False  # charts, tables and the rest of a page too
     pilots: bool = False  # in place of the figures themselves
+    standings: bool = False  # likewise, for the pieces that those figures are about
     # For the runner: if the figures must be computed, cache a page from the same work.
     page_later: bool = False
 

@@ -49,6 +49,7 @@ class SearchResult:
     faults: Counter[str] = field(default_factory=Counter)
     unconfirmed: int = 0
     is_exhaustive: bool = True
+    piece: str | None = None  # with no `vary`, the one whose numbers were changed, or "" for none
     sure_within: float = 0  # every design with less change than this was tried
 
 

@@ -10,6 +10,15 @@
     });
   }
 
+  // A finding links to its evidence, which is in the fold under a heading.
+  for (const link of document.querySelectorAll("a.bb-evidence")) {
+    link.addEventListener("click", () => {
+      let part = document.getElementById(decodeURIComponent(link.hash.slice(1)));
+      while (part && part.tagName !== "SECTION") part = part.nextElementSibling;
+      part?.querySelector("details")?.toggleAttribute("open", true);
+    });
+  }
+
   // The theme leaves its search dialog without a name.
   document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
 

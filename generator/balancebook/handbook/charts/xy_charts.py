@@ -124,7 +124,8 @@ def _guide(layout: ChartLayout) -> list[Any]:
 
 def _points(layout: ChartLayout) -> list[Any]:
     place = {"x": _x(layout), "y": _y(layout)}
-    dots = _layer().mark_point(filled=True, size=20 if layout.is_crowded else 60, opacity=1)
+    size = alt.expr("isValid(datum.name) ? 60 : 20") if layout.is_crowded else 60
+    dots = _layer().mark_point(filled=True, size=size, opacity=1)
     # Names point inward, so that none is cut off at an edge.
     is_on_the_right = "2 * datum.x > ends[0] + ends[1]"
     names = _layer(only="isValid(datum.name)").mark_text(

@@ -20,6 +20,7 @@ from balancebook.core.report import (
     Point,
     Replay,
     Report,
+    ShadedMap,
     Snippet,
     Table,
     Walkthrough,
@@ -27,6 +28,7 @@ from balancebook.core.report import (
 from balancebook.handbook.charts import plots
 from balancebook.handbook.charts.gauge import gauge
 from balancebook.handbook.charts.renderer import ASSETS, ChartRenderer
+from balancebook.handbook.charts.shaded_maps import drawing_of
 from balancebook.handbook.markdown import tables
 from balancebook.handbook.markdown.escape import code_block, escape, link, script_data, slug
 from balancebook.handbook.markdown.prose import prose
@@ -145,7 +147,7 @@ class Page:
     ) -> Part:
         if any(isinstance(it, Replay | Walkthrough) for it in exhibits):
             part.fold_title = "Step through it"
-        elif any(isinstance(it, Chart | HeatMap | Board) for it in exhibits):
+        elif any(isinstance(it, Chart | HeatMap | ShadedMap | Board) for it in exhibits):
             part.fold_title = "The picture and the figures"
         alone = [
             replace(it, is_folded=False)
@@ -172,6 +174,10 @@ class Page:
                         height=height,
                         colours=list(map(Markup, keys)),
                     )
+                )
+            elif isinstance(exhibit, ShadedMap):
+                parts.append(
+                    render("exhibits/shaded_map", map=exhibit, drawing=drawing_of(exhibit))
                 )
             elif isinstance(exhibit, Board):
                 colours = {
@@ -208,7 +214,8 @@ class Page:
             if table.is_folded is None
             else table.is_folded,
             has_fractions=tables.FRACTION_CLASS in body,
-            is_cut=len(table.rows) > tables.ROWS_SHOWN or len(table.columns) > tables.COLUMNS_SHOWN,
+            is_cut=len(table.rows) > tables.rows_shown(table)
+            or len(table.columns) > tables.COLUMNS_SHOWN,
         )
 
     def chart(self, chart: Chart, goals_on: GoalsOn) -> Markup:
@@ -225,5 +232,6 @@ class Page:
             height=height,
             keys=[(name, colour) for name, colour in keys if name],
             panels=plots.panels_of(chart),
-            has_intervals=chart.shape != "histogram" and any("low" in row for row in plot.rows),
+            has_intervals=chart.shape not in ("histogram", "points")
+            and any("low" in row for row in plot.rows),
         )

@@ -16,6 +16,7 @@ from balancebook.handbook.markdown.escape import escape
 from balancebook.sheets.cells.export import spreadsheet_text
 
 ROWS_SHOWN = 200
+_ROWS_TO_SORT = 1_000
 COLUMNS_SHOWN = 30
 ROWS_UNFOLDED = 14
 _LONGEST_FRACTION = 120
@@ -28,8 +29,12 @@ def _frame(table: Table) -> pd.DataFrame:
     return pd.DataFrame(list(table.rows), columns=range(len(table.columns)), dtype=object)
 
 
+def rows_shown(table: Table) -> int:
+    return _ROWS_TO_SORT if table.is_sortable else ROWS_SHOWN
+
+
 def markdown(table: Table) -> Markup:
-    frame = _frame(table).iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
+    frame = _frame(table).iloc[: rows_shown(table), :COLUMNS_SHOWN]
     columns = table.columns[:COLUMNS_SHOWN]
     comparisons = table.comparisons or sum(
         _compares_estimates(it) for row in table.rows for it in row

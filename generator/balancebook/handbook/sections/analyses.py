@@ -1,7 +1,7 @@
 """One analysis on a game's page: its answer and one picture, with the rest in folds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,14 +10,15 @@ from markupsafe import Markup
 from balancebook.core import words
 from balancebook.core.errors import DesignError
 from balancebook.core.numbers import Label
-from balancebook.core.report import Exhibit, Table
+from balancebook.core.report import Exhibit, Section, Table
 from balancebook.handbook.charts import plots
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import GoalsOn, Page, Part
 from balancebook.handbook.sections import sweeps, what_if
 from balancebook.study.games import Study, evaluator_for
 from balancebook.study.goals.verdicts import judge
-from balancebook.study.run.outcomes import cases_in_full
+from balancebook.study.load.analyses import SweepPoint
+from balancebook.study.run.outcomes import AnalysisOutcome, cases_in_full
 
 
 def goals_on(study: Study, analysis: str, swept: dict[str, Label]) -> GoalsOn:
@@ -43,7 +44,36 @@ def lead_of(study: Study, name: str) -> tuple[str, Sequence[Exhibit]]:
     return written.text if written else answer, exhibits
 
 
-def part(page: Page, study: Study, name: str, anchor: Markup) -> Part:
+def section_anchor(anchor: Markup, key: str) -> Markup:
+    return Markup(f"{anchor}--{slug(key)}")
+
+
+def _sections_of_a_sweep(outcome: AnalysisOutcome) -> Iterator[tuple[Section, SweepPoint]]:
+    """Each that is for every case. It has the anchor of one with no sweep in the first case with a finding on it."""
+    cases = outcome.reports[: cases_in_full(outcome.analysis)]
+    keys = dict.fromkeys(
+        it.key for _, report in cases for it in report.sections if it.is_for_each_case
+    )
+    for key in keys:
+        own = [
+            (point, report, it)
+            for point, report in cases
+            for it in report.sections
+            if it.key == key
+        ]
+        first = next((it for it in own if any(f.section == key for f in it[1].findings)), own[0])
+        for point, report, section in own:
+            title = f"When {outcome.analysis.situation(point)}: {words.lower_first(section.title)}"
+            unique = key if report is first[1] else f"{key} {words.situation(point)}"
+            yield replace(section, key=unique, title=title), point
+
+
+def section_part(page: Page, section: Section, anchor: Markup, on_points: GoalsOn) -> Part:
+    inner = Part(section_anchor(anchor, section.key), section.title, section.answer)
+    return page.fold_all(inner, section.exhibits, f"{anchor}-{section.key}", on_points)
+
+
+def part(page: Page, study: Study, name: str, anchor: Markup, mends: Section | None = None) -> Part:
     outcome = study.outcomes[name]
     answer, exhibits = lead_of(study, name)
     point, report = outcome.reports[0]
@@ -64,12 +94,19 @@ def part(page: Page, study: Study, name: str, anchor: Markup) -> Part:
             )
             found.cases.append(Part(anchor, f"When {title}", report.answer, body, workings=report))
         found.parts.append(what_if.for_a_sweep(page, study, outcome, anchor, on_points))
+        for section, point in _sections_of_a_sweep(outcome):
+            found.parts.append(section_part(page, section, anchor, goals_on(study, name, point)))
+        found.parts += [section_part(page, mends, anchor, on_points)] if mends else []
         return found
     found.workings = report
-    for section in report.sections:
-        inner = Part(Markup(f"{anchor}--{slug(section.key)}"), section.title, section.answer)
-        shown = list(_with_goals_at_risk(study, name, section.exhibits))
-        found.parts.append(page.fold_all(inner, shown, f"{anchor}-{section.key}", on_points))
+    sections = list(report.sections)
+    if mends:
+        cited = {it.section for it in report.findings}
+        places = (n for n, it in enumerate(sections, 1) if it.is_for_each_case and it.key in cited)
+        sections.insert(max(places), mends)
+    for section in sections:
+        shown = replace(section, exhibits=tuple(_with_goals_at_risk(study, name, section.exhibits)))
+        found.parts.append(section_part(page, shown, anchor, on_points))
     return found
 
 

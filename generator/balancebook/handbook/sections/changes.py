@@ -8,7 +8,7 @@ from markupsafe import Markup
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Compared, Entry, Point, Table
 from balancebook.core.value import Unit, Value
-from balancebook.diff.compare import GameChange, GoalChange, compare
+from balancebook.diff.compare import GameChange, GoalChange, PieceChange, compare
 from balancebook.diff.published import Lineage
 from balancebook.diff.records import GameRecord, GoalRecord
 from balancebook.diff.stored import Snapshot
@@ -19,6 +19,7 @@ from balancebook.handbook.sections.edits import edits_in_words
 PATH = "changes.md"
 _MOST_CHARTS = 3
 _MOST_LISTED = 8
+_MOST_PIECES = 3
 _MOST_CASES = 12
 _MOST_VERSIONS = 20
 _GAME_STATES = {"added": "This game is new.", "removed": "This game is no longer in the handbook."}
@@ -106,7 +107,8 @@ def _story(change: GameChange, history: History, page: Page) -> Story:
         return story
     story.edits = list(edits_in_words(change, history.captions.get(change.game.id, {})))
     told = [it for it in change.goals if it.state in _GOAL_STATES or it.has_moved]
-    story.effects = [_goal_line(it) for it in told]
+    story.effects = [_piece_line(it) for it in change.pieces[:_MOST_PIECES] if it.is_real]
+    story.effects += [_goal_line(it) for it in told]
     story.effects += [f"New: {text}" for text in change.new_findings]
     story.effects += [f"No longer so: {text}" for text in change.gone_findings]
     grave = {it.id for it in told if it.state in _GOAL_STATES}
@@ -156,6 +158,12 @@ def _told_apart(values: list[Value], unit: Unit, goal: GoalRecord | None = None)
 def _fate(change: GoalChange) -> str:
     said = _GOAL_STATES.get(change.state) or _STANDINGS[change.goal.status]
     return said.replace("too close to call", "in doubt") if change.goal.doubt else said
+
+
+def _piece_line(change: PieceChange) -> str:
+    sides = (change.figure.before, change.figure.after)
+    old, new = _told_apart([it.value for it in sides if it], change.figure.record.unit)
+    return f"{change.title} was {old} and is now {new}."
 
 
 def _goal_line(change: GoalChange) -> str:

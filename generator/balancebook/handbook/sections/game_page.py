@@ -17,6 +17,7 @@ from balancebook.handbook.sections import (
     what_if,
     what_matters,
 )
+from balancebook.handbook.sections.mends import MendSections
 from balancebook.handbook.sections.variants import Version
 from balancebook.study.evidence import PublishedFigures
 from balancebook.study.games import Game
@@ -41,6 +42,7 @@ def game_files(
     play_pages: dict[str, str],
     nearby: Nearby | None,
     published: PublishedFigures,
+    mends: MendSections,
 ) -> dict[str, bytes]:
     """`play_pages` has the path of each, by its analysis."""
     study = game.study
@@ -52,9 +54,19 @@ def game_files(
             what_if.for_params(page, study, nearby, analyses.goals_on(study, nearby.analysis, {}))
         )
     if game.variants:
-        later.append(_variants(page, variants.versions(game), columns_of(game)))
+        later.append(_variants(page, variants.versions(game), columns_of(game), mends))
     if read := files.part(game):
         later.append(read)
+    parts = [
+        analyses.part(page, study, name, anchor_of(name), mends.get((None, name)))
+        for name in study.outcomes
+    ]
+    anchors = {inner.anchor for it in parts for inner in it.parts}
+
+    def evidence(analysis: str, key: str) -> Markup:
+        anchor = analyses.section_anchor(anchor_of(analysis), key)
+        return anchor if key and anchor in anchors else Markup()
+
     return page.files(
         "game",
         study.design.title,
@@ -66,14 +78,17 @@ def game_files(
         findings={
             name: [f for own, f in study.findings() if own == name] for name in study.outcomes
         },
-        analyses=[analyses.part(page, study, name, anchor_of(name)) for name in study.outcomes],
+        analyses=parts,
+        evidence=evidence,
         later=later,
         files=read,
         guesses=files.guesses(game),
     )
 
 
-def _variants(page: Page, compared: list[Version], columns: FieldsByComponent) -> Part:
+def _variants(
+    page: Page, compared: list[Version], columns: FieldsByComponent, mends: MendSections
+) -> Part:
     base = compared[0].study
     listed = [
         (
@@ -101,6 +116,14 @@ def _variants(page: Page, compared: list[Version], columns: FieldsByComponent) -
             own = analyses.part(page, version.study, name, anchor)
             title = f"Only in {version.tag}: {own.title}"
             part.parts.append(replace(own, title=title, parts=[]))
+        variant = version.study.design.variant or ""
+        for name in version.study.outcomes:
+            if section := mends.get((variant, name)):
+                section = replace(
+                    section, title=f"In {version.tag}: {words.lower_first(section.title)}"
+                )
+                anchor = Markup(f"variants--{slug(variant)}--{slug(name)}")
+                part.parts.append(analyses.section_part(page, section, anchor, lambda point: []))
     return part
 
 

@@ -18,6 +18,7 @@ from balancebook.handbook.markdown.page import Page, render
 from balancebook.handbook.play import pages as play
 from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
+from balancebook.handbook.sections.mends import mend_sections
 from balancebook.study.game_cache import GameCache, data_of
 from balancebook.study.games import Game, study_games
 from balancebook.study.public.games import public_game
@@ -85,7 +86,9 @@ class ChapterWriter:
             it: f"{folder}/{page_name(it)}" for it in study.outcomes if play.cases_of(study, it)
         }
         playing = {analysis: it for analysis, it in paths.items() if not is_written(it)}
-        files = game_files(game, page, printed.path, playing, near, published)
+        files = game_files(
+            game, page, printed.path, playing, near, published, mend_sections(whole, self.runner)
+        )
         for analysis, path in playing.items():
             files |= play.files(study, analysis, Page(path, self.charts, is_written), page.path)
         files |= sheet.files(study, printed, page.path)

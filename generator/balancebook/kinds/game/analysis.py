@@ -8,9 +8,20 @@ from balancebook.core.report import Headline, Report, Section, Slice
 from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.layout import WINNERS
 from balancebook.kinds.game import best_play, findings, wording
+from balancebook.kinds.game.pieces import table
+from balancebook.kinds.game.pieces.judgement import Judgement
 from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.sections import exhibits, ladder, lessons, options, roles, strength
+from balancebook.kinds.game.sections import (
+    advice,
+    exhibits,
+    ladder,
+    maps,
+    options,
+    roles,
+    shape,
+    strength,
+)
 from balancebook.kinds.game.sections.walkthrough import sample_game
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.kind import Context
@@ -23,6 +34,11 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     results = Results(spec, context)
     if context.request.pilots:
         return Report({}, pilots=results.pilots())
+    judgement = Judgement(results)
+    if context.request.standings:
+        is_of_roles = context.request.wants("role_share")
+        standings = judgement.role_standings() if is_of_roles else judgement.piece_standings()
+        return Report({}, standings=standings)
     if spec.no_winner and (graph := results.league.graph):
         if not graph.ending_rows[:, WINNERS].any():
             raise DesignError([spec.no_winner])
@@ -32,8 +48,10 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     report = replace(
         report,
         question="Does the seat matter?" if not results.is_one_side else "How well can players do?",
-        answer=findings.answer(results),
-        findings=tuple(findings.notice(results)),
+        answer=findings.answer(judgement),
+        findings=tuple(findings.notice(judgement)),
+        standings=judgement.piece_standings() | judgement.role_standings(),
+        outliers=judgement.outliers,
         headlines=_headlines(results),
         inputs=tuple(wording.inputs(results)),
         arbitrary=_ONE_OF_SEVERAL if results.best and not results.best.are_ties_settled else (),
@@ -43,11 +61,24 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     return replace(
         report,
         exhibits=exhibits.seats(results, report.answer),
-        sections=_sections(results),
+        sections=_sections(judgement),
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),
         playable=playable(results) if spec.play else None,
     )
+
+
+def follow_up(spec: GameSpec, context: Context, draft: Report) -> Report:
+    """The sections that watch a learner play. Learners that began as another design's are not kept."""
+    if context.origin or not any(it.key == "strength" for it in draft.sections):
+        return draft
+    results = Results(spec, context)
+    if not results.league.losses.beats_random:
+        return draft
+    watched = [advice.section(results), shape.deciding(results), shape.points(results)]
+    place = [it.key for it in draft.sections].index("course")
+    sections = (*draft.sections[:place], *filter(None, watched), *draft.sections[place:])
+    return replace(draft, sections=sections)
 
 
 def _headlines(results: Results) -> tuple[Headline, ...]:
@@ -74,18 +105,20 @@ def _headlines(results: Results) -> tuple[Headline, ...]:
     return (*asks, first, length) if bot in results.bots else ()
 
 
-def _sections(results: Results) -> tuple[Section, ...]:
+def _sections(judgement: Judgement) -> tuple[Section, ...]:
+    results = judgement.results
     sections = [
         None if results.best else strength.section(results),
         exhibits.asks(results),
         roles.section(results),
+        table.section(judgement),
+        *maps.sections(results),
         *(best_play.sections(results, results.best) if results.best else ()),
-        options.worth(results),
+        options.worth(judgement),
         options.picks(results),
         ladder.skill(results),
         ladder.pairings(results),
         strength.section(results) if results.best else None,
-        lessons.section(results),
         exhibits.course_of_play(results),
         sample_game(results),
     ]

@@ -10,8 +10,10 @@ from balancebook.core.report import Finding
 from balancebook.core.stats.significance import change_between, gap_between_shares
 from balancebook.engines.games.play.naming import player, spaced
 from balancebook.kinds.game import best_play
+from balancebook.kinds.game.pieces import table
+from balancebook.kinds.game.pieces.judgement import Judgement
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.sections import ladder, lessons, options, strength
+from balancebook.kinds.game.sections import ladder, options, roles, strength
 from balancebook.kinds.game.wording import asks_in_words, chance, play_of
 
 _MOST_UNREACHED = 10
@@ -65,7 +67,8 @@ def _seats_in_words(results: Results, bot: str) -> str:
     )
 
 
-def answer(results: Results) -> str:
+def answer(judgement: Judgement) -> str:
+    results = judgement.results
     bot = results.strongest
     text = f"{words.capital(play_of(bot))}, {_seats_in_words(results, bot)}."
     if (capped := results.play(bot).capped).number and capped.method == "simulated":
@@ -75,32 +78,25 @@ def answer(results: Results) -> str:
     if results.spec.ask and not opening:
         text += f" {words.capital(asks_in_words(results, bot, most=2))}."
     caution = "" if results.best else strength.beaten(results)
-    strong = [results.option_name(it) for it in options.must_haves(results)]
-    return " ".join(
-        filter(
-            None,
-            [
-                caution,
-                text,
-                opening,
-                f"{words.series(strong, most=3)} may be too strong." if strong else "",
-            ],
-        )
-    )
+    unfair = roles.verdict(judgement)
+    return " ".join(filter(None, [caution, text, opening, unfair, table.verdict(judgement)]))
 
 
-def notice(results: Results) -> Iterator[Finding]:
+def notice(judgement: Judgement) -> Iterator[Finding]:
+    results = judgement.results
     yield from strength.notice(results)
+    yield from roles.notice(judgement)
+    yield from table.notice(judgement)
     for bot in results.bots:
         if reason := results.why_absent(bot):
             yield Finding(
                 f"absent {bot}", f"The {bot} bot does not play: {words.in_quotes(reason)}."
             )
-    yield from options.notice(results)
+    yield from options.notice(judgement)
     yield from _runaway_leader(results)
     yield from _stalls(results)
     yield from ladder.notice(results)
-    yield from lessons.notice(results)
+    yield from strength.notice_on_training(results)
     yield from _unreached(results)
 
 

@@ -13,6 +13,7 @@ from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.stats.resampling import PAIRS
 from balancebook.core.value import Unit, Value
+from balancebook.engines.games.league.edges.estimates import PieceRecord
 from balancebook.engines.games.league.league import GameLeague, LeagueSettings
 from balancebook.engines.games.league.losses import Loss
 from balancebook.engines.games.league.performance import Option, Performance
@@ -30,6 +31,7 @@ _MOST_OPTIONS = 2_000
 _MOST_WEIGHED = 300
 _MOST_NUMBERS = 12
 _EVER_TAKEN = 0.01
+_WORTH_LEARNING = 0.01
 _RUNGS = {"random": -1, "learner": 1, "search": 2, "best": 3}
 _AXES = [
     Axis("bot", "Bot"),
@@ -38,6 +40,7 @@ _AXES = [
     Axis("choice", "Choice"),
     Axis("option", "Option"),
     Axis("role", "Role"),
+    Axis("piece", "Piece"),
 ]
 
 
@@ -56,6 +59,14 @@ def _league(spec: GameSpec, context: Context) -> GameLeague:
         if isinstance(origin, GameSpec)
         else None,
     )
+
+
+def _at_least_zero(loss: Value) -> Value:
+    """A player who may take an option can also leave it, so any gain without it came from further training."""
+    if loss.number is None or loss.ends[0] >= 0:
+        return loss
+    number = max(float(loss), 0.0)
+    return replace(loss, number=number, interval=(0.0, number + float(loss.ends[1]) - float(loss)))
 
 
 class Results:
@@ -113,9 +124,24 @@ class Results:
 
         return max(rivals, key=against_random) if len(rivals) > 1 else rivals[0]
 
-    @property
+    @cached_property
     def has_learned(self) -> bool:
-        return "learner" in self.playing and self.league.losses.beats_random
+        if "learner" not in self.playing:
+            return False
+        return self.league.losses.beats_random or self._is_harder_to_beat_than_random
+
+    @property
+    def _is_harder_to_beat_than_random(self) -> bool:
+        """A sound mix of options may gain nothing from random play, as in rock, paper, scissors."""
+        if self.is_one_side or not self.program.has_secrets or not self.program.sites:
+            return False
+        own, at_random = (
+            self.league.calculated_reply(it, self.spec.aim) for it in ("learner", "random")
+        )
+        if not own or not at_random:
+            return False
+        usual = float(self.league.losses.usual_aim)
+        return float(own) - usual < (float(at_random) - usual) / 2 > _WORTH_LEARNING
 
     @cached_property
     def challenges(self) -> list[Challenge]:
@@ -224,12 +250,36 @@ class Results:
             loss = self.losses[option]
             cut_off = CutOff(loss.capped, "that weigh this option")
             value = loss.aim if self.is_one_side else loss.share
+            value = _at_least_zero(value)
             return cut_off.unbounded(value) if self.worth_unit == "number" else cut_off.gap(value)
+        return Value.undefined(
+            self._why_no_learner
+            or "it is never on offer to a learner, or is one of too many options"
+        )
+
+    @property
+    def _why_no_learner(self) -> str:
         if "learner" not in self.playing:
-            return Value.undefined("no learner plays; add `learner` to `bots`")
-        if not self.has_learned:
-            return Value.undefined("the learner does no better than random play")
-        return Value.undefined("it is never on offer to a learner, or is one of too many options")
+            return "no learner plays; add `learner` to `bots`"
+        return "" if self.has_learned else "the learner does no better than random play"
+
+    @cached_property
+    def pieces(self) -> list[PieceRecord]:
+        is_absent = self.spec.bots and "learner" not in self.spec.bots
+        return [] if is_absent else self.league.edges.pieces
+
+    def _edges(self) -> dict[Place, Cell]:
+        labels = self.program.labels
+        offered = (it for site in self.program.sites.values() for it in site.labels or ())
+        absent = Value.undefined("a learner never gets or takes it")
+        if "learner" not in self.playing:
+            absent = Value.undefined(self._why_no_learner)
+        found: dict[Place, Cell] = {(labels[it],): absent for it in (*self.program.kinds, *offered)}
+        if self.pieces:
+            cut_off = CutOff(self.league.edges.capped, "that weigh the pieces")
+            unsettled = cut_off.unbounded if self.worth_unit == "number" else cut_off.gap
+            found |= {(labels[it.label],): unsettled(it.edge) for it in self.pieces}
+        return found
 
     @property
     def aim_figure(self) -> str:
@@ -386,8 +436,9 @@ class Results:
         }
 
     def pilots(self) -> tuple[dict[str, Figure], ...]:
-        """`worth` and `best_reply` have none, as each would need more learners to be trained."""
-        wanted = Request((self.context.request.figures or frozenset()) - {"worth", "best_reply"})
+        """Some figures have none, as each would need more learners to be trained or watched."""
+        left_out = {"worth", "best_reply", "edge"} - self.program.asks.keys()
+        wanted = Request((self.context.request.figures or frozenset()) - left_out)
         self.context = replace(self.context, request=wanted)
         self._figures()  # the pilots share what this solves and trains
         found = []
@@ -401,7 +452,9 @@ class Results:
     def figures(self) -> dict[str, Figure]:
         """If the learner is clearly beaten, its figures have room to be those of the stronger bots."""
         figures = self._figures()
-        names = figures.keys() - {"best_reply"}
+        asks = self.program.asks.keys()
+        names = figures.keys() - ({"best_reply"} - asks)
+        only_learners = names & ({"worth", "edge"} - asks)
         if not names or not self.upsets:
             return figures
         top = self.upsets[0].bot
@@ -411,12 +464,12 @@ class Results:
         stronger.bots = tuple(dict.fromkeys([*self.bots, *filter(None, stand_ins)]))
         vars(stronger).pop("playing")
         stronger.context = replace(
-            self.context, request=Request(frozenset(names - {"worth", "skill"}))
+            self.context, request=Request(frozenset(names - only_learners - {"skill"}))
         )
         for name, figure in stronger._figures().items():
             figures[name] = trust.doubted(figures[name], figure, self.upsets, message)
-        if "worth" in names:
-            figures["worth"] = trust.doubted_with(figures["worth"], [], message)
+        for name in only_learners:
+            figures[name] = trust.doubted_with(figures[name], [], message)
         if "skill" in names and not self.best and not self.is_one_side:
             ahead = [self.league.pairing(it, "random").ahead if it else None for it in stand_ins]
             figures["skill"] = trust.doubted_with(figures["skill"], ahead, message)
@@ -425,7 +478,7 @@ class Results:
     def _figures(self) -> dict[str, Figure]:
         play = self.play
         cut_off = self._cut_off
-        recipes: dict[str, tuple[str, Unit, CellMaker]] = {
+        asks: dict[str, tuple[str, Unit, CellMaker]] = {
             name: (
                 self.spec.caption(name).title(name),
                 "chance" if is_condition else "number",
@@ -433,7 +486,7 @@ class Results:
             )
             for name, is_condition in self.program.asks.items()
         }
-        recipes |= {
+        recipes: dict[str, tuple[str, Unit, CellMaker]] = {
             "win": (
                 "Chance of winning",
                 "chance",
@@ -493,6 +546,7 @@ class Results:
                 "chance",
                 self._by_bot(self.best_reply),
             ),
+            "edge": ("What a learner gains by it", self.worth_unit, self._edges),
         }
         if self.program.roles:
             recipes |= {
@@ -508,4 +562,4 @@ class Results:
                 ),
             }
         axes = GameSpec.figure_axes({"ask": self.spec.ask, "roles": self.spec.roles})
-        return make_figures(recipes, axes, _AXES, self.context.request)
+        return make_figures(asks | recipes | asks, axes, _AXES, self.context.request)

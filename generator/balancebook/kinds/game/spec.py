@@ -41,6 +41,9 @@ from balancebook.language.objects import Object, Pool
 BUILT_IN_BOTS = ("random", "learner", "search", "best")
 _LEAST_TRAINING = Fraction(1, 1_000)
 _ROLE_FIGURES = {"role_share": ("bot", "role"), "role_beats": ("bot", "role", "other")}
+# Released designs may have asks with these names. The ask then takes the figure's place.
+_MAY_BE_ASKS = {"best_reply", "edge"}
+_HURRY = Fraction(1, 4)
 Declarations = Annotated[dict[str, Declaration], how_many(0, limits.NAMES, "names")]
 
 
@@ -75,6 +78,7 @@ class GameSpec(ChanceSpec):
         "picked": ("bot", "choice", "option"),
         "worth": ("choice", "option"),
         "best_reply": ("bot",),
+        "edge": ("piece",),
     }
 
     trials: Annotated[Whole, between(1, limits.TRIALS)] = Field(
@@ -116,12 +120,12 @@ class GameSpec(ChanceSpec):
     @classmethod
     def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
         asks = dict.fromkeys(names_under(table, "ask"), ("bot",))
-        return {**asks, **cls.FIGURES, **(_ROLE_FIGURES if table.get("roles") else {})}
+        return {**asks, **cls.FIGURES, **(_ROLE_FIGURES if table.get("roles") else {})} | asks
 
     @model_validator(mode="after")
     def _compiles(self, info: ValidationInfo) -> Self:
         problems = Problems()
-        for name in self.ask.keys() & self.figure_axes({"roles": self.roles}).keys():
+        for name in self.ask.keys() & self.figure_axes({"roles": self.roles}).keys() - _MAY_BE_ASKS:
             problems.add(f"`{name}` is already a figure of a game", "rename it", ("ask", name))
         for name in self.strategy.keys() & {*BUILT_IN_BOTS, "person"}:
             problems.add(f"`{name}` is already a player", "rename it", ("strategy", name))
@@ -193,6 +197,9 @@ class GameSpec(ChanceSpec):
         """There is no quick way to solve a game or train a learner."""
         is_quick = self.bots and set(self.bots) <= {"random", *self.strategy}
         return super().pilot(number) if is_quick else None
+
+    def hurried(self) -> Self:
+        return self.model_copy(update={"training": self.training * _HURRY})
 
     def warnings(self) -> list[Problem]:
         doubts = [self.no_winner.doubtful()] if self.no_winner else []

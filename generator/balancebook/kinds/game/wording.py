@@ -24,6 +24,10 @@ def bot_name(bot: str) -> str:
     return words.name_in_words(bot)
 
 
+def choice_name(results: Results, choice: str) -> str:
+    return results.spec.caption(choice).named(choice)
+
+
 def subject(bot: str) -> str:
     named = {
         "best": "best play",

@@ -10,6 +10,7 @@ from balancebook.core.value import Value
 from balancebook.engines.matrix import symmetric
 from balancebook.kinds.matchups.pairings import EVEN
 from balancebook.kinds.matchups.results import Results
+from balancebook.kinds.tiers import tier_of
 
 # Each tier, with the averages that it holds.
 TIERS = {
@@ -69,10 +70,7 @@ class Standings:
         return sorted(others, key=lambda it: -self.shares[option][it])
 
     def tier(self, option: int) -> str:
-        """An average on the line between two tiers goes in the one nearer to even."""
-        gap = round(100 * float(self.average[option]) - 50, 9)
-        steps = (abs(gap) > 2) + (abs(gap) > 5)
-        return list(TIERS)[2 - steps if gap > 0 else 2 + steps]
+        return tier_of(float(self.average[option]) - 0.5)
 
     def stands_out(self, option: int) -> int:
         """1 if its average is clearly above even, -1 if clearly below, and otherwise 0."""

@@ -1,5 +1,6 @@
 """The geometry of squares and hexes. Columns and rows count from 1, at the bottom left."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -78,13 +79,21 @@ def beside(tiling: Tiling, square: Square, direction: str) -> Square:
     return column + dx, row + dy
 
 
+def centre(tiling: Tiling, square: Square) -> tuple[float, float]:
+    """Where to draw it, with neighbours 1 apart."""
+    column, row = square
+    if tiling in ("squares", "diagonals"):
+        return column, row
+    return column + (row if tiling == "rhombus" else 1 - row % 2) / 2, row * math.sqrt(3) / 2
+
+
 def outline(tiling: Tiling, square: Square) -> Iterator[tuple[str, Point, str]]:
     """Each corner's compass point and place, and the compass point of the edge that follows it."""
     column, row = square
     if tiling in ("squares", "diagonals"):
-        centre = 2 * column, 2 * row
+        middle = 2 * column, 2 * row
     else:
-        centre = 2 * column + (row if tiling == "rhombus" else 1 - row % 2), 3 * row
+        middle = 2 * column + (row if tiling == "rhombus" else 1 - row % 2), 3 * row
     corners = _SQUARE_OUTLINE if tiling in ("squares", "diagonals") else _HEX_OUTLINE
     for corner, dx, dy, edge in corners:
-        yield corner, (centre[0] + dx, centre[1] + dy), edge
+        yield corner, (middle[0] + dx, middle[1] + dy), edge

@@ -75,8 +75,9 @@ class Task:
     @cached_property
     def cache_keys(self) -> list[str]:
         """Its own cache key first, then those of fuller reports that would do as well."""
-        if self.request.pilots:
-            return [f"{self._question} pilots {sorted(self.request.figures or ())}"]
+        if self.request.pilots or self.request.standings:
+            part = "pilots" if self.request.pilots else "standings"
+            return [f"{self._question} {part} {sorted(self.request.figures or ())}"]
         requests = [self.request, Request(page=self.request.page), Request(page=True)]
         keys = (
             f"{self._question} {request.page} {request.figures and sorted(request.figures)}"

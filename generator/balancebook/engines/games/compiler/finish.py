@@ -8,6 +8,7 @@ from balancebook.core.errors import Problem
 from balancebook.engines.games.compiler.assembly.assembler import ConstantTable, Region
 from balancebook.engines.games.compiler.assembly.catalogue import face_of
 from balancebook.engines.games.compiler.assembly.linker import Linked, link
+from balancebook.engines.games.compiler.boards.maps import shapes_of
 from balancebook.engines.games.compiler.names import advice
 from balancebook.engines.games.compiler.names.frame import Pass
 from balancebook.engines.games.compiler.names.storage import Holder, Readings
@@ -27,6 +28,7 @@ from balancebook.engines.games.program.program import (
 from balancebook.engines.games.program.verifier import verify
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import GameDefinition
+from balancebook.engines.games.rules.purposes import passed_piles, purposes_of
 from balancebook.engines.games.rules.short_cuts.running_scores import (
     read_by_ranking,
     read_by_strategy,
@@ -170,6 +172,14 @@ def program_of(whole: Pass) -> Program:
         fields_by_name=frozenset(asm.catalogue.fields_by_name),
         declared=(memory_map.declared.address, memory_map.declared.end),
         traits=traits,
+        purposes=purposes_of(game),
+        passed_piles=passed_piles(game),
+        boards=tuple(shapes_of(game)),
+        scored_piles=tuple(whole.score_sources.piles),
+        scored_cells=frozenset(
+            it.address for it in memory_map.numbers if it.name in whole.score_sources.numbers
+        ),
+        scoring_names=tuple(whole.score_sources.names),
         measures={linked.places[it]: is_personal for it, is_personal in whole.measures},
         ending_width=memory_map.standings - r.ENDING,
         strategies=tuple(game.strategies),

@@ -4,4 +4,5 @@ A *measure* turns each ending into a number, such as one seat's score. `calculat
 give a `Performance` for a line-up, and `GameLeague` picks between them, by `solvability`.
 `learners` trains several learners apart, and `pooled` makes one estimate of their results.
 `losses` finds what they lose by playing differently, and `replies` the most that can be won from a bot.
+`edges` weighs each piece, `advice` sums up how the learners play, and `shape` follows their games.
 """

@@ -18,6 +18,7 @@ from balancebook.engines.games.bots.learner.training import Trainee
 from balancebook.engines.games.bots.search.bot import SearchBot
 from balancebook.engines.games.league import pairings
 from balancebook.engines.games.league.calculated import Calculated
+from balancebook.engines.games.league.edges.estimates import Edges
 from balancebook.engines.games.league.learners import Keep, Learners
 from balancebook.engines.games.league.losses import Losses
 from balancebook.engines.games.league.pairings import HeadToHead, Reply
@@ -101,6 +102,10 @@ class GameLeague:
         self._simulated: dict[str, Pooled] = {}
         self._pairings: dict[tuple[str, str], HeadToHead] = {}
         self._pilot: int | None = None
+
+    @cached_property
+    def edges(self) -> Edges:
+        return Edges(self.learners)
 
     def _arena_for(self, name: str) -> Arena:
         """With deals of its own."""

@@ -279,6 +279,10 @@ class Learners:
             for share, gain, low, high in self.training.curve
         }
 
+    def share_of_effort(self, share: float, least: float) -> float:
+        """A learner that was quick to train still gets the `least` work, unless `training` is very low."""
+        return max(share * self.effort, min(least, self._budget / 4))
+
     @property
     def effort(self) -> float:
         """What one learner's training took, or would have from nothing. Experiments with it go by this."""

@@ -10,6 +10,7 @@ import numpy as np
 from balancebook.core.stats.samples import sample_mean
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
+from balancebook.engines.games.bots.interface import Bot
 from balancebook.engines.games.bots.learner import arrays
 from balancebook.engines.games.bots.learner.bot import LearnerBot, copied
 from balancebook.engines.games.bots.learner.training import Trainee, in_each_seat
@@ -108,9 +109,7 @@ class Losses:
         seed = self._learners.seed
         return pooled([sample_mean(it.results[..., 1].mean(1), seed) for it in self._usual])
 
-    def _loss_of_one(
-        self, number: int, other: LearnerBot, may_differ: Array, work: float
-    ) -> list[Value]:
+    def _loss_of_one(self, number: int, other: Bot, may_differ: Array, work: float) -> list[Value]:
         """Only the deals and seats that `may_differ` are played again."""
         usual = self._usual[number]
         cost = may_differ.sum(1).cumsum() * usual.work
@@ -151,6 +150,11 @@ class Losses:
             lambda n: self._loss_of_one(n, trained[n].banned(bans), self._in_every_deal(n), work),
             work,
         )
+
+    def by(self, bot: Bot) -> Loss:
+        """By playing as this bot does."""
+        work = _FOR_A_TRIAL * 3 * self._effort
+        return self._loss(lambda n: self._loss_of_one(n, bot, self._in_every_deal(n), work), work)
 
     @cached_property
     def gain(self) -> Value:

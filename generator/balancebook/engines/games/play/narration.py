@@ -26,7 +26,7 @@ from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import Program, Site, Variable
 
 Event = Sequence[int]
-_UNTOLD = (ev.POINTED, ev.SETTLED)
+_UNTOLD = (ev.POINTED, ev.SETTLED, ev.DEALT, ev.TURNED_UP, ev.SCORED)
 
 
 def _run_of(event: Event) -> object:

@@ -20,7 +20,11 @@ EVENT_WIDTH = 6
     SHUFFLED,  # 0, pile
     AT_BOTTOM,  # 0, the pile whose bottom the next moves use
     RESPONDED,  # the owner, the label of a piece whose `when` is followed, 1, the event's name
-) = range(18)
+    # Nobody sees these three. They say what the next events are for.
+    DEALT,  # a player's pile, the pile that it draws a piece from
+    TURNED_UP,  # the current seat or 0, the pile that a piece is drawn from to anywhere else
+    SCORED,  # 0, the number of a statement that changes the score
+) = range(21)
 NAME_STEP = 32  # in NOTE, the type of event plus this times a name
 EVERYONE = 255
 SET_UP = 511  # everyone knows of it, and a story leaves it out

@@ -10,6 +10,8 @@ from balancebook.language.objects import Object
 from balancebook.language.syntax import Node
 
 Aim = Literal["win", "score", "lead"]
+# What a choice is for: to take a piece or a space, to play one's own piece, or to act by a label.
+Purpose = Literal["take", "play", "act", "other"]
 # In a fault's message, this stands for the number that it is about.
 THE_NUMBER = "\0"
 
@@ -104,6 +106,21 @@ class Traits:
 
 
 @dataclass(frozen=True)
+class ChoicePurpose:
+    purpose: Purpose
+    tested: tuple[str, ...] = ()  # the fields of an option that its `where` reads
+
+
+@dataclass(frozen=True)
+class BoardShape:
+    name: str
+    spaces: tuple[str, ...]
+    links: tuple[tuple[int, int], ...]
+    places: tuple[tuple[float, float], ...]  # of the spaces, if the design gives them
+    sides: int  # of each space of a grid, or else 0
+
+
+@dataclass(frozen=True)
 class Program:
     seats: int
     code: list[tuple[int, ...]]
@@ -125,6 +142,12 @@ class Program:
     fields_by_name: frozenset[str]  # those that `card[gem]` may read
     declared: tuple[int, int]  # the first address of the declared names, and the first after them
     traits: Traits
+    purposes: dict[str, ChoicePurpose]  # by the name of the choice
+    passed_piles: frozenset[str]
+    boards: tuple[BoardShape, ...]
+    scored_piles: tuple[tuple[str, str], ...]  # each with the field that the score adds up
+    scored_cells: frozenset[int]  # of the numbers that it adds up
+    scoring_names: tuple[str, ...]  # of the statements that SCORED numbers
     # Where each measure's code begins, and whether it is of a seat, which is given in DETAIL. It ends in DECIDE.
     measures: dict[int, bool]
     ending_width: int

@@ -1,4 +1,4 @@
-"""Which options are too strong, which are never worth taking, and which choices do not matter."""
+"""Which options players need, which are never worth taking, and which choices do not matter."""
 
 import math
 from collections import defaultdict
@@ -19,14 +19,11 @@ from balancebook.core.report import (
 from balancebook.core.value import Value
 from balancebook.engines.games.league.performance import Option
 from balancebook.engines.games.play.naming import spaced
+from balancebook.kinds.game.pieces.judgement import SELDOM, Judgement
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.wording import bot_name, chance, play_of
+from balancebook.kinds.game.wording import bot_name, chance, choice_name, play_of
 
-# As shares of all that a learner gains over random play.
-_MUST_HAVE = 0.6
-_NO_MATTER = 0.1
-_STANDS_OUT = 1.5  # times as costly as the next
-_SELDOM = 0.03
+_NO_MATTER = 0.1  # as a share of all that a learner gains over random play
 _MOST_BARS = 24
 _MOST_CHARTS = 3
 _MOST_CHOICES = 12
@@ -39,78 +36,43 @@ def _by_choice(results: Results) -> dict[str, list[Option]]:
     return found
 
 
-def _cost(results: Results, option: Option) -> Value:
-    """A card that cannot be used is only as needed as getting it is, so the least of its choices counts."""
-    alike = [
-        it
-        for it in results.losses
-        if it == option or (it[1] == option[1] and isinstance(it[1], str))
-    ]
-    return min((results.losses[it].aim for it in alike), key=float)
-
-
-def _needed(results: Results) -> Iterator[tuple[Option, bool]]:
-    """Each option that a learner cannot do without, and whether no other of its choice comes close."""
-    gain = float(results.league.losses.gain) if results.losses else 0
-    for options in _by_choice(results).values():
-        costs = {it: _cost(results, it) for it in options}
-        for option, cost in costs.items():
-            is_needed = float(cost) > _MUST_HAVE * gain and cost.ends[0] > _MUST_HAVE * gain / 3
-            if (
-                is_needed
-                and option[1] != "Pass"
-                and len(options) > 1
-                and not _is_the_way_to_score(results, option)
-            ):
-                rivals = (it for it in options if it != option and not _is_top_prize(results, it))
-                yield option, all(float(cost) > _STANDS_OUT * float(costs[it]) for it in rivals)
-
-
-def must_haves(results: Results) -> list[Option]:
-    """Options that are all needed are the game's staples, and no flaw. Nor is a lone alternative to passing."""
-    lone = {
-        choice
-        for choice, options in _by_choice(results).items()
-        if [it[1] == "Pass" for it in options] == [True, False]
-    }
-    by_label = {
-        option[1] if isinstance(option[1], str) else option: option
-        for option, stands_out in _needed(results)
-        if stands_out and option[0] not in lone
-    }
-    return sorted(by_label.values(), key=lambda it: -float(results.losses[it].aim))
-
-
-def _is_top_prize(results: Results, option: Option) -> bool:
-    return any((site.name, site.top_prize) == option for site in results.program.sites.values())
-
-
-def _is_the_way_to_score(results: Results, option: Option) -> bool:
-    return _is_top_prize(results, option) or not results.league.losses.scores_without(option)
-
-
-def _is_taken_by_a_stronger_bot(results: Results, option: Option) -> bool:
-    stronger = {it.stand_in for it in results.upsets} | {"best" if results.best else ""}
-    picks = (results.play(bot).picked.get(option) for bot in sorted(stronger - {""}))
-    return any(it and float(it) >= _SELDOM for it in picks)
-
-
-def duds(results: Results) -> dict[str, list[Option]]:
+def duds(judgement: Judgement) -> dict[str, list[Option]]:
+    """A counter may be seldom needed, but it gains something when it is."""
+    results = judgement.results
     picked = results.play("learner").picked if results.losses else {}
+    counters = {
+        results.program.labels[it.label]
+        for it in results.pieces
+        if it.way.is_a_choice and it.edge.number is not None and it.edge.ends[0] > 0
+    }
     found = {
         choice: [
             it
             for it in options
             if isinstance(it[1], str)
-            and it[1] != "Pass"
-            and float(picked[it]) < _SELDOM
-            and picked[it].ends[1] < 3 * _SELDOM
+            and it[1] not in ("Pass", *counters, *judgement.outliers)
+            and float(picked[it]) < SELDOM
+            and picked[it].ends[1] < 3 * SELDOM
             and results.losses[it].aim.ends[0] <= 0
-            and not _is_taken_by_a_stronger_bot(results, it)
+            and not judgement.is_taken_by_a_stronger_bot(it)
         ]
         for choice, options in _by_choice(results).items()
+        if results.program.purposes[choice].purpose != "other"
     }
     return {choice: options for choice, options in found.items() if options}
+
+
+def _is_met_as_usual(results: Results, choice: str) -> bool:
+    """If learners steer clear of a choice, then it may be a deterrent."""
+    own, at_random = (
+        sum(
+            it.times
+            for (name, _), it in results.league.simulated(bot).habits.items()
+            if name == choice
+        )
+        for bot in ("learner", "random")
+    )
+    return own > at_random / 4
 
 
 def _named(results: Results, option: Option) -> str:
@@ -130,27 +92,17 @@ def _loss_in_words(results: Results, option: Option) -> str:
     return f"wins about {left:.0%} of games in place of {usual:.0%}"
 
 
-def notice(results: Results) -> Iterator[Finding]:
-    for option in must_haves(results):
-        name = (
-            results.option_name(option) if isinstance(option[1], str) else _named(results, option)
-        )
-        text = (
-            f"{name} is a must-have, and may be too strong: a player who never takes it "
-            f"{_loss_in_words(results, option)}."
-        )
-        yield Finding(
-            f"must-have {option[0]} {option[1]}", text, "warning", f"{name} is a must-have."
-        )
-    for choice, options in duds(results).items():
+def notice(judgement: Judgement) -> Iterator[Finding]:
+    results = judgement.results
+    for choice, options in duds(judgement).items():
         names = words.series([results.option_name(it) for it in options], most=12)
         text = (
-            f"For {spaced(choice)}, {names} {'are duds' if len(options) > 1 else 'is a dud'}: "
-            f"learners hardly ever take {'them' if len(options) > 1 else 'it'}, and lose nothing "
-            "by that."
+            f"{names} {'are duds' if len(options) > 1 else 'is a dud'}: "
+            f"learners hardly ever take {'them' if len(options) > 1 else 'it'} when they choose "
+            f"“{choice_name(results, choice)}”, and lose nothing by that."
         )
         yield Finding(
-            f"duds {choice} {names}", text, "warning", f"{names} may not be worth taking."
+            f"duds {choice} {names}", text, "warning", f"{names} may not be worth taking.", "worth"
         )
     losses = results.league.losses
     for choice, options in list(_by_choice(results).items())[:_MOST_CHOICES]:
@@ -160,6 +112,7 @@ def notice(results: Results) -> Iterator[Finding]:
         if (
             len(_by_choice(results)) > 1
             and is_ever_open
+            and _is_met_as_usual(results, choice)
             and losses.at_random(choice).aim.ends[1] < _NO_MATTER * float(losses.gain)
         ):
             text = (
@@ -174,31 +127,21 @@ def notice(results: Results) -> Iterator[Finding]:
             )
 
 
-def worth(results: Results) -> Section | None:
+def worth(judgement: Judgement) -> Section | None:
+    results = judgement.results
     if not results.losses:
         return None
     ranked = sorted(results.losses, key=lambda it: -float(results.worth(it)))
-    strong = [results.option_name(it) for it in must_haves(results)]
     weak = list(
-        {results.option_name(it): None for options in duds(results).values() for it in options}
+        {results.option_name(it): None for options in duds(judgement).values() for it in options}
     )
-    staples = list(
-        {results.option_name(it): None for it, stands_out in _needed(results) if not stands_out}
-    )
-    top = next(iter(must_haves(results)), None) or max(
-        ranked, key=lambda it: float(results.losses[it].aim)
-    )
-    answer = (
-        f"{words.series(strong)} may be too strong."
-        if strong
-        else "Nothing stands out as too strong."
-    )
+    top = ranked[0]
+    answer = "Nothing: a player can do about as well without any one option."
     if results.losses[top].aim.ends[0] > 0:
-        answer += (
-            f" A player who never takes {_named(results, top)} {_loss_in_words(results, top)}."
+        answer = (
+            f"{_named(results, top)} is missed most: a player who never takes it "
+            f"{_loss_in_words(results, top)}."
         )
-    if len(staples) > 1:
-        answer += f" Every player needs {words.series(staples)}."
     if weak:
         answer += f" Learners hardly ever take {words.series(weak, 'or', most=6)}."
     shown = ranked if len(ranked) <= _MOST_BARS else [*ranked[: _MOST_BARS - 4], *ranked[-4:]]
@@ -233,7 +176,7 @@ def worth(results: Results) -> Section | None:
     chart = Chart("bars", answer, "Option", title, results.worth_unit, points)
     return Section(
         "worth",
-        "What is too strong, and what is never worth taking?",
+        "What does a player need, and what is never worth taking?",
         answer,
         (chart, Table(columns, rows, caption)),
     )

@@ -42,6 +42,47 @@ def notice(results: Results) -> Iterator[Finding]:
         yield Finding("beaten learner", text, "warning", "the learner is clearly beaten.")
 
 
+def _may_improve(results: Results) -> bool:
+    """A calculated reply shows whether there is any more to gain."""
+    league = results.league
+    is_near_best = league.calculated_reply("learner", results.spec.aim) and not results.upsets
+    return league.learners.training.ran_out and not is_near_best
+
+
+def _state_of_training(results: Results) -> str:
+    if _may_improve(results):
+        return "It may still have been improving when its training ended."
+    return "It had all but stopped improving when its training ended."
+
+
+def notice_on_training(results: Results) -> Iterator[Finding]:
+    if "learner" not in results.playing or not results.program.sites:
+        return
+    if not results.has_learned:
+        text = (
+            "The learner does no better than random play, so nothing is concluded from it. "
+            "Either the choices do not matter, or it failed to learn them."
+        )
+        yield Finding(
+            "no learning", text, "warning", "the learner does no better than random play."
+        )
+    elif _may_improve(results) and not results.upsets:
+        text = "The learner may still have been improving when its training ended, so expert players may find more."
+        yield Finding("still learning", text)
+
+
+def _training(results: Results) -> Chart:
+    unit: Unit = "chance gap" if results.spec.aim == "win" else "number"
+    points = (
+        Point(0, results.league.losses.gain),
+        *(Point(round(100 * share), it) for share, it in results.league.learners.progress.items()),
+        Point(100, Value.of(0)),
+    )
+    y_title = f"{'Wins' if unit != 'number' else words.capital(results.spec.aim)} still to gain"
+    alt = _state_of_training(results)
+    return Chart("lines", alt, "Training done, in percent", y_title, unit, points)
+
+
 def section(results: Results) -> Section | None:
     challenges = [it for it in results.challenges if it.aim.number is not None]
     if not challenges or not (results.has_learned or results.upsets):
@@ -63,4 +104,6 @@ def section(results: Results) -> Section | None:
     )
     chart = Chart("bars", answer, "Bot", title, unit, tuple(Point(*it) for it in rows))
     table = Table((Column("Bot"), Column(title, unit)), tuple(rows), caption, is_folded=True)
-    return Section("strength", "How good is the learner?", answer, (chart, table))
+    return Section(
+        "strength", "How good is the learner?", answer, (chart, table, _training(results))
+    )

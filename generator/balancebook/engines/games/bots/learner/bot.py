@@ -165,6 +165,12 @@ class LearnerBot:
         choose = chooser_callback(_choose, state, "the learner")
         return Rater(handles(choose), state.policy, state.nodes, state.ratings), choose
 
+    def watched(self) -> tuple[Rater, Agent]:
+        """For a bot that lets this one choose, and then reads its ratings."""
+        state = self.new_state()
+        agent = replace(self, state=state).agent()
+        return Rater(handles(agent.choose), state.policy, state.nodes, state.ratings), agent
+
     def agent(self) -> Agent:
         features = self.features
         state = self.state or self.new_state()

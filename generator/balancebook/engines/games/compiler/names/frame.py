@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 
 from balancebook.core.errors import DesignError, Problem, refuse, suggest
 from balancebook.engines.games.compiler.assembly.assembler import (
@@ -37,6 +38,7 @@ from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.program.program import THE_NUMBER
 from balancebook.engines.games.rules.checks import Checked
 from balancebook.engines.games.rules.definition import ELIMINATED, ROLE, GameDefinition, Pile
+from balancebook.engines.games.rules.score_sources import ScoreSources, score_sources
 from balancebook.engines.games.rules.statements import Routine, Statement
 from balancebook.language.objects import NONE
 from balancebook.language.syntax import Node
@@ -67,6 +69,10 @@ class Pass:
     misspellings: dict[str, tuple[Problem, str]] = field(default_factory=dict)
     # For each entry of a strategy's list: the options of its choices, until one of them is the entry's.
     unmatched: dict[Location, list[str] | None] = field(default_factory=dict)
+
+    @cached_property
+    def score_sources(self) -> ScoreSources:
+        return score_sources(self.game)
 
     @contextmanager
     def compiling(self, at: Location, *nodes: Node) -> Iterator[None]:

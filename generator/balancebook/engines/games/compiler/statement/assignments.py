@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from balancebook.core.errors import closest, refuse, suggest
-from balancebook.engines.games.compiler.assembly.assembler import Operand
+from balancebook.engines.games.compiler.assembly.assembler import NOWHERE, Operand
 from balancebook.engines.games.compiler.expression import counted_rolls, places
 from balancebook.engines.games.compiler.expression.expressions import value
 from balancebook.engines.games.compiler.names import marks, rosters
@@ -22,6 +22,7 @@ from balancebook.engines.games.compiler.singles.values import (
     entries_of,
     is_pool,
 )
+from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.rules import statements as st
 from balancebook.language import syntax
@@ -37,6 +38,8 @@ def assign(frame: Frame, it: st.Assign) -> None:
     if readings := frame.readings.get(st.name_set_by(it)):
         counted_rolls.store(frame, it, readings, value)
         return
+    if (number := frame.whole.score_sources.statements.get(it)) is not None:
+        frame.asm.emit(i.NOTE, ev.SCORED, 0, 0, number, NOWHERE)
     sign, amount = st.increase_of(it) or ("", it.value)
     _set(frame, it.target, sign, amount)
 

@@ -9,6 +9,7 @@ from balancebook.core.spelling import is_same_text
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.assembly.assembler import (
     LIVE,
+    NOWHERE,
     Assembler,
     Operand,
     Region,
@@ -60,6 +61,11 @@ def _one_drawn(frame: Frame, mover: Mover) -> Compiled:
     asm = frame.asm
     source = mover.source
     kind = asm.cell()
+    to = mover.destination
+    if to.address and frame.game.declared[to.name].is_personal:
+        asm.emit(i.NOTE, ev.DEALT, 0, to.address, source.address, NOWHERE)
+    else:
+        asm.emit(i.NOTE, ev.TURNED_UP, 0, frame.me or 0, source.address, NOWHERE)
     if source.row and source.pile.is_ordered:
         slot = source.row.slot(
             asm, 0 if source.is_bottom else asm.subtract(source.row.size(asm), 1)

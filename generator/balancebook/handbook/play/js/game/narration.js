@@ -98,7 +98,7 @@ export class Narrator {
   /** Anything else must not even split a sentence in two. @param {number[]} event */
   notices(event) {
     if (event[0] === i.MOVED) return event[5] > 0 && event[1] !== i.SET_UP;
-    return event[0] !== i.POINTED && event[0] !== i.SETTLED && this.sees(event[1]);
+    return ![i.POINTED, i.SETTLED, i.DEALT, i.TURNED_UP, i.SCORED].includes(event[0]) && this.sees(event[1]);
   }
 
   /** @param {number[][]} events */
