@@ -12,6 +12,7 @@ NAMES = (
     "large_games",
     "boards",
     "strength",
+    "faults",
     "tuning",
     "commands",
 )
