@@ -88,7 +88,8 @@ def mends(
         return found
 
     if analysis not in study.design.needs:
-        fresh = [it for it in named(study).items() if it[0] not in named(known)]
+        already = named(known)
+        fresh = [it for it in named(study).items() if it[0] not in already]
         for piece, case in fresh[:_MOST_MENDS]:
             report = study.outcomes[analysis].reports[case][1]
             yield mend_of(study.design, analysis, case, report, piece, runner)

@@ -15,7 +15,7 @@ from balancebook.engines.games.league.roles import Roles
 from balancebook.engines.games.league.simulated import Habit, Simulated
 
 # Student's t at 95%, by the number of learners.
-_T = {2: 12.71, 3: 4.303, 4: 3.182, 5: 2.776, 6: 2.571, 7: 2.447, 8: 2.365}
+STUDENTS_T = {2: 12.71, 3: 4.303, 4: 3.182, 5: 2.776, 6: 2.571, 7: 2.447, 8: 2.365}
 
 
 def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
@@ -25,7 +25,7 @@ def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
         return next((it for it in values if it.number is None), values[0])
     numbers = list(map(float, known))
     mean = fmean(numbers)
-    between = _T[len(known)] * stdev(numbers) / math.sqrt(len(known))
+    between = STUDENTS_T[len(known)] * stdev(numbers) / math.sqrt(len(known))
     below, above = (
         math.hypot(
             between, math.hypot(*(float(it.ends[end]) - float(it) for it in known)) / len(known)
@@ -39,7 +39,7 @@ def pooled(values: Sequence[Value], is_chance: bool = False) -> Value:
     )
     # Part of the spread between learners is only the noise of their games.
     noise_squared = max(below, above) ** 2 - between**2
-    training = math.sqrt(max(between**2 - (_T[len(known)] / 1.96) ** 2 * noise_squared, 0))
+    training = math.sqrt(max(between**2 - (STUDENTS_T[len(known)] / 1.96) ** 2 * noise_squared, 0))
     trials = sum(it.trials or 0 for it in known)
     share = training / max(below, above) if training else 0.0
     return Value(mean, "simulated", interval, trials, known[0].seed, from_training=share)

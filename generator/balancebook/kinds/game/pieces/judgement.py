@@ -57,7 +57,7 @@ class Judgement:
 
     @cached_property
     def families(self) -> list[Family]:
-        """Those that come first in the order of ways first, and then the largest."""
+        """In order of their way's precedence, and then of size."""
         by_way = defaultdict(list)
         for it in self.results.pieces:
             if it.way.name != OTHER_ROLES:
@@ -100,20 +100,24 @@ class Judgement:
     def _unless_excused(self, piece: Judged, family: list[Judged]) -> Judged:
         if not piece.comparison or not piece.side:
             return piece
-        is_excused = self._is_meant_to_be_best if piece.side > 0 else self._has_its_use
         is_known = not piece.record.way.is_a_choice or self.results.league.losses.beats_random
         # A card that is nothing but its number is meant to differ from the next.
         is_a_rank = piece.cost is not None and piece.name == words.label(Fraction(piece.cost))
-        if is_known and not is_a_rank and not is_excused(piece, family):
+        if is_known and not is_a_rank and not self._is_excused(piece, family):
             return piece
         return replace(piece, comparison=replace(piece.comparison, is_clear=False))
+
+    def _is_excused(self, piece: Judged, family: list[Judged]) -> bool:
+        if piece.side > 0:
+            return self._is_meant_to_be_best(piece, family)
+        return self._has_its_use(piece)
 
     def _is_meant_to_be_best(self, piece: Judged, family: list[Judged]) -> bool:
         """As the dearest prize is, or the only way to score, or an action that leaves room for others."""
         way = piece.record.way
         if way.how == "act":
             rest = [it for it in family if it.side <= 0]
-            crowds_out = len(rest) >= 2 and not any(self._has_its_use(it, family) for it in rest)
+            crowds_out = len(rest) >= 2 and not any(map(self._has_its_use, rest))
             scores_without = self.results.league.losses.scores_without
             return not crowds_out or not scores_without((way.name, piece.name))
         if way.is_a_choice and piece.cost is None:
@@ -126,7 +130,7 @@ class Judgement:
         is_a_prize = any(it.top_prize == piece.name for it in self._program.sites.values())
         return is_a_prize and all((it.cost or 0) <= (piece.cost or 0) for it in family)
 
-    def _has_its_use(self, piece: Judged, family: list[Judged]) -> bool:
+    def _has_its_use(self, piece: Judged) -> bool:
         """It is taken at times, as a counter is. A piece that is dealt has no such excuse."""
         way = piece.record.way
         return way.is_a_choice and (

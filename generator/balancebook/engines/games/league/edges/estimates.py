@@ -14,6 +14,7 @@ from balancebook.engines.games.bots.constants import AMOUNT, WIN
 from balancebook.engines.games.league.edges.watcher import Watcher
 from balancebook.engines.games.league.edges.ways import Way, WayTables, ways_of, without
 from balancebook.engines.games.league.learners import Learners
+from balancebook.engines.games.league.pooled import STUDENTS_T
 from balancebook.engines.games.play.driver import STATUS
 from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program import events as ev
@@ -38,7 +39,6 @@ _RATINGS_ERROR = 0.02
 _OWN_SCALE = 0.2
 _SHARED_SCALE = 0.4
 _TINY = 1e-18
-_T_FOR_FOUR = 3.182
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,8 @@ class PieceRecord:
     label: int
     way: Way
     edge: Value
-    luck: (
-        float  # the part of its interval's reach that would remain if it were no larger than others
-    )
+    # Half of its interval, without the errors that grow with an edge. A gap from its like is tested by this.
+    luck: float
     offered: float  # times, for one player in one game
     taken: float
     copies: float  # that a player gets, who gets it at all
@@ -253,5 +252,5 @@ def _ratio(tops: Array, bottoms: Array) -> tuple[Array, Array]:
     errors = (tops - ratio * bottoms) / total
     noise = errors.var(1, ddof=1).sum(0) * batches
     between = errors.sum(1).var(0, ddof=1) * learners
-    # Four learners say little of their spread, so what it adds to the noise gets Student's allowance.
-    return ratio, noise + np.maximum(between - noise, 0) * (_T_FOR_FOUR / Z) ** 2
+    # A few learners say little of their spread, so what it adds to the noise gets Student's allowance.
+    return ratio, noise + np.maximum(between - noise, 0) * (STUDENTS_T[learners] / Z) ** 2
