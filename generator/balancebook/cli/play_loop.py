@@ -11,9 +11,11 @@ from balancebook.core.errors import DesignError, Problem, closest, suggest
 from balancebook.core.spelling import straightened
 from balancebook.core.text import composed, one_line
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.naming import player, spaced
+from balancebook.engines.games.play.naming import player
 from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.story.vocabulary import Vocabulary
+from balancebook.kinds.game.play.retelling import Retelling, news, shown_names
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.spec import BUILT_IN_BOTS, GameSpec
 from balancebook.kinds.kind import Context, Spec
@@ -40,16 +42,9 @@ def line_up_from(typed: str, spec: Spec) -> list[str]:
     return names + names[-1:] * (spec.players - len(names))
 
 
-def _say(line: str) -> None:
-    is_heading = line.endswith(("'s turn.", "chooses at once."))
-    terminal.say(
-        terminal.styled(one_line(line), bold=True) if is_heading else f"  {one_line(line)}"
-    )
-
-
-def _show_position(match: Match, narrator: Narrator) -> None:
+def _show_position(match: Match, narrator: Narrator, vocabulary: Vocabulary) -> None:
     owners: dict[int, list[str]] = {}
-    for seat, name, held in narrator.position(match.memory):
+    for seat, name, held in shown_names(narrator, vocabulary, match.memory):
         owners.setdefault(seat, []).append(f"{name}: {held}")
     for seat, facts in sorted(owners.items()):
         terminal.say("  " + one_line(f"[{player(seat) if seat else 'Table'}] {'; '.join(facts)}"))
@@ -67,7 +62,7 @@ def _line(prompt: str) -> str:
     return composed(line.strip())
 
 
-def _ask(match: Match) -> int:
+def _ask(match: Match, prompt: str) -> int:
     """Options that are numbers are typed as they are. Others may be typed by their place in the list."""
     options = match.options()
     has_numbers = any(it.lstrip(words.MINUS).isdecimal() for it in options)
@@ -84,7 +79,7 @@ def _ask(match: Match) -> int:
         if has_numbers and len(options) > _MOST_LISTED
         else listed
     )
-    terminal.say(one_line(f"{player(match.seat)}, choose {spaced(match.site.name)}: {shown}"))
+    terminal.say(one_line(f"{player(match.seat)}, {words.lower_first(prompt)}: {shown}"))
     while (typed := straightened(_line("> ")).casefold()) not in answers:
         meant = None if has_numbers else closest(typed, options)
         terminal.say(
@@ -108,16 +103,20 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
     people = [seat for seat, it in enumerate(line_up, 1) if it == PERSON]
     takes_turns_to_look = len(people) > 1 and spec.program.has_secrets
     viewer = next(iter(people), 0)
-    told = dict.fromkeys([0, *people], 0)
+    retelling = Retelling(spec, match, seed)
+    told: dict[int, list[str]] = {}
 
     def catch_up() -> None:
+        lines = retelling.lines(viewer if len(people) == 1 or takes_turns_to_look else 0)
         key = viewer if takes_turns_to_look else 0
-        for line in Narrator(spec.program, viewer).lines(match.events[told[key] :]):
-            _say(line)
-        told[key] = len(match.events)
+        for line in news(told.get(key, ()), lines):
+            terminal.say(f"  {one_line(line)}")
+        told[key] = lines
 
     while match.status == r.AT_CHOICE:
-        if match.seat not in people or match.memory[r.OPTION_COUNT] == 1:
+        # A forced move could give a card away, so it waits until its player is looking.
+        is_looking = not takes_turns_to_look or match.seat == viewer
+        if match.seat not in people or (match.memory[r.OPTION_COUNT] == 1 and is_looking):
             match.take()
             continue
         if takes_turns_to_look and match.seat != viewer:
@@ -125,8 +124,8 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
             _line(f"Pass the keyboard to {player(match.seat)}, and press Enter. ")
         viewer = match.seat
         catch_up()
-        _show_position(match, Narrator(spec.program, viewer))
-        match.take(_ask(match))
+        _show_position(match, Narrator(spec.program, viewer), spec.vocabulary)
+        match.take(_ask(match, spec.vocabulary.choices[match.site.name].prompt))
     catch_up()
     if match.status == r.FAULTED:
         raise match.fault()

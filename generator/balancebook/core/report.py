@@ -296,6 +296,7 @@ class Playable:
     extras: str  # the bots, and how things look
     figure: str  # that a log of plays can be compared with, if any
     canonical_rules: str = ""  # a link is tied to these, or else to `rules`
+    pictures: tuple[str, ...] = ()  # the files that its cards name
 
 
 @dataclass(frozen=True)

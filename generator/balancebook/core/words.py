@@ -24,6 +24,7 @@ class Caption:
 
     label: str = ""
     unit: str = ""
+    is_hidden: bool = False  # from the play page
 
     def named(self, name: str) -> str:
         return self.label or name.replace("_", " ").strip() or name

@@ -321,6 +321,8 @@ class CaptionTable(StrictTable):
 
 
 def _caption(raw: Any) -> Caption:
+    if raw is False:
+        return Caption(is_hidden=True)
     if not isinstance(raw, str | dict):
         raise wrong_type(raw, "text", 'write `"a label"` or `{ label = "…", unit = "…" }`')
     table = read_table(CaptionTable, {"label": raw} if isinstance(raw, str) else raw)
@@ -328,7 +330,7 @@ def _caption(raw: Any) -> Caption:
 
 
 _CAPTION_SCHEMA = {
-    "type": ["string", "object"],
+    "type": ["string", "object", "boolean"],
     "properties": {"label": {"type": "string"}, "unit": {"type": "string"}},
     "additionalProperties": False,
 }

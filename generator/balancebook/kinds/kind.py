@@ -12,7 +12,8 @@ from balancebook.core import limits, words
 from balancebook.core.errors import Problem
 from balancebook.core.figure import Axis, Cell, Figure, Place
 from balancebook.core.inexact import Inexact
-from balancebook.core.report import Report
+from balancebook.core.live_text import FilledNotes
+from balancebook.core.report import Playable, Report
 from balancebook.core.stats.resampling import REPLICAS
 from balancebook.core.validation import StrictTable
 from balancebook.core.value import Unit, Unsettled
@@ -109,6 +110,15 @@ class Spec(StrictTable):
     def shows_faces(self) -> bool:
         """Whether its page shows each card's `face`, or else its `text`."""
         return False
+
+    @property
+    def instructions(self) -> FilledNotes | None:
+        """Its `how_to_play`, if it has that key."""
+        return getattr(self, "how_to_play", None)
+
+    def playable(self, analysed: Playable) -> Playable:
+        """Its report's, with whatever needs no analysis."""
+        return analysed
 
     @property
     def stands_for(self) -> Mapping[str, Collection[Object]]:

@@ -1,7 +1,7 @@
 """Compare a log's plays with what the design predicts."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
@@ -123,8 +123,13 @@ def _spread(statistics: Mapping[str, Value | None]) -> ModelSpread:
 
 
 def gather(
-    playtest: Playtest, evaluator: FigureEvaluator, warnings: list[Problem], cache: Cache
+    playtest: Playtest,
+    evaluator: FigureEvaluator,
+    warnings: list[Problem],
+    cache: Cache,
+    rules_codes: Collection[str],
 ) -> Evidence:
+    """`rules_codes` are those of all that the design's play pages now offer."""
     tree = playtest.figure.tree
     unit = unit_of(tree, evaluator)
     reference = as_reference(tree, evaluator.catalogue)
@@ -135,8 +140,17 @@ def gather(
         hint = "make `outcome` a condition, such as `winner == 'Pirates'`"
         raise DesignError([Problem(message, hint, file=playtest.file, line=not_binary[0].line)])
     by_case: dict[tuple[str, ...], list[LoggedPlay]] = {}
+    outdated = []
     for play in playtest.plays:
-        by_case.setdefault(_case_key(play.case, playtest), []).append(play)
+        if play.rules and play.rules not in rules_codes:
+            outdated.append(play)
+        else:
+            by_case.setdefault(_case_key(play.case, playtest), []).append(play)
+    if outdated:
+        message = "this play was under other rules than today's"
+        count = words.counted(len(outdated), "play")
+        hint = f"so {count} will be left out; to count one anyway, clear its `Rules code`"
+        warnings.append(Problem(message, hint, file=playtest.file, line=outdated[0].line))
     groups = []
     for case in evaluator.cases(tree):
         if (key := _case_key(case, playtest)) in by_case:
@@ -179,7 +193,7 @@ def gather(
         unit,
         titles,
         tuple(groups),
-        sum(map(len, by_case.values())) + playtest.unfinished,
+        sum(map(len, by_case.values())) + playtest.unfinished + len(outdated),
         cache,
         _accepted(playtest, evaluator.cases(tree), unit),
     )

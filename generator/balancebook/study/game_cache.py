@@ -50,9 +50,11 @@ class GameCache:
             return None
         return text if now == then else None
 
-    def put(self, file: Path, game: Game, text: str) -> None:
+    def put(
+        self, file: Path, game: Game, text: str, pictures: dict[str, bytes] | None = None
+    ) -> None:
         # If the file was edited during the work, this result must not be kept.
         if self._keys[file] == self._key(file):
-            data = data_of(game)
+            data = data_of(game) | (pictures or {})
             header = json.dumps([list(data), _stamp(file, data)])
             self._cache.put(self._keys[file], f"{header}\n{text}")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from balancebook.core import limits
 from balancebook.core.errors import Key, Problem, Problems, condensed, refuse
+from balancebook.core.live_text import FilledNotes
 from balancebook.core.report import Finding, Headline, Slice
 from balancebook.kinds.kind import Request
 from balancebook.study.evidence import Evidence, gather
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
-from balancebook.study.figures.notes import FilledNotes, Notes, fill
+from balancebook.study.figures.notes import Notes, fill
 from balancebook.study.figures.paired import PairedEvaluator, figures_combined
 from balancebook.study.figures.references import Expression
 from balancebook.study.files.project import Project
@@ -20,7 +21,7 @@ from balancebook.study.goals.goal import Goal
 from balancebook.study.goals.verdicts import Verdict, impossible_bound, judge, unjudged
 from balancebook.study.load.design import Design, read_design
 from balancebook.study.run.dependents import supply_of
-from balancebook.study.run.outcomes import AnalysisOutcome
+from balancebook.study.run.outcomes import AnalysisOutcome, rules_code
 from balancebook.study.run.runner import Runner
 from balancebook.study.run.schedule import run_analyses
 
@@ -210,7 +211,9 @@ def _judged(
     for name, playtest in design.playtests.items():
         if can_read([playtest.figure]):
             with problems.at("playtest", name, "figure"):
-                evidence[name] = gather(playtest, evaluator, design.warnings, runner.cache)
+                reports = (it for one in outcomes.values() for _, it in one.reports)
+                codes = {rules_code(it.playable) for it in reports if it.playable}
+                evidence[name] = gather(playtest, evaluator, design.warnings, runner.cache, codes)
     headlines = {}
     for name, named in design.headlines.items():
         if can_read([named]):

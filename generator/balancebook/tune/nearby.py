@@ -29,7 +29,7 @@ MOST_DESIGNS = 200
 _EFFORT = 2_000_000
 _EFFORT_FOR_STEPS = 30_000_000
 _LOOKED_AT = 5_000
-_PROSE = ("title", "summary", "notes", "answer", "text", "variant", "playtest")
+_PROSE = ("title", "summary", "notes", "answer", "how_to_play", "text", "variant", "playtest")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from balancebook.core import words
+from balancebook.core.live_text import FilledNotes
 from balancebook.core.report import (
     Attachment,
     Board,
@@ -32,7 +33,6 @@ from balancebook.handbook.charts.shaded_maps import drawing_of
 from balancebook.handbook.markdown import tables
 from balancebook.handbook.markdown.escape import code_block, escape, link, script_data, slug
 from balancebook.handbook.markdown.prose import prose
-from balancebook.study.figures.notes import FilledNotes
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
 

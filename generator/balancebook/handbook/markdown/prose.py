@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 
+from balancebook.core.live_text import FilledNotes
 from balancebook.handbook.markdown.escape import code_block, entities, escape, link, slug
-from balancebook.study.figures.notes import FilledNotes
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 # While the prose is parsed, each figure is replaced by its number between private-use characters.

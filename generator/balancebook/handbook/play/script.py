@@ -15,7 +15,7 @@ from balancebook.engines.games.program import events, instructions, layout, regi
 
 _CONSTANTS = "game/instructions.js"
 _IMPORT = re.compile(r'(?m)^import (\{[^}]*\}) from "([^"]+)";')
-_EXPORT = re.compile(r"(?m)^export (?=(?:const|class|function) \[?((?:\w+, )*\w+))")
+_EXPORT = re.compile(r"(?m)^export (?=(?:const|class|function\*?) \[?((?:\w+, )*\w+))")
 
 
 def bundled(entry: str) -> str:

@@ -30,11 +30,14 @@ class _BlankLog:
 def files(study: Study, page: Page, full_page: str) -> dict[str, bytes]:
     answers = [(it.title, lead_of(study, name)[0]) for name, it in study.outcomes.items()]
     logs = _logs(study, page)
+    specs = (it.analysis.specs[0][1] for it in study.outcomes.values())
+    texts = dict.fromkeys(it.instructions for it in specs if it.instructions)
     variables = {
         "study": study,
         "full": full_page,
         "answers": answers,
         "logs": logs,
+        "instructions": [page.notes(it, f"how-{n}", 3) for n, it in enumerate(texts)],
         "version": VERSION,
     }
     return page.files("sheet", study.design.title, _SETTINGS, **variables)

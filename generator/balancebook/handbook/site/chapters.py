@@ -16,6 +16,7 @@ from balancebook.handbook.charts.renderer import ChartRenderer
 from balancebook.handbook.markdown.escape import slug
 from balancebook.handbook.markdown.page import Page, render
 from balancebook.handbook.play import pages as play
+from balancebook.handbook.play.pictures import Pictures
 from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
 from balancebook.handbook.sections.mends import mend_sections
@@ -27,7 +28,7 @@ from balancebook.study.run.warm_up import warm_up_slow_kinds
 from balancebook.tune.nearby import nearby
 
 _INSIDE_THE_SITE = re.compile(
-    r"(games|play|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg)"
+    r"(games|play|playtester-sheets|assets)(/[^./\\:][^/\\:]*)+\.(md|csv|nfg|js)"
 )
 
 
@@ -38,7 +39,7 @@ class Chapter:
     title: str
     page: str
     sheet: str
-    play_pages: list[str]
+    play_pages: dict[str, str]  # by analysis
     card: str  # its Markdown for the home page
     attention: str  # the same for its goals that are not met
     goals: int
@@ -71,7 +72,8 @@ class ChapterWriter:
     releases: Sequence[Snapshot]
     game_ids: Collection[str]  # of the whole project
 
-    def chapter(self, whole: Game) -> Chapter:
+    def chapter(self, whole: Game, pictures: Pictures | None = None) -> Chapter:
+        pictures = pictures or Pictures(whole.study.design.source)
         game = public_game(whole)
         study = game.study
         name = page_name(game.id)
@@ -82,15 +84,15 @@ class ChapterWriter:
         record = abridged(public_record(whole)) if self.releases else None
         published = figures_of(lineage(record, self.game_ids, self.releases) if record else {})
         folder = f"play/{name.removesuffix('.md')}"
-        paths = {
-            it: f"{folder}/{page_name(it)}" for it in study.outcomes if play.cases_of(study, it)
-        }
+        cases = play.cases_by_analysis(game)
+        paths = {it: f"{folder}/{page_name(it)}" for it in cases}
         playing = {analysis: it for analysis, it in paths.items() if not is_written(it)}
         files = game_files(
             game, page, printed.path, playing, near, published, mend_sections(whole, self.runner)
         )
         for analysis, path in playing.items():
-            files |= play.files(study, analysis, Page(path, self.charts, is_written), page.path)
+            own = Page(path, self.charts, is_written, warnings=page.warnings)
+            files |= play.files(game, analysis, cases[analysis], own, page.path, pictures)
         files |= sheet.files(study, printed, page.path)
         verdicts = list(study.verdicts.values())
         unmet = sorted(
@@ -104,15 +106,18 @@ class ChapterWriter:
             study.design.title,
             page.path,
             printed.path,
-            list(playing.values()),
+            playing,
             str(render("sections/card", study=study)),
             str(render("sections/attention", verdicts=unmet)).strip(),
             len(verdicts),
             sum(it.status == "missed" for it in verdicts),
             sum(it.is_watched_miss for it in verdicts),
             {name: [it.label, it.unit] for name, it in study.design.scope.captions.items()},
-            [*map(str, game.warnings), *(f"{file}: {text}" for text in page.warnings)],
-            list(data_of(game)),
+            [
+                *map(str, game.warnings),
+                *(f"{file}: {text}" for text in (*page.warnings, *pictures.troubles)),
+            ],
+            [*data_of(game), *pictures.read],
             files,
             record,
         )
@@ -127,8 +132,10 @@ class ChapterWriter:
             for some in rounds:
                 for file, game in zip(some, self._studied(some, changed), strict=True):
                     self.runner.progress(f"Drawing {game.id}", len(found), len(files))
-                    found[file] = self.chapter(game)
-                    cache.put(file, game, _packed(found[file]))
+                    pictures = Pictures(game.study.design.source)
+                    found[file] = self.chapter(game, pictures)
+                    if not pictures.troubles:  # a missing file may turn up
+                        cache.put(file, game, _packed(found[file]), pictures.read)
         return [found[file] for file in files]
 
     def _studied(self, some: Sequence[Path], changed: Sequence[Path]) -> list[Game]:

@@ -36,14 +36,14 @@ def generate(
     files = dict(forwarding)
     for chapter in chapters:
         files |= chapter.files | renames.with_former_addresses(chapter, pasts[chapter.id])
-        for path in (chapter.sheet, *chapter.play_pages):
+        for path in (chapter.sheet, *chapter.play_pages.values()):
             files[path] = sheet.with_version(files[path], "draft" if version == DRAFT else version)
     charts = writer.charts
     is_written = writer.written.__contains__
     news = None
     if writer.releases:
         captions = {
-            it.id: {name: words.Caption(*both) for name, both in it.captions.items()}
+            it.id: {name: words.Caption(label, unit) for name, (label, unit) in it.captions.items()}
             for it in chapters
         }
         games = [it.record for it in chapters if it.record]

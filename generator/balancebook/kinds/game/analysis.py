@@ -1,16 +1,17 @@
 """Put the report on a game together."""
 
+import json
 from dataclasses import replace
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError
-from balancebook.core.report import Headline, Report, Section, Slice
+from balancebook.core.report import Headline, Playable, Report, Section, Slice
+from balancebook.engines.games.bots.learner.export import exported
 from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.layout import WINNERS
 from balancebook.kinds.game import best_play, findings, wording
 from balancebook.kinds.game.pieces import table
 from balancebook.kinds.game.pieces.judgement import Judgement
-from balancebook.kinds.game.playable import playable
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.sections import (
     advice,
@@ -55,6 +56,7 @@ def analyse(spec: GameSpec, context: Context) -> Report:
         headlines=_headlines(results),
         inputs=tuple(wording.inputs(results)),
         arbitrary=_ONE_OF_SEVERAL if results.best and not results.best.are_ties_settled else (),
+        playable=_for_the_browser(results) if spec.play else None,
     )
     if not context.request.page:
         return report
@@ -64,7 +66,6 @@ def analyse(spec: GameSpec, context: Context) -> Report:
         sections=_sections(judgement),
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),
-        playable=playable(results) if spec.play else None,
     )
 
 
@@ -79,6 +80,15 @@ def follow_up(spec: GameSpec, context: Context, draft: Report) -> Report:
     place = [it.key for it in draft.sections].index("course")
     sections = (*draft.sections[:place], *filter(None, watched), *draft.sections[place:])
     return replace(draft, sections=sections)
+
+
+def _for_the_browser(results: Results) -> Playable:
+    """The Spec adds the rest."""
+    bot = results.strongest
+    learner = exported(results.league.learners.trained[0]) if results.has_learned else None
+    figure = "win" if results.spec.aim == "win" and results.program.has_verdict else "score"
+    named = f"{figure}(bot={bot!r}, seat=1)" if bot in results.bots else ""
+    return Playable("", json.dumps({"learner": learner}), named, results.spec.canonical_rules)
 
 
 def _headlines(results: Results) -> tuple[Headline, ...]:

@@ -11,6 +11,7 @@ from balancebook.engines.games.rules.definition import ROLE_EFFECT, GameDefiniti
 from balancebook.engines.games.rules.names import pieces_of
 from balancebook.engines.games.rules.reader import read_statements
 from balancebook.engines.games.rules.statements import Routine
+from balancebook.engines.games.rules.story_lines import without_story
 from balancebook.kinds.fields import Scope
 from balancebook.language.objects import Piece, field_among
 from balancebook.sheets.grid import shows_an_error
@@ -58,9 +59,10 @@ def _block(
         raise DesignError(at.placed(error)) from None
 
 
-def with_effects(game: GameDefinition, scope: Scope) -> GameDefinition:
+def with_effects(game: GameDefinition, scope: Scope, tells_story: bool) -> GameDefinition:
     """It is the same object if there is none left to read."""
     problems = Problems()
+    has_story = game.has_story
     effects = {field: dict(it) for field, it in game.effects.items()}
     lasting = {field: dict(it) for field, it in game.lasting.items()}
     for field, at, pieces in _fields(game):
@@ -69,12 +71,18 @@ def with_effects(game: GameDefinition, scope: Scope) -> GameDefinition:
             with problems.at():
                 if (text := effect_text(piece, field)) and text not in routines:
                     place, block = _block(game, piece, field, at, scope)
+                    has_story |= any(isinstance(it, st.Say) for it in st.walk(block))
+                    block = block if tells_story else without_story(block)
                     plain = tuple(it for it in block if not isinstance(it, st.Lasting))
                     routines[text] = Routine(place, "", ("this",), plain)
                     if own := tuple(it for it in block if isinstance(it, st.Lasting)):
                         lasting.setdefault(field, {})[text] = own
     problems.stop_if_any()
-    return game if effects == game.effects else replace(game, effects=effects, lasting=lasting)
+    return (
+        game
+        if effects == game.effects
+        else replace(game, effects=effects, lasting=lasting, has_story=has_story)
+    )
 
 
 def check_fields(game: GameDefinition) -> None:

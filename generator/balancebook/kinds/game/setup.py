@@ -30,6 +30,7 @@ from balancebook.engines.games.rules.names import check_names, expressions_of, p
 from balancebook.engines.games.rules.reader import check_own_name, expression, read_statements
 from balancebook.engines.games.rules.rosters import Roster
 from balancebook.engines.games.rules.statements import Routine
+from balancebook.engines.games.rules.story_lines import without_story
 from balancebook.kinds.fields import Scope
 from balancebook.kinds.game.effects import check_fields, with_effects
 from balancebook.kinds.game.figure_inputs import without_figures
@@ -48,8 +49,10 @@ def _at(key: Key, text: str = "") -> Location:
 
 
 class _Reader:
-    def __init__(self, spec: "GameSpec", scope: Scope) -> None:
+    def __init__(self, spec: "GameSpec", scope: Scope, plain: GameDefinition | None) -> None:
         self.spec = spec
+        self.plain = plain
+        self.has_story = False
         self.scope = scope
         self.problems = Problems()
         self.labels = {"Pass"}  # of the options read so far
@@ -148,6 +151,8 @@ class _Reader:
                     raise refuse("there are no rules", "start with `take turns:`")
             except DesignError as error:
                 raise DesignError(at.placed(error)) from None
+        self.has_story = any(isinstance(it, st.Say) for it in st.walk(block))
+        block = block if self.plain else without_story(block)
         self.note_labels(block)
         for it in block:
             if isinstance(it, Routine) and rules.setdefault(it.name, it) is not it:
@@ -182,6 +187,7 @@ class _Reader:
             outer=dict(set_up.objects_for(declared)),
             mark_starts=self.mark_starts(declared),
             roles=declared[ROLE].one_of if spec.roles else None,
+            has_story=self.has_story,
         )
         self.problems.stop_if_any()
         return game
@@ -195,7 +201,8 @@ class _Reader:
             traits_of(it).needs_atlas and syntax.called(it) not in game.rules for it, _ in parts
         ):
             names[ATLAS] = game.main.at
-        found = dict(set_up.objects_for(game.declared))
+        # Pieces go in this order, which a name in a `say` must not change.
+        found = dict(self.plain.outer if self.plain else set_up.objects_for(game.declared))
         for name, at in names.items():
             if name not in game.declared and (name in self.scope.names or is_standard_die(name)):
                 try:
@@ -246,7 +253,7 @@ def _read(reader: _Reader) -> GameDefinition:
     # An effect may name another component, whose pieces have effects of their own.
     while True:
         named = replace(game, outer=reader.outer(game))
-        if (game := with_effects(named, reader.scope)) is named:
+        if (game := with_effects(named, reader.scope, bool(reader.plain))) is named:
             break
     reader.note_labels(tuple(game.routines))
     game = without_figures(_with_eliminated(game), reader.scope)
@@ -255,9 +262,11 @@ def _read(reader: _Reader) -> GameDefinition:
     return game
 
 
-def definition_of(spec: "GameSpec", scope: Scope) -> GameDefinition:
-    """Raises DesignError with every mistake found."""
-    reader = _Reader(spec, scope)
+def definition_of(
+    spec: "GameSpec", scope: Scope, plain: GameDefinition | None = None
+) -> GameDefinition:
+    """Raises DesignError with every mistake found. It has no `say`, unless it is given the `plain` one."""
+    reader = _Reader(spec, scope, plain)
     try:
         return _read(reader)
     except DesignError as error:

@@ -1,7 +1,9 @@
 """What a `game` analysis may say."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -14,28 +16,37 @@ from pydantic import (
     model_validator,
 )
 
-from balancebook.core.errors import Problem, Problems, refuse, suggest
+from balancebook.core.errors import DesignError, Problem, Problems, refuse, suggest
+from balancebook.core.report import Playable
 from balancebook.engines.games import limits
 from balancebook.engines.games.compiler.build import compile_game
 from balancebook.engines.games.program.program import Aim, Program
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import GameDefinition
 from balancebook.engines.games.rules.names import fields_read
+from balancebook.engines.games.rules.story_lines import is_story
+from balancebook.engines.games.story.vocabulary import Vocabulary, vocabulary_of
 from balancebook.kinds.fields import (
     RANGE_SCHEMA,
     USABLE_NAMES,
     Exact,
     Names,
+    Scope,
     Switch,
     Whole,
     between,
     how_many,
     scope_of,
 )
-from balancebook.kinds.game.canonical import canonical_rules
 from balancebook.kinds.game.declarations import Declaration, pieces_in
 from balancebook.kinds.game.effects import idle_statements
 from balancebook.kinds.game.fields import Source, SourceOrList
+from balancebook.kinds.game.play.canonical import canonical_rules
 from balancebook.kinds.game.setup import definition_of
+from balancebook.kinds.how_to_play import HOW_TO_PLAY, HowToPlay
 from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
+from balancebook.language.boards.board import Atlas, Board
+from balancebook.language.boards.calls import ATLAS
 from balancebook.language.objects import Object, Pool
 
 BUILT_IN_BOTS = ("random", "learner", "search", "best")
@@ -56,6 +67,13 @@ def _check_training(training: Fraction) -> Fraction:
         message = f"this must be from {float(_LEAST_TRAINING)} to {limits.TRAINING:,}"
         raise refuse(message, "1 is the usual training, and 2 is twice as long")
     return training
+
+
+def _boards(scope: Scope) -> list[Board]:
+    with suppress(DesignError):  # a broken board has its own error
+        if ATLAS in scope.names and isinstance(atlas := scope.evaluate(ATLAS), Atlas):
+            return list(atlas.boards.values())
+    return []
 
 
 class GameSpec(ChanceSpec):
@@ -111,7 +129,11 @@ class GameSpec(ChanceSpec):
         Fraction(1), description="Multiplies how long the learner may train."
     )
     play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
+    how_to_play: HowToPlay = HOW_TO_PLAY
     _program: Program = PrivateAttr()
+    _story_game: GameDefinition = PrivateAttr()
+    _story_program: Program = PrivateAttr()
+    _boards: list[Board] = PrivateAttr()
     _outer: dict[str, Object] = PrivateAttr()
     _idle: list[Problem] = PrivateAttr()
     _fields_read: set[str] = PrivateAttr()
@@ -137,13 +159,18 @@ class GameSpec(ChanceSpec):
             problems.add("nobody plays", "name a bot, or remove the key", ("bots",))
         with problems.at():
             game = definition_of(self, scope_of(info))
-            self._program = compile_game(game)
-            self._idle = list(idle_statements(game))
+            told = definition_of(self, scope_of(info), game) if game.has_story else game
+            self._story_game = told
+            self._story_program = compile_game(told)
+            self._program = compile_game(game) if game.has_story else self._story_program
+            self._idle = list(idle_statements(told))
             self._outer = game.outer
-            self._fields_read = fields_read(game) | self.program.fields_by_name
+            self._fields_read = fields_read(told) | self._story_program.fields_by_name
+            story = {it.at for top in told.statements() if is_story(top) for it in st.walk((top,))}
             self._canonical_rules = canonical_rules(
-                game, self.rules, self.move_cap, self.program.fields_by_name
+                game, self.rules, self.move_cap, self.program.fields_by_name, story
             )
+            self._boards = _boards(scope_of(info))
             if self.no_winner and not self.program.may_run_out:
                 problems.extend([self.no_winner])
         problems.stop_if_any()
@@ -152,6 +179,29 @@ class GameSpec(ChanceSpec):
     @property
     def program(self) -> Program:
         return self._program
+
+    @property
+    def story_game(self) -> GameDefinition:
+        """With each `say`, which `program` leaves out."""
+        return self._story_game
+
+    @property
+    def story_program(self) -> Program:
+        return self._story_program
+
+    @property
+    def boards(self) -> list[Board]:
+        """All of the design's, whether or not the rules follow their links."""
+        return self._boards
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.story_game, self.story_program, self.labels)
+
+    def playable(self, analysed: Playable) -> Playable:
+        from balancebook.kinds.game.play.playable import playable  # only a page needs it
+
+        return playable(self, analysed)
 
     @property
     def no_winner(self) -> Problem | None:
@@ -203,7 +253,16 @@ class GameSpec(ChanceSpec):
 
     def warnings(self) -> list[Problem]:
         doubts = [self.no_winner.doubtful()] if self.no_winner else []
-        return [*self.program.warnings, *self._idle, *doubts]
+        return [*self.story_program.warnings, *self._idle, *doubts, *self._idle_labels()]
+
+    def _idle_labels(self) -> Iterator[Problem]:
+        game = self.story_game
+        choices = (it.name for it in game.statements() if isinstance(it, st.Choice))
+        scratch = (name for it in game.routines for name in game.scratch_names(it))
+        known = {*self.sweep, *self.ask, *game.declared, *game.marks, *choices, *scratch}
+        for name in (it for it in self.labels if it not in known):
+            message = "no ask, choice or other name in this game is called this"
+            yield Problem(message, suggest(name, sorted(known)), ("labels", name))
 
     def slips(self) -> list[Slip]:
-        return [Slip(text, *it) for text, it in self.program.misspellings.items()]
+        return [Slip(text, *it) for text, it in self.story_program.misspellings.items()]

@@ -30,6 +30,7 @@ def analyse(spec: TerritorySpec, context: Context) -> Report:
         findings=tuple(findings.notice(results)),
         headlines=tuple(headlines),
         inputs=tuple(wording.inputs(results)),
+        playable=playable(results, measures_skill=False) if spec.play else None,
     )
     if not context.request.page:
         return report
@@ -42,7 +43,7 @@ def analyse(spec: TerritorySpec, context: Context) -> Report:
         sections=_sections(results) if spec.bots else (),
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),
-        playable=playable(results) if spec.play else None,
+        playable=playable(results, measures_skill=True) if spec.play else None,
     )
 
 

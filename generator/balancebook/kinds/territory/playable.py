@@ -16,7 +16,8 @@ from balancebook.kinds.territory.wording import effect_in_words, power_up_in_wor
 _LONGEST_NAME = 40
 
 
-def playable(results: Results) -> Playable:
+def playable(results: Results, measures_skill: bool) -> Playable:
+    """Only a page has played the games that say what each stop of the slider does."""
     spec = results.spec
     rules = results.rules
     codes = list(COLOURS.values())
@@ -48,20 +49,20 @@ def playable(results: Results) -> Playable:
             }
             for it in rules.power_ups
         ],
-        "slider": _slider(results),
+        "slider": _slider(results, measures_skill),
     }
     bot = next((it for it in ("chains", "search", "greedy", "random") if it in spec.bots), "")
     figure = f"win(bot={bot!r}, seat=1)" if bot else ""
     return Playable(json.dumps(as_data(rules), default=float), json.dumps(extras), figure)
 
 
-def _slider(results: Results) -> list[tuple[float, str]]:
+def _slider(results: Results, measures_skill: bool) -> list[tuple[float, str]]:
     stops = []
     for stop in sorted({*SLIDER, results.spec.chance}) if results.experiments.has_chance else ():
         said = (
             "As designed." if stop == results.spec.chance else f"Chance is at {words.label(stop)}."
         )
-        if results.spec.bots:
+        if results.spec.bots and measures_skill:
             skill = words.say(results.skill(stop), "chance")
             said += f" With the designer's other rules, the better bot finishes ahead in {skill} of games."
         stops.append((float(stop), said))

@@ -19,6 +19,7 @@ from balancebook.kinds.fields import (
     between,
     how_many,
 )
+from balancebook.kinds.how_to_play import HOW_TO_PLAY, HowToPlay
 from balancebook.kinds.kind import ChanceSpec, FigureAxes
 from balancebook.kinds.territory.keys.boards import BoardTable, WorthTable, read_map, terrains_of
 from balancebook.kinds.territory.keys.markers import MarkerTable
@@ -79,6 +80,7 @@ class TerritorySpec(ChanceSpec):
         (), description="Each seat's colour, and initials or token."
     )
     play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
+    how_to_play: HowToPlay = HOW_TO_PLAY
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -87,6 +87,12 @@ def centre(tiling: Tiling, square: Square) -> tuple[float, float]:
     return column + (row if tiling == "rhombus" else 1 - row % 2) / 2, row * math.sqrt(3) / 2
 
 
+def place_of(tiling: Tiling, corner: Point) -> tuple[float, float]:
+    """Where to draw one of `outline`'s corners, on the scale of `centre`."""
+    x, y = corner
+    return x / 2, y / 2 if tiling in ("squares", "diagonals") else y * math.sqrt(3) / 6
+
+
 def outline(tiling: Tiling, square: Square) -> Iterator[tuple[str, Point, str]]:
     """Each corner's compass point and place, and the compass point of the edge that follows it."""
     column, row = square

@@ -1,11 +1,11 @@
 """Notes: Markdown in which `{{ expression }}` stands for a live figure."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from balancebook.core import words
-from balancebook.core.errors import DesignError, Problem, Problems
+from balancebook.core.errors import DesignError, Problems
+from balancebook.core.live_text import FilledNotes, split_live_text
 from balancebook.study.figures.evaluator import FigureEvaluator
 from balancebook.study.figures.references import Expression
 from balancebook.study.figures.units import unit_of
@@ -19,16 +19,6 @@ class Notes:
     expressions: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
-class FilledNotes:
-    prose: tuple[str, ...]
-    figures: tuple[str, ...]
-
-    @property
-    def text(self) -> str:
-        return "".join(a + b for a, b in zip(self.prose, (*self.figures, ""), strict=True)).strip()
-
-
 def _mark(problems: Problems, error: DesignError, source: str) -> None:
     problems.failed = True
     quote = source.strip().partition("\n")[0]
@@ -36,20 +26,16 @@ def _mark(problems: Problems, error: DesignError, source: str) -> None:
 
 
 def read_notes(text: str, read: Callable[[str], Expression]) -> Notes:
-    parts = re.split(r"\{\{((?:(?!\{\{).)*?)\}\}", text, flags=re.DOTALL)
+    prose, sources = split_live_text(text)
     problems = Problems()
-    for prose in parts[0::2]:
-        if "{{" in prose:
-            quote = prose[prose.index("{{") :].partition("\n")[0]
-            problems.extend([Problem("a `{{` is never closed", "end it with `}}`", quote=quote)])
     expressions = []
-    for source in parts[1::2]:
+    for source in sources:
         try:
             expressions.append(read(source.strip()))
         except DesignError as error:
             _mark(problems, error, source)
     problems.stop_if_any()
-    return Notes(tuple(parts[0::2]), tuple(expressions))
+    return Notes(prose, tuple(expressions))
 
 
 def fill(notes: Notes, evaluator: FigureEvaluator) -> FilledNotes:

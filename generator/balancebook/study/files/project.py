@@ -12,6 +12,7 @@ from balancebook.sheets.reader import SUFFIXES
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 DESIGNS = "designs"
 WORK_FOLDER = ".balancebook"
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 DATA_SUFFIXES = (*SUFFIXES, ".nfg")
 
 
@@ -85,6 +86,21 @@ class Project:
 
     def data_path(self, design: Path, written: str) -> Path:
         """Where a design's `file = "..."` points. It is relative to the design."""
+        path = self._inside(design, written)
+        # Errors quote a file's cells, so a design may not point at, say, `.git/config`.
+        if not os.path.realpath(path).lower().endswith(DATA_SUFFIXES):
+            raise refuse(
+                f"`{excerpt(written)}` is not a data file", "save it as `.csv`, `.xlsx` or `.ods`"
+            )
+        return path
+
+    def picture_path(self, design: Path, written: str) -> Path:
+        path = self._inside(design, written)
+        if not os.path.realpath(path).lower().endswith(IMAGE_SUFFIXES):
+            raise refuse("it is not in a form that can be shown", "save it as PNG or JPEG")
+        return path
+
+    def _inside(self, design: Path, written: str) -> Path:
         relative = written.replace("\\", "/")
         if "\0" in relative or relative.startswith("/") or ":" in relative:
             raise refuse(
@@ -96,13 +112,7 @@ class Project:
             raise refuse(
                 f"`{excerpt(written)}` is outside the project", "move it beside the design"
             )
-        path = self._as_on_disk(path)
-        # Errors quote a file's cells, so a design may not point at, say, `.git/config`.
-        if not os.path.realpath(path).lower().endswith(DATA_SUFFIXES):
-            raise refuse(
-                f"`{excerpt(written)}` is not a data file", "save it as `.csv`, `.xlsx` or `.ods`"
-            )
-        return path
+        return self._as_on_disk(path)
 
     def _as_on_disk(self, path: Path) -> Path:
         """Windows and macOS find `cards.csv` under the name `Cards.csv`, so every system must."""

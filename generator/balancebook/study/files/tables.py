@@ -13,7 +13,7 @@ from balancebook.language.boards.grids import Tiling
 from balancebook.sheets.keys import HeadingsByField, SheetKeys
 
 # An analysis's keys that only word its page.
-PROSE = ("title", "notes", "answer", "headline", "labels")
+PROSE = ("title", "notes", "answer", "headline", "labels", "how_to_play")
 SOURCES = ("values", "pieces", "file")
 # The other keys that give a board its spaces.
 BOARD_SOURCES = ("grid", "hexagon", "map", "corners_of", "edges_of")

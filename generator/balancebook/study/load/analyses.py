@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from balancebook import kinds
@@ -62,7 +62,11 @@ def read_analysis(name: str, table: dict[str, Any], scope: DesignScope) -> Analy
     problems = Problems()
     if isinstance(own := table.get("labels", {}), dict):
         named = (*sweep, *names_under(table, "ask"))
-        shared = {it: asdict(scope.captions[it]) for it in named if it in scope.captions}
+        shared = {
+            name: {"label": it.label, "unit": it.unit}
+            for name, it in scope.captions.items()
+            if name in named
+        }
         table = table | {"labels": shared | own}
     points: list[tuple[SweepPoint, DesignScope]] = []
     with problems.at("sweep"):

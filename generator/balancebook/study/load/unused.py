@@ -1,6 +1,5 @@
 """Find names that nothing uses. A misspelt one in a variant or a sweep would silently change nothing."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -42,11 +41,10 @@ def unused_labels(tables: Mapping[str, Any]) -> Iterator[Problem]:
     for name, table in section(tables, "analysis").items():
         if isinstance(table, dict):
             own = {*section(table, "sweep"), *section(table, "ask")}
-            # A game's choices and declared names can have labels too.
-            in_rules = {*section(table, "table"), *section(table, "player")}
-            in_rules |= {*re.findall(r"\w+", str(table.get("rules", "")))}
-            owners["analysis", name] = table, own | in_rules
             owners[()][1].update(own)
+            # A game checks its own, since a name may be in a card's effect.
+            if table.get("kind") != "game":
+                owners["analysis", name] = table, own
     for key, (table, names) in owners.items():
         for name in (it for it in section(table, "labels") if it not in names):
             message = "no param, ask or swept name here is called this"

@@ -53,8 +53,9 @@ def _fields_named(design: Design) -> dict[str, set[str]]:
         fields = {it for spec in specs for it in spec.also_reads_fields}
         trees = _trees(without_prose(table) if isinstance(table, dict) else table)
         for component in search.follow(trees, names, fields):
-            if design.components[component].face is None and any(it.shows_faces for it in specs):
-                search.found[component].add("text")
+            if any(it.shows_faces for it in specs):
+                is_listed = design.components[component].face is not None
+                search.found[component] |= {"colour", *(() if is_listed else ("text",))}
     for goal in design.goals.values():
         search.follow(it.tree for it in goal.expressions)
     for notes in design.notes.values():

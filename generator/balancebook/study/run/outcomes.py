@@ -7,9 +7,10 @@ from functools import cached_property
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.figure import Axis, Figure
-from balancebook.core.report import Finding, Report
+from balancebook.core.report import Finding, Playable, Report
 from balancebook.kinds.kind import Request, Spec
 from balancebook.study.load.analyses import Analysis, SweepPoint, across_sweep
+from balancebook.study.run.cache import digest
 from balancebook.study.run.dips import dips
 from balancebook.study.run.runner import Task
 
@@ -89,6 +90,18 @@ class AnalysisOutcome:
             if always:
                 spread += f" (always when {words.series(always, 'or')})"
         return f"{spread}, {finding.gist}" if finding.gist else f"{spread}, such as when {first}"
+
+
+def data_code(playable: Playable) -> str:
+    """Links from 0.2.0 hold this, which covers a whole game's compiled code."""
+    return digest(playable.rules)[:10]
+
+
+def rules_code(playable: Playable) -> str:
+    """What a link and a log name the rules by."""
+    return (
+        digest(playable.canonical_rules)[:12] if playable.canonical_rules else data_code(playable)
+    )
 
 
 def cases_in_full(analysis: Analysis) -> int:

@@ -109,7 +109,7 @@ def _resolved(obj: Any, fields: set[str] | None) -> Any:
 
 def _without_page(report: Report) -> Report:
     """Most of a page's report is pictures, which `check` need not read."""
-    return replace(report, exhibits=(), sections=(), playable=None)
+    return replace(report, exhibits=(), sections=())
 
 
 def _perform(

@@ -6,7 +6,6 @@ from itertools import product
 
 from balancebook.core.errors import Problem
 from balancebook.engines.games.compiler.assembly.assembler import ConstantTable, Region
-from balancebook.engines.games.compiler.assembly.catalogue import face_of
 from balancebook.engines.games.compiler.assembly.linker import Linked, link
 from balancebook.engines.games.compiler.boards.maps import shapes_of
 from balancebook.engines.games.compiler.names import advice
@@ -34,6 +33,7 @@ from balancebook.engines.games.rules.short_cuts.running_scores import (
     read_by_strategy,
     running_scores,
 )
+from balancebook.language.objects import Piece
 
 
 def _overlap(some: Iterable[Region], others: Iterable[Region]) -> bool:
@@ -146,7 +146,6 @@ def program_of(whole: Pass) -> Program:
     roles = asm.catalogue.labels_of(asm.catalogue.shared(game.roles.items if game.roles else ()))
     traits = traits_of(game, asm.catalogue)
     labels = list(asm.catalogue.labels)
-    fields = asm.catalogue.fields_read | asm.catalogue.fields_by_name
     program = Program(
         seats=game.players,
         code=linked.rows,
@@ -164,7 +163,8 @@ def program_of(whole: Pass) -> Program:
         strategies_read={it: frozenset(read_by_strategy(game, it)) for it in game.strategies},
         labels=labels,
         kinds=kinds,
-        faces=tuple(face_of(it, fields, game.effects) for it in memory_map.kinds),
+        pieces={n: it for n, it in asm.catalogue.labelled.items() if isinstance(it, Piece)},
+        said=tuple(whole.said),
         numbers=tuple(memory_map.numbers),
         piles=tuple(memory_map.piles),
         marks=marks,

@@ -1,4 +1,4 @@
-"""Put events and positions into words, as everyone or as one seat sees them."""
+"""List every event and name as one seat sees them, to explain a fault. `story/` tells players less."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -58,15 +58,21 @@ class Narrator:
             return bool(event[5]) and event[1] != ev.SET_UP
         return event[0] not in _UNTOLD and self.sees(event[1])
 
-    def lines(self, events: Sequence[Event]) -> list[str]:
+    def runs(self, events: Sequence[Event]) -> list[list[Event]]:
+        """The events that it notices, in groups that each make one sentence."""
         runs: list[list[Event]] = []
         for _, run in groupby(filter(self.notices, events), _run_of):
             first, *others = run
-            if runs and (first[0] == ev.MEMBER or (first[0] == ev.SHOWN and first[4] >= 0)):
+            if runs and (
+                first[0] in (ev.MEMBER, ev.QUOTED) or (first[0] == ev.SHOWN and first[4] >= 0)
+            ):
                 runs[-1].append(first)
             else:
                 runs.append([first, *others])
-        return [self._sentence(run) for run in runs]
+        return runs
+
+    def lines(self, events: Sequence[Event]) -> list[str]:
+        return [self._sentence(run) for run in self.runs(events) if run[0][0] != ev.SAID]
 
     def _sentence(self, run: list[Event]) -> str:
         kind, seers, a, b, c, d = run[0]
@@ -115,12 +121,19 @@ class Narrator:
         before, after = (code_in_words(program, number, it) for it in (old, new))
         return f"{named(number)}{item}: {before} → {after}."
 
+    def _pile_around(self, address: int) -> Variable:
+        return self.program.piles[bisect_right(list(self._piles), address) - 1]
+
+    def mark_at(self, address: int) -> Variable:
+        memory = self.program.memory
+        row = memory[self._pile_around(address).address + layout.ROW]
+        cell = (address - row - layout.FIRST_SLOT) % memory[row + layout.ROW_WIDTH]
+        return self.program.marks[cell - layout.FIRST_MARK]
+
     def _marked(self, address: int, kind: int, new: int, old: int) -> str:
         program = self.program
-        pile = program.piles[bisect_right(list(self._piles), address) - 1]
-        row = program.memory[pile.address + layout.ROW]
-        cell = (address - row - layout.FIRST_SLOT) % program.memory[row + layout.ROW_WIDTH]
-        mark = program.marks[cell - layout.FIRST_MARK]
+        pile = self._pile_around(address)
+        mark = self.mark_at(address)
         before = "" if old == layout.NO_OPTION else f"{code_in_words(program, mark, old)} → "
         change = f"{spaced(mark.name)} {before}{code_in_words(program, mark, new)}"
         return f"{self._kind(kind)} in {named(pile)}: {change}."
@@ -217,7 +230,7 @@ class Narrator:
         scores = [Fraction(it[layout.SCORE], it[layout.SCORE + 1]) for it in seats]
         if status == r.CAPPED:
             verdict = "The game is stopped at the move cap, with no winner."
-        elif not has_verdict(self.program):
+        elif not self.program.has_verdict:
             verdict = "The game is over."
         elif ending[layout.WINNERS] == 1:
             verdict = f"{words.series(first)} {'win' if len(first) > 1 else 'wins'}."
@@ -225,10 +238,11 @@ class Narrator:
             verdict = f"{words.series(first)} share first place." if first else "Nobody wins."
         if len(seats) > 1 and not any(scores):
             return verdict
+        losers = [it for it, seat in zip(scores, seats, strict=True) if seat[layout.PLACE]]
+        if first and self.program.memory[r.LEVELS] > 1 and max(scores) in losers:
+            verdict = (
+                verdict.replace("wins.", "wins on the tie-break.")
+                if scores.count(max(scores)) > 1
+                else verdict
+            )
         return f"{verdict} {'Scores' if len(scores) > 1 else 'Score'}: {words.series(list(map(words.amount, scores)))}."
-
-
-def has_verdict(program: Program) -> bool:
-    """A game for one may have only a score."""
-    verdicts = ("win", "lose", "eliminate")
-    return program.seats > 1 or any(it.at.text in verdicts for it in program.landmarks)

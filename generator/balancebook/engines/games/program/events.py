@@ -24,7 +24,11 @@ EVENT_WIDTH = 6
     DEALT,  # a player's pile, the pile that it draws a piece from
     TURNED_UP,  # the current seat or 0, the pile that a piece is drawn from to anywhere else
     SCORED,  # 0, the number of a statement that changes the score
-) = range(21)
+    SAID,  # 0, the number of a line of `say`
+    QUOTED,  # in that line: copies or a fraction's bottom, value, whether that is a label, place and form
+) = range(23)
+# What is quoted. The event has this plus FORMS times its place in the line.
+A_THING, A_SEAT, A_FRACTION, FORMS = range(4)
 NAME_STEP = 32  # in NOTE, the type of event plus this times a name
 EVERYONE = 255
 SET_UP = 511  # everyone knows of it, and a story leaves it out

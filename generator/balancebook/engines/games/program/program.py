@@ -6,7 +6,7 @@ from typing import Literal
 
 from balancebook.core.errors import Problem
 from balancebook.engines.games.program.location import Location
-from balancebook.language.objects import Object
+from balancebook.language.objects import Object, Piece
 from balancebook.language.syntax import Node
 
 Aim = Literal["win", "score", "lead"]
@@ -134,7 +134,8 @@ class Program:
     strategies_read: dict[str, frozenset[str]]  # the names that each reads
     labels: list[str]
     kinds: tuple[int, ...]  # the label of each kind that a pile may hold
-    faces: tuple[tuple[tuple[str, str], ...], ...]  # each kind's fields, with their values in words
+    pieces: dict[int, Piece]  # by their labels
+    said: tuple[tuple[str, ...], ...]  # for each line of `say`, the text around what it quotes
     numbers: tuple[Variable, ...]
     piles: tuple[Variable, ...]
     marks: tuple[Variable, ...]  # each has its place in a slot as its address
@@ -163,6 +164,12 @@ class Program:
     has_turns: bool
     has_hidden_piles: bool
     is_approximate: bool  # an exploding die's tail was cut off
+
+    @property
+    def has_verdict(self) -> bool:
+        """A game for one may have only a score."""
+        verdicts = ("win", "lose", "eliminate")
+        return self.seats > 1 or any(it.at.text in verdicts for it in self.landmarks)
 
     @property
     def has_secrets(self) -> bool:

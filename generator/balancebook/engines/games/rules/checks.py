@@ -223,8 +223,8 @@ class Checker:
                 self.reads(known, context, it.seats)
                 after = self.may_eliminate(known, context)
                 return after if it.seats else None
-            case st.Nothing() | st.Respond():
-                self.tests(it, known, context)
+            case st.Nothing() | st.Respond() | st.Say():
+                self.tests(it, known, context, *st.expressions_in(it))
                 return known
             case st.Jump(word="stop" | "next" as word) if context.loop:
                 (context.loop.stops if word == "stop" else context.loop.nexts).append(known)

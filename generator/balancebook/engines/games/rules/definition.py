@@ -121,6 +121,7 @@ class GameDefinition:
     )  # by pile and mark
     roles: Roster | None = None
     can_eliminate: bool = False
+    has_story: bool = False  # a `say` was left out of it
 
     @cached_property
     def routines(self) -> list[Routine]:

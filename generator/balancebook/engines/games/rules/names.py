@@ -151,6 +151,22 @@ def fields_read(game: GameDefinition) -> set[str]:
     return {"value", *game.effects, *(it.name for it in parts if isinstance(it, syntax.Field))}
 
 
+def names_behind(game: GameDefinition, tree: Node) -> set[str]:
+    """The names and fields that it reads, with those in the formulas that it uses and their adjustments."""
+    found: set[str] = set()
+    used: set[str] = set()
+    waiting = [tree]
+    while waiting:
+        for part in syntax.walk(waiting.pop()):
+            if isinstance(part, syntax.Name | syntax.Field):
+                found.add(part.name)
+            elif (name := syntax.called(part)) in game.rules and name not in used:
+                used.add(name)
+                rules = (game.rules[name], *game.adjustments(name))
+                waiting += [it.formula for it in rules if it.formula]
+    return found
+
+
 def pieces_of(game: GameDefinition) -> Iterator[Piece]:
     return (it for obj in game.objects for it in contents(obj) if isinstance(it, Piece))
 

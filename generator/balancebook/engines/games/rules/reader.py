@@ -11,6 +11,7 @@ from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.clauses import Clause, read_clauses
 from balancebook.engines.games.rules.statements import Block, Statement
+from balancebook.engines.games.rules.story_lines import read_say
 from balancebook.language import syntax
 from balancebook.language.lexer import KEYWORDS, Token, tokenise
 from balancebook.language.parser import parse
@@ -44,6 +45,7 @@ _USAGE = {
     "shuffle": "shuffle PILE",
     "eliminate": "eliminate` or `eliminate SEAT",
     "nothing": "nothing",
+    "say": 'say "{{ me }} lays {{ card }}."',
     "announce": "announce EVENT` or `announce EVENT(a, b)",
     "when": "when EVENT(a, b) if CONDITION:",
     "adjust": "adjust FORMULA(a, b) by AMOUNT if CONDITION",
@@ -61,6 +63,7 @@ _HABITS = {
     "discard": "write `move WHAT from PILE to PILE`",
     "roll": "write `NAME = roll(d6)`",
     "gain": "write `NAME += 1`",
+    "print": 'write `say "…"`',
 }
 _SPELLED_NUMBERS = {
     **dict.fromkeys(("a", "an", "the", "top", "one"), "1"),
@@ -517,6 +520,8 @@ class _Reader:
                 return st.Shuffle(at, words.needed(words.parts(1, "")[0]))
             case "eliminate", _:
                 return st.Eliminate(at, _optional(words.parts(1, "")[0]))
+            case "say", _:
+                return read_say(at, expression)
             case "nothing", []:
                 return st.Nothing(at)
             case "announce", [event, *rest] if event.isidentifier() and rest[:1] in ([], ["("]):

@@ -136,6 +136,14 @@ class Nothing(Statement):
 
 
 @dataclass(frozen=True, eq=False)
+class Say(Statement):
+    """`values[n]` goes between `prose[n]` and `prose[n + 1]`."""
+
+    prose: tuple[str, ...]
+    values: tuple[Node, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Announce(Statement):
     event: str
     arguments: tuple[Node, ...]
@@ -203,6 +211,14 @@ def walk(block: Block) -> Iterator[Statement]:
     for statement in block:
         yield statement
         yield from walk(tuple(it for it in _parts(statement) if isinstance(it, Statement)))
+
+
+def nested(block: Block, around: Block = ()) -> Iterator[tuple[Statement, Block]]:
+    """The same, each with those that it is inside, the outermost first."""
+    for statement in block:
+        yield statement, around
+        inner = tuple(it for it in _parts(statement) if isinstance(it, Statement))
+        yield from nested(inner, (*around, statement))
 
 
 def weight(block: Block) -> int:

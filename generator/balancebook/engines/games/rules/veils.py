@@ -152,6 +152,8 @@ def with_veils(game: GameDefinition, checked: Checked) -> Checked:
         visible={
             it: set() if it.name in found.veiled else names for it, names in found.visible.items()
         },
+        rolls=checked.rolls
+        | {it: who for it, who in found.rolls.items() if isinstance(it, st.Say)},
         unseen=found.unseen,
         veiled=found.veiled,
         beside_secrets=found.beside_secrets,

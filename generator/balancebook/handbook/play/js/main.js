@@ -1,5 +1,5 @@
 // Starts the game on a play page. Every page of the handbook loads this.
-import { game } from "./game/drawing.js";
+import { game } from "./game/engine.js";
 import { Controller } from "./page/controller.js";
 import { territory } from "./territory/drawing.js";
 

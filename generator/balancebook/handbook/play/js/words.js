@@ -15,5 +15,14 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @param {string} name */
 export const spaced = (name) => name.replaceAll("_", " ").trim() || name;
 
-/** @param {string[]} items */
-export const series = (items) => (items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join(""));
+/** It is cut short past the most. @param {string[]} items */
+export function series(items, most = Infinity) {
+  const shown = items.length > most ? [...items.slice(0, most - 1), `${amount(items.length - most + 1)} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : shown.join("");
+}
+
+/** @param {string} verb */
+export function thirdPerson(verb) {
+  if (verb === "are") return "is";
+  return /[^aeiou]y$/.test(verb) ? `${verb.slice(0, -1)}ies` : `${verb}${/(s|x|ch|sh|o)$/.test(verb) ? "es" : "s"}`;
+}

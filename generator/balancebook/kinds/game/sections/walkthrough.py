@@ -3,66 +3,68 @@
 from balancebook.core import words
 from balancebook.core.report import Section, Walkthrough, WalkthroughStep
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.naming import player, spaced
+from balancebook.engines.games.play.naming import player
 from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.program import registers as r
+from balancebook.kinds.game.play.retelling import Retelling, news, shown_names
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import play_of
 
-_MOST_STEPS = 400
+_MOST_CHOICES = 400
 _MOST_LINES = 40
 
 
 def _cut(lines: list[str]) -> tuple[str, ...]:
     if len(lines) <= _MOST_LINES:
         return tuple(lines)
-    return (*lines[: _MOST_LINES - 1], f"… and {len(lines) - _MOST_LINES + 1:,} more.")
+    return (*lines[: _MOST_LINES - 2], f"… and {len(lines) - _MOST_LINES + 1:,} more.", lines[-1])
 
 
 def sample_game(results: Results) -> Section:
-    """A step is one choice and all that follows from it. A choice with one option joins the step before."""
+    """A step is one move and all that follows from it. A choice with one option joins the step before."""
     bot = results.strongest
-    seed = results.spec.seed + 1
-    match = Match(results.league.seating([bot] * results.spec.players), seed)
+    spec = results.spec
+    seed = spec.seed + 1
+    match = Match(results.league.seating([bot] * spec.players), seed)
+    retelling = Retelling(spec, match, seed)
     narrator = Narrator(results.program)
     steps = list[WalkthroughStep]()
     before = dict[int, str]()
+    told = list[str]()
+    mover = 0
 
-    scratch = list(
-        {spaced(it.name): None for site in results.program.sites.values() for it in site.scratch}
-    )
-
-    def add_step(lines: list[str]) -> None:
-        now = (
-            dict(narrator.scratch(match.memory, match.site)) if match.status == r.AT_CHOICE else {}
+    def add_step(*ending: str) -> None:
+        nonlocal told
+        lines = news(told, told := retelling.lines()) + list(ending)
+        held = dict(
+            enumerate(text for *_, text in shown_names(narrator, spec.vocabulary, match.memory))
         )
-        texts = [text for *_, text in narrator.position(match.memory)]
-        held = dict(enumerate([*texts, *(now.get(name, "–") for name in scratch)]))
-        steps.append(
-            WalkthroughStep(
-                _cut(lines), tuple(it for it in held.items() if before.get(it[0]) != it[1])
-            )
-        )
-        before.update(held)
-        match.events.clear()
+        if lines or not steps:
+            changes = tuple(it for it in held.items() if before.get(it[0]) != it[1])
+            steps.append(WalkthroughStep(_cut(lines) or ("The game begins.",), changes))
+            before.update(held)
 
-    while match.status == r.AT_CHOICE and len(steps) < _MOST_STEPS:
-        if not steps or (match.events and match.memory[r.OPTION_COUNT] > 1):
-            add_step(narrator.lines(match.events) or ["The game begins."])
+    for _ in range(_MOST_CHOICES):
+        if match.status != r.AT_CHOICE:
+            break
+        opens = spec.vocabulary.choices[match.site.name].opens_a_move
+        if not steps or (match.memory[r.OPTION_COUNT] > 1 and (opens or match.seat != mover)):
+            add_step()
+        mover = match.seat
         match.take()
-    lines = (
-        narrator.lines(match.events) if match.status != r.AT_CHOICE else ["The rest is left out."]
-    )
+    is_cut = match.status == r.AT_CHOICE
+    if is_cut:
+        add_step("The rest is left out.")
     match.play_out()
     if match.status == r.FAULTED:
         raise match.fault()
     result = narrator.result(match.ending, match.status)
-    add_step([*_cut(lines), result][-_MOST_LINES:])
+    told = retelling.lines() if is_cut else told
+    add_step(result)
     names = tuple(
         (player(seat) if seat else "Table", name)
-        for seat, name, _ in narrator.position(match.memory)
+        for seat, name, _ in shown_names(narrator, spec.vocabulary, match.memory)
     )
-    names += tuple(("This turn", name) for name in scratch)
     answer = (
         f"Here is one game {play_of(bot)}, to check that the rules say what you meant. {result}"
     )

@@ -33,6 +33,7 @@ from balancebook.study.scope import DesignScope
 
 _OUTCOME = ("outcome",)
 _WHERE = ("where",)
+_RULES = "rules_code"  # as `handbook/play/js/page/results.js` writes it
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class LoggedPlay:
     case: dict[str, Label]
     version: str
     outcome: float
+    rules: str = ""  # the code of those that a play page had, if its version may change
 
 
 @dataclass(frozen=True)
@@ -195,7 +197,10 @@ class _LogReader:
             for key, it in found.items()
         }
         version = str(row.cell(self.sheet.fields[self.version])) if self.version else ""
-        return LoggedPlay(row.line, case, version, outcome)
+        column = self.sheet.fields.get(_RULES)
+        may_change = version in ("", "draft", "dev")
+        rules = str(row.cell(column)) if column is not None and may_change else ""
+        return LoggedPlay(row.line, case, version, outcome, rules.removeprefix("rules "))
 
     def accepted(self) -> dict[str, list[str]]:
         found: dict[str, dict[str, str]] = {}

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from itertools import accumulate
 from operator import itemgetter
@@ -15,7 +15,6 @@ from balancebook.language.operations.filters import likeness
 
 T = TypeVar("T")
 Entries = tuple[Object, ...]
-_SPACES_IN_A_SENTENCE = 2
 
 
 def identity(obj: Object) -> Hashable:
@@ -36,27 +35,6 @@ def is_plain_number(obj: Object) -> bool:
 
 def _fields_among(names: Iterable[str], piece: Piece) -> set[str]:
     return {field for name in names if (field := field_among(name, piece.fields))}
-
-
-def face_of(
-    obj: Object, read: Iterable[str], effects: Container[str]
-) -> tuple[tuple[str, str], ...]:
-    """The fields that a card shows. Unless the design lists them, a sentence stands in for the effects."""
-    if not isinstance(obj, Piece):
-        return ()
-    written = {
-        name: " ".join(words.label(it).split())
-        for name, it in obj.fields.items()
-        if isinstance(it, str | Fraction) and name not in obj.blanks
-    }
-    filled = {name: it for name, it in written.items() if it not in ("", obj.label)}
-    if obj.face is not None:
-        return tuple((name, filled[name]) for name in obj.face if name in filled)
-    public = _fields_among([*read, "text"], obj)
-    shown = {name: it for name, it in filled.items() if name in public}
-    plain = {name: it for name, it in shown.items() if name not in effects}
-    has_sentence = any(it.count(" ") >= _SPACES_IN_A_SENTENCE for it in plain.values())
-    return tuple((plain if has_sentence else shown).items())
 
 
 def _in_component_order(everything: list[Object]) -> list[Piece]:

@@ -22,13 +22,16 @@ def _places(board: Board) -> tuple[tuple[float, float], ...]:
     return tuple(found)
 
 
+def shape_of(board: Board) -> BoardShape:
+    return BoardShape(
+        board.name,
+        tuple(it.label for it in board.spaces),
+        tuple(it.ends for it in board.links),
+        _places(board),
+        {None: 0, "squares": 4, "diagonals": 4}.get(board.tiling, 6),
+    )
+
+
 def shapes_of(game: GameDefinition) -> Iterator[BoardShape]:
     atlas = game.outer.get(ATLAS)
-    for board in atlas.boards.values() if isinstance(atlas, Atlas) else ():
-        yield BoardShape(
-            board.name,
-            tuple(it.label for it in board.spaces),
-            tuple(it.ends for it in board.links),
-            _places(board),
-            {None: 0, "squares": 4, "diagonals": 4}.get(board.tiling, 6),
-        )
+    return map(shape_of, atlas.boards.values() if isinstance(atlas, Atlas) else ())

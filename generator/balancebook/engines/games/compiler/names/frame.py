@@ -65,6 +65,7 @@ class Pass:
     listeners: dict[str, Target] = field(default_factory=dict)  # likewise for each event's `when`s
     measures: list[tuple[Target, bool]] = field(default_factory=list)  # as in `Program`
     landmarks: list[tuple[Target, Location, Location | None]] = field(default_factory=list)
+    said: dict[tuple[str, ...], int] = field(default_factory=dict)  # the number of each `say`
     problems: list[Problem] = field(default_factory=list)
     misspellings: dict[str, tuple[Problem, str]] = field(default_factory=dict)
     # For each entry of a strategy's list: the options of its choices, until one of them is the entry's.

@@ -46,6 +46,7 @@ from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import THE_NUMBER, Site
 from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.story_lines import first_to_act
 from balancebook.language import syntax
 from balancebook.language.objects import Piece
 
@@ -125,7 +126,7 @@ def _list_labels(frame: Frame, it: st.ChooseLabel, offer: Offer) -> Options:
             asm.scope(option.at),
             asm.when(condition(frame, option.condition) if option.condition else 1),
         ):
-            first = option.body[0] if option.body else None
+            first = first_to_act(option.body)
             if isinstance(first, st.Choice) and not first.may_pass and first.otherwise is None:
                 inner = (
                     frame.binding(it.name, Known(option.label))
@@ -261,8 +262,7 @@ def _list_options(frame: Frame, it: st.Choice, offer: Offer) -> Options:
 def _is_always_open(it: st.Choice) -> bool:
     options = it.options if isinstance(it, st.ChooseLabel) else ()
     return any(
-        not one.condition and not (one.body and isinstance(one.body[0], st.Choice))
-        for one in options
+        not one.condition and not isinstance(first_to_act(one.body), st.Choice) for one in options
     )
 
 

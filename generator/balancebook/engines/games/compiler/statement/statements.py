@@ -25,6 +25,7 @@ from balancebook.engines.games.compiler.statement import (
     ending,
     events,
     piles,
+    say,
     strategies,
     turn_order,
     whole_piles,
@@ -38,6 +39,7 @@ from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.checks import Audience
 from balancebook.engines.games.rules.statements import Block, Routine, Statement
+from balancebook.engines.games.rules.story_lines import is_story
 
 _MAY_ELIMINATE = st.Eliminate | st.Follow | st.Do | st.Announce | st.Seats | st.As
 
@@ -117,6 +119,8 @@ class _Blocks:
                 frame.asm.place(done)
             case st.Nothing():
                 pass
+            case st.Say():
+                say.say(frame, it, self.seats_in(frame.whole.checked.rolls[it]))
             case st.Eliminate():
                 ending.eliminate(frame, it)
                 if not it.seats:
@@ -171,9 +175,9 @@ class _Blocks:
                 following = Target()
                 if branch.condition:
                     with self.frame.whole.compiling(branch.at, branch.condition):
-                        asm.jump_unless(
-                            condition(self.rolling(branch), branch.condition), following
-                        )
+                        frame = self.rolling(branch)
+                        frame = say.without_chance(frame) if is_story(it) else frame
+                        asm.jump_unless(condition(frame, branch.condition), following)
                 self.block(branch.body, it.at)
                 if branch is not it.branches[-1]:
                     asm.emit(i.JUMP, done)

@@ -87,10 +87,12 @@ function noted(m, [, a, b, c, d, e]) {
  * Returns why it stopped, with PC at that instruction. Throws a Fault at a mistake in the rules.
  * With no `chance`, it stops at a roll or a draw that has no ANSWER.
  * @param {number[][]} code @param {Float64Array} m @param {Rng | null} chance @param {number[][]} log
+ * @param {(pc: number) => void} [onEnding] is told the instruction that led to the scoring
  */
-export function run(code, m, chance, log) {
+export function run(code, m, chance, log, onEnding) {
   let pc = m[i.PC];
   for (;;) {
+    if (pc === m[i.SCORING]) onEnding?.(m[i.PC]);
     const instruction = code[pc];
     const [op, a, b, c, d, e] = instruction;
     m[i.PC] = pc++;

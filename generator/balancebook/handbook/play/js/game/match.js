@@ -7,6 +7,12 @@ import { weighOptions } from "./learner/rating.js";
 
 const MOST_DECKS = 8;
 
+/** @param {Float64Array} m once it is scored @param {number} seat @param {number} level 0, or that of a tie-breaker */
+function scoreAt(m, seat, level) {
+  const cell = m[i.STANDINGS] + seat * (i.KEYS + 2 * m[i.LEVELS]) + i.KEYS + 2 * level;
+  return m[cell] / m[cell + 1];
+}
+
 /** @implements {Match} */
 export class GameMatch {
   /** @param {import("./program.js").Program} program @param {import("./program.js").Extras} extras @param {bigint} seed */
@@ -25,13 +31,16 @@ export class GameMatch {
     this.choices = 0;
     this.status = i.AT_CHOICE;
     this.fault = "";
+    this.reason = "";
+    /** The same game with no `say`, whose instructions the learner knows. @type {GameMatch} */
+    this.plain = extras.plain ? new GameMatch(extras.plain, { ...extras, plain: null }, seed) : this;
     this.goOn();
   }
 
   goOn() {
     const { m, program } = this;
     try {
-      this.status = run(program.code, m, this.chance, this.events);
+      this.status = run(program.code, m, this.chance, this.events, (pc) => (this.reason = this.extras.reasons[pc] ?? ""));
       if (this.status !== i.AT_CHOICE || this.choices < program.move_cap) return;
       [m[i.VERDICT], m[i.PC]] = [i.ALL_LOSE, m[i.SCORING]];
       run(program.code, m, this.chance, this.events);
@@ -66,10 +75,50 @@ export class GameMatch {
     return range(this.status === i.AT_CHOICE ? this.m[i.OPTION_COUNT] : 0);
   }
 
+  /** Whether its one option is to pass, or is a detail of a move that has been begun. */
+  get isFormality() {
+    const { m, site } = this;
+    return m[i.OPTION_COUNT] === 1 && (m[m[i.OPTIONS]] === i.PASS || !this.extras.vocabulary.choices.some(([name, it]) => name === site.name && it.opens_a_move));
+  }
+
+  /** Whether this seat has been shown something since its last move that others were not. @param {number} seat */
+  hasSecretNews(seat) {
+    const everyone = 2 ** this.program.seats - 1;
+    const telling = [i.SHOWN, i.PEEKED, i.SAID, i.ROLLED];
+    const isOthers = (/** @type {number[]} */ it) => it[0] !== i.SHOWN || this.m[it[2] + i.SEERS] !== 1 << seat;
+    return this.events.slice(this.lastChose[seat]).some((it) => telling.includes(it[0]) && (it[1] >> seat) & 1 && (it[1] & everyone) !== everyone && isOthers(it));
+  }
+
+  /** Each seat's, if the game were to end now. It is null if that is a secret, or a plain number on the table. */
+  scoresSoFar() {
+    if (!this.extras.shows_score) return null;
+    const m = this.m.slice();
+    [m[i.PC], m[i.LOOKER]] = [m[i.SCORING], 1];
+    try {
+      if (run(this.program.code, m, null, []) !== i.OVER) return null;
+    } catch (error) {
+      if (error instanceof Fault) return null;
+      throw error;
+    }
+    return range(this.program.seats).map((seat) => scoreAt(m, seat, 0));
+  }
+
+  /** How a tie was broken, or else the rule that ended the game. @param {string[]} results */
+  why(results) {
+    const { m, extras } = this;
+    const winner = results.indexOf("win");
+    const level = range(results.length).filter((it) => winner >= 0 && results[it] === "lose" && scoreAt(m, it, 0) === scoreAt(m, winner, 0));
+    const deciding = range(m[i.LEVELS]).find((it) => level.some((seat) => scoreAt(m, seat, it) !== scoreAt(m, winner, it)));
+    if (deciding && !m[i.VERDICT]) return `The tie-break decides it${extras.tie_breaks[deciding - 1] ? `: ${extras.tie_breaks[deciding - 1]}` : ""}.`;
+    const isSaid = this.events.slice(Math.max(...this.lastChose)).some((it) => it[0] === i.SAID && it[1] === i.EVERYONE);
+    return this.reason && !isSaid ? `The rule: “${this.reason}”` : "";
+  }
+
   /** @param {number} move */
   play(move) {
     const { m } = this;
-    if (m[i.OPTION_COUNT] > 1) this.lastChose[this.mover] = this.events.length;
+    if (this.plain !== this) this.plain.play(move);
+    if (!this.isFormality) this.lastChose[this.mover] = this.events.length;
     m[this.program.code[m[i.PC]][1]] = m[m[i.OPTIONS] + move];
     m[i.PC] += 1 + m[i.STRATEGIES];
     this.choices++;
@@ -82,7 +131,7 @@ export class GameMatch {
     if (bot === "learner" && learner) {
       // In a very long game it may be going round in circles.
       const isRestless = this.choices > learner.policy.patience * this.program.seats && choiceRng.float() < i.RESTLESS;
-      return isRestless ? choiceRng.below(this.m[i.OPTION_COUNT]) : choiceRng.weighted(weighOptions(learner, this));
+      return isRestless ? choiceRng.below(this.m[i.OPTION_COUNT]) : choiceRng.weighted(weighOptions(learner, this.plain));
     }
     const wanted = this.consult(this.extras.strategies.indexOf(bot));
     return wanted >= 0 ? wanted : choiceRng.below(this.m[i.OPTION_COUNT]);
@@ -109,8 +158,10 @@ export class GameMatch {
     let remark = this.extras.has_verdict ? "" : "The game is over.";
     if (this.status === i.CAPPED) remark = "The game is stopped at the move cap, with no winner.";
     if (this.fault) remark = `The game cannot go on, because its rules have a mistake: ${this.fault}. Please send this link to the designer.`;
+    const results = seats.map((it) => (!this.extras.has_verdict ? "" : it[i.WON] ? "win" : it[i.PLACE] ? "lose" : "draw"));
     return {
-      results: seats.map((it) => (!this.extras.has_verdict ? "" : it[i.WON] ? "win" : it[i.PLACE] ? "lose" : "draw")),
+      results,
+      why: this.status === i.OVER ? this.why(results) : "",
       sides: seats.map((_, seat) => this.m[this.m[i.STANDINGS] + seat * (i.KEYS + 2 * this.m[i.LEVELS]) + i.CAPTAIN]),
       scores: seats.map((it) => it[i.SCORE] / it[i.SCORE + 1]),
       length: this.m[i.LENGTH] || this.choices,

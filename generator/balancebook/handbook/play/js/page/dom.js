@@ -2,12 +2,16 @@
 
 /** @typedef {Record<string, string | number>} Attributes */
 
+/** @template {Element} Made @param {Made} made @param {Attributes} attributes @param {(Node | string)[]} children */
+function filled(made, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children.filter((it) => it !== ""));
+  return made;
+}
+
 /** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {Attributes} attributes @param {(Node | string)[]} children */
 export function element(tag, attributes = {}, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
+  return filled(document.createElement(tag), attributes, children);
 }
 
 /** @param {Attributes} attributes @param {() => void} onClick @param {(Node | string)[]} children */
@@ -30,9 +34,7 @@ export function field(label, control) {
   return element("label", { class: "bb-field" }, label, control);
 }
 
-/** What has happened, scrolled to its end. @param {string[]} earlier @param {string[]} lately */
-export function story(earlier, lately) {
-  const lines = [...earlier.map((it) => element("li", { class: "bb-quiet" }, it)), ...lately.map((it) => element("li", {}, it))];
-  const list = element("ol", {}, ...(lines.length ? lines : [element("li", {}, "The game begins.")]));
-  return element("div", { class: "bb-story", tabindex: 0, role: "group", "aria-label": "What has happened" }, list);
+/** @param {string} tag @param {Attributes} attributes @param {(Node | string)[]} children */
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }

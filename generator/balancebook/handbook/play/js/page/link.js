@@ -20,9 +20,9 @@ export function checksumBefore(sum, end) {
 }
 
 /** It ends in a letter or digit, which messaging apps keep as part of a link. @param {Play} play @param {string} position its checksum */
-export function toHash({ rules, version, seed, changes, players, moves, hasBots }, position) {
+export function toHash({ rules, key, version, seed, changes, players, moves, forced, hasBots }, position) {
   const seats = players.map((it) => [it.name, it.who, it.colour, it.sign]);
-  const bytes = new TextEncoder().encode(JSON.stringify([version, seed, changes, seats, hasBots]));
+  const bytes = new TextEncoder().encode(JSON.stringify([version, seed, changes, seats, hasBots, forced, key]));
   const setting = btoa(String.fromCharCode(...bytes)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   const text = [rules, setting, moves.map((it) => it.toString(36)).join("-"), position].join(".");
   return `#${text}.${checksum(text)}`;
@@ -40,11 +40,12 @@ export function fromHash(hash) {
   const [rules, setting, moves, position, sum] = hash.slice(1).split(".");
   if (sum !== checksum([rules, setting, moves, position].join("."))) throw new RangeError("the checksum differs");
   const bytes = Uint8Array.from(atob(setting.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
-  const [version, seed, changes, seats, hasBots] = JSON.parse(new TextDecoder().decode(bytes));
+  // A link from 0.2.0 has made every forced move, and does not name its case.
+  const [version, seed, changes, seats, hasBots, forced = Infinity, key = ""] = JSON.parse(new TextDecoder().decode(bytes));
   const players = seats.map((/** @type {any[]} */ [name, who, colour, sign]) => ({ name, who, colour, sign }));
   const areNumbers = Object.values(changes).every(Number.isFinite) && Number.isSafeInteger(seed);
-  if (!isText(version, 64) || !areNumbers || !players.every(isPlayer)) throw new RangeError("a part is of the wrong sort");
+  if (!isText(version, 64) || !isText(key, 999) || typeof forced !== "number" || !areNumbers || !players.every(isPlayer)) throw new RangeError("a part is of the wrong sort");
   /** @type {Play} */
-  const play = { rules, version, seed, changes: { ...changes }, players, moves: moves ? moves.split("-").map((it) => parseInt(it, 36)) : [], hasBots: Boolean(hasBots) };
+  const play = { rules, key, forced, version, seed, changes: { ...changes }, players, moves: moves ? moves.split("-").map((it) => parseInt(it, 36)) : [], hasBots: Boolean(hasBots) };
   return { play, position };
 }

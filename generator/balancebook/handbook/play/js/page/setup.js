@@ -1,4 +1,4 @@
-// The form for who plays, and for the rules. The players can be edited at any time, and the rules before the first move.
+// The form for who plays, and for the rules. The players can be edited during play, and the rules before the first move. A finished game is locked.
 import { capital, range, spaced } from "../words.js";
 import { element, field, select } from "./dom.js";
 import { LONGEST_NAME } from "./link.js";
@@ -11,11 +11,15 @@ import { LONGEST_NAME } from "./link.js";
  * @property {(chosen: Case, seats: number) => void} onSeats
  */
 
-/** @param {Engine} engine @param {Case} chosen @param {Player} player @param {number} seat @param {Listeners} listeners */
-function playerForm(engine, chosen, player, seat, { onPlayers, onWho }) {
+/** @param {Engine} engine @param {Case} chosen @param {Player[]} players @param {number} seat @param {Listeners} listeners */
+function playerForm(engine, chosen, players, seat, { onPlayers, onWho }) {
+  const player = players[seat];
   const name = element("input", { value: player.name, maxlength: LONGEST_NAME });
+  const marker = engine.markerForm?.(chosen, players, seat, onPlayers);
   name.oninput = () => {
+    const former = player.name;
     player.name = name.value;
+    marker?.onRenamed(former);
     onPlayers();
   };
   const bots = engine.bots(chosen).map((it) => [`bot:${it}`, `${capital(spaced(it))} bot`]);
@@ -23,8 +27,7 @@ function playerForm(engine, chosen, player, seat, { onPlayers, onWho }) {
     player.who = it;
     onWho(seat);
   });
-  const marker = engine.markerForm?.(chosen, player, onPlayers) ?? [];
-  return element("fieldset", {}, element("legend", {}, `Seat ${seat + 1}`), field("Name", name), field("Played by", who), ...marker);
+  return element("fieldset", {}, element("legend", {}, `Seat ${seat + 1}`), field("Name", name), field("Played by", who), ...(marker?.fields ?? []));
 }
 
 /** @param {Engine} engine @param {Case[]} cases @param {import("./table.js").Table} table @param {Listeners} listeners */
@@ -42,6 +45,6 @@ export function setupForm(engine, cases, { chosen, play }, listeners) {
   return {
     shown,
     rules: element("fieldset", rules.length ? {} : { hidden: "" }, element("legend", {}, "Rules, before the first move"), ...rules),
-    players: play.players.map((it, seat) => playerForm(engine, chosen, it, seat, listeners)),
+    players: play.players.map((_, seat) => playerForm(engine, chosen, play.players, seat, listeners)),
   };
 }

@@ -1,6 +1,6 @@
 // A play in progress: its match, who sits where, and who is looking at this screen.
 import { Random } from "../random.js";
-import { capital, spaced } from "../words.js";
+import { capital, range, spaced } from "../words.js";
 import { checksum, toHash } from "./link.js";
 
 export const newSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
@@ -15,27 +15,44 @@ export class Table {
     if (play.players.length < fewest || play.players.length > most) throw new RangeError("the game is not for that many");
     this.chosen = chosen;
     /** @type {Play} */
-    this.play = { ...play, moves: [] };
+    this.play = { ...play, moves: [], forced: 0 };
     this.match = engine.start(chosen, play);
     this.skipsForcedMoves = engine.skipsForcedMoves;
-    this.takeForcedMoves();
-    for (const move of play.moves) this.take(move);
-    /** The seat of the person at this screen, or -1 until there is one. */
+    /** The seat of the last person who moved, or -1. */
+    this.lastPerson = -1;
+    this.hasBegun = false;
+    for (const move of play.moves) {
+      while (this.isForced) this.take(0);
+      this.take(move);
+    }
+    while (this.isForced && this.play.forced < play.forced) this.take(0);
+    /** In a game by link, the seats that are played at this screen. @type {number[]} */
+    this.claimed = [];
+    /** Whether this screen dealt the game. */
+    this.isHost = false;
+    /** Of those who share this screen, the seat of the one who has uncovered it, or -1. */
     this.viewer = -1;
-    /** Whether anyone may have come to the screen since the viewer last showed their side. */
-    this.isCovered = false;
   }
 
-  takeForcedMoves() {
-    while (this.skipsForcedMoves && this.match.legalMoves().length === 1) this.match.play(this.match.legalMoves()[0]);
+  get isForced() {
+    return this.skipsForcedMoves && this.match.legalMoves().length === 1;
   }
 
   /** @param {number} move */
   take(move) {
-    if (!this.match.legalMoves().includes(move)) throw new RangeError("the move is not legal");
-    this.play.moves.push(move);
-    this.match.play(move);
-    this.takeForcedMoves();
+    const { match, play, isForced } = this;
+    if (!match.legalMoves().includes(move)) throw new RangeError("the move is not legal");
+    if (!this.botToMove && (!isForced || match.hasSecrets)) this.lastPerson = match.mover;
+    this.hasBegun ||= !this.botToMove && !isForced;
+    play.forced = isForced ? play.forced + 1 : 0;
+    if (!isForced) play.moves.push(move);
+    match.play(move);
+  }
+
+  /** A person's forced move could give a card away, so it waits for them. It is then made only if it is a formality. */
+  takeForcedMoves() {
+    const { match } = this;
+    while (this.isForced && (!match.hasSecrets || this.botToMove || (!this.handover && match.isFormality))) this.take(0);
   }
 
   get botToMove() {
@@ -47,33 +64,57 @@ export class Table {
     const choiceRng = new Random(new Random(BigInt(this.play.seed) << 32n, this.play.moves.length).bits());
     this.take(this.match.botMove(this.botToMove, choiceRng));
     this.play.hasBots = true;
+    this.takeForcedMoves();
   }
 
-  /** What must happen before the next person can move: nothing, passing the screen over, or sending the link. */
-  get handover() {
-    const { mover, hasSecrets } = this.match;
-    const { players } = this.play;
-    if (mover < 0 || this.botToMove || this.viewer < 0) return "";
-    if (players[mover].who === "link" || players[this.viewer].who === "link") return this.viewer === mover ? "" : "send";
-    const isShared = players.filter((it) => it.who === "here").length > 1;
-    return hasSecrets && isShared && (this.viewer !== mover || this.isCovered) ? "pass" : "";
+  /** @param {string} who */
+  seatsOf(who) {
+    return range(this.play.players.length).filter((it) => this.play.players[it].who === who);
+  }
+
+  get people() {
+    return range(this.play.players.length).filter((it) => !botOf(this.play.players[it]));
   }
 
   get isByLink() {
-    return this.play.players.some((it) => it.who === "link");
+    return this.seatsOf("link").length > 0;
   }
 
-  /** In a game by link, keeps this screen to one seat: the one given, or else the first that is here. @param {number} seat */
-  stayAt(seat) {
-    const { players } = this.play;
-    if (this.isByLink) this.viewer = players[seat] && !botOf(players[seat]) ? seat : players.findIndex((it) => it.who === "here");
+  /** The seats that are played at this screen. */
+  get local() {
+    return this.people.filter((it) => !this.isByLink || this.claimed.includes(it));
+  }
+
+  /** Those who sit "here" share a screen. @param {number} seat */
+  claim(seat) {
+    this.claimed = this.seatsOf("here").includes(seat) ? this.seatsOf("here") : [seat];
+    this.viewer = seat;
+  }
+
+  /**
+   * What must happen before the next person can move. They may have to say who they are, send the link or wait for one,
+   * look at what they were shown, or pass the screen.
+   */
+  get handover() {
+    const { match, local, viewer } = this;
+    if (this.isByLink && !local.length && match.mover >= 0) return "ask";
+    if (match.mover < 0 || this.botToMove) return "";
+    if (!local.includes(match.mover)) return (this.lastPerson < 0 ? this.isHost : local.includes(this.lastPerson)) ? "send" : "wait";
+    if (!match.hasSecrets || local.length === 1 || viewer === match.mover) return "";
+    return viewer >= 0 && match.hasSecretNews?.(viewer) ? "look" : "pass";
+  }
+
+  /** The one person who is looking, if that is known. */
+  get you() {
+    const { local, match } = this;
+    if (local.length === 1) return local[0];
+    return match.hasSecrets && match.mover >= 0 && this.handover !== "pass" && local.includes(this.viewer) ? this.viewer : -1;
   }
 
   /** @returns {Scene["eyes"]} */
   get eyes() {
-    const people = this.play.players.filter((it) => !botOf(it));
-    if (people.length < 2) return people.length ? this.play.players.indexOf(people[0]) : "all";
-    return this.viewer < 0 || this.handover === "pass" ? "nobody" : this.viewer;
+    if (this.you >= 0) return this.you;
+    return this.people.length ? "nobody" : "all";
   }
 
   /** Each is different. */
@@ -83,7 +124,13 @@ export class Table {
   }
 
   get hasChangedRules() {
-    return Object.keys(this.play.changes).length > 0 || this.play.players.length !== this.chosen.rules.seats;
+    const { play, chosen } = this;
+    return Object.keys(play.changes).length > 0 || play.players.length !== chosen.rules.seats || Boolean(chosen.variant);
+  }
+
+  /** A deal that ends by itself is no game. */
+  get isReal() {
+    return this.play.moves.length > 0 || this.lastPerson >= 0;
   }
 
   get position() {

@@ -1,5 +1,6 @@
 // Draws Dots and Squares: the scores, the board with a button on each line that may be drawn, and what has happened.
-import { button, element, story } from "../page/dom.js";
+import { moveWithArrows } from "../page/arrows.js";
+import { button, element } from "../page/dom.js";
 import { amount, counted, range } from "../words.js";
 import { NOBODY } from "./board.js";
 import { marker, markerForm } from "./markers.js";
@@ -20,7 +21,6 @@ import { changed, scaleOf } from "./rules.js";
  */
 
 const SIDES = ["Top", "Bottom", "Left", "Right"];
-const ARROWS = new Map([["ArrowUp", [0, -1]], ["ArrowDown", [0, 1]], ["ArrowLeft", [-1, 0]], ["ArrowRight", [1, 0]]]);
 
 /** @param {number} x @param {number} y in squares */
 const at = (x, y) => `--x:${x};--y:${y}`;
@@ -63,29 +63,15 @@ function squareOf(match, { names, players }, square) {
   );
 }
 
-/** One stop for the Tab key. The arrow keys go to the nearest line in their direction. @param {Shown} match @param {(move: number) => void} onMove */
+/** @param {Shown} match @param {(move: number) => void} onMove */
 function lineButtons(match, onMove) {
   const lines = match.legalMoves().sort((a, b) => a - b).map((move) => {
     const { x, y, way, name } = whereIs(match.board.lines[move]);
-    const attributes = { class: `bb-line ${way}`, style: at(x, y), "data-move": move, "aria-label": name, tabindex: -1 };
+    const attributes = { class: `bb-line ${way}`, style: at(x, y), "data-move": move, "aria-label": name };
     return { x, y, control: button(attributes, () => onMove(move)) };
   });
-  /** @param {typeof lines} among @param {{ x: number, y: number }} from */
-  const nearest = (among, from, [right, down] = [0, 0]) => {
-    // A step to the side counts for more than one along the way.
-    const distance = (/** @type {typeof from} */ it) => Math.hypot((it.x - from.x) * (down ? 1.5 : 1), (it.y - from.y) * (right ? 1.5 : 1));
-    return among.reduce((best, it) => (distance(it) < distance(best) ? it : best), among[0])?.control;
-  };
-  for (const line of lines) {
-    line.control.onkeydown = (event) => {
-      const [right, down] = ARROWS.get(event.key) ?? [];
-      if (right === undefined) return;
-      event.preventDefault();
-      nearest(lines.filter((it) => (it.x - line.x) * right + (it.y - line.y) * down > 0), line, [right, down])?.focus();
-    };
-  }
   const last = match.steps.at(-1);
-  nearest(lines, last ? whereIs(last.line) : { x: 0, y: 0 }).tabIndex = 0;
+  moveWithArrows(lines, last ? whereIs(last.line) : { x: 0, y: 0 });
   return lines.map((it) => it.control);
 }
 
@@ -107,7 +93,7 @@ function boardOf(match, scene) {
     ...[...corners].map((style) => element("span", { class: "bb-dot", style })),
     ...(scene.onMove ? lineButtons(match, scene.onMove) : []),
   );
-  return element("div", { class: "bb-paper", "data-scrolls": "" }, grid);
+  return element("div", { class: "bb-paper", "data-scrolls": "", "data-in-view": scene.onMove ? "choice" : "" }, grid);
 }
 
 /** @param {Shown} match @param {string[]} names @param {import("./match.js").Happening} happening */
@@ -117,7 +103,27 @@ function inWords(match, names, { what, power, seat, effect }) {
   return what === "taken" ? `${names[seat]} picks up ${name}.` : `${name} vanishes.`;
 }
 
-/** @param {Shown} match @param {Scene} scene */
+/** @param {Shown} match */
+function howToWin({ extras, rules }) {
+  const goal = extras.terrains[rules.win_by]?.name ?? ["points", "squares"].at(rules.win_by);
+  return [
+    "On your turn, draw a line between two dots. From the keyboard, use the arrows and Enter.",
+    `If it closes a square, you take the square and draw again.${rules.must_capture ? " You must close one if you can." : ""}`,
+    `The most ${goal} wins.`,
+  ];
+}
+
+/** What each terrain and power-up is. @param {Shown} match */
+function keyOf({ extras, rules, board }) {
+  /** @param {string} sign @param {string} colour @param {string} text */
+  const keyed = (sign, colour, text) => element("div", { class: "bb-key" }, element("span", { class: "bb-marker", style: `background:${colour}` }, sign || "\u00a0"), element("span", {}, text));
+  return [
+    ...extras.terrains.filter((_, n) => board.squares.some((it) => it.terrain === n)).map((it) => keyed("", it.colour, it.name)),
+    ...extras.power_ups.filter((_, n) => !rules.power_ups[n].is_left_out).map((it) => keyed(it.icon, extras.ground, `${it.name}: ${it.text}`)),
+  ];
+}
+
+/** @param {Shown} match @param {Scene} scene @returns {Drawing} */
 function draw(match, scene) {
   const { extras, rules, board, steps } = match;
   const { names, players } = scene;
@@ -134,20 +140,11 @@ function draw(match, scene) {
       ...it.happenings.map((each) => inWords(match, names, each)),
     ]),
   );
-  const effects = recent.flatMap((it) => it.happenings).map((it) => element("p", {}, inWords(match, names, it)));
-  const goal = extras.terrains[rules.win_by]?.name ?? ["points", "squares"].at(rules.win_by);
-  const how = `Draw a line between two dots. If it closes a square, you take the square and draw again.${rules.must_capture ? " You must close one if you can." : ""} The most ${goal} wins.`;
-  /** @param {string} sign @param {string} colour @param {string} text */
-  const keyed = (sign, colour, text) => element("div", { class: "bb-key" }, element("span", { class: "bb-marker", style: `background:${colour}` }, sign || "\u00a0"), element("span", {}, text));
-  return [
-    element("div", { class: "bb-scores" }, ...scores),
-    boardOf(match, scene),
-    element("div", { class: "bb-effects" }, ...effects),
-    element("p", { class: "bb-caption" }, `${how} From the keyboard, use the arrows and Enter.`),
-    ...extras.terrains.filter((_, n) => board.squares.some((it) => it.terrain === n)).map((it) => keyed("", it.colour, it.name)),
-    ...extras.power_ups.filter((_, n) => !rules.power_ups[n].is_left_out).map((it) => keyed(it.icon, extras.ground, `${it.name}: ${it.text}`)),
-    story(earlier, lately),
-  ];
+  return {
+    table: [boardOf(match, scene), ...keyOf(match)],
+    story: [...earlier, ...lately].map((text, place) => ({ text, badge: "", isNew: place >= earlier.length })),
+    controls: [...(scene.onMove ? [element("b", {}, "Draw a line between two dots.")] : []), element("div", { class: "bb-scores" }, ...scores)],
+  };
 }
 
 /** @param {{ rules: import("./rules.js").Rules, extras: Extras }} chosen @param {Play} play @returns {Shown} */
@@ -164,6 +161,8 @@ export const territory = {
   bots: () => ["greedy", "chains"],
   start,
   draw,
+  howToWin,
+  reference: keyOf,
   rulesForm,
   markerForm,
   pace: 400,

@@ -25,12 +25,28 @@ async function thumbnail(file) {
   return canvas.toDataURL();
 }
 
+/** @param {string} name */
+const initialsOf = (name) => name.split(/\s+/).slice(0, 2).map((it) => [...it][0]?.toUpperCase() ?? "").join("");
+
 /** @type {NonNullable<Engine["markerForm"]>} */
-export function markerForm({ extras }, player, onChange) {
-  /** @param {Partial<Player>} edit */
+export function markerForm({ extras }, players, seat, onChange) {
+  const player = players[seat];
+  const others = players.filter((it) => it !== player);
+  /** Whether the designer or the page gave it, so that it may follow the name. @param {string} name */
+  const isGiven = (name) => !player.sign || [initialsOf(name), `${initialsOf(name)}${seat + 1}`].includes(player.sign) || extras.players.some((/** @type {Player} */ it) => it.sign === player.sign && !TOKENS.includes(it.sign));
+  /** @param {string} former */
+  const onRenamed = (former) => {
+    if (!isGiven(former)) return;
+    const initials = initialsOf(player.name);
+    sign.value = player.sign = initials && others.every((it) => it.sign !== initials) ? initials : `${initials}${seat + 1}`;
+  };
+  /** No two markers may have one colour, or one sign. @param {Partial<Player>} edit */
   const change = (edit) => {
-    Object.assign(player, edit);
-    sign.value = player.sign;
+    const twin = others.find((it) => it.colour === edit.colour || (edit.sign && it.sign === edit.sign));
+    note.textContent = twin ? `${twin.name} has that already.` : "";
+    if (!twin) Object.assign(player, edit);
+    colour.value = String(player.colour);
+    if (document.activeElement !== sign) sign.value = player.sign;
     onChange();
   };
   const colours = extras.colours.map(/** @param {string[]} colour @param {number} n */ ([name], n) => [n, capital(name)]);
@@ -48,12 +64,14 @@ export function markerForm({ extras }, player, onChange) {
   const remove = button({ class: "bb-plain" }, () => keep(""), "Remove the picture");
   remove.hidden = !load(pictureKey(player), "");
   file.onchange = () => file.files?.length && thumbnail(file.files[0]).then(keep, () => (note.textContent = "That file is not a picture."));
-  return [
-    field("Colour", select(colours, player.colour, (it) => change({ colour: Number(it) }))),
+  const colour = select(colours, player.colour, (it) => change({ colour: Number(it) }));
+  const fields = [
+    field("Colour", colour),
     field("Initials", sign),
     field("Or a token", select([["", "Choose"], ...TOKENS.map((it) => [it, it])], player.sign, (it) => change({ sign: it }))),
     field("Or a picture, which stays on this device", file),
     remove,
     note,
   ];
+  return { fields, onRenamed };
 }

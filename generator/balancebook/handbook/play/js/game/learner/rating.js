@@ -107,7 +107,7 @@ class LookAhead {
     return heads.reduce((sum, it, head) => sum + (policy.mixture[head] * (it - header.centres[head])) / header.scales[head], 0);
   }
 
-  /** @param {number} depth @param {Inputs} before @param {number} value @returns {number} */
+  /** What each head predicts after this option. @param {number} depth @param {Inputs} before @param {number} value @returns {number[]} */
   rate(depth, before, value) {
     const [m, world] = this.worlds.slice(depth);
     const mayLookThrough = depth + 1 < i.DEEPEST_CHOICE && this.rated < i.MOST_AFTERSTATES;
@@ -119,16 +119,19 @@ class LookAhead {
     if (this.mayGoOn(m)) {
       status = this.step(world, value);
       const isCertain = !this.view.siteOf(m).is_together;
-      if (status === i.OVER && isCertain) return this.utilityOf(this.results(world));
+      if (status === i.OVER && isCertain) return this.results(world);
       if (status !== i.FAULTED) this.view.addDifferences(inputs, this.worlds[0], world);
       const isAMenu = status === i.AT_CHOICE && isCertain && mayLookThrough && !inputs.size && this.mayGoOn(world);
-      if (isAMenu) return Math.max(...this.rateOptions(depth + 1).utilities);
+      if (isAMenu) {
+        const { heads, utilities } = this.rateOptions(depth + 1);
+        return heads[utilities.indexOf(Math.max(...utilities))];
+      }
       this.addStop(inputs, world, status);
     }
     this.view.addOption(inputs, m, value);
     if (status !== i.FAULTED) this.addMeasures(inputs, world);
     for (const [number, amount] of before) change(inputs, number, amount);
-    return this.utilityOf(predictions(this.learner, inputs));
+    return predictions(this.learner, inputs);
   }
 
   /** Of every so many options, if there are too many. @param {number} depth */
@@ -137,8 +140,8 @@ class LookAhead {
     const inputs = new Map(this.inputs);
     this.view.addScratch(inputs, m);
     const stride = Math.ceil(m[i.OPTION_COUNT] / i.MOST_OPTIONS);
-    const utilities = range(Math.ceil(m[i.OPTION_COUNT] / stride)).map((it) => this.rate(depth, inputs, m[m[i.OPTIONS] + it * stride]));
-    return { utilities, stride, hashed: hashOf(this.learner, inputs) };
+    const heads = range(Math.ceil(m[i.OPTION_COUNT] / stride)).map((it) => this.rate(depth, inputs, m[m[i.OPTIONS] + it * stride]));
+    return { heads, utilities: heads.map((it) => this.utilityOf(it)), stride, hashed: hashOf(this.learner, inputs) };
   }
 
   /** @param {number[]} chances @param {number} hashed */
@@ -150,6 +153,9 @@ class LookAhead {
     return total ? chances.map((it, place) => it + trust * (entries[place][1] / total - it)) : chances;
   }
 }
+
+/** What it predicts after every `stride`th option. @param {import("./data.js").PackedLearner} packed @param {import("../match.js").GameMatch} match */
+export const outlooks = (packed, match) => new LookAhead(learnerOf(packed), match).rateOptions(0);
 
 /** Each option's chance. @param {import("./data.js").PackedLearner} packed @param {import("../match.js").GameMatch} match */
 export function weighOptions(packed, match) {

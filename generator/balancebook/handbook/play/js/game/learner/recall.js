@@ -32,10 +32,10 @@ function movedUnseen(notes, source, destination, copies) {
 }
 
 /**
- * For each pile, by kind: the pieces that the seat is sure of, and those of the lot that began there.
+ * For each pile: its note, and the lot that began there.
  * @param {import("../program.js").Program} program @param {number[][]} events @param {number} seat from 0
  */
-export function recalled(program, events, seat) {
+export function recalledNotes(program, events, seat) {
   const { memory, piles, kinds } = program;
   const lots = piles.map(() => kinds.map(() => 0));
   const notes = piles.map(({ address }, place) => ({ size: memory[address], sure: memory.slice(address + 1, address + 1 + kinds.length), lot: lots[place] }));
@@ -66,5 +66,14 @@ export function recalled(program, events, seat) {
       unseen = 0;
     }
   });
+  return { notes, lots };
+}
+
+/**
+ * For each pile, by kind: the pieces that the seat is sure of, and those of the lot that began there.
+ * @param {import("../program.js").Program} program @param {number[][]} events @param {number} seat from 0
+ */
+export function recalled(program, events, seat) {
+  const { notes, lots } = recalledNotes(program, events, seat);
   return notes.map(({ sure }, place) => sure.map((it, kind) => it + lots[place][kind]));
 }

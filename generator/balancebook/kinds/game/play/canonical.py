@@ -1,36 +1,45 @@
 """A game's rules in a form that changes only when its designer changes them.
 
 A play link holds a digest of this, so any change to the form makes every stored link fail. It
-leaves out whatever cannot alter a play: comments, spacing, strategies, asks and unread fields.
+leaves out whatever cannot alter a play: comments, spacing, `say`, strategies, asks and unread fields.
 """
 
 import json
-from collections.abc import Hashable
+import re
+from collections.abc import Collection, Container, Hashable
 from dataclasses import replace
 
 from balancebook.engines.games.compiler.assembly.catalogue import identity
+from balancebook.engines.games.program.location import Location
 from balancebook.engines.games.rules.clauses import Clause, read_clauses
 from balancebook.engines.games.rules.definition import Declared, GameDefinition, Pile
 from balancebook.engines.games.rules.names import expressions_of, fields_read
 from balancebook.engines.games.rules.rosters import Roster
+from balancebook.engines.games.rules.story_lines import SAY
 from balancebook.language import syntax
 from balancebook.language.boards.board import Atlas, Board
 from balancebook.language.boards.calls import ATLAS
 from balancebook.language.objects import Estimate, Lookup, Missing, Object, Piece, Pool, field_among
 
+_SAY_IN_AN_EFFECT = re.compile(rf"^{SAY.pattern}[;\s]*|[;\s]+{SAY.pattern}")
+
 
 def canonical_rules(
-    game: GameDefinition, rules: str, move_cap: int, fields_by_name: frozenset[str]
+    game: GameDefinition,
+    rules: str,
+    move_cap: int,
+    fields_by_name: frozenset[str],
+    story: Container[Location],
 ) -> str:
-    """`rules` is their text. Effects are among the pieces' fields."""
+    """`rules` is their text, and `story` the clauses that only tell the story. Effects are among the pieces' fields."""
     game = replace(game, strategies={}, asks={})
     parts = (part for node, _, _ in expressions_of(game) for part in syntax.walk(node))
     names = {it.name for it in parts if isinstance(it, syntax.Name)}
-    things = _Things(fields_read(game) | fields_by_name)
+    things = _Things(fields_read(game) | fields_by_name, game.effects)
     form = [
         game.players,
         move_cap,
-        list(map(_clause, read_clauses(rules, game.main.at))),
+        _clauses(read_clauses(rules, game.main.at), story),
         [_unspaced(it.at.text) for it in game.scores],
         _unspaced(game.team.at.text) if game.team else "",
         [[name, it.is_personal, *things.declared(it)] for name, it in game.declared.items()],
@@ -45,12 +54,14 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _clause(clause: Clause) -> list[object]:
-    return [_unspaced(clause.at.text), *map(_clause, clause.block)]
+def _clauses(clauses: list[Clause], story: Container[Location]) -> list[object]:
+    kept = (it for it in clauses if it.at not in story)
+    return [[_unspaced(it.at.text), *_clauses(it.block, story)] for it in kept]
 
 
 class _Things:
-    def __init__(self, fields: set[str]) -> None:
+    def __init__(self, fields: set[str], effects: Collection[str]) -> None:
+        self.effects = effects
         self.fields = sorted(fields)
         # Pieces that differ only in an unread field are still separate options.
         self.sorts: dict[Hashable, int] = {}
@@ -79,6 +90,12 @@ class _Things:
         links = [[it.ends, str(it.length), it.piece and it.piece.label] for it in board.links]
         return [[it.label for it in board.spaces], board.tiling, links]
 
+    def field(self, piece: Piece, name: str) -> object:
+        found = self.form(piece.fields[name])
+        if isinstance(found, str) and any(field_among(it, [name]) for it in self.effects):
+            return _SAY_IN_AN_EFFECT.sub("", found)
+        return found
+
     def form(self, obj: Object) -> object:
         match obj:
             case Pool():
@@ -88,7 +105,7 @@ class _Things:
             case Piece():
                 read = filter(None, (field_among(it, obj.fields) for it in self.fields))
                 sort = self.sorts.setdefault(identity(obj), len(self.sorts))
-                return [obj.label, sort, {it: self.form(obj.fields[it]) for it in read}]
+                return [obj.label, sort, {it: self.field(obj, it) for it in read}]
             case Estimate():
                 return str(obj.number)
             case Missing():
