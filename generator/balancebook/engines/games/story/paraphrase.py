@@ -9,7 +9,7 @@ from balancebook.core.words import Caption
 from balancebook.engines.games.rules import statements as st
 from balancebook.engines.games.rules.definition import GameDefinition
 from balancebook.engines.games.story import lexicon
-from balancebook.engines.games.story.vocabulary import noun_of
+from balancebook.engines.games.story.vocabulary import noun_of, piece_noun
 from balancebook.language import syntax
 from balancebook.language.syntax import Node
 
@@ -46,7 +46,7 @@ class Paraphrase:
 
     @property
     def piece(self) -> str:
-        return lexicon.noun_for_pieces({*self.game.declared, *self.game.outer})
+        return piece_noun(self.game)
 
     def noun(self, name: str) -> str:
         is_a_prompt = name not in self.game.declared and name not in self.game.marks

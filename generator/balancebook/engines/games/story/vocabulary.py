@@ -83,6 +83,11 @@ def noun_of(name: str, captions: Mapping[str, Caption]) -> str:
     return bare if bare[:2].isupper() else words.lower_first(bare)
 
 
+def piece_noun(game: GameDefinition) -> str:
+    decks = (deck for it in game.piles.values() for deck, _, _ in it.holds.slots)
+    return lexicon.noun_for_pieces({*game.declared, *game.outer, *decks})
+
+
 def _board_of(roster: Roster | None) -> str:
     first = roster.items[0] if roster and roster.items else None
     return first.board if isinstance(first, Space) else ""
@@ -277,7 +282,7 @@ class _Reader:
 
     @property
     def piece(self) -> str:
-        return lexicon.noun_for_pieces({*self.game.declared, *self.game.outer})
+        return piece_noun(self.game)
 
     def transfers(self, program: Program) -> dict[str, Transfer]:
         """Where two statements would tell one transfer differently, it is told by its piles."""

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from balancebook.core import words
 from balancebook.core.report import Playable
 from balancebook.engines.games.program.program import Program
+from balancebook.engines.games.rules import statements as st
+from balancebook.engines.games.rules.definition import GameDefinition, SeenBy
 from balancebook.engines.games.rules.names import names_behind
 from balancebook.engines.games.story.paraphrase import Paraphrase
 from balancebook.kinds.game.play import aims
@@ -27,8 +29,7 @@ def playable(spec: "GameSpec", analysed: Playable) -> Playable:
     maker = FaceMaker(game, program, words_for)
     faces = {program.labels[n]: maker.face(it) for n, it in program.pieces.items()}
     pictures = tuple(dict.fromkeys(it.picture for it in faces.values() if it.picture))
-    score = game.scores[0].tree
-    hidden = {name for name, it in game.piles.items() if it.seen_by != "everyone"}
+
     extras = {
         **json.loads(analysed.extras),
         "plain": None if program is spec.program else _rules(spec.program, spec.move_cap),
@@ -44,10 +45,10 @@ def playable(spec: "GameSpec", analysed: Playable) -> Playable:
         "vocabulary": _as_pairs(asdict(spec.vocabulary)),
         "has_verdict": program.has_verdict,
         "aim": spec.aim,
-        "shows_score": not isinstance(score, syntax.Constant | syntax.Name)
-        and all(
-            hidden.isdisjoint(names_behind(game, it.tree)) for it in (*game.scores, game.team) if it
-        ),
+        "score_seen_by": _score_seen_by(game),
+        "has_private_parts": any(it.seen_by == "owner" for it in game.piles.values())
+        or any(isinstance(it, st.Show) for it in game.statements())
+        or any(it.is_together for it in program.sites.values()),
         "how_to_win": aims.how_to_win(game, program, words_for),
         "reasons": aims.reasons(game, program, words_for),
         "tie_breaks": aims.tie_breaks(game, words_for),
@@ -58,6 +59,33 @@ def playable(spec: "GameSpec", analysed: Playable) -> Playable:
         extras=json.dumps(extras),
         pictures=pictures,
     )
+
+
+def _score_seen_by(game: GameDefinition) -> SeenBy:
+    """A hand's worth is left unsaid, since it may count only at a showdown."""
+    score = game.scores[0].tree
+    names = names_behind(game, score)
+    seers = {it.seen_by for name, it in game.piles.items() if name in names} - {"everyone"}
+    if isinstance(score, syntax.Constant | syntax.Name) or "nobody" in seers:
+        return "nobody"
+    if not seers:
+        return "everyone"
+    return "owner" if _reads_only_own(game, score) and "hand" not in names else "nobody"
+
+
+def _reads_only_own(game: GameDefinition, tree: syntax.Node) -> bool:
+    """Whether each hidden pile that it reads is `hand` or `me.hand`, also within a formula."""
+    for part in syntax.walk(tree):
+        if (rule := game.rules.get(syntax.called(part))) and rule.formula:
+            formula = rule.formula
+            for name, given in zip(rule.parameters, syntax.children(part), strict=False):
+                formula = syntax.substituted(formula, name, given)
+            if game.adjustments(rule.name) or not _reads_only_own(game, formula):
+                return False
+        elif isinstance(part, syntax.Field) and (pile := game.pile(part.name)):
+            if pile.seen_by != "everyone" and part.owner != syntax.Name("me"):
+                return False
+    return True
 
 
 def _as_pairs(tables: dict[str, Any]) -> dict[str, Any]:
@@ -74,7 +102,7 @@ def _rules(program: Program, move_cap: int) -> dict[str, Any]:
         }
         for pc, it in program.sites.items()
     }
-    plain = ("seats", "code", "memory", "labels", "kinds", "declared", "has_secrets")
+    plain = ("seats", "code", "memory", "labels", "kinds", "declared")
     return {
         **{key: getattr(program, key) for key in plain},
         "sites": sites,

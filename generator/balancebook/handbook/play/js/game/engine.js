@@ -3,7 +3,7 @@ import { element } from "../page/dom.js";
 import { range } from "../words.js";
 import { allCards, area, inHand } from "./drawing/areas.js";
 import { controls } from "./drawing/choice.js";
-import { badge } from "./drawing/seats.js";
+import { badge } from "./drawing/colours.js";
 import { TableView } from "./drawing/view.js";
 import { GameMatch } from "./match.js";
 import { review } from "./review.js";

@@ -19,7 +19,7 @@ export class GameMatch {
   constructor(program, extras, seed) {
     this.program = program;
     this.extras = extras;
-    this.hasSecrets = program.has_secrets;
+    this.hasSecrets = extras.has_private_parts;
     this.m = new Float64Array(program.memory.length + limits.OPTIONS);
     this.m.set(program.memory);
     // The first number from the seed is for the bots.
@@ -89,11 +89,10 @@ export class GameMatch {
     return this.events.slice(this.lastChose[seat]).some((it) => telling.includes(it[0]) && (it[1] >> seat) & 1 && (it[1] & everyone) !== everyone && isOthers(it));
   }
 
-  /** Each seat's, if the game were to end now. It is null if that is a secret, or a plain number on the table. */
+  /** Each seat's, if the game were to end now. It is null if it cannot be worked out yet. */
   scoresSoFar() {
-    if (!this.extras.shows_score) return null;
     const m = this.m.slice();
-    [m[i.PC], m[i.LOOKER]] = [m[i.SCORING], 1];
+    m[i.PC] = m[i.SCORING];
     try {
       if (run(this.program.code, m, null, []) !== i.OVER) return null;
     } catch (error) {

@@ -24,7 +24,6 @@
  * @property {Variable[]} marks
  * @property {number[]} declared
  * @property {number} move_cap
- * @property {boolean} has_secrets
  * @typedef {object} Extras What a link is not tied to.
  * @property {string[]} strategies
  * @property {string[]} faults
@@ -36,7 +35,9 @@
  * @property {string[]} how_to_win
  * @property {Record<number, string>} reasons
  * @property {string[]} tie_breaks
- * @property {boolean} shows_score
+ * @property {"everyone" | "owner" | "nobody"} score_seen_by While play goes on. It is "nobody" if that is just a number on the table.
+ * @property {boolean} has_private_parts Whether one player may ever know what another does not.
+ * @property {string} aim
  * @property {boolean} has_verdict
  * @property {import("./learner/data.js").PackedLearner | null} learner
  */

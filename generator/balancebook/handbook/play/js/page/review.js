@@ -30,7 +30,7 @@ function chart({ measure, course }, names) {
   return [
     element("p", {}, element("b", {}, `${TITLES[measure]}, move by move`)),
     svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, class: "bb-course", role: "img", "aria-label": alt }, ...levels, ...along, svg("text", { x: (WIDTH + LEFT) / 2, y: HEIGHT - 2, "text-anchor": "middle" }, "Move"), ...lines),
-    element("p", { class: "bb-map-key" }, ...key),
+    element("p", { class: "bb-plan-key" }, ...key),
   ];
 }
 

@@ -5,7 +5,7 @@ import { i } from "../instructions.js";
 import { boardOf } from "./boards.js";
 import { card, pileOf, pip } from "./cards.js";
 import { isPersonal, mapOf } from "./occupants.js";
-import { badge } from "./seats.js";
+import { badge } from "./colours.js";
 
 /** @typedef {import("./view.js").TableView} View @typedef {import("../program.js").Variable} Variable */
 
@@ -42,7 +42,9 @@ function shownOf(view, seat, variables) {
 
 /** @param {View} view @param {number} seat from 1, or 0 for the table */
 export function numbersOf(view, seat) {
-  const score = seat ? view.match.scoresSoFar()?.[seat - 1] : undefined;
+  const { score_seen_by: seers } = view.match.extras;
+  const isSeen = seat && (seers === "everyone" || (seers === "owner" && view.naming.sees(1 << (seat - 1))));
+  const score = isSeen ? view.match.scoresSoFar()?.[seat - 1] : undefined;
   const numbers = shownOf(view, seat, view.naming.program.numbers).filter((it) => !mapOf(view, it));
   return [...(score === undefined ? [] : [chip("Score ", element("b", {}, amount(score)))]), ...numbers.flatMap((it) => numberOf(view, it))];
 }

@@ -4,9 +4,8 @@ import { button, element, svg } from "../../page/dom.js";
 import { capital, range, series } from "../../words.js";
 import { findSlot } from "../rows.js";
 import { i } from "../instructions.js";
-import { colourOf } from "./cards.js";
+import { colourOf, seatColour, tintOf, token } from "./colours.js";
 import { occupantsOf } from "./occupants.js";
-import { seatColour, token } from "./seats.js";
 
 /**
  * @typedef {import("./view.js").TableView} View
@@ -16,7 +15,6 @@ import { seatColour, token } from "./seats.js";
  */
 
 const UNIT = 100;
-const TINTS = ["#56b4e9", "#f0a020", "#35c49a", "#dd8fbb", "#f0e442", "#f07f4f", "#b7a0e8", "#848a94"];
 const TOUCH_SIZES = { square: 1, hexagon: 0.95, circle: 0.8, corner: 0.46, edge: 0.42 };
 const SMALL_BOARD = 9; // spaces across, which a phone shows large enough to touch
 let isZoomed = false;
@@ -102,9 +100,9 @@ function subjects({ match, naming, m, choice }) {
 
 /** @param {BoardMap} map @param {string[]} counted what its bare numbers count */
 function keyOf(map, counted) {
-  const sorts = map.key.map(([symbol, said, colour], place) => element("span", {}, element("span", { class: "bb-swatch", style: `--tint:${colourOf(colour) || TINTS[place]}` }, symbol), said));
+  const sorts = map.key.map(([symbol, said], place) => element("span", {}, element("span", { class: "bb-swatch", style: `--tint:${tintOf(map, place)}` }, symbol), said));
   const isSelfEvident = map.key.every(([, said, colour]) => colourOf(colour) && said.toLowerCase() === colour);
-  return element("p", { class: "bb-map-key" }, ...(isSelfEvident ? [] : sorts), counted.length ? element("span", {}, `Numbers show ${series(counted)}.`) : "");
+  return element("p", { class: "bb-plan-key" }, ...(isSelfEvident ? [] : sorts), counted.length ? element("span", {}, `Numbers show ${series(counted)}.`) : "");
 }
 
 /** @param {View} view @param {BoardMap} map @param {number} owner the seat whose own board it is, or 0 */
@@ -120,7 +118,7 @@ export function boardOf(view, map, owner) {
 
   const spaces = map.spots.filter((it) => !["corner", "edge"].includes(it.shape)).map((spot) => {
     const laid = on(spot).filter((it) => !it.slot).map((it) => grounds.get(it.piece ?? "") || colourOf(view.faces.get(it.piece ?? "")?.colour));
-    const tint = laid.find(Boolean) || (spot.sort < 0 ? "" : colourOf(map.key[spot.sort][2]) || TINTS[spot.sort]);
+    const tint = laid.find(Boolean) || (spot.sort < 0 ? "" : tintOf(map, spot.sort));
     const shape = outline(spot, { class: "bb-space", ...(tint && { style: `--tint:${tint}` }) });
     shape.append(svg("title", {}, said(spot)));
     const [x, y] = middleOf(spot);
@@ -151,8 +149,8 @@ export function boardOf(view, map, owner) {
     return { x, y, control: view.control(option, { class: `bb-spot${on(spot).length || spot.shape === "circle" ? " bb-occupied" : ""}`, style, "aria-label": capital(said(spot)), title: said(spot) }) };
   });
   moveWithArrows(controls, { x: left + width / 2, y: top + height / 2 });
-  const board = element("div", { class: "bb-map", style: `--across:${width / UNIT};--aspect:${width / height}`, role: "group", "aria-label": "The board" }, picture, ...controls.map((it) => it.control));
-  const frame = element("div", { class: `bb-map-frame${isZoomed ? " bb-zoomed" : ""}`, "data-scrolls": "", ...(isMovers && { "data-in-view": options.length ? "choice" : "" }) }, board);
+  const board = element("div", { class: "bb-plan", style: `--across:${width / UNIT};--aspect:${width / height}`, role: "group", "aria-label": "The board" }, picture, ...controls.map((it) => it.control));
+  const frame = element("div", { class: `bb-plan-frame${isZoomed ? " bb-zoomed" : ""}`, "data-scrolls": "", ...(isMovers && { "data-in-view": options.length || !owner ? "choice" : "" }) }, board);
   const zoom = button({ class: "bb-plain bb-zoom" }, () => (isZoomed = frame.classList.toggle("bb-zoomed")), "Zoom in or out");
   const isFine = width > SMALL_BOARD * UNIT || map.spots.some((it) => it.points[1]);
   const key = keyOf(map, counted.length === 1 ? counted : []);

@@ -4,14 +4,12 @@ import { amount, capital, counted } from "../../words.js";
 import { i } from "../instructions.js";
 import { recalledNotes } from "../learner/recall.js";
 import { isOrdered } from "../rows.js";
+import { colourOf, tintOf } from "./colours.js";
 
 const MOST_IN_FULL = 16;
 const MOST_UNFOLDED = 20;
 
 /** @typedef {import("./view.js").TableView} View @typedef {import("../program.js").Variable} Variable */
-
-/** Empty unless the browser knows it as a colour. @param {string | undefined} word */
-export const colourOf = (word) => (word && !/^(currentcolor|transparent|inherit|initial|unset|revert|highlight|field|canvas|mark|menu|window|background)/.test(word) && CSS.supports("color", word) ? word : "");
 
 /** @param {string | undefined} word */
 export const pip = (word) => (colourOf(word) ? element("span", { class: "bb-pip", style: `background:${word}` }) : "");
@@ -46,10 +44,13 @@ export function card(view, name, { slot = 0, copies = 1, isFull = true, option }
     face?.text && isFull ? element("small", {}, face.text) : "",
     slot ? element("small", { class: "bb-stats" }, ...marksOf(view, slot)) : "",
   ];
+  // A card that names a space has that space's colour.
+  const [ofASpace] = view.match.extras.maps.flatMap((map) => map.spots.filter((it) => it.label === name && it.sort >= 0).map((it) => tintOf(map, it.sort)));
+  const tint = colourOf(face?.colour) || ofASpace;
   const hasFace = Boolean(face && (face.cost || face.text || face.stats.length || picture));
   const attributes = {
     class: `bb-card${isFull && hasFace ? "" : " bb-chip"}`,
-    ...(colourOf(face?.colour) && { style: `--tint:${face?.colour}`, "data-tinted": "" }),
+    ...(tint && { style: `--tint:${tint}`, "data-tinted": "" }),
     ...(!isFull && face?.text && { title: face.text }),
   };
   return option ? view.control(option, attributes, ...parts) : element("div", attributes, ...parts);

@@ -22,7 +22,7 @@ function scratchOf(view) {
   /** @param {Variable} it @param {string} held */
   const named = (it, held) => chip(`${capital(naming.term(it).noun)} `, element("b", {}, held));
   const singles = match.site.scratch.filter(isShown).map((it) => {
-    const held = naming.thing(m[it.address], it);
+    const held = naming.thing(m[it.address], { ...it, holds_seats: it.holds_seats || Boolean(naming.vocabulary.choices.get(it.name)?.is_seat) });
     const isACard = it.labels && view.faces.get(held)?.stats.length && !match.extras.maps.some((map) => map.spots.some((spot) => spot.label === held));
     return isACard ? card(view, held, {}) : named(it, held);
   });

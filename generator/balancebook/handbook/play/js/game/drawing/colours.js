@@ -1,4 +1,4 @@
-// Each seat's colour, and a shape for those who cannot tell the colours apart.
+// The colours of cards, spaces and seats. A seat has a shape too, for those who cannot tell the colours apart.
 import { svg } from "../../page/dom.js";
 
 // After Okabe and Ito's palette, light enough for dark text.
@@ -13,6 +13,15 @@ const SHAPES = [
   "M-.45-1h.9v.55h.55v.9h-.55v.55h-.9v-.55h-.55v-.9h.55z",
   "M-.55-.95h1.1L1.1 0L.55 .95h-1.1L-1.1 0z",
 ];
+
+// The browser also takes these for colours, and a card may well be called Field or Window.
+const NO_COLOURS = /^(currentcolor|transparent|inherit|initial|unset|revert|highlight|field|canvas|mark|menu|window|background|scrollbar)/;
+
+/** Empty unless the browser knows it as a colour. @param {string | undefined} word */
+export const colourOf = (word) => (word && !NO_COLOURS.test(word) && CSS.supports("color", word) ? word : "");
+
+/** @param {import("../program.js").BoardMap} map @param {number} sort of space */
+export const tintOf = (map, sort) => colourOf(map.key[sort][2]) || COLOURS[sort % COLOURS.length];
 
 /** @param {number} seat from 1 */
 export const seatColour = (seat) => COLOURS[seat - 1];
