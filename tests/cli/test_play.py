@@ -1,6 +1,7 @@
 """`balancebook play`, with bots and with people."""
 
 import io
+import re
 
 import pytest
 
@@ -25,7 +26,7 @@ def test_bots_play_a_whole_game_that_its_seed_repeats(play):
     assert first.out == again.out
     assert first.out.splitlines()[1:] != other.out.splitlines()[1:]
     assert first.out.startswith(
-        "First to 10, with seed 4: Player 1 is best, Player 2 is steady.\nPlayer 1's turn.\n"
+        "First to 10, with seed 4: Player 1 is best, Player 2 is steady.\n  Player 1 rolls a"
     )
     assert " wins. Scores: " in first.out.splitlines()[-1]
 
@@ -61,19 +62,19 @@ def test_a_group_is_listed_by_its_pieces(play):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_person_sees_only_their_own_card(play, seed):
-    watched = play(example("bluff"), "--seats", "random", "--seed", seed).out
-    own, other = (watched.split(f"Player {n}'s hand: ")[1].split(".")[0] for n in (1, 2))
+    both = play(example("bluff"), "--seats", "person", "--seed", seed, typed="Check\n\nCheck\n").out
+    own, other = re.findall(r"hand: ([A-Z]\w+)", both)
     seen = play(example("bluff"), "--seed", seed, typed="Check\nFold\n").out
     assert own in seen
     assert other not in seen
-    assert "Player 2's hand: 1 unseen piece." in seen
+    assert "hand: 1 unseen piece" in seen
 
 
 def test_two_people_with_secrets_pass_the_keyboard(play):
     done = play(example("bluff"), "--seats", "person,person", "--seed", 1, typed="Check\n\nCheck\n")
     first, second = done.out.split("Pass the keyboard to Player 2")
-    assert "Player 2's hand: 1 unseen piece" in first
-    assert "Player 1's hand: 1 unseen piece" in second
+    assert re.search(r"\[Player 2\].*hand: 1 unseen piece", first)
+    assert re.search(r"\[Player 1\].*hand: 1 unseen piece", second)
 
 
 def test_the_end_of_input_ends_the_game(play):
@@ -84,7 +85,7 @@ def test_the_end_of_input_ends_the_game(play):
 def test_a_case_of_a_sweep_is_picked_by_set(play):
     done = play(example("draft"), "--seats", "random", "--set", "seats=4", "--set", "rounds=1")
     assert done.out.startswith("A draft (seats = 4)")
-    assert done.out.count("From deck to Player 4's hand") == 1
+    assert done.out.count("Player 4 takes") == 8
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,22 @@
 """The example handbook in Chromium."""
 
 import json
-import os
-import queue
 import re
 import shutil
 import subprocess
 import sys
-import urllib.parse
 
 import pytest
 
-from support import ROOT, unavailable
-from support.browser import MARKS, draw_every_chart, faint_marks, serious_findings, visit
+from support import ROOT
+from support.browser import (
+    MARKS,
+    draw_every_chart,
+    faint_marks,
+    in_firefox,
+    serious_findings,
+    visit,
+)
 from support.samples import ATTACK, HOSTILE, SMALL
 from support.whole_games import designs as games
 
@@ -83,8 +87,7 @@ def test_axe_finds_nothing_serious(browser, host, handbook, scheme):
             assert serious_findings(page) == {}, path
 
 
-# Playwright cannot drive Debian's Firefox, so this page opens the others and reports by asking for an address.
-IN_FIREFOX = """<!doctype html><iframe width="1200" height="800"></iframe><script type="module">
+IN_FIREFOX = """async () => {
 const frame = document.querySelector("iframe"), drawn = {};
 for (const path of PATHS) {
   await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: `build/${path}/` }));
@@ -95,24 +98,14 @@ for (const path of PATHS) {
   }
   drawn[path] = charts.map((it) => [...it.querySelectorAll("MARKS")].some((mark) => mark.getBoundingClientRect().width > 1));
 }
-fetch(`report?${encodeURIComponent(JSON.stringify(drawn))}`);
-</script>"""
+return drawn;
+}"""
 
 
 def test_the_pages_draw_in_firefox(host, handbook, tmp_path):
-    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
-        unavailable("no Firefox on PATH")
-    paths, reports = [it for it in pages_of(handbook) if it.startswith("games/")], queue.Queue()
-    (handbook / "frames.html").write_text(
-        IN_FIREFOX.replace("PATHS", json.dumps(paths)).replace("MARKS", MARKS)
-    )
-    address = host(handbook, lambda path: path.startswith("/report?") and reports.put(path[8:]))
-    command = [firefox, "--headless", "--no-remote", "--profile", tmp_path, f"{address}frames.html"]
-    with subprocess.Popen(command, env={**os.environ, "HOME": str(tmp_path)}) as process:
-        try:
-            drawn = json.loads(urllib.parse.unquote(reports.get(timeout=240)))
-        finally:
-            process.terminate()
+    paths = [it for it in pages_of(handbook) if it.startswith("games/")]
+    script = IN_FIREFOX.replace("PATHS", json.dumps(paths)).replace("MARKS", MARKS)
+    drawn = in_firefox(host, handbook, tmp_path, script)
     assert {path: bool(charts) and all(charts) for path, charts in drawn.items()} == dict.fromkeys(
         paths, True
     )

@@ -55,10 +55,10 @@ def new_profile(browser, site):
 def seen(page):
     """The game as the page shows it, less the cards' faces."""
     parts = {
-        "status": "#bb-play > [role=status]",
-        "options": ".bb-options b",
+        "status": ".bb-status",
+        "options": ".bb-dock [data-move] .bb-card-name b, .bb-dock [data-move] > b",
         "story": ".bb-story li",
-        "numbers": ".bb-number, .bb-scores b",
+        "numbers": ".bb-scene .bb-number, .bb-scores b",
         "piles": ".bb-pile > p, .bb-pile b, .bb-pile i, .bb-back",
     }
     return {name: page.eval_on_selector_all(it, TEXTS) for name, it in parts.items()}
@@ -73,8 +73,8 @@ def results(page):
 
 
 def move(page, rng):
-    if (handover := page.locator("button:has-text('I am'), button:has-text('is here')")).count():
-        handover.click()
+    while (handover := page.locator(".bb-dock .bb-prompt > button")).count():
+        handover.last.click()
     options = page.locator("[data-move]")
     options.nth(rng.randrange(options.count())).dispatch_event("click")
 

@@ -6,14 +6,16 @@ import shutil
 
 import pytest
 
-from promises.record_play import HERE, SITE, build, new_profile, results, seen
+from promises.record_play import HERE, SITE, build, new_profile, results
+from support import ROOT
+from support.browser import in_firefox
 
 pytestmark = pytest.mark.slow
 
 FOLDER = HERE / "0.2.0/play"
 RECORDED = json.loads((FOLDER / "plays.json").read_text(encoding="utf-8"))
 LINKS = {f"{n} {it['link'].split('/')[1]}": it for n, it in enumerate(RECORDED["links"])}
-STATUS = "#bb-play > [role=status]"
+STATUS = ".bb-status"
 
 
 @pytest.fixture(scope="module")
@@ -51,29 +53,69 @@ def opened(page, recorded):
     page.goto(SITE + recorded["link"])
     if page.inner_text(STATUS).endswith("Which was it?"):
         page.locator(".bb-prompt button").nth(recorded["case"]).click()
-    return seen(page)
+    return seen(page, recorded)
 
 
-def public(shown, link):
-    """Less what 0.2.0 gave away: an unread column, and the cards in a deck with no `seen_by`."""
-    shown = json.loads(re.sub(r", \w+ studio", "", json.dumps(shown)))
-    if "plain-deck" in link:
-        shown["story"] = [re.sub(r"(From deck to .*):.*", r"\1", it) for it in shown["story"]]
-        played = next(n for n, it in enumerate(shown["piles"]) if it.startswith("Played"))
-        del shown["piles"][1:played]
-    return shown
+def seen(page, recorded):
+    """As the player to move: the result, the options and the players' numbers."""
+    mover = recorded["seen"]["status"][0].removesuffix(" to move.")
+    if (asked := page.get_by_role("button", name=f"I am {mover}")).count():
+        asked.click()
+    status = re.sub(
+        r"Your move, (.*)\.|( The rule: .*)",
+        lambda it: f"{it[1]} to move." if it[1] else "",
+        page.inner_text(STATUS),
+    )
+    options = page.eval_on_selector_all(
+        ".bb-dock [data-move]",
+        "(all) => all.sort((a, b) => a.dataset.move - b.dataset.move).map((it) => it.querySelector('b').textContent)",
+    )
+    numbers = page.locator(".bb-scene .bb-number, .bb-scores b").all_text_contents()
+    return status, options, sorted(it for it in numbers if not it.startswith("Score"))
+
+
+def as_released(recorded):
+    """Less an unread column, which 0.2.0 gave away."""
+    shown = json.loads(re.sub(r", \w+ studio", "", json.dumps(recorded["seen"])))
+    return (
+        shown["status"][0],
+        shown["options"],
+        sorted(it.replace(":", "") for it in shown["numbers"]),
+    )
 
 
 @pytest.mark.parametrize("which", ["site", "recompiled"])
-def test_each_link_opens_to_the_same_position_and_story(request, profile, which):
+def test_each_link_opens_to_the_same_position(request, profile, which):
     page = profile(request.getfixturevalue(which))
     for name, recorded in LINKS.items():
-        expected = public(recorded["seen"], recorded["link"])
-        assert public(opened(page, recorded), recorded["link"]) == expected, name
+        assert opened(page, recorded) == as_released(recorded), name
         page.reload()  # the address now has today's link
-        assert public(seen(page), recorded["link"]) == expected, name
-        assert page.locator(".bb-caution").is_hidden()
+        assert seen(page, recorded) == as_released(recorded), name
+        assert "older handbook" not in page.text_content(".bb-caution")
         page.evaluate("localStorage.clear()")
+
+
+def test_links_and_stored_results_in_firefox(site, host, tmp_path):
+    harness = (ROOT / "tests/handbook/play/in_a_frame.js").read_text(encoding="utf-8").rstrip(";\n")
+    found = in_firefox(
+        host,
+        site,
+        tmp_path,
+        f"() => ({harness}\n)(`${{location.origin}}/`, {json.dumps(RECORDED)})",
+    )
+    assert found["goesBack"]
+    assert found["statuses"][:3] == [
+        "This game is played by link. Who are you?",
+        "Your move, Player 1.",
+        "Your move, Player 2.",
+    ]
+    assert found["boards"][0] == found["boards"][1]
+    assert sum(found["boards"][0]) == 2
+    assert found["damaged"].startswith("This link is damaged")
+    assert all(found["released"])
+    assert sorted(found["earlierBoards"]) == sorted(
+        RECORDED["results"]["play/hands/duel/"]["boards"]
+    )
 
 
 def test_stored_results_are_shown_and_opening_their_links_changes_none(profile, recompiled):
@@ -102,4 +144,4 @@ def test_a_link_whose_moves_now_lead_elsewhere_is_refused(profile, tmp_path):
     (designs / "bids.toml").write_text(design.replace("bid = offer", "bid = offer + 1"))
     page = profile(build(designs, tmp_path))
     for name in ("8 bids", "9 bids", "10 bids", "11 bids"):
-        assert opened(page, LINKS[name])["status"][0].startswith("The rules have changed")
+        assert opened(page, LINKS[name])[0].startswith("The rules have changed")

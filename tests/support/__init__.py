@@ -23,3 +23,11 @@ def mostly_slow(cases, quick):
         pytest.param(it, marks=[pytest.mark.slow] if n >= quick else [])
         for n, it in enumerate(cases)
     ]
+
+
+def example_file(name):
+    """From `designs/` or `examples/`."""
+    (found,) = [
+        it for folder in ("designs", "examples") for it in (ROOT / folder).glob(f"{name}.toml")
+    ]
+    return found

@@ -1,6 +1,12 @@
 """Open pages in Chromium, and check that their charts draw."""
 
+import json
+import os
+import queue
 import re
+import shutil
+import subprocess
+import urllib.parse
 from contextlib import contextmanager
 
 from support import ROOT, unavailable
@@ -20,6 +26,48 @@ def visit(browser, within, width=1280, scheme="light"):
     yield page
     context.close()
     assert trouble == []
+
+
+@contextmanager
+def seeded_visit(*arguments):
+    """In each profile the seeds count up from 1, so that every run deals the same games. Bots move at once."""
+    with visit(*arguments) as page:
+        page.emulate_media(reduced_motion="reduce")
+        page.set_default_timeout(10_000)
+        page.add_init_script(
+            "crypto.getRandomValues = () => [(localStorage.seed = Number(localStorage.seed ?? 0) + 1)]"
+        )
+        yield page
+
+
+def set_seats(page, *who):
+    page.get_by_text("Players and rules").click()
+    for seat, it in enumerate(who):
+        page.get_by_label("Played by").nth(seat).select_option(it)
+
+
+def in_firefox(host, folder, profile, script):
+    """What an async function gives, on a page with one frame.
+
+    Playwright cannot drive Debian's Firefox, so the page reports by asking for an address.
+    """
+    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+        unavailable("no Firefox on PATH")
+    reports = queue.Queue()
+    (folder / "frames.html").write_text(
+        f"""<!doctype html><meta charset="utf-8"><iframe width="1200" height="800"></iframe><script type="module">
+        const found = await ({script})().catch(String);
+        fetch(`report?${{encodeURIComponent(JSON.stringify(found))}}`);
+        </script>""",
+        encoding="utf-8",
+    )
+    address = host(folder, lambda path: path.startswith("/report?") and reports.put(path[8:]))
+    command = [firefox, "--headless", "--no-remote", "--profile", profile, f"{address}frames.html"]
+    with subprocess.Popen(command, env={**os.environ, "HOME": str(profile)}) as process:
+        try:
+            return json.loads(urllib.parse.unquote(reports.get(timeout=240)))
+        finally:
+            process.terminate()
 
 
 # One call into the page measures every chart. A call for each measurement took most of the time.

@@ -79,7 +79,8 @@ def _ask(match: Match, prompt: str) -> int:
         if has_numbers and len(options) > _MOST_LISTED
         else listed
     )
-    terminal.say(one_line(f"{player(match.seat)}, {words.lower_first(prompt)}: {shown}"))
+    asked = words.lower_first(prompt if prompt.endswith("?") else f"{prompt.rstrip('.:')}:")
+    terminal.say(one_line(f"{player(match.seat)}, {asked} {shown}"))
     while (typed := straightened(_line("> ")).casefold()) not in answers:
         meant = None if has_numbers else closest(typed, options)
         terminal.say(
@@ -126,7 +127,12 @@ def play_match(title: str, spec: Spec, context: Context, line_up: list[str], see
         catch_up()
         _show_position(match, Narrator(spec.program, viewer), spec.vocabulary)
         match.take(_ask(match, spec.vocabulary.choices[match.site.name].prompt))
-    catch_up()
+    if match.status == r.FAULTED and not people:
+        # Whoever is looking for a fault needs the bookkeeping too.
+        for line in Narrator(spec.program).lines(match.events):
+            terminal.say(f"  {one_line(line)}")
+    else:
+        catch_up()
     if match.status == r.FAULTED:
         raise match.fault()
     terminal.say(

@@ -324,7 +324,7 @@ def _caption(raw: Any) -> Caption:
     if raw is False:
         return Caption(is_hidden=True)
     if not isinstance(raw, str | dict):
-        raise wrong_type(raw, "text", 'write `"a label"` or `{ label = "…", unit = "…" }`')
+        raise wrong_type(raw, "text", 'write `"a label"`, `{ label = "…", unit = "…" }` or `false`')
     table = read_table(CaptionTable, {"label": raw} if isinstance(raw, str) else raw)
     return Caption(table.label.strip(), table.unit.strip())
 

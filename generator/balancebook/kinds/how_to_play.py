@@ -11,7 +11,9 @@ from balancebook.core.errors import DesignError, refuse
 from balancebook.core.live_text import FilledNotes, split_live_text
 from balancebook.core.validation import wrong_type
 from balancebook.kinds.fields import scope_of
+from balancebook.language import syntax
 from balancebook.language.objects import Object, Piece, Pool
+from balancebook.language.parser import parse
 
 
 def _in_words(obj: Object) -> str:
@@ -24,6 +26,21 @@ def _in_words(obj: Object) -> str:
     return obj if isinstance(obj, str) else words.amount(obj)
 
 
+def _value(source: str, info: ValidationInfo) -> Object:
+    scope = scope_of(info)
+    if source == "players" and source not in scope.names and source in info.data:
+        return Fraction(info.data[source])
+    for part in syntax.walk(parse(source)):
+        owner = part.owner if isinstance(part, syntax.Field) else None
+        if syntax.called(part) in ("roll", "deal") or (
+            isinstance(owner, syntax.Name) and owner.name not in scope.names
+        ):
+            raise refuse(
+                f"`{source}` is not a param", "name a param here, and put figures in `notes`"
+            )
+    return scope.evaluate(source)
+
+
 def _read(raw: Any, info: ValidationInfo) -> FilledNotes:
     if not isinstance(raw, str):
         raise wrong_type(raw, "text", "put it in quotes")
@@ -31,7 +48,7 @@ def _read(raw: Any, info: ValidationInfo) -> FilledNotes:
     filled = []
     for source in sources:
         try:
-            filled.append(_in_words(scope_of(info).evaluate(source.strip())))
+            filled.append(_in_words(_value(source.strip(), info)))
         except DesignError as error:
             raise DesignError(replace(it, quote=source.strip()) for it in error.problems) from None
     return FilledNotes(prose, tuple(filled))

@@ -1,11 +1,13 @@
 // Plays games on the browser's engines, with the random numbers that Python's bots would get.
-({ i, Random, GameMatch, Narrator, TerritoryMatch, weighOptions }) => {
+({ i, Random, GameMatch, Naming, Storyteller, TerritoryMatch, weighOptions }) => {
   const checksum = (numbers) => numbers.reduce((sum, it, place) => sum + (((it % 65521) + 65521) % 65521) * ((place % 1009) + 1), 0);
   window.replays = {
     games: (rules, extras, deals) =>
       deals.map(([seed, bots]) => {
-        const [match, choiceRng] = [new GameMatch(rules, extras, BigInt(seed)), new Random(new Random(BigInt(seed)).bits())];
-        while (match.mover >= 0) match.play(match.botMove(bots[match.mover], choiceRng));
+        const [told, choiceRng] = [new GameMatch(rules, extras, BigInt(seed)), new Random(new Random(BigInt(seed)).bits())];
+        while (told.mover >= 0) told.play(told.botMove(bots[told.mover], choiceRng));
+        const match = told.plain;
+        if (String(told.position()) !== String(match.position())) throw new Error("the story is of another game");
         const ending = match.fault ? [] : [...match.m.subarray(i.ENDING, i.ENDING + i.SEAT_CELLS + i.SEAT_WIDTH * rules.seats)].map((it) => it + 0);
         return [match.status, match.choices, checksum(match.events.flat()), checksum(match.position().slice(2)), ending];
       }),
@@ -13,7 +15,7 @@
     chances: (rules, extras, seed, moves) => {
       const match = new GameMatch(rules, extras, BigInt(seed));
       return moves.map((move) => {
-        const weights = weighOptions(extras.learner, match);
+        const weights = weighOptions(extras.learner, match.plain);
         match.play(move);
         return weights.map((it) => it / weights.reduce((sum, each) => sum + each));
       });
@@ -21,9 +23,10 @@
 
     words: (rules, extras, seed, moves) => {
       const match = new GameMatch(rules, extras, BigInt(seed));
-      const narrator = new Narrator(rules, Array.from({ length: rules.seats }, (_, seat) => `Player ${seat + 1}`), 0);
-      const options = moves.map((move) => [narrator.options(match), match.play(move)][0]);
-      return [options, narrator.lines(match.events)];
+      const names = Array.from({ length: rules.seats }, (_, seat) => `Player ${seat + 1}`);
+      const options = moves.map((move) => [new Naming(match, names, 0).options(match), match.play(move)][0]);
+      const story = (seat) => new Storyteller(new Naming(match, names, seat ? seat - 1 : "all"), seat).lines(match.events, match.mover < 0);
+      return [options, [0, 1].map((seat) => story(seat).map((it) => it.text))];
     },
     boards: (rules, deals) =>
       deals.map(([seed, bots]) => {

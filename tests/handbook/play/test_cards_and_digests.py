@@ -1,7 +1,14 @@
 """What a play page is given: its cards' labels and faces, and the rules that its links are tied to."""
 
-import pytest
+import base64
+import io
+import json
+import re
 
+import pytest
+from PIL import Image
+
+from balancebook.core.report import Playable
 from balancebook.study.questions import open_design
 from balancebook.study.run.cache import digest
 
@@ -33,11 +40,23 @@ def spec_of(designer, design=DESIGN, cards=CARDS):
     return open_design(designer.write(design), None, {}).analyses["g"].specs[0][1]
 
 
-def cards_of(designer, design):
-    program = spec_of(designer, design).program
+def extras_of(designer, design, cards=CARDS):
+    return json.loads(spec_of(designer, design, cards).playable(Playable("", "{}", "")).extras)
+
+
+def cards_of(designer, design, cards=CARDS):
     return {
-        program.labels[it]: list(face)
-        for it, face in zip(program.kinds, program.faces, strict=True)
+        name: [
+            it
+            for it in (
+                face["cost"],
+                *face["tags"],
+                *(" ".join(it[:2]) for it in face["stats"]),
+                face["text"],
+            )
+            if it
+        ]
+        for name, face in extras_of(designer, design, cards)["faces"]
     }
 
 
@@ -46,16 +65,87 @@ def with_face(face):
 
 
 def test_a_card_shows_what_the_rules_read_and_its_text(designer):
-    ace = [("cost", "1"), ("text", "High")]
-    imp = [("cost", "2"), ("text", "Bites")]
-    assert cards_of(designer, DESIGN) == {"Ace #1": ace, "Ace #2": ace, "Imp": imp}
+    ace = ["1", "High"]
+    assert cards_of(designer, DESIGN) == {"Ace #1": ace, "Ace #2": ace, "Imp": ["2", "Bites"]}
 
 
-def test_a_face_lists_the_fields_in_order(designer):
-    assert cards_of(designer, with_face(["Suit", "cost"])) == {
-        "Ace (spades)": [("suit", "spades"), ("cost", "1")],
-        "Ace (hearts)": [("suit", "hearts"), ("cost", "1")],
-        "Imp": [("cost", "2")],
+@pytest.mark.parametrize(
+    ("effect", "text"),
+    [
+        ("gold += 2; gold -= 1", "+2 gold. −1 gold."),
+        ("draw 2 from deck to hand", "Draw 2 cards to the hand."),
+        ("if gold >= 3: win", "If the gold is at least 3, you win."),
+        ("gold += this.cost * 2", "Gain gold equal to its cost times 2."),
+    ],
+)
+def test_a_card_shows_no_code_and_no_zeros(designer, effect, text):
+    design = DESIGN.replace("+ bonus\n", "+ bonus + card.fee\n  do card.effect\n")
+    cards = f"Name,Cost,Fee,Effect\nImp,0,4,{effect}\n"
+    assert cards_of(designer, design, cards) == {"Imp": ["Fee 4", text]}
+
+
+def test_how_to_win_is_told_from_the_rules(designer):
+    design = (
+        DESIGN.replace("players = 1", "players = 2")
+        .replace("as 1", "each player")
+        .replace('score = "gold"', 'score = ["sum(hand.cost)", "-gold"]')
+    )
+    assert extras_of(designer, design.replace("+ bonus\n", "\n  if gold > caution: win\n"))[
+        "how_to_win"
+    ] == [
+        "You win when the gold is more than 2.",
+        "Otherwise, whoever ends with the highest score wins.",
+        "Your score is the total cost in the hand.",
+        "A tie is broken by the gold (lowest wins).",
+    ]
+
+
+def test_how_to_play_follows_each_case_and_stays_text(designer):
+    keys = 'how_to_play = "Get **{{ bonus * 10 }}** <script>"\nsweep.bonus = "1..2"\nscore ='
+    designer.write(CARDS, "designs/cards.csv")
+    designer.write(DESIGN.replace("score =", keys))
+    designer.build()
+    page = designer.read("build/play/game/g/index.html")
+    assert re.findall(r"Get <strong>(\d+)</strong> &#60;script", page) == ["10", "20"]
+    assert "Get <strong>10" in designer.read("build/playtester-sheets/game/index.html")
+    (error,) = designer.errors(DESIGN.replace("score =", keys.replace("bonus *", "bonsu *")))
+    assert "how_to_play: unknown name `bonsu`; did you mean `bonus`?" in error
+
+
+def test_a_picture_is_shrunk_and_a_bad_one_is_only_a_warning(designer):
+    def build_with(colour):
+        Image.new("RGB", (2000, 1000), colour).save(designer.root / "designs/imp.png")
+        warnings = designer.build().err
+        (data,) = re.findall(r"image/webp;base64,([^\"]+)", designer.read("site/play/game/g.md"))
+        return warnings, Image.open(io.BytesIO(base64.b64decode(data)))
+
+    designer.write(DESIGN)
+    designer.write("Name,Cost,Picture\nImp,1,imp.png\nOgre,1,ask Sam\n", "designs/cards.csv")
+    for colour, channel in (("red", 0), ("blue", 2)):
+        warnings, picture = build_with(colour)
+        assert (warnings, picture.size, picture.getpixel((9, 9))[channel] > 240) == (
+            "",
+            (320, 160),
+            True,
+        )
+    assert "ask Sam" not in designer.read("site/play/game/g.md")
+    designer.write("secret", "designs/text.png")
+    Image.new("RGB", (9, 9)).save(designer.root.parent / "outside.png")
+    rows = "A,1,imp.png\nB,1,text.png\nC,1,../../outside.png\nD,1,gone.jpg\n"
+    designer.write(f"Name,Cost,Picture\n{rows}", "designs/cards.csv")
+    warnings, _ = build_with("red")
+    assert re.findall(r"picture `(.*?)` is left off", warnings) == [
+        "text.png",
+        "../../outside.png",
+        "gone.jpg",
+    ]
+
+
+def test_a_face_lists_the_fields(designer):
+    assert cards_of(designer, with_face(["Suit", "fee"])) == {
+        "Ace (spades)": ["spades", "Fee 40"],
+        "Ace (hearts)": ["hearts", "Fee 40"],
+        "Imp": ["Fee 70"],
     }
     assert cards_of(designer, with_face([]))["Imp"] == []
     (error,) = designer.errors(with_face(["cost", "siut"]))
@@ -80,6 +170,8 @@ def test_the_digest_in_stored_links_never_changes(designer):
         ('score = "gold"', 'score = "gold"\nask.rich = "gold > 2"', False),
         ('"cards.csv"', '"cards.csv"\nface = ["suit"]', False),
         ("Bites,70", "Hisses,80", False),
+        ("+ bonus", "+ bonus\n  if card.fee > 50: say 'Dear, in {{ card.suit }}'", False),
+        ('score = "gold"', 'score = "gold"\nlabels.gold = false\nhow_to_play = "Pick."', False),
         ("bonus = 1", "bonus = 2", True),
         ("+ bonus", "- bonus", True),
         ("  gold +=", "gold +=", True),

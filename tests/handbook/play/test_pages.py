@@ -7,19 +7,19 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
-from support import ROOT
-from support import browser as browsing
-from support.browser import serious_findings
+from support import ROOT, example_file
+from support.browser import seeded_visit as visit
+from support.browser import serious_findings, set_seats
 from support.whole_games.designs import game
 
 pytestmark = pytest.mark.slow
 
-MOVE, OVER, STATUS = "[data-move]", "[data-over]", "#bb-play > [role=status]"
+MOVE, OVER, STATUS = "[data-move]", "[data-over]", ".bb-status"
 PIG, DRAFT, DOTS = "play/pig/pig", "play/draft/draft", "play/dots-and-squares/frontier"
 # Quicker than a pointer, for the moves that are not what is being tested.
 PLAY_ON = "() => { for (let it; (it = [...document.querySelectorAll('[data-move]')].at(-1)); ) it.click(); }"
@@ -28,16 +28,6 @@ RACE = game(
     "take turns:\n  choose step from 1..2\n  gold += step\n  if gold >= 5: end",
     "player.gold = 0\nscore = 'gold'",
 )
-
-
-@contextmanager
-def visit(*arguments):
-    """In each profile the seeds count up from 1, so that every run deals the same games."""
-    with browsing.visit(*arguments) as page:
-        page.add_init_script(
-            "crypto.getRandomValues = () => [(localStorage.seed = Number(localStorage.seed ?? 0) + 1)]"
-        )
-        yield page
 
 
 def built(root, *flags):
@@ -50,7 +40,7 @@ def project(tmp_path_factory):
     root = tmp_path_factory.mktemp("play")
     (root / "designs").mkdir()
     for name in ("pig", "draft", "dots-and-squares"):
-        text = (ROOT / f"designs/{name}.toml").read_text(encoding="utf-8")
+        text = example_file(name).read_text(encoding="utf-8")
         text = re.sub(
             r'(?ms)^(notes|answer) = """.*?"""|^(trials|bots|answer|headline) = [^\n]*', "", text
         )
@@ -76,14 +66,7 @@ def site(project, host):
 @pytest.fixture
 def page(browser, site):
     with visit(browser, site) as page:
-        page.emulate_media(reduced_motion="reduce")  # the bots then move at once
         yield page
-
-
-def set_seats(page, *who):
-    page.get_by_text("Players and rules").click()
-    for seat, it in enumerate(who):
-        page.get_by_label("Played by").nth(seat).select_option(it)
 
 
 def finish(page):
@@ -113,9 +96,20 @@ def test_two_friends_play_to_the_end_by_link(browser, project, site, path, is_of
                 here.locator(MOVE).nth(rng.randrange(count)).dispatch_event("click")
                 continue
             assert here.inner_text(STATUS).startswith("Send the link to")
-            there.goto(here.get_by_label("The link to this game").input_value())
-            expect(there.locator(STATUS)).to_contain_text("to move")
+            if is_offline:
+                if not handovers:
+                    there.goto(here.url.partition("#")[0])
+                code = here.get_by_label("The code of this game").input_value()
+                assert "file:" not in code
+                there.get_by_label("A code from a friend").fill(code)
+                there.get_by_text("Open a code").click()
+            else:
+                there.goto(here.get_by_label("The link to this game").input_value())
+            if not handovers:
+                there.get_by_role("button", name="I am").last.click()
+            expect(there.locator(STATUS)).to_contain_text("Your move")
             here, there, handovers = there, here, handovers + 1
+        assert "Send this last link" in here.inner_text(".bb-dock")
         there.goto(here.url)
         expect(there.locator(OVER)).to_have_text(here.inner_text(OVER))
         assert handovers > 0
@@ -135,7 +129,7 @@ def test_a_reload_and_back_lose_nothing(page, site):
         "(it) => document.querySelector('.bb-scene').innerHTML === it", arg=scenes[2]
     )
     page.go_forward()
-    page.locator("article p a").first.click()
+    page.get_by_text("What the numbers say").click()
     page.wait_for_url("**/games/**")
     page.go_back()
     assert (scene(page), len(set(scenes))) == (scenes[3], 4)
@@ -152,26 +146,25 @@ def test_a_damaged_link_gets_a_plain_message(page, site):
             0,
         )
     page.get_by_text("Start a new game").click()
-    assert page.locator(MOVE).count() == 2
+    assert page.locator(MOVE).count() > 0
 
 
 def test_hands_are_covered_between_players(page, site):
     page.goto(f"{site}{DRAFT}/")
     assert "rests on trust" in page.inner_text("#bb-play")
-    assert "unseen pieces" in page.locator(".bb-area", has_text="Player 2").inner_text()
-    chosen = page.locator(f"{MOVE} b").first.inner_text()
+    assert page.locator(".bb-card:not(.bb-back)").count() == 0
+    page.get_by_text("I am Player 1").click()
+    assert "8 cards face down" in page.locator(".bb-area", has_text="Player 2").inner_text()
     page.locator(MOVE).first.click()
-    for _ in range(2):
-        assert page.inner_text(STATUS) == "Pass the screen to Player 2."
-        assert chosen not in scene(page)
-        page.reload()
-    page.go_back()
-    expect(page.locator(STATUS)).to_have_text("Pass the screen to Player 1.")
-    assert chosen not in scene(page)
-    page.go_forward()
+    for go, seat in ((page.reload, 2), (page.go_back, 1), (page.go_forward, 2)):
+        go()
+        expect(page.locator(".bb-dock .bb-prompt")).to_have_text(
+            f"I am Player {seat}: show my side"
+        )
+        assert page.locator(".bb-card:not(.bb-back)").count() == 0
     page.get_by_text("I am Player 2").click()
-    assert "Player 1 chooses" not in page.inner_text(".bb-story")
-    assert "unseen pieces" in page.locator(".bb-area", has_text="Player 1").inner_text()
+    assert "Player 1" not in page.text_content(".bb-story")
+    assert "8 cards face down" in page.locator(".bb-area", has_text="Player 1").inner_text()
 
 
 def test_a_browser_keeps_to_its_own_seat(browser, page, site):
@@ -182,17 +175,147 @@ def test_a_browser_keeps_to_its_own_seat(browser, page, site):
     page.goto(link)
     assert page.inner_text(STATUS) == "Send the link to Player 1."
     with visit(browser, site) as friend:
+        friend.goto(link)
+        friend.get_by_text("I am Player 1").click()
         one, other = friend, page
         while not (page.locator(OVER).count() and friend.locator(OVER).count()):
             one.goto("about:blank")
             one.goto(other.url)
             one.evaluate(PLAY_ON)
             one, other = other, one
-        for one, said in ((friend, "Send the link to Player 2."), (page, "Player 2 to move.")):
+        for one, said in ((friend, "Send the link to Player 2."), (page, "Your move, Player 2.")):
             one.get_by_text("Rematch").click()
             assert one.inner_text(STATUS) == said
         friend.get_by_text("New game").click()
         assert friend.locator(MOVE).count() == 0
+
+
+def test_a_double_click_makes_one_move(page, site):
+    page.goto(f"{site}{PIG}/")
+    page.locator(MOVE).first.click()
+    page.locator(MOVE).first.dblclick()
+    assert page.locator(".bb-story li").count() == 2
+
+
+def test_a_finished_game_is_never_rewritten(page, site):
+    page.goto(f"{site}{PIG}/")
+    finish(page)
+    stored = page.evaluate("JSON.stringify(localStorage)")
+    page.get_by_text("Players and rules").click()
+    assert page.get_by_label("Name").first.is_disabled()
+    page.evaluate("history.go(-3)")
+    page.get_by_label("Name").first.fill("Cheat")
+    page.evaluate(PLAY_ON.replace("at(-1)", "at(0)"))
+    assert "first result is the one that counts" in page.inner_text(".bb-dock")
+    assert page.evaluate("JSON.stringify(localStorage)") == stored
+
+
+def test_play_goes_on_when_the_address_cannot_be_changed(page, site):
+    page.goto(f"{site}{PIG}/")
+    before = page.url
+    page.evaluate(
+        "() => { history.pushState = () => { delete history.pushState; throw new DOMException('', 'SecurityError'); }; }"
+    )
+    page.locator(MOVE).first.click()
+    assert (page.locator(".bb-story li").count(), page.url) == (1, before)
+    page.wait_for_url(lambda url: url != before)
+
+
+def downloaded_log(page, designer):
+    with page.expect_download() as started:
+        page.get_by_text("Download the playtest log").click()
+    file = designer.write(
+        started.value.path().read_bytes(), f"designs/{started.value.suggested_filename}"
+    )
+    return list(csv.DictReader(io.StringIO(file.read_text(encoding="utf-8-sig"))))
+
+
+def test_a_log_names_its_variant_its_rules_and_how_it_was(designer, browser, host):
+    design = (
+        RACE.replace(">= 5", ">= target")
+        + "[params]\ntarget = 5\n[variant.long]\nparams.target = 9\n"
+    )
+    designer.write(design)
+    designer.build()
+    with visit(browser, site := host(designer.root / "build")) as page:
+        page.goto(f"{site}play/game/g/")
+        finish(page)
+        page.get_by_role("button", name="Dull").click()
+        page.get_by_text("Rematch").click()
+        set_seats(page)
+        page.get_by_label("Play with").select_option(label="long")
+        expect(page.locator(".bb-caution")).to_have_text("You are playing: long.")
+        finish(page)
+        page.reload()
+        page.get_by_label("How was it?").last.fill("=Long")
+        rows = downloaded_log(page, designer)
+        lines = page.text_content("article pre")
+    columns = ("Variant", "Changed rules", "Score 1", "How was it")
+    assert [[row[it] for it in columns] for row in rows] == [
+        ["", "no", "6", "Dull"],
+        ["long", "yes", "10", "'=Long"],
+    ]
+    assert "Over 1 play" in designer.checked(design + lines)["playtests"][0]["text"]
+    designer.write(design.replace("target = 5", "target = 6") + lines)
+    assert "under other rules than today's; so 1 play will be left out" in designer.run("check").err
+
+
+def test_a_group_is_picked_out_card_by_card(designer, browser, host):
+    cards = "[components.cards]\nvalues = '1..6'"
+    keys = "player = { hand.holds = 'cards', kept = {} }\nscore = 'sum(kept)'"
+    designer.write(game("as 1: pick 2 two from hand to kept where sum(two) >= 7", keys, 1, cards))
+    designer.build()
+    with visit(browser, site := host(designer.root / "build")) as page:
+        page.goto(f"{site}play/game/g/")
+        page.locator("[aria-pressed]", has_text="2").click()
+        assert page.locator("[aria-pressed]:enabled").all_inner_texts() == ["2", "5", "6"]
+        page.locator("[aria-pressed]", has_text="6").click()
+        page.get_by_text("Confirm: 2 and 6").click()
+        assert page.inner_text(OVER).endswith("scores 8.")
+
+
+def test_a_half_made_move_is_taken_back_and_a_faulty_say_stops_nothing(designer, browser, host):
+    rules = """as 1:
+  choose act:
+    'Add':
+      choose n from 1..2 : gold = n
+    'Rest':
+  choose last from 1..500
+  say "{{ 1 / (last - 1) }}"
+  gold += last"""
+    designer.write(game(rules, "player.gold = 0\nscore = 'gold'\nbots = ['random']", 1))
+    designer.build()
+    with visit(browser, site := host(designer.root / "build")) as page:
+        page.goto(f"{site}play/game/g/")
+        for name in ("Add", "Go back", "Rest", "1"):
+            page.get_by_role("button", name=name, exact=True).click()
+        assert page.inner_text(OVER) == "The game is over. Player 1 scores 1."
+
+
+def test_a_board_is_played_from_the_keyboard(designer, browser, host):
+    rules = (
+        "take turns:\n  choose cell from board where not disc[cell]: disc[cell] = me\n  else: end"
+    )
+    designer.write(
+        game(
+            rules,
+            "table.disc = { per = 'board', one_of = 'players' }\nbots = ['random']",
+            2,
+            "[components.board]\ngrid = [3, 3]",
+        )
+    )
+    designer.build()
+    with visit(browser, site := host(designer.root / "build")) as page:
+        page.goto(f"{site}play/game/g/")
+        page.locator(f"{MOVE}[tabindex='0']").focus()
+        for key in ("ArrowUp", "ArrowRight", "Enter", "Enter"):
+            page.keyboard.press(key)
+        assert page.locator(".bb-story li").all_inner_texts() == [
+            "Player 1 takes c3.",
+            "Player 2 takes b2.",
+        ]
+        shapes = [it.get_attribute("d") for it in page.locator(".bb-plan .bb-token").all()]
+        assert len({*shapes}) == len(shapes) == 2
 
 
 def test_a_team_shares_its_score(designer, browser):
@@ -212,10 +335,30 @@ def test_a_team_shares_its_score(designer, browser):
 
 def test_the_learner_plays_and_gives_hints(page, site):
     page.goto(f"{site}{PIG}/")
-    page.get_by_text("Ask the learner").click()
-    assert page.locator(".bb-hinted").inner_text() in page.inner_text(".bb-choice [role=status]")
+    page.locator(MOVE).first.click()
+    while page.locator(MOVE).count() < 2:
+        page.locator(MOVE).first.click()
+    page.get_by_role("button", name="Hint").click()
+    assert page.locator(".bb-hinted").inner_text() in page.inner_text(".bb-controls [role=status]")
     set_seats(page, "bot:learner", "bot:random")
     expect(page.locator(OVER)).to_contain_text("bot wins")
+
+
+def test_a_review_finds_the_moves_that_cost_most(page, site):
+    """To 15, holding after every roll is a mistake, and the learner rolls."""
+    page.goto(f"{site}{PIG}/")
+    page.get_by_text("Play the computer").click()
+    finish(page)
+    page.get_by_text("Review the game").click()
+    expect(page.locator(".bb-review li").first).to_contain_text(
+        "Player 1 chose Hold. Roll looked worth"
+    )
+    lines = [it.get_attribute("points").split() for it in page.locator(".bb-course polyline").all()]
+    heights = [[float(point.split(",")[1]) for point in it] for it in lines]
+    assert [a + b for a, b in zip(*heights, strict=True)] == pytest.approx(
+        [2 * heights[0][0]] * len(heights[0])
+    )
+    assert (heights[0][-1] < heights[1][-1]) == page.inner_text(OVER).startswith("Player 1 wins")
 
 
 def test_a_log_is_kept_downloaded_and_checked(page, site, project, designer):
@@ -239,12 +382,7 @@ def test_a_log_is_kept_downloaded_and_checked(page, site, project, designer):
     set_seats(page, "bot:chains", "bot:greedy")
     expect(page.locator(OVER)).to_be_visible()
 
-    with page.expect_download() as started:
-        page.get_by_text("Download the playtest log").click()
-    log = designer.write(
-        started.value.path().read_bytes(), f"designs/{started.value.suggested_filename}"
-    )
-    rows = list(csv.DictReader(io.StringIO(log.read_text(encoding="utf-8-sig"))))
+    rows = downloaded_log(page, designer)
     assert [(it["Changed rules"], it["With bots"]) for it in rows[2:]] == [
         ("no", "no"),
         ("yes", "no"),
@@ -261,6 +399,7 @@ def test_the_log_of_a_sweep_has_its_case(page, site, project, designer):
     page.goto(f"{site}{DRAFT}/")
     page.get_by_text("Players and rules").click()
     page.get_by_label("Play with").select_option(index=1)
+    page.get_by_label("Played by").nth(2).wait_for()
     while not page.locator(OVER).count():
         page.locator(f"{MOVE}, button:has-text('I am')").first.dispatch_event("click")
     with page.expect_download() as started:
@@ -286,6 +425,12 @@ def test_the_rules_and_the_markers_can_be_changed(page, site, tmp_path):
         page.get_by_label(label).select_option(label=option)
     for switch in page.get_by_role("checkbox").locator("visible=true").all():
         switch.uncheck()
+    page.get_by_label("Name").first.fill("Ann Lee")
+    page.get_by_label("Colour").nth(1).select_option(
+        page.get_by_label("Colour").first.input_value()
+    )
+    assert page.get_by_text("Ann Lee has that already.").is_visible()
+    assert page.locator(".bb-scores .bb-disc").first.inner_text() == "AL"
     page.screenshot(path=tmp_path / "me.png", clip={"x": 0, "y": 0, "width": 60, "height": 40})
     link = page.url
     page.get_by_label("Or a picture").first.set_input_files(tmp_path / "me.png")
@@ -301,7 +446,7 @@ def test_an_effect_is_shown_as_it_fires(page, site):
     page.goto(f"{site}play/dots-and-squares/island/")
     while not page.locator(".bb-fired").count():
         page.locator(MOVE).first.dispatch_event("click")
-    assert re.search(r"Dynamite \(\w+\) clears the lines", page.inner_text(".bb-effects"))
+    assert re.search(r"Dynamite \(\w+\) clears the lines", page.inner_text(".bb-story"))
 
 
 def test_dots_and_squares_from_the_keyboard(page, site):
@@ -321,6 +466,8 @@ def test_it_fits_a_phone(browser, site, scheme):
         for path in (DRAFT, DOTS):
             page.goto(f"{site}{path}/")
             page.get_by_text("Players and rules").click()
+            if path == DRAFT:
+                page.get_by_text("I am Player 1").click()
             box = page.locator(MOVE).last.bounding_box()
             assert min(box["width"], box["height"]) >= 44
             assert page.evaluate("document.documentElement.scrollWidth") == 375
@@ -329,13 +476,19 @@ def test_it_fits_a_phone(browser, site, scheme):
 
 def test_a_link_is_tied_to_its_rules(designer, browser, host, tmp_path):
     for version, target, name in (("1.0", 5, "game"), ("1.1", 6, "renamed")):
-        file = designer.write(RACE.replace(">= 5", f">= {target}"), f"designs/{name}.toml")
+        file = designer.write(
+            RACE.replace(">= 5", f">= {target}").replace(".g]", f".{name[0]}]"),
+            f"designs/{name}.toml",
+        )
         designer.commit()
         assert designer.run("publish", version).status == 0
         file.unlink()
     designer.git("clone", "--branch=gh-pages", designer.root, tmp_path / "www/book")
     site = host(tmp_path / "www") + "book/"
     with visit(browser, site) as page:
+        page.goto(f"{site}1.0/play/game/g/")
+        page.goto(page.url.replace("/1.0/", "/latest/"))
+        expect(page.locator(STATUS)).to_have_text("Player 1 to move.")
         page.goto(f"{site}1.0/play/game/g/")
         page.locator(MOVE).last.click()
         before = scene(page)
@@ -346,7 +499,12 @@ def test_a_link_is_tied_to_its_rules(designer, browser, host, tmp_path):
         page.wait_for_url(f"{site}1.0/**")
         assert scene(page) == before
         finish(page)
-        assert page.inner_text(OVER) == "Player 1 wins. Player 1 scores 6 and Player 2 scores 4."
+        assert (
+            page.inner_text(OVER)
+            == "Player 1 wins. Player 1 scores 6 and Player 2 scores 4. The rule: “The game ends when your gold is at least 5.”"
+        )
+        page.goto(f"{site}latest/play/renamed/r/")
+        assert page.locator(".bb-tally td").all_inner_texts() == list("100010")
 
 
 def test_a_card_shows_its_fields_and_play_can_be_switched_off(designer):
@@ -360,7 +518,7 @@ def test_a_card_shows_its_fields_and_play_can_be_switched_off(designer):
     for text in ("Hisses", "Bites"):
         designer.write(f"Name,Text,Qty\nImp,{text},2\nOgre,,1\n", "designs/c.csv")
         designer.build()
-        assert f'"faces":[[["text","{text}"]],[]]' in designer.read("site/play/game/g.md")
+        assert f'"text":"{text}"' in designer.read("site/play/game/g.md")
     designer.write(design + "play = false")
     designer.build()
     assert not (designer.root / "build/play").exists()

@@ -2,22 +2,22 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 
+from balancebook.core.report import Playable
 from balancebook.engines.games.bots.learner.export import exported
 from balancebook.handbook.play.script import bundled
-from balancebook.kinds.game.playable import playable
-from balancebook.kinds.game.results import Results
-from balancebook.kinds.kind import Context, Request
-from support.whole_games.designs import with_any_weights
+from balancebook.study.questions import open_design
+from support.whole_games.designs import with_any_weights, with_says
 from support.whole_games.histories import card_game_with_secrets
 from support.whole_games.secret_writer import SEEN_BY, SecretWriter
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
-MODULES = ("game/match.js", "game/narration.js", "game/learner/rating.js", "game/drawing.js")
+MODULES = ("game/match.js", "game/naming.js", "game/learner/rating.js", "game/engine.js")
 
 
 @pytest.fixture(scope="module")
@@ -52,10 +52,18 @@ def test_nor_does_it_show_an_order_or_a_mark(page, designer, case):
     assert_same_pages(page, spec, plays, text)
 
 
+@pytest.mark.parametrize("case", range(CASES // 2))
+def test_nor_does_a_say_tell_it_more(page, designer, case):
+    text = SecretWriter(f"say {case}", players=3 if case % 4 == 0 else 2).design()
+    plays = Plays(designer.write(text), SEEN_BY)
+    text = with_says(text, ["me", "hand", "left.hand"][case % 3])
+    spec = open_design(designer.write(text), None, {}).analyses["g"].specs[0][1]
+    assert_same_pages(page, spec, plays.some(60), text)
+
+
 def assert_same_pages(page, spec, plays, text):
-    results = Results(spec.model_copy(update={"bots": ("random",)}), Context("g", Request()))
-    found = playable(results)
-    learner = exported(with_any_weights(spec.program)[0])
+    found = spec.playable(Playable("", "{}", ""))
+    learner = None if spec.story_program.said else exported(with_any_weights(spec.program)[0])
     data = [json.loads(found.rules), json.loads(found.extras) | {"learner": learner}]
     pairs = [list(map(script_of, it)) for it in look_alikes(plays, 25)]
     call = """(text) => {
@@ -63,6 +71,13 @@ def assert_same_pages(page, spec, plays, text):
       return pairs.map((pair) => pair.map((it) => viewAfter(rules, extras, ...it)));
     }"""
     for one, other in page.evaluate(call, json.dumps([*data, pairs])):
+        # A line tells how far play has got, as any event does. So one story may run on past the other.
+        said = [
+            re.findall(r"Line \d+[^.]*", str(it.pop("story")))
+            for it in (one, other)
+            if spec.story_program.said
+        ]
+        assert all(a == b for a, b in zip(*said, strict=False)), text
         assert one == other, text
         assert one["luckLeft"] == 0
-        assert "Choose: " in one["page"]
+        assert "data-move" in one["page"] or "aria-pressed" in one["page"]

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from balancebook.core.report import Playable
 from balancebook.engines.games.bots.learner.export import exported
 from balancebook.engines.games.play.driver import CHOICES, STATUS
 from balancebook.engines.games.play.match import Match
-from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
@@ -24,7 +24,7 @@ from balancebook.engines.jit.records import blank, blanks
 from balancebook.engines.territory.game import Territory
 from balancebook.engines.territory.records import NOTHING, BoardState, Position
 from balancebook.handbook.play.script import bundled
-from balancebook.kinds.game.playable import playable
+from balancebook.kinds.game.play.retelling import Retelling
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.territory.playable import as_data
@@ -32,7 +32,7 @@ from balancebook.study.questions import open_design
 from support import ROOT
 from support.territory_rules import any_rules
 from support.whole_games.card_table import CardWriter
-from support.whole_games.designs import with_any_weights
+from support.whole_games.designs import with_any_weights, with_says
 from support.whole_games.game_writer import GameWriter
 from support.whole_games.secret_writer import SecretWriter
 
@@ -43,7 +43,8 @@ MODULES = (
     "game/instructions.js",
     "game/match.js",
     "game/learner/rating.js",
-    "game/narration.js",
+    "game/naming.js",
+    "game/story/storyteller.js",
     "territory/match.js",
 )
 EXAMPLES = [
@@ -83,8 +84,7 @@ def specs_in(file, kind):
 
 def for_the_browser(spec, bots):
     results = Results(spec.model_copy(update={"bots": bots}), Context("it", Request()))
-    results.strongest = bots[-1]
-    found = playable(results)
+    found = spec.playable(Playable("", "{}", ""))
     return results, json.loads(found.rules), json.loads(found.extras)
 
 
@@ -150,17 +150,34 @@ def test_generated_rules_with_order_and_marks(page, designer, case):
 
 
 @pytest.mark.parametrize("file", LARGE_EXAMPLES, ids=lambda it: it.stem)
-def test_the_larger_examples_with_their_words(page, file):
-    (spec,) = specs_in(file, "game")
-    assert_same_games(page, spec, 4)
+def test_the_larger_examples(page, file):
+    assert_same_games(page, specs_in(file, "game")[-1], 4)
+
+
+@pytest.mark.parametrize(
+    "file", [*EXAMPLES, *LARGE_EXAMPLES], ids=lambda it: f"{it.parent.name} {it.stem}"
+)
+def test_the_examples_have_the_same_words(page, file):
+    assert_same_words(page, specs_in(file, "game")[-1])
+
+
+@pytest.mark.parametrize("case", range(CASES))
+def test_so_have_generated_rules(page, designer, case):
+    text = [SecretWriter(case), CardWriter(case, 3, 12)][case % 2].design()
+    assert_same_words(
+        page, *specs_in(designer.write(with_says(text) if case % 4 < 2 else text), "game")
+    )
+
+
+def assert_same_words(page, spec):
     results, rules, extras = for_the_browser(spec, ("random",))
     match, rng = Match(results.league.seating(["random"] * spec.players), 1), random.Random(0)
     moves, options = [], []
-    while match.status == r.AT_CHOICE and len(moves) < 60:
+    while match.status == r.AT_CHOICE and len(moves) < 150:
         options.append(match.options())
         moves.append(rng.randrange(len(options[-1])))
         match.take(moves[-1])
-    story = Narrator(spec.program, 1).lines(match.events)
+    story = [Retelling(spec, match, 1).lines(seat) for seat in (0, 1)]
     assert replayed(page, "words", rules, extras, 1, moves) == [options, story]
 
 

@@ -90,3 +90,26 @@ score = "gold + sum(built.points)"
 strategy.greedy.card = "card.points + sum(built.cost) * count(hand.suit == 'c')"
 bots = ["random", "greedy"]"""
     return game(rules, keys, 3, f"[components.cards]\npieces = [{', '.join(cards)}]")
+
+
+def with_says(design, quoted="me"):
+    """A `say` before each statement of the rules that may have one. Those in a player's block quote something."""
+    start = re.search(r"(?m)^rules = ('''|\"\"\")\n", design)
+    end = design.index(start[1], start.end())
+    lines, heads = [], []
+    for number, line in enumerate(design[start.end() : end].splitlines()):
+        indent = len(line) - len(line.lstrip())
+        is_first = bool(heads) and heads[-1][0] < indent
+        heads = [it for it in heads if it[0] < indent]
+        follows_together = is_first and heads[-1][1].startswith("together")
+        if (
+            line.strip()
+            and not follows_together
+            and not re.match(r"\s*(else|elif|rule\b|['\"])", line)
+        ):
+            has_player = any(re.match(r"(each|take|as|together)\b", head) for _, head in heads)
+            quote = " {{ " + quoted + " }}" if has_player else ""
+            lines.append(" " * indent + f'say "Line {number}{quote}."')
+        lines.append(line)
+        heads.append((indent, line.strip()))
+    return design[: start.end()] + "\n".join([*lines, ""]) + design[end:]

@@ -25,6 +25,7 @@ class Clause:
     mentions: tuple[str, ...] = ()  # it is left out if a `say` has all of these
     is_choice: bool = False  # or if what follows has them
     is_said: bool = False
+    is_a_list: bool = False  # it was said, and quotes several things at once
 
 
 class Change(NamedTuple):
@@ -86,6 +87,8 @@ def _of_a_flag(change: Change) -> Clause:
     state = term.noun if new else f"no longer {term.noun}"
     if item and variable.seat and term.board:
         return Clause(variable.seat, "mark" if new else "clear", Counter([item]), "", (item,))
+    if item and variable.seat and term.is_state:
+        return Clause(variable.seat, "mark", Counter([item]), f"as {state}", (item,))
     if item:
         return sentence(
             f"{item} is {state}."
@@ -116,6 +119,8 @@ def _of_a_number(change: Change) -> Clause:
                 if term.is_container
                 else f"{size} {item} {noun}"
             )
+        if item and not term.board and not term.is_container and term.noun == term.one:
+            thing = f"{size} for {item} ({noun})"
         if not item and term.noun in ("points", "score") and new > old:
             return Clause(variable.seat, "score", Counter([size]), "", (size,))
         return Clause(

@@ -49,6 +49,8 @@ class Paraphrase:
         return piece_noun(self.game)
 
     def noun(self, name: str) -> str:
+        if len(name) == 1 and name not in self.game.declared:
+            return "amount" if name == "n" else self.piece
         is_a_prompt = name not in self.game.declared and name not in self.game.marks
         return noun_of(name, {} if is_a_prompt else self.captions)
 

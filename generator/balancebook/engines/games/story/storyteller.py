@@ -18,10 +18,12 @@ from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program.program import Program, Variable
 from balancebook.engines.games.story.clauses import Change, Clause, clauses_for, sentence, series
-from balancebook.engines.games.story.lexicon import third_person
+from balancebook.engines.games.story.lexicon import third_person, with_article
 from balancebook.engines.games.story.vocabulary import Transfer, Vocabulary
 
-_UNSEEN = ""  # in place of a piece's name
+_MOST_SPELLED_OUT = 12
+# In place of a piece's name: this, and then the name of the pile whose word for its pieces is used.
+_UNSEEN = "\0"
 
 
 @dataclass
@@ -104,6 +106,9 @@ class Storyteller:
                 if has_begun or self.vocabulary.terms[self._at(a).name].is_state:
                     moves[-1].changes[a] = moves[-1].changes.get(a, (c, b))[0], b
             elif has_begun or kind in (ev.SAID, ev.ROLLED, ev.SHOWN, ev.PEEKED):
+                if kind == ev.SAID:  # what has changed so far comes before it
+                    moves[-1].clauses = self._in_order(moves[-1])
+                    moves[-1].changes = {}
                 moves[-1].clauses += self._other(run, moves[-1].seat or current)
         return moves
 
@@ -140,9 +145,9 @@ class Storyteller:
 
     def _things(self, things: Counter[str]) -> str:
         def one(name: str, copies: int) -> str:
-            if name == _UNSEEN:
-                noun = self.vocabulary.piece
-                return f"a {noun}" if copies == 1 else words.counted(copies, noun)
+            if name.startswith(_UNSEEN):
+                noun, nouns = self.vocabulary.terms[name[1:]].pieces
+                return with_article(noun) if copies == 1 else f"{copies:,} {nouns}"
             return name if copies == 1 else f"{name} ×{copies:,}"
 
         return series([one(*it) for it in things.items()])
@@ -156,6 +161,8 @@ class Storyteller:
             move.has_passed = not move.clauses and choice.opens_a_move
             return
         things = Counter([self._name(value) if choice.is_seat and not is_label else label])
+        if choice.is_seat and not is_label and value == seat:
+            things = Counter(["yourself" if seat == self.seat else "themselves"])
         if value == layout.NO_OPTION:
             things = Counter({self._value(*it[3:5]): it[2] for it in run[1:]}) or Counter(
                 ["nothing"]
@@ -177,7 +184,7 @@ class Storyteller:
         source, to = map(self._pile, (a, b))
         things = Counter[str]()
         for *_, kind, copies in run:
-            things[self._kind(kind) if is_seen else _UNSEEN] += copies
+            things[self._kind(kind) if is_seen else _UNSEEN + self._at(b or a).name] += copies
         mentions = tuple(things) if is_seen else ()
         giver, taker = (it.seat if it else 0 for it in (source, to))
         is_following = is_seen and all((a, it[4]) in move.arrivals for it in run)
@@ -185,11 +192,15 @@ class Storyteller:
             is_following and taker in (0, actor) and not (way and way.is_chosen)
         ):
             return
-        if way and way.is_chosen and actor:
+        if way and way.verb == "roll" and (taker or actor):
+            yield Clause(taker or actor, "roll", things, "", mentions)
+        elif way and way.is_chosen and actor:
             move.arrivals |= {(b, it[4]) for it in run if is_seen}
             tail = f"to {self._name(taker)}" if taker not in (0, actor) else ""
             tail = f"from {self._name(giver)}" if giver not in (0, actor) else tail
             yield Clause(actor, way.verb, things, tail, mentions)
+        elif b and not to:
+            return
         elif giver and taker and giver != taker:
             if giver == actor:
                 yield Clause(giver, "give", things, f"to {self._name(taker)}", mentions)
@@ -217,7 +228,9 @@ class Storyteller:
     def _other(self, run: list[Event], actor: int) -> Iterator[Clause]:
         kind, seers, a, b, c, d = run[0]
         if kind == ev.SAID:
-            yield Clause(0, "", tail=self._said(self.vocabulary.said[b], run[1:]), is_said=True)
+            places = [it[5] // ev.FORMS for it in run[1:]]
+            told = self._said(self.vocabulary.said[b], run[1:])
+            yield Clause(0, "", tail=told, is_said=True, is_a_list=len({*places}) < len(places))
         elif kind == ev.ROLLED:
             faces = tuple(self._value(*it[3:5]) for it in run)
             told = series(faces)
@@ -272,8 +285,14 @@ class Storyteller:
                 parts[place][player(value) if value else "nobody"] += size
             else:
                 parts[place][self._value(value, is_label)] += size
-        filled = [self._things(+it) or "nothing" for it in parts[:-1]]
-        return "".join(a + b for a, b in zip(prose, [*filled, ""], strict=True))
+        filled = [
+            series(list(it.elements())) if it.total() <= _MOST_SPELLED_OUT else self._things(+it)
+            for it in parts[:-1]
+        ]
+        told = "".join(
+            a + b for a, b in zip(prose, [*(it or "nothing" for it in filled), ""], strict=True)
+        )
+        return told + "." * bool(re.search("[A-Za-z0-9]$", told))
 
     def _marked(self, address: int, piece: str, old: int, new: int) -> Iterator[Clause]:
         mark = self._narrator.mark_at(address)
@@ -307,12 +326,12 @@ class Storyteller:
         found = list(clauses_for(self.program, changed, move.seat, move.numbers, self._name))
         own = [it for it in found if it.verb and it.seat == move.seat]
         others = [it for it in found if not it.verb or it.seat != move.seat]
-        split = max((n for n, it in enumerate(move.clauses, 1) if it.verb), default=0)
+        split = max((n for n, it in enumerate(move.clauses, 1) if it.verb or it.is_said), default=0)
         return [*move.clauses[:split], *own, *move.clauses[split:], *others]
 
     def _line(self, move: _Move) -> str:
         clauses = self._in_order(move)
-        said = " ".join(it.tail for it in clauses if it.is_said)
+        said = " ".join(it.tail for it in clauses if it.is_said and not it.is_a_list)
         kept: list[Clause] = []
         for place, it in enumerate(clauses):
             later = clauses[place + 1 :]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from balancebook.core import words
 from balancebook.core.words import NO_CAPTION, Caption
@@ -38,6 +39,8 @@ class Term:
     board: str = ""  # that it has a cell or a pile for each space of
     place: str = ""  # the board that it holds a space of
     items: tuple[str, ...] = ()  # what each cell of a list is for
+    pieces: tuple[str, str] = ("piece", "pieces")  # what a pile holds
+    starts_as: str = ""  # the field that a mark takes the place of
 
 
 @dataclass(frozen=True)
@@ -174,6 +177,8 @@ class _Reader:
             return Term("out", "out", caption.is_hidden, is_flag=True, is_state=True)
         declared = self.game.declared.get(name)
         holder = declared or self.game.marks.get(name)
+        unit = caption.unit or self.piece
+        start = next((it for (_, mark), it in self.game.mark_starts.items() if mark == name), None)
         is_flag = bool(holder) and name not in self.game.piles and self.is_flag(name)
         return Term(
             noun,
@@ -189,6 +194,10 @@ class _Reader:
             board=_board_of(declared.per if declared else None),
             place=_board_of(holder.one_of if holder else None),
             items=self.items(name),
+            pieces=(words.singular(unit), words.plural(unit)),
+            starts_as=words.name_in_words(start.tree.name)
+            if start and isinstance(start.tree, syntax.Field)
+            else "",
         )
 
     def choices(self) -> Iterator[tuple[st.Choice, st.Block, bool]]:
@@ -280,7 +289,7 @@ class _Reader:
         )
         return next(indexed, "")
 
-    @property
+    @cached_property
     def piece(self) -> str:
         return piece_noun(self.game)
 
@@ -306,7 +315,8 @@ class _Reader:
                     note(it.refill, it.source, Transfer(""))
             elif isinstance(it, st.Move):
                 is_swept = not it.what and (not it.destination or self.is_routine_work(it, around))
-                note(it.source, it.destination, Transfer("") if is_swept else None)
+                way = Transfer("roll") if it.what and syntax.called(it.what) == "roll" else None
+                note(it.source, it.destination, Transfer("") if is_swept else way)
         told = {}
         for pair, ways in found.items():
             if len({it and it.verb for it in ways}) == 1 and (way := next(iter(ways))):
@@ -318,9 +328,11 @@ class _Reader:
                 told[pair] = replace(picks[0], is_shared=True)
         # A pile that is filled from the box and swept back is only a note of what was chosen.
         notes = (pair[:-1] for pair, way in told.items() if pair.endswith(">") and not way.verb)
-        return told | {
-            f">{it}": Transfer("") for it in notes if not self.game.declared[it].is_personal
-        }
+        return {
+            f">{it}": Transfer("")
+            for it in notes
+            if it in self.game.piles and not self.game.declared[it].is_personal
+        } | told
 
 
 def _is_turns(it: st.Statement) -> bool:

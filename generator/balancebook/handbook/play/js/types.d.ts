@@ -9,6 +9,7 @@ interface Match {
   readonly hasSecrets: boolean;
   /** Whether a forced move needs no confirming. */
   readonly isFormality?: boolean;
+  readonly isRetractable?: boolean;
   hasSecretNews?(seat: number): boolean;
   legalMoves(): number[];
   play(move: number): void;

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from balancebook.core import words
 from balancebook.engines.games.compiler.boards.maps import shape_of
 from balancebook.engines.games.program.program import Program
 from balancebook.kinds.game.play.colours import colour_in
@@ -16,7 +17,8 @@ from balancebook.language.operations.filters import likeness
 
 Point = tuple[float, float]
 _MOST_SORTS = 8
-_APART = 0.16  # two links between the same spaces
+_RIM = 0.38
+_APART = 0.22  # two links between the same spaces
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Spot:
     shape: Literal["square", "hexagon", "circle", "corner", "edge"]
     points: tuple[Point, ...]  # its middle, or the two ends of an edge
     sort: int = -1  # its place in the map's key
+    length: str = ""  # of a link, if the design gives it
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,13 @@ class _Mapper:
                 shift = _APART * (twins.index(number) - fmean(range(len(twins))))
                 shift /= abs(complex(u - x, v - y)) or 1
                 dx, dy = shift * (y - v), shift * (u - x)
-                yield Spot(self.label(link.piece), "edge", ((x + dx, y + dy), (u + dx, v + dy)))
+                # It stops at the rim of each space.
+                inset = min(_RIM / (abs(complex(u - x, v - y)) or 1), 0.4)
+                ends = tuple(
+                    (x + dx + it * (u - x), y + dy + it * (v - y)) for it in (inset, 1 - inset)
+                )
+                length = words.label(link.length) if board.has_lengths else ""
+                yield Spot(self.label(link.piece), "edge", ends, length=length)
 
     def map(self, board: Board) -> Map | None:
         parts = [it for it in self.boards if any(name == board.name for _, name, _ in it.contacts)]

@@ -45,6 +45,7 @@ def playable(spec: "GameSpec", analysed: Playable) -> Playable:
         "vocabulary": _as_pairs(asdict(spec.vocabulary)),
         "has_verdict": program.has_verdict,
         "aim": spec.aim,
+        "score_name": score.name if isinstance(score := game.scores[0].tree, syntax.Name) else "",
         "score_seen_by": _score_seen_by(game),
         "has_private_parts": any(it.seen_by == "owner" for it in game.piles.values())
         or any(isinstance(it, st.Show) for it in game.statements())

@@ -40,9 +40,13 @@ class Retelling:
 
 
 def news(before: Sequence[str], now: Sequence[str]) -> list[str]:
-    """The lines from the first that differs."""
+    """The lines from the first that differs, less the start of one that has only grown."""
     same = takewhile(lambda pair: pair[0] == pair[1], zip(before, now, strict=False))
-    return list(now[len(list(same)) :])
+    first = len(list(same))
+    old = before[first] if before[first:] else ""
+    return [
+        it.removeprefix(old).strip() if n == first else it for n, it in enumerate(now) if n >= first
+    ]
 
 
 def shown_names(

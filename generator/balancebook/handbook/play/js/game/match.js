@@ -32,6 +32,8 @@ export class GameMatch {
     this.status = i.AT_CHOICE;
     this.fault = "";
     this.reason = "";
+    /** At the last real choice. */
+    this.before = { mover: -1, luck: 0n };
     /** The same game with no `say`, whose instructions the learner knows. @type {GameMatch} */
     this.plain = extras.plain ? new GameMatch(extras.plain, { ...extras, plain: null }, seed) : this;
     this.goOn();
@@ -47,8 +49,14 @@ export class GameMatch {
       this.status = i.CAPPED;
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
+      if (this.plain !== this && !this.plain.fault) return this.dropTheStory();
       [this.status, this.fault] = [i.FAULTED, this.extras.faults[error.fault].split("\0").join(this.detailOf(error))];
     }
+  }
+
+  /** A fault in a `say` must not stop the game, which goes on without them. */
+  dropTheStory() {
+    Object.assign(this, this.plain, { plain: this, extras: { ...this.extras, reasons: {} }, reason: "" });
   }
 
   /** What a fault is about. @param {Fault} error */
@@ -75,10 +83,17 @@ export class GameMatch {
     return range(this.status === i.AT_CHOICE ? this.m[i.OPTION_COUNT] : 0);
   }
 
-  /** Whether its one option is to pass, or is a detail of a move that has been begun. */
+  /** Whether its one option is to pass, or to name the only rival. */
   get isFormality() {
     const { m, site } = this;
-    return m[i.OPTION_COUNT] === 1 && (m[m[i.OPTIONS]] === i.PASS || !this.extras.vocabulary.choices.some(([name, it]) => name === site.name && it.opens_a_move));
+    return m[i.OPTION_COUNT] === 1 && (m[m[i.OPTIONS]] === i.PASS || site.is_seat);
+  }
+
+  /** Whether its player is part-way through a move, and has left nothing to chance in it. */
+  get isRetractable() {
+    const { before, site } = this;
+    const goesOn = this.extras.vocabulary.choices.some(([name, it]) => name === site?.name && !it.opens_a_move);
+    return goesOn && before.mover === this.mover && before.luck === this.chance.state && !this.hasSecretNews(this.mover);
   }
 
   /** Whether this seat has been shown something since its last move that others were not. @param {number} seat */
@@ -116,6 +131,7 @@ export class GameMatch {
   /** @param {number} move */
   play(move) {
     const { m } = this;
+    if (m[i.OPTION_COUNT] > 1 || this.before.mover !== this.mover) this.before = { mover: m[i.OPTION_COUNT] > 1 ? this.mover : -1, luck: this.chance.state };
     if (this.plain !== this) this.plain.play(move);
     if (!this.isFormality) this.lastChose[this.mover] = this.events.length;
     m[this.program.code[m[i.PC]][1]] = m[m[i.OPTIONS] + move];

@@ -100,6 +100,12 @@ export class Naming {
     });
   }
 
+  /** With no marks, unless they tell two apart. @param {import("./match.js").GameMatch} match */
+  plainOptions(match) {
+    const names = match.site.group ? [] : this.items(match.m, match.site, match.values).map((it) => it.name);
+    return this.options(match).map((text, place) => (names.filter((it) => it === names[place]).length === 1 ? names[place] : text));
+  }
+
   /** @param {import("./match.js").GameMatch} match */
   options({ m, site, values }) {
     if (!site.group) return this.items(m, site, values).map((it) => it.text);

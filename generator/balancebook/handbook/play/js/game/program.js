@@ -37,6 +37,7 @@
  * @property {string[]} tie_breaks
  * @property {"everyone" | "owner" | "nobody"} score_seen_by While play goes on. It is "nobody" if that is just a number on the table.
  * @property {boolean} has_private_parts Whether one player may ever know what another does not.
+ * @property {string} score_name Of the number that is the score, if it is just that.
  * @property {string} aim
  * @property {boolean} has_verdict
  * @property {import("./learner/data.js").PackedLearner | null} learner
@@ -45,14 +46,14 @@
 /**
  * As `kinds/game/play/` has them.
  * @typedef {{ cost: string, tags: string[], stats: string[][], text: string, colour: string, picture: number }} Face
- * @typedef {{ label: string, shape: "square" | "hexagon" | "circle" | "corner" | "edge", points: number[][], sort: number }} Spot
+ * @typedef {{ label: string, shape: "square" | "hexagon" | "circle" | "corner" | "edge", points: number[][], sort: number, length: string }} Spot
  * @typedef {{ spots: Spot[], links: number[][][], key: string[][], boards: string[] }} BoardMap
  */
 
 /**
  * As `story/vocabulary.py` has them.
  * @typedef {Record<"is_hidden" | "is_bookkeeping" | "is_flag" | "is_state" | "is_container" | "is_discard", boolean>
- *   & Record<"noun" | "one" | "board" | "place", string> & { items: string[] }} Term
+ *   & Record<"noun" | "one" | "board" | "place" | "starts_as", string> & { items: string[], pieces: string[] }} Term
  * @typedef {Record<"opens_a_move" | "is_pick" | "is_action" | "is_seat" | "is_hidden" | "is_own", boolean>
  *   & Record<"prompt" | "verb" | "role" | "indexes", string> & { piles: string[] }} ChoiceWords
  * @typedef {{ verb: string, is_chosen: boolean, opens_a_move: boolean, is_shared: boolean }} Transfer

@@ -31,7 +31,7 @@ export function* review({ rules, extras }, play, names) {
     const { heads, utilities, stride } = outlooks(extras.learner, match.plain);
     const best = utilities.indexOf(Math.max(...utilities));
     const taken = heads[move / stride] ?? heads[best];
-    const options = naming.options(match);
+    const options = naming.plainOptions(match);
     const estimate = isForWins ? Math.min(Math.max(taken[head], 0), 1) : taken[head];
     moves.push({ seat: match.mover, estimate, prompt: naming.choice(match.site.name).prompt, taken: options[move], better: options[best * stride], cost: heads[best][head] - taken[head] });
     match.play(move);

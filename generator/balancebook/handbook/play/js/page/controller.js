@@ -112,6 +112,12 @@ export class Controller {
     return table;
   }
 
+  /** @param {Table} table */
+  takeBack({ chosen, play, claimed, isHost, viewer }) {
+    const earlier = new Table(this.engine, chosen, { ...play, moves: play.moves.slice(0, -1), forced: Infinity });
+    this.goOn(Object.assign(earlier, { claimed, isHost, viewer }));
+  }
+
   playAlone() {
     if (!this.table) return;
     const { chosen, play } = this.table;
@@ -202,6 +208,10 @@ export class Controller {
     const { match, play, names, handover, hasBegun } = table;
     const outcome = match.outcome();
     const { hasFocus } = this.stage;
+    const mayTakeBack = !outcome && !handover && !table.botToMove && match.isRetractable;
+    this.stage.back.hidden = !mayTakeBack;
+    this.stage.back.onclick = () => this.takeBack(table);
+    document.getElementById("bb-play-summary")?.toggleAttribute("hidden", hasBegun);
     this.rules.disabled = this.opening.hidden = hasBegun;
     this.solo.hidden = hasBegun || names.length < 2 || table.seatsOf("here").length < names.length;
     for (const it of this.players) it.disabled = Boolean(outcome) && table.isReal;
@@ -243,7 +253,6 @@ export class Controller {
       case "look": return [step("I have seen it: cover my side", () => (table.viewer = -1))];
       case "pass": return [step(`I am ${next}: show my side`, () => (table.viewer = match.mover))];
       case "send": return [linkToCopy(table.hash), join];
-      case "wait": return [join];
       default: return [];
     }
   }

@@ -10,7 +10,7 @@ export function showHelp(root, engine, { chosen, match }, scene) {
   const body = written ? [...written] : [summary, element("ul", {}, ...aims)];
   const dialog = element("dialog", { class: "bb-help", "aria-label": "How to play" }, close, ...body, ...engine.reference(match, scene));
   dialog.onclose = () => dialog.remove();
-  dialog.onclick = (event) => event.target === dialog && event.offsetY < 0 && dialog.close();
+  dialog.setAttribute("closedby", "any");
   root.append(dialog);
   dialog.showModal();
 }

@@ -23,12 +23,13 @@ export class Stage {
   constructor(onHelp) {
     this.status = element("p", { class: "bb-status", role: "status", tabindex: -1 });
     this.help = button({ class: "bb-plain" }, onHelp, "How to play");
+    this.back = element("button", { type: "button", class: "bb-plain", hidden: "" }, "Go back");
     this.story = element("div", { class: "bb-story", tabindex: 0, role: "log", "aria-live": "off", "aria-label": "What has happened" });
     this.news = element("p", { class: "bb-for-readers", "aria-live": "polite" });
     this.prompt = element("div", { class: "bb-prompt" });
     this.controls = element("div", { class: "bb-controls" });
     this.scene = element("div", { class: "bb-scene" });
-    this.dock = element("div", { class: "bb-dock" }, this.story, this.news, element("div", { class: "bb-choice" }, this.status, this.help), this.prompt, this.controls);
+    this.dock = element("div", { class: "bb-dock" }, this.story, this.news, element("div", { class: "bb-choice" }, this.status, this.back, this.help), this.prompt, this.controls);
     this.root = element("div", { class: "bb-stage" }, this.scene, this.dock);
     ignoreDoubleClicks(this.root);
   }
@@ -46,6 +47,7 @@ export class Stage {
     this.status.toggleAttribute("data-over", isOver);
     this.root.classList.toggle("bb-over", isOver);
     this.help.hidden = !drawing;
+    this.back.hidden ||= !drawing;
     this.story.hidden = !items.length;
     this.story.replaceChildren(element("ol", {}, ...items));
     this.news.textContent = lines.filter((it) => it.isNew).slice(-8).map((it) => it.text).join(" ");

@@ -49,6 +49,19 @@ export function numbersOf(view, seat) {
   return [...(score === undefined ? [] : [chip("Score ", element("b", {}, amount(score)))]), ...numbers.flatMap((it) => numberOf(view, it))];
 }
 
+/** What decides the game, for each of the others. @param {View} view @param {number} seat from 1 */
+export function rivalsOf(view, seat) {
+  const { naming, match } = view;
+  const { score_name: name, score_seen_by: seers } = match.extras;
+  const scores = seers === "everyone" ? match.scoresSoFar() : null;
+  return naming.names.flatMap((rival, place) => {
+    const variable = shownOf(view, place + 1, naming.program.numbers).find((it) => it.name === name);
+    const score = variable ? view.m[variable.address] : scores?.[place];
+    if (place + 1 === seat || score === undefined) return [];
+    return [element("span", { class: "bb-quiet", title: rival }, badge(place + 1), `${variable ? capital(naming.term(variable).noun) : "Score"} ${amount(score)}`)];
+  });
+}
+
 /** The piles that stay beside the choice: a hand, and those that the choice is from. @param {View} view @param {number} seat */
 export function inHand(view, seat) {
   const { naming, m, choice } = view;
@@ -64,7 +77,8 @@ export function area(view, seat, elsewhere) {
   const chosenFrom = [...naming.vocabulary.choices.values()].flatMap((it) => it.piles);
   const all = shownOf(view, seat, naming.program.piles).filter((it) => !elsewhere.includes(it));
   const piles = all.filter((it) => m[it.address] || (!seat && !it.item && chosenFrom.includes(it.name))).filter((it) => !mapOf(view, it) || m[it.address] > 1 || it.marks.length);
-  const isFull = (/** @type {Variable} */ it) => Boolean(it.marks.length) || (chosenFrom.includes(it.name) && !naming.term(it).is_discard);
+  const isKeptSecret = (/** @type {Variable} */ it) => seat > 0 && m[it.address + i.SEERS] !== i.EVERYONE && it.name !== "deck";
+  const isFull = (/** @type {Variable} */ it) => Boolean(it.marks.length) || isKeptSecret(it) || (chosenFrom.includes(it.name) && !naming.term(it).is_discard);
   const boards = match.extras.maps.filter((it) => isPersonal(view, it) === Boolean(seat)).map((it) => boardOf(view, it, seat));
   const numbers = numbersOf(view, seat);
   if (!seat && !numbers.length && !piles.length && !boards.length) return "";

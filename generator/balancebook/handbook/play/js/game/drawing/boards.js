@@ -52,7 +52,7 @@ function contents(spot, occupants, namesNumbers) {
   const texts = occupants.filter((it) => !it.seat).map((it) => (it.noun && namesNumbers ? `${it.text} ${it.noun}` : it.text));
   if (spot.shape === "edge") {
     const owned = tokens.slice(0, 1).flatMap(({ seat }) => [line(spot.points, { class: "bb-route" }), line(spot.points, { stroke: seatColour(seat), "stroke-width": 8 }), token(seat, x, y, 9)]);
-    return [...owned, ...texts.slice(0, 1).map((it) => label(it, x, y, 18, 40))];
+    return [...owned, ...(owned.length ? [] : [texts[0] ?? spot.length]).map((it) => label(it, x, y, 26, 50, "bb-haloed"))];
   }
   if (spot.shape === "corner" && tokens.length === 1) tokens[0].text ||= texts.pop() ?? "";
   if (spot.shape === "circle") texts.unshift(spot.label);
@@ -61,7 +61,7 @@ function contents(spot, occupants, namesNumbers) {
   const rowAt = (/** @type {number} */ row) => y + height * (row - (rows - 1) / 2);
   const radius = Math.min(height * (rows > 1 ? 0.6 : 0.45), 42 / tokens.length);
   return [
-    ...texts.map((it, row) => label(it, x, rowAt(row), Math.min(height * 0.9, /^\d+$/.test(it) ? 38 : 26), 78)),
+    ...texts.map((it, row) => label(it, x, rowAt(row), Math.min(height * 0.9, /^\d+$/.test(it) ? 38 : 26), spot.shape === "circle" ? 120 : 78, spot.shape === "circle" && it.length > 6 ? "bb-haloed" : "")),
     ...tokens.flatMap(({ seat, text }, place) => {
       const at = x + 2.1 * radius * (place - (tokens.length - 1) / 2);
       return [token(seat, at, rowAt(rows - 1), radius), label(text, at, rowAt(rows - 1), 1.3 * radius, 2.2 * radius, "bb-on-token")];
@@ -114,7 +114,7 @@ export function boardOf(view, map, owner) {
   const grounds = new Map(view.match.extras.grounds);
   const counted = [...new Set([...occupants.values()].flat().flatMap((it) => it.noun ?? []))];
   const on = (/** @type {Spot} */ it) => occupants.get(it.label) ?? [];
-  const said = (/** @type {Spot} */ it) => [it.label, map.key[it.sort]?.[1], ...on(it).map((one) => one.said)].filter(Boolean).join(", ");
+  const said = (/** @type {Spot} */ it) => [it.label, it.length && `length ${it.length}`, map.key[it.sort]?.[1], ...on(it).map((one) => one.said)].filter(Boolean).join(", ");
 
   const spaces = map.spots.filter((it) => !["corner", "edge"].includes(it.shape)).map((spot) => {
     const laid = on(spot).filter((it) => !it.slot).map((it) => grounds.get(it.piece ?? "") || colourOf(view.faces.get(it.piece ?? "")?.colour));
@@ -124,6 +124,10 @@ export function boardOf(view, map, owner) {
     const [x, y] = middleOf(spot);
     const symbol = on(spot).length || spot.shape === "circle" ? "" : map.key[spot.sort]?.[0];
     return svg("g", {}, shape, symbol ? label(symbol, x, y, 26, 60, "bb-coordinate") : "");
+  });
+  const routes = map.spots.filter((it) => map.links.length && it.shape === "edge").map((spot) => {
+    const tint = colourOf(view.faces.get(spot.label)?.colour);
+    return svg("g", {}, line(spot.points, { class: "bb-route" }), line(spot.points, { class: "bb-open-route", style: tint && `--tint:${tint}` }), svg("title", {}, said(spot)));
   });
   const isSubject = (/** @type {Spot} */ it) => isMovers && (about.names.includes(it.label) || on(it).some((one) => one.slot && about.slots.includes(one.slot)));
   const points = map.spots.flatMap((it) => it.points.map(placed));
@@ -135,7 +139,7 @@ export function boardOf(view, map, owner) {
   const picture = svg(
     "svg",
     { viewBox: `${left} ${top} ${width} ${height}`, role: "img", "aria-label": `The board. ${map.spots.filter((it) => on(it).length).map(said).join("; ") || "It is empty"}.` },
-    ...map.links.map((it) => line(it, { class: "bb-link-line" })),
+    ...(routes.length ? routes : map.links.map((it) => line(it, { class: "bb-link-line" }))),
     ...spaces,
     ...axes,
     ...map.spots.filter((it) => on(it).some((one) => one.isNew)).map((it) => outline(it, { class: "bb-new" }, 0.92)),

@@ -4,7 +4,7 @@ import { amount, capital, range } from "../../words.js";
 import { i } from "../instructions.js";
 import { weighOptions } from "../learner/rating.js";
 import { groupsOf } from "../runs.js";
-import { chip, numbersOf } from "./areas.js";
+import { chip, numbersOf, rivalsOf } from "./areas.js";
 import { optionsOn } from "./boards.js";
 import { card, cardsIn, pileOf } from "./cards.js";
 
@@ -12,6 +12,8 @@ const MOST_WITHOUT_SEARCH = 60;
 const MOST_SHOWN = 500;
 const MOST_GROUPS_LISTED = 6;
 const MOST_NAMED_IN_FULL = 4;
+const MOST_BESIDE_A_CHOICE = 2;
+const WIDE_SCREEN = 960;
 
 /** @typedef {import("./view.js").TableView} View @typedef {import("../program.js").Variable} Variable */
 
@@ -77,7 +79,7 @@ function groupPicker(view, group) {
     const open = moves.filter((move) => picked.every((it, run) => it <= groups[move][run].copies));
     for (const { toggle, run } of toggles) toggle.disabled = toggle.ariaPressed !== "true" && !open.some((it) => groups[it][run].copies > picked[run]);
     const move = open.find((it) => picked.every((copies, run) => copies === groups[it][run].copies));
-    const ready = move === undefined ? element("small", {}, "Touch each one that you want.") : view.control({ move }, { class: "bb-card bb-chip" }, element("b", {}, `Confirm: ${texts[move]}`));
+    const ready = move === undefined ? element("small", {}, "Touch each one that you want.") : view.control({ move }, { class: "bb-card bb-chip" }, element("b", {}, picked.some(Boolean) ? `Confirm: ${texts[move]}` : "None of them"));
     confirm.replaceChildren(ready, ...range(values.length).filter((it) => values[it] === i.PASS).map(listed));
   };
   update();
@@ -106,7 +108,7 @@ function hintButton({ match, naming }, note) {
     const weights = weighOptions(learner, match.plain);
     const best = weights.reduce((most, it, place) => (it > weights[most] ? place : most), 0);
     const isSure = weights[best] > 0.8 * weights.reduce((sum, it) => sum + it);
-    const option = naming.options(match)[best];
+    const option = naming.plainOptions(match)[best];
     note.textContent = isSure ? `The computer would choose ${option}.` : `The computer varies its choice here. Its likeliest is ${option}.`;
     for (const it of document.querySelectorAll(`#bb-play [data-move="${best}"]`)) it.classList.add("bb-hinted");
   };
@@ -118,13 +120,15 @@ export function controls(view, hand) {
   const { choice, match, naming, scene } = view;
   const owner = scene.focus === scene.you ? "your " : `${naming.names[scene.focus]}'s `;
   const isPlayedFrom = (/** @type {Variable} */ it) => Boolean(choice?.is_own && choice.piles.includes(it.name));
-  // While the options are cards from elsewhere, a hand is shown small to leave them room.
-  const piles = hand.map((it) => pileOf(view, it, isPlayedFrom(it) || !choice?.piles.length, owner));
+  // A hand that is not being played from is shown small, if it would take much room from the table.
+  const isRoomy = (/** @type {Variable} */ it) => !choice?.piles.length && (view.m[it.address] <= MOST_BESIDE_A_CHOICE || innerWidth >= WIDE_SCREEN);
+  const piles = hand.map((it) => pileOf(view, it, isPlayedFrom(it) || isRoomy(it), owner));
   const held = element("div", { class: "bb-hand", "data-may-overflow": "" }, ...piles);
-  const numbers = element("p", { class: "bb-numbers" }, ...(choice ? scratchOf(view) : []), ...(scene.focus >= 0 ? numbersOf(view, scene.focus + 1) : []));
+  const numbers = element("p", { class: "bb-numbers" }, ...(choice ? scratchOf(view) : []), ...(scene.focus >= 0 ? [...numbersOf(view, scene.focus + 1), ...rivalsOf(view, scene.focus + 1)] : []));
   if (!choice) return scene.focus >= 0 ? [numbers, held] : [];
 
-  const onBoards = match.extras.maps.flatMap((it) => optionsOn(view, it)).map((it) => it.option).filter((it) => !it.slot);
+  // Routes may lie too close together to touch, so they are listed too.
+  const onBoards = match.extras.maps.flatMap((map) => optionsOn(view, map).filter((it) => !it.option.slot && !(map.links.length && it.spot.shape === "edge"))).map((it) => it.option);
   const isInHand = (/** @type {import("./view.js").Option} */ it) => held.querySelector(`[data-move="${it.move}"]:not(details *)`);
   const others = view.options.filter((it) => !onBoards.includes(it) && !isInHand(it));
   const note = element("p", { role: "status" });

@@ -1,5 +1,5 @@
 // Finds what is on each space of a map.
-import { amount, capital, counted, range } from "../../words.js";
+import { amount, capital, range } from "../../words.js";
 import { i } from "../instructions.js";
 
 /**
@@ -72,7 +72,7 @@ export function occupantsOf(view, map, owner) {
     if (mapOf(view, pile) === map) {
       const held = isSeen ? range(program.kinds.length).filter((it) => m[pile.address + 1 + it]) : [];
       const size = m[pile.address];
-      const said = held.map((it) => naming.kind(it)).join(", ") || counted(size, naming.vocabulary.piece);
+      const said = held.map((it) => naming.kind(it)).join(", ") || `${amount(size)} ${naming.term(pile).pieces[Number(size > 1)]}`;
       add(pile.item, { seat, text: size === 1 && isSeen ? shortened(said) : `×${amount(size)}`, said: `${whose}${said}`, isNew: false });
     }
     const places = pile.marks.map((it) => program.marks[it]).filter((it) => isSeen && !naming.term(it).is_hidden && map.boards.includes(naming.term(it).place));

@@ -10,6 +10,7 @@ import { amount, capital } from "../../words.js";
  * @property {string[]} mentions
  * @property {boolean} [isChoice]
  * @property {boolean} [isSaid]
+ * @property {boolean} [isAList]
  * @typedef {object} Change
  * @property {import("../program.js").Variable} variable
  * @property {import("../program.js").Term} term
@@ -50,6 +51,7 @@ function ofAThing({ variable: { seat }, term, item, now }, held, mover) {
 function ofAFlag({ variable: { seat }, term, item, now }) {
   const state = now ? term.noun : `no longer ${term.noun}`;
   if (item && seat && term.board) return clause(seat, now ? "mark" : "clear", item, "", [item]);
+  if (item && seat && term.is_state) return clause(seat, "mark", item, `as ${state}`, [item]);
   if (item) return sentence(term.is_state ? `${item} is ${state}.` : `${item} ${now ? "gains" : "loses"} the ${term.noun}.`, item);
   if (!seat) return sentence(`${capital(term.noun)}: ${now ? "yes" : "no"}.`);
   return term.is_state ? clause(seat, "are", "", state, [term.noun]) : clause(seat, now ? "gain" : "lose", "", `the ${term.noun}`, [term.noun]);
@@ -62,6 +64,7 @@ function ofANumber({ variable: { seat }, term, item, old, now }) {
   if (seat) {
     let thing = `${size} ${noun}`;
     if (item) thing = term.board ? `${thing} on ${item}` : term.is_container ? `${size} ${item}` : `${size} ${item} ${noun}`;
+    if (item && !term.board && !term.is_container && term.noun === term.one) thing = `${size} for ${item} (${noun})`;
     if (!item && ["points", "score"].includes(term.noun) && now > old) return clause(seat, "score", size, "", [size]);
     return clause(seat, now > old ? "gain" : "lose", thing, "", item ? [size, item] : [size]);
   }

@@ -1,9 +1,10 @@
 // Tells the events that one screen may know, with a line for each move. It is the twin of `story/storyteller.py`.
-import { amount, capital, counted, range, series, thirdPerson } from "../../words.js";
+import { amount, capital, range, series, thirdPerson } from "../../words.js";
 import { i } from "../instructions.js";
 import { clause, clausesFor, sentence } from "./clauses.js";
 
-const UNSEEN = "";
+const UNSEEN = "\0";
+const MOST_SPELLED_OUT = 12;
 const MOST_NAMED = 30;
 
 /**
@@ -117,6 +118,8 @@ export class Storyteller {
       } else if (kind === i.CHANGED) {
         if (hasBegun || naming.term(naming.variableAt(a)).is_state) move.changes.set(a, [move.changes.get(a)?.[0] ?? c, b]);
       } else if (hasBegun || [i.SAID, i.ROLLED, i.SHOWN, i.PEEKED].includes(kind)) {
+        // What has changed so far comes before it.
+        if (kind === i.SAID) Object.assign(move, { clauses: this.inOrder(move), changes: new Map() });
         move.clauses.push(...this.other(events, move.seat || current));
       }
     }
@@ -154,9 +157,11 @@ export class Storyteller {
 
   /** @param {Map<string, number>} things */
   things(things) {
-    const noun = this.vocabulary.piece;
     const told = [...things].map(([name, copies]) => {
-      if (name === UNSEEN) return copies === 1 ? `a ${noun}` : counted(copies, noun);
+      if (name.startsWith(UNSEEN)) {
+        const [noun, nouns] = this.naming.term({ name: name.slice(1) }).pieces;
+        return copies === 1 ? `${/^[aeio]/.test(noun) ? "an" : "a"} ${noun}` : `${amount(copies)} ${nouns}`;
+      }
       return copies === 1 ? name : `${name} ×${amount(copies)}`;
     });
     return series(told, MOST_NAMED);
@@ -173,6 +178,7 @@ export class Storyteller {
     }
     const isSeat = choice.is_seat && !isLabel;
     let things = totals([[isSeat ? this.name(value) : label, 1]]);
+    if (isSeat && value === seat) things = totals([[seat === this.you ? "yourself" : "themselves", 1]]);
     if (value === i.NO_OPTION) things = totals(members.length ? members.map((it) => [this.value(it[3], it[4]), it[2]]) : [["nothing", 1]]);
     else if (!isLabel) move.numbers.push(value);
     if (verb) {
@@ -189,18 +195,20 @@ export class Storyteller {
     const [, seers, a, b] = run[0];
     const isSeen = naming.sees(seers);
     const [source, to] = [a, b].map((it) => this.pile(it));
-    const things = totals(run.map((it) => [isSeen ? naming.kind(it[4]) : UNSEEN, it[5]]));
+    const things = totals(run.map((it) => [isSeen ? naming.kind(it[4]) : UNSEEN + naming.variableAt(b || a).name, it[5]]));
     const [giver, taker] = [source, to].map((it) => it?.seat ?? 0);
     const mentions = isSeen ? [...things.keys()] : [];
     /** @param {number} seat @param {string} verb */
     const told = (seat, verb, tail = "") => [clause(seat, verb, things, tail, mentions)];
     const isFollowing = isSeen && run.every((it) => move.arrivals.has(`${a} ${it[4]}`));
     if ((way && !way.verb) || (isFollowing && [0, actor].includes(taker) && !way?.is_chosen)) return [];
+    if (way?.verb === "roll" && (taker || actor)) return told(taker || actor, "roll");
     if (way?.is_chosen && actor) {
       for (const it of isSeen ? run : []) move.arrivals.add(`${b} ${it[4]}`);
       if (![0, actor].includes(giver)) return told(actor, way.verb, `from ${this.name(giver)}`);
       return told(actor, way.verb, [0, actor].includes(taker) ? "" : `to ${this.name(taker)}`);
     }
+    if (b && !to) return [];
     if (giver && taker && giver !== taker) return giver === actor ? told(giver, "give", `to ${this.name(taker)}`) : told(taker, "take", `from ${this.name(giver)}`);
     if (taker && (way || !giver)) return told(taker, way?.verb ?? (source ? "take" : "gain"));
     if (giver && (!to || naming.term(to).is_discard)) return told(giver, giver !== actor ? "lose" : to ? "discard" : "spend");
@@ -216,7 +224,7 @@ export class Storyteller {
     const { naming, program } = this;
     const [[kind, seers, a, b, c, d], ...rest] = run;
     switch (kind) {
-      case i.SAID: return [{ ...sentence(this.said(this.vocabulary.said[b], rest)), isSaid: true }];
+      case i.SAID: return [{ ...sentence(this.said(this.vocabulary.said[b], rest)), isSaid: true, isAList: new Set(rest.map((it) => Math.floor(it[5] / i.FORMS))).size < rest.length }];
       case i.ROLLED: {
         const faces = run.map((it) => this.value(it[3], it[4]));
         const told = faces.length === 1 && /^\d+$/.test(faces[0]) ? `${["8", "11", "18"].includes(faces[0]) ? "an" : "a"} ${faces[0]}` : series(faces, MOST_NAMED);
@@ -248,8 +256,12 @@ export class Storyteller {
       return [name % i.FORMS === i.A_SEAT ? (this.naming.names[value - 1] ?? "nobody") : this.value(value, isLabel), size];
     };
     /** @param {number} place */
-    const filled = (place) => this.things(totals(quoted.filter((it) => it[2] && Math.floor(it[5] / i.FORMS) === place).map(thing))) || "nothing";
-    return prose.map((it, place) => (place ? filled(place - 1) : "") + it).join("");
+    const filled = (place) => {
+      const things = totals(quoted.filter((it) => it[2] && Math.floor(it[5] / i.FORMS) === place).map(thing));
+      const isLong = [...things.values()].reduce((sum, it) => sum + it, 0) > MOST_SPELLED_OUT;
+      return (isLong ? this.things(things) : series([...things].flatMap(([name, copies]) => range(copies).map(() => name)))) || "nothing";
+    };
+    return prose.map((it, place) => (place ? filled(place - 1) : "") + it).join("").replace(/[A-Za-z0-9]$/, "$&.");
   }
 
   /** @param {number} address @param {string} piece @param {number} old @param {number} now */
@@ -275,7 +287,7 @@ export class Storyteller {
     });
     const found = clausesFor(naming, changed, move.seat, move.numbers, (it) => this.name(it));
     const own = found.filter((it) => it.verb && it.seat === move.seat);
-    const split = move.clauses.map((it) => Boolean(it.verb)).lastIndexOf(true) + 1;
+    const split = move.clauses.map((it) => Boolean(it.verb || it.isSaid)).lastIndexOf(true) + 1;
     return [...move.clauses.slice(0, split), ...own, ...move.clauses.slice(split), ...found.filter((it) => !own.includes(it))];
   }
 
@@ -302,7 +314,7 @@ export class Storyteller {
   line(move) {
     /** @type {Clause[][]} */
     const sentences = [];
-    const said = move.clauses.filter((it) => it.isSaid).map((it) => it.tail).join(" ");
+    const said = move.clauses.filter((it) => it.isSaid && !it.isAList).map((it) => it.tail).join(" ");
     // A `say` uses the player's name, so the rest of its line does too.
     const you = this.you && hasWord(said, this.naming.names[this.you - 1]) ? 0 : this.you;
     for (const it of this.pruned(this.inOrder(move), said)) {
