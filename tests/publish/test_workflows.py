@@ -7,7 +7,7 @@ import pytest
 
 from support import ROOT
 from support.actions import Run
-from support.github import RUN
+from support.github import BROKEN_REPLIES, FAILED, REFUSALS, RUN
 from support.samples import MET, MISSED, SMALL
 
 SOURCE = "https://example.invalid/b.git@" + "a" * 40
@@ -77,6 +77,35 @@ def test_a_failed_run_is_run_again(repository, github):
     assert repository.served("dev") == (None if repository.is_old else push.facts["sha"])
 
 
+@pytest.mark.parametrize("repository", [False], indirect=True)
+def test_each_failure_of_pages_is_explained_and_a_later_attempt_is_served(repository, github):
+    push = repository.push(SMALL)
+    usual = github.course
+    mishaps = [
+        *((["syncing_files", it], {}, f"reported `{it}`") for it in FAILED),
+        (["updating_pages"], {}, "had not finished after ten minutes"),
+        (usual, {"GET /pages": [502] * 10}, "answered 502"),
+        *((usual, {"POST /pages": [it]}, "Source to GitHub Actions") for it in (400, 404)),
+        *((usual, {"POST /pages": [it]}, f"answered {it}") for it in REFUSALS),
+        *(
+            (usual, {call: [it]}, "run this again")
+            for it in BROKEN_REPLIES
+            for call in ("POST /pages", "POST /git", "GET /identity")
+        ),
+    ]
+    for github.course, github.failures, said in mishaps:
+        push.log = ""
+        assert not push.attempt(only_failed=bool(push.results))
+        assert (said in push.log, "Traceback" in push.log, github.served) == (True, False, {}), (
+            push.log
+        )
+    github.failures = {"GET /pages": [404, 403, 429, 500, 503, *BROKEN_REPLIES]}
+    assert push.attempt(only_failed=True), push.log
+    assert repository.served("dev") == push.facts["sha"]
+    assert b"dev/assets/" in github.served["404.html"]
+    assert not any(it.endswith(".map") or "/lunr/" in it for it in github.served)
+
+
 @pytest.mark.slow
 def test_two_pushes_out_of_order(repository):
     older, newer = repository.push(SMALL), repository.push(SMALL.replace("top = 4", "top = 5"))
@@ -113,5 +142,21 @@ def test_a_pull_request_from_a_fork(repository, github):
         assert comment.attempt(), comment.log
     (posted,) = github.comments
     assert "1 goal newly missed" in posted["body"]
-    assert not any("compiled" in it for it in review.saved_caches)
+    assert {it.rpartition("/")[2] for it in review.saved_caches} == {"cache"}
     assert github.served == {}
+
+    broken = repository.run("balance.yml", "pull_request", "refs/pull/7/merge")
+    broken.cannot_install = True
+    assert not broken.attempt()
+    comment = repository.run(
+        "balance-comment.yml", "workflow_run", "refs/heads/main", event, broken
+    )
+    for failure in (*REFUSALS, *BROKEN_REPLIES[:3]):
+        github.failures = {"PATCH /issues": [failure]}
+        assert not comment.attempt()
+    assert (comment.log.count("error: GitHub"), "newly missed" in posted["body"]) == (
+        len(REFUSALS) + 3,
+        True,
+    )
+    assert comment.attempt(), comment.log
+    assert "no diff for the latest commit" in posted["body"]

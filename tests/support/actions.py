@@ -9,10 +9,15 @@ import re
 import shlex
 import tempfile
 from functools import reduce
+from itertools import count
 from pathlib import Path
 
 import pytest
 import yaml
+
+from support.github import FINAL
+
+_RUN_IDS = count(1)
 
 
 def evaluate(expression, context):
@@ -59,9 +64,11 @@ class Run:
             "base_ref": "main" if event_name == "pull_request" else "",
             "sha": sha,
             "repository": "o/r",
+            "run_id": next(_RUN_IDS),
             "run_attempt": 0,
         }
         self.results, self.artifacts, self.saved_caches, self.log = {}, [], [], ""
+        self.cannot_install = False
 
     def attempt(self, only_failed=False):
         """Gives whether a job ran, and none failed."""
@@ -97,6 +104,7 @@ class Job:
     def __init__(self, run, job, folder):
         self.run, self.job, self.workspace, self.temp = run, job, folder / "work", folder
         self.workspace.mkdir()
+        self.caches = []  # to be saved if the job succeeds
         # Every pull request here is from a fork.
         is_trusted = run.facts["event_name"] != "pull_request"
         self.writes = [
@@ -106,15 +114,26 @@ class Job:
         self.context = {"github": facts, "runner": {"temp": str(folder)}, "steps": {}}
 
     def steps(self):
+        failure = None
         for step in self.job["steps"]:
-            if not evaluate(step.get("if", "'true'"), self.context):
+            condition = step.get("if", "'true'")
+            if (failure and "cancelled()" not in condition) or not evaluate(
+                condition, self.context
+            ):
                 continue
-            if "run" in step:
-                outputs = self.command(step)
-            else:
-                action = re.sub(r"[/-]", "_", step["uses"].removeprefix("actions/").split("@")[0])
-                outputs = getattr(self, action)(filled(step.get("with", {}), self.context))
-            self.context["steps"][step.get("id")] = {"outputs": outputs}
+            try:
+                self.context["steps"][step.get("id")] = {"outputs": self.step(step)}
+            except StepFailed as error:
+                failure = failure or (None if step.get("continue-on-error") else error)
+        if failure:
+            raise failure
+        self.run.saved_caches += self.caches
+
+    def step(self, step):
+        if "run" in step:
+            return self.command(step)
+        action = re.sub(r"[/-]", "_", step["uses"].removeprefix("actions/").split("@")[0])
+        return getattr(self, action)(filled(step.get("with", {}), self.context))
 
     def environment(self, step):
         run, event = self.run, self.temp / "event.json"
@@ -138,11 +157,14 @@ class Job:
         defaults = self.job.get("defaults") or self.run.workflow.get("defaults") or {"run": {}}
         with pytest.MonkeyPatch.context() as machine:
             machine.delenv("GITHUB_TOKEN", raising=False)
+            machine.setattr("balancebook.publish.github.pages._SECONDS_BETWEEN_LOOKS", 0)
             for name, value in self.environment(step).items():
                 machine.setenv(name, value)
             machine.chdir(self.workspace / defaults["run"].get("working-directory", "."))
             program, *arguments = map(os.path.expandvars, shlex.split(step["run"]))
             if program == "pip":
+                if self.run.cannot_install:
+                    raise StepFailed("pip install")
                 assert "-c" not in arguments or Path(arguments[arguments.index("-c") + 1]).is_file()
                 return {}
             assert program == "balancebook"
@@ -175,6 +197,9 @@ class Job:
         pass
 
     def cache(self, inputs):
+        self.caches.append(inputs["path"])
+
+    def cache_save(self, inputs):
         self.run.saved_caches.append(inputs["path"])
 
     def upload_artifact(self, inputs):
@@ -205,6 +230,8 @@ class Job:
         artifact = only_artifact(self.run, "github-pages")
         if (status := self.run.github.deploy(artifact, self.run.facts["sha"])[0]) != 200:
             raise StepFailed(f"deploy-pages: {status}")
+        while self.run.github.look_at(self.run.facts["sha"]) not in FINAL:
+            pass
 
 
 def only_artifact(run, name):

@@ -1,4 +1,4 @@
-"""The commands for working with others: diff, publish, init, and three that workflows run."""
+"""The commands for working with others: diff, publish, unpublish, init, and three that workflows run."""
 
 import os
 from enum import StrEnum
@@ -100,6 +100,22 @@ def publish(
         terminal.say(_step_left(project, push))
 
 
+@commands.command()
+def unpublish(
+    version: Annotated[str, typer.Argument(help="Such as 1.0.")],
+    push: Annotated[
+        bool, typer.Option("--push", help="Push the gh-pages branch to origin.")
+    ] = False,
+) -> None:
+    """Take a version off the gh-pages branch. Links to it stop working."""
+    from balancebook.publish import removal
+
+    project = Project.around(Path.cwd())
+    removal.unpublish(project, version, push)
+    terminal.say(f"Removed {one_line(version)} from gh-pages{', and pushed that' if push else ''}.")
+    terminal.say(_step_left(project, push))
+
+
 def _step_left(project: Project, is_pushed: bool) -> str:
     """A push to the versions' branch starts no workflow."""
     from balancebook.diff.git import Git
@@ -189,11 +205,19 @@ def review(
 @commands.command()
 def comment(
     file: Annotated[Path, typer.Argument(help="The Markdown that `review` saved.")],
+    if_missing: Annotated[
+        bool,
+        typer.Option(
+            "--may-be-missing", help="With no such file, mark the comment as out of date."
+        ),
+    ] = False,
 ) -> None:
     """For workflows: post a diff on the pull request, or edit the one posted before."""
     from balancebook.publish.github.comments import post_comment
 
-    terminal.say(post_comment(file.read_text(encoding="utf-8", errors="replace"), os.environ))
+    is_lost = if_missing and not file.exists()
+    text = None if is_lost else file.read_text(encoding="utf-8", errors="replace")
+    terminal.say(post_comment(text, os.environ))
 
 
 @commands.command()
@@ -205,7 +229,9 @@ def deploy(
     from balancebook.diff.git import Git
     from balancebook.publish.github import pages
 
-    address = pages.deploy(artifact, Git(folder).named_commit("HEAD"), os.environ)
+    git = Git(folder)
+    commit = git.named_commit("HEAD")
+    address = pages.deploy(artifact, commit, git.ask("rev-parse", f"{commit}^{{tree}}"), os.environ)
     if outputs := os.environ.get("GITHUB_OUTPUT"):
         with open(outputs, "a", encoding="utf-8") as file:
             file.write(f"page_url={one_line(address)}\n")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from balancebook.core.stats.significance import change_between
 from balancebook.diff.cells import CellEdit, cell_edits
-from balancebook.diff.public import aligned
+from balancebook.diff.lines import LineEdit, has_lines, line_edit
+from balancebook.diff.public import aligned, is_withheld
 from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord, piece_of
-
-SAME_GAME = 0.6
+from balancebook.diff.renames import paired_games, renamed_analyses, under_new_names
 
 # A goal's states, the gravest first.
 GOAL_STATES = (
@@ -64,6 +64,14 @@ class FigureChange:
         return record
 
     @property
+    def is_of_winning(self) -> bool:
+        """Whether it says who wins."""
+        return self.name.removeprefix(f"{self.record.analysis}.").partition("(")[0] in (
+            "win",
+            "share",
+        )
+
+    @property
     def state(self) -> str:
         if not self.before:
             return "added"
@@ -95,6 +103,15 @@ class GameChange:
     new_findings: list[str] = field(default_factory=list)
     gone_findings: list[str] = field(default_factory=list)
     variants: list[tuple[str, str, str]] = field(default_factory=list)
+    renamed: dict[str, str] = field(
+        default_factory=dict
+    )  # each analysis's old name, by its new one
+
+    @property
+    def lines(self) -> list[LineEdit]:
+        """Some of the inputs, line by line."""
+        edits = (it for it in self.inputs if has_lines(*it) and not any(map(is_withheld, it[1:])))
+        return [line_edit(key, old or "", new or "") for key, old, new in edits]
 
     @property
     def game(self) -> GameRecord:
@@ -119,43 +136,32 @@ class GameChange:
             return "renamed"
         if self.has_effect:
             return "changed"
-        return "edited" if self.inputs or self.cells else "unchanged"
+        return "edited" if self.inputs or self.cells or self.renamed else "unchanged"
 
 
 def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[GameChange]:
     pairs = list(_paired(before, after))
     comparisons = sum(
         any(side[name].value.interval for side in (old, new))
-        for a, b in pairs
+        for a, b, _ in pairs
         if a and b
         for old, new in ((a.figures, b.figures), (a.goals, b.goals))
         for name in old.keys() & new.keys()
     )
-    return [_game(a, b, comparisons) for a, b in pairs]
-
-
-def likeness(old: GameRecord, new: GameRecord) -> float:
-    """Above SAME_GAME, they are one game under two names."""
-    ours, theirs = (set[object](it.inputs.items()) for it in aligned(old, new))
-    if not ours or not theirs:  # it was published without its design
-        ours, theirs = (set[object]([*it.figures, *it.goals]) for it in (old, new))
-    return (old.title == new.title) + len(ours & theirs) / max(len(ours), len(theirs), 1)
+    return [replace(_game(a, b, comparisons), renamed=renamed) for a, b, renamed in pairs]
 
 
 def _paired(
     before: Sequence[GameRecord], after: Sequence[GameRecord]
-) -> Iterator[tuple[GameRecord | None, GameRecord | None]]:
-    """Pair games by id, and then by similarity, which finds the games that were renamed."""
-    left = {game.id: game for game in before}
-    same = {game.id: left.pop(game.id) for game in after if game.id in left}
-
-    fresh = [game for game in after if game.id not in same]
-    scores = [(likeness(old, new), old.id, new.id) for old in left.values() for new in fresh]
-    for score, old_id, new_id in sorted(scores, reverse=True):
-        if score > SAME_GAME and old_id in left and new_id not in same:
-            same[new_id] = left.pop(old_id)
-    yield from ((same.get(game.id), game) for game in after)
-    yield from ((game, None) for game in left.values())
+) -> Iterator[tuple[GameRecord | None, GameRecord | None, dict[str, str]]]:
+    """Each pair has its renamed analyses too."""
+    same = paired_games(before, after)
+    for game in after:
+        old = same.get(game.id)
+        renamed = renamed_analyses(old, game) if old else {}
+        yield old and under_new_names(old, renamed), game, renamed
+    kept = {it.id for it in same.values()}
+    yield from ((game, None, {}) for game in before if game.id not in kept)
 
 
 def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int) -> GameChange:
@@ -208,7 +214,15 @@ def _figures(change: GameChange, before: GameRecord, after: GameRecord, comparis
         elif all(record.value.number is None for record in (old, new) if record):
             continue
         change.figures.append(FigureChange(name, old, new))
-    change.figures.sort(key=lambda f: (f.state != "moved", not f.record.headline, -_size(f)))
+    change.figures.sort(
+        key=lambda f: (
+            f.state != "moved",
+            not f.is_of_winning,
+            not f.record.headline,
+            "random" in f.record.case,
+            -_size(f),
+        )
+    )
 
 
 def _pieces(change: GameChange, before: GameRecord, after: GameRecord) -> None:

@@ -18,6 +18,8 @@ from balancebook.study.json_output import value_json
 # GitHub allows 65,536 characters. Counting bytes, with room for a marker, is safe however it counts.
 COMMENT_BYTES = 65_000
 _GOAL_TITLES = ("Verdict", "Goal", "Before", "After", "Change", "Target")
+_EDIT_TITLES = ("Edited", "Before", "After")
+_LINES_FOR_A_ROW = 6
 _SIGNS = {
     "newly missed": "❌ ",
     "fixed": "✅ ",
@@ -31,14 +33,18 @@ TextRows = Sequence[Sequence[str]]
 
 def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], TextRows]]:
     """The game's tables, each with its column titles."""
-    yield ("Piece", "Before", "After", "Change"), list(map(wording.piece_row, change.pieces))
     told = {it.figure.name for it in change.pieces}
     yield (
         _GOAL_TITLES,
         [wording.goal_row(goal) for goal in change.goals if goal.state != "unchanged"],
     )
     edits = [wording.input_row(*edit) for edit in wording.other_inputs(change)]
-    yield ("Edited", "Before", "After"), [*wording.cell_rows(change), *edits]
+    edits += [("The name of an analysis", old, new) for new, old in change.renamed.items()]
+    edits += [
+        (it.key, "only comments or spacing", "changed") for it in change.lines if not it.lines
+    ]
+    yield _EDIT_TITLES, [*wording.cell_rows(change), *edits]
+    yield ("Piece", "Before", "After", "Change"), list(map(wording.piece_row, change.pieces))
     yield (
         ("Figure", "Before", "After", "Change"),
         [(f.name, *wording.figure_row(f)) for f in change.figures if f.name not in told],
@@ -46,6 +52,13 @@ def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], TextRows]]:
     findings = [("new", text) for text in change.new_findings]
     yield ("Finding", "What it says"), findings + [("gone", text) for text in change.gone_findings]
     yield ("Variant", "Before", "After"), change.variants
+
+
+def _changed_lines(change: GameChange, most: int) -> Iterator[tuple[str, list[str]]]:
+    """Each key, with its lines. Their indents are kept."""
+    for it in (it for it in change.lines if it.lines):
+        lines = [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line[:300]) for line in it.lines[:most]]
+        yield it.key, lines + ([f"… and {len(it.lines) - most:,} more"] if it.lines[most:] else [])
 
 
 def _shown(changes: list[GameChange]) -> list[GameChange]:
@@ -84,6 +97,12 @@ def as_text(changes: list[GameChange], base: str, head: str) -> str:
                 lines += ["", *(f"  {line}" for line in padded)]
             if len(rows) > most:
                 lines.append(f"  and {len(rows) - most:,} more; `--format json` has them all")
+            for key, changed in (
+                _changed_lines(change, _LINES_FOR_A_ROW * ROWS_SHOWN)
+                if titles is _EDIT_TITLES
+                else ()
+            ):
+                lines += ["", f"  {one_line(key)}:", *(f"  {it}" for it in changed)]
         if change.unchanged:
             lines += ["", f"  {_unchanged(change)}"]
     return "\n".join([*lines, "", one_line(_footer(changes, base, head))])
@@ -126,6 +145,14 @@ def _markdown_game(change: GameChange, shown: int, folded: int) -> str:
             ]
         if (cut := len(rows) - most - folded) > 0:
             lines += [f"{counted(cut, 'row')} of {titles[0].lower()} left out for space.", ""]
+        for key, changed in (
+            _changed_lines(change, _LINES_FOR_A_ROW * shown)
+            if titles is _EDIT_TITLES and shown
+            else ()
+        ):
+            # Each line starts with a sign, and the fence is longer than any run of backticks in them.
+            fence = "`" * max([3, *(len(it) + 1 for it in re.findall("`+", "".join(changed)))])
+            lines += [f"{inert(excerpt(key, 120))}:", "", f"{fence}diff", *changed, fence, ""]
     if change.unchanged:
         lines += [_unchanged(change), ""]
     return "\n".join(lines) + "\n"
@@ -190,6 +217,10 @@ def as_json(changes: list[GameChange], base: str, head: str) -> dict[str, Any]:
                     {"key": key, "before": old, "after": new} for key, old, new in change.inputs
                 ],
                 "cells": list(map(asdict, change.cells)),
+                "lines": list(map(asdict, change.lines)),
+                "renamed_analyses": [
+                    {"before": old, "after": new} for new, old in change.renamed.items()
+                ],
                 "pieces": [
                     {"piece": it.piece, "clear": it.is_real, **_figure_json(it.figure)}
                     for it in change.pieces

@@ -1,6 +1,7 @@
 """Records that may be published, and how to compare one with a record that holds more or less."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from balancebook.diff.records import GameRecord, record_of
@@ -26,6 +27,12 @@ def abridged(record: GameRecord) -> GameRecord:
         key: _withheld(text) if _is_long(key, text) else text for key, text in record.inputs.items()
     }
     return replace(record, inputs=inputs)
+
+
+def with_texts(record: GameRecord, inputs: Mapping[str, str]) -> GameRecord:
+    """With the text in place of each digest that one of these inputs has."""
+    known = {key: it for key, it in inputs.items() if _withheld(it) == record.inputs.get(key)}
+    return replace(record, inputs=record.inputs | known)
 
 
 def is_withheld(text: str | None) -> bool:

@@ -2,15 +2,20 @@
 
 import shutil
 from collections.abc import Collection, Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+import tomli
 
 from balancebook.diff import stored
-from balancebook.diff.compare import SAME_GAME, likeness
 from balancebook.diff.git import Git
-from balancebook.diff.records import GameRecord
+from balancebook.diff.public import with_texts
+from balancebook.diff.records import GameRecord, typed_inputs
+from balancebook.diff.renames import paired_games
 from balancebook.diff.stored import Snapshot
 from balancebook.study.evidence import PublishedFigures
-from balancebook.study.files.project import Project
+from balancebook.study.files.project import DESIGNS, Project
 
 # A game's record in each release that has it, oldest first.
 Lineage = dict[str, GameRecord]
@@ -22,17 +27,33 @@ def known_releases(project: Project) -> list[Snapshot]:
     return stored.releases(stored.snapshots(git, commit)) if commit else []
 
 
+def unabridged(project: Project, release: Snapshot) -> Snapshot:
+    """With the rules and long formulas that it stored only digests of, if its commit is in this clone."""
+    names = [f"{release.commit}:./{DESIGNS}/{it.id}.toml" for it in release.games]
+    games = []
+    for game, text in zip(release.games, Git(project.root).blobs(names), strict=True):
+        inputs = {}
+        with suppress(ValueError):
+            inputs = dict(
+                typed_inputs(tomli.loads((text or b"").decode("utf-8-sig"), parse_float=Fraction))
+            )
+        games.append(with_texts(game, inputs))
+    return replace(release, games=tuple(games))
+
+
 def lineage(game: GameRecord, others: Collection[str], releases: Sequence[Snapshot]) -> Lineage:
     """`others` are the ids of today's games. Renames are followed back one release at a time."""
     found: Lineage = {}
     for release in reversed(releases):
-        by_id = {it.id: it for it in release.games}
-        gone = [
-            it for it in release.games if it.id not in others and likeness(it, game) > SAME_GAME
+        # A game whose file is still there was renamed only if this one has its title.
+        free = [
+            it
+            for it in release.games
+            if it.id == game.id or it.id not in others or it.title == game.title
         ]
-        if match := by_id.get(game.id) or max(gone, key=partial(likeness, game), default=None):
+        if match := paired_games(free, [game]).get(game.id):
             found[release.version] = game = match
-        others = by_id.keys()
+        others = [it.id for it in release.games]
     return dict(reversed(found.items()))
 
 

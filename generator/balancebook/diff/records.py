@@ -90,7 +90,7 @@ def record_of(game: Game) -> GameRecord:
     return GameRecord(
         game.id,
         study.design.title,
-        dict([*_typed_inputs(study.design.tables), *_data_inputs(game)]),
+        dict([*typed_inputs(study.design.tables), *_data_inputs(game)]),
         {name: _goal(verdict) for name, verdict in study.verdicts.items()},
         {name: it for outcome in study.outcomes.values() for name, it in _figure_records(outcome)},
         {f"{analysis}: {finding.key}": finding.text for analysis, finding in study.findings()},
@@ -190,16 +190,16 @@ def _statistics(cell: Cell) -> Iterator[tuple[str, str, Value, str]]:
         yield ".max", ", at most", cell.max(), ""
 
 
-def _typed_inputs(raw: Any, key: str = "") -> Iterator[tuple[str, str]]:
+def typed_inputs(raw: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Tables in a list are keyed by name, so that inserting one does not seem to edit all the rest."""
     if isinstance(raw, dict):
         for name, item in raw.items():
-            yield from _typed_inputs(item, f"{key}.{name}" if key else name)
+            yield from typed_inputs(item, f"{key}.{name}" if key else name)
     elif isinstance(raw, list) and any(isinstance(item, dict | list) for item in raw):
         names = [item.get("name") if isinstance(item, dict) else None for item in raw]
         by_name = all(isinstance(name, str) for name in names) and len(set(names)) == len(names)
         for position, (name, item) in enumerate(zip(names, raw, strict=True), start=1):
-            yield from _typed_inputs(item, f"{key}[{name if by_name else position}]")
+            yield from typed_inputs(item, f"{key}[{name if by_name else position}]")
     else:
         yield key, words.typed(raw)
 

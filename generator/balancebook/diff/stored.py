@@ -38,6 +38,13 @@ class Snapshot:
         """Whether it was published with its sources, or by a release that kept every column."""
         return any(game.columns is None for game in self.games)
 
+    @property
+    def is_a_prerelease(self) -> bool:
+        """Such as `2.0-beta` or `2.0rc1`."""
+        return bool(
+            re.match(r"(?i)v?[\d.]+[-_]?(alpha|beta|rc|pre|dev|test|draft|[ab]\.?\d)", self.version)
+        )
+
     def is_same_as(self, other: "Snapshot | None") -> bool:
         """Whether both were made from just what one commit holds."""
         return bool(
@@ -177,9 +184,10 @@ def releases(snapshots: list[Snapshot]) -> list[Snapshot]:
     released = [snapshot for snapshot in snapshots if not snapshot.is_moving]
     numbers = {e.version: re.match(r"v?(\d+(\.\d+)*)", e.version) for e in released}
 
-    def place(snapshot: Snapshot) -> tuple[list[int], int]:
+    def place(snapshot: Snapshot) -> tuple[list[int], bool, int]:
         number = numbers[snapshot.version] if all(numbers.values()) else None
-        return [int(part) for part in number[1].split(".")] if number else [], snapshot.sequence
+        parts = [int(part) for part in number[1].split(".")] if number else []
+        return parts, not (number and snapshot.is_a_prerelease), snapshot.sequence
 
     return sorted(released, key=place)
 

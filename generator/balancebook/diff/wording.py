@@ -123,13 +123,16 @@ def cell_rows(change: GameChange) -> list[tuple[str, str, str]]:
 
 
 def other_inputs(change: GameChange) -> list[tuple[str, str | None, str | None]]:
-    """The edited inputs, less those that `cell_rows` says better."""
+    """The edited inputs, less those that `cell_rows` or their changed lines say better."""
     tables = {edit.table for edit in change.cells}
     said = [f"{table}{part}" for table in tables for part in ("[", ".set.")]
     for side in filter(None, (change.before, change.after)):
         files = (side.inputs.get(f"{table}.file", "").replace("\\", "/") for table in tables)
         said += [f"file {file.rpartition('/')[2]}" for file in files if file]
-    return [edit for edit in change.inputs if not edit[0].startswith(tuple(said))]
+    by_line = {it.key for it in change.lines}
+    return [
+        it for it in change.inputs if not it[0].startswith(tuple(said)) and it[0] not in by_line
+    ]
 
 
 def input_row(key: str, before: str | None, after: str | None) -> tuple[str, str, str]:

@@ -16,6 +16,7 @@ from balancebook.diff.stored import BRANCH, Snapshot
 REMOTE = "origin"
 LATEST = "latest"
 _SCRATCH = "balancebook-publishing"
+_OURS = b"<!-- Copied here by Balancebook. -->\n"
 _LOCAL = f"refs/heads/{BRANCH}"
 _TRACKING = f"refs/remotes/{REMOTE}/{BRANCH}"
 
@@ -53,14 +54,46 @@ class ScratchBranch:
                     ),
                 ):
                     pass
-                listed = stored.version_list(self.git, self.tip)
-                front = LATEST if any(LATEST in entry["aliases"] for entry in listed) else version
-                with suppress(git_utils.GitEmptyCommit):
-                    commands.set_default(
-                        front, branch=_SCRATCH, message=f"Open the handbook at {front}"
-                    )
+                self._open_at(version)
             except (ValueError, git_utils.GitError) as error:
                 raise refuse(f"`{version}` cannot be published: {error}") from None
+
+    def remove(self, version: str) -> None:
+        """If it was `latest`, the newest of the rest takes its place."""
+        listed = stored.version_list(self.git, self.tip)
+        was_latest = any(it["version"] == version and LATEST in it["aliases"] for it in listed)
+        with chdir(self.git.folder), _identity(self.git):
+            commands.delete([version], branch=_SCRATCH, message=f"Remove {version}")
+            if was_latest and (newest := _newest(stored.snapshots(self.git, self.tip))):
+                commands.alias(
+                    {"use_directory_urls": True},
+                    newest.version,
+                    [LATEST],
+                    alias_type=commands.AliasType.copy,
+                    branch=_SCRATCH,
+                    message=f"Make {newest.version} {LATEST}",
+                )
+            self._open_at(next(it["version"] for it in listed if it["version"] != version))
+
+    def _open_at(self, otherwise: str) -> None:
+        """Point the site's root at `latest`, and give it a 404 page, since Pages serves only the root's."""
+        listed = stored.version_list(self.git, self.tip)
+        front = LATEST if any(LATEST in entry["aliases"] for entry in listed) else otherwise
+        with suppress(git_utils.GitEmptyCommit):
+            commands.set_default(front, branch=_SCRATCH, message=f"Open the handbook at {front}")
+        page, present = self.git.blobs([f"{self.tip}:{it}404.html" for it in (f"{front}/", "")])
+        if page and (present is None or present.endswith(_OURS)):
+            with (
+                suppress(git_utils.GitEmptyCommit),
+                git_utils.Commit(_SCRATCH, f"Use the 404 page of {front}") as commit,
+            ):
+                commit.add_file(git_utils.FileInfo("404.html", page + _OURS))
+
+    @property
+    def size(self) -> int:
+        """In bytes, as it is served."""
+        listing = self.git.ask("ls-tree", "-r", "--long", "--full-tree", self.tip).splitlines()
+        return sum(int(size) for it in listing if (size := it.split()[3]).isdecimal())
 
     def catch_up(self, fetch: bool) -> None:
         """Start from the remote's versions, and keep any that were published here but not pushed."""
@@ -129,9 +162,15 @@ class ScratchBranch:
         self.git.run("update-ref", _LOCAL, self.tip)
 
 
+def _newest(snapshots: list[Snapshot]) -> Snapshot | None:
+    """A prerelease counts only while there is nothing else."""
+    released = stored.releases(snapshots)
+    return next(reversed([it for it in released if not it.is_a_prerelease] or released), None)
+
+
 def is_newest(git: Git, commit: str, snapshot: Snapshot) -> bool:
     others = [other for other in stored.snapshots(git, commit) if other.version != snapshot.version]
-    return stored.releases([*others, snapshot])[-1:] == [snapshot]
+    return _newest([*others, snapshot]) == snapshot
 
 
 @contextmanager

@@ -35,7 +35,8 @@ ANYONE_CAN_READ = (
     "on GitHub Pages anyone can read a published handbook, even if its repository is private"
 )
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,62}[A-Za-z0-9])?")
-_RESERVED = ("index.html", "versions.json", "cname")
+_RESERVED = ("index.html", "404.html", "versions.json", "cname")
+_NEAR_THE_LIMIT = 800_000_000  # bytes; Pages serves at most 1 GB
 _GITHUB = re.compile(r"github\.com[:/]([\w-]+)/([\w.-]+?)(\.git)?/?$")
 
 
@@ -191,6 +192,11 @@ def _add(
         for file in sources:
             copy_file(file, site / stored.FOLDER / "source" / file.relative_to(project.root))
         branch.add(site, version, aliases)
+    if (size := branch.size) > _NEAR_THE_LIMIT:
+        warnings.append(
+            f"the published versions take {size / 1e6:,.0f} MB, and GitHub Pages stops at 1,000; "
+            "remove an old one with `balancebook unpublish VERSION --push`"
+        )
     if snapshot.is_edited:
         warnings.append(f"this version includes edits that are not in commit {snapshot.commit[:8]}")
     return Published(aliases, warnings)

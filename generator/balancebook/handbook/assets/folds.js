@@ -3,14 +3,12 @@
   "use strict";
   const folds = [...document.querySelectorAll("details.bb-fold")];
   for (const position of history.state?.openFolds ?? []) folds[position]?.toggleAttribute("open", true);
-  for (const fold of folds) {
-    fold.addEventListener("toggle", () => {
-      const openFolds = folds.flatMap((it, position) => (it.open ? [position] : []));
-      history.replaceState({ ...history.state, openFolds }, "");
-    });
-  }
+  const remember = () => history.replaceState({ ...history.state, openFolds: folds.flatMap((it, position) => (it.open ? [position] : [])) }, "");
+  for (const fold of folds) fold.addEventListener("toggle", remember);
+  // A link to a heading starts a new entry in the history, which has no state yet.
+  addEventListener("hashchange", () => folds.some((it) => it.open) && !history.state?.openFolds && remember());
 
-  // A finding links to its evidence, which is in the fold under a heading.
+  // A goal or a finding links to its evidence, which is in the fold under a heading.
   for (const link of document.querySelectorAll("a.bb-evidence")) {
     link.addEventListener("click", () => {
       let part = document.getElementById(decodeURIComponent(link.hash.slice(1)));

@@ -91,6 +91,8 @@
       };
     }
     slider.oninput();
+    // After Back, the browser puts the slider where it was, and tells nobody.
+    addEventListener("pageshow", () => setTimeout(slider.oninput));
   }
 
   for (const box of document.querySelectorAll(".bb-replay")) {

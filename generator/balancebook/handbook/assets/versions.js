@@ -28,7 +28,10 @@
   const link = Object.assign(document.createElement("a"), { href: home, textContent: `Go to ${newest.version}` });
   const banner = Object.assign(document.createElement("aside"), { className: "bb-banner" });
   banner.append(`This is version ${shown.version}, and not the newest release. `, link);
-  document.querySelector(".md-container")?.prepend(banner);
+  // The header stays in view, wherever a link lands.
+  document.querySelector(".md-header")?.append(banner);
+  document.documentElement.style.scrollPaddingTop = `${banner.offsetHeight}px`;
+  document.querySelector(":target")?.scrollIntoView();
   // The same page, if the newest release still has it.
   const path = location.pathname.slice(root.pathname.length);
   const pages = await fetch(new URL("sitemap.xml", home)).then((it) => it.text(), () => "");

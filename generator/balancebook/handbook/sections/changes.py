@@ -1,20 +1,20 @@
 """The page that tells playtesters what changed, from the figures that each version stored."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Compared, Entry, Point, Table
 from balancebook.core.value import Unit, Value
-from balancebook.diff.compare import GameChange, GoalChange, PieceChange, compare
+from balancebook.diff.compare import FigureChange, GameChange, GoalChange, compare
 from balancebook.diff.published import Lineage
-from balancebook.diff.records import GameRecord, GoalRecord
+from balancebook.diff.records import FigureRecord, GameRecord, GoalRecord
 from balancebook.diff.stored import Snapshot
-from balancebook.handbook.markdown.escape import slug
+from balancebook.handbook.markdown.escape import code_block, slug
 from balancebook.handbook.markdown.page import Page, Part
-from balancebook.handbook.sections.edits import edits_in_words
+from balancebook.handbook.sections.edits import edits_in_words, lines_in_words
 
 PATH = "changes.md"
 _MOST_CHARTS = 3
@@ -58,6 +58,7 @@ class Story:
     anchor: Markup
     summary: str
     edits: list[str] = field(default_factory=list)
+    lines: list[tuple[str, Markup]] = field(default_factory=list)  # of rules, each with its title
     effects: list[str] = field(default_factory=list)
     shown: list[Part] = field(default_factory=list)
     folded: list[Part] = field(default_factory=list)
@@ -79,7 +80,8 @@ def files(history: History, page: Page) -> tuple[dict[str, bytes], list[Story]]:
 
 def _is_news(change: GameChange) -> bool:
     is_retitled = change.before and change.before.title != change.game.title
-    return bool(is_retitled) or change.state not in ("unchanged", "edited")
+    has_new_rules = any(lines_in_words(change))
+    return bool(is_retitled) or has_new_rules or change.state not in ("unchanged", "edited")
 
 
 def _gravity(goal: GoalChange) -> int:
@@ -104,10 +106,16 @@ def _verdict(changes: list[GameChange]) -> str:
 def _story(change: GameChange, history: History, page: Page) -> Story:
     story = Story(change.game.title, Markup(slug(change.game.id)), _summary(change))
     if change.state == "removed":
-        return story
+        is_reused = change.game.id in history.pasts
+        return replace(story, anchor=Markup(f"{story.anchor}--removed")) if is_reused else story
+    story.lines = [(title, code_block(text)) for title, text in lines_in_words(change)]
     story.edits = list(edits_in_words(change, history.captions.get(change.game.id, {})))
     told = [it for it in change.goals if it.state in _GOAL_STATES or it.has_moved]
-    story.effects = [_piece_line(it) for it in change.pieces[:_MOST_PIECES] if it.is_real]
+    winning = [it for it in change.figures if it.state == "moved" and it.is_of_winning]
+    story.effects = [_figure_line(it, _in_a_sentence(it.record)) for it in winning[:1]]
+    story.effects += [
+        _figure_line(it.figure, it.title) for it in change.pieces[:_MOST_PIECES] if it.is_real
+    ]
     story.effects += [_goal_line(it) for it in told]
     story.effects += [f"New: {text}" for text in change.new_findings]
     story.effects += [f"No longer so: {text}" for text in change.gone_findings]
@@ -117,8 +125,9 @@ def _story(change: GameChange, history: History, page: Page) -> Story:
             part
         )
     moves = list(_moves(change, history, page, story.anchor))
-    story.folded[:0] = moves if story.shown else moves[1:]
-    story.shown = story.shown or moves[:1]
+    unfolded = int(bool(winning) or not story.shown)
+    story.folded[:0] = moves[unfolded:]
+    story.shown[:0] = moves[:unfolded]
     return story
 
 
@@ -160,10 +169,15 @@ def _fate(change: GoalChange) -> str:
     return said.replace("too close to call", "in doubt") if change.goal.doubt else said
 
 
-def _piece_line(change: PieceChange) -> str:
-    sides = (change.figure.before, change.figure.after)
-    old, new = _told_apart([it.value for it in sides if it], change.figure.record.unit)
-    return f"{change.title} was {old} and is now {new}."
+def _in_a_sentence(record: FigureRecord) -> str:
+    return f"{record.title} ({record.case})" if record.case else record.title
+
+
+def _figure_line(change: FigureChange, title: str) -> str:
+    old, new = _told_apart(
+        [it.value for it in (change.before, change.after) if it], change.record.unit
+    )
+    return f"{title} was {old} and is now {new}."
 
 
 def _goal_line(change: GoalChange) -> str:
@@ -188,9 +202,13 @@ def _goal_line(change: GoalChange) -> str:
 def _moves(change: GameChange, history: History, page: Page, anchor: str) -> Iterator[Part]:
     if not change.before or not change.after:
         return
-    moved = (f.record for f in change.figures if f.state == "moved")
-    groups = dict.fromkeys((record.analysis, record.title, record.headline) for record in moved)
-    groups = dict.fromkeys(group for group in groups if group[2]) or groups
+    moved = [it for it in change.figures if it.state == "moved"]
+    leading = [it for it in moved if it.is_of_winning][:1] + [
+        it for it in moved if it.record.headline
+    ]
+    groups = dict.fromkeys(
+        (it.record.analysis, it.record.title, it.record.headline) for it in leading or moved
+    )
     versions = (history.earlier[-1].version, history.version)
     for group in list(groups)[:_MOST_CHARTS]:
         pairs = [

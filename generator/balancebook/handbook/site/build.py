@@ -50,7 +50,7 @@ def build_handbook(
         source = folders.SourceFolder(project.root / SOURCE)
         releases, warnings = _releases(project)
         writer = ChapterWriter(
-            runner, ChartRenderer(runner.cache), source.written, releases, project.game_ids()
+            runner, ChartRenderer(runner.cache), source.written, releases, project
         )
         try:
             writer.charts.start_on_scripts()
@@ -106,9 +106,7 @@ def build_into(
 ) -> tuple[Path, list[str]]:
     """Build somewhere else, leaving `site/` and `build/` alone. Gives the site and any warnings."""
     source = folders.SourceFolder(project.root / SOURCE)
-    writer = ChapterWriter(
-        runner, ChartRenderer(runner.cache), source.written, releases, project.game_ids()
-    )
+    writer = ChapterWriter(runner, ChartRenderer(runner.cache), source.written, releases, project)
     chapters = list(map(writer.chapter, games))
     site, unlisted = generate(chapters, writer, destination.version)
     source.stage(site, folder / SOURCE)

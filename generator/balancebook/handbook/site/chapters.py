@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from balancebook.core.errors import DesignError
 from balancebook.diff import stored
-from balancebook.diff.public import abridged, public_record
+from balancebook.diff.public import public_record
 from balancebook.diff.published import figures_of, lineage
 from balancebook.diff.records import GameRecord
 from balancebook.diff.stored import Snapshot
@@ -20,6 +21,7 @@ from balancebook.handbook.play.pictures import Pictures
 from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
 from balancebook.handbook.sections.mends import mend_sections
+from balancebook.study.files.project import Project
 from balancebook.study.game_cache import GameCache, data_of
 from balancebook.study.games import Game, study_games
 from balancebook.study.public.games import public_game
@@ -70,7 +72,11 @@ class ChapterWriter:
     charts: ChartRenderer
     written: Collection[str]  # the designer's own files in the site
     releases: Sequence[Snapshot]
-    game_ids: Collection[str]  # of the whole project
+    project: Project
+
+    @cached_property
+    def game_ids(self) -> list[str]:
+        return self.project.game_ids()
 
     def chapter(self, whole: Game, pictures: Pictures | None = None) -> Chapter:
         pictures = pictures or Pictures(whole.study.design.source)
@@ -81,7 +87,7 @@ class ChapterWriter:
         page = Page(f"games/{name}", self.charts, is_written)
         printed = Page(f"playtester-sheets/{name}", self.charts, is_written)
         near = nearby(whole, self.runner)
-        record = abridged(public_record(whole)) if self.releases else None
+        record = public_record(whole) if self.releases else None
         published = figures_of(lineage(record, self.game_ids, self.releases) if record else {})
         folder = f"play/{name.removesuffix('.md')}"
         cases = play.cases_by_analysis(game)

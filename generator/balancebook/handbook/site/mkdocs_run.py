@@ -132,6 +132,19 @@ class _WarningLog(logging.Handler):
         self.messages.append(record.getMessage())
 
 
+def _prune(output: Path, config: Any) -> None:
+    """Over half of a small site would be the theme's source maps, and stemmers for other languages."""
+    scripts = output / "assets/javascripts"
+    styles = output / "assets/stylesheets"
+    own = Path(config.docs_dir)
+    for file in (*scripts.rglob("*.min.js.map"), *styles.glob("*.min.css.map")):
+        if not (own / file.relative_to(output)).exists():
+            file.unlink()
+    searches = [it for name, it in config.plugins.items() if name.endswith("search")]
+    if all(it.config.get("lang") == ["en"] for it in searches):
+        shutil.rmtree(scripts / "lunr", ignore_errors=True)
+
+
 def run_mkdocs(
     root: Path, source: Path, output: Path, destination: Destination, unlisted: list[str]
 ) -> None:
@@ -151,6 +164,7 @@ def run_mkdocs(
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)
+            _prune(output, config)
         finally:
             config.plugins.on_shutdown()
     except (MkDocsException, UnicodeDecodeError) as error:

@@ -1,10 +1,10 @@
 """Every generated file of the site, in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem
-from balancebook.diff.published import lineage
+from balancebook.diff.published import lineage, unabridged
 from balancebook.handbook.charts.renderer import ASSETS, SCRIPT_MARK
 from balancebook.handbook.markdown.page import Page
 from balancebook.handbook.play.script import bundled
@@ -47,7 +47,11 @@ def generate(
             for it in chapters
         }
         games = [it.record for it in chapters if it.record]
-        history = History(version, games, list(writer.releases), captions, pasts)
+        last = unabridged(writer.project, writer.releases[-1])
+        # A game that has a mistake, or was not asked for, has not been removed.
+        unbuilt = set(writer.game_ids) - {it.id for it in chapters}
+        last = replace(last, games=tuple(it for it in last.games if it.id not in unbuilt))
+        history = History(version, games, [*writer.releases[:-1], last], captions, pasts)
         page = Page(
             "what-changed.md" if is_written(changes.PATH) else changes.PATH, charts, is_written
         )

@@ -5,6 +5,7 @@ MkDocs' own server cannot show a mistake, reload a missing page, or watch a file
 
 import errno
 import json
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -46,6 +47,11 @@ class Attempt:
 class _BuildStatus:
     build: str = ""  # changes whenever the site does
     mistakes: Sequence[str] = ()
+
+
+class _Server(ThreadingHTTPServer):
+    # On Windows, this would let a second server take a port that is in use.
+    allow_reuse_address = sys.platform != "win32"
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -119,7 +125,7 @@ def serve_live(
     status = _BuildStatus()
     read = list(named)
     try:
-        server = ThreadingHTTPServer(
+        server = _Server(
             (_LOOPBACK, port), partial(_Handler, status, directory=str(project.root / OUTPUT))
         )
     except OSError as error:

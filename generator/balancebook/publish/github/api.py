@@ -4,6 +4,8 @@ import json
 import urllib.error
 import urllib.request
 from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+from http.client import HTTPException
 from itertools import count
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -26,6 +28,21 @@ class Refusal(DesignError):
         self.status = status
         self.said = said
 
+    @property
+    def may_pass(self) -> bool:
+        """A rate limit, or a fault of GitHub's."""
+        return self.status == 429 or self.status >= 500 or "rate limit" in self.said
+
+    @property
+    def is_forbidden(self) -> bool:
+        return self.status == 403 and not self.may_pass
+
+
+def field_of(reply: Any, name: str) -> str:
+    if not isinstance(reply, dict) or name not in reply:
+        raise refuse(f"GitHub's reply has no `{name}`", "run this again")
+    return str(reply[name])
+
 
 def required(environment: Mapping[str, str], name: str, hint: str = "") -> str:
     if not environment.get(name):
@@ -39,12 +56,12 @@ def request(method: str, address: str, token: str, body: object = None) -> Any:
     sent.add_unredirected_header("Authorization", f"Bearer {token}")
     try:
         with urllib.request.urlopen(sent, timeout=30) as response:
-            return json.load(response)
+            return None if response.status == HTTPStatus.NO_CONTENT else json.load(response)
     except urllib.error.HTTPError as error:
         call = f"{method} {urlsplit(address).path}"
         raise Refusal(error.code, error.read().decode(errors="replace"), call) from None
-    except (OSError, ValueError) as error:
-        raise refuse(f"GitHub could not be reached: {error}") from None
+    except (OSError, ValueError, HTTPException) as error:
+        raise refuse(f"GitHub could not be reached: {error}", "run this again") from None
 
 
 class Api:

@@ -11,6 +11,11 @@ from balancebook.diff.formats import COMMENT_BYTES
 from balancebook.publish.github.api import Api, Refusal, required
 
 MARKER = "<!-- balancebook diff -->"
+_NO_DIFF = (
+    "## ⚠️ Balance: there is no diff for the latest commit.\n\n"
+    "The Balance workflow failed before it could compare the designs, and any earlier diff is out of date. "
+    "Its log says why."
+)
 
 
 def _pull_request(api: Api, event: Mapping[str, Any]) -> int | None:
@@ -36,14 +41,14 @@ def _sanitised(text: str) -> str:
     return f"{MARKER}\n{text.encode()[:COMMENT_BYTES].decode(errors='ignore')}"
 
 
-def post_comment(text: str, environment: Mapping[str, str]) -> str:
-    """Post or edit the comment, and return a sentence that says what was done."""
+def post_comment(text: str | None, environment: Mapping[str, str]) -> str:
+    """Post or edit the comment, and say what was done. With no text, it says that there is no diff."""
     api = Api(environment)
     event = Path(required(environment, "GITHUB_EVENT_PATH"))
     number = _pull_request(api, json.loads(event.read_bytes()))
     if number is None:
         return "The pull request has closed or moved on, so nothing was posted."
-    body = {"body": _sanitised(text)}
+    body = {"body": _sanitised(_NO_DIFF if text is None else text)}
     try:
         for comment in api.every(f"/issues/{number}/comments"):
             # Anyone can type the marker, but not as a bot.
@@ -54,7 +59,7 @@ def post_comment(text: str, environment: Mapping[str, str]) -> str:
                 return "Edited the comment."
         api.call("POST", f"/issues/{number}/comments", body)
     except Refusal as refusal:
-        if refusal.status != 403 or "rate limit" in refusal.said:
+        if not refusal.is_forbidden:
             raise
         return "The token is read-only, so nothing was posted. The job summary has the diff."
     return "Posted a comment."

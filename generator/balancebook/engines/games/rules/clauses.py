@@ -38,15 +38,17 @@ class _Line:
     text: str
 
 
+def without_comment(line: str) -> str:
+    return line[: next((it.start() for it in _MARK.finditer(line) if it[0] == "#"), None)]
+
+
 def _lines(text: str, tab_width: int) -> Iterator[_Line]:
     """Without comments and blank lines. A line goes on for as long as a bracket is open."""
     unfinished = None
     depth = 0
     for number, typed in enumerate(text.replace("\r\n", "\n").split("\n")):
+        typed = without_comment(typed)
         for mark in _MARK.finditer(typed):
-            if mark[0] == "#":
-                typed = typed[: mark.start()]
-                break
             depth += (mark[0] in "([") - (mark[0] in ")]")
         if unfinished:
             unfinished.text += f" {typed.strip()}"

@@ -32,11 +32,12 @@ jobs:
           python-version: "3.12"
       - run: pip install -c "$GITHUB_WORKSPACE/PINS_GO_HERE" "$BALANCEBOOK_SOURCE"
       - uses: actions/download-artifact@v8
+        continue-on-error: true # a run that failed early saved no diff
         with:
           name: balance-diff
           path: ${{ runner.temp }}/review
           run-id: ${{ github.event.workflow_run.id }}
           github-token: ${{ github.token }}
-      - run: balancebook comment "$RUNNER_TEMP/review/diff.md"
+      - run: balancebook comment --may-be-missing "$RUNNER_TEMP/review/diff.md"
         env:
           GITHUB_TOKEN: ${{ github.token }}

@@ -38,7 +38,7 @@ jobs:
           path: ~/.cache/balancebook/compiled
           key: compiled-${{ github.sha }}
           restore-keys: compiled-
-      - uses: actions/cache@v5
+      - uses: actions/cache/restore@v5
         with:
           path: "FOLDER_GOES_HERE/.balancebook/cache"
           key: balancebook-${{ github.sha }}
@@ -49,10 +49,18 @@ jobs:
           name: balance-diff
           path: "FOLDER_GOES_HERE/review/diff.md"
           overwrite: true
+          retention-days: 14
       - run: balancebook build --offline
       - uses: actions/upload-artifact@v7
         with:
           name: handbook
           path: "FOLDER_GOES_HERE/build"
           overwrite: true
+          retention-days: 14
       - run: balancebook check
+      # `check` fails when a goal is missed, which is when the next push most needs these results.
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v5
+        with:
+          path: "FOLDER_GOES_HERE/.balancebook/cache"
+          key: balancebook-${{ github.sha }}

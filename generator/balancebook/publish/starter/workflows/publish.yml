@@ -61,7 +61,7 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     permissions:
-      contents: read
+      contents: write # to make a commit that names this attempt
       id-token: write # to prove where the deployment comes from
       pages: write # to deploy
     defaults:
