@@ -17,6 +17,8 @@ from balancebook.engines.trials import Trials
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.split.results import Results
 from balancebook.study.questions import open_design
+from balancebook.study.run.cache import Cache
+from balancebook.study.run.runner import Runner
 from balancebook.study.run.workers import available_cores
 from balancebook.tune.scorer import DesignHandle
 from balancebook.tune.search import search
@@ -86,7 +88,10 @@ def _tuning() -> Result:
     design = open_design(BLAGGARDS, None, first)
     opening = DesignHandle(design.source, None, first)
     ours, found = best_time(
-        lambda: search(design, opening, available_cores(), lambda *_: None, None), 3
+        lambda: search(
+            design, opening, Runner(Cache.of(design.source.project), available_cores()), None
+        ),
+        3,
     )
     peer, _ = best_time(lambda: [_icepool(bag, deal.containers, deal.taken) for _ in range(100)], 3)
     require_agreement(job, (found.tried, found.met) == (2_228, 485))

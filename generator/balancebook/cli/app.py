@@ -20,17 +20,19 @@ from balancebook.cli import (
 from balancebook.cli.options import (
     BAD_INPUT,
     AsJson,
+    ClusterAddress,
+    Draft,
     File,
     Jobs,
     Settings,
     Variant,
     opened,
-    problems_in,
-    runner_for,
+    running,
 )
 from balancebook.core.errors import DesignError, refuse, suggest
 from balancebook.core.text import composed
 from balancebook.study import json_output, questions
+from balancebook.study.files.project import problems_in
 
 app = typer.Typer(
     help="Work out a tabletop game's odds, judge its goals, and publish a balance handbook.",
@@ -69,23 +71,23 @@ def evaluate(
     settings: Settings = None,
     as_json: AsJson = False,
     jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
 ) -> None:
     """Print figures, running only the analyses that they need."""
     for word in (str(file), *expressions):
         if re.match(r"--[a-z]", word):
-            options = ("--variant", "--set", "--json", "--jobs", "--help")
+            options = ("--variant", "--set", "--json", "--jobs", "--draft", "--cluster", "--help")
             raise refuse(f"there is no option `{word}`", suggest(word, options))
     design, _ = opened(file, variant, settings)
-    with terminal.progress_bar() as progress:
-        runner = runner_for(design.source.project, jobs, progress)
+    with running(design.source.project, jobs, is_draft, cluster) as runner:
         answers = questions.answer(design, [composed(text) for text in expressions], runner)
     terminal.warn(questions.problems_of(design, "warnings"))
     if as_json:
-        terminal.say_json(
-            [{"expression": a.expression, **json_output.value_json(a.value)} for a in answers]
-        )
+        found = [{"expression": a.expression, **json_output.value_json(a.value)} for a in answers]
+        terminal.say_json(json_output.marked_as_draft(found) if is_draft else found)
     else:
-        output.print_answers(answers)
+        output.print_answers(answers, is_draft)
 
 
 @app.command()

@@ -11,11 +11,13 @@ from balancebook.cli import output, terminal
 from balancebook.cli.options import (
     GOAL_MISSED,
     AsJson,
+    ClusterAddress,
+    Draft,
     Files,
     Jobs,
     design_files,
     project_for,
-    runner_for,
+    running,
 )
 from balancebook.core.errors import DesignError, Problem
 from balancebook.study import json_output
@@ -35,13 +37,17 @@ class _CheckOutput(NamedTuple):
 
 
 @commands.command()
-def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> None:
+def check(
+    files: Files = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
+) -> None:
     """Validate the designs, analyse them and judge their goals."""
     project = project_for(files)
-    with terminal.progress_bar() as progress:
-        games = _check_all(
-            design_files(files, project), runner_for(project, jobs, progress), as_json
-        )
+    with running(project, jobs, is_draft, cluster) as runner:
+        games = _check_all(design_files(files, project), runner, as_json)
     terminal.warn(it for game in games for it in game.warnings)
     failures = sum(it.failures for it in games)
     if as_json:
@@ -55,7 +61,7 @@ def check(files: Files = None, as_json: AsJson = False, jobs: Jobs = None) -> No
 
 
 def _check_all(files: list[Path], runner: Runner, as_json: bool) -> list[_CheckOutput]:
-    cache = GameCache(runner.cache, f"check {as_json}", files)
+    cache = GameCache(runner.cache, f"check {as_json} {runner.pace}", files)
     found = {it: _CheckOutput(*json.loads(text)) for it in files if (text := cache.get(it))}
     changed = [it for it in files if it not in found]
     games = study_games(changed, runner, pages=False, pages_later=True)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from balancebook.cli.options import DRAFT_NOTE
 from balancebook.cli.terminal import say, styled
 from balancebook.core import words
 from balancebook.core.text import one_line
-from balancebook.core.value import is_open
+from balancebook.core.value import Value, is_open
 from balancebook.study.evidence import Evidence, in_words
 from balancebook.study.games import Game
 from balancebook.study.goals import verdict_words
@@ -22,10 +23,13 @@ def game_lines(game: Game, logs: list[Evidence]) -> Iterator[str]:
     title = styled(one_line(study.design.title), bold=True)
     tally = verdict_words.tally(study.verdicts.values())
     yield f"{title} ({one_line(study.design.source.name)}): {tally}"
+    if game.is_draft:
+        yield _line("draft", DRAFT_NOTE, "yellow")
     for name, reading in study.design.readings.items():
         source = f", from {reading.name}" if reading.is_a_file else ""
         yield _line("read", f"{name[1]}{source}: {reading.text}")
-    yield from map(goal_line, study.verdicts.values())
+    for verdict in study.verdicts.values():
+        yield goal_line(verdict) + _draft_mark(verdict.value, game.is_draft)
     for analysis, finding in study.findings():
         if finding.tone == "warning":
             yield _line("notice", f"{analysis}: {finding.text}", "yellow")
@@ -61,9 +65,13 @@ def goal_line(verdict: Verdict) -> str:
     return _line(status, text, colour)
 
 
-def print_answers(answers: list[Answer]) -> None:
-    for answer in answers:
-        say(one_line(f"{answer.expression} = {_in_words(answer)}"))
+def _draft_mark(value: Value | str, is_draft: bool) -> str:
+    return " [draft]" if is_draft and isinstance(value, Value) and value.seed is not None else ""
+
+
+def print_answers(answers: list[Answer], is_draft: bool) -> None:
+    for it in answers:
+        say(one_line(f"{it.expression} = {_in_words(it)}{_draft_mark(it.value, is_draft)}"))
 
 
 def _in_words(answer: Answer) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from balancebook.cli import terminal
-from balancebook.cli.options import File, Jobs, Settings, Variant, opened
+from balancebook.cli.options import Draft, File, Jobs, Settings, Variant, opened
 from balancebook.core import words
 from balancebook.core.errors import DesignError, Problem, listing, refuse, suggest
 from balancebook.core.text import composed
@@ -87,6 +87,7 @@ def play(
     variant: Variant = None,
     settings: Settings = None,
     jobs: Jobs = None,
+    is_draft: Draft = False,
 ) -> None:
     """Play a game here, or watch bots play it."""
     from balancebook.cli.play_loop import line_up_from, play_match
@@ -106,10 +107,12 @@ def play(
     line_up = line_up_from(composed(seats or ""), spec)
     try:
         tasks = tasks_for(game, Request(), title, partial(design.as_written, game.id))
-        origin = tasks[_case(game, wanted)].origin
+        task = tasks[_case(game, wanted)]
+        task = task.drafted() if is_draft else task
+        assert isinstance(task.spec, type(spec))
         keep = Cache.of(design.source.project).kept
-        context = Context(game.id, Request(), cores, origin=origin, keep=keep)
-        play_match(title, spec, context, line_up, seed)
+        context = Context(game.id, Request(), cores, origin=task.origin, keep=keep)
+        play_match(f"{title} [draft]" if is_draft else title, task.spec, context, line_up, seed)
     except DesignError as error:
         design.problems += [it.under("analysis", game.id) for it in error.problems]
         _usable(design, cores)

@@ -1,45 +1,44 @@
 """The `build` and `serve` commands."""
 
-import traceback
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from balancebook.cli import terminal
-from balancebook.cli.options import Files, Jobs, design_files, problems_in, project_for, runner_for
+from balancebook.cli.options import (
+    ClusterAddress,
+    Draft,
+    Files,
+    Jobs,
+    design_files,
+    project_for,
+    running,
+)
 from balancebook.core.errors import DesignError, Problem
 from balancebook.core.words import counted
 from balancebook.study.files.project import Project, shown
+from balancebook.study.run.runner import Runner
 
 if TYPE_CHECKING:
     from balancebook.handbook.site.build import Built
-    from balancebook.handbook.site.chapters import Chapter
 
 commands = typer.Typer()
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
-def _build(
-    named: list[Path] | None,
-    jobs: int | None,
-    offline: bool,
-    last_good: "dict[Path, Chapter] | None" = None,
-) -> "Built":
-    from balancebook.handbook.site.build import build_handbook
-
-    project = project_for(named)
-    with terminal.progress_bar() as progress:
-        runner = runner_for(project, jobs, progress)
-        files = design_files(named, project)
-        built = build_handbook(project, files, runner, offline=offline, last_good=last_good)
+def _report(built: "Built", computed: int) -> None:
     terminal.warn(built.warnings)
     missed = sum(chapter.missed for chapter in built.chapters)
+    draft = " as a draft" if any(it.state == "draft" for it in built.chapters) else ""
     terminal.say(
-        f"Built {shown(built.front_page)}: {counted(len(built.chapters), 'game')}, "
+        f"Built {shown(built.front_page)}{draft}: {counted(len(built.chapters), 'game')}, "
         f"{counted(missed, 'goal')} missed. "
-        f"Computed {counted(runner.computed, 'result')} and drew {counted(built.drawn, 'chart')}."
+        f"Computed {counted(computed, 'result')} and drew {counted(built.drawn, 'chart')}."
     )
-    return built
 
 
 @commands.command()
@@ -50,9 +49,23 @@ def build(
         typer.Option("--offline", help="Make a copy that works from a folder, with no server."),
     ] = False,
     jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
 ) -> None:
     """Write the handbook: Markdown to site/, then HTML to build/."""
-    _build(files, jobs, offline)
+    from balancebook.handbook.site.build import build_handbook
+
+    project = project_for(files)
+    with running(project, jobs, is_draft, cluster) as runner:
+        designs = design_files(files, project)
+        built = build_handbook(project, lambda it: it.chapters(designs), runner, offline=offline)
+    _report(built, runner.computed)
+
+
+def _print_mistakes(problems: Sequence[Problem]) -> None:
+    if problems:
+        terminal.print_errors(problems)
+        terminal.print_status("Where there is a mistake, the last good handbook is still shown.")
 
 
 @commands.command()
@@ -60,37 +73,39 @@ def serve(
     files: Files = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
     jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
 ) -> None:
-    """Show the handbook on this computer, and rebuild it at every edit."""
-    from balancebook.handbook.site.serve import Attempt, serve_live
-
-    last_good: dict[Path, Chapter] = {}
-
-    def rebuild() -> Attempt:
-        built = None
-        read = []
-        try:
-            built = _build(files, jobs, False, last_good)
-            problems = built.mistakes
-            read = [it for one in built.chapters for it in one.data_files]
-        except (DesignError, OSError) as error:
-            problems = list(problems_in(error))
-        except Exception as error:  # the next edit may get round a fault of ours
-            traceback.print_exc()
-            problems = [Problem(f"Balancebook itself failed: {error!r}", "please report this")]
-        if problems:
-            terminal.print_errors(problems)
-            terminal.print_status(
-                "Where there is a mistake, the last good handbook is still shown."
-            )
-        read += [path for it in problems for path in (it.file, it.missing) if path]
-        return Attempt(list(map(str, problems)), bool(built), [Path(it).absolute() for it in read])
-
-    def announce(address: str) -> None:
-        terminal.say(f"Serving on {address} (Ctrl+C stops it)")
+    """Show the handbook on this computer, and bring it up to date at every edit."""
+    from balancebook.handbook.serving.live import LiveHandbook
+    from balancebook.handbook.serving.server import serving
+    from balancebook.handbook.site.build import OUTPUT
 
     try:
         project = project_for(files)
     except DesignError:
         project = Project(Path.cwd())
-    serve_live(project, files or [], rebuild, port, announce)
+    # Only the lanes use the cluster. This shows at once whether they can.
+    with running(project, jobs, is_draft, cluster) as first:
+        runner = Runner(first.cache, first.jobs, pace=first.pace)
+    live = LiveHandbook(
+        project,
+        files or [],
+        lambda: design_files(files, project),
+        runner,
+        cluster,
+        _report,
+        _print_mistakes,
+    )
+    with (
+        suppress(KeyboardInterrupt),
+        closing(live),
+        serving(project.root / OUTPUT, live.status, port) as address,
+    ):
+        live.step()
+        terminal.say(f"Serving on {address} (Ctrl+C stops it)")
+        with terminal.status_line() as show:
+            while True:
+                show(live.status.working)
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+                live.step()

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from balancebook.cli import terminal
-from balancebook.cli.options import GOAL_MISSED, Jobs, runner_for
-from balancebook.core.errors import DesignError
+from balancebook.cli.options import DRAFT_NOTE, GOAL_MISSED, ClusterAddress, Draft, Jobs, running
+from balancebook.core.errors import DesignError, refuse
 from balancebook.core.text import one_line
 from balancebook.core.words import series
 from balancebook.study.files.project import Project
+from balancebook.study.json_output import marked_as_draft
 
 if TYPE_CHECKING:
     from balancebook.diff.compare import GameChange
@@ -28,18 +29,30 @@ class Format(StrEnum):
 
 
 def _compared(
-    base: str | None, head: str | None, jobs: int | None, form: Format, target: str = ""
+    base: str | None,
+    head: str | None,
+    jobs: int | None,
+    is_draft: bool,
+    cluster: str | None,
+    form: Format,
+    target: str = "",
 ) -> tuple[list["GameChange"], str, str]:
     from balancebook.diff.compare import compare
     from balancebook.diff.sides import Recorder, sides
 
     is_file = base and Path(base).is_file()
     project = Project.holding(Path(head or base or "")) if is_file else Project.around(Path.cwd())
-    with terminal.progress_bar() as progress:
-        recorder = Recorder(runner_for(project, jobs, progress), form is Format.markdown)
+    with running(project, jobs, is_draft, cluster) as runner:
+        recorder = Recorder(runner, form is Format.markdown)
         before, after = sides(project, base, head, recorder, target)
     terminal.warn(warning for game in after.games for warning in game.warnings)
-    return compare(before.games, after.games), before.name, after.name
+    return compare(before.games, after.games, is_one_game=bool(is_file)), before.name, after.name
+
+
+def _noted(text: str, is_draft: bool) -> str:
+    """The note follows the verdict, which is the first line."""
+    verdict, _, rest = text.partition("\n")
+    return f"{verdict}\n\n{DRAFT_NOTE}\n{rest}" if is_draft else text
 
 
 @commands.command()
@@ -53,15 +66,19 @@ def diff(
     ] = None,
     form: Annotated[Format, typer.Option("--format", help="Who will read it.")] = Format.text,
     jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
 ) -> None:
     """Show what a change does to the balance."""
     from balancebook.diff import formats
 
-    compared = _compared(base, head, jobs, form)
+    compared = _compared(base, head, jobs, is_draft, cluster, form)
     if form is Format.json:
-        terminal.say_json(formats.as_json(*compared))
+        data = formats.as_json(*compared)
+        terminal.say_json({**marked_as_draft(data), "draft": True} if is_draft else data)
     else:
-        terminal.say((formats.as_text if form is Format.text else formats.as_markdown)(*compared))
+        text = (formats.as_text if form is Format.text else formats.as_markdown)(*compared)
+        terminal.say(_noted(text, is_draft))
     if any(goal.fails for change in compared[0] for goal in change.goals):
         raise typer.Exit(GOAL_MISSED)
 
@@ -81,14 +98,19 @@ def publish(
         bool, typer.Option("--moving", help="Let it be overwritten, as dev may be.")
     ] = False,
     jobs: Jobs = None,
+    is_draft: Annotated[bool, typer.Option("--draft", hidden=True)] = False,
+    cluster: ClusterAddress = None,
 ) -> None:
     """Add this version of the handbook to the gh-pages branch."""
     from balancebook.publish import versions
 
+    if is_draft:
+        raise refuse(
+            "a draft cannot be published", "leave out `--draft`, or see it with `build --draft`"
+        )
     project = Project.around(Path.cwd())
     request = versions.PublishRequest(version, aliases or [], push, force, moving)
-    with terminal.progress_bar() as progress:
-        runner = runner_for(project, jobs, progress)
+    with running(project, jobs, False, cluster) as runner:
         published = versions.publish(project, request, runner, lambda it: terminal.warn([it]))
     terminal.warn(published.warnings)
     also = f" (also {series(published.aliases)})" if published.aliases else ""
@@ -178,7 +200,10 @@ def init(
 
 @commands.command()
 def review(
-    file: Annotated[Path, typer.Argument(help="Where to save the Markdown.")], jobs: Jobs = None
+    file: Annotated[Path, typer.Argument(help="Where to save the Markdown.")],
+    jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
 ) -> None:
     """For workflows: save a pull request's diff, and add it to the job summary."""
     from balancebook.diff.formats import as_markdown, inert
@@ -186,7 +211,8 @@ def review(
 
     target = os.environ.get("GITHUB_BASE_REF", "")
     try:
-        text = as_markdown(*_compared(None, None, jobs, Format.markdown, target))
+        compared = _compared(None, None, jobs, is_draft, cluster, Format.markdown, target)
+        text = _noted(as_markdown(*compared), is_draft)
     except DesignError as error:
         # The errors go in the comment. It is the `check` step that fails the job.
         terminal.print_errors(error.problems)

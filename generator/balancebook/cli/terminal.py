@@ -3,7 +3,7 @@
 import json
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,7 @@ import typer
 from balancebook.core.errors import Problem
 from balancebook.core.text import one_line
 from balancebook.core.words import counted
-from balancebook.study.run.runner import Progress
+from balancebook.study.run.progress import Progress, unheard
 
 _SECONDS_BEFORE_BAR = 0.5
 _MOST_PROBLEMS = 200
@@ -52,7 +52,7 @@ def print_errors(problems: Iterable[Problem]) -> None:
 def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal and the work is not over at once."""
     if not sys.stderr.isatty():
-        yield lambda label, done, total: None
+        yield unheard
         return
     from rich import progress
     from rich.console import Console
@@ -77,3 +77,17 @@ def progress_bar() -> Iterator[Progress]:
         timer.join()
         if bar.live.is_started:
             bar.stop()
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """One line on standard error that each call replaces, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda text: None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    with Live(Text(), console=Console(stderr=True), transient=True) as live:
+        yield lambda text: live.update(Text(one_line(text)))

@@ -5,10 +5,21 @@ from typing import Annotated
 import typer
 
 from balancebook.cli import terminal
-from balancebook.cli.options import GOAL_MISSED, AsJson, File, Jobs, Settings, Variant, opened
+from balancebook.cli.options import (
+    DRAFT_NOTE,
+    GOAL_MISSED,
+    AsJson,
+    ClusterAddress,
+    Draft,
+    File,
+    Jobs,
+    Settings,
+    Variant,
+    opened,
+    running,
+)
 from balancebook.cli.tune_output import print_search, search_json
-from balancebook.study import questions
-from balancebook.study.run.workers import available_cores
+from balancebook.study import json_output, questions
 
 commands = typer.Typer()
 
@@ -26,6 +37,8 @@ def tune(
     ] = None,
     as_json: AsJson = False,
     jobs: Jobs = None,
+    is_draft: Draft = False,
+    cluster: ClusterAddress = None,
 ) -> None:
     """Search [tune] for params and cells that meet every goal."""
     from balancebook.tune.mending.goals import goals_on_pieces, search_pieces
@@ -34,12 +47,12 @@ def tune(
     from balancebook.tune.writing.solution import write_solution
 
     design, values = opened(file, variant, settings)
-    with terminal.progress_bar() as progress:
+    with running(design.source.project, jobs, is_draft, cluster) as runner:
         handle = DesignHandle(design.source, design.variant, values)
         if goals_on_pieces(design) and not design.problems:
-            design, found = search_pieces(design, jobs or available_cores(), progress)
+            design, found = search_pieces(design, runner)
         else:
-            found = search(design, handle, jobs or available_cores(), progress, budget)
+            found = search(design, handle, runner, budget)
     terminal.warn(questions.problems_of(design, "warnings"))
     written = None
     if write and found.solutions:
@@ -50,9 +63,13 @@ def tune(
             for name in values
             if name not in found.present
         )
+    data = search_json(design, found, written)
+    marked = json_output.marked_as_draft(data) if is_draft else data
     if as_json:
-        terminal.say_json(search_json(design, found, written))
+        terminal.say_json(marked)
     else:
         print_search(design, found, written)
+        if marked != data:
+            terminal.say(DRAFT_NOTE)
     if not found.solutions:
         raise typer.Exit(GOAL_MISSED)

@@ -150,6 +150,7 @@ class HeatMap:
     categories: tuple[str, ...] = ()
     picker: str = ""
     panels: tuple[str, ...] = ()
+    shows: Slice | None = None  # if it has every value of that
 
 
 MOST_IN_A_HEAT_MAP = 40
@@ -273,7 +274,7 @@ class Section:
     title: str
     answer: str
     exhibits: tuple[Exhibit, ...] = ()
-    is_for_each_case: bool = False  # of a sweep, which otherwise shows no sections
+    names_outliers: bool = False  # what would mend them comes after it
 
 
 @dataclass(frozen=True)

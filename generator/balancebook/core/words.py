@@ -14,6 +14,8 @@ from balancebook.core.value import Unit, Value, is_open
 
 MINUS = "\N{MINUS SIGN}"
 _MOST_PLACES = 12
+_DUST = 1e-12  # a float this small is what rounding has left of 0
+_NEVER_SEEN = 10  # over the trials: the widest interval of an event that was only never seen
 _WIDE = 0.25  # a chance that is known less well than this is given with its range
 _UNITS = {"number": "", "chance": "%", "chance gap": " percentage points"}
 
@@ -85,6 +87,8 @@ def typed(raw: object) -> str:
 def amount(number: Number | int, extra_places: int = 0) -> str:
     """Two decimal places, or as many as it takes to show that the number is not zero."""
     size = magnitude(number)
+    if isinstance(number, float) and size < _DUST:
+        return "0"
     if size >= 10**15 or 0 < size < 1e-6:
         return f"{float(number):.{2 + extra_places}e}".replace("-", MINUS)
     places = max(2, 1 - math.floor(math.log10(size))) if size else 0
@@ -110,13 +114,13 @@ def percent(chance: Number | int, extra_places: int = 0) -> str:
 
 def signed(number: Number, unit: Unit, extra_places: int = 0) -> str:
     """A change, without its unit. Chances move in percentage points."""
-    if number == 0:
+    if number == 0 or (isinstance(number, float) and abs(number) < _DUST):
         return "0"
     if unit == "number":
         size = amount(magnitude(number), extra_places)
     else:
         size = "100.0" if abs(number) == 1 else percent(magnitude(number), extra_places)[:-1]
-    return ("+" if number > 0 else MINUS) + size
+    return size if size.startswith("<") else ("+" if number > 0 else MINUS) + size
 
 
 def number_in(number: Number, unit: Unit, extra_places: int = 0) -> str:
@@ -143,6 +147,8 @@ def rough(value: Value, unit: Unit, extra_places: int = 0) -> str:
     assert value.number is not None
     number = value.number
     low, high = value.ends
+    if unit != "chance" and magnitude(number) <= 1e-6 < high - low:
+        number = Fraction(0)
     if low == high or is_open(low) or is_open(high) or not 1e-6 < magnitude(number) < 1e15:
         return number_in(number, unit, extra_places)
     scale = 1 if unit == "number" else 100
@@ -196,7 +202,8 @@ def margin_of(value: Value, unit: Unit) -> str:
         return ""
     low, high = value.interval
     number = float(value)
-    if unit == "chance" and number in (0, 1) and value.trials and low < high:
+    reach = (high - low) * (value.trials or 0)
+    if unit == "chance" and number in (0, 1) and 0 < reach <= _NEVER_SEEN:
         return f"{'always' if number else 'never'}, in {value.trials:,}"
     if max(high - number, number - low) > 2 * min(high - number, number - low):
         return " to ".join(
@@ -246,7 +253,13 @@ def odds(value: Value) -> str:
     rarer = float(min(value.number, 1 - value.number))
     if rarer < 1e-12:
         return ""
-    if rarer <= 0.15:
+    if (
+        isinstance(value.number, Fraction)
+        and value.method == "exact"
+        and value.number.denominator <= 20
+    ):
+        near = min(value.number, 1 - value.number)
+    elif rarer <= 0.15:
         one_in = round(1 / rarer)
         near = Fraction(1, round(one_in, 2 - len(str(one_in))))
     else:

@@ -139,8 +139,12 @@ class GameChange:
         return "edited" if self.inputs or self.cells or self.renamed else "unchanged"
 
 
-def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[GameChange]:
-    pairs = list(_paired(before, after))
+def compare(
+    before: Sequence[GameRecord], after: Sequence[GameRecord], is_one_game: bool = False
+) -> list[GameChange]:
+    """Two files that the user has named are one game, however unlike they are."""
+    same = {after[0].id: before[0]} if is_one_game else paired_games(before, after)
+    pairs = list(_paired(before, after, same))
     comparisons = sum(
         any(side[name].value.interval for side in (old, new))
         for a, b, _ in pairs
@@ -152,10 +156,9 @@ def compare(before: Sequence[GameRecord], after: Sequence[GameRecord]) -> list[G
 
 
 def _paired(
-    before: Sequence[GameRecord], after: Sequence[GameRecord]
+    before: Sequence[GameRecord], after: Sequence[GameRecord], same: dict[str, GameRecord]
 ) -> Iterator[tuple[GameRecord | None, GameRecord | None, dict[str, str]]]:
     """Each pair has its renamed analyses too."""
-    same = paired_games(before, after)
     for game in after:
         old = same.get(game.id)
         renamed = renamed_analyses(old, game) if old else {}

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -22,10 +23,13 @@ from balancebook.language.objects import Object
 from balancebook.sheets.reading import Reading
 
 if TYPE_CHECKING:
+    from balancebook.engines.cluster import Cluster
     from balancebook.engines.trials import Trials
 
 FigureAxes = Mapping[str, tuple[str, ...]]
 _PILOT_TRIALS = 2_000
+DRAFT = Fraction(1, 10)  # of the trials and the training
+_FEWEST_IN_A_DRAFT = 100
 
 
 class Slip(NamedTuple):
@@ -84,6 +88,11 @@ class Spec(StrictTable):
         return []
 
     @property
+    def splits_into_jobs(self) -> bool:
+        """Whether it gives a cluster its work in parts, where other Specs are sent whole."""
+        return False
+
+    @property
     def lineage(self) -> Hashable:
         """If it is not None, work on this may start from that on another Spec with the same."""
         return None
@@ -91,6 +100,10 @@ class Spec(StrictTable):
     def pilot(self, number: int) -> Self | None:
         """A quick version with other luck, whose estimates err together as this one's do."""
         return None
+
+    def drafted(self) -> Self:
+        """With about a tenth of the work, or itself if it estimates nothing."""
+        return self
 
     def hurried(self) -> Self:
         """A quicker version, for trying out a small change to a piece."""
@@ -147,6 +160,10 @@ class ChanceSpec(Spec):
         0, description="Change it to draw other random numbers."
     )
 
+    def drafted(self) -> Self:
+        trials = max(int(self.trials * DRAFT), min(self.trials, _FEWEST_IN_A_DRAFT))
+        return self.model_copy(update={"trials": trials})
+
     def pilot(self, number: int) -> Self | None:
         trials = min(self.trials or _PILOT_TRIALS, _PILOT_TRIALS)
         seed = random.Random(f"pilot {number} of {self.seed}").getrandbits(32)
@@ -163,6 +180,7 @@ class Request:
     standings: bool = False  # likewise, for the pieces that those figures are about
     # For the runner: if the figures must be computed, cache a page from the same work.
     page_later: bool = False
+    stops_at_the_outline: bool = False  # a page without its kind's follow-up
 
     def wants(self, *figures: str) -> bool:
         return self.figures is None or not self.figures.isdisjoint(figures)
@@ -181,6 +199,7 @@ class Context:
     origin: Spec | None = None  # the design's own Spec of this one's lineage, if this is another
     # Gives the text that is kept under a key, or else makes it and keeps it.
     keep: Callable[[str, Callable[[], str]], str] = lambda key, make: make()
+    cluster: "Cluster | None" = None  # for a kind that splits its work into jobs
 
     def allowing_for_inputs(self, figures: dict[str, Figure]) -> dict[str, Figure]:
         return self.inexact.applied(figures) if self.inexact else figures
@@ -206,19 +225,20 @@ class Kind:
     Spec: type[Spec]
     analyse: Callable[[Any, Context], Report]
     is_slow_to_start: bool = False
+    has_sections_in_a_sweep: bool = False  # other kinds' cases show just their exhibits
     allows_for_inputs: bool = False  # `analyse` does that itself, so that its sentences can
     # Adds to a page the slow sections that need only the Spec and the report. Only `build` runs it.
     follow_up: FollowUp | None = None
 
-    def report(self, spec: Any, context: Context, draft: Report | None = None) -> Report:
-        """`draft` is what the method of that name gave, if it has already run."""
-        report = draft or self.draft(spec, context)
-        if not context.request.page or not self.follow_up:
+    def report(self, spec: Any, context: Context, outline: Report | None = None) -> Report:
+        """`outline` is what the method of that name gave, if it has already run."""
+        report = outline or self.outline(spec, context)
+        if not context.request.page or context.request.stops_at_the_outline or not self.follow_up:
             return report
         # Repeating the figures does not repeat these, so their effort is not counted.
         return self.follow_up(spec, replace(context, effort=[]), report)
 
-    def draft(self, spec: Any, context: Context) -> Report:
+    def outline(self, spec: Any, context: Context) -> Report:
         """The report, without the sections of `follow_up`."""
         report = self.analyse(spec, context)
         if not self.allows_for_inputs and context.inexact:
@@ -282,8 +302,8 @@ def lazy_analyse(module: str) -> Callable[[Any, Context], Report]:
 def lazy_follow_up(module: str) -> FollowUp:
     """The same for a module's `follow_up`."""
 
-    def follow_up(spec: Any, context: Context, draft: Report) -> Report:
-        report: Report = import_module(module).follow_up(spec, context, draft)
+    def follow_up(spec: Any, context: Context, outline: Report) -> Report:
+        report: Report = import_module(module).follow_up(spec, context, outline)
         return report
 
     return follow_up

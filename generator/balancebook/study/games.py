@@ -7,7 +7,7 @@ from pathlib import Path
 from balancebook.core import limits
 from balancebook.core.errors import Key, Problem, Problems, condensed, refuse
 from balancebook.core.live_text import FilledNotes
-from balancebook.core.report import Finding, Headline, Slice
+from balancebook.core.report import Finding, Headline, Slice, Table
 from balancebook.kinds.kind import Request
 from balancebook.study.evidence import Evidence, gather
 from balancebook.study.figures.evaluator import FigureEvaluator, NoSuchCase
@@ -55,6 +55,7 @@ class Game:
     study: Study
     variants: tuple[Study, ...]
     warnings: tuple[Problem, ...]
+    is_draft: bool = False  # some of its figures were cut short by `--draft`
 
     @property
     def fails(self) -> bool:
@@ -70,7 +71,9 @@ def study_games(
     with_variants: list[list[Design]] = []
     for file in files:
         with problems.at():
-            with_variants.append(_read_with_variants(file))
+            with_variants.append(
+                _read_with_variants(file)[: 1 if runner.pace == "preview" else None]
+            )
     designs = [design for versions in with_variants for design in versions]
     # Exhibits are skipped if there are already errors, because no page will be written.
     has_errors = problems.failed or any(_errors_and_warnings(*it)[0] for it in with_variants)
@@ -88,12 +91,25 @@ def study_games(
         errors, variant_warnings = _errors_and_warnings(base, *variants)
         problems.extend(errors)
         name = base.source.project.game_id(base.source.path)
-        games.append(
-            Game(name, study, others, (*located(base, variants, "warnings"), *variant_warnings))
-        )
+        warnings = (*located(base, variants, "warnings"), *variant_warnings)
+        is_draft = runner.is_draft and any(map(_has_simulated, (study, *others)))
+        games.append(Game(name, study, others, warnings, is_draft))
     problems.found.sort(key=lambda problem: problem.file)
     problems.stop_if_any()
     return games
+
+
+def _has_simulated(study: Study) -> bool:
+    """Among its figures, or in a check on its page. An estimate from a log of real plays has no seed."""
+    for _, report in (it for outcome in study.outcomes.values() for it in outcome.reports):
+        exhibits = (*report.exhibits, *(it for one in report.sections for it in one.exhibits))
+        entries = [
+            it for table in exhibits if isinstance(table, Table) for row in table.rows for it in row
+        ]
+        cells = [it for figure in report.figures.values() for it in figure.cells.values()]
+        if any(getattr(it, "seed", None) is not None for it in (*entries, *cells)):
+            return True
+    return False
 
 
 def _errors_and_warnings(base: Design, *variants: Design) -> tuple[list[Problem], list[Problem]]:

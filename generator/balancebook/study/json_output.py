@@ -30,6 +30,16 @@ def value_json(value: Value | str) -> Json:
     return data
 
 
+def marked_as_draft(data: Any) -> Any:
+    """With `draft` beside each figure that was simulated."""
+    if isinstance(data, list):
+        return list(map(marked_as_draft, data))
+    if not isinstance(data, dict):
+        return data
+    found = {key: marked_as_draft(it) for key, it in data.items()}
+    return found | {"draft": True} if data.get("seed") is not None else found
+
+
 def labels_json(axes: Mapping[str, Label]) -> Json:
     return {name: float(at) if isinstance(at, Fraction) else at for name, at in axes.items()}
 
@@ -87,7 +97,7 @@ def _evidence_json(evidence: Evidence) -> Json:
 
 
 def game_json(game: Game, logs: list[Evidence]) -> Json:
-    return {
+    found = {
         "id": game.id,
         "file": game.study.design.source.name,
         "ok": not game.fails,
@@ -95,3 +105,4 @@ def game_json(game: Game, logs: list[Evidence]) -> Json:
         "playtests": list(map(_evidence_json, logs)),
         "variants": [{"id": v.design.variant, **_study_json(v)} for v in game.variants],
     }
+    return {**marked_as_draft(found), "draft": True} if game.is_draft else found

@@ -25,7 +25,6 @@ from balancebook.study.goals.verdicts import Verdict, judge, unjudged
 from balancebook.study.load.analyses import SweepPoint, read_analysis
 from balancebook.study.load.components.pieces import TypedField
 from balancebook.study.load.design import Design
-from balancebook.study.run.cache import Cache
 from balancebook.study.run.dependents import run_dependent, supply_of
 from balancebook.study.run.outcomes import AnalysisOutcome, Run, outcome_of, tasks_for
 from balancebook.study.run.runner import Runner, Task
@@ -50,10 +49,13 @@ def scope_with(design: Design, params: Mapping[str, Label]) -> DesignScope:
 
 
 class CandidateEvaluator:
-    def __init__(self, design: Design, also: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, design: Design, runner: Runner, also: Iterable[tuple[str, str]] = ()
+    ) -> None:
         """`also` are analyses and figures that are wanted beside those that the goals read."""
         assert design.tune_ranges
         self.design = design
+        self.runner = runner
         read = [
             (r.analysis, r.figure)
             for goal in design.goals.values()
@@ -76,7 +78,7 @@ class CandidateEvaluator:
         self._studied_reports: dict[str, Report] = {}
         self.computed = 0  # reports so far
         self.effort = 0.0  # so far, in operations of about a microsecond
-        self.threads = 1
+        self.threads = runner.jobs
 
     def evaluation(self, params: Mapping[str, Label], is_reseeded: bool = False) -> "Evaluation":
         return Evaluation(self, dict(params), scope_with(self.design, params), is_reseeded)
@@ -164,10 +166,15 @@ class CandidateEvaluator:
             if evaluation.is_reseeded:
                 tasks = [replace(task, spec=_reseeded(task.spec), origin=None) for task in tasks]
             if not self.reaching[analysis] or self._key(analysis, evaluation) in self._studied:
-                return Runner(Cache.of(self.design.source.project), self.threads).run(tasks)
-            return [self._report(task, is_one_of_many=is_swept or len(tasks) > 1) for task in tasks]
+                return self._quiet_runner().run(tasks)
+            paced = list(map(self.runner.paced, tasks))
+            return [self._report(it, is_one_of_many=is_swept or len(tasks) > 1) for it in paced]
 
         return run
+
+    def _quiet_runner(self) -> Runner:
+        own = self.runner
+        return Runner(own.cache, self.threads, pace=own.pace, cluster=own.cluster)
 
     def _report(self, task: Task, is_one_of_many: bool) -> Report | DesignError:
         """A change often leaves most cases of a sweep as they were, so those are remembered."""
@@ -185,7 +192,8 @@ class CandidateEvaluator:
             task.request,
             self.threads,
             memo=memo,
-            keep=Cache.of(self.design.source.project).kept,
+            keep=self.runner.cache.kept,
+            cluster=self.runner.cluster,
         )
         try:
             report = task.report(context)

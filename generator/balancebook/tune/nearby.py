@@ -5,22 +5,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from balancebook.core import codec
 from balancebook.core.errors import DesignError
 from balancebook.core.figure import Figure
 from balancebook.core.report import Headline
 from balancebook.core.value import Value
-from balancebook.study.figures.evaluator import NoSuchCase
 from balancebook.study.games import Game, Study
 from balancebook.study.goals import verdict_words
-from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.run.cache import digest
 from balancebook.study.run.dependents import has_estimates
 from balancebook.study.run.outcomes import AnalysisOutcome
 from balancebook.study.run.runner import Runner
-from balancebook.tune.evaluation import CandidateEvaluator, Evaluation
+from balancebook.tune.evaluation import CandidateEvaluator
 from balancebook.tune.reach import names_reaching
 from balancebook.tune.scorer import fault_in
 from balancebook.tune.space import Candidate, SearchSpace, with_value
@@ -32,13 +30,22 @@ _LOOKED_AT = 5_000
 _PROSE = ("title", "summary", "notes", "answer", "how_to_play", "text", "variant", "playtest")
 
 
+class GoalResult(NamedTuple):
+    """In the goal's worst case for this design."""
+
+    status: str
+    in_words: str
+    value: Value
+    headroom: float
+    is_the_same_case: bool  # as is worst for the present design
+
+
 @dataclass(frozen=True)
 class Neighbour:
     candidate: Candidate
     fault: str  # why it is not a valid design
     is_allowed: bool  # by `keep`
-    # Each one's status, its result in words, and its value in the design's own worst case.
-    goals: dict[str, tuple[str, str, Value]]
+    goals: dict[str, GoalResult]
     figure: Figure | None  # the headline's
 
 
@@ -67,26 +74,37 @@ def nearby(game: Game, runner: Runner) -> Nearby | None:
     study = game.study
     design = study.design
     if (
-        not design.tune_ranges
+        runner.pace == "preview"
+        or not design.tune_ranges
         or not design.tune_ranges.ranges
         or None in (space := SearchSpace(design)).present
     ):
         return None
     analysis, headline = _headline(study, space)
     data = design.data_files.values()
-    key = "nearby " + digest(codec.dumps([_without_prose(design.tables), headline]), *data)
+    key = "nearby " + digest(
+        codec.dumps([_without_prose(design.tables), headline, runner.is_draft]), *data
+    )
     if (text := runner.cache.get(key)) is None:
         evaluator = CandidateEvaluator(
-            design, [(analysis, headline.shows.figure)] if headline else []
+            design, runner, [(analysis, headline.shows.figure)] if headline else []
         )
-        evaluator.threads = runner.jobs
         evaluator.reuse(game, runner, space.params(space.present))
         rows = [
             _tried(evaluator, space, it, study, analysis, headline)
             for it in _candidates(evaluator, space, study)
         ]
         runner.cache.put(key, text := codec.dumps(rows))
-    tried = (Neighbour(*row) for row in codec.decode(json.loads(text)))
+    tried = (
+        Neighbour(
+            candidate,
+            fault,
+            is_allowed,
+            {name: GoalResult(*it) for name, it in goals.items()},
+            figure,
+        )
+        for candidate, fault, is_allowed, goals, figure in codec.decode(json.loads(text))
+    )
     return Nearby(space, analysis, headline, {it.candidate: it for it in tried})
 
 
@@ -188,7 +206,13 @@ def _tried(
     try:
         evaluation = evaluator.evaluation(space.params(candidate))
         goals = {
-            name: (it.status, verdict_words.result(it), _in_the_same_case(evaluation, it, study))
+            name: GoalResult(
+                it.status,
+                verdict_words.result(it),
+                it.value,
+                it.headroom,
+                it.case == study.verdicts[name].case,
+            )
             for name, it in evaluation.verdicts().items()
         }
         figure = None
@@ -203,15 +227,3 @@ def _tried(
         )
     except DesignError as error:
         return candidate, fault_in(error).replace("`", ""), False, {}, None
-
-
-def _in_the_same_case(evaluation: Evaluation, verdict: Verdict, study: Study) -> Value:
-    """The worst case may move from one end of a band to the other, which is no change in a figure."""
-    was = study.verdicts[verdict.goal.id]
-    if not was.cases or was.case == verdict.case:
-        return verdict.value
-    try:
-        evaluation.verdict(verdict.goal.id, described=False)  # to read its figures
-        return evaluation.figure_evaluator.value(verdict.goal.value, was.case)
-    except NoSuchCase:
-        return Value.undefined("that case no longer exists")

@@ -1,16 +1,20 @@
 """Score many candidates on all cores, each at most once."""
 
 import math
+import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from balancebook.core.errors import DesignError
 from balancebook.language.objects import NoValue
 from balancebook.study.files.source import DesignFile
 from balancebook.study.load.design import Design, read_design
-from balancebook.study.run.runner import Progress
-from balancebook.study.run.workers import WorkerPool
+from balancebook.study.run.progress import time_left
+from balancebook.study.run.runner import Runner
+from balancebook.study.run.workers import ThreadPool, WorkerPool
 from balancebook.tune.evaluation import CandidateEvaluator, Evaluation, shortfall
 from balancebook.tune.margins import Margins, of_a_goal, of_conditions
 from balancebook.tune.space import Candidate, SearchSpace
@@ -52,9 +56,9 @@ class DesignHandle:
 
 
 class Scorer:
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, runner: Runner) -> None:
         self.space = SearchSpace(design)
-        self.evaluator = CandidateEvaluator(design)
+        self.evaluator = CandidateEvaluator(design, runner)
         # Goals that need no analysis go first: a miss there saves the most.
         self._goals = sorted(
             design.goals,
@@ -96,20 +100,22 @@ def fault_in(error: DesignError) -> str:
     return error.problems[0].message if error.problems else "it is not a valid design"
 
 
-_scorers: list[
-    tuple[DesignHandle, Scorer]
-] = []  # at most one, which this process reuses between chunks
+# Each thread of each process keeps its latest scorer, with the handle that it is for.
+_latest = threading.local()
 
 
 def _score_chunk(
-    task: tuple[DesignHandle, list[Candidate], Detail], threads: int, _: Callable[[float], None]
+    runner: Runner,
+    task: tuple[DesignHandle, list[Candidate], Detail],
+    threads: int,
+    _: Callable[[float], None],
 ) -> list[CandidateScore]:
     handle, candidates, detail = task
-    if not _scorers or _scorers[0][0] != handle:
-        _scorers[:] = [
-            (handle, Scorer(read_design(handle.source, handle.variant, handle.settings)))
-        ]
-    scorer = _scorers[0][1]
+    if getattr(_latest, "key", None) != (key := (handle, runner.pace, runner.cluster)):
+        design = read_design(handle.source, handle.variant, handle.settings)
+        _latest.key = key
+        _latest.scorer = Scorer(design, runner)
+    scorer: Scorer = _latest.scorer
     scorer.evaluator.threads = threads
     return [scorer.score(candidate, detail) for candidate in candidates]
 
@@ -117,8 +123,8 @@ def _score_chunk(
 @dataclass
 class ParallelScorer:
     handle: DesignHandle
-    workers: WorkerPool
-    progress: Progress
+    workers: WorkerPool | ThreadPool
+    runner: Runner
     effort: float  # of one candidate
     planned: int = 1
     scores: dict[Candidate, CandidateScore] = field(default_factory=dict)
@@ -134,12 +140,16 @@ class ParallelScorer:
             (self.handle, new[start : start + size], detail) for start in range(0, len(new), size)
         ]
         found: dict[Candidate, CandidateScore] = {}
+        started = time.monotonic()
         before = 0 if again else len(self.scores)
 
         def on_progress(*_: object) -> None:
-            self.progress(
-                "Trying designs", before + len(found), max(self.planned, before + len(new))
-            )
+            done = before + len(found)
+            total = max(self.planned, before + len(new))
+            label = "Trying designs"
+            if found:
+                label += f": {time_left((time.monotonic() - started) / len(found) * (total - done))} at most"
+            self.runner.progress(label, done, total)
 
         def on_done(
             task: tuple[DesignHandle, list[Candidate], Detail], scores: list[CandidateScore]
@@ -147,5 +157,8 @@ class ParallelScorer:
             found.update(zip(task[1], scores, strict=True))
             on_progress()
 
-        self.workers.run_all(_score_chunk, chunks, on_progress, on_done)
+        own = self.runner
+        cluster = own.cluster if isinstance(self.workers, ThreadPool) else None
+        quiet = Runner(own.cache, pace=own.pace, cluster=cluster)
+        self.workers.run_all(partial(_score_chunk, quiet), chunks, on_progress, on_done)
         self.scores |= {candidate: found[candidate] for candidate in new}

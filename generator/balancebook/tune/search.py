@@ -12,8 +12,8 @@ from balancebook.core.numbers import Label
 from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.load.design import Design
 from balancebook.study.questions import problems_of
-from balancebook.study.run.runner import Progress
-from balancebook.study.run.workers import WorkerPool
+from balancebook.study.run.runner import Runner
+from balancebook.study.run.workers import ThreadPool, WorkerPool
 from balancebook.tune.evaluation import CandidateEvaluator, shortfall
 from balancebook.tune.scorer import CandidateScore, DesignHandle, ParallelScorer, fault_in
 from balancebook.tune.space import Candidate, SearchSpace
@@ -25,6 +25,7 @@ _TRIED_FOR_EACH = 12
 _FEW_VALUES = 6
 _EFFORT = 200_000_000
 _SLOW = 60_000_000
+_WORTH_SENDING = 20_000  # a quicker candidate is judged sooner than a cluster could be told of it
 _LISTED = 1_000_000
 _CONFIRMED = 20
 _LARGEST_CONFLICT = 4
@@ -54,7 +55,7 @@ class SearchResult:
 
 
 def search(
-    design: Design, handle: DesignHandle, jobs: int, progress: Progress, budget: int | None
+    design: Design, handle: DesignHandle, runner: Runner, budget: int | None
 ) -> SearchResult:
     _check_there_is_something_to_do(design)
     try:
@@ -64,9 +65,8 @@ def search(
         raise DesignError(
             design.source.locate(it, design.variant) for it in error.problems
         ) from None
-    evaluator = CandidateEvaluator(design)
+    evaluator = CandidateEvaluator(design, runner)
     found = SearchResult(dict(zip(space.names, space.present, strict=True)))
-    evaluator.threads = jobs
     effort = _effort(evaluator, space, every)
     is_budget_ours = not budget
     budget = budget or max(
@@ -74,8 +74,11 @@ def search(
     )
     work = effort * min(budget, space.size)
     is_within_budget = len(every or ()) <= budget
-    with WorkerPool(jobs, seconds_before_help=0.3 if work < 1e6 else 0) as workers:
-        scorer = ParallelScorer(handle, workers, progress, effort, budget)
+    workers: WorkerPool | ThreadPool = WorkerPool(runner.jobs, 0.3 if work < 1e6 else 0)
+    if runner.cluster and effort > _WORTH_SENDING:
+        workers = ThreadPool()
+    with workers:
+        scorer = ParallelScorer(handle, workers, runner, effort, budget)
         nearest = (every or [])[: budget if is_within_budget else budget // 2]
         is_slow = (
             is_budget_ours and work > _SLOW and (is_within_budget or not _has_many_values(space))

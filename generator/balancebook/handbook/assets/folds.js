@@ -8,14 +8,17 @@
   // A link to a heading starts a new entry in the history, which has no state yet.
   addEventListener("hashchange", () => folds.some((it) => it.open) && !history.state?.openFolds && remember());
 
-  // A goal or a finding links to its evidence, which is in the fold under a heading.
-  for (const link of document.querySelectorAll("a.bb-evidence")) {
-    link.addEventListener("click", () => {
-      let part = document.getElementById(decodeURIComponent(link.hash.slice(1)));
-      while (part && part.tagName !== "SECTION") part = part.nextElementSibling;
-      part?.querySelector("details")?.toggleAttribute("open", true);
-    });
+  // A goal links to a chart, which may be in a fold. A finding links to a heading, whose fold has its evidence.
+  function reveal(hash, isEvidence) {
+    const target = document.getElementById(decodeURIComponent(hash.slice(1)));
+    for (let it = target; it; it = it.parentElement) if (it.matches("details")) it.open = true;
+    if (!isEvidence || !target?.matches("h2, h3, h4")) return;
+    let part = target;
+    while (part && part.tagName !== "SECTION") part = part.nextElementSibling;
+    for (const depth of ["details", "details details[id]"]) part?.querySelector(depth)?.toggleAttribute("open", true);
   }
+  for (const link of document.querySelectorAll("a.bb-evidence")) link.addEventListener("click", () => reveal(link.hash, true));
+  if (!history.state?.openFolds) reveal(location.hash, false);
 
   // The theme leaves its search dialog without a name.
   document.querySelector(".md-search")?.setAttribute("aria-label", "Search");

@@ -20,7 +20,13 @@ def draw(layout: HeatLayout) -> Any:
         **bare,
     )
     room = "clamp(containerSize()[0] * 0.45, 110, 260)" if layout.across < 5 else "110"
-    side = alt.Axis(labelExpr="rows[datum.value] || ''", labelLimit=alt.expr(room), **bare)
+    side = alt.Axis(
+        labelExpr="rows[datum.value] || ''",
+        labelLimit=alt.expr(room),
+        labelLineHeight=11,
+        labelOffset=alt.expr("length(rows[datum.value] || []) > 1 ? -5 : 0"),
+        **bare,
+    )
     place: dict[str, Any] = {
         "x": alt.X("x:O", title=layout.column_title, axis=top, scale=_bands(layout.across)),
         "y": alt.Y("y:O", title=layout.row_title, axis=side, scale=_bands(layout.down)),

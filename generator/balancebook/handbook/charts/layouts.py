@@ -3,6 +3,8 @@
 Most edits change only the numbers, so the drawing is reused and Altair is never started.
 """
 
+import math
+import textwrap
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -17,6 +19,8 @@ FIT = {"type": "fit", "contains": "padding"}
 _PIXELS_FOR_A_LETTER = 6.5
 _PIXELS_FOR_AN_AXIS = 60
 _WIDEST_LABEL = 110
+_LETTERS_IN_A_LINE = 18
+_LINES_OF_NAMES = 17  # that fit in a chart's height
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Picture:
 
 
 def of_a_plot(plot: Plot) -> Picture:
-    rows = list(plot.rows)
+    rows = _spread_names(list(plot.rows)) if plot.shape == "points" else list(plot.rows)
     places = sorted({row["x"] for row in plot.rows})
     is_side_by_side = plot.shape == "bars" and (
         len({(row["x"], row["panel"]) for row in rows}) < len(rows) or rows[0]["panel"] < 0
@@ -145,7 +149,7 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
     colours = category_colours(len(heat_map.categories)) if heat_map.categories else []
     titles = axis_title(heat_map.row_title), axis_title(heat_map.column_title)
     params = {
-        "rows": rows,
+        "rows": list(map(_in_two_lines, rows)),
         "columns": columns,
         "panel": 0,
         "room_for_labels": _PIXELS_FOR_AN_AXIS / 2
@@ -156,6 +160,28 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
     }
     layout = HeatLayout(*titles, across, down, bool(edges), tuple(colours))
     return Picture(layout, params, {"tiles": tiles, "edges": edges})
+
+
+def _in_two_lines(label: str) -> list[str]:
+    """A long label keeps both its ends, since labels that begin alike often differ only at the end."""
+    first, *rest = textwrap.wrap(label, _LETTERS_IN_A_LINE) or [""]
+    second = " ".join(rest)
+    if len(second) > _LETTERS_IN_A_LINE:
+        second = "…" + second[1 - _LETTERS_IN_A_LINE :]
+    return [first, second] if second else [first]
+
+
+def _spread_names(rows: list[Datum]) -> list[Datum]:
+    """Names are moved down until none prints over another."""
+    heights = [0, *(row["y"] for row in rows)]
+    line = (max(heights) - min(heights)) / _LINES_OF_NAMES
+    ceiling = math.inf
+    found = []
+    for row in sorted(rows, key=lambda it: -it["y"]):
+        if "name" in row:
+            ceiling = min(row["y"], ceiling - line)
+        found.append({**row, "name_y": ceiling} if "name" in row else row)
+    return found
 
 
 def _widest(labels: list[str]) -> float:

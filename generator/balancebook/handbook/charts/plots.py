@@ -91,7 +91,6 @@ def goals_on(point: Point, verdicts: Iterable[Verdict], swept: dict[str, Label])
         verdict
         for verdict in verdicts
         if verdict.covers
-        and (verdict.min or verdict.max)
         and verdict.covers.figure == point.shows.figure
         and all(axes.get(axis) == label for axis, label in verdict.covers.axes.items())
     ]
@@ -126,7 +125,7 @@ def plot(chart: Chart, goals: list[list[Verdict]]) -> Plot:
         rows.append(row)
         # A goal that is the same in every panel is drawn once, across all series.
         if not has_backdrop or point.panel == EVERY_PANEL:
-            bands += [{**place, **_band(verdict)} for verdict in verdicts]
+            bands += [{**place, **it} for it in _bands(verdicts)]
         if point.band != (None, None):
             bands.append({**place, "low": point.band[0], "high": point.band[1], "tip": "The goal"})
     _close_open_ends(rows, bands, chart)
@@ -166,6 +165,16 @@ def _band(verdict: Verdict) -> Datum:
         "high": float(verdict.max) if verdict.max else None,
         "tip": one_line(f"Goal: {verdict.goal.text} ({verdict_words.target(verdict)})"),
     }
+
+
+def _bands(verdicts: list[Verdict]) -> list[Datum]:
+    """Goals on one figure make one band, where they are all met. So a miss never ends inside a band."""
+    bands = [_band(it) for it in verdicts if it.min or it.max]
+    low = max((it["low"] for it in bands if it["low"] is not None), default=None)
+    high = min((it["high"] for it in bands if it["high"] is not None), default=None)
+    if len(bands) < 2 or (low is not None and high is not None and low > high):
+        return bands
+    return [{"low": low, "high": high, "tip": " · ".join(it["tip"] for it in bands)}]
 
 
 def _merged(bands: list[Datum], series: int) -> Iterator[Datum]:

@@ -7,6 +7,7 @@ import altair as alt
 from balancebook.handbook.charts.layouts import FIT, IS_CROWDED, ChartLayout
 
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
+_MOST_LABELS = 24  # that a phone has room for
 _TIPS: dict[str, Any] = {"tooltip": alt.Tooltip("tip:N"), "description": alt.Description("tip:N")}
 
 
@@ -36,12 +37,14 @@ def _x(layout: ChartLayout, field: str = "x", **scale: Any) -> alt.X:
     if layout.labels:
         is_long = layout.has_long_labels
         crowded = IS_CROWDED
+        # Slanted labels need more room than upright ones.
+        is_packed = f"containerSize()[0] < {60 + 19 * layout.labels}"
         axis = alt.Axis(
             labelExpr="labels[datum.value]",
-            labelAngle=alt.expr(f"{crowded} ? -40 : 0") if is_long else 0,
+            labelAngle=alt.expr(f"{is_packed} ? -90 : {crowded} ? -40 : 0") if is_long else 0,
             labelAlign=alt.expr(f"{crowded} ? 'right' : 'center'") if is_long else "center",
-            labelBaseline="top",
-            labelOverlap=not is_long,
+            labelBaseline=alt.expr(f"{is_packed} ? 'middle' : 'top'") if is_long else "top",
+            labelOverlap=not is_long or layout.labels > _MOST_LABELS,
             labelLimit=140,
             ticks=False,
             labelPadding=6,
@@ -136,7 +139,7 @@ def _points(layout: ChartLayout) -> list[Any]:
     )
     return [
         dots.encode(color=_colour(layout), shape=_shape(layout), **place, **_TIPS),
-        names.encode(text="name:N", **place),
+        names.encode(text="name:N", x=_x(layout), y=_y(layout, "name_y")),
     ]
 
 

@@ -61,6 +61,10 @@ def render(template: str, **variables: Any) -> Markup:
     return Markup(_templates().get_template(f"{template}.md.jinja").render(**variables))
 
 
+def goal_anchor(goal: str) -> Markup:
+    return Markup(f"chart-of-goal--{slug(goal)}")
+
+
 @dataclass
 class Part:
     """A question and its answer, with any smaller questions beneath it."""
@@ -79,7 +83,7 @@ class Part:
     names: list[str] = field(default_factory=list)  # for the search to find it by
 
 
-def _names_in(exhibits: Iterable[Exhibit]) -> list[str]:
+def names_in(exhibits: Iterable[Exhibit]) -> list[str]:
     tables = (it for it in exhibits if isinstance(it, Table))
     entries = (entry for table in tables for row in table.rows for entry in row[:2])
     return [
@@ -94,6 +98,8 @@ class Page:
     is_written: Callable[[str], bool]
     downloads: dict[str, bytes] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    # The goals whose result no chart has shown yet. The first that does is what the goal links to.
+    uncharted: dict[str, Verdict] = field(default_factory=dict)
 
     def link(self, target: str) -> Markup:
         return link(self.path, target)
@@ -139,7 +145,7 @@ class Page:
         part.body = self.exhibits(shown, part.anchor, goals_on)
         rest = [it for it in exhibits if not any(it is each for each in shown)]
         part.folded = self.exhibits(rest, part.anchor, goals_on)
-        part.names = _names_in(exhibits)
+        part.names = names_in(exhibits)
         return part
 
     def fold_all(
@@ -155,7 +161,7 @@ class Page:
             if isinstance(it, Table) and len(exhibits) == 1
         ]
         part.folded = self.exhibits(alone or exhibits, name, goals_on)
-        part.names = _names_in(exhibits)
+        part.names = names_in(exhibits)
         return part
 
     def exhibits(self, exhibits: Iterable[Exhibit], name: str, goals_on: GoalsOn) -> Markup:
@@ -219,9 +225,21 @@ class Page:
         )
 
     def chart(self, chart: Chart, goals_on: GoalsOn) -> Markup:
-        plot = plots.plot(chart, [goals_on(point) for point in chart.points])
+        goals = [goals_on(point) for point in chart.points]
+        plot = plots.plot(chart, goals)
         if not plot.rows:
             return Markup()
+        panels = plots.panels_of(chart)
+        held = {
+            it.goal.id: None
+            for point, verdicts in zip(chart.points, goals, strict=True)
+            for it in verdicts
+            if it is self.uncharted.get(it.goal.id)
+            and point.y.number == it.value.number
+            and point.panel == panels[plot.first_panel]
+        }
+        for name in held:
+            del self.uncharted[name]
         keys = zip(plots.series_of(chart), map(Markup, plot.colours), strict=True)
         spec, height = self.charts.spec(plot)
         return render(
@@ -231,7 +249,8 @@ class Page:
             spec=spec,
             height=height,
             keys=[(name, colour) for name, colour in keys if name],
-            panels=plots.panels_of(chart),
+            panels=panels,
+            anchors=list(map(goal_anchor, held)),
             has_intervals=chart.shape not in ("histogram", "points")
             and any("low" in row for row in plot.rows),
         )

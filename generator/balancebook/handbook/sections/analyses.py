@@ -13,12 +13,12 @@ from balancebook.core.numbers import Label
 from balancebook.core.report import Exhibit, Section, Table
 from balancebook.handbook.charts import plots
 from balancebook.handbook.markdown.escape import slug
-from balancebook.handbook.markdown.page import GoalsOn, Page, Part
-from balancebook.handbook.sections import sweeps, what_if
+from balancebook.handbook.markdown.page import GoalsOn, Page, Part, names_in
+from balancebook.handbook.sections import quoted, sweeps, what_if
 from balancebook.study.games import Study, evaluator_for
 from balancebook.study.goals.verdicts import judge
 from balancebook.study.load.analyses import SweepPoint
-from balancebook.study.run.outcomes import AnalysisOutcome, cases_in_full
+from balancebook.study.run.outcomes import cases_in_full
 
 
 def goals_on(study: Study, analysis: str, swept: dict[str, Label]) -> GoalsOn:
@@ -33,39 +33,57 @@ def lead_of(study: Study, name: str) -> tuple[str, Sequence[Exhibit]]:
     report = outcome.reports[0][1]
     answer = report.answer
     exhibits = list(report.exhibits)
+    sections = report.sections
     if len(outcome.reports) > 1:
         answer, exhibits = sweeps.summary(outcome, named)
+        sections = ()
     elif named:
         answer, own = sweeps.of_one_figure(outcome, named)
         # An ask has a section of its own, with a better picture.
-        section = next((it for it in report.sections if it.key == named.shows.figure), None)
+        section = next((it for it in sections if it.key == named.shows.figure), None)
         exhibits = [*(section.exhibits[:1] if section else own), *exhibits]
-    written = study.notes.get(("analysis", name, "answer"))
-    return written.text if written else answer, exhibits
+    key = ("analysis", name, "answer")
+    if not (written := study.notes.get(key)):
+        return answer, exhibits
+    evaluator = evaluator_for(study.design, study.outcomes)
+    read = quoted.quotations(study.design.notes[key], evaluator)
+    exhibits += quoted.tables(study.design.notes[key], read, evaluator)
+    if named or not read:
+        return written.text, exhibits
+    first = next((it for it in read if it.reference.analysis == name), read[0])
+    among = [*exhibits, *(it for section in sections for it in section.exhibits)]
+    is_own = first.reference.analysis == name
+    picture, source = quoted.picture(first, among if is_own else [], evaluator, written.text)
+    return written.text, [picture, *(it for it in exhibits if it is not source)]
 
 
 def section_anchor(anchor: Markup, key: str) -> Markup:
     return Markup(f"{anchor}--{slug(key)}")
 
 
-def _sections_of_a_sweep(outcome: AnalysisOutcome) -> Iterator[tuple[Section, SweepPoint]]:
-    """Each that is for every case. It has the anchor of one with no sweep in the first case with a finding on it."""
-    cases = outcome.reports[: cases_in_full(outcome.analysis)]
-    keys = dict.fromkeys(
-        it.key for _, report in cases for it in report.sections if it.is_for_each_case
-    )
-    for key in keys:
-        own = [
-            (point, report, it)
-            for point, report in cases
-            for it in report.sections
-            if it.key == key
-        ]
-        first = next((it for it in own if any(f.section == key for f in it[1].findings)), own[0])
-        for point, report, section in own:
-            title = f"When {outcome.analysis.situation(point)}: {words.lower_first(section.title)}"
-            unique = key if report is first[1] else f"{key} {words.situation(point)}"
-            yield replace(section, key=unique, title=title), point
+def _sections_of_a_sweep(page: Page, study: Study, name: str, anchor: Markup) -> Iterator[Part]:
+    """Each leads with its first case that has a finding on it, and has a fold for every case."""
+    analysis = study.outcomes[name].analysis
+    reports = study.outcomes[name].reports[: cases_in_full(analysis)]
+    by_key: dict[str, list[tuple[SweepPoint, Section, bool]]] = {}
+    for point, report in reports if analysis.kind.has_sections_in_a_sweep else ():
+        for it in report.sections:
+            is_cited = any(finding.section == it.key for finding in report.findings)
+            by_key.setdefault(it.key, []).append((point, it, is_cited))
+    for key, cases in by_key.items():
+        point, first, _ = max(cases, key=lambda it: it[2])
+        answer = first.answer
+        if len(cases) < len(study.outcomes[name].reports) or any(
+            it.answer != answer for _, it, _ in cases
+        ):
+            answer = f"When {analysis.situation(point)}: {answer}"
+        part = Part(section_anchor(anchor, key), first.title, answer, fold_title="Case by case")
+        for point, section, _ in cases:
+            own = section_anchor(anchor, f"{key} {words.situation(point)}")
+            body = page.exhibits(section.exhibits, own, goals_on(study, name, point))
+            part.cases.append(Part(own, f"When {analysis.situation(point)}", section.answer, body))
+        part.names = names_in(it for _, section, _ in cases for it in section.exhibits)
+        yield part
 
 
 def section_part(page: Page, section: Section, anchor: Markup, on_points: GoalsOn) -> Part:
@@ -92,17 +110,18 @@ def part(page: Page, study: Study, name: str, anchor: Markup, mends: Section | N
             body = page.exhibits(
                 report.exhibits, f"{anchor}-{words.situation(point)}", goals_on(study, name, point)
             )
-            found.cases.append(Part(anchor, f"When {title}", report.answer, body, workings=report))
-        found.parts.append(what_if.for_a_sweep(page, study, outcome, anchor, on_points))
-        for section, point in _sections_of_a_sweep(outcome):
-            found.parts.append(section_part(page, section, anchor, goals_on(study, name, point)))
+            found.cases.append(
+                Part(Markup(), f"When {title}", report.answer, body, workings=report)
+            )
+        found.parts += _sections_of_a_sweep(page, study, name, anchor)
         found.parts += [section_part(page, mends, anchor, on_points)] if mends else []
+        found.parts.append(what_if.for_a_sweep(page, study, outcome, anchor, on_points))
         return found
     found.workings = report
     sections = list(report.sections)
     if mends:
         cited = {it.section for it in report.findings}
-        places = (n for n, it in enumerate(sections, 1) if it.is_for_each_case and it.key in cited)
+        places = (n for n, it in enumerate(sections, 1) if it.names_outliers and it.key in cited)
         sections.insert(max(places), mends)
     for section in sections:
         shown = replace(section, exhibits=tuple(_with_goals_at_risk(study, name, section.exhibits)))

@@ -1,5 +1,6 @@
 """What goes on a game's page, in the order that its template lays out."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,10 +9,11 @@ from markupsafe import Markup
 from balancebook.core import words
 from balancebook.core.report import Column, Point, Table
 from balancebook.handbook.markdown.escape import slug
-from balancebook.handbook.markdown.page import Page, Part, render
+from balancebook.handbook.markdown.page import Page, Part, goal_anchor, render
 from balancebook.handbook.sections import (
     analyses,
     files,
+    goal_charts,
     playtests,
     variants,
     what_if,
@@ -20,14 +22,16 @@ from balancebook.handbook.sections import (
 from balancebook.handbook.sections.mends import MendSections
 from balancebook.handbook.sections.variants import Version
 from balancebook.study.evidence import PublishedFigures
-from balancebook.study.games import Game
+from balancebook.study.games import Game, evaluator_for
 from balancebook.study.goals import verdict_words
 from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.public.columns import FieldsByComponent
 from balancebook.study.public.games import columns_of
 from balancebook.tune.nearby import Nearby
 
-_OWN_ANCHORS = ("goals", "findings", "variants", "notes", "what-if", "what-matters")
+_OWN_ANCHORS = ("goals", "findings", "variants", "notes", "what-if", "what-matters", "goal-charts")
+# A name inside a sentence, such as that of the game which a design models. The search ranks these first.
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z0-9][A-Za-z0-9]*(?: [A-Z][A-Za-z]*)+")
 
 
 def anchor_of(analysis: str) -> Markup:
@@ -46,7 +50,15 @@ def game_files(
 ) -> dict[str, bytes]:
     """`play_pages` has the path of each, by its analysis."""
     study = game.study
-    later = list(playtests.parts(game, page, published))
+    page.uncharted = dict(study.verdicts)
+    parts = [
+        analyses.part(page, study, name, anchor_of(name), mends.get((None, name)))
+        for name in study.outcomes
+    ]
+    later = list(filter(None, [goal_charts.part(page, study)]))
+    goal_links = {it: goal_anchor(it) for it in study.verdicts if it not in page.uncharted}
+    evaluator = evaluator_for(study.design, study.outcomes)
+    later += playtests.parts(game, page, published)
     if nearby and study.verdicts:
         later.append(what_matters.part(page, study, nearby))
     if nearby and len(nearby.tried) > 1 and (study.verdicts or nearby.headline):
@@ -57,10 +69,6 @@ def game_files(
         later.append(_variants(page, variants.versions(game), columns_of(game), mends))
     if read := files.part(game):
         later.append(read)
-    parts = [
-        analyses.part(page, study, name, anchor_of(name), mends.get((None, name)))
-        for name in study.outcomes
-    ]
     anchors = {inner.anchor for it in parts for inner in it.parts}
 
     def evidence(analysis: str, key: str) -> Markup:
@@ -70,6 +78,13 @@ def game_files(
     return page.files(
         "game",
         study.design.title,
+        {"tags": names} if (names := _NAME.findall(study.design.summary)) else {},
+        goal_links=goal_links,
+        measures={
+            name: goal_charts.measure_of(it, evaluator)
+            for name, it in study.verdicts.items()
+            if it.unit == "number"
+        },
         study=study,
         sheet=page.link(sheet),
         play_pages={name: page.link(it) for name, it in play_pages.items()},

@@ -9,6 +9,7 @@ from balancebook.core.report import (
     Column,
     Compared,
     Entry,
+    Headline,
     HeatMap,
     Rows,
     Table,
@@ -22,8 +23,11 @@ from balancebook.handbook.sections.rankings import Values, averages, has_names
 class PivotTable:
     """Names are sorted, so that the highest figures lie toward the top right."""
 
-    def __init__(self, title: str, figure: Figure, values: Values, down: str, across: str) -> None:
-        self.title = title
+    def __init__(
+        self, headline: Headline, figure: Figure, values: Values, down: str, across: str
+    ) -> None:
+        self.title = headline.title
+        self.shows = headline.shows
         self.unit = figure.unit
         self.down = down
         self.across = across
@@ -51,7 +55,8 @@ class PivotTable:
         caption = f"{self.title}."
         if self.named:
             caption += " Names are sorted by their averages, which are along the edge."
-        if len(rows) * len(columns) < len(self.rows) * len(self.columns):
+        is_whole = len(rows) * len(columns) == len(self.rows) * len(self.columns)
+        if not is_whole:
             caption += " Those in the middle are left out, and are in the table."
         return HeatMap(
             alt,
@@ -65,6 +70,7 @@ class PivotTable:
             row_edge=self._edge(rows, self.row_averages),
             column_edge=self._edge(columns, self.column_averages),
             edge_title="Average",
+            shows=self.shows if is_whole else None,
         )
 
     def _tip(self, row: Label, column: Label) -> str:

@@ -68,7 +68,7 @@ def summary(outcome: AnalysisOutcome, named: Headline | None = None) -> tuple[st
     if (missing := len(outcome.reports) - len(covered)) > 0:
         answer += f" That leaves out {words.counted(missing, 'case')} in which it is undefined."
     if not headline.is_asked:
-        picture: Exhibit = _chart(headline, figure, values, along, others, answer)
+        picture: Exhibit = chart_of(headline, figure, values, along, others, answer)
         if swept == others and len(others) == 1 and has_names(values, along):
             picture = _grid(headline, figure, values, along, others[0]).heat_map(answer)
         return answer, [picture, _table(outcome, found, [along, *others])]
@@ -80,7 +80,7 @@ def summary(outcome: AnalysisOutcome, named: Headline | None = None) -> tuple[st
         if grid and (len(figure.labels(others[0])) > _MOST_SERIES or len(grid.named) == 2):
             exhibits.append(grid.heat_map(alt))
         else:
-            exhibits.append(_chart(asked, figure, own, along, others, alt))
+            exhibits.append(chart_of(asked, figure, own, along, others, alt))
         exhibits += [grid.look_up()] if grid else []
     if len(others) == 1 and len(exhibits) == 2 * len(found):
         return answer, exhibits
@@ -94,7 +94,7 @@ def _grid(
     """Names go down the side, where there is room for them."""
     is_turned = has_names(values, other) and not has_names(values, along)
     down, across = (other, along) if is_turned else (along, other)
-    return grids.PivotTable(headline.title, figure, values, down, across)
+    return grids.PivotTable(headline, figure, values, down, across)
 
 
 def _most_moved(values: Values, swept: tuple[str, ...]) -> Values:
@@ -187,7 +187,7 @@ def _steady_trends(values: Values, axes: dict[str, str], unit: Unit) -> list[str
     return trends
 
 
-def _chart(
+def chart_of(
     headline: Headline,
     figure: Figure,
     values: Values,
@@ -255,5 +255,5 @@ def of_one_figure(outcome: AnalysisOutcome, headline: Headline) -> tuple[str, li
     cases = [({it: case[it] for it in axes}, value) for case, value in defined]
     ends = extremes(cases, figure.unit, lambda case: words.situation(case, captions=captions))
     answer = f"{subject} is {ends or words.say(defined[0][1], figure.unit) + ' in every case'}."
-    chart = _chart(headline, figure, values, axes[0], axes[1:], answer)
+    chart = chart_of(headline, figure, values, axes[0], axes[1:], answer)
     return answer, [chart, _table(outcome, [(headline, values)], axes)]

@@ -30,11 +30,12 @@ def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> P
         if tried.fault:
             note = f"That is not a valid design: {tried.fault}."
         elif not tried.is_allowed:
-            note = "That is outside the conditions in [tune]."
-        goals = {name: (status, result) for name, (status, result, _) in tried.goals.items()}
+            note = "That is outside the limits that the design sets for tuning."
+        goals = {name: (it.status, it.in_words) for name, it in tried.goals.items()}
         cases.append(SliderCase(tried.candidate, note, goals, tried.figure))
     body = _sliders(
         page,
+        "what-if",
         dict(zip(nearby.space.names, nearby.space.titles, strict=True)),
         cases,
         study.verdicts,
@@ -45,7 +46,8 @@ def for_params(page: Page, study: Study, nearby: Nearby, goals_on: GoalsOn) -> P
     count = words.counted(len(cases), "design")
     is_all = len(cases) >= nearby.space.size
     which = "all" if is_all else "the nearest"
-    said = f"Move a slider, and the results follow. They were worked out for {which} {count}."
+    said = f"Move a slider, and the results follow. They were worked out for {which} {count}"
+    said += "." if is_all else ", so moving one slider far may move another back."
     return Part(Markup("what-if"), "What if the numbers were different?", said, body)
 
 
@@ -79,7 +81,7 @@ def for_a_sweep(
         )
         cases.append(SliderCase(tuple(point.values()), report.answer, goals, figure))
     titles = {name: outcome.analysis.caption(name).title(name) for name in swept}
-    body = _sliders(page, titles, cases, verdicts, headline, goals_on, False)
+    body = _sliders(page, anchor, titles, cases, verdicts, headline, goals_on, False)
     cut = (
         f"The sliders cover the first {MOST_CASES} cases."
         if len(outcome.reports) > MOST_CASES
@@ -97,6 +99,7 @@ def _is_defined(outcome: AnalysisOutcome, headline: Headline) -> bool:
 
 def _sliders(
     page: Page,
+    owner: str,
     names: Mapping[str, str],
     cases: list[SliderCase],
     verdicts: Mapping[str, Verdict],
@@ -118,7 +121,12 @@ def _sliders(
         else None
     )
     panels = {panel: n for n, panel in enumerate(plots.panels_of(chart))} if chart else {}
-    data: dict[str, Any] = {"stops": [list(map(words.label, it)) for it in stops], "cases": {}}
+    data: dict[str, Any] = {
+        "stops": [list(map(words.label, it)) for it in stops],
+        "titles": list(map(words.capital, names.values())),
+        "keys": [f"{owner}.{it}" for it in names],
+        "cases": {},
+    }
     for number, case in enumerate(cases):
         goals = [
             [status, verdict_words.status(replace(verdicts[name], status=status)), result]  # type: ignore[arg-type]

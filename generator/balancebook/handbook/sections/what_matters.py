@@ -5,10 +5,11 @@ from markupsafe import Markup
 from balancebook.core import words
 from balancebook.core.report import Column, Compared, Entry, Exhibit, HeatMap, Table, Tile
 from balancebook.core.stats.significance import change_between
-from balancebook.core.value import Value
 from balancebook.handbook.markdown.page import Page, Part
 from balancebook.study.games import Study
-from balancebook.tune.nearby import Nearby, Neighbour
+from balancebook.study.goals import verdict_words
+from balancebook.study.goals.verdicts import Verdict
+from balancebook.tune.nearby import GoalResult, Nearby, Neighbour
 
 _TITLE = "What matters most?"
 
@@ -30,20 +31,20 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
     estimates = sum(verdict.value.interval is not None for verdict in study.verdicts.values())
     changes = [
         {
-            goal: _change(verdict.value, it.goals[goal][2], estimates * len(steps))
+            goal: _gain(verdict, it.goals[goal], estimates * len(steps))
             for goal, verdict in study.verdicts.items()
             if goal in it.goals
         }
         for _, it in steps
     ]
-    largest = {goal: max(abs(it.get(goal) or 0) for it in changes) or 1 for goal in study.verdicts}
+    largest = {goal: max(abs(it.get(goal, 0)) for it in changes) or 1 for goal in study.verdicts}
     flips = [_flips(study, tried) for _, tried in steps]
     weights: dict[int, tuple[int, float]] = {}
     for (place, _), moved, (broken, fixed) in zip(steps, changes, flips, strict=True):
         count, size = weights.get(place, (0, 0.0))
         weights[place] = (
             count + len(broken) + len(fixed),
-            size + sum(abs(it or 0) / largest[goal] for goal, it in moved.items()),
+            size + sum(abs(it) / largest[goal] for goal, it in moved.items()),
         )
     heaviest = max(weights.values())
     most = [space.titles[n] for n, it in weights.items() if it == heaviest]
@@ -58,68 +59,86 @@ def part(page: Page, study: Study, nearby: Nearby) -> Part:
         if any(it.status != "met" for it in study.verdicts.values())
         else "."
     )
-    tiles = []
-    for row, ((_, tried), moved) in enumerate(zip(steps, changes, strict=True)):
-        for column, (goal, verdict) in enumerate(study.verdicts.items()):
-            if goal in tried.goals:
-                gap = moved[goal]
-                status, result, _ = tried.goals[goal]
-                text = (
-                    "?"
-                    if gap is None
-                    else words.marked(words.signed(gap, verdict.unit), verdict.value)
-                )
-                is_flip = (status == "met") != (verdict.status == "met")
-                tip = f"{names[row]} · {verdict.goal.text}: {result} ({status})"
-                tiles.append(Tile(row, column, text, (gap or 0) / largest[goal], is_flip, tip))
     exhibits: list[Exhibit] = []
-    if tiles:
-        caption = (
-            "The change in each goal's figure, in the case that is now its worst. Chances move in "
-            "percentage points. "
-            "A box means that the goal is broken or fixed."
-        )
-        goals = tuple(f"Goal {n + 1}" for n in range(len(study.verdicts)))
-        caption += "".join(
-            f" {goal}: “{it.goal.text}”."
-            for goal, it in zip(goals, study.verdicts.values(), strict=True)
-        )
-        exhibits.append(
-            HeatMap(
-                answer,
-                caption,
-                "One step",
-                "Goal",
-                tuple(names),
-                goals,
-                tuple(tiles),
-                ("Falls", "Rises"),
-            )
-        )
+    if any(changes):
+        gains = [{goal: it / largest[goal] for goal, it in own.items()} for own in changes]
+        exhibits.append(_heat_map(study, nearby, gains, answer))
     exhibits += _tables(study, names, [tried for _, tried in steps], flips)
     return page.show_first(Part(anchor, _TITLE, answer), exhibits, lambda point: [])
 
 
-def _change(before: Value, after: Value, comparisons: int) -> float | None:
-    """None if it is undefined, or lost in the noise."""
-    change = change_between(before, after, comparisons)
-    if change.size.number is None:
-        return None
-    if change.is_real:
-        return float(change.size)
-    return None if change.size.interval and change.size.number else 0.0
+def _gain(before: Verdict, after: GoalResult, comparisons: int) -> float:
+    """How much further inside its target the goal lies. It is 0 if that is lost in the noise."""
+    is_real = change_between(before.value, after.value, comparisons).is_real
+    return after.headroom - before.headroom if is_real else 0.0
+
+
+def _heat_map(study: Study, nearby: Nearby, gains: list[dict[str, float]], alt: str) -> HeatMap:
+    """A panel for each goal, with the goal that most steps break or fix first."""
+    space = nearby.space
+    steps = list(nearby.steps())
+    places = list(dict.fromkeys(place for place, _ in steps))
+
+    def flips(goal: str, tried: Neighbour) -> bool:
+        was_met = study.verdicts[goal].status == "met"
+        return goal in tried.goals and (tried.goals[goal].status == "met") != was_met
+
+    goals = sorted(study.verdicts, key=lambda goal: -sum(flips(goal, it) for _, it in steps))
+    tiles = []
+    taken: set[tuple[int, int]] = set()
+    for (place, tried), gain in zip(steps, gains, strict=True):
+        now, then = space.present[place], tried.candidate[place]
+        row = places.index(place)
+        column = int((row, 0) in taken if isinstance(then, str) else then > now)
+        if (row, column) in taken:  # a list of names has more than two steps
+            continue
+        taken.add((row, column))
+        for panel, goal in enumerate(goals):
+            if result := tried.goals.get(goal):
+                verdict = study.verdicts[goal]
+                shown = "undefined"
+                if result.value.number is not None:
+                    shown = words.marked(words.rough(result.value, verdict.unit), result.value)
+                step = f"{words.capital(space.titles[place])}: {words.label(now)} → {words.label(then)}"
+                tip = f"{step} · {verdict.goal.text}: {result.in_words} ({result.status})"
+                text = f"{words.label(then)}: {shown.replace('percentage points', 'points')}"
+                tiles.append(Tile(row, column, text, gain[goal], flips(goal, tried), tip, panel))
+    return HeatMap(
+        alt,
+        "Each tile has the new number, and then the goal's result in its worst case, as the sliders "
+        "give it. A box means that the goal is broken or fixed.",
+        "",
+        "",
+        tuple(
+            f"{words.capital(space.titles[it])} (now {words.label(space.present[it])})"
+            for it in places
+        ),
+        ("A step down", "A step up"),
+        tuple(tiles),
+        ("Worse for the goal", "Better for the goal"),
+        picker="Goal",
+        panels=tuple(
+            f"{study.verdicts[it].goal.text} (now {verdict_words.result(study.verdicts[it])})"
+            for it in goals
+        ),
+    )
 
 
 def _flips(study: Study, tried: Neighbour) -> tuple[list[str], list[str]]:
     broken = []
     fixed = []
-    for goal, (status, _, _) in tried.goals.items():
+    for goal, (status, *_) in tried.goals.items():
         was = study.verdicts[goal]
         if status == "missed" and was.status != "missed":
             broken.append(was.goal.text)
         elif status == "met" and was.status != "met":
             fixed.append(was.goal.text)
     return broken, fixed
+
+
+def _entry(result: GoalResult, present: Verdict) -> Entry:
+    """The worst case may move to the other end of a band, which is no change in one figure."""
+    return Compared(result.value, present.value) if result.is_the_same_case else result.value
 
 
 def _tables(
@@ -131,11 +150,11 @@ def _tables(
         said = [f"Not a valid design: {tried.fault}."] if tried.fault else []
         said += [f"Breaks “{text}”." for text in broken] + [f"Fixes “{text}”." for text in fixed]
         if said and not tried.is_allowed and not tried.fault:
-            said.append("It is outside the conditions in [tune].")
+            said.append("It is outside the limits that the design sets for tuning.")
         if said:
             effects.append((name, " ".join(said)))
         compared = (
-            Compared(tried.goals[goal][2], it.value) if tried.goals else None
+            _entry(tried.goals[goal], it) if tried.goals else None
             for goal, it in study.verdicts.items()
         )
         figures.append((name, *compared))

@@ -1,12 +1,13 @@
 """Build the handbook in a staging folder, and move it into place only if all of it worked."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
-from balancebook.core.errors import DesignError, Problem
+from balancebook.core.errors import DesignError
 from balancebook.diff.published import known_releases
 from balancebook.diff.stored import Snapshot
 from balancebook.handbook.charts.renderer import ChartRenderer
@@ -28,18 +29,22 @@ class Built:
     chapters: list[Chapter]
     drawn: int
     warnings: list[str]
-    mistakes: list[Problem]  # in the games that were not built again
+
+
+def writer_for(project: Project, runner: Runner) -> tuple[ChapterWriter, list[str]]:
+    """With any warning."""
+    written = folders.SourceFolder(project.root / SOURCE).written
+    releases, warnings = _releases(project)
+    return ChapterWriter(runner, ChartRenderer(runner.cache), written, releases, project), warnings
 
 
 def build_handbook(
     project: Project,
-    files: list[Path],
+    chapters_by: Callable[[ChapterWriter], list[Chapter]],
     runner: Runner,
     *,
     offline: bool,
-    last_good: dict[Path, Chapter] | None = None,
 ) -> Built:
-    """With `last_good`, a game that has a mistake keeps the chapter there, and the others are built."""
     work = project.work_folder()
     output = (project.root / OUTPUT).resolve()
     staging = work / "staging"
@@ -48,13 +53,10 @@ def build_handbook(
         folders.recover(output, aside)
         shutil.rmtree(staging, ignore_errors=True)
         source = folders.SourceFolder(project.root / SOURCE)
-        releases, warnings = _releases(project)
-        writer = ChapterWriter(
-            runner, ChartRenderer(runner.cache), source.written, releases, project
-        )
+        writer, warnings = writer_for(project, runner)
         try:
             writer.charts.start_on_scripts()
-            chapters, mistakes = _chapters(writer, files, last_good)
+            chapters = chapters_by(writer)
             site, unlisted = generate(chapters, writer, DRAFT)
             runner.progress("Writing the site", 1, 1)
             source.stage(site, staging / SOURCE)
@@ -72,28 +74,7 @@ def build_handbook(
             shutil.rmtree(staging, ignore_errors=True)
     runner.cache.forget_unused()
     warnings = [*(it for chapter in chapters for it in chapter.warnings), *warnings]
-    return Built(
-        project.root / OUTPUT / "index.html", chapters, writer.charts.drawn, warnings, mistakes
-    )
-
-
-def _chapters(
-    writer: ChapterWriter, files: list[Path], last_good: dict[Path, Chapter] | None
-) -> tuple[list[Chapter], list[Problem]]:
-    mistakes: list[Problem] = []
-    if last_good is None:
-        return writer.chapters(files), mistakes
-    try:
-        last_good.update(zip(files, writer.chapters(files), strict=True))
-    except DesignError:
-        for file in files:
-            try:
-                (last_good[file],) = writer.chapters([file])
-            except DesignError as error:
-                mistakes += error.problems
-    if not (chapters := [last_good[file] for file in files if file in last_good]):
-        raise DesignError(mistakes)
-    return chapters, mistakes
+    return Built(project.root / OUTPUT / "index.html", chapters, writer.charts.drawn, warnings)
 
 
 def build_into(

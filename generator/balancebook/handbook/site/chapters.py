@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from balancebook.core.errors import DesignError
 from balancebook.diff import stored
@@ -21,7 +23,9 @@ from balancebook.handbook.play.pictures import Pictures
 from balancebook.handbook.sections import sheet
 from balancebook.handbook.sections.game_page import game_files
 from balancebook.handbook.sections.mends import mend_sections
-from balancebook.study.files.project import Project
+from balancebook.study.files.project import Project, shown
+from balancebook.study.files.source import read_source
+from balancebook.study.files.tables import section
 from balancebook.study.game_cache import GameCache, data_of
 from balancebook.study.games import Game, study_games
 from balancebook.study.public.games import public_game
@@ -52,6 +56,7 @@ class Chapter:
     data_files: list[str]
     files: dict[str, bytes]
     record: GameRecord | None  # only when there is a release to compare it with
+    state: Literal["full", "draft", "pending"] = "full"
 
 
 def page_name(game_id: str) -> str:
@@ -126,15 +131,64 @@ class ChapterWriter:
             [*data_of(game), *pictures.read],
             files,
             record,
+            "draft" if whole.is_draft else "full",
         )
 
-    def chapters(self, files: Sequence[Path]) -> list[Chapter]:
+    def placeholder(self, file: Path) -> Chapter:
+        """For a game whose results have not come yet."""
+        project = Project.holding(file)
+        game = project.game_id(file)
+        tables = {}
+        with suppress(DesignError):
+            tables = read_source(project, file).tables
+        title = str(tables.get("title") or game)
+        analyses = (it for it in section(tables, "analysis").values() if isinstance(it, dict))
+        questions = [str(it["title"]) for it in analyses if it.get("title")]
+        page, printed = (f"{it}/{page_name(game)}" for it in ("games", "playtester-sheets"))
+        files: dict[str, bytes] = {}
+        for path in (page, printed):
+            own = Page(path, self.charts, self.written.__contains__)
+            files |= own.files("pending", title, name=title, questions=questions)
+        card = "Being worked out."
+        return Chapter(
+            game,
+            shown(file),
+            title,
+            page,
+            printed,
+            {},
+            card,
+            "",
+            0,
+            0,
+            0,
+            {},
+            [],
+            [],
+            files,
+            None,
+            "pending",
+        )
+
+    def _cache_for(self, files: Sequence[Path]) -> GameCache:
         releases = [(it.fingerprint, list(self.game_ids)) for it in self.releases]
-        setting = json.dumps(["chapter", self.charts.versions, sorted(self.written), releases])
-        cache = GameCache(self.runner.cache, setting, files)
+        setting = [
+            "chapter",
+            self.runner.pace,
+            self.charts.versions,
+            sorted(self.written),
+            releases,
+        ]
+        return GameCache(self.runner.cache, json.dumps(setting), files)
+
+    def kept(self, file: Path) -> Chapter | None:
+        return _unpacked(self._cache_for([file]).get(file))
+
+    def chapters(self, files: Sequence[Path]) -> list[Chapter]:
+        cache = self._cache_for(files)
         found = {file: kept for file in files if (kept := _unpacked(cache.get(file)))}
         changed = [file for file in files if file not in found]
-        with warm_up_slow_kinds(changed, self.runner.jobs) as rounds:
+        with warm_up_slow_kinds(changed, 1 if self.runner.cluster else self.runner.jobs) as rounds:
             for some in rounds:
                 for file, game in zip(some, self._studied(some, changed), strict=True):
                     self.runner.progress(f"Drawing {game.id}", len(found), len(files))

@@ -1,5 +1,6 @@
 """Every generated file of the site, in memory."""
 
+import re
 from dataclasses import dataclass, replace
 
 from balancebook.core import words
@@ -14,6 +15,11 @@ from balancebook.handbook.site import renames
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
 
 DRAFT = "this draft"
+_TITLE = re.compile(rb"^# .*\n", re.MULTILINE)
+_DRAFT_NOTE = (
+    b'\n<p class="bb-draft"><b>Draft figures.</b> The bots had a tenth of their training, and estimates '
+    b"a tenth of their trials. Take what follows as a first look.</p>\n"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ def generate(
         files |= chapter.files | renames.with_former_addresses(chapter, pasts[chapter.id])
         for path in (chapter.sheet, *chapter.play_pages.values()):
             files[path] = sheet.with_version(files[path], "draft" if version == DRAFT else version)
+        for path in chapter.files if chapter.state == "draft" else ():
+            files[path] = _marked_as_draft(path, files[path])
     charts = writer.charts
     is_written = writer.written.__contains__
     news = None
@@ -49,7 +57,7 @@ def generate(
         games = [it.record for it in chapters if it.record]
         last = unabridged(writer.project, writer.releases[-1])
         # A game that has a mistake, or was not asked for, has not been removed.
-        unbuilt = set(writer.game_ids) - {it.id for it in chapters}
+        unbuilt = set(writer.game_ids) - {it.id for it in chapters if it.record}
         last = replace(last, games=tuple(it for it in last.games if it.id not in unbuilt))
         history = History(version, games, [*writer.releases[:-1], last], captions, pasts)
         page = Page(
@@ -67,11 +75,21 @@ def generate(
     files |= home.files(
         "home", "All games", summary=_summary(chapters), needy=needy, news=news, chapters=chapters
     )
+    if any(it.state == "draft" for it in chapters):
+        for path in (home.path, *([news.path] if news else [])):
+            files[path] = _marked_as_draft(path, files[path])
     files[f"{ASSETS}/play.js"] = SCRIPT_MARK + f"{bundled('main.js')};\n".encode()
     return files | charts.assets(), list(forwarding)
 
 
+def _marked_as_draft(path: str, content: bytes) -> bytes:
+    """A page gets a note beneath its title."""
+    return _TITLE.sub(rb"\g<0>" + _DRAFT_NOTE, content, 1) if path.endswith(".md") else content
+
+
 def _summary(chapters: list[Chapter]) -> str:
+    if pending := sum(it.state == "pending" for it in chapters):
+        return f"Still being worked out: {pending:,} of {words.counted(len(chapters), 'game')}."
     goals = sum(it.goals for it in chapters)
     missed = sum(it.missed for it in chapters)
     if not goals:

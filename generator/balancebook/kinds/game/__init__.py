@@ -13,5 +13,6 @@ KIND = Kind(
     GameSpec,
     lazy_analyse(f"{__name__}.analysis"),
     is_slow_to_start=True,
+    has_sections_in_a_sweep=True,
     follow_up=lazy_follow_up(f"{__name__}.analysis"),
 )

@@ -69,23 +69,28 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     )
 
 
-def follow_up(spec: GameSpec, context: Context, draft: Report) -> Report:
+def follow_up(spec: GameSpec, context: Context, outline: Report) -> Report:
     """The sections that watch a learner play. Learners that began as another design's are not kept."""
-    if context.origin or not any(it.key == "strength" for it in draft.sections):
-        return draft
+    if context.origin or not any(it.key == "strength" for it in outline.sections):
+        return outline
     results = Results(spec, context)
     if not results.league.losses.beats_random:
-        return draft
-    watched = [advice.section(results), shape.deciding(results), shape.points(results)]
-    place = [it.key for it in draft.sections].index("course")
-    sections = (*draft.sections[:place], *filter(None, watched), *draft.sections[place:])
-    return replace(draft, sections=sections)
+        return outline
+    watched = results.jobs.together(
+        lambda make: results.jobs.call(results.made_by, make),
+        [advice.section, shape.deciding, shape.points],
+    )
+    place = [it.key for it in outline.sections].index("course")
+    sections = (*outline.sections[:place], *filter(None, watched), *outline.sections[place:])
+    return replace(outline, sections=sections)
 
 
 def _for_the_browser(results: Results) -> Playable:
     """The Spec adds the rest."""
     bot = results.strongest
-    learner = exported(results.league.learners.trained[0]) if results.has_learned else None
+    learner = (
+        exported(results.league.learners_of_the_whole.trained[0]) if results.has_learned else None
+    )
     figure = "win" if results.spec.aim == "win" and results.program.has_verdict else "score"
     named = f"{figure}(bot={bot!r}, seat=1)" if bot in results.bots else ""
     return Playable("", json.dumps({"learner": learner}), named, results.spec.canonical_rules)

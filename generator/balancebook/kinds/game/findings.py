@@ -14,7 +14,7 @@ from balancebook.kinds.game.pieces import table
 from balancebook.kinds.game.pieces.judgement import Judgement
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.sections import ladder, options, roles, strength
-from balancebook.kinds.game.wording import asks_in_words, chance, play_of
+from balancebook.kinds.game.wording import asks_in_words, chance, choice_name, play_of
 
 _MOST_UNREACHED = 10
 _RUNAWAY = 0.85
@@ -136,13 +136,15 @@ def _stalls(results: Results) -> Iterator[Finding]:
 
 
 def _unreached(results: Results) -> Iterator[Finding]:
-    missed, is_certain = results.league.unreached()
+    missed, is_certain = results.league.unreached(results.playing)
     never = "No play can reach" if is_certain else "No simulated game reached"
     for it in missed[:_MOST_UNREACHED]:
         where = (
             f"in {it.at.owner}'s effect"
             if it.at.owner
-            else f"on line {(it.at.line or 0) + 1} of the rules"
+            else f"under “{excerpt(it.within.text)}”"
+            if it.within
+            else "in the rules"
         )
         text = f"{never} “{excerpt(it.at.text)}”, {where}."
         yield Finding(
@@ -155,7 +157,8 @@ def _unreached(results: Results) -> Iterator[Finding]:
         text = f"{never} {words.counted(len(missed) - _MOST_UNREACHED, 'other part')} of the rules."
         yield Finding("more unreached", text, "warning")
     for choice, pieces in results.never_offered().items():
-        text = f"{words.series(pieces)} {'are' if len(pieces) > 1 else 'is'} never on offer for {spaced(choice)}"
+        verb = "are" if len(pieces) > 1 else "is"
+        text = f"{words.series(pieces)} {verb} never on offer at “{choice_name(results, choice)}”"
         text += "." if is_certain else " in any simulated game."
         yield Finding(
             f"never offered {choice}", text, "warning", "some pieces can never be chosen."

@@ -1,19 +1,24 @@
 """The figures of a game."""
 
+import hashlib
+import pickle
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
+from typing import TypeVar
 
 from balancebook.core import words
 from balancebook.core.figure import Axis, Cell, Figure, Place
+from balancebook.core.lazy import lazy
 from balancebook.core.stats.distribution import Distribution
 from balancebook.core.stats.resampling import PAIRS
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.edges.estimates import PieceRecord
+from balancebook.engines.games.league.jobs import Jobs, Keep, Recipe
 from balancebook.engines.games.league.league import GameLeague, LeagueSettings
 from balancebook.engines.games.league.losses import Loss
 from balancebook.engines.games.league.performance import Option, Performance
@@ -24,8 +29,9 @@ from balancebook.kinds.cut_off import CutOff
 from balancebook.kinds.game import trust
 from balancebook.kinds.game.spec import GameSpec
 from balancebook.kinds.game.trust import Challenge
-from balancebook.kinds.kind import Context, Request, make_figures
+from balancebook.kinds.kind import Context, Request, Spec, make_figures
 
+T = TypeVar("T")
 CellMaker = Callable[[], dict[Place, Cell]]
 _MOST_OPTIONS = 2_000
 _MOST_WEIGHED = 300
@@ -44,21 +50,37 @@ _AXES = [
 ]
 
 
-def _league(spec: GameSpec, context: Context) -> GameLeague:
-    origin = context.origin
+def _league(spec: GameSpec, context: Context, jobs: Jobs) -> GameLeague:
+    origin = None
+    if isinstance(context.origin, GameSpec):
+        # Its work is done once for all that start from it, and so is not charged to this one.
+        origin = _league(
+            context.origin, replace(context, origin=None, effort=[]), jobs.within("origin")
+        )
+    settings = LeagueSettings(
+        spec.aim, spec.method, spec.move_cap, spec.search_budget, float(spec.training), spec.thrift
+    )
     return GameLeague(
         spec.program,
-        LeagueSettings(
-            spec.aim, spec.method, spec.move_cap, spec.search_budget, float(spec.training)
-        ),
+        settings,
         context.trials(spec),
         lambda work: context.charge(work / 300),
-        context.keep,
-        # Its work is done once for all that start from it, and so is not charged to this one.
-        _league(origin, replace(context, origin=None, effort=[]))
-        if isinstance(origin, GameSpec)
-        else None,
+        jobs,
+        origin,
+        spec.program_with,
     )
+
+
+def _on_a_worker(spec: GameSpec, origin: Spec | None, analysis_id: str, keep: Keep) -> "Results":
+    return Results(spec, Context(analysis_id, Request(), origin=origin, keep=keep))
+
+
+def _jobs(spec: GameSpec, context: Context) -> Jobs:
+    if not context.cluster:
+        return Jobs(context.workers, context.keep)
+    build = pickle.dumps(partial(_on_a_worker, spec, context.origin, context.analysis_id))
+    recipe = Recipe(hashlib.sha256(build).hexdigest(), build)
+    return Jobs(context.workers, context.keep, context.cluster, recipe)
 
 
 def _at_least_zero(loss: Value) -> Value:
@@ -75,9 +97,14 @@ class Results:
         self.context = context
         self.program = spec.program
         self.seats = range(1, spec.players + 1)
-        self.league = _league(spec, context)
+        self.jobs = _jobs(spec, context)
+        self.league = _league(spec, context, self.jobs.within("league"))
 
-    @cached_property
+    def made_by(self, make: Callable[["Results"], T]) -> T:
+        """So that a whole section of the page can be a job."""
+        return make(self)
+
+    @lazy
     def bots(self) -> tuple[str, ...]:
         if self.spec.bots:
             return self.spec.bots
@@ -91,18 +118,18 @@ class Results:
     def why_absent(self, bot: str) -> str:
         return self.league.best if bot == "best" and isinstance(self.league.best, str) else ""
 
-    @cached_property
+    @lazy
     def playing(self) -> list[str]:
         """The bots that can play, from `random` through the strategies to `best`."""
         able = (bot for bot in self.bots if not self.why_absent(bot))
         return sorted(list(able) or ["random"], key=lambda bot: _RUNGS.get(bot, 0))
 
-    @cached_property
+    @lazy
     def best(self) -> Best | None:
         found = self.league.best if "best" in self.playing else None
         return found if isinstance(found, Best) else None
 
-    @cached_property
+    @lazy
     def strongest(self) -> str:
         """The bot that the page leads with: `best`, one that beats the learner, or the learner.
 
@@ -124,7 +151,7 @@ class Results:
 
         return max(rivals, key=against_random) if len(rivals) > 1 else rivals[0]
 
-    @cached_property
+    @lazy
     def has_learned(self) -> bool:
         if "learner" not in self.playing:
             return False
@@ -143,7 +170,7 @@ class Results:
         usual = float(self.league.losses.usual_aim)
         return float(own) - usual < (float(at_random) - usual) / 2 > _WORTH_LEARNING
 
-    @cached_property
+    @lazy
     def challenges(self) -> list[Challenge]:
         """To the learner, by each bot that may be better, and by a best reply."""
         if "learner" not in self.playing or not self.program.sites:
@@ -165,7 +192,7 @@ class Results:
             ]
         return [*found, Challenge(REPLY, league.trained_reply("learner", self.spec.aim).aim, REPLY)]
 
-    @cached_property
+    @lazy
     def upsets(self) -> list[Challenge]:
         """The challenges that clearly beat the learner, the best first."""
         if not self.challenges:
@@ -203,7 +230,7 @@ class Results:
             interval=(float(usual.ends[0]), float(max(usual.ends[1], found.ends[1]))),
         )
 
-    @cached_property
+    @lazy
     def is_one_side(self) -> bool:
         """Whether one plays alone, or all play together."""
         return self.spec.players == 1 or (
@@ -227,7 +254,7 @@ class Results:
         low, high = (float(sum(it.ends[end] for it in values)) / len(values) for end in (0, 1))
         return replace(values[0], number=mean, interval=(low, high))
 
-    @cached_property
+    @lazy
     def losses(self) -> dict[Option, Loss]:
         """What a learner loses without each option. A choice between many numbers is left out."""
         if not self.has_learned:
@@ -244,6 +271,9 @@ class Results:
     @property
     def worth_unit(self) -> Unit:
         return "number" if self.is_one_side and self.spec.aim != "win" else "chance gap"
+
+    def aim_lost(self, option: Option) -> Value:
+        return _at_least_zero(self.losses[option].aim)
 
     def worth(self, option: Option) -> Value:
         if option in self.losses:
@@ -263,7 +293,7 @@ class Results:
             return "no learner plays; add `learner` to `bots`"
         return "" if self.has_learned else "the learner does no better than random play"
 
-    @cached_property
+    @lazy
     def pieces(self) -> list[PieceRecord]:
         is_absent = self.spec.bots and "learner" not in self.spec.bots
         return [] if is_absent else self.league.edges.pieces
@@ -374,7 +404,7 @@ class Results:
             for b in self.bots
         }
 
-    @cached_property
+    @lazy
     def skill(self) -> Cell:
         if self.is_one_side:
             return Value.undefined("there is no other side to finish ahead of")

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
@@ -44,7 +45,7 @@ from balancebook.kinds.game.fields import Source, SourceOrList
 from balancebook.kinds.game.play.canonical import canonical_rules
 from balancebook.kinds.game.setup import definition_of
 from balancebook.kinds.how_to_play import HOW_TO_PLAY, HowToPlay
-from balancebook.kinds.kind import ChanceSpec, FigureAxes, Slip, names_under
+from balancebook.kinds.kind import DRAFT, ChanceSpec, FigureAxes, Slip, names_under
 from balancebook.language.boards.board import Atlas, Board
 from balancebook.language.boards.calls import ATLAS
 from balancebook.language.objects import Object, Pool
@@ -131,6 +132,7 @@ class GameSpec(ChanceSpec):
     play: Switch = Field(True, description="Whether the handbook has a page to play it on.")
     how_to_play: HowToPlay = HOW_TO_PLAY
     _program: Program = PrivateAttr()
+    _game: GameDefinition = PrivateAttr()
     _story_game: GameDefinition = PrivateAttr()
     _story_program: Program = PrivateAttr()
     _boards: list[Board] = PrivateAttr()
@@ -138,6 +140,7 @@ class GameSpec(ChanceSpec):
     _idle: list[Problem] = PrivateAttr()
     _fields_read: set[str] = PrivateAttr()
     _canonical_rules: str = PrivateAttr()
+    _thrift: float = PrivateAttr(1.0)
 
     @classmethod
     def figure_axes(cls, table: Mapping[str, Any]) -> FigureAxes:
@@ -160,6 +163,7 @@ class GameSpec(ChanceSpec):
         with problems.at():
             game = definition_of(self, scope_of(info))
             told = definition_of(self, scope_of(info), game) if game.has_story else game
+            self._game = game
             self._story_game = told
             self._story_program = compile_game(told)
             self._program = compile_game(game) if game.has_story else self._story_program
@@ -179,6 +183,11 @@ class GameSpec(ChanceSpec):
     @property
     def program(self) -> Program:
         return self._program
+
+    def program_with(self, strategies: tuple[str, ...]) -> Program:
+        """Without its other strategies."""
+        kept = {name: self._game.strategies[name] for name in strategies}
+        return compile_game(replace(self._game, strategies=kept))
 
     @property
     def story_game(self) -> GameDefinition:
@@ -237,6 +246,10 @@ class GameSpec(ChanceSpec):
         return self._canonical_rules
 
     @property
+    def splits_into_jobs(self) -> bool:
+        return self.lineage is not None
+
+    @property
     def lineage(self) -> Hashable:
         """A learner's knowledge holds for the same rules with other numbers."""
         if self.bots and not {"learner", "search"} & {*self.bots}:
@@ -247,6 +260,16 @@ class GameSpec(ChanceSpec):
         """There is no quick way to solve a game or train a learner."""
         is_quick = self.bots and set(self.bots) <= {"random", *self.strategy}
         return super().pilot(number) if is_quick else None
+
+    def drafted(self) -> Self:
+        found = super().drafted().model_copy(update={"training": self.training * DRAFT})
+        found._thrift = float(DRAFT)
+        return found
+
+    @property
+    def thrift(self) -> float:
+        """The share of the usual games that it plays, where `trials` does not say."""
+        return self._thrift
 
     def hurried(self) -> Self:
         return self.model_copy(update={"training": self.training * _HURRY})

@@ -25,7 +25,11 @@ def bot_name(bot: str) -> str:
 
 
 def choice_name(results: Results, choice: str) -> str:
-    return results.spec.caption(choice).named(choice)
+    """As the play page asks it. Choices that are asked alike are told apart by their names."""
+    choices = results.spec.vocabulary.choices
+    prompt = choices[choice].prompt
+    is_shared = sum(it.prompt == prompt for it in choices.values()) > 1
+    return f"{prompt.rstrip('.:')} ({spaced(choice)})" if is_shared else prompt.rstrip(".:")
 
 
 def subject(bot: str) -> str:
@@ -84,7 +88,7 @@ def inputs(results: Results) -> Iterator[tuple[str, str]]:
     yield "Players", str(spec.players)
     for name, plans in spec.strategy.items():
         told = (
-            f"{spaced(choice)}: "
+            f"“{choice_name(results, choice)}”: "
             + (f"the highest {plan}" if isinstance(plan, str) else ", else ".join(plan))
             for choice, plan in plans.items()
         )

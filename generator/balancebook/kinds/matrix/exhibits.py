@@ -171,9 +171,15 @@ def equilibria(results: Results) -> Section | None:
         for equilibrium in listed
     )
     count = f"{solution.count:,}" if solution.count else f"at least {len(listed)}"
-    blend = ", and any blend of them is one too" if results.total is not None else ""
-    answer = f"There are {count} extreme equilibria, where neither gains by switching alone{blend}."
-    caption = f"The rest of this page describes the first: {findings.CHOSEN_BY}."
+    answer = f"There are {count} ways in which neither player gains by switching alone."
+    if results.total is not None:
+        answer = f"Any blend of {count} ways to play is as good: neither player gains by switching alone."
+    elif findings.has_a_range(results):
+        answer = (
+            "There is a whole range of ways in which neither player gains by switching alone. The "
+            "table has its ends: where two rows agree for one player, any blend of them is a way too."
+        )
+    caption = "The rest of this page describes the first row."
     if len(listed) != solution.count:
         caption += f" Only the first {len(listed)} are listed."
     table = Table(tuple(map(Column, titles)), rows, caption)

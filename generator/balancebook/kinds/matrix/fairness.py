@@ -135,7 +135,13 @@ def _with_resources(results: Results, table: list[list[Fraction]]) -> Sequence[S
         f"{label(cell)} ({' against '.join(map(told, it.bundles))})"
         for it, cell in zip(filled, wanted, strict=True)
     )
-    return [[next(texts) for _ in row] for row in table]
+    found = [[next(texts) for _ in row] for row in table]
+    # A cell whose payoff stays keeps its pieces.
+    for i, row in enumerate(results.spec.table.written):
+        for j, typed in enumerate(row):
+            if table[i][j] == results.paid_table[i][j]:
+                found[i][j] = f"{label(table[i][j])} (as it is: {typed})"
+    return found
 
 
 def section(results: Results) -> Section | None:

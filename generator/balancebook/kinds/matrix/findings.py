@@ -41,13 +41,20 @@ def _outcome(results: Results, values: tuple[Fraction, Fraction]) -> str:
     return f"{first} averages {counted(values[0], 'point')} a turn and {second} {amount(values[1])}"
 
 
+def has_a_range(results: Results) -> bool:
+    """Two equilibria that share one player's mix have every blend between them as an equilibrium."""
+    listed = results.solution.listed
+    return any(len({it[seat] for it in listed}) < len(listed) for seat in SEATS)
+
+
 def answer(results: Results) -> str:
     best = _outcome(results, results.values)
     count = results.solution.count
     if results.total is None and count != 1:
         if count is None:
             return f"In the one equilibrium found, {best}; there may be more."
-        ways = f"Play can settle in {count:,} ways, where nobody gains by changing alone."
+        ways = "a whole range of" if has_a_range(results) else f"{count:,}"
+        ways = f"Play can settle in {ways} ways, where nobody gains by changing alone."
         return f"{ways} In the one shown here, {best}."
     if results.values == results.random_values:
         return f"With best play {best}, the same as with random play."

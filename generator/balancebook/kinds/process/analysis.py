@@ -34,6 +34,8 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
     answer = chance_report.answer(asks)
     if not asks and isinstance(steps, Distribution):
         answer = exhibits.length_in_words(results, steps)
+    if spec.players > 1:
+        answer += f" {exhibits.seat_advantage(results)[0]}"
     written = ("start", "let", "next", "until", "reshuffle", "given", "ask")
     rules = [*chance_report.rules_taken(results.process.script, is_repeated=True)]
     rules += [exhibits.seat_rule(spec)] if spec.players > 1 else []
@@ -56,7 +58,8 @@ def analyse(spec: ProcessSpec, context: Context) -> Report:
         length = exhibits.length(results, steps)
         shown, sections = (shown, (*sections, length)) if asks else (length.exhibits, ())
     if spec.players > 1:
-        sections = (*sections, exhibits.race(results))
+        sections = (*sections, race := exhibits.race(results))
+        shown = (*shown, race.exhibits[-1])
     return replace(
         report,
         exhibits=shown,

@@ -135,6 +135,17 @@ class FigureEvaluator(Evaluator):
             cases = [{**case, **own} for case, others in pairs for own in others.values()]
         return cases
 
+    def readings(self, reference: Reference) -> list[tuple[Case, Value]]:
+        """Each value that it may stand for, with a label on every axis."""
+        figure = self.figure(reference)
+        fixed = self.fixed_axes(reference)
+        free = [axis for axis in figure.axis_names if axis not in fixed]
+        found = []
+        for place in figure.where(fixed) if free else [()]:
+            self._case = dict(zip(free, place, strict=True))
+            found.append((self.place(reference), self._statistic(reference, self._cell(reference))))
+        return found
+
     def figure(self, reference: Reference) -> Figure:
         return self.figures[reference.analysis][reference.figure]
 

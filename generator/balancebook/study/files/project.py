@@ -161,6 +161,13 @@ def designs_under(folder: Path, or_none: bool = False) -> list[Path]:
     return sorted(files, key=Path.as_posix)
 
 
+def problems_in(error: DesignError | OSError) -> tuple[Problem, ...]:
+    if isinstance(error, DesignError):
+        return error.problems
+    file = shown(Path(error.filename)) if isinstance(error.filename, str | Path) else ""
+    return (Problem(error.strerror or str(error), file=file),)
+
+
 def shown(path: Path) -> str:
     """A path as the user would type it from where they are."""
     try:

@@ -1,10 +1,13 @@
 """Get the report for each task: from the cache, or by running it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import pickle
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
@@ -13,16 +16,24 @@ from balancebook.core import codec
 from balancebook.core.errors import DesignError
 from balancebook.core.inexact import Inexact
 from balancebook.core.report import Report
-from balancebook.kinds.kind import Context, Kind, Request, Spec
+from balancebook.engines.cluster import Cluster
+from balancebook.kinds.kind import DRAFT, Context, Kind, Request, Spec
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Piece, Pool
+from balancebook.study.files.project import Project
 from balancebook.study.run.cache import Cache, digest
-from balancebook.study.run.workers import WorkerPool
+from balancebook.study.run.progress import Forecast, Progress, unheard
+from balancebook.study.run.workers import ThreadPool, WorkerPool, available_cores
 
-# What is being worked on, how much is done, and how much there is.
-Progress = Callable[[str, float, int], None]
+# A preview is a draft with only what is needed to show the figures: no variants, mends or sliders.
+Pace = Literal["full", "draft", "preview"]
 # What one task leaves in the cache: each key with its text.
 CacheEntries = dict[str, str]
+T = TypeVar("T")
+# The seconds to expect of a task that has not run before.
+_SECONDS_TO_LEARN = 60
+_SECONDS_FOR_A_SLOW_KIND = 10
+_SECONDS_FOR_ANY_OTHER = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,8 +43,9 @@ class Task:
     spec: Spec
     request: Request
     inexact: Inexact | None = None
-    draft: Report | None = None  # from the cache: its page, but for the kind's follow-up
+    outline: Report | None = None  # from the cache: its page, but for the kind's follow-up
     origin: Spec | None = None  # as in `Context`
+    is_draft: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -49,14 +61,28 @@ class Task:
     def _digest_of(self, spec: Spec) -> str:
         fields = _named_fields(spec) if spec.READS_NAMED_FIELDS else None
         inputs = _resolved([spec, dict(spec.also_reads)], fields)
-        return digest(self.analysis_id, codec.dumps([inputs, self.inexact]))
+        return digest(self.analysis_id, codec.dumps([inputs, self.inexact, self.is_draft]))
+
+    def drafted(self) -> "Task":
+        if (spec := self.spec.drafted()) is self.spec:
+            return self
+        return replace(self, spec=spec, origin=self.origin and self.origin.drafted(), is_draft=True)
+
+    @property
+    def timing_key(self) -> str:
+        return f"seconds {self.label} {self.is_draft} {self.request.page} {self.request.figures is None}"
 
     def report(self, context: Context) -> Report:
         """`context` gives the workers and the like. Raises DesignError."""
-        return self.kind.report(self.spec, self._own(context), self.draft)
+        if context.cluster and not self.spec.splits_into_jobs:
+            sent = context.cluster.submit(self.kind.name, _report_on_a_worker, pickle.dumps(self))
+            report, effort = context.cluster.result(sent)
+            context.effort.extend(effort)
+            return codec.load_report(report)
+        return self.kind.report(self.spec, self._own(context), self.outline)
 
-    def page_draft(self, context: Context) -> Report:
-        return self.kind.draft(self.spec, replace(self._own(context), request=Request(page=True)))
+    def page_outline(self, context: Context) -> Report:
+        return self.kind.outline(self.spec, replace(self._own(context), request=Request(page=True)))
 
     def _own(self, context: Context) -> Context:
         return replace(
@@ -68,9 +94,9 @@ class Task:
         )
 
     @property
-    def draft_key(self) -> str:
-        """For most kinds, the draft is the whole page."""
-        return f"{self._question} draft" if self.kind.follow_up else self.cache_keys[-1]
+    def outline_key(self) -> str:
+        """For most kinds, the outline is the whole page."""
+        return f"{self._question} outline" if self.kind.follow_up else self.cache_keys[-1]
 
     @cached_property
     def cache_keys(self) -> list[str]:
@@ -78,12 +104,20 @@ class Task:
         if self.request.pilots or self.request.standings:
             part = "pilots" if self.request.pilots else "standings"
             return [f"{self._question} {part} {sorted(self.request.figures or ())}"]
+        if self.request.stops_at_the_outline:
+            return [f"{self._question} outline"]
         requests = [self.request, Request(page=self.request.page), Request(page=True)]
         keys = (
             f"{self._question} {request.page} {request.figures and sorted(request.figures)}"
             for request in requests
         )
         return list(dict.fromkeys(keys))
+
+
+def _report_on_a_worker(pickled: bytes) -> tuple[str, list[float]]:
+    task: Task = pickle.loads(pickled)
+    context = Context(task.analysis_id, task.request)
+    return codec.dumps(task.report(context)), context.effort
 
 
 def _named_fields(spec: Spec) -> set[str]:
@@ -113,37 +147,80 @@ def _without_page(report: Report) -> Report:
 
 
 def _perform(
-    cache: Cache, task: Task, workers: int, on_progress: Callable[[float], None]
+    cache: Cache | None,
+    cluster: Cluster | None,
+    task: Task,
+    workers: int,
+    on_progress: Callable[[float], None],
 ) -> CacheEntries | DesignError:
+    if cluster and not task.spec.splits_into_jobs:
+        sent = cluster.submit(task.kind.name, _perform_on_a_worker, pickle.dumps(task))
+        found: CacheEntries | DesignError = cluster.result(sent)
+        return found
+    started = time.monotonic()
+
+    def new_context() -> Context:
+        context = Context(task.analysis_id, task.request, workers, on_progress, cluster=cluster)
+        return replace(context, keep=cache.kept) if cache else context
+
     def stored(report: Report, context: Context) -> str:
         return codec.dumps(replace(report, effort=report.effort or sum(context.effort)))
 
+    entries = {}
     if task.request.page_later:
-        context = Context(task.analysis_id, task.request, workers, on_progress, keep=cache.kept)
+        context = new_context()
         # A fault that only the page has must not fail `check`. `build` will meet it and report it.
         with suppress(Exception):
-            page = task.page_draft(context)
-            return {
-                task.draft_key: stored(page, context),
-                task.cache_keys[0]: stored(_without_page(page), context),
-            }
-    context = Context(task.analysis_id, task.request, workers, on_progress, keep=cache.kept)
-    try:
-        return {task.cache_keys[0]: stored(task.report(context), context)}
-    except DesignError as error:
-        return DesignError(error.problems)
+            page = task.page_outline(context)
+            entries[task.outline_key] = stored(page, context)
+            entries[task.cache_keys[0]] = stored(_without_page(page), context)
+    if not entries:
+        context = new_context()
+        try:
+            entries[task.cache_keys[0]] = stored(task.report(context), context)
+        except DesignError as error:
+            return DesignError(error.problems)
+    if (seconds := time.monotonic() - started) > 1:
+        entries[task.timing_key] = str(seconds)
+    return entries
+
+
+def _perform_on_a_worker(task: bytes) -> CacheEntries | DesignError:
+    return _perform(None, None, pickle.loads(task), 1, lambda share: None)
 
 
 @dataclass
 class Runner:
     cache: Cache
     jobs: int = 1
-    progress: Progress = field(default=lambda label, done, total: None)
+    progress: Progress = field(default=unheard)
+    pace: Pace = "full"
+    cluster: Cluster | None = None
     computed: int = 0
     # Every report that it has given, by its task's label and then its cache key.
     given: dict[str, dict[str, Report]] = field(default_factory=dict)
 
+    @property
+    def is_draft(self) -> bool:
+        return self.pace != "full"
+
+    def paced(self, task: Task) -> Task:
+        if self.pace == "preview" and task.request.page and task.kind.follow_up:
+            task = replace(task, request=replace(task.request, stops_at_the_outline=True))
+        return task.drafted() if self.is_draft else task
+
+    def each(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        """For work that runs tasks of its own. A cluster has room for all of it at once."""
+        if not self.cluster:
+            return list(map(work, items))
+        threads = ThreadPoolExecutor(ThreadPool.jobs)
+        try:
+            return list(threads.map(work, items))
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
     def run(self, tasks: Sequence[Task]) -> list[Report | DesignError]:
+        tasks = list(map(self.paced, tasks))
         results: dict[str, Report | DesignError] = {}
         waiting: dict[str, Task] = {}
         # The fullest requests go first, so that a variant which changes nothing shares their reports.
@@ -157,7 +234,7 @@ class Runner:
                         self.cache.put(task.cache_keys[0], codec.dumps(_without_page(report)))
                     break
             else:
-                waiting[task.cache_keys[0]] = self._with_draft(task)
+                waiting[task.cache_keys[0]] = self._with_outline(task)
         # Kinds that compile go first. Otherwise the order is kept, with an analysis's tasks together.
         places: dict[str, tuple[bool, int]] = {}
         for task in tasks:
@@ -171,16 +248,26 @@ class Runner:
                 self.given.setdefault(task.label, {})[task.cache_keys[0]] = result
         return found
 
-    def _with_draft(self, task: Task) -> Task:
-        if task.request.page and (text := self.cache.get(task.draft_key)) is not None:
-            return replace(task, draft=codec.load_report(text))
+    def _with_outline(self, task: Task) -> Task:
+        if task.request.page and (text := self.cache.get(task.outline_key)) is not None:
+            return replace(task, outline=codec.load_report(text))
         return task
+
+    def _seconds_for(self, task: Task) -> float:
+        if known := self.cache.get(task.timing_key):
+            return float(known)
+        if task.spec.splits_into_jobs:
+            return _SECONDS_TO_LEARN * (float(DRAFT) if task.is_draft else 1)
+        return _SECONDS_FOR_A_SLOW_KIND if task.kind.is_slow_to_start else _SECONDS_FOR_ANY_OTHER
 
     def _compute(self, waiting: dict[str, Task]) -> dict[str, Report | DesignError]:
         results: dict[str, Report | DesignError] = {}
-
-        def on_progress(task: Task, share: float) -> None:
-            self.progress(task.label, len(results) + share, len(waiting))
+        if not waiting:
+            return results
+        alike = {it.timing_key: it for it in waiting.values()}
+        seconds = {key: self._seconds_for(it) for key, it in alike.items()}
+        expected = {key: (it.label, seconds[it.timing_key]) for key, it in waiting.items()}
+        forecast = Forecast(self.progress, expected)
 
         def on_done(task: Task, outcome: CacheEntries | DesignError) -> None:
             own = task.cache_keys[0]
@@ -190,11 +277,28 @@ class Runner:
                 for key, text in outcome.items():
                     self.cache.put(key, text)
                 results[own] = codec.load_report(outcome[own])
-            on_progress(task, 0)
+            forecast.finish(own)
 
-        with WorkerPool(self.jobs) as workers:
+        workers = ThreadPool() if self.cluster else WorkerPool(self.jobs)
+        with forecast, workers:
             workers.run_all(
-                partial(_perform, self.cache), list(waiting.values()), on_progress, on_done
+                partial(_perform, self.cache, self.cluster),
+                list(waiting.values()),
+                lambda task, share: forecast.start(task.cache_keys[0]),
+                on_done,
             )
-        self.computed += sum(task.draft is None for task in waiting.values())
+        self.computed += sum(task.outline is None for task in waiting.values())
         return results
+
+
+@contextmanager
+def runner_for(project: Project, jobs: int | None, address: str | None) -> Iterator[Runner]:
+    """With an address, its work goes to that cluster."""
+    runner = Runner(Cache.of(project), jobs or available_cores())
+    if not address:
+        yield runner
+        return
+    from balancebook.study.run.cluster import connected  # Dask is slow to import
+
+    with connected(address) as runner.cluster:
+        yield runner

@@ -16,7 +16,7 @@ from balancebook.study.load.design import read_design
 from balancebook.study.run.workers import init_worker_process, start_helper
 
 
-def _slow_kinds(file: Path) -> set[str]:
+def slow_kinds(file: Path) -> set[str]:
     with suppress(DesignError):
         tables = section(read_source(Project.holding(file), file).tables, "analysis").values()
         named = [table.get("kind") for table in tables if isinstance(table, dict)]
@@ -40,7 +40,7 @@ def warm_up_slow_kinds(designs: Sequence[Path], jobs: int) -> Iterator[list[Sequ
     """Yield the designs in groups to work on in turn. Those that need a slow kind come last."""
     slow = {}
     if len(designs) > 1 and jobs > 1:
-        slow = {file: found for file in designs if (found := _slow_kinds(file))}
+        slow = {file: found for file in designs if (found := slow_kinds(file))}
     if not 0 < len(slow) < len(designs):
         yield [designs]
         return

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing import resource_tracker
@@ -39,7 +40,36 @@ def collect_garbage_seldom() -> None:
 class _Job:
     work: Work[Any, Any]
     task: Any
+    on_progress: Callable[[Any, float], None]
     on_done: Callable[[Any, Any], None]
+
+
+class ThreadPool:
+    """For tasks that only wait on a cluster. It has the methods of a `WorkerPool`."""
+
+    jobs = 64
+
+    def __enter__(self) -> Self:
+        self._threads = ThreadPoolExecutor(self.jobs)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def run_all(
+        self,
+        work: Work[TaskT, ResultT],
+        tasks: Sequence[TaskT],
+        on_progress: Callable[[TaskT, float], None],
+        on_done: Callable[[TaskT, ResultT], None],
+    ) -> None:
+        def one(task: TaskT) -> ResultT:
+            on_progress(task, 0)
+            return work(task, 1, partial(on_progress, task))
+
+        running = {self._threads.submit(one, it): it for it in tasks}
+        for it in as_completed(running):
+            on_done(running[it], it.result())
 
 
 class WorkerPool:
@@ -74,7 +104,7 @@ class WorkerPool:
         on_done: Callable[[TaskT, ResultT], None],
     ) -> None:
         with self._changed:
-            self._waiting.extend(_Job(work, task, on_done) for task in tasks)
+            self._waiting.extend(_Job(work, task, on_progress, on_done) for task in tasks)
             self._unfinished += len(tasks)
             self._changed.notify_all()
         while self._helpers < min(self.jobs, len(tasks)) - 1:
@@ -115,6 +145,7 @@ class WorkerPool:
             pipe.recv()
             while taken := self._take(until=self._dismissed.is_set, last=True):
                 job, threads = taken
+                job.on_progress(job.task, 0)
                 pipe.send((job.work, job.task, threads))
                 self._finish(job, pipe.recv())
         except Exception:

@@ -11,9 +11,8 @@ from balancebook.kinds.kind import Request
 from balancebook.study.goals.verdicts import Verdict
 from balancebook.study.load.design import Design
 from balancebook.study.load.tune_ranges import TuneRanges
-from balancebook.study.run.cache import Cache
 from balancebook.study.run.outcomes import tasks_for
-from balancebook.study.run.runner import Progress, Runner
+from balancebook.study.run.runner import Runner
 from balancebook.tune.evaluation import CandidateEvaluator, Evaluation
 from balancebook.tune.mending.levers import Lever, levers_of
 from balancebook.tune.mending.search import Change, smallest_change
@@ -60,30 +59,24 @@ def _piece_at_fault(evaluation: Evaluation, verdict: Verdict, side: int) -> str:
     return max(values, key=lambda it: side * values[it], default="")
 
 
-def _levers(design: Design, verdict: Verdict, piece: str, jobs: int) -> list[Lever]:
+def _levers(design: Design, verdict: Verdict, piece: str, runner: Runner) -> list[Lever]:
     reference = verdict.goal.value.references[0]
     analysis = design.analyses[reference.analysis]
     request = Request(frozenset([reference.figure]), standings=True)
     task = tasks_for(
         analysis, request, design.label(analysis.id), lambda: design.as_written(analysis.id)
     )[0]
-    (report,) = Runner(Cache.of(design.source.project), jobs).run([task])
+    (report,) = runner.run([task])
     standing = report.standings.get(piece) if isinstance(report, Report) else None
     return levers_of(
         design, piece, standing.levers if standing else {}, task.spec.also_reads_fields
     )
 
 
-def search_pieces(design: Design, jobs: int, progress: Progress) -> tuple[Design, SearchResult]:
+def search_pieces(design: Design, runner: Runner) -> tuple[Design, SearchResult]:
     """With the design whose `tune_ranges` has the cells that were varied."""
-
-    def evaluator_of(design: Design) -> CandidateEvaluator:
-        found = CandidateEvaluator(design)
-        found.threads = jobs
-        return found
-
     design = replace(design, tune_ranges=TuneRanges())
-    evaluation = evaluator_of(design).evaluation({})
+    evaluation = CandidateEvaluator(design, runner).evaluation({})
     verdicts = evaluation.verdicts()
     found = SearchResult({}, tried=1, is_exhaustive=False, piece="")
     unmet = [verdicts[it] for it in goals_on_pieces(design) if verdicts[it].status != "met"]
@@ -96,20 +89,20 @@ def search_pieces(design: Design, jobs: int, progress: Progress) -> tuple[Design
     side = 1 if 0 < _gap(unmet[0], 1) < math.inf else -1
     evaluation.verdict(goal)
     found.piece = _piece_at_fault(evaluation, unmet[0], side)
-    levers = _levers(design, unmet[0], found.piece, jobs)
+    levers = _levers(design, unmet[0], found.piece, runner)
     cells = {it.cell.name: it.cell for it in levers}
     present = {name: it.present for name, it in cells.items()}
     found.present = {**present}
     design = replace(
         design, tune_ranges=TuneRanges({name: [it] for name, it in present.items()}, cells)
     )
-    evaluator = evaluator_of(design)
+    evaluator = CandidateEvaluator(design, runner)
 
     def changed(change: Change, is_reseeded: bool = False) -> Evaluation:
         return evaluator.evaluation({**present, change.lever.cell.name: change.value}, is_reseeded)
 
     def gap_with(change: Change) -> float:
-        progress("Trying changes", found.tried, found.tried + len(levers))
+        runner.progress("Trying changes", found.tried, found.tried + len(levers))
         found.tried += 1
         try:
             return _gap(changed(change).verdict(goal), side)

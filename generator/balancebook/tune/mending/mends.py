@@ -87,9 +87,11 @@ def mends(
             found |= {piece: case for piece in report.outliers if piece not in found}
         return found
 
-    if analysis not in study.design.needs:
+    if analysis not in study.design.needs and runner.pace != "preview":
         already = named(known)
         fresh = [it for it in named(study).items() if it[0] not in already]
-        for piece, case in fresh[:_MOST_MENDS]:
-            report = study.outcomes[analysis].reports[case][1]
-            yield mend_of(study.design, analysis, case, report, piece, runner)
+        reports = [it for _, it in study.outcomes[analysis].reports]
+        yield from runner.each(
+            lambda it: mend_of(study.design, analysis, it[1], reports[it[1]], it[0], runner),
+            fresh[:_MOST_MENDS],
+        )

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from operator import mul
 from typing import Any
 
 import numpy as np
 
 from balancebook.core.figure import Cell
+from balancebook.core.lazy import lazy
 from balancebook.core.stats.distribution import SMALLEST_CHANCE, Distribution
 from balancebook.core.value import Value
 from balancebook.engines.arena.game import LineUp
@@ -149,7 +149,7 @@ class Calculated:
             min(self.flow.endless, math.nextafter(1.0, 0.0)) if len(self._rows) else 1.0
         )
 
-    @cached_property
+    @lazy
     def lengths(self) -> Cell:
         if self.flow.endless:
             return Value.undefined(_ENDLESS, "numeric")
@@ -164,7 +164,7 @@ class Calculated:
             found, known={"mean": Value.of(flow.mean_length(self.graph, self._policy(), self.flow))}
         )
 
-    @cached_property
+    @lazy
     def by_role(self) -> dict[Roles, Value]:
         if self.flow.endless or self._needs_whole_scores(("share", 1)):
             return self._simulated().by_role
@@ -176,7 +176,7 @@ class Calculated:
             for roles, it in totals.items()
         }
 
-    @cached_property
+    @lazy
     def picked(self) -> dict[Option, Value]:
         visits = self._fractions or self.flow.visits
         return picked(self.graph, self._policy(), self.flow.visits > 0, visits)

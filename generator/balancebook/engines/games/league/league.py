@@ -4,31 +4,35 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from balancebook.core.errors import refuse, under
+from balancebook.core.lazy import lazy
 from balancebook.core.value import Value
 from balancebook.engines.arena.arena import Arena, rotations
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.budget import OverBudget
 from balancebook.engines.games import limits
 from balancebook.engines.games.bots.interface import Bot
-from balancebook.engines.games.bots.learner.training import Trainee
-from balancebook.engines.games.bots.search.bot import SearchBot
 from balancebook.engines.games.league import pairings
 from balancebook.engines.games.league.calculated import Calculated
 from balancebook.engines.games.league.edges.estimates import Edges
-from balancebook.engines.games.league.learners import Keep, Learners
+from balancebook.engines.games.league.jobs import Jobs
+from balancebook.engines.games.league.learners import Learners
 from balancebook.engines.games.league.losses import Losses
+from balancebook.engines.games.league.matches import MORE_LEARNERS, Matches, Venue
 from balancebook.engines.games.league.pairings import HeadToHead, Reply
 from balancebook.engines.games.league.performance import Performance
-from balancebook.engines.games.league.pooled import Pooled, pooled
+from balancebook.engines.games.league.pooled import Details, Pooled, pooled
+from balancebook.engines.games.league.programs import CompileWith, Programs
 from balancebook.engines.games.league.replies import Replies
-from balancebook.engines.games.league.simulated import Simulated
-from balancebook.engines.games.league.simulator import LEARNED_BOTS, REPLY, Simulator
+from balancebook.engines.games.league.simulated import (
+    OPERATIONS_IN_DETAIL,
+    Simulated,
+    games_in_detail,
+)
+from balancebook.engines.games.league.simulator import LEARNED_BOTS, REPLY
 from balancebook.engines.games.league.solvability import Unlisted, list_game
-from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.play.seating import Seating
 from balancebook.engines.games.program.program import Aim, Landmark, Program
 from balancebook.engines.games.solving.best import Best, Unsolved, find_best
@@ -43,12 +47,9 @@ _OPERATIONS_FOR_A_PAIRING = 400_000_000
 _EFFORT_FOR_A_PAIRING = 0.25
 _EFFORT_FOR_SELF_PLAY = 0.5
 _EFFORT_FOR_A_LESSER_PAIRING = 0.04  # with `random`, or a reply to any bot but the learner
-_EFFORT_FOR_A_REPLY = 0.012
-_EFFORT_FOR_A_REPLY_TO_THE_LEARNER = 0.06
 _GAMES_FOR_A_PILOT = 2_000
 # How far a seat's share may be out. Past the second, the most learners would not make it steady.
 _STEADY, _HOPELESS = 0.03, 0.06
-_MORE_LEARNERS = 2  # at a time
 _MOST_LEARNERS = 8
 # A seat's share is then good to about a point. It plays so many if this larger share allows.
 _GAMES_FOR_SELF_PLAY = 8_000
@@ -62,6 +63,15 @@ class LeagueSettings:
     move_cap: int
     search_budget: int
     training: float = 1
+    thrift: float = 1  # multiplies the budgets that do not go by the training
+
+
+class _Plan(NamedTuple):
+    """Where to simulate a pairing."""
+
+    venues: list[Venue]
+    deals: int  # at each
+    for_a_game: int  # operations
 
 
 class GameLeague:
@@ -73,8 +83,9 @@ class GameLeague:
         settings: LeagueSettings,
         trials: Trials,
         on_work: Callable[[float], None] = lambda operations: None,
-        keep: Keep = lambda key, make: make(),
+        jobs: Jobs | None = None,
         origin: "GameLeague | None" = None,
+        compile_with: CompileWith | None = None,
     ) -> None:
         """With a `trials.count` of 0, slow games are played fewer times than quick ones.
 
@@ -82,20 +93,21 @@ class GameLeague:
         """
         self.program = program
         self.settings = settings
+        self.origin = origin
         self._on_work = on_work
+        self._trials = trials
+        self._jobs = jobs or Jobs(trials.workers)
+        self._programs = Programs(program, settings.move_cap, compile_with)
         self.arena = Arena(trials, on_work)
-        self.simulator = Simulator(Image(program), settings.move_cap)
-        self.learners: Learners = Learners(
-            self.simulator,
-            settings.aim,
-            settings.training,
+        self.simulator = self._programs.whole
+        self.matches = Matches(
+            self._programs,
+            lambda: self.learners,
+            self._best_bot,
             trials,
-            on_work,
-            keep,
-            origin.learners if origin else None,
+            self._jobs.within("matches"),
         )
-        self.losses = Losses(self.learners)
-        self._trained_replies: dict[tuple[str, Aim], list[Bot]] = {}
+        self._replies_charged: set[tuple[str, Aim]] = set()
         self._calculated_replies: dict[tuple[str, Aim], Value | None] = {}
         self._simulated_replies: dict[tuple[str, Aim], Reply] = {}
         self._self_play: dict[str, Performance] = {}
@@ -103,19 +115,38 @@ class GameLeague:
         self._pairings: dict[tuple[str, str], HeadToHead] = {}
         self._pilot: int | None = None
 
-    @cached_property
-    def edges(self) -> Edges:
-        return Edges(self.learners)
+    @lazy
+    def learners(self) -> Learners:
+        """They play the game as it is without any strategy."""
+        return Learners(
+            self._programs.for_bots(()),
+            self.settings.aim,
+            self.settings.training,
+            self._trials,
+            self._on_work,
+            self._jobs.within("learners"),
+            self.origin.learners if self.origin else None,
+            thrift=self.settings.thrift,
+        )
 
-    def _arena_for(self, name: str) -> Arena:
-        """With deals of its own."""
-        trials = self.arena.trials
-        return Arena(replace(trials, stream=f"{trials.stream} {name}"), self._on_work)
+    @property
+    def learners_of_the_whole(self) -> Learners:
+        """For use with `program` and `simulator`."""
+        return self.matches.learners_in(self.simulator)
+
+    @lazy
+    def losses(self) -> Losses:
+        return Losses(self.learners, self._jobs.within("losses"))
+
+    @lazy
+    def edges(self) -> Edges:
+        return Edges(self.learners, self._jobs.within("edges"))
 
     def pilot(self, number: int) -> "GameLeague":
         """With other deals and just one of the learners. It shares all that was solved or trained."""
         found = copy(self)
-        found.arena = self._arena_for(f"pilot {number}")
+        stream = f"{self._trials.stream} pilot {number}"
+        found.arena = Arena(replace(self._trials, stream=stream), self._on_work)
         found._pilot = number
         found._simulated = {}
         found._simulated_replies = {}
@@ -125,7 +156,7 @@ class GameLeague:
         found._pairings = {bots: it for bots, it in self._pairings.items() if not it.wins.interval}
         return found
 
-    @cached_property
+    @lazy
     def _listing(self) -> GameGraph | Unlisted:
         is_exact = self.settings.method == "exact"
         found = list_game(self.simulator, self.settings.aim, is_exact, self._on_work)
@@ -137,7 +168,7 @@ class GameLeague:
     def graph(self) -> GameGraph | None:
         return self._listing if isinstance(self._listing, GameGraph) else None
 
-    @cached_property
+    @lazy
     def best(self) -> Best | str:
         """Or the reason that there is none."""
         if isinstance(self._listing, Unlisted):
@@ -149,104 +180,110 @@ class GameLeague:
         except Unsolved as reason:
             return str(reason)
 
-    @cached_property
-    def _with_learners(self) -> list[tuple[Arena, Simulator]]:
-        """Each learner plays its own deals."""
-        is_guided = self.losses.beats_random
-        found = []
-        for number, it in enumerate(self.learners.trained):
-            arena = self._arena_for(str(number))
-            search = SearchBot(it, self.settings.search_budget, is_guided)
-            found.append((arena, self.simulator.with_bots({"learner": it, "search": search})))
-        return found
-
-    def _places(
-        self, line_up: LineUp, replies: Sequence[Bot] = ()
-    ) -> list[tuple[Arena, Simulator]]:
-        """Those that can seat these bots. By default, a reply is to the learner."""
-        has_learners = LEARNED_BOTS & {*line_up}
-        found = self._with_learners if has_learners else [(self.arena, self.simulator)]
-        if REPLY in line_up:
-            replies = replies or self._replies_to("learner", self.settings.aim)
-            found = [
-                (arena, it.with_bots({REPLY: bot}))
-                for (arena, it), bot in zip(found, replies, strict=True)
-            ]
-        if "best" not in line_up:
-            return found
+    def _best_bot(self) -> Bot:
         assert isinstance(self.best, Best)
-        return [(arena, it.with_bots({"best": BestBot(self.best)})) for arena, it in found]
+        return BestBot(self.best)
+
+    def _venues(self, line_up: LineUp, reply_to: tuple[str, Aim] | None = None) -> list[Venue]:
+        """Each learner plays its own deals. By default, a reply is to the learner."""
+        stream = self._trials.stream
+        if not LEARNED_BOTS & {*line_up}:
+            return [Venue(stream)]
+        search = None
+        if "search" in line_up:
+            search = self.settings.search_budget, self.losses.beats_random
+        if REPLY in line_up:
+            reply_to = reply_to or ("learner", self.settings.aim)
+            if reply_to not in self._replies_charged:
+                self._replies_charged.add(reply_to)
+                self._on_work(self.learners.count * self.matches.work_for_a_reply(reply_to[0]))
+        return [
+            Venue(f"{stream} {it}", it, "", search, reply_to) for it in range(self.learners.count)
+        ]
 
     def seating(self, line_up: LineUp) -> Seating:
-        return self._places(line_up)[0][1].seating(line_up)
+        return self.matches.seated(self._venues(line_up)[0], line_up, self.simulator).seating(
+            line_up
+        )
 
     def _work_for(self, bots: set[str], for_a_game: int) -> int:
+        thrift = self.settings.thrift
+        least = round(thrift * _OPERATIONS_FOR_A_PAIRING)
         if not bots & {"learner", REPLY} or "search" in bots:
-            return _OPERATIONS_FOR_A_PAIRING
+            return least
         share = _EFFORT_FOR_A_PAIRING
         if bots == {"learner"}:
-            wanted = _GAMES_FOR_SELF_PLAY * for_a_game / self.learners.effort
+            wanted = thrift * _GAMES_FOR_SELF_PLAY * for_a_game / self.learners.effort
             share = min(max(wanted, _EFFORT_FOR_SELF_PLAY), _MOST_EFFORT_FOR_SELF_PLAY)
         elif "random" in bots or (REPLY in bots and bots - {REPLY, "learner"}):
             share = _EFFORT_FOR_A_LESSER_PAIRING
         elif REPLY in bots:
             share /= 2
-        return max(_OPERATIONS_FOR_A_PAIRING, round(share * self.learners.effort))
+        return max(least, round(share * self.learners.effort))
 
-    def _venues(
-        self, line_ups: list[LineUp], replies: Sequence[Bot] = ()
-    ) -> tuple[list[tuple[Arena, Simulator]], int]:
-        """Where to simulate a pairing, and how many deals in each place."""
-        venues = self._places(line_ups[0], replies)
-        pilots = self.learners.each(lambda it: venues[it][1].operations(line_ups), len(venues))
+    def _plan(self, line_ups: list[LineUp], reply_to: tuple[str, Aim] | None = None) -> _Plan:
+        venues = self._venues(line_ups[0], reply_to)
+        pilots = self.matches.each(self.matches.operations, venues, line_ups)
         for_a_game = max(pilots) // len(line_ups)
         work = self._work_for({*line_ups[0]}, for_a_game)
-        games = self.arena.trials.count or min(
-            max(work // for_a_game, _FEWEST_GAMES), limits.USUAL_TRIALS
-        )
+        usual = round(self.settings.thrift * limits.USUAL_TRIALS)
+        games = self._trials.count or min(max(work // for_a_game, _FEWEST_GAMES), usual)
         if self._pilot is not None:
             # A learner plays as many games as it did, so that its own luck weighs as much as it did.
             games = -(-games // len(venues)) if venues[1:] else min(games, _GAMES_FOR_A_PILOT)
-            venues = [(self.arena, venues[self._pilot % len(venues)][1])]
+            venues = [venues[self._pilot % len(venues)]._replace(stream=self.arena.trials.stream)]
         with under("trials"):
             self.arena.plan(
                 games * for_a_game, "use fewer trials, or a lower `move_cap` or `search_budget`"
             )
-        return venues, -(-games // len(line_ups) // len(venues))
+        self._on_work(games * for_a_game)
+        return _Plan(venues, -(-games // len(line_ups) // len(venues)), for_a_game)
 
     def simulated(self, bot: str) -> Pooled:
         if bot not in self._simulated:
-            line_up = [bot] * self.program.seats
-            venues, games = self._venues([line_up])
-            found = Pooled([Simulated(*it, line_up, games) for it in venues])
-            self._simulated[bot] = self._steadied(found, games) if bot == "learner" else found
+            line_ups: list[LineUp] = [[bot] * self.program.seats]
+            plan = self._plan(line_ups)
+            found = self._pooled(line_ups, plan)
+            # More learners play themselves, while their luck in training leaves a seat's share in doubt.
+            while bot == "learner" and self._wants_more_learners(found):
+                name = f"after {len(found.parts)}"
+                stream = f"{self._trials.stream} {name}"
+                more = [Venue(f"{stream} {it}", it, name) for it in range(MORE_LEARNERS)]
+                plan = plan._replace(venues=plan.venues + more)
+                self._on_work(len(more) * plan.deals * plan.for_a_game)
+                found = self._pooled(line_ups, plan, found.parts)
+            self._simulated[bot] = found
         return self._simulated[bot]
 
-    def _steadied(self, found: Pooled, games: int) -> Pooled:
-        """More learners play themselves, while their luck in training leaves a seat's share in doubt."""
-        line_up = ["learner"] * self.program.seats
+    def _pooled(
+        self, line_ups: list[LineUp], plan: _Plan, known: Sequence[Simulated] = ()
+    ) -> Pooled:
+        """`known` are the results at the first venues."""
+        matches = self.matches
+        venues = plan.venues
+        work = self.settings.thrift * OPERATIONS_IN_DETAIL
+        in_detail = games_in_detail(plan.deals, plan.for_a_game, work)
+        found = matches.each(
+            matches.self_play, venues[len(known) :], line_ups, plan.deals, in_detail
+        )
+        parts = [*known, *(Simulated(it, self._trials.seed) for it in found)]
+        rows = [it.first_rows for it in parts]
+        details = Details(
+            len(parts) * in_detail,
+            lambda: matches.each(matches.halfway, venues, line_ups, own=rows),
+            lambda: matches.each(matches.habits, venues, line_ups, in_detail, work),
+        )
+        return Pooled(parts, details)
 
+    def _wants_more_learners(self, found: Pooled) -> bool:
         def is_in_doubt(share: Value) -> bool:
             reach = float(share.ends[1] - share.ends[0]) / 2
             return _STEADY < reach < _HOPELESS and share.from_training > 0.5
 
-        if self._pilot is not None or self.learners.starts_from_another:
-            return found
-        while len(found.parts) < _MOST_LEARNERS and any(
-            is_in_doubt(found.chance(("share", it + 1))) for it in range(self.program.seats)
-        ):
-            name = f"after {len(found.parts)}"
-            more = [
-                Simulated(
-                    self._arena_for(f"{name} {number}"),
-                    self.simulator.with_bots({"learner": it}),
-                    line_up,
-                    games,
-                )
-                for number, it in enumerate(self.learners.others(_MORE_LEARNERS, name).trained)
-            ]
-            found = Pooled(found.parts + more)
-        return found
+        if self._pilot is not None or self.learners.starts_from_another or self.settings.thrift < 1:
+            return False
+        shares = (found.chance(("share", it + 1)) for it in range(self.program.seats))
+        return len(found.parts) < _MOST_LEARNERS and any(map(is_in_doubt, shares))
 
     def _calculated(self, line_up: LineUp) -> Calculated | None:
         if LEARNED_BOTS & {*line_up} or self.settings.method == "simulate" or not self.graph:
@@ -288,43 +325,19 @@ class GameLeague:
             sides = [tuple(range(1, seats + 1)), (2, 1)][: len(orders)]
             found = pairings.calculated(self._calculated, line_ups, sides, aim)
             if not found:
-                venues, deals = self._venues(line_ups)
-                parts = [pairings.simulated(*it, line_ups, sides, aim, deals) for it in venues]
+                venues, deals, _ = self._plan(line_ups)
+                parts = self.matches.each(self.matches.pairing, venues, line_ups, sides, aim, deals)
                 found = [
                     pairings.pooled_pairing(it, aim == "win") for it in zip(*parts, strict=True)
                 ]
             self._pairings |= dict(zip(orders, found, strict=True))
         return self._pairings[bot, other]
 
-    def _replies_to(self, bot: str, aim: Aim) -> list[Bot]:
-        """Each learner, trained on against that bot."""
-        learners = self.learners
-        share = _EFFORT_FOR_A_REPLY_TO_THE_LEARNER if bot == "learner" else _EFFORT_FOR_A_REPLY
-        work = share * learners.effort
-        if bot == "search":  # it is too slow to train against
-            return [replace(it, name=REPLY) for it in learners.trained]
-        if (bot, aim) not in self._trained_replies:
-            places = self._places([bot, "learner"])
-
-            def train(number: int) -> Bot:
-                rng = learners.generator(f"reply to {bot} for {aim}", number)
-                rival = places[number][1].seating([bot]).bots[0]
-                seat = self.simulator.for_training
-                trainee = Trainee(
-                    learners.survey, learners.trained[number], seat, work, rng, rival, aim
-                )
-                trainee.train()
-                return replace(trainee.as_it_is(), name=REPLY)
-
-            self._on_work(len(places) * work)
-            self._trained_replies[bot, aim] = learners.each(train)
-        return self._trained_replies[bot, aim]
-
-    @cached_property
+    @lazy
     def _replies(self) -> Replies | None:
         if self.settings.method == "simulate" or not self.graph:
             return None
-        return Replies(self.graph, lambda: self.best, self.learners)
+        return Replies(self.graph, lambda: self.best, self.learners_of_the_whole)
 
     def calculated_reply(self, bot: str, aim: Aim) -> Value | None:
         """What one player can get of an aim, taking each seat in turn against this bot."""
@@ -339,22 +352,28 @@ class GameLeague:
         bot = bot if seats > 1 else "learner"
         if (bot, aim) not in self._simulated_replies:
             line_ups = rotations(REPLY, bot, seats)
-            venues, deals = self._venues(line_ups, self._replies_to(bot, aim))
-            parts = [pairings.simulated_reply(*it, line_ups, aim, deals) for it in venues]
+            venues, deals, _ = self._plan(line_ups, (bot, aim))
+            parts = self.matches.each(self.matches.reply, venues, line_ups, aim, deals)
             aims, capped = zip(*parts, strict=True)
             self._simulated_replies[bot, aim] = Reply(
                 pooled(aims, aim == "win"), pooled(capped, is_chance=True)
             )
         return self._simulated_replies[bot, aim]
 
-    def unreached(self) -> tuple[list[Landmark], bool]:
-        """The outermost blocks that no play reached, and whether that is every play or just those simulated."""
+    def unreached(self, bots: Sequence[str]) -> tuple[list[Landmark], bool]:
+        """The outermost blocks that no play reached, and whether that is every play or just these bots' games."""
         graph = None if self.settings.method == "simulate" else self.graph
-        if not graph:
-            self.simulated("random").chance(
-                ("capped", 0)
-            )  # it tries options that no other bot takes
-        reached = graph.reached if graph else self.simulator.image.reached
-        seen = {it.at for it in self.program.landmarks if reached[it.instruction]}
-        missed = {it.at: it for it in self.program.landmarks if it.at not in seen}
+        landmarks = self.program.landmarks
+        seen = {it.at for it in landmarks if graph and graph.reached[it.instruction]}
+        missed = {it.at: it for it in landmarks if it.at not in seen}
+        work = self.settings.thrift * _OPERATIONS_FOR_A_PAIRING
+        # Random play tries options that no other bot takes.
+        for bot in () if graph else dict.fromkeys(["random", *bots]):
+            if missed:
+                line_up = [bot] * self.program.seats
+                own = self._programs.for_bots(line_up).image.program.landmarks
+                venues = self._venues(line_up)
+                found = self.matches.each(self.matches.coverage, venues, [line_up], work)
+                still = {own[it].at for it in set.intersection(*map(set, found))}
+                missed = {at: it for at, it in missed.items() if at in still}
         return [it for it in missed.values() if it.within not in missed], bool(graph)

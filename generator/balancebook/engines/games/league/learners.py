@@ -5,15 +5,14 @@ import gc
 import hashlib
 import json
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import fmean
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from balancebook.core.lazy import lazy
 from balancebook.core.stats.samples import sample_mean
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
@@ -26,7 +25,9 @@ from balancebook.engines.games.bots.learner.training import (
     untrained,
     without_hints,
 )
+from balancebook.engines.games.league.apprentice import Apprentice, Standing
 from balancebook.engines.games.league.comparison import Comparison, compare
+from balancebook.engines.games.league.jobs import Jobs
 from balancebook.engines.games.league.pooled import pooled
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.program.endings import aim_of
@@ -34,8 +35,6 @@ from balancebook.engines.games.program.program import Aim
 from balancebook.engines.trials import Trials
 
 T = TypeVar("T")
-# Gives the text that is kept under a key, or else makes it and keeps it.
-Keep = Callable[[str, Callable[[], str]], str]
 
 LEARNERS = 4
 OPERATIONS = 10_000_000_000  # the most that one learner has, unless `training` says otherwise
@@ -71,6 +70,8 @@ class Training:
 
 
 class Learners:
+    _teacher: "Learners | None" = None  # those that were trained, if these were only moved
+
     def __init__(
         self,
         simulator: Simulator,
@@ -78,103 +79,119 @@ class Learners:
         training: float,
         trials: Trials,
         on_work: Callable[[float], None] = lambda operations: None,
-        keep: Keep = lambda key, make: make(),
+        jobs: Jobs | None = None,
         origin: "Learners | None" = None,
         count: int = LEARNERS,
+        thrift: float = 1,
     ) -> None:
-        """With an `origin`, they start from what that game's learners know."""
+        """With an `origin`, they start from what that game's learners know. `thrift` is as in `LeagueSettings`."""
         self.simulator = simulator
         self.aim = aim
         self.on_work = on_work
         self.seed = trials.seed
+        self.count = count
+        self.thrift = thrift
         self._budget = training * OPERATIONS
         self._trials = replace(trials, stream=f"{trials.stream} learners")
-        self._keep = keep
+        self._jobs = jobs or Jobs(trials.workers)
         self._given_origin = origin
-        self._count = count
+        self._others: dict[str, Learners] = {}
 
     def others(self, count: int, name: str) -> "Learners":
         """More of them, with luck of their own."""
         trials = replace(self._trials, stream=f"{self._trials.stream} {name}")
         training = self._budget / OPERATIONS
-        return Learners(
-            self.simulator, self.aim, training, trials, self.on_work, self._keep, count=count
+        jobs = self._jobs.within("others", count, name)
+        found = Learners(
+            self.simulator, self.aim, training, trials, self.on_work, jobs, None, count, self.thrift
         )
+        return self._others.setdefault(name, found)
+
+    def moved_to(self, simulator: Simulator) -> "Learners":
+        """The same learners, in the game as it is compiled with some strategies."""
+        if simulator is self.simulator:
+            return self
+        found = Learners(
+            simulator, self.aim, self._budget / OPERATIONS, self._trials, count=self.count
+        )
+        found._trials = self._trials
+        found._teacher = self
+        return found
 
     def each(self, work: Callable[[int], T], count: int = 0) -> list[T]:
         """For each learner's number, on several threads."""
-        trials = replace(self._trials, count=count or len(self.trained))
+        trials = replace(self._trials, count=count or self.count)
         return list(trials.run_all(lambda span: work(span.start), 1))
 
     def generator(self, purpose: str, number: int) -> np.random.Generator:
         return replace(self._trials, stream=f"{self._trials.stream} {purpose}").generator(number)
 
-    @cached_property
+    @lazy
     def survey(self) -> Survey:
         return survey_of(self.simulator.features(self.aim), self.simulator.for_training)
 
-    @cached_property
-    def _key(self) -> str:
+    @lazy
+    def _own_key(self) -> str:
         """All that training depends on, when it starts from nothing."""
-        program = self.simulator.image.program
-        sites = [replace(it, at=None) for it in program.sites.values()]  # type: ignore[arg-type]
-        traits = replace(program.traits, seat_numbers=sorted(program.traits.seat_numbers))  # type: ignore[arg-type]
-        game = (program.code, program.memory, program.labels, program.kinds, sites, traits)
-        names = (program.numbers, program.piles, program.marks, program.callers_hide_scratch)
-        settings = (
-            self.aim,
-            self._budget,
-            self._count,
-            self.simulator.move_cap,
-            self.seed,
-            self._trials.stream,
-        )
-        return hashlib.sha256(ascii((game, names, settings)).encode()).hexdigest()
+        settings = (self.aim, self._budget, self.count, self.seed, self._trials.stream)
+        return hashlib.sha256(ascii((self.simulator.key, settings)).encode()).hexdigest()
 
-    @cached_property
+    @property
+    def key(self) -> str:
+        """All that they, and experiments with them, depend on."""
+        return f"{self._own_key} {self._origin and self._origin.key} {self.thrift}"
+
+    @lazy
     def _origin(self) -> "Learners | None":
         origin = self._given_origin
-        return origin if origin and origin._key != self._key else None
+        return origin if origin and origin._own_key != self._own_key else None
 
     @property
     def starts_from_another(self) -> bool:
         return self._origin is not None
 
-    @cached_property
+    @lazy
     def training(self) -> Training:
-        if self._origin:
-            found = self._train(self._origin.training)
-        else:
-            text = self._keep(f"learners {self._key}", lambda: json.dumps(vars(self._train(None))))
-            found = Training(**json.loads(text))
+        if self._teacher:
+            return self._teacher.training
+        before = self._origin.training if self._origin else None
+        text = self._jobs.shared(
+            f"learners {self.key}", lambda: json.dumps(vars(self._train(before)))
+        )
+        found = Training(**json.loads(text))
         self.on_work(len(found.learners) * found.work)
         return found
 
-    def _restored(self, training: Training) -> list[LearnerBot]:
-        return [storing.restored(base64.b64decode(it), self.survey) for it in training.learners]
-
-    @cached_property
+    @lazy
     def trained(self) -> list[LearnerBot]:
         """They are always read back, so that they play the same whether or not they were kept."""
-        return self._restored(self.training)
+        return [
+            storing.restored(base64.b64decode(it), self.survey) for it in self.training.learners
+        ]
 
-    def _compare(
-        self, bots: Sequence[LearnerBot], others: Sequence[LearnerBot], work: float
-    ) -> list[Comparison]:
-        def one(number: int) -> Comparison:
-            rng = self.generator(f"test {round(work)}", number)
-            # Temperatures fall with time, which must not pass for learning.
-            policy = bots[number].policy[0]
-            cold = policy.temperature * (1 if policy.plays_average else 0.1)
-            bot, other = (
-                replace(it[number], policy=copied(it[number].policy, temperature=cold))
-                for it in (bots, others)
-            )
-            return compare(self.simulator, self.aim, bot, other, rng, _TEST_SHARE * work)
+    def _comparison(
+        self, number: int, rival: int | None, work: float, own: Apprentice
+    ) -> Comparison:
+        """Of its latest stage with another. With none, of that stage without its hints and with them."""
+        bot = own.stages[-1].bot(self.survey)
+        pair = (
+            (without_hints(bot), bot)
+            if rival is None
+            else (bot, own.stages[rival].bot(self.survey))
+        )
+        # Temperatures fall with time, which must not pass for learning.
+        policy = bot.policy[0]
+        cold = policy.temperature * (1 if policy.plays_average else 0.1)
+        first, second = (replace(it, policy=copied(it.policy, temperature=cold)) for it in pair)
+        rng = self.generator(f"test {round(work)}", number)
+        return compare(self.simulator, self.aim, first, second, rng, _TEST_SHARE * work)
 
-        return self.each(one, len(bots))
+    def _for_each(self, method: Callable[..., T], held: Sequence[Any], *arguments: Any) -> list[T]:
+        return self._jobs.together(
+            lambda it: self._jobs.call(method, it, *arguments, held=held[it]), range(len(held))
+        )
 
-    @cached_property
+    @lazy
     def _at_random(self) -> Array:
         """The aim, in some random games."""
         return np.divide(*aim_of(self.simulator.random_games, self.aim, 1))
@@ -192,10 +209,7 @@ class Learners:
                 ) + 1 / len(gains)
         return math.nan, math.nan
 
-    def _has_settled(
-        self, trainees: Sequence[Trainee], stages: Sequence[Sequence[LearnerBot]]
-    ) -> bool:
-        first = trainees[0]
+    def _has_settled(self, held: Sequence[Any], first: Standing, stages: int) -> bool:
         is_early = first.work < _ENOUGH_WORK * self._budget
         is_familiar = first.familiarity > 0.5
         results = first.samples_for_an_entry * OPERATIONS / self._budget
@@ -205,9 +219,9 @@ class Learners:
             np.mean(self._at_random != np.median(self._at_random)) < _RARE
             and first.games < _ENOUGH_GAMES * self._budget / OPERATIONS
         )
-        if len(stages) < _STAGES or (is_early and (has_few_results or has_few_games)):
+        if stages < _STAGES or (is_early and (has_few_results or has_few_games)):
             return False
-        comparisons = self._compare(stages[-1], stages[0], first.work)
+        comparisons = self._for_each(self._comparison, held, -_STAGES, first.work)
         if is_early and is_familiar and first.mixes and results < _ENOUGH_RESULTS_TO_MIX:
             # A mix takes long to settle, and gains nothing against itself meanwhile.
             return fmean(np.mean(it.aim != 0) for it in comparisons) < _UNCHANGED
@@ -219,53 +233,80 @@ class Learners:
         # Early tests are many and small, and a wrong stop there would cost most.
         return gain + error * (3 if is_early and not is_familiar else 1) < _WORTHWHILE
 
+    def _training(
+        self,
+        number: int,
+        budget: float,
+        until: float,
+        keeps_hints: bool = True,
+        own: Apprentice | None = None,
+    ) -> Apprentice:
+        """One learner goes on to a checkpoint."""
+        survey = self.survey
+        seat = self.simulator.for_training
+        if own:
+            trainee = Trainee.resumed(survey, own.paused, seat, budget)
+        else:
+            rng = self.generator("training", number)
+            start = untrained(survey, rng)
+            if self._origin:
+                start = storing.restored(
+                    base64.b64decode(self._origin.training.learners[number]), survey
+                )
+            trainee = Trainee(survey, start, seat, budget, rng)
+        trainee.hints *= keeps_hints
+        trainee.train(until)
+        # At the very end, all the stages are still needed for the curve.
+        kept = _STAGES if until >= budget else _STAGES - 1
+        return Apprentice.of(trainee, own.stages[-kept:] if own else ())
+
+    def _standing(self, number: int, own: Apprentice) -> Standing:
+        return own.standing
+
+    def _stored(self, number: int, own: Apprentice) -> str:
+        return base64.b64encode(storing.stored(own.stages[-1].bot(self.survey))).decode()
+
     def _train(self, before: Training | None) -> Training:
         gc.collect()  # an earlier game's large arrays may be held by cycles
-        survey = self.survey
-        count = len(before.learners) if before else self._count
-        rngs = [self.generator("training", it) for it in range(count)]
-        starts = self._restored(before) if before else [untrained(survey, it) for it in rngs]
         least, most = (
             (before.work * _AFTER_AN_EDIT[0], self._budget * _AFTER_AN_EDIT[1])
             if before
             else (0, self._budget)
         )
-        trainees = [
-            Trainee(survey, start, self.simulator.for_training, most, rng)
-            for start, rng in zip(starts, rngs, strict=True)
-        ]
+        held: list[Any] = [None] * self.count
 
-        def train(until: float) -> list[LearnerBot]:
-            self.each(lambda number: trainees[number].train(until), count)
-            return [it.as_it_is() for it in trainees]
+        def train(*arguments: Any) -> list[Standing]:
+            def one(number: int) -> None:
+                held[number] = self._jobs.hold(
+                    self._training, number, *arguments, held=held[number]
+                )
 
-        stages = deque[list[LearnerBot]](maxlen=_STAGES)
+            self._jobs.together(one, range(self.count))
+            return self._for_each(self._standing, held)
+
+        stages = 0
         ran_out = True
         for halvings in reversed(range(_CHECKPOINTS)):
             budget = most / 2**halvings
             if 2 ** (_STAGES - 1) * budget >= least:
-                stages.append(train(budget * COOLING_STARTS))
-                if self._has_settled(trainees, stages):
+                first = train(most, budget * COOLING_STARTS, True)[0]
+                stages = min(stages + 1, _STAGES)
+                if self._has_settled(held, first, stages):
                     ran_out = False
                     break
-                share = _TO_MIX_IN_A_SMALL_GAME if trainees[0].mixes else _FOR_A_SMALL_GAME
-                if trainees[0].familiarity > _SMALL and budget >= share * self._budget:
+                share = _TO_MIX_IN_A_SMALL_GAME if first.mixes else _FOR_A_SMALL_GAME
+                if first.familiarity > _SMALL and budget >= share * self._budget:
                     break
-        gain, error = self._gain(
-            self._compare(list(map(without_hints, stages[-1])), stages[-1], trainees[0].work)
-        )
-        for it in trainees:
-            it.budget = budget
-            it.hints *= not gain > 2 * error
-        trained = train(budget)
+        gain, error = self._gain(self._for_each(self._comparison, held, None, first.work))
+        standings = train(budget, budget, not gain > 2 * error)
         curve = []
-        for halvings, earlier in enumerate(reversed(stages)):
-            found = self._compare(trained, earlier, budget / 6)
+        for halvings in range(stages):
+            found = self._for_each(self._comparison, held, -2 - halvings, budget / 6)
             value = pooled([sample_mean(it.aim, self.seed) for it in found])
             curve.append((COOLING_STARTS / 2**halvings, float(value), *map(float, value.ends)))
         return Training(
-            learners=[base64.b64encode(storing.stored(it)).decode() for it in trained],
-            games=round(fmean(it.games for it in trainees)) + (before.games if before else 0),
+            learners=self._for_each(self._stored, held),
+            games=round(fmean(it.games for it in standings)) + (before.games if before else 0),
             work=round(budget),
             ran_out=ran_out,
             curve=curve[::-1],  # type: ignore[arg-type]
@@ -281,9 +322,11 @@ class Learners:
 
     def share_of_effort(self, share: float, least: float) -> float:
         """A learner that was quick to train still gets the `least` work, unless `training` is very low."""
-        return max(share * self.effort, min(least, self._budget / 4))
+        return max(share * self.effort, min(least * self.thrift, self._budget / 4))
 
     @property
     def effort(self) -> float:
         """What one learner's training took, or would have from nothing. Experiments with it go by this."""
+        if self._teacher:
+            return self._teacher.effort
         return max(self.training.work, self._origin.training.work if self._origin else 0)

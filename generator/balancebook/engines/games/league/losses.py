@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from balancebook.core.lazy import lazy
 from balancebook.core.stats.samples import sample_mean
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
@@ -15,6 +15,7 @@ from balancebook.engines.games.bots.learner import arrays
 from balancebook.engines.games.bots.learner.bot import LearnerBot, copied
 from balancebook.engines.games.bots.learner.training import Trainee, in_each_seat
 from balancebook.engines.games.league import options
+from balancebook.engines.games.league.jobs import Jobs
 from balancebook.engines.games.league.learners import Learners
 from balancebook.engines.games.league.performance import Option
 from balancebook.engines.games.league.pooled import pooled
@@ -24,6 +25,8 @@ from balancebook.engines.games.play.seating import Driver
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.endings import aim_of
+
+T = TypeVar("T")
 
 _DEALS = 1_000
 _FEWEST_DEALS = 10
@@ -56,14 +59,16 @@ class _Usual:
 
 
 class Losses:
-    def __init__(self, learners: Learners) -> None:
+    def __init__(self, learners: Learners, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._usual_games: dict[int, _Usual] = {}
         self._learners = learners
         self._simulator = learners.simulator
         self._program = learners.simulator.image.program
 
     @property
     def _effort(self) -> float:
-        return max(self._learners.effort, _LEAST_EFFORT)
+        return max(self._learners.effort, _LEAST_EFFORT * self._learners.thrift)
 
     def _results(self, rows: Array, seat: int) -> Array:
         """For each game: the seat's share, its aim and whether the game was stopped."""
@@ -99,19 +104,36 @@ class Losses:
             seeds[: len(rows)], results, {name: it[: len(rows)] for name, it in taken.items()}, work
         )
 
-    @cached_property
-    def _usual(self) -> list[_Usual]:
-        return self._learners.each(self._play_as_usual)
+    def _usual(self, number: int) -> _Usual:
+        if number not in self._usual_games:
+            self._usual_games[number] = self._play_as_usual(number)
+        return self._usual_games[number]
 
-    @cached_property
+    def _each(self, method: Callable[..., T], *calls: tuple[Any, ...]) -> list[list[T]]:
+        """For each call, each learner's result."""
+        count = self._learners.count
+        self._learners.training  # noqa: B018 (it is sent with the jobs)
+        every = [(number, *call) for call in calls for number in range(count)]
+        found = self._jobs.each(method, every, self._learners.key)
+        return [found[start : start + count] for start in range(0, len(found), count)]
+
+    def _usual_play(self, number: int) -> tuple[Value, float]:
+        usual = self._usual(number)
+        return sample_mean(usual.results[..., 1].mean(1), self._learners.seed), usual.work
+
+    @lazy
+    def _usual_figures(self) -> list[tuple[Value, float]]:
+        """Each learner's average aim, and the work of one of its games."""
+        return self._each(self._usual_play, ())[0]
+
+    @lazy
     def usual_aim(self) -> Value:
         """A learner's average, among learners."""
-        seed = self._learners.seed
-        return pooled([sample_mean(it.results[..., 1].mean(1), seed) for it in self._usual])
+        return pooled([aim for aim, _ in self._usual_figures])
 
     def _loss_of_one(self, number: int, other: Bot, may_differ: Array, work: float) -> list[Value]:
         """Only the deals and seats that `may_differ` are played again."""
-        usual = self._usual[number]
+        usual = self._usual(number)
         cost = may_differ.sum(1).cumsum() * usual.work
         deals = max(int(np.searchsorted(cost, work, "right")), _FEWEST_DEALS)
         before = usual.results[:deals]
@@ -130,36 +152,40 @@ class Losses:
         capped = (before + after)[:deals, :, 2].mean(1)
         return [sample_mean(it, self._learners.seed) for it in (share, aim, capped)]
 
-    def _loss(self, of_one: Callable[[int], list[Value]], work: float) -> Loss:
-        self._learners.on_work(len(self._usual) * work)
-        return Loss(*map(pooled, zip(*self._learners.each(of_one), strict=True)))
+    def _loss(self, by_learner: list[list[Value]], work: float) -> Loss:
+        self._learners.on_work(len(by_learner) * work)
+        return Loss(*map(pooled, zip(*by_learner, strict=True)))
 
     def _in_every_deal(self, number: int) -> Array:
-        return np.ones(self._usual[number].results.shape[:2], bool)
+        return np.ones(self._usual(number).results.shape[:2], bool)
 
-    def at_random(self, choice: str | None = None) -> Loss:
-        """By making one choice at random, or by default all of them."""
+    def _choosing_at_random(self, number: int, choice: str | None, work: float) -> list[Value]:
         sites = self._program.sites.values()
         bans = np.array(
             [arrays.AT_RANDOM if choice in (None, it.name) else arrays.NO_BAN for it in sites],
             np.int64,
         )
+        careless = self._learners.trained[number].banned(bans)
+        return self._loss_of_one(number, careless, self._in_every_deal(number), work)
+
+    def at_random(self, *choices: str | None) -> list[Loss]:
+        """By making each of these choices at random. None stands for all of them."""
         work = _FOR_A_TRIAL * self._effort
-        trained = self._learners.trained
-        return self._loss(
-            lambda n: self._loss_of_one(n, trained[n].banned(bans), self._in_every_deal(n), work),
-            work,
-        )
+        found = self._each(self._choosing_at_random, *((it, work) for it in choices))
+        return [self._loss(it, work) for it in found]
 
     def by(self, bot: Bot) -> Loss:
         """By playing as this bot does."""
         work = _FOR_A_TRIAL * 3 * self._effort
-        return self._loss(lambda n: self._loss_of_one(n, bot, self._in_every_deal(n), work), work)
+        found = self._learners.each(
+            lambda n: self._loss_of_one(n, bot, self._in_every_deal(n), work)
+        )
+        return self._loss(found, work)
 
-    @cached_property
+    @lazy
     def gain(self) -> Value:
         """In its aim, over random play."""
-        return self.at_random().aim
+        return self.at_random(None)[0].aim
 
     @property
     def beats_random(self) -> bool:
@@ -193,29 +219,27 @@ class Losses:
         trainee.train()
         return trainee.as_it_is()
 
+    def _worth(self, number: int, option: Option, to_learn: float, to_try: float) -> list[Value]:
+        barred = self._learners.trained[number].banned(self._bans(option))
+        everywhere = self._in_every_deal(number)
+        if to_learn:
+            return self._loss_of_one(
+                number, self._taught(number, barred, to_learn), everywhere, to_try
+            )
+        may_differ = self._usual(number).taken.get(option, ~everywhere)
+        return self._loss_of_one(number, barred, may_differ, to_try)
+
     def without(self, wanted: Sequence[Option], taken: set[Option]) -> dict[Option, Loss]:
         """It learns to do without each option that it has `taken`, if the work allows enough games."""
         to_learn = self._effort * min(_TO_DO_WITHOUT, _FOR_ALL_TO_DO_WITHOUT / max(len(taken), 1))
         to_try = self._effort * min(_FOR_A_TRIAL * 3, _FOR_ALL_OPTIONS / max(len(taken), 1))
-        can_learn = to_learn > _FEWEST_GAMES_TO_LEARN_FROM * self._usual[0].work
-
-        def loss(option: Option) -> Loss:
-            learns = can_learn and option in taken
-
-            def of_one(number: int) -> list[Value]:
-                barred = self._learners.trained[number].banned(self._bans(option))
-                everywhere = self._in_every_deal(number)
-                if learns:
-                    return self._loss_of_one(
-                        number, self._taught(number, barred, to_learn), everywhere, to_try
-                    )
-                return self._loss_of_one(
-                    number, barred, self._usual[number].taken.get(option, ~everywhere), to_try
-                )
-
-            return self._loss(of_one, to_try + to_learn * learns if option in taken else 0)
-
-        return {it: loss(it) for it in wanted}
+        if to_learn <= _FEWEST_GAMES_TO_LEARN_FROM * self._usual_figures[0][1]:
+            to_learn = 0
+        found = self._each(self._worth, *((it, to_learn * (it in taken), to_try) for it in wanted))
+        return {
+            option: self._loss(it, to_try + to_learn if option in taken else 0)
+            for option, it in zip(wanted, found, strict=True)
+        }
 
     def scores_without(self, option: Option) -> bool:
         """Whether random play that may not take an option ever gets anywhere."""

@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from statistics import fmean, stdev
+from typing import NamedTuple
 
 from balancebook.core.figure import Cell
+from balancebook.core.lazy import lazy
 from balancebook.core.stats.distribution import Distribution, Outcome
 from balancebook.core.value import Value
 from balancebook.engines.games.league.performance import Measure, Option
@@ -61,11 +62,20 @@ def _merged(cells: Sequence[Cell]) -> Cell:
     )
 
 
+class Details(NamedTuple):
+    """What is found by playing some of a part's games again, when it is asked for."""
+
+    games: int
+    halfway: Callable[[], Sequence[tuple[Value, Value]]]
+    habits: Callable[[], Sequence[dict[Option, Habit]]]
+
+
 class Pooled:
     """One line-up's simulated performance. With a single part it is that part's."""
 
-    def __init__(self, parts: list[Simulated]) -> None:
+    def __init__(self, parts: list[Simulated], details: Details) -> None:
         self.parts = parts
+        self._details = details
 
     def _chance(self, read: Callable[[Simulated], Value]) -> Value:
         return pooled(list(map(read, self.parts)), is_chance=True)
@@ -86,17 +96,21 @@ class Pooled:
 
     @property
     def games_in_detail(self) -> int:
-        return sum(it.games_in_detail for it in self.parts)
+        return self._details.games
+
+    @lazy
+    def _halfway(self) -> Sequence[tuple[Value, Value]]:
+        return self._details.halfway()
 
     @property
     def comeback(self) -> Value:
-        return self._chance(lambda it: it.halfway[0])
+        return pooled([it[0] for it in self._halfway], is_chance=True)
 
     @property
     def leader_wins(self) -> Value:
-        return self._chance(lambda it: it.halfway[1])
+        return pooled([it[1] for it in self._halfway], is_chance=True)
 
-    @cached_property
+    @lazy
     def by_role(self) -> dict[Roles, Value]:
         tables = [it.by_role for it in self.parts]
         return {
@@ -105,22 +119,20 @@ class Pooled:
             for roles in table
         }
 
-    @cached_property
+    @lazy
     def _habits(self) -> dict[Option, list[Habit]]:
-        options = {option: None for it in self.parts for option in it.habits}
-        return {
-            option: [it.habits[option] for it in self.parts if option in it.habits]
-            for option in options
-        }
+        parts = self._details.habits()
+        options = {option: None for it in parts for option in it}
+        return {option: [Habit(*it[option]) for it in parts if option in it] for option in options}
 
-    @cached_property
+    @lazy
     def picked(self) -> dict[Option, Value]:
         return {
             option: pooled([it.picked for it in found], is_chance=True)
             for option, found in self._habits.items()
         }
 
-    @cached_property
+    @lazy
     def habits(self) -> dict[Option, Habit]:
         return {
             option: Habit(

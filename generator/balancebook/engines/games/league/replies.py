@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 
+from balancebook.core.lazy import lazy
 from balancebook.core.numbers import Number
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
@@ -33,7 +33,7 @@ class Replies:
         self._learners = learners
         self._seats = range(1, graph.image.program.seats + 1)
 
-    @cached_property
+    @lazy
     def _tree(self) -> Tree | None:
         """For a game with secrets."""
         if isinstance(best := self._best(), Best):

@@ -1,14 +1,16 @@
 """Play a game's line-ups for the arena, and turn a fault into an error that tells its story."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from functools import cached_property
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from balancebook.core.errors import refuse
+from balancebook.core.lazy import lazy
 from balancebook.engines.arena.game import LineUp
 from balancebook.engines.arrays import Array
 from balancebook.engines.games import limits
@@ -60,6 +62,17 @@ class Simulator:
         self._pilots: dict[tuple[str, ...], tuple[int, float]] = {}
         self._samples: dict[tuple[tuple[RunningScore, ...], bool], PositionSample] = {}
         self._random = ["random"] * image.program.seats
+
+    @lazy
+    def key(self) -> str:
+        """All that its games depend on. Where in the file each statement stands is left out."""
+        program = self.image.program
+        sites = [replace(it, at=None) for it in program.sites.values()]  # type: ignore[arg-type]
+        traits = replace(program.traits, seat_numbers=sorted(program.traits.seat_numbers))  # type: ignore[arg-type]
+        game = (program.code, program.memory, program.labels, program.kinds, sites, traits)
+        names = (program.numbers, program.piles, program.marks, program.callers_hide_scratch)
+        rest = (program.roles, program.purposes, list(program.asks.values()), self.move_cap)
+        return hashlib.sha256(ascii((game, names, rest)).encode()).hexdigest()
 
     def with_bots(self, bots: Mapping[str, Bot]) -> "Simulator":
         found = copy(self)
@@ -115,6 +128,22 @@ class Simulator:
                 )
         return np.stack(found, 1)
 
+    def landmarks_missed(self, line_up: LineUp, most_work: float) -> list[int]:
+        """Their places in the program's list. It plays until there is none, or the work is done."""
+        program = self.image.program
+        image = Image(program)  # with no marks from other games
+        driver = Driver(Seating(image, self.seating(line_up).bots, self.move_cap))
+        played = work = 0
+        missed = list(range(len(program.landmarks)))
+        while missed and work < most_work and played < limits.USUAL_TRIALS:
+            seeds = _first_seeds(2 * played + _PILOT_GAMES)[played:]
+            played += len(self.played(driver, seeds, int(most_work - work)))
+            work += 1 + driver.work
+            reached = image.reached
+            seen = {it.at for it in program.landmarks if reached[it.instruction]}
+            missed = [it for it in missed if program.landmarks[it].at not in seen]
+        return missed
+
     def offers(self, seating: Seating, seeds: Array, most_work: float) -> Iterator[Offers]:
         """A batch of whole games at a time."""
         driver = Driver(seating, _OFFERS_IN_A_BATCH, [offer_logger()])
@@ -131,7 +160,7 @@ class Simulator:
             yield Offers(events[places], np.searchsorted(ends, places, "right"), rows[: len(ends)])
             seeds = seeds[len(ends) :]
 
-    @cached_property
+    @lazy
     def random_games(self) -> Array:
         driver = Driver(self.seating(self._random))
         return self.played(driver, _first_seeds(_PILOT_GAMES), _PILOT_OPERATIONS)

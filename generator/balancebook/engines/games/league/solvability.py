@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
+from balancebook.core.lazy import lazy
 from balancebook.engines.games import limits
 from balancebook.engines.games.league.simulator import Simulator
 from balancebook.engines.games.program.program import Aim, Program, RunningScore
@@ -28,7 +28,7 @@ class Unlisted:
     limit: int
     cause: Callable[[], str]
 
-    @cached_property
+    @lazy
     def reason(self) -> str:
         message = f"the game is too large to solve: the limit is {self.limit:,} positions"
         return ", and ".join(filter(None, [message, self.cause()]))

@@ -14,6 +14,7 @@ from balancebook.engines.games.program import endings
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.kinds.game.results import Results
+from balancebook.kinds.game.wording import choice_name
 
 _MOST_LINES = 11
 _MOST_COLOURS = 6
@@ -125,7 +126,7 @@ def _section(
     return Section("best-play", _TITLE, answer, (picture, table))
 
 
-def _by_option(choice: _Choice) -> Section | None:
+def _by_option(choice: _Choice, asked: str) -> Section | None:
     sides = list(choice.numbers)
     rows, columns, squares = _squares(*choice.numbers.values())
     taken = {place: choice.options[choice.taken[it[0]]] for place, it in squares.items()}
@@ -148,11 +149,11 @@ def _by_option(choice: _Choice) -> Section | None:
     ]
     example = next(it for it in tiles if it.text == names[0])
     answer = (
-        f"{player(choice.seat)}'s best {spaced(choice.name)} depends on two numbers. For example, "
+        f"{player(choice.seat)}'s best answer to “{asked}” depends on two numbers. For example, "
         f"with {where(example.row, example.column)} it is {example.text}."
     )
     caption = (
-        f"{player(choice.seat)}'s best {spaced(choice.name)}. An empty square cannot come up, or "
+        f"{player(choice.seat)}'s best answer to “{asked}”. An empty square cannot come up, or "
         "leaves no choice."
     )
     look = (
@@ -212,5 +213,5 @@ def section(results: Results, best: Best) -> Section | None:
             answer += " Sometimes another option is just as good."
         return Section("best-play", _TITLE, answer)
     if choice and len(choice.numbers) == 2:
-        return _by_option(choice)
+        return _by_option(choice, choice_name(results, choice.name))
     return _by_threshold(choice) if choice and len(choice.options) == 2 else None

@@ -6,11 +6,11 @@ from balancebook.core import words
 from balancebook.core.report import Column, Rows, Section, Table
 from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league import options
-from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.endings import distinct, ranks
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.kinds.game.results import Results
+from balancebook.kinds.game.wording import choice_name
 
 _MOST_MISTAKES = 8
 _MOST_OPTIONS = 25_000_000  # in all the positions together; more would take gigabytes to sort
@@ -89,6 +89,8 @@ def section(results: Results, best: Best) -> Section | None:
         *map(Column, ("Choice", "Mistake", "Best play", "Chances in a game")),
         Column("Average cost", unit),
     )
-    rows: Rows = tuple((spaced(it[0]), *it[1:3], Value.of(it[3]), Value.of(it[4])) for it in found)
+    rows: Rows = tuple(
+        (choice_name(results, it[0]), *it[1:3], Value.of(it[3]), Value.of(it[4])) for it in found
+    )
     caption = f"The cost is what one mistake takes off {what}, with best play afterward."
     return Section("mistakes", title, answer, (Table(columns, rows, caption),))

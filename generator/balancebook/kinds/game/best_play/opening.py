@@ -5,13 +5,13 @@ import numpy as np
 from balancebook.core import words
 from balancebook.core.report import Chart, Column, Point, Section, Table
 from balancebook.core.value import Unit, Value
-from balancebook.engines.games.play.naming import player, spaced
+from balancebook.engines.games.play.naming import player
 from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.ties import TIE
 from balancebook.kinds.game.best_play.situations import Situation, mix_in_words
 from balancebook.kinds.game.results import Results
-from balancebook.kinds.game.wording import aim_title
+from balancebook.kinds.game.wording import aim_title, choice_name
 
 _MOST_BARS = 60
 
@@ -40,15 +40,12 @@ def opening_in_words(results: Results, best: Best) -> str:
         return ""
     first = openers[0]
     if _is_a_mix(best, openers):
-        told = [
-            f"{player(it.seat)}'s best opening {spaced(it.name)} is {mix_in_words(it)}"
-            for it in openers
-        ]
+        told = [f"{player(it.seat)}'s best opening is {mix_in_words(it)}" for it in openers]
         return f"{'; '.join(told)}."
     equal = [name for name, loss in zip(first.options, _losses(best), strict=True) if not loss]
     if len(equal) == len(first.options):
-        return f"Every opening {spaced(first.name)} is equally good."
-    return f"The best opening {spaced(first.name)} is {words.series(equal, 'or', most=5)}."
+        return "Every opening is equally good."
+    return f"The best opening is {words.series(equal, 'or', most=5)}."
 
 
 def section(results: Results, best: Best) -> Section | None:
@@ -57,7 +54,7 @@ def section(results: Results, best: Best) -> Section | None:
     if not openers:
         return None
     first = openers[0]
-    x_title = words.name_in_words(openers[0].name)
+    x_title = choice_name(results, first.name)
     if _is_a_mix(best, openers):
         points = [
             Point(name, Value.of(share), player(it.seat))
@@ -78,7 +75,7 @@ def section(results: Results, best: Best) -> Section | None:
     chart = Chart(
         "bars",
         answer,
-        f"Opening {spaced(first.name)}",
+        x_title,
         title,
         unit,
         tuple(Point(*it) for it in rows if it[0] in shown),

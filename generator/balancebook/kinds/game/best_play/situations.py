@@ -19,6 +19,7 @@ from balancebook.engines.games.solving.best import Best
 from balancebook.engines.games.solving.listing.arrays import CHANCE
 from balancebook.engines.games.solving.listing.explorer import replayed
 from balancebook.kinds.game.results import Results
+from balancebook.kinds.game.wording import choice_name
 
 _MOST_SITUATIONS = 24
 _MOST_REMEMBERED = 4
@@ -187,7 +188,7 @@ def section(results: Results, best: Best) -> Section | None:
             player(it.seat),
             *([it.history] if best.is_tree else []),
             it.sees,
-            spaced(it.name),
+            choice_name(results, it.name),
             mix_in_words(it),
             Value.of(times),
         )

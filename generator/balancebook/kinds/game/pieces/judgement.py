@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from statistics import median
 
 from balancebook.core import words
+from balancebook.core.lazy import lazy
 from balancebook.core.report import Standing
 from balancebook.engines.games.league.edges import ways
 from balancebook.engines.games.league.edges.estimates import PieceRecord
@@ -55,7 +55,7 @@ class Judgement:
         self.results = results
         self._program = results.program
 
-    @cached_property
+    @lazy
     def families(self) -> list[Family]:
         """In order of their way's precedence, and then of size."""
         by_way = defaultdict(list)
@@ -145,7 +145,7 @@ class Judgement:
         picks = (results.play(bot).picked.get(option) for bot in sorted(stronger - {""}))
         return any(it and float(it) >= SELDOM for it in picks)
 
-    @cached_property
+    @lazy
     def named(self) -> list[Judged]:
         """Those that are too strong and then too weak, the furthest out first. A weak action is a dud."""
         pieces = (it for family in self.families for it in family.pieces)
@@ -154,7 +154,7 @@ class Judgement:
             found, key=lambda it: (-it.side, -abs(it.comparison.excess if it.comparison else 0))
         )
 
-    @cached_property
+    @lazy
     def roles(self) -> list[Comparison]:
         """With the strongest bot, and the furthest out first."""
         results = self.results

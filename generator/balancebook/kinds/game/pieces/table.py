@@ -209,4 +209,4 @@ def section(judgement: Judgement) -> Section | None:
             getting = _GETTING[top.record.way.how].lower()
             answer += f" {top.name} does most: {getting} {_effect(results, top.record.edge)}."
     exhibits = (_chart(results, first, answer), _table(results, families, named))
-    return Section(KEY, "What is too strong, or too weak?", answer, exhibits, is_for_each_case=True)
+    return Section(KEY, "What is too strong, or too weak?", answer, exhibits, names_outliers=True)

@@ -72,10 +72,12 @@ def steps(results: Results, advice: Advice) -> list[str]:
 
 def _in_words(results: Results, advice: Advice) -> str:
     first, *later = steps(results, advice)
-    title = words.capital(choice_name(results, advice.choice)).rstrip(".:?")
+    title = choice_name(results, advice.choice)
+    title += "" if title.endswith("?") else ":"
+    go = "Go" if title.endswith("?") else "go"
     links = ["or else", *["then"] * (_STEPS_IN_THE_ANSWER - 2)]
     said = "".join(f"; {link} {it}" for link, it in zip(links, later, strict=False))
-    return f"{title}: go for {first}{said}."
+    return f"{title} {go} for {first}{said}."
 
 
 def _after(usual: Value, loss: Value, unit: Unit) -> Value:
@@ -143,5 +145,4 @@ def section(results: Results) -> Section | None:
         "How is it played well?",
         " ".join([*said, test]),
         (table, chart),
-        is_for_each_case=True,
     )

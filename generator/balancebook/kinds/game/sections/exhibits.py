@@ -1,7 +1,9 @@
 """How the bots fare: by seat, and over a game."""
 
+from fractions import Fraction
+
 from balancebook.core import words
-from balancebook.core.figure import value_of
+from balancebook.core.figure import Cell, value_of
 from balancebook.core.histogram import bars_of
 from balancebook.core.report import (
     Chart,
@@ -70,6 +72,13 @@ def seats(results: Results, alt: str) -> tuple[Exhibit, ...]:
     )
 
 
+def _entry(cell: Cell) -> Entry:
+    """A number that was the same in every simulated game is shown as it is, with no margin."""
+    if isinstance(cell, Distribution) and cell.method == "simulated" and len(cell.outcomes) == 1:
+        return Fraction(cell.outcomes[0])
+    return value_of(cell)
+
+
 def _histogram(cells: dict[str, object], title: str, alt: str, first: str) -> list[Exhibit]:
     points, title = bars_of(
         {bot_name(bot): it for bot, it in cells.items() if isinstance(it, Distribution)}, title
@@ -102,7 +111,7 @@ def asks(results: Results) -> Section | None:
         *(Column(results.spec.caption(name).title(name), unit) for name, unit in units.items()),
     )
     rows: Rows = tuple(
-        (bot_name(it), *(value_of(cells[name][it]) for name in units)) for it in results.playing
+        (bot_name(it), *(_entry(cells[name][it]) for name in units)) for it in results.playing
     )
     charts = [
         chart
@@ -123,6 +132,10 @@ def course_of_play(results: Results) -> Section:
     answer = words.capital(play_of(top))
     if length.number is None:
         answer += ", some games never end."
+    elif isinstance(fixed := _entry(lengths[top]), int | Fraction):
+        answer += (
+            f", every game that was played lasted {words.counted(fixed, results.length_word)}."
+        )
     else:
         together = (
             ", counting every player's"
@@ -135,7 +148,7 @@ def course_of_play(results: Results) -> Section:
         if length.method == "simulated" and results.league.simulated(top).capped.number:
             answer += " Some were stopped unfinished, so the true average is higher."
     columns = [Column(_EVERY_SEAT), Column(words.capital(turns))]
-    rows: list[list[Entry]] = [[bot_name(bot), value_of(lengths[bot])] for bot in bots]
+    rows: list[list[Entry]] = [[bot_name(bot), _entry(lengths[bot])] for bot in bots]
     caption = "Averages."
     if not results.is_one_side and results.has_scores:
         columns += [

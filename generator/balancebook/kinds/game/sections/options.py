@@ -1,7 +1,7 @@
 """Which options players need, which are never worth taking, and which choices do not matter."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from balancebook.core import words
@@ -16,9 +16,8 @@ from balancebook.core.report import (
     Slice,
     Table,
 )
-from balancebook.core.value import Value
+from balancebook.core.value import Unit, Value
 from balancebook.engines.games.league.performance import Option
-from balancebook.engines.games.play.naming import spaced
 from balancebook.kinds.game.pieces.judgement import SELDOM, Judgement
 from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import bot_name, chance, choice_name, play_of
@@ -37,13 +36,13 @@ def _by_choice(results: Results) -> dict[str, list[Option]]:
 
 
 def duds(judgement: Judgement) -> dict[str, list[Option]]:
-    """A counter may be seldom needed, but it gains something when it is."""
+    """A counter is seldom needed, and a prize is kept and not played. But each is good to have."""
     results = judgement.results
     picked = results.play("learner").picked if results.losses else {}
     counters = {
         results.program.labels[it.label]
         for it in results.pieces
-        if it.way.is_a_choice and it.edge.number is not None and it.edge.ends[0] > 0
+        if it.edge.number is not None and it.edge.ends[0] > 0
     }
     found = {
         choice: [
@@ -62,30 +61,48 @@ def duds(judgement: Judgement) -> dict[str, list[Option]]:
     return {choice: options for choice, options in found.items() if options}
 
 
-def _is_met_as_usual(results: Results, choice: str) -> bool:
-    """If learners steer clear of a choice, then it may be a deterrent."""
-    own, at_random = (
-        sum(
-            it.times
-            for (name, _), it in results.league.simulated(bot).habits.items()
-            if name == choice
-        )
-        for bot in ("learner", "random")
-    )
-    return own > at_random / 4
+def _times_met(results: Results, bot: str) -> Counter[str]:
+    found = Counter[str]()
+    for (choice, _), it in results.league.simulated(bot).habits.items():
+        found[choice] += it.times  # type: ignore[assignment]
+    return found
+
+
+def _idle_choices(results: Results) -> Iterator[str]:
+    by_choice = _by_choice(results)
+    if len(by_choice) < 2:
+        return
+    losses = results.league.losses
+    own, at_random = (_times_met(results, bot) for bot in ("learner", "random"))
+    picked = results.play("random").picked
+    # If learners steer clear of a choice, then it may be a deterrent.
+    met = [
+        choice
+        for choice, options in list(by_choice.items())[:_MOST_CHOICES]
+        if any(float(picked.get(it, Value.of(1))) < 1 for it in options)
+        and own[choice] > at_random[choice] / 4
+    ]
+    for choice, loss in zip(met, losses.at_random(*met), strict=True):
+        # A rare choice adds up to little, however much it matters each time.
+        weight = own[choice] / max(own.values())
+        if loss.aim.ends[1] < _NO_MATTER * weight * float(losses.gain):
+            yield choice
 
 
 def _named(results: Results, option: Option) -> str:
     """With its choice, where the name alone would not say."""
     name = results.option_name(option)
     is_plain = isinstance(option[1], str) and sum(it[1] == option[1] for it in results.losses) < 2
-    return name if is_plain else f"{name} ({spaced(option[0])})"
+    is_only_choice = len(_by_choice(results)) == 1
+    if is_plain or (is_only_choice and isinstance(option[1], str)):
+        return name
+    return f"{words.name_in_words(option[0])}: {name}"
 
 
 def _loss_in_words(results: Results, option: Option) -> str:
     loss = results.losses[option]
     if results.spec.aim != "win":
-        return f"loses {words.say(loss.aim, 'number')} of their {results.spec.aim}"
+        return f"loses {words.say(results.aim_lost(option), 'number')} of their {results.spec.aim}"
     usual = float(results.league.losses.usual_aim)
     if (left := usual - float(loss.aim)) < 0.01:
         return "hardly ever wins"
@@ -98,40 +115,33 @@ def notice(judgement: Judgement) -> Iterator[Finding]:
         names = words.series([results.option_name(it) for it in options], most=12)
         text = (
             f"{names} {'are duds' if len(options) > 1 else 'is a dud'}: "
-            f"learners hardly ever take {'them' if len(options) > 1 else 'it'} when they choose "
+            f"learners hardly ever take {'them' if len(options) > 1 else 'it'} when asked "
             f"“{choice_name(results, choice)}”, and lose nothing by that."
         )
         yield Finding(
             f"duds {choice} {names}", text, "warning", f"{names} may not be worth taking.", "worth"
         )
-    losses = results.league.losses
-    for choice, options in list(_by_choice(results).items())[:_MOST_CHOICES]:
-        is_ever_open = any(
-            float(results.play("random").picked.get(it, Value.of(1))) < 1 for it in options
+    if idle := list(_idle_choices(results)):
+        names = words.series([f"“{choice_name(results, it)}”" for it in idle])
+        gist = f"the {'choices' if idle[1:] else 'choice'} {names} hardly {'matter' if idle[1:] else 'matters'}"
+        text = (
+            f"{words.capital(gist)}: a learner who makes {'any one' if idle[1:] else 'it'} at random "
+            "does about as well."
         )
-        if (
-            len(_by_choice(results)) > 1
-            and is_ever_open
-            and _is_met_as_usual(results, choice)
-            and losses.at_random(choice).aim.ends[1] < _NO_MATTER * float(losses.gain)
-        ):
-            text = (
-                f"The choice of {spaced(choice)} hardly matters: a learner who makes it at random "
-                "does about as well."
-            )
-            yield Finding(
-                f"idle choice {choice}",
-                text,
-                "warning",
-                f"the choice of {spaced(choice)} hardly matters.",
-            )
+        yield Finding(f"idle choice {', '.join(idle)}", text, "warning", f"{gist}.")
 
 
 def worth(judgement: Judgement) -> Section | None:
     results = judgement.results
     if not results.losses:
         return None
-    ranked = sorted(results.losses, key=lambda it: -float(results.worth(it)))
+    # Learners who play for points do not try to win, so what they lose is told in points.
+    is_in_points = results.spec.aim != "win" and not results.is_one_side
+    lost = {
+        it: results.aim_lost(it) if is_in_points else results.worth(it) for it in results.losses
+    }
+    unit: Unit = "number" if is_in_points else results.worth_unit
+    ranked = sorted(lost, key=lambda it: -float(lost[it]))
     weak = list(
         {results.option_name(it): None for options in duds(judgement).values() for it in options}
     )
@@ -145,12 +155,12 @@ def worth(judgement: Judgement) -> Section | None:
     if weak:
         answer += f" Learners hardly ever take {words.series(weak, 'or', most=6)}."
     shown = ranked if len(ranked) <= _MOST_BARS else [*ranked[: _MOST_BARS - 4], *ranked[-4:]]
-    title = "Wins lost without it" if results.worth_unit != "number" else "Score lost without it"
+    title = f"{words.capital(results.spec.aim) if unit == 'number' else 'Wins'} lost without it"
     points = tuple(
         Point(
             _named(results, it),
-            results.worth(it),
-            shows=Slice("worth", {"choice": it[0], "option": it[1]}),
+            lost[it],
+            shows=None if is_in_points else Slice("worth", {"choice": it[0], "option": it[1]}),
         )
         for it in shown
     )
@@ -159,21 +169,21 @@ def worth(judgement: Judgement) -> Section | None:
         Column("Option"),
         Column("Taken when on offer", "chance"),
         Column("Times a game"),
-        Column(title, results.worth_unit),
+        Column(title, unit),
     )
     habits = results.league.simulated("learner").habits
     rows = tuple(
         (
-            spaced(it[0]),
+            choice_name(results, it[0]),
             results.option_name(it),
             habits[it].picked,
             f"{habits[it].times:.1f}",
-            results.worth(it),
+            lost[it],
         )
         for it in ranked
     )
     caption = "One learner is barred from the option and learns to do without it, among learners who may take it."
-    chart = Chart("bars", answer, "Option", title, results.worth_unit, points)
+    chart = Chart("bars", answer, "Option", title, unit, points)
     return Section(
         "worth",
         "What does a player need, and what is never worth taking?",
@@ -197,8 +207,8 @@ def picks(results: Results) -> Section | None:
     most = [str(it.x) for it in points if math.isclose(float(it.y), float(points[0].y))]
     verb, subject = ("are", "each") if most[1:] else ("is", "it")
     answer = (
-        f"{words.capital(play_of(bot))}, {words.series(most, most=5)} {verb} the most taken for "
-        f"{spaced(choice)}: {chance(points[0].y)} of the times that {subject} is on offer."
+        f"{words.capital(play_of(bot))}, {words.series(most, most=5)} {verb} the most taken when asked "
+        f"“{choice_name(results, choice)}”: {chance(points[0].y)} of the times that {subject} is on offer."
     )
     if unused := [str(it.x) for it in points if not it.y.number]:
         answer += f" It never takes {words.series(unused, 'or', most=5)}."
@@ -206,7 +216,7 @@ def picks(results: Results) -> Section | None:
         Chart(
             "bars",
             answer,
-            words.name_in_words(name),
+            choice_name(results, name),
             "Taken when on offer",
             "chance",
             tuple(it[:_MOST_BARS]),
@@ -221,7 +231,7 @@ def picks(results: Results) -> Section | None:
     )
     rows: list[tuple[Entry, ...]] = [
         (
-            spaced(it[0]),
+            choice_name(results, it[0]),
             results.option_name(it),
             *(results.play(b).picked.get(it) for b in results.playing),
         )

@@ -126,4 +126,4 @@ def section(results: Results) -> Section | None:
         *_grid(results, ranked),
         Table(columns, rows, caption),
     )
-    return Section(_KEY, "Which roles win?", answer, exhibits, is_for_each_case=True)
+    return Section(_KEY, "Which roles win?", answer, exhibits, names_outliers=True)

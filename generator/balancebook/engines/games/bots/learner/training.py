@@ -1,6 +1,7 @@
 """Train a learner by playing games, within a budget of operations."""
 
 import math
+from copy import deepcopy
 from dataclasses import replace
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -9,14 +10,14 @@ import numpy as np
 
 from balancebook.engines.games.bots.constants import AMOUNT, PROGRESS, WIN
 from balancebook.engines.games.bots.interface import Bot
-from balancebook.engines.games.bots.learner.arrays import Policy
+from balancebook.engines.games.bots.learner.arrays import Policy, Tally
 from balancebook.engines.games.bots.learner.bot import ENDLESS_PATIENCE, LearnerBot, copied
 from balancebook.engines.games.bots.learner.survey import SeatBots, Survey
-from balancebook.engines.games.bots.network.arrays import copy_of, new_network
+from balancebook.engines.games.bots.network.arrays import Network, copy_of, new_network
 from balancebook.engines.games.bots.network.fitting import BATCH, fitter
-from balancebook.engines.games.bots.network.replay import SAMPLES
+from balancebook.engines.games.bots.network.replay import SAMPLES, Replay
 from balancebook.engines.games.program.program import Aim
-from balancebook.engines.jit.records import blanks
+from balancebook.engines.jit.records import Vector, blanks
 
 # From this far through training, the learning rate falls to its last share.
 COOLING_STARTS = 0.4
@@ -64,6 +65,7 @@ _LIGHT_PRIOR = 20
 _OLD_RESULTS = 3  # the most that an entry of the table counts for, after a change
 _PATIENCE = 5  # times the usual number of choices, and _LEAST_PATIENCE more
 _LEAST_PATIENCE = 50
+_COUNTERS = ("games", "familiarity", "hints", "_played", "_is_new", "_round", "_reviewed")
 
 
 def _between(first: float, last: float, share: float) -> float:
@@ -103,6 +105,18 @@ def untrained(survey: Survey, rng: np.random.Generator) -> LearnerBot:
     return LearnerBot(survey.features, network, policy)
 
 
+class Paused(NamedTuple):
+    """A trainee between two rounds, as plain data that can go to another machine."""
+
+    network: Network
+    policy: Vector[Policy]
+    replay: Replay  # only as much as is in use
+    tally: Vector[Tally]
+    fit: tuple[int, float, int]
+    rng: np.random.Generator
+    counters: dict[str, Any]
+
+
 class Trainee:
     """It plays a round of games, fits its network to the latest positions, and so on."""
 
@@ -115,6 +129,7 @@ class Trainee:
         rng: np.random.Generator,
         rival: Bot | None = None,
         aim: Aim | None = None,
+        is_resumed: bool = False,
     ) -> None:
         """With a rival, it takes each seat in turn. Otherwise it plays itself."""
         self.budget = budget
@@ -143,13 +158,37 @@ class Trainee:
         self._fit, self._fitter = fitter(self._bot.network, self._state.replay, rng)
         self._fit.importance[:] = _IMPORTANCE
         self._fitter()
-        if not self._is_new:
+        if not self._is_new and not is_resumed:
             self._loosen_table()
         bot = replace(self._bot, state=self._state)
         line_ups = in_each_seat(bot, rival, seats) if rival else [[bot] * seats]
         self._line_ups = cycle(list(map(seat, line_ups)))
         self._round = 2
         self._reviewed = 0
+
+    def paused(self) -> Paused:
+        """It must not train afterward."""
+        counters, samples, rows = self._state.replay
+        replay = Replay(counters, samples[: counters[0].samples], rows[: counters[0].rows])
+        fit = self._fit.stamp, self._fit.usual_square, self._fit.work
+        network = copy_of(self._bot.network, is_growing=False)
+        own = {it: getattr(self, it) for it in _COUNTERS}
+        return Paused(network, self._bot.policy, replay, self._state.tally, fit, self._rng, own)
+
+    @staticmethod
+    def resumed(survey: Survey, paused: Paused, seat: SeatBots, budget: float) -> "Trainee":
+        """One that plays itself. `paused` is left as it was."""
+        network = paused.network._replace(inputs=paused.network.inputs[:].copy())
+        start = LearnerBot(survey.features, network, paused.policy)
+        found = Trainee(survey, start, seat, budget, deepcopy(paused.rng), is_resumed=True)
+        state = found._state
+        for own, kept in zip(
+            (*state.replay, state.tally), (*paused.replay, paused.tally), strict=True
+        ):
+            own[: len(kept)] = kept
+        found._fit.stamp, found._fit.usual_square, found._fit.work = paused.fit
+        vars(found).update(paused.counters)
+        return found
 
     def _loosen_table(self) -> None:
         """What it learned before holds only until a few results say otherwise."""

@@ -2,17 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from balancebook.core.lazy import lazy
 from balancebook.core.stats.intervals import UNSEEN, Z, proportion
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.constants import AMOUNT, WIN
 from balancebook.engines.games.league.edges.watcher import Watcher
 from balancebook.engines.games.league.edges.ways import Way, WayTables, ways_of, without
+from balancebook.engines.games.league.jobs import Jobs, packed, unpacked
 from balancebook.engines.games.league.learners import Learners
 from balancebook.engines.games.league.pooled import STUDENTS_T
 from balancebook.engines.games.play.driver import STATUS
@@ -54,6 +55,13 @@ class PieceRecord:
     result: Value  # of a player who gets it at least once
 
 
+class _Plan(NamedTuple):
+    usual: float  # a seat's average result
+    spread: float
+    reach: int  # the choices that an experiment may come to
+    games: int  # in a batch
+
+
 class _Played(NamedTuple):
     """One learner's sums, for the slots in use."""
 
@@ -64,7 +72,8 @@ class _Played(NamedTuple):
 
 
 class Edges:
-    def __init__(self, learners: Learners) -> None:
+    def __init__(self, learners: Learners, jobs: Jobs) -> None:
+        self._jobs = jobs
         self._learners = learners
         self._simulator = learners.simulator
         self._program = learners.simulator.image.program
@@ -97,7 +106,7 @@ class Edges:
 
         return {int(labels[it]): it for it in sorted(range(len(slots)), key=preference)}
 
-    @cached_property
+    @lazy
     def _tables_in_use(self) -> WayTables:
         """Without any way whose pieces all have a better one."""
         sums = self._pilot(self._tables)[0].state.sums[:]
@@ -108,26 +117,29 @@ class Edges:
         ways = slots // len(self._program.labels)
         return without(self._tables, sorted({*ways} - {ways[it] for it in owners.values()}))
 
-    @cached_property
-    def _plan(self) -> tuple[Array, int, int]:
-        """The pilot's results, the choices that an experiment may reach, and the games in a batch."""
+    def _trial_run(self) -> tuple[float, float, int, float]:
         watcher, results, work = self._pilot(self._tables_in_use)
         reach = int(watcher.state.watch[0].most_occasions)
+        return float(results.mean()), float(results.std()), reach, work
+
+    @lazy
+    def _plan(self) -> _Plan:
         budget = self._learners.share_of_effort(_EFFORT, _LEAST_WORK)
+        ((usual, spread, reach, work),) = self._jobs.each(self._trial_run, [()], self._learners.key)
         games = min(max(budget / work, _FEWEST_GAMES), _MOST_GAMES)
-        self._learners.on_work(len(self._learners.trained) * games * work)
-        return results, reach, int(games / _BATCHES / (1 + _EXPERIMENTS * bool(reach)))
+        self._learners.on_work(self._learners.count * games * work)
+        return _Plan(usual, spread, reach, int(games / _BATCHES / (1 + _EXPERIMENTS * bool(reach))))
 
     @property
     def spread(self) -> float:
         """The standard deviation of a seat's result."""
-        return 0.5 if self.aim == "win" else float(self._plan[0].std())
+        return 0.5 if self.aim == "win" else self._plan.spread
 
-    def _play(self, number: int, results: Array, reach: int, games: int) -> _Played:
+    def _watching(self, number: int, usual: float, reach: int, games: int) -> tuple[str, int]:
         experiments = round(_EXPERIMENTS * games) if reach else 0
         watcher, driver = self._watcher(number, self._tables_in_use)
         watch, sums = watcher.state.watch[0], watcher.state.sums[:]
-        watch.usual = results.mean()
+        watch.usual = usual
         watch.reach = reach
         watch.experiments = experiments / games
         rng = self._learners.generator("edges", number)
@@ -147,12 +159,17 @@ class Edges:
         found = np.zeros((_BATCHES, len(slots)), sums.dtype)
         for row, (used, part) in zip(found, batches, strict=True):
             row[np.searchsorted(slots, used)] = part
-        return _Played(slots, found, _BATCHES * games, capped)
+        return packed(slots, found), capped
 
-    @cached_property
+    @lazy
     def _played(self) -> list[_Played]:
-        plan = self._plan
-        return self._learners.each(lambda number: self._play(number, *plan))
+        usual, _, reach, games = self._plan
+        calls = [(it, usual, reach, games) for it in range(self._learners.count)]
+        found = []
+        for text, capped in self._jobs.each(self._watching, calls, self._learners.key):
+            slots, sums = unpacked(text)
+            found.append(_Played(slots, sums, _BATCHES * games, capped))
+        return found
 
     @property
     def capped(self) -> Value:
@@ -160,7 +177,7 @@ class Edges:
         games = sum(it.games for it in played)
         return proportion(sum(it.capped for it in played), games, self._learners.seed)
 
-    @cached_property
+    @lazy
     def pieces(self) -> list[PieceRecord]:
         """Each piece, space and labelled option that a learner was offered or might have drawn."""
         has_draws = any(

@@ -1,0 +1,16 @@
+"""What an engine may ask of other machines."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+
+class Cluster(Protocol):
+    """A *future* stands for a result that stays on the cluster. It may be an argument of `submit`."""
+
+    def submit(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Gives a future. The name is for the dashboard."""
+
+    def share(self, key: str, data: bytes) -> Any:
+        """A future of this data, which is sent only once."""
+
+    def result(self, future: Any) -> Any: ...

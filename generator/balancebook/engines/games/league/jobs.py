@@ -1,0 +1,142 @@
+"""A league's heavy work, as *jobs*: calls whose results are kept, and which any machine can make.
+
+A job is a method of some part of the league. A worker builds its own league from a `Recipe`, finds that
+part by its address, and calls the method. Jobs depend only on their arguments, so it does not matter
+where one runs, or whether it was kept.
+"""
+
+import base64
+import io
+import json
+import pickle
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from threading import Lock
+from typing import Any, TypeVar
+
+import numpy as np
+
+from balancebook.core import codec
+from balancebook.engines.arrays import Array
+from balancebook.engines.cluster import Cluster
+
+T = TypeVar("T")
+# Gives the text that is kept under a key, or else makes it and keeps it.
+Keep = Callable[[str, Callable[[], str]], str]
+# Each step is an attribute's name, with any arguments to call it with.
+Address = tuple[tuple[Any, ...], ...]
+
+_MOST_WAITING = 64  # jobs of one league that are on a cluster at once
+_LEAGUES_ON_A_WORKER = 4
+
+
+@dataclass(frozen=True)
+class Recipe:
+    key: str
+    pickled: bytes  # a function that is given a `Keep`, and builds what addresses start from
+
+
+@dataclass(frozen=True)
+class Jobs:
+    threads: int = 1
+    keep: Keep = lambda key, make: make()
+    cluster: Cluster | None = None
+    recipe: Recipe | None = None
+    address: Address = ()
+    # The results that other jobs need, such as what the learners know.
+    _shared: dict[str, str] = field(default_factory=dict)
+
+    def within(self, *step: Any) -> "Jobs":
+        return replace(self, address=(*self.address, step))
+
+    @property
+    def here(self) -> "Jobs":
+        """For work that needs what only this machine has. It is not kept."""
+        return Jobs(self.threads)
+
+    def shared(self, key: str, make: Callable[[], str]) -> str:
+        """It is kept, and is sent with every later job."""
+        if key not in self._shared:
+            self._shared[key] = self.keep(key, make)
+        return self._shared[key]
+
+    def each(self, method: Callable[..., T], calls: Sequence[tuple[Any, ...]], key: str) -> list[T]:
+        """Kept results. `key` stands for all that they depend on, but for the arguments.
+
+        A result comes back as `core.codec` gives it: with plain tuples in place of lists.
+        """
+
+        def one(arguments: tuple[Any, ...]) -> Any:
+            name = f"{method.__qualname__} {key} {arguments!a}"
+            text = self.keep(name, lambda: codec.dumps(self.call(method, *arguments)))
+            return codec.decode(json.loads(text))
+
+        return self.together(one, calls)
+
+    def together(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        """Threads are enough, because compiled code releases the GIL, and so does waiting."""
+        count = min(_MOST_WAITING if self.cluster else self.threads, len(items))
+        if count < 2:
+            return list(map(work, items))
+        threads = ThreadPoolExecutor(count)
+        try:
+            return list(threads.map(work, items))
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def call(self, method: Callable[..., T], *arguments: Any, held: Any = None) -> T:
+        """A job whose result is not kept. What is `held` becomes the last argument."""
+        found: T = self.hold(method, *arguments, held=held)
+        return self.cluster.result(found) if self.cluster else found
+
+    def hold(self, method: Callable[..., Any], *arguments: Any, held: Any = None) -> Any:
+        """The same, but the result stays where it was made, and can only be given to another job."""
+        extra = [] if held is None else [held]
+        if not self.cluster:
+            return method(*arguments, *extra)
+        assert self.recipe
+        recipe = self.cluster.share(self.recipe.key, self.recipe.pickled)
+        known = {
+            key: self.cluster.share(key, it.encode()) for key, it in list(self._shared.items())
+        }
+        order = pickle.dumps(
+            (self.recipe.key, list(known), self.address, method.__name__, arguments)
+        )
+        name = method.__name__.strip("_")
+        return self.cluster.submit(name, _do, order, recipe, list(known.values()), *extra)
+
+
+_built = OrderedDict[str, tuple[Any, dict[str, str]]]()
+_building = Lock()
+
+
+def _do(order: bytes, recipe: bytes, known: list[bytes], *held: Any) -> Any:
+    """On a worker. Building a league compiles its game, so the latest few are used again."""
+    key, keys, address, name, arguments = pickle.loads(order)
+    with _building:
+        if key not in _built:
+            store: dict[str, str] = {}
+            _built[key] = pickle.loads(recipe)(lambda it, make: store.get(it) or make()), store
+        _built.move_to_end(key)
+        owner, store = _built[key]
+        if len(_built) > _LEAGUES_ON_A_WORKER:
+            _built.popitem(last=False)
+        store.update(
+            (it, data.decode()) for it, data in zip(keys, known, strict=True) if it not in store
+        )
+    for attribute, *given in address:
+        owner = getattr(owner, attribute)(*given) if given else getattr(owner, attribute)
+    return getattr(owner, name)(*arguments, *held)
+
+
+def packed(*arrays: Array) -> str:
+    """As text, for a job's result."""
+    file = io.BytesIO()
+    np.savez_compressed(file, *arrays)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def unpacked(text: str) -> list[Array]:
+    return list(np.load(io.BytesIO(base64.b64decode(text))).values())
