@@ -15,6 +15,8 @@ NAMES = (
     "faults",
     "tuning",
     "commands",
+    "drafting",
+    "cluster",
 )
 
 

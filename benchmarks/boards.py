@@ -13,6 +13,7 @@ from benchmarks.with_open_spiel import seconds_for_a_rollout
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
+ON_A_MAP = HERE.parent / "designs"  # where `fever` is
 # Each with its name in OpenSpiel.
 BOARD_GAMES = {
     "four-in-a-row": "connect_four",
@@ -64,6 +65,9 @@ def run() -> Iterator[Result]:
     )
     for name in REWRITTEN:
         new, old = _quickest(
-            *(_timer(it / f"{name}.toml", "random") for it in (EXAMPLES, HERE / "designs"))
+            *(
+                _timer(it / f"{name}.toml", "random")
+                for it in (ON_A_MAP if name == "fever" else EXAMPLES, HERE / "designs")
+            )
         )
         yield race(f"{GAMES:,} random games of `{name}`", new, "with lists and plain piles", old, 1)

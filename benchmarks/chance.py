@@ -23,7 +23,7 @@ from benchmarks.with_icepool import d
 ROOT = Path(__file__).parent.parent
 OWN = ROOT / "benchmarks/questions.toml"
 RISK = ROOT / "designs/dice.toml"
-RACE = ROOT / "designs/race.toml"
+RACE = ROOT / "examples/race.toml"
 POOLS, OPPOSED = (ROOT / f"tests/examples/cases/{name}.toml" for name in ("pools", "opposed"))
 TRIALS = 1_000_000
 REPEATS = 7

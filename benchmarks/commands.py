@@ -38,10 +38,16 @@ ask.playable = "count(deal(cards, hand).cost <= mana) >= 1"
 """
 
 
-def _start(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False) -> psutil.Popen:
+def _start(
+    folder: Path,
+    arguments: tuple[str, ...],
+    fresh_compile: bool = False,
+    source: Path | None = None,
+) -> psutil.Popen:
     environment = {**os.environ, "NO_MKDOCS_2_WARNING": "1"}
     environment.pop("BALANCEBOOK_CACHE", None)
     environment |= {"NUMBA_CACHE_DIR": str(folder / "compiled")} if fresh_compile else {}
+    environment |= {"PYTHONPATH": str(source)} if source else {}
     return psutil.Popen(
         [sys.executable, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL
     )
@@ -54,10 +60,10 @@ def timed(folder: Path, arguments: tuple[str, ...], fresh_compile: bool = False)
     return time.perf_counter() - start
 
 
-def _first_build(folder: Path) -> tuple[float, int]:
+def first_build(folder: Path, source: Path | None = None) -> tuple[float, int]:
     """Its time, and the most memory that all its processes held at once."""
     start = time.perf_counter()
-    process = _start(folder, BUILD, fresh_compile=True)
+    process = _start(folder, BUILD, fresh_compile=True, source=source)
     most = 0
     while process.poll() is None:
         try:
@@ -73,12 +79,16 @@ def _first_build(folder: Path) -> tuple[float, int]:
     return time.perf_counter() - start, most
 
 
-def _examples(folder: Path) -> Iterator[Result]:
+def copy_of_the_designs(folder: Path) -> Path:
     shutil.copytree(ROOT / "designs", folder / "designs")
     shutil.copy(ROOT / "mkdocs.yml", folder)
     (folder / "site").mkdir()
     shutil.copy(ROOT / "site/about.md", folder / "site")
-    first, memory = _first_build(folder)
+    return folder
+
+
+def _examples(folder: Path) -> Iterator[Result]:
+    timed(copy_of_the_designs(folder), BUILD)
     blaggards = folder / "designs/blaggards.toml"
     design = blaggards.read_text(encoding="utf-8")
     bares = []
@@ -88,17 +98,6 @@ def _examples(folder: Path) -> Iterator[Result]:
         blaggards.write_text(design.replace("\nones = 8", f"\nones = {ones}"), encoding="utf-8")
         edits.append(timed(folder, BUILD, fresh_compile=True))
     yield within("`build` after an edit to Blaggards", min(edits), "bare MkDocs", min(bares), 2)
-    yield within(
-        "First `build` of the examples, with compiling", first, "bare MkDocs", min(bares), 60
-    )
-    yield Result(
-        "Its memory, over all processes",
-        f"{memory / 1e9:.2f} GB",
-        "",
-        "",
-        "2 GB at most",
-        memory < 2e9,
-    )
     blaggards.write_text(design, encoding="utf-8")
     pairs = [
         (timed(folder, CHECK), timed(folder, ("-c", "import pandas, altair")))

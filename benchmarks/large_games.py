@@ -65,12 +65,17 @@ def _played(source: Path, design: Path, games: int) -> dict[str, float]:
     return dict(json.loads(subprocess.check_output(command, env=environment)))
 
 
-def _against_the_earlier_release(folder: Path) -> Iterator[Result]:
-    archive = subprocess.check_output(
-        ["git", "archive", EARLIER_RELEASE, "generator"], cwd=HERE.parent
-    )
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+def earlier_release(folder: Path) -> None:
+    """Unpack its code and its examples there."""
+    command = ["git", "archive", EARLIER_RELEASE, "generator", "designs", "site", "mkdocs.yml"]
+    with tarfile.open(
+        fileobj=io.BytesIO(subprocess.check_output(command, cwd=HERE.parent))
+    ) as files:
         files.extractall(folder, filter="data")
+
+
+def _against_the_earlier_release(folder: Path) -> Iterator[Result]:
+    earlier_release(folder)
     times = []
     for name, target in DESIGNS.items():
         design = HERE / f"designs/{name}.toml"

@@ -15,7 +15,7 @@ TUNE = ("-m", "balancebook", "tune", "designs/roster.toml", "--write")
 
 def run() -> Iterator[Result]:
     job = "`tune` of 40 units' points"
-    skirmish = ROOT / "designs/skirmish.toml"
+    skirmish = ROOT / "examples/skirmish.toml"
     with tempfile.TemporaryDirectory() as temporary:
         (designs := Path(temporary) / "designs").mkdir()
         design = design_for_a_roster(skirmish.read_text(encoding="utf-8"))

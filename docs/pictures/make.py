@@ -17,15 +17,19 @@ from playwright.sync_api import Page, sync_playwright
 HERE = Path(__file__).resolve().parent
 SOURCES = {page.stem: page for page in sorted(HERE.parent.glob("kinds/*.md"))}
 SOURCES["readme"] = HERE.parent.parent / "README.md"
+# These show a later design on their page, and a section of its handbook page.
+SECTIONS = {"pieces": (1, "What is too strong")}
+SOURCES["pieces"] = SOURCES["game"]
 WIDTH = 720
 MARGIN = 12
 
 # Gives the first analysis's heading, and its first chart or else its first table.
 FIND_PARTS = """title => {
-  const headings = [...document.querySelectorAll("article h2")];
+  const headings = [...document.querySelectorAll("article :is(h2, h3)")];
   const index = headings.findIndex(it => it.textContent.includes(title));
   if (index < 0) throw new Error(`no heading says: ${title}`);
   const [heading, next] = headings.slice(index);
+  if (heading.matches("h3")) document.querySelectorAll("section > details").forEach(it => it.open = true);
   const follows = (a, b) => b.compareDocumentPosition(a) & Node.DOCUMENT_POSITION_FOLLOWING;
   const first = selector => [...document.querySelectorAll(selector)].find(
     it => follows(it, heading) && !(next && follows(it, next)) && it.checkVisibility());
@@ -40,11 +44,9 @@ EDGES = """([heading, picture]) => [
 ]"""
 
 
-def first_design(source: Path) -> str:
-    block = re.search(r"```toml\n(.*?)```", source.read_text(encoding="utf-8"), re.DOTALL)
-    if not block:
-        sys.exit(f"{source} has no toml block")
-    return block[1]
+def design_for(name: str) -> str:
+    blocks = re.findall(r"```toml\n(.*?)```", SOURCES[name].read_text(encoding="utf-8"), re.DOTALL)
+    return str(blocks[SECTIONS[name][0] if name in SECTIONS else 0])
 
 
 def first_title(design: str) -> str:
@@ -78,7 +80,7 @@ def main(names: list[str]) -> None:
     if unknown := set(names) - set(SOURCES):
         sys.exit(f"no page for {', '.join(sorted(unknown))}; choose from {', '.join(SOURCES)}")
     program = shutil.which("chromium") or sys.exit("no chromium on PATH")
-    designs = {name: first_design(SOURCES[name]) for name in names or SOURCES}
+    designs = {name: design_for(name) for name in names or SOURCES}
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         project = Path(folder)
         build(designs, project)
@@ -88,7 +90,8 @@ def main(names: list[str]) -> None:
         for name, design in designs.items():
             target = HERE / f"{name}.png"
             html = project / "build/games" / f"{name}-example.html"
-            photograph(page, html, first_title(design), target)
+            title = SECTIONS[name][1] if name in SECTIONS else first_title(design)
+            photograph(page, html, title, target)
             print(f"{target.name}: {target.stat().st_size // 1000} kB")
         browser.close()
 

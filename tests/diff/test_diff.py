@@ -6,6 +6,7 @@ import pytest
 
 from balancebook.study.run.runner import Runner
 from support.samples import BLAGGARDS, GOAL, MET, MISSED, SMALL
+from support.whole_games import designs
 
 EVERY = MISSED.replace("(taken=2)", "")
 FOLLOWING = MISSED.replace("top = 4", "top = 4\nslack = 0").replace(
@@ -221,3 +222,39 @@ def test_a_shallow_clone_says_what_to_fetch(designer, tmp_path, monkeypatch):
         folder=tmp_path / "shallow",
     )
     assert designer.run("diff").status == 1
+
+
+RULES = designs.game(
+    "take turns:\n  gold += roll(d2)\n  if gold >= 3:\n    win\n  gold += 0", "player.gold = 0"
+)
+
+
+def test_changed_lines_of_the_rules_are_shown_with_their_indents(designer):
+    edited = RULES.replace("  gold += 0", "    gold += 0").replace("roll(d2)", "roll(d3)  # secret")
+    (lines,) = between(designer, RULES, edited).json["games"][0]["lines"]
+    assert [it for it in lines["lines"] if it[0] in "+-"] == [
+        "-   gold += roll(d2)",
+        "+   gold += roll(d3)",
+        "-   gold += 0",
+        "+     gold += 0",
+    ]
+    for form in ("text", "markdown"):
+        said = between(designer, RULES, edited, form).out
+        assert ("+     gold += 0" in said, "rewritten" in said) == (True, False)
+        assert said.index("share") < said.index("game_length")
+
+
+def test_a_comment_in_the_rules_is_no_edit(designer):
+    commented = RULES.replace("    win", "    win  # at last")
+    assert between(designer, RULES, commented).json["games"][0]["state"] == "unchanged"
+
+
+def test_a_renamed_analysis_and_a_reused_file_name(designer):
+    designer.write(MET)
+    designer.commit()
+    designer.write(MET.replace("deal", "share_out"))
+    (renamed,) = designer.run("diff", "HEAD", "--format", "json").json["games"]
+    assert (renamed["figures"], [it["state"] for it in renamed["goals"]]) == ([], ["unchanged"])
+    designer.write("title = 'Other'\n[analysis.roll]\nkind = 'odds'\nask.six = 'roll(d6) == 6'")
+    games = designer.run("diff", "HEAD", "--format", "json").json["games"]
+    assert sorted(it["state"] for it in games) == ["added", "removed"]

@@ -16,7 +16,9 @@ ANSWERS = tomllib.loads((EXAMPLES / "answers.toml").read_text(encoding="utf-8"))
 def test_right_answers(designer, name):
     stem, _, variant = name.partition(":")
     (file,) = [
-        path for folder in (ROOT / "designs", EXAMPLES) for path in folder.rglob(f"{stem}.toml")
+        path
+        for folder in (ROOT / "designs", ROOT / "examples", EXAMPLES)
+        for path in folder.rglob(f"{stem}.toml")
     ]
     done = designer.run(
         "eval", file, *ANSWERS[name], "--json", *(["--variant", variant] if variant else [])

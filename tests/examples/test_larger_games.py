@@ -17,7 +17,7 @@ from balancebook.engines.games.play.narration import Narrator
 from balancebook.engines.games.play.seating import Seating
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
-from support import ROOT, unavailable
+from support import ROOT, example_file, unavailable
 from support.whole_games.small_game import program_of
 
 EXAMPLES = ROOT / "examples"
@@ -39,7 +39,7 @@ def pyspiel():
 
 
 def match_of(name, seed=0):
-    program = program_of(EXAMPLES / f"{name}.toml")
+    program = program_of(example_file(name))
     return Match(
         Seating(Image(program), [simple_bots(program)["random"]] * program.seats, 10_000), seed
     )
@@ -137,7 +137,7 @@ def test_random_play_is_as_with_lists_and_plain_piles(designer, name, own, chang
         "score(bot='random', seat=2)",
         "game_length(bot='random')",
     )
-    new = random_figures(designer, EXAMPLES, name, figures, *changes)
+    new = random_figures(designer, example_file(name).parent, name, figures, *changes)
     old = random_figures(designer, ROOT / "benchmarks/designs", name, figures)
     for one, other in zip(new, old, strict=True):
         noise = np.hypot(*(np.ptp(it["interval"]) / 2 for it in (one, other)))

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support import ROOT
+from support import ROOT, SMALL_EXAMPLES, example_files
 from support.browser import (
     MARKS,
     draw_every_chart,
@@ -26,7 +26,9 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def handbook(tmp_path_factory):
     root = tmp_path_factory.mktemp("examples")
-    shutil.copytree(ROOT / "designs", root / "designs")
+    (root / "designs").mkdir()
+    for file in (*SMALL_EXAMPLES, *example_files("*.csv")):
+        shutil.copy(file, root / "designs")
     # Training every game's learners would take minutes. The auction and Kuhn poker are left.
     for file in (root / "designs").glob("*.toml"):
         if re.search(r'bots = .*"(learner|steady)"', file.read_text(encoding="utf-8")):

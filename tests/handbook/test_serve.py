@@ -8,13 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from support.samples import SMALL
+from support.whole_games.designs import game
 
 PATIENCE = 60_000
 
 
 @pytest.mark.slow
 def test_it_recovers_from_any_mistake(designer, browser):
-    game = designer.write(SMALL.replace("sides", "sids"))
+    file = designer.write(SMALL.replace("sides", "sids"))
     command = [sys.executable, "-m", "balancebook", "serve", "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     with subprocess.Popen(command, **pipes) as server, browser.new_context() as context:
@@ -24,7 +25,7 @@ def test_it_recovers_from_any_mistake(designer, browser):
             mistakes = page.locator("#bb-mistakes")
 
             page.goto(f"{address}games/game/")
-            expect(mistakes).to_contain_text("did you mean `sides`?")
+            expect(mistakes).to_contain_text("did you mean `sides`?", timeout=PATIENCE)
             designer.write(SMALL)
             expect(page.locator("h1")).to_contain_text("Small", timeout=PATIENCE)
             expect(mistakes).to_be_hidden()
@@ -36,7 +37,7 @@ def test_it_recovers_from_any_mistake(designer, browser):
             expect(mistakes).to_contain_text("<b>", timeout=PATIENCE)
             expect(page.locator("h1")).to_contain_text("Small")
 
-            game.unlink()
+            file.unlink()
             expect(page.locator("body")).to_contain_text("There is no page here", timeout=PATIENCE)
             designer.write(
                 SMALL.replace("Small", "Back") + '[components.more]\nfile = "../more.csv"'
@@ -44,5 +45,32 @@ def test_it_recovers_from_any_mistake(designer, browser):
             expect(mistakes).to_contain_text("more.csv", timeout=PATIENCE)
             designer.write("name,value\nA,1\n", "more.csv")
             expect(page.locator("h1")).to_contain_text("Back", timeout=PATIENCE)
+        finally:
+            server.kill()
+
+
+@pytest.mark.slow
+def test_pages_come_at_once_then_drafts_and_an_edit_cancels_stale_work(designer, browser):
+    rules = "repeat 20:\n  each player:\n    choose step from 1..3\n    gold += roll(d6) * step % 5"
+    keys = "player.gold = 0\nscore = 'gold'\nmethod = 'simulate'\nbots = ['random']\ntrials = {}"
+    # Its draft would take minutes.
+    designer.write(game(rules, keys.format(100_000_000), before="title = 'Endless'"))
+    command = [sys.executable, "-m", "balancebook", "serve", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as server, browser.new_context() as context:
+        try:
+            address = next(filter(None, (re.search(r"http://\S+", it) for it in server.stdout)))[0]
+            page = context.new_page()
+            page.goto(f"{address}games/game/")
+            article = page.locator("article")
+            expect(article).to_contain_text("being worked out")
+            expect(page.locator("#bb-working")).to_contain_text(" left", timeout=PATIENCE)
+
+            designer.write(game(rules, keys.format(3_000_000), before="title = 'Brisk'"))
+            expect(article).to_contain_text("Draft figures.", timeout=PATIENCE)
+            expect(article).to_contain_text("Brisk")
+            expect(article).to_contain_text("3,000,000 games", timeout=2 * PATIENCE)
+            expect(article).not_to_contain_text("Draft figures.")
+            expect(page.locator("#bb-working")).to_be_hidden()
         finally:
             server.kill()

@@ -260,7 +260,7 @@ def test_the_page_shows_best_play_and_one_game(designer, browser, host):
     assert "The lowest pot at which Player 1 should choose Hold" in page.inner_text("article")
     assert "choosing Hold when Roll is best" in page.inner_text("article")
     steps = page.locator(".bb-walkthrough")
-    assert steps.locator("li").first.inner_text() == "Player 1's turn."
+    assert steps.locator("li").first.inner_text() == "The game begins."
     steps.get_by_text("Next").click()
     assert "chooses" in steps.locator("li").first.inner_text()
     steps.get_by_label("Step").press("End")

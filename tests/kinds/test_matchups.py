@@ -14,7 +14,7 @@ from balancebook.engines.matrix import symmetric
 from balancebook.kinds.kind import Request
 from balancebook.kinds.matchups.pairings import MatchupResult, reconciled
 from balancebook.kinds.matchups.results import Results
-from support import ROOT
+from support import example_file
 
 CHART = '[analysis.m]\nkind = "matchups"\nfile = "chart.csv"\n'
 CIRCLE = ",A,B,C\nA,,6,3\nB,4,,8\nC,7,2,\n"
@@ -194,7 +194,7 @@ def test_intervals_from_games_cover_the_truth():
 
 def test_a_sweep_over_pieces_is_a_sorted_heat_map(designer):
     for name in ("skirmish.toml", "units.csv"):
-        designer.write((ROOT / "designs" / name).read_bytes(), f"designs/{name}")
+        designer.write(example_file(name).read_bytes(), f"designs/{name}")
     designer.build()
     said = html.unescape(designer.read("build/games/skirmish/index.html"))
     assert "is highest when the attacker is Knight" in said

@@ -126,3 +126,18 @@ def test_a_site_already_on_the_branch_is_spared_and_named_releases_go_in_order(d
     assert "already has a `designs`" in designer.run("publish", "designs").err
     publish(designer, "1.0")
     assert menu(designer, designer.root) == {"playtest": [], "1.0": ["latest"]}
+
+
+def test_a_trial_release_is_not_the_latest_and_a_version_can_be_removed(designer, remote):
+    designer.write(SMALL)
+    designer.commit()
+    for version in ("1.0", "1.1", "2.0-beta"):
+        publish(designer, version, "--push")
+    assert menu(designer, remote) == {"2.0-beta": [], "1.1": ["latest"], "1.0": []}
+    files = designer.git("ls-tree", "-r", "--name-only", "gh-pages").split()
+    assert "404.html" in files
+    assert not [it for it in files if it.endswith(".map") or "lunr.de" in it]
+    assert designer.run("unpublish", "1.0", "--push").status == 0
+    assert menu(designer, remote) == {"2.0-beta": [], "1.1": ["latest"]}
+    assert "1.0" not in designer.git("ls-tree", "--name-only", "gh-pages", folder=remote).split()
+    assert designer.run("unpublish", "1.0").status == 2

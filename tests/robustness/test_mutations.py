@@ -7,14 +7,14 @@ import shutil
 
 import pytest
 
-from support import ROOT
+from support import ROOT, SMALL_EXAMPLES, example_file
 from support.caps import capped
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 100))
 EXAMPLES = sorted(
     [
         # A whole game takes too long here. The kind's own example stands in for them.
-        *(it for it in ROOT.glob("designs/*.toml") if 'kind = "game"' not in it.read_text("utf-8")),
+        *(it for it in SMALL_EXAMPLES if 'kind = "game"' not in it.read_text("utf-8")),
         *ROOT.glob("generator/balancebook/kinds/*/example.toml"),
     ]
 )
@@ -150,12 +150,12 @@ def test_a_mutated_design(designer, example, monkeypatch, hasty_learners):
 
 @pytest.mark.parametrize("name", ["card-curve", "dice"])
 def test_a_mutated_data_file(designer, name):
-    design = (ROOT / f"designs/{name}.toml").read_text(encoding="utf-8")
+    design = example_file(name).read_text(encoding="utf-8")
     file, rng = re.search(r'file = "(.*)"', design)[1], random.Random(name)
     designer.write(design)
     statuses = set()
     for _ in range(CASES // 3):
-        data = bytearray((ROOT / "designs" / file).read_bytes())
+        data = bytearray(example_file(file).read_bytes())
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(min(len(data), 150))
             data[at : at + rng.randint(0, 6)] = rng.choice(

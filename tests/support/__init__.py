@@ -25,9 +25,16 @@ def mostly_slow(cases, quick):
     ]
 
 
+def example_files(pattern="*.toml"):
+    """From `designs/` and `examples/`."""
+    return sorted(it for folder in ("designs", "examples") for it in (ROOT / folder).glob(pattern))
+
+
 def example_file(name):
-    """From `designs/` or `examples/`."""
-    (found,) = [
-        it for folder in ("designs", "examples") for it in (ROOT / folder).glob(f"{name}.toml")
-    ]
+    (found,) = example_files(name if "." in name else f"{name}.toml")
     return found
+
+
+# The games of a published size, which most tests leave out.
+LARGE = ("breakthrough", "duel", "fever", "ford", "four-in-a-row", "gemcutters", "hex", "homesteads", "mosaics", "reversi", "shires")  # fmt: skip
+SMALL_EXAMPLES = [it for it in example_files() if it.stem not in LARGE]

@@ -1,10 +1,10 @@
 """Build small designs for the kinds that tabulate."""
 
-from support import ROOT
+from support import example_file
 
 
 def example(name):
-    return (ROOT / "designs" / f"{name}.toml").read_text(encoding="utf-8")
+    return example_file(name).read_text(encoding="utf-8")
 
 
 def analysis(kind, body):

@@ -12,7 +12,7 @@ from balancebook.tune.reach import names_reaching
 from support import ROOT
 from support.roster import averages, averages_in, design_for_a_roster, roster
 
-DESIGNS = ROOT / "designs"
+DESIGNS = ROOT / "examples"
 SKIRMISH, UNITS = (
     (DESIGNS / it).read_text(encoding="utf-8") for it in ("skirmish.toml", "units.csv")
 )

@@ -43,8 +43,8 @@ def _parts(change: GameChange) -> Iterator[tuple[tuple[str, ...], TextRows]]:
     edits += [
         (it.key, "only comments or spacing", "changed") for it in change.lines if not it.lines
     ]
-    yield _EDIT_TITLES, [*wording.cell_rows(change), *edits]
     yield ("Piece", "Before", "After", "Change"), list(map(wording.piece_row, change.pieces))
+    yield _EDIT_TITLES, [*wording.cell_rows(change), *edits]
     yield (
         ("Figure", "Before", "After", "Change"),
         [(f.name, *wording.figure_row(f)) for f in change.figures if f.name not in told],

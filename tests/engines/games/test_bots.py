@@ -9,7 +9,7 @@ from balancebook.engines.games.bots import recall
 from balancebook.engines.games.play.match import Match
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import registers as r
-from support import ROOT
+from support import ROOT, example_file
 from support.whole_games.designs import example, game, results_of, with_any_weights
 
 
@@ -73,9 +73,7 @@ def test_search_by_itself_uses_a_card_that_it_was_shown(designer):
 @pytest.mark.parametrize(("name", "case"), [("courtship", 1), ("draft", 1), ("deck-builder", 0)])
 def test_what_a_seat_recalls_is_true_and_accounts_for_every_piece(designer, name, case):
     designer.write((ROOT / "designs/kingdom.csv").read_bytes(), "designs/kingdom.csv")
-    results = results_of(
-        designer, (ROOT / f"designs/{name}.toml").read_text(encoding="utf-8"), case=case
-    )
+    results = results_of(designer, example_file(name).read_text(encoding="utf-8"), case=case)
     program = results.program
     _, simulator = with_any_weights(program)
     seating = simulator.seating(["learner"] * program.seats)

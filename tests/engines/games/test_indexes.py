@@ -14,17 +14,14 @@ from balancebook.engines.games.program import instructions as i
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.study.questions import open_design
-from support import ROOT
+from support import example_files
 from support.whole_games.card_table import CardWriter
 from support.whole_games.game_writer import GameWriter
 from support.whole_games.secret_writer import SecretWriter
 
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
 MOST_STOPS = 300
-EXAMPLES = [
-    it for it in sorted((ROOT / "designs").glob("*.toml")) if b'kind = "game"' in it.read_bytes()
-]
-EXAMPLES += sorted((ROOT / "examples").glob("*.toml"))
+EXAMPLES = [it for it in example_files() if b'kind = "game"' in it.read_bytes()]
 
 
 def uncompiled(it, done):

@@ -13,7 +13,7 @@ from balancebook.engines.games.machine.machine import Image
 from balancebook.engines.games.play.driver import STATUS
 from balancebook.engines.games.play.seating import Driver, Seating
 from balancebook.engines.games.program import registers as r
-from support import ROOT
+from support import ROOT, example_file
 from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import GAMES, game, many_cards
 from support.whole_games.game_writer import GameWriter
@@ -65,10 +65,10 @@ def test_generated_rules_with_order_and_marks(designer, case):
 
 @pytest.mark.parametrize("name", ["duel", "fever", "ford", "hex"])
 def test_the_larger_examples(name):
-    assert_same(program_of(ROOT / f"examples/{name}.toml"), 2)
+    assert_same(program_of(example_file(name)), 2)
 
 
-@pytest.mark.parametrize("file", [GAMES / "pig.toml", GAMES / "deck-builder.toml", ROOT / "designs/draft.toml"], ids=lambda it: it.stem)  # fmt: skip
+@pytest.mark.parametrize("file", [GAMES / "pig.toml", GAMES / "deck-builder.toml", ROOT / "examples/draft.toml"], ids=lambda it: it.stem)  # fmt: skip
 def test_the_examples(file):
     assert_same(program_of(file), 8)
 

@@ -29,7 +29,7 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.kind import Context, Request
 from balancebook.kinds.territory.playable import as_data
 from balancebook.study.questions import open_design
-from support import ROOT
+from support import LARGE, ROOT, SMALL_EXAMPLES, example_file
 from support.territory_rules import any_rules
 from support.whole_games.card_table import CardWriter
 from support.whole_games.designs import with_any_weights, with_says
@@ -47,12 +47,10 @@ MODULES = (
     "game/story/storyteller.js",
     "territory/match.js",
 )
-EXAMPLES = [
-    it for it in sorted((ROOT / "designs").glob("*.toml")) if b'kind = "game"' in it.read_bytes()
-]
+EXAMPLES = [it for it in SMALL_EXAMPLES if b'kind = "game"' in it.read_bytes()]
 EXAMPLES += [ROOT / f"tests/games/boards/{it}.toml" for it in ("beasts", "outbreak", "routes")]
 EXAMPLES += [ROOT / f"tests/games/{it}.toml" for it in ("bluff", "keep-dice", "noughts")]
-LARGE_EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
+LARGE_EXAMPLES = list(map(example_file, LARGE))
 
 
 @pytest.fixture(scope="module")
