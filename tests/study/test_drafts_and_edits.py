@@ -100,7 +100,7 @@ def test_an_interrupted_run_keeps_what_it_had_finished(designer, work, monkeypat
         raise KeyboardInterrupt
 
     designer.write(DICE)
-    asked = ("eval", "designs/game.toml", "g.beats(bot='learner', other='safe')", "--jobs=1")
+    asked = ("eval", "designs/game.toml", "g.skill", "--jobs=1")
     with monkeypatch.context() as patch:
         patch.setattr(pairings, "simulated", interrupt)
         assert designer.run(*asked).status == 130

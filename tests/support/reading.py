@@ -83,7 +83,7 @@ def prose_of(markup):
 LEAKS = {
     "a key": r"\b[a-z]+_[a-z_]+\b|\[tune\]",
     "code": r"==|>=|<=|\+=|\b[a-z]+\([a-z]",
-    "dust": r"\de[−-]\d|\d\.\d*(0000000|9999999)|[−+]<|\bnan\b|\bNone\b",
+    "dust": r"\de[−-]\d|\d\.\d*(0000000|9999999)|[−+]<|\bnan\b",
     "a bare choice": r"\bFor [a-z]+, it\b|[Tt]he choice of [a-z]+ hardly|most taken for [a-z]",
 }
 

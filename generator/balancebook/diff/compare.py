@@ -155,6 +155,10 @@ def compare(
     return [replace(_game(a, b, comparisons), renamed=renamed) for a, b, renamed in pairs]
 
 
+def _is_only_comments(key: str, before: str | None, after: str | None) -> bool:
+    return has_lines(key, before, after) and not line_edit(key, before or "", after or "").lines
+
+
 def _paired(
     before: Sequence[GameRecord], after: Sequence[GameRecord], same: dict[str, GameRecord]
 ) -> Iterator[tuple[GameRecord | None, GameRecord | None, dict[str, str]]]:
@@ -198,7 +202,7 @@ def _game(before: GameRecord | None, after: GameRecord | None, comparisons: int)
 def _edits(change: GameChange, before: GameRecord, after: GameRecord) -> None:
     keys = {**before.inputs, **after.inputs}
     edits = ((key, before.inputs.get(key), after.inputs.get(key)) for key in keys)
-    change.inputs = [edit for edit in edits if edit[1] != edit[2]]
+    change.inputs = [edit for edit in edits if edit[1] != edit[2] and not _is_only_comments(*edit)]
     change.cells = list(cell_edits(before.cells, after.cells))
 
 

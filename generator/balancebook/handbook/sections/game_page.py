@@ -201,5 +201,7 @@ def _comparisons(page: Page, compared: list[Version]) -> Iterator[Part]:
 
         anchor = Markup(f"variants--{slug(name)}--{slug(comparison.key.lower())}")
         exhibits = [exhibit for exhibit in (comparison.chart, comparison.table) if exhibit]
-        title = f"{comparison.title} ({name.replace('_', ' ')})" if several else comparison.title
+        title = comparison.title
+        if several:
+            title += f", for “{next(it.outcomes[name] for it in studies.values() if name in it.outcomes).title}”"
         yield page.fold_all(Part(anchor, title, comparison.answer), exhibits, anchor, goals_on)

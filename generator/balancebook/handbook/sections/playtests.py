@@ -95,4 +95,6 @@ def _exhibits(found: Evidence, alt: str) -> list[Exhibit]:
         Column("Predicted", found.unit),
         Column("Gap"),
     )
-    return [chart, Table(columns, rows, "Each case by itself.")]
+    in_all = (words.number_in(it, found.unit) for it in (found.fit.observed, found.fit.predicted))
+    rows += (("All plays", found.plays, *in_all, None),)
+    return [chart, Table(columns, rows, "Each case by itself, and then all together.")]

@@ -1,5 +1,6 @@
 """Set a game's variants side by side with its design."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -33,6 +34,7 @@ from balancebook.study.public.columns import FieldsByComponent
 _MOST_BARS = 48
 _MOST_DRAWN = 8
 _MOST_CHANGES = 12
+_CODE = re.compile(r"[=*_<>]|\w\(")
 _UNLISTED = ("title", "summary", "notes", "answer", "headline", "tune")
 
 
@@ -80,15 +82,21 @@ def changes(base: Study, variant: Study, columns: FieldsByComponent) -> str:
             continue
         if len(key) == 5 and key[:3:2] == ("components", "set"):
             old, new = (_cell(study, *key[1::2], key[4]) for study in (base, variant))
-            edits.append(f"{words.cell_name(*key[3:])} {old} → {new}")
+            edits.append(_edit(words.cell_name(*key[3:]), old, new))
             continue
         name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
         name = base.design.caption(name).named(name)
         old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
-        edits.append(f"{name} changed" if max(len(old), len(new)) > 40 else f"{name} {old} → {new}")
+        edits.append(_edit(name, old, new))
     edits = list(dict.fromkeys(edits))
     more = f"; and {len(edits) - _MOST_CHANGES} more" if len(edits) > _MOST_CHANGES else ""
     return "; ".join(edits[:_MOST_CHANGES]) + more or "no changes"
+
+
+def _edit(name: str, old: str, new: str) -> str:
+    """A formula or a long text is not quoted."""
+    is_plain = max(len(old), len(new)) <= 40 and not _CODE.search(old + new)
+    return f"{name} {old} → {new}" if is_plain else f"{name} changed"
 
 
 def _cell(study: Study, component: str, name: str, field: str) -> str:

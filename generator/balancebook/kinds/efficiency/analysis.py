@@ -51,7 +51,7 @@ def analyse(spec: EfficiencySpec, context: Context) -> Report:
         )
     return replace(
         report,
-        exhibits=_rates(results, "action", report.answer),
+        exhibits=(*_rates(results, "action", report.answer), *_room(results)),
         sections=tuple(sections),
         assumptions=(
             "An action's costs are equally likely, unless it gives their odds.",
@@ -87,6 +87,13 @@ def _rates(results: Results, axis: str, alt: str) -> tuple[Chart, Table]:
     return chart, Table(
         columns, rows, f"A rate is {costs} for each {units.reward.partition('/')[0]}."
     )
+
+
+def _room(results: Results) -> list[Table]:
+    if results.par() is None or not results.rivals:
+        return []
+    columns = (Column("Action"), Column("Average chance that another beats it", "chance"))
+    return [Table(columns, ((results.spec.baseline, results.room()),))]
 
 
 def _margins(results: Results) -> Section:

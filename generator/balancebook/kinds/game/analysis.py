@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError
-from balancebook.core.report import Headline, Playable, Report, Section, Slice
+from balancebook.core.report import Headline, Playable, Report, Section, Slice, Table
 from balancebook.engines.games.bots.learner.export import exported
 from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.layout import WINNERS
@@ -60,10 +60,17 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     )
     if not context.request.page:
         return report
+    sections = _sections(judgement)
+    # The answer may quote these sections, so it has their tables too.
+    quoted = ("asks", *(["strength"] if results.upsets and not results.best else []))
+    tables = (it.exhibits[-1] for it in sections if it.key in quoted and it.exhibits)
     return replace(
         report,
-        exhibits=exhibits.seats(results, report.answer),
-        sections=_sections(judgement),
+        exhibits=(
+            *exhibits.seats(results, report.answer),
+            *(it for it in tables if isinstance(it, Table)),
+        ),
+        sections=sections,
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),
     )

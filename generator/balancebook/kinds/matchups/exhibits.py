@@ -46,7 +46,9 @@ def overview(it: Standings) -> tuple[Exhibit, ...]:
         ),
         "The tier list, by average against all the others. A star marks those in the best mix.",
     )
-    return tier_list, _heat_map(it)
+    averages = tuple((it.names[n], it.average[n]) for n in it.ranked)
+    columns = (Column("Option"), Column("Average against the others", "chance"))
+    return tier_list, _heat_map(it), Table(columns, averages, title="Each one's average")
 
 
 def _heat_map(it: Standings) -> HeatMap:
@@ -186,9 +188,10 @@ def circle(it: Standings) -> Section | None:
     beats = [f"{it.names[i]} beats {it.names[j]} ({_share(it, i, j)})" for i, j in steps]
     is_clear = all(it.sides[i][j] for i, j in steps)
     answer = f"{'Yes' if is_clear else 'Perhaps'}. {words.series(beats)}."
-    return Section(
-        "circle", title, answer if is_clear else f"{answer} Some of those wins could be luck."
-    )
+    answer += "" if is_clear else " Some of those wins could be luck."
+    rows = tuple((it.names[i], it.names[j], it.result(i, j)) for i, j in steps)
+    columns = (Column("Option"), Column("Against"), Column("Share of the wins", "chance"))
+    return Section("circle", title, answer, (Table(columns, rows),))
 
 
 def luck(it: Standings) -> Section | None:

@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 _DEALS = 1_000
 _FEWEST_DEALS = 10
+_FEWEST_DEALS_IN_A_DRAFT = 3
 _LEAST_EFFORT = 500_000_000
 # As shares of a learner's training.
 _FOR_A_TRIAL = 0.01
@@ -69,6 +70,10 @@ class Losses:
     @property
     def _effort(self) -> float:
         return max(self._learners.effort, _LEAST_EFFORT * self._learners.thrift)
+
+    @property
+    def _fewest_deals(self) -> int:
+        return _FEWEST_DEALS if self._learners.thrift == 1 else _FEWEST_DEALS_IN_A_DRAFT
 
     def _results(self, rows: Array, seat: int) -> Array:
         """For each game: the seat's share, its aim and whether the game was stopped."""
@@ -135,7 +140,7 @@ class Losses:
         """Only the deals and seats that `may_differ` are played again."""
         usual = self._usual(number)
         cost = may_differ.sum(1).cumsum() * usual.work
-        deals = max(int(np.searchsorted(cost, work, "right")), _FEWEST_DEALS)
+        deals = max(int(np.searchsorted(cost, work, "right")), self._fewest_deals)
         before = usual.results[:deals]
         after = before.copy()
         line_ups = in_each_seat(other, self._learners.trained[number], self._program.seats)

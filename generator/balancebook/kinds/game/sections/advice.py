@@ -28,11 +28,16 @@ def _amount(tip: Tip, fact: Fact) -> str:
     return "0 or less" if tip.high == 0 else f"at most {words.label(tip.high)}"
 
 
+def _is_plural(name: str) -> bool:
+    return name.endswith("s") and not name.endswith(("ss", "us"))
+
+
 def _condition(results: Results, tip: Tip, fact: Fact, option: str) -> str:
     name = results.spec.caption(fact.name).named(fact.name)
     amount = _amount(tip, fact)
     if not fact.is_a_count:
-        return f"{'your ' if fact.whose == 'own' else ''}“{name}” is {amount}"
+        owner = "your" if fact.whose == "own" else "the"
+        return f"{owner} {name.removeprefix('the ')} {'are' if _is_plural(name) else 'is'} {amount}"
     things = f"{amount} {'piece' if amount.endswith(' 1') else 'pieces'}"
     if fact.piece == option:
         things = "none" if amount == "no" else f"{amount} of them"
@@ -42,7 +47,9 @@ def _condition(results: Results, tip: Tip, fact: Fact, option: str) -> str:
         return f"you have {things}"
     rival = "your rival's" if results.spec.players == 2 else "the next player's"
     owner = {"own": "your", "shared": "the", "next": rival}[fact.whose]
-    return f"{owner} {name} has {things}"
+    if any(it.endswith("ed") for it in name.split()):
+        return f"{owner} “{name}” pile has {things}"
+    return f"{owner} {name.removeprefix('the ')} {'have' if _is_plural(name) else 'has'} {things}"
 
 
 def _option(results: Results, choice: str, code: int) -> str:

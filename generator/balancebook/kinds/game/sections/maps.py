@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from fractions import Fraction
 
 from balancebook.core import words
-from balancebook.core.report import MapSpace, Section, ShadedMap
+from balancebook.core.report import Column, MapSpace, Section, ShadedMap, Table
 from balancebook.engines.games.play.naming import spaced
 from balancebook.engines.games.program.program import BoardShape
 from balancebook.kinds.game.board_layout import MOST_TO_LAY_OUT, places_of
@@ -48,8 +49,12 @@ def _section(results: Results, board: BoardShape, times: Counter[str | int]) -> 
     )
     links = () if board.sides else board.links
     picture = ShadedMap(answer, caption, board.sides, spaces, links, "Chosen more often")
+    rows = tuple((it, Fraction(f"{uses[it]:.2g}")) for it in ranked)
+    table = Table((Column("Space"), Column("Times chosen in a game")), rows, is_folded=True)
     name = "the board" if len(results.program.boards) == 1 else f"“{spaced(board.name)}”"
-    return Section(f"map {board.name}", f"Which parts of {name} get used?", answer, (picture,))
+    return Section(
+        f"map {board.name}", f"Which parts of {name} get used?", answer, (picture, table)
+    )
 
 
 def sections(results: Results) -> Iterator[Section]:

@@ -35,6 +35,16 @@ def _by_choice(results: Results) -> dict[str, list[Option]]:
     return found
 
 
+def _has_another_use(results: Results, option: Option) -> bool:
+    """A piece may score by staying where it is. And to name one, as in a guess, is not to take it."""
+    choice, label = option
+    asked = results.spec.vocabulary.choices[choice]
+    if asked.is_pick:
+        return asked.is_own and any(pile in asked.piles for pile, _ in results.program.scored_piles)
+    ways = (it.way for it in results.pieces if results.program.labels[it.label] == label)
+    return not asked.is_action and not asked.piles and any(it.name != choice for it in ways)
+
+
 def duds(judgement: Judgement) -> dict[str, list[Option]]:
     """A counter is seldom needed, and a prize is kept and not played. But each is good to have."""
     results = judgement.results
@@ -54,6 +64,7 @@ def duds(judgement: Judgement) -> dict[str, list[Option]]:
             and picked[it].ends[1] < 3 * SELDOM
             and results.losses[it].aim.ends[0] <= 0
             and not judgement.is_taken_by_a_stronger_bot(it)
+            and not _has_another_use(results, it)
         ]
         for choice, options in _by_choice(results).items()
         if results.program.purposes[choice].purpose != "other"
@@ -104,9 +115,10 @@ def _loss_in_words(results: Results, option: Option) -> str:
     if results.spec.aim != "win":
         return f"loses {words.say(results.aim_lost(option), 'number')} of their {results.spec.aim}"
     usual = float(results.league.losses.usual_aim)
-    if (left := usual - float(loss.aim)) < 0.01:
+    if usual - float(loss.aim) < 0.01:
         return "hardly ever wins"
-    return f"wins about {left:.0%} of games in place of {usual:.0%}"
+    fewer = words.rough(results.aim_lost(option), "chance gap").partition(" ")[0]
+    return f"wins about {fewer} fewer games in 100"
 
 
 def notice(judgement: Judgement) -> Iterator[Finding]:

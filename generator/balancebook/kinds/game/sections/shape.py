@@ -110,9 +110,11 @@ def points(results: Results) -> Section | None:
         parts.append(("The start, and all else", rest))
     rows = tuple((name, sample_mean(it, results.spec.seed)) for name, it in parts)
     said = [f"{name} ({words.rough(it, 'number')})" for name, it in rows[: min(len(kept), 3)]]
-    total = words.say(sample_mean(scores, results.spec.seed), "number")
-    answer = f"A learner scores {total}. What counts most is {words.series(said)}."
+    total = sample_mean(scores, results.spec.seed)
+    answer = (
+        f"A learner scores {words.say(total, 'number')}. What counts most is {words.series(said)}."
+    )
     title = "Points for one player in one game"
     chart = Chart("bars", answer, "From", title, "number", tuple(Point(*it) for it in rows))
-    table = Table((Column("From"), Column(title)), rows)
+    table = Table((Column("From"), Column(title)), (*rows, ("In all", total)))
     return Section("points", "Where do the points come from?", answer, (chart, table))

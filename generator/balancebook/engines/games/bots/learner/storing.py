@@ -5,6 +5,7 @@ code trusts a network's row numbers.
 """
 
 import io
+import zlib
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def stored(bot: LearnerBot) -> bytes:
     counts = network.table["count"]
     places = np.flatnonzero(counts > _SLIGHT * network.header[0].prior)
     file = io.BytesIO()
-    np.savez_compressed(
+    np.savez(
         file,
         header=network.header,
         policy=bot.policy[:],
@@ -39,7 +40,7 @@ def stored(bot: LearnerBot) -> bytes:
         places=places,
         entries=network.table[places],
     )
-    return file.getvalue()
+    return zlib.compress(file.getvalue(), 1)  # higher levels take seconds
 
 
 def _new_numbers(old: Array, new: Array) -> Array:
@@ -51,7 +52,7 @@ def _new_numbers(old: Array, new: Array) -> Array:
 
 
 def restored(data: bytes, survey: Survey) -> LearnerBot:
-    kept = np.load(io.BytesIO(data))
+    kept = np.load(io.BytesIO(zlib.decompress(data)))
     old = kept["inputs"]
     inputs: Any = survey.inputs[:].copy()
     numbers = _new_numbers(old, inputs)
