@@ -241,7 +241,7 @@ def test_changed_lines_of_the_rules_are_shown_with_their_indents(designer):
     for form in ("text", "markdown"):
         said = between(designer, RULES, edited, form).out
         assert ("+     gold += 0" in said, "rewritten" in said) == (True, False)
-        assert said.index("seat") < said.index("game_length" if form == "text" else "Turns")
+        assert said.index("seat") < said.index("length")
 
 
 def test_a_comment_in_the_rules_is_no_edit(designer):

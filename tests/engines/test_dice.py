@@ -75,6 +75,7 @@ def assert_near(spread, truth):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", mostly_slow(range(FIRST, FIRST + CASES), 50))
 def test_one_throw_three_ways(designer, seed):
     writer = Writer(seed)
@@ -105,6 +106,7 @@ def assert_throw_agrees(designer, table):
     assert_near(cell("it", method="simulate", trials=5_000), truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES // 4))
 def test_a_process_three_ways(designer, seed):
     writer = Writer(seed, 2, ["a", "b"])
@@ -158,6 +160,7 @@ def test_a_throw_of_each_sort(designer, sort, seed):
     assert_throw_agrees(designer, f'{lets}\nask.it = "{answer}"{given}')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES // 50))
 @pytest.mark.parametrize("sort", SORTS)
 def test_a_process_of_each_sort(designer, sort, seed):

@@ -19,6 +19,7 @@ from balancebook.engines.jit.rng import random_bits
 from balancebook.engines.territory import simulation, solver
 
 
+@pytest.mark.slow
 def test_compiled_code_is_reused_and_a_damaged_copy_is_not(tmp_path):
     (tmp_path / "tiny.py").write_text(
         "from balancebook.engines.jit.compiler import entry\n"

@@ -112,7 +112,10 @@ def test_whole_games_have_the_same_moves_and_winner(pyspiel, name):
 def random_figures(designer, folder, name, figures, *changes):
     shutil.copytree(folder, designer.root / "designs", dirs_exist_ok=True)
     design = (
-        (folder / f"{name}.toml").read_text(encoding="utf-8").replace("analysis.game", "analysis.g")
+        (folder / f"{name}.toml")
+        .read_text(encoding="utf-8")
+        .replace("analysis.game", "analysis.g")
+        .partition("[goal")[0]
     )
     design = design.replace('kind = "game"', 'kind = "game"\nbots = ["random"]\ntrials = 8_000')
     return designer.figures(
@@ -120,6 +123,7 @@ def random_figures(designer, folder, name, figures, *changes):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "own", "changes"),
     [

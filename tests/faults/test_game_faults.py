@@ -25,6 +25,7 @@ def warnings_and_goals(designer, text):
     return done.err, [it["status"] for it in done.json["games"][0]["goals"]]
 
 
+@pytest.mark.slow
 def test_a_hand_from_a_plain_deck_is_secret(designer):
     assert designer.exact(design("open-deck"), "g.right(bot='best')") == ["1/5"]
     assert warnings_and_goals(designer, design("open-deck")) == ("", ["missed"])
@@ -38,6 +39,7 @@ def test_a_deck_that_everyone_is_said_to_see_gives_the_hand_away(designer):
     assert goals == ["met"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "deal",
     [
@@ -52,6 +54,7 @@ def test_so_is_a_hand_from_a_pile_that_starts_empty(designer, deal):
     assert designer.exact(text, "g.right(bot='best')") == ["1/5"]
 
 
+@pytest.mark.slow
 def test_a_pile_that_players_choose_from_stays_face_up_and_is_in_doubt(designer):
     text = design("open-deck").replace("from 1..6", "from join(deck, cards)")
     warnings, goals = warnings_and_goals(designer, text)
@@ -62,12 +65,14 @@ def test_a_pile_that_players_choose_from_stays_face_up_and_is_in_doubt(designer)
     assert warnings_and_goals(designer, hidden) == ("", ["met"])
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("hasty_learners")
 def test_search_cannot_tell_which_branch_it_is_in(designer):
     (win,) = values(designer, design("search-cheats"), "g.win(bot='search', seat=2)")
     assert win == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("hasty_learners")
 def test_search_cannot_read_a_hidden_counter(designer):
     asked = ("branch.win(bot='search', seat=1)", "fuse.score(bot='search', seat=1)")

@@ -77,6 +77,7 @@ def verdicts(designer, design, goals):
     return ["in doubt" if it["doubt"] else it["status"] for it in found]
 
 
+@pytest.mark.slow
 def test_every_game_is_cut_off(designer):
     goals = designer.checked((DESIGNS / "all-capped.toml").read_text())["goals"]
     assert [it["status"] for it in goals] == ["inconclusive"] * 3
@@ -96,6 +97,7 @@ def test_the_room_holds_what_the_finished_games_give(designer, tmp_path):
     assert outside_the_interval > len(FIGURES) / 2
 
 
+@pytest.mark.slow
 def test_a_few_cut_off_games_leave_a_safe_goal_met(designer):
     length = "g.game_length(bot='random')"
     goals = {
@@ -115,6 +117,7 @@ def test_a_few_cut_off_games_leave_a_safe_goal_met(designer):
     assert verdicts(designer, COIN.replace("cap = 5", "cap = 10"), goals) == [*goals.values()]
 
 
+@pytest.mark.slow
 def test_cut_off_games_could_also_mend_a_miss(designer):
     goals = [("sum(g.share(bot='random'))", 'min = "99%"')]
     assert verdicts(designer, COIN, goals) == ["in doubt"]
@@ -168,6 +171,7 @@ def test_a_tail_that_was_cut_off_is_not_left_out_of_a_goal(designer):
     assert verdicts(designer, design, goals) == ["in doubt", "in doubt", "met"]
 
 
+@pytest.mark.slow
 def test_the_diff_says_what_would_settle_a_goal(designer):
     goal = "[goal.g]\nvalue = \"g.game_length(bot='random')\"\nmax = 3\n"
     old = designer.write(COIN.replace("cap = 5", "cap = 500") + goal, "old/game.toml")
@@ -178,6 +182,7 @@ def test_the_diff_says_what_would_settle_a_goal(designer):
     assert "fixed" in designer.run("diff", new, old).out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["learner", "search", "best"])
 def test_one_quantity_has_one_interval(designer, bot):
     design = (DESIGNS / "linked-estimates.toml").read_text().replace("learner", bot)

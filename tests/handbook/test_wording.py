@@ -1,10 +1,14 @@
 """What the pages say."""
 
 import html
+import json
 import re
+from fractions import Fraction
 
 import pytest
 
+from balancebook.core import words
+from balancebook.core.value import Value
 from support.builders import example
 from support.samples import BLAGGARDS
 
@@ -101,7 +105,9 @@ def test_a_fair_table_says_what_it_would_break(designer):
     said = built(designer, example("food-gold-meeples"))
     assert "nobody would play A. It would break the goal “Every card is worth playing”." in said
     assert "| meeple; gold + 2 × food |" in said
-    assert "4 (1 gold against nothing)" in said
+    # A cell that a fair table leaves alone keeps its pieces.
+    assert "| 4 (as it is: meeple; food) |" in said
+    assert "5 (1 meeple against nothing)" in said
 
 
 @pytest.mark.parametrize(
@@ -146,6 +152,7 @@ outcome = "winner == 'Pirates'"\naxes.taken = "opened"\n"""
     assert designer.checked(f"{BLAGGARDS}\n{playtest}")["playtests"][0]["plays"] == 1
 
 
+@pytest.mark.slow
 def test_what_changed_leads_with_the_verdict_in_the_games_words(designer):
     designer.write(BLAGGARDS)
     designer.write(DICE, "designs/quiet.toml")
@@ -167,3 +174,25 @@ def test_what_changed_leads_with_the_verdict_in_the_games_words(designer):
         < home.index("50.8%")
         < home.index("What changed since 1.0?")
     )
+
+
+def test_odds_and_estimates_at_the_edges():
+    assert words.odds(Value.of(Fraction(4, 9))) == "4 in 9"
+    assert words.amount(8.33e-17) == "0"
+    assert (
+        words.rough(Value(-1e-9, "simulated", (-0.01, 0.01)), "chance gap") == "0 percentage points"
+    )
+    assert words.margin_of(Value(0.0, "simulated", (0.0, 0.64), 900), "chance") == "0% to 64.0%"
+
+
+def test_the_lead_picture_is_of_the_figure_that_the_answer_reads(designer):
+    built(designer, DICE + 'answer = "A six comes in {{ roll.six }}."')
+    lead = designer.read("site/games/game.md").split("A six comes in")[1].split("</script>")[0]
+    assert "30.6%" in lead.partition("<script")[2]
+
+
+def test_two_goals_on_one_figure_make_one_band(designer):
+    goals = '[goal.a]\nvalue = "roll.six"\nmin = "35%"\n[goal.b]\nvalue = "roll.six"\nmax = "60%"'
+    built(designer, DICE + goals)
+    (bands,) = re.findall(r'"bands":\s*(\[\{.*?\])', designer.read("site/games/game.md"))
+    assert [(it["low"], it["high"]) for it in json.loads(bands)] == [(0.35, 0.6)]

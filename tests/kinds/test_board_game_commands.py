@@ -59,6 +59,7 @@ def test_the_diff_names_the_cell_and_the_role(designer):
     assert "fixed" in done.out
 
 
+@pytest.mark.slow
 def test_tune_evens_a_role(designer):
     design = BEASTS.replace("life = 4", "life = '=hunters'") + (
         f'[params]\nhunters = 4\n[goal.even]\nvalue = "{HUNTERS}"\nmin = "45%"\nmax = "75%"\n[tune]\nvary.hunters = "3..9"\n'
@@ -69,6 +70,7 @@ def test_tune_evens_a_role(designer):
     assert designer.run("check").status == 0
 
 
+@pytest.mark.slow
 def test_the_learner_and_search_play_well_with_marks_and_order(designer):
     design = BEASTS.replace(
         '["random"]',

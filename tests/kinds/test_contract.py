@@ -38,6 +38,7 @@ def reports(designer, name, request, workers=1):
     ]
 
 
+@pytest.mark.slow
 def test_repeats_byte_for_byte_with_any_workers(designer, name, hasty_learners):
     once, again = (reports(designer, name, Request(page=True), workers) for workers in (1, 3))
     assert codec.dumps(once) == codec.dumps(again)
@@ -50,6 +51,7 @@ def test_survives_json(designer, name):
         assert codec.dumps(codec.load_report(text)) == text
 
 
+@pytest.mark.slow
 def test_has_the_figures_that_it_declares(designer, name):
     tables = tomllib.loads(example(name))["analysis"]
     for analysis, report in reports(designer, name, Request()):
@@ -59,6 +61,7 @@ def test_has_the_figures_that_it_declares(designer, name):
             assert report.figures[headline.shows.figure].where(headline.shows.axes)
 
 
+@pytest.mark.slow
 def test_asking_for_less_changes_no_figure(designer, name, hasty_learners):
     full = reports(designer, name, Request(page=True))
     for figure in {figure for _, report in full for figure in report.figures}:
@@ -82,6 +85,7 @@ def test_answers_in_words_and_pictures(designer, name):
                 assert {len(row) for row in exhibit.rows} == {len(exhibit.columns)}
 
 
+@pytest.mark.slow
 def test_diffs_empty_against_itself_and_its_stored_figures(designer, name):
     file = designer.write(example(name))
     done = designer.run("diff", file, file, "--format", "json")
@@ -93,6 +97,7 @@ def test_diffs_empty_against_itself_and_its_stored_figures(designer, name):
     assert stored.from_json(stored.to_json(snapshot), "stored") == snapshot
 
 
+@pytest.mark.slow
 def test_renders(designer, name):
     designer.write(example(name))
     designer.build()

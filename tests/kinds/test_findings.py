@@ -40,7 +40,7 @@ FLAWS = [
     ("Choosing raise is hardly ever best", ELEVEN, "situations =", 'thresholds.hardly_ever = "4%"\nsituations ='),
     ("Choosing sell is never best, in any of 4 situations; it only breaks even, in 1", SELL, "sell = 1", "sell = 3"),
     ("No situation meets", SELL + 'where = "x > 9"', "x > 9", "x > 1"),
-    ("(always when the card is 11 or 12), choosing raise is never or hardly ever best", example("take-stock").split("[analysis.stall]")[0], "(held - rival)", "(held + 99)"),
+    ("(always when the card is 11 or 12), choosing raise is never or hardly ever best", example("take-stock").split("[analysis.stall]")[0], "(held - rival + commission)", "(held + 99)"),
     ("Too cheap for their stats in mana: Imp", cards([*FAIR, ("Imp", 2, 3, 3)]), "mana = 2, hit = 3", "mana = 6, hit = 3"),
     ("Too dear for their stats in mana: Imp", cards([*FAIR, ("Imp", 9, 3, 3)]), "stats =", "thresholds.outlier = 5\nstats ="),
     ("Too dear for their stats", cards([(n, m + 20, h, v) for n, m, h, v in FAIR], "weights = { hit = 1, life = 1 }\nbase = 0"), "base = 0", "base = 20"),

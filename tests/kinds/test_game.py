@@ -67,6 +67,7 @@ def test_right_answers_with_boards_and_marks(designer, monkeypatch, name):
     check_answers(designer, name, design)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expression"),
     [(name, it) for name in ("draft", "draft:taster") for it in ANSWERS[name]],
@@ -176,7 +177,7 @@ def test_what_no_play_reaches_is_a_finding(designer, method):
     before = "[components.goods]\npieces = [{{ name = 'Hat', cost = 1, count = 2 }}, {{ name = 'Crown', cost = {crown} }}]"
     keys = f"player = {{ gold = 0, bag = {{}} }}\ntable.shop.holds = 'goods'\nbots = ['random']\nmethod = '{method}'"
     found = designer.findings(game(rules.format(feast=6), keys, before=before.format(crown=7)))
-    assert "““Feast” if gold > 6”, on line 5 of the rules" in found.replace('"Feast"', "“Feast”")
+    assert "““Feast” if gold > 6”, under “choose deed”" in found.replace('"Feast"', "“Feast”")
     assert "gold -= 1" not in found
     assert "Crown is never on offer for item" in found
     repaired = designer.findings(game(rules.format(feast=5), keys, before=before.format(crown=6)))
@@ -211,6 +212,7 @@ def test_the_cache_sees_a_param_that_only_the_rules_read(designer):
     assert designer.exact(RACE, asked) != designer.exact(RACE, asked, "--set", "goal=5")
 
 
+@pytest.mark.slow
 def test_sweeps_variants_and_the_diff(designer):
     swept = RACE.replace("players = 2", "players = 2\nsweep.far = '2..3'").replace(
         ">= goal", ">= far"
@@ -246,6 +248,7 @@ def test_a_log_is_held_against_a_figure(designer):
     assert [it["flagged"] for it in fits] == [False, True]
 
 
+@pytest.mark.slow
 def test_the_page_shows_best_play_and_one_game(designer, browser, host):
     designer.write(
         without_learning(example("pig")).replace("target = 100", "target = 50"), "designs/pig.toml"
@@ -254,7 +257,7 @@ def test_the_page_shows_best_play_and_one_game(designer, browser, host):
     designer.build()
     address, page = host(designer.root / "build"), browser.new_page()
     page.goto(f"{address}games/auction/")
-    assert "The best opening offer is 12." in page.inner_text("article")
+    assert "The best opening is 12." in page.inner_text("article")
     page.goto(f"{address}games/pig/")
     page.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))")
     assert "The lowest pot at which Player 1 should choose Hold" in page.inner_text("article")

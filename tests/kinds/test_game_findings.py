@@ -4,6 +4,8 @@ import pytest
 
 from support.whole_games.designs import game
 
+pytestmark = pytest.mark.slow
+
 KEYS = "player.gold = 0\nscore = 'gold'\nbots = ['random', 'learner']\ntrials = 4000\n"
 QUICK = KEYS + "training = 0.1\n"
 # Each job pays a die, and a bonus when it is the one in season.
@@ -26,7 +28,7 @@ STANDOFF = 'take turns:\n  choose move:\n    "Wait":\n    "Strike": {strike}'
     [
         ("Farm is too strong", JOBS.format(farm=6), JOBS.format(farm=0), ""),
         ("Farm is a dud", JOBS.format(farm=-4), JOBS.format(farm=0), ""),
-        ("The choice of hat hardly matters", HATS.format(red=0), HATS.format(red=2), ""),
+        ("The choice “Choose the hat” hardly matters", HATS.format(red=0), HATS.format(red=2), ""),
         ("The leader runs away", RACE.format(weight="(20 if late < 2 else 1)"), RACE.format(weight="(1 + late)"), "table.late = 0"),
         ("The game can stall", STANDOFF.format(strike="as left: win"), STANDOFF.format(strike="win"), "move_cap = 30\naim = 'win'\nmethod = 'auto'"),
         ("no better than random play", "each player:\n  choose x from 1..2\n  gold = roll(d6)", "each player:\n  choose x from 1..2\n  gold = roll(d6) + x", ""),
@@ -80,7 +82,6 @@ def test_one_strategy_that_beats_the_rest_is_named(designer):
     )
 
 
-@pytest.mark.slow
 def test_another_seed_is_seldom_a_move(designer):
     files = [
         designer.write(game(JOBS.format(farm=1), f"{QUICK}seed = {n}"), f"{n}/game.toml")

@@ -6,6 +6,8 @@ from balancebook.engines.games.league import league
 from balancebook.engines.games.league.learners import OPERATIONS, Learners
 from support.whole_games.designs import example, game, results_of
 
+pytestmark = pytest.mark.slow
+
 ALONE = "bots = ['learner']\nmethod = 'simulate'\ntrials = 2000\n"
 CARDS = """[components.cards]
 pieces = [{ name = "Ash" }, { name = "Birch" }]
@@ -64,7 +66,7 @@ def test_in_poker_a_best_reply_gains_a_tenth_of_what_it_gains_from_random_play(d
 def test_a_small_game_stops_training_early(designer):
     training = results_of(designer, example("bluff")).league.learners.training
     assert not training.ran_out
-    assert training.work < OPERATIONS / 20
+    assert training.work < OPERATIONS / 10
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ import pytest
 
 from support.whole_games.designs import GAMES, game
 
+pytestmark = pytest.mark.slow
+
 # Each card is worth about a point for each coin.
 SHEET = "Name,Count,Cost,Points\n" + "".join(
     f"{name},3,{cost},{cost}\n"
@@ -53,7 +55,6 @@ def page_of(designer):
     return html.unescape(designer.read("site/games/game.md"))
 
 
-@pytest.mark.slow
 def test_a_broken_card_is_named_and_the_line_that_is_offered_mends_it(designer):
     designer.write(BROKEN, "designs/trees.csv")
     findings = designer.checked(ORCHARD)["findings"]
@@ -110,7 +111,6 @@ def test_a_number_in_an_effect_is_mended_in_a_variant(designer):
     assert 'components.clans.set."Owl" = { gift = "gold += 1" }' in page_of(designer)
 
 
-@pytest.mark.slow
 def test_every_point_of_a_sweep_has_its_table(designer):
     designer.write(SHEET, "designs/trees.csv")
     design = ORCHARD.replace("training", "sweep.bonus = [0, 5]\ntraining")

@@ -9,6 +9,8 @@ from balancebook.engines.games.league.advice.adviser import advice_from
 from balancebook.kinds.game.sections import advice, maps, shape
 from support.whole_games.designs import GAMES, example, game, results_of
 
+pytestmark = pytest.mark.slow
+
 KEYS = "player.gold = 0\nscore = 'gold'\nbots = ['learner']\ntraining = 0.1\n"
 
 
@@ -26,8 +28,8 @@ def test_the_advice_has_the_condition_that_matters_and_the_designers_labels(desi
     answer = advice.section(results_of(designer, design)).answer
     assert answer.startswith(
         (
-            "Go to work: go for Fish if “the sea” is at least 4; or else Farm.",
-            "Go to work: go for Farm if “the sea” is at most 3; or else Fish.",
+            "Go to work: go for Fish if the sea is at least 4; or else Farm.",
+            "Go to work: go for Farm if the sea is at most 3; or else Fish.",
         )
     )
     assert float(re.search(r"this advice averages about ([\d.]+)", answer)[1]) == pytest.approx(
@@ -36,7 +38,6 @@ def test_the_advice_has_the_condition_that_matters_and_the_designers_labels(desi
     assert designer.run("check").err == ""
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "case"), [("deck-builder", 0), ("draft", 2)])
 def test_a_bot_that_follows_only_the_advice_closes_most_of_the_gap_to_the_learner(
     designer, name, case
@@ -63,7 +64,7 @@ def test_the_points_are_put_down_to_the_statements_and_pieces_that_gave_them(des
     table = shape.points(results_of(designer, game(rules, keys, 1, before))).exhibits[1]
     found = {name: float(it) for name, it in table.rows}
     assert found == pytest.approx(
-        {"Mine": 13.5, "Crown": 6, "Gem": 4, "Line 2 of the rules": 1}, abs=0.3
+        {"Mine": 13.5, "Crown": 6, "Gem": 4, "Other gold": 1, "In all": 24.5}, abs=0.3
     )
 
 

@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+import pytest
+
 from balancebook.core.figure import value_of
 from balancebook.kinds.kind import Context, Request
 from balancebook.study.questions import open_design
@@ -74,11 +76,13 @@ def test_odds(designer):
     assert_calibrated(values, {"hit": Fraction(11, 36), "total": 7})
 
 
+@pytest.mark.slow
 def test_process(designer):
     values = analyser(designer, PROCESS, {"quick": (), "steps": (), "wins": (1,)})
     assert_calibrated(values, {"quick": Fraction(1, 3), "steps": 3, "wins": Fraction(3, 5)})
 
 
+@pytest.mark.slow
 def test_game(designer):
     values = analyser(designer, GAME, GAME_FIGURES)
     solved = values(method="exact")

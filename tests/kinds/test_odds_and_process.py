@@ -103,6 +103,7 @@ def test_a_deal_that_runs_short_goes_on_from_the_earlier_steps(designer, method)
     assert "add `reshuffle`" in error
 
 
+@pytest.mark.slow
 @BOTH
 def test_the_long_run_of_a_cycle_and_of_a_fork(designer, method):
     cycle = (
@@ -118,6 +119,7 @@ def test_the_long_run_of_a_cycle_and_of_a_fork(designer, method):
     assert_right(designer, fork, method, {"it.pay": 2.5 / 4}, widest=0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "ask", "truth"),
     [
@@ -168,6 +170,7 @@ def test_a_chain_too_tangled_to_factor_is_still_solved(designer, monkeypatch):
     assert_right(designer, design, "auto", {"it.east": 1 / 6})
 
 
+@pytest.mark.slow
 def test_an_overshoot_is_named(designer, monkeypatch):
     monkeypatch.setitem(BUDGETS, "auto", (1_000, 10**6))
     assert (
@@ -195,6 +198,7 @@ def test_an_endless_chain_that_always_stops(designer, method):
     ] == [0, None, None]
 
 
+@pytest.mark.slow
 def test_two_hundred_thousand_states_with_loops(designer):
     design = (
         PROCESS
@@ -217,6 +221,7 @@ def test_a_long_track_keeps_its_whole_spread_of_lengths(designer):
     assert_right(designer, design, "auto", asked)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

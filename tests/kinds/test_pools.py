@@ -301,6 +301,7 @@ def long_list(designer):
     return '\n[components.cards]\nfile = "cards.csv"'
 
 
+@pytest.mark.slow
 def test_a_deck_with_too_many_states_is_seen_early(designer, monkeypatch):
     design = (
         PROCESS

@@ -94,6 +94,7 @@ roads.pieces = [{roads}]"""
     return tolls, links, board
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_over_some_links(designer, seed):
     towns, links, board = any_map(seed)
@@ -160,6 +161,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_lines_on_a_grid_with_a_gap(designer, shape):
     """Spaces are placed on a plane, and lines are found with a ruler."""

@@ -20,6 +20,7 @@ PAGES = {
 TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(name for name in TEXTS if "```toml" in TEXTS[name]))
 def test_example_designs_pass(designer, name):
     for design in re.findall(r"```toml\n(.*?)```", TEXTS[name], re.DOTALL):

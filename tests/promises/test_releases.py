@@ -202,6 +202,7 @@ def test_a_call_gives_every_key_and_figure_again(designer, file):
     assert found == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES, ids=lambda it: it.name)
 def test_the_workflows_that_init_wrote_still_run(designer, remote, comments, monkeypatch, release):
     shutil.copytree(release / "starter", designer.root, dirs_exist_ok=True)

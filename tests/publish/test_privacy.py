@@ -55,6 +55,7 @@ def test_the_search_finds_what_is_hidden():
     assert all(map(traces_in, hidden))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_whole", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_no_trace_in_a_version_the_next_a_comment_or_an_offline_copy(
     designer, tmp_path, monkeypatch, hasty_learners, is_whole
@@ -146,6 +147,7 @@ def upgraded(designer):
     return commit
 
 
+@pytest.mark.slow
 def test_an_old_version_is_compared_with_and_the_advice_replaces_it(
     remote, upgraded, designer, tmp_path
 ):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from balancebook.publish.branch import ScratchBranch
 from support.browser import draw_every_chart, visit
 from support.samples import BLAGGARDS, SMALL
@@ -64,6 +66,7 @@ def test_the_whole_story(designer, remote, tmp_path, browser, host):
         assert draw_every_chart(page) > 0
 
 
+@pytest.mark.slow
 def test_a_release_is_kept_and_a_moving_version_moves(designer, remote):
     designer.write(SMALL)
     assert "nothing has been committed" in designer.run("publish", "1.0").err
@@ -87,6 +90,7 @@ def test_a_release_is_kept_and_a_moving_version_moves(designer, remote):
     assert not (designer.root / "build").exists()
 
 
+@pytest.mark.slow
 def test_a_rejected_push_is_retried_and_loses_no_version(designer, remote, tmp_path, monkeypatch):
     designer.write(SMALL)
     designer.commit()

@@ -10,6 +10,8 @@ from support.actions import Run
 from support.github import BROKEN_REPLIES, FAILED, REFUSALS, RUN
 from support.samples import MET, MISSED, SMALL
 
+pytestmark = pytest.mark.slow
+
 SOURCE = "https://example.invalid/b.git@" + "a" * 40
 FIRST_RELEASE = ROOT / "tests/promises/0.1.0/starter"
 
@@ -106,7 +108,6 @@ def test_each_failure_of_pages_is_explained_and_a_later_attempt_is_served(reposi
     assert not any(it.endswith(".map") or "/lunr/" in it for it in github.served)
 
 
-@pytest.mark.slow
 def test_two_pushes_out_of_order(repository):
     older, newer = repository.push(SMALL), repository.push(SMALL.replace("top = 4", "top = 5"))
     assert (newer.attempt(), older.attempt()) == (True, True), newer.log + older.log

@@ -94,6 +94,7 @@ def test_a_disk_that_fills_at_any_point(designer, sites, monkeypatch):
     assert designer.snapshot("build") == sites[1]
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_changes_nothing(designer, sites, tmp_path, monkeypatch):
     cache = shutil.copytree(os.environ["BALANCEBOOK_CACHE"], tmp_path / "cache")
     monkeypatch.setenv("BALANCEBOOK_CACHE", str(cache))
@@ -106,6 +107,7 @@ def test_a_damaged_cache_changes_nothing(designer, sites, tmp_path, monkeypatch)
     assert designer.snapshot("build") == sites[1]
 
 
+@pytest.mark.slow
 def test_a_cache_cannot_write_outside_the_site(designer, tmp_path, monkeypatch):
     monkeypatch.setenv("BALANCEBOOK_CACHE", str(tmp_path / "cache"))
     designer.write(SMALL)
@@ -122,6 +124,7 @@ def test_a_cache_cannot_write_outside_the_site(designer, tmp_path, monkeypatch):
     assert not list(tmp_path.rglob("stray.md"))
 
 
+@pytest.mark.slow
 def test_two_builds_at_once(designer, sites):
     builds = [subprocess.Popen(BUILD) for _ in range(2)]
     assert [build.wait() for build in builds] == [0, 0]

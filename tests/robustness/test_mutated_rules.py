@@ -112,6 +112,7 @@ def runs(path):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", [*EXAMPLES, "generated"])
 def test_mutated_rules(designer, example):
     shutil.copy(GAMES / "kingdom.csv", designer.write("").parent)
@@ -146,6 +147,7 @@ TOO_LONG = "the expression is too long"
 HUGE_TRAY = "repeat 40: add join(tray, cards) to tray\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "message"),
     [

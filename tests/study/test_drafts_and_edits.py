@@ -4,6 +4,7 @@ import pytest
 
 from balancebook.engines.games.bots.learner.training import Trainee
 from balancebook.engines.games.league import pairings, simulated
+from balancebook.engines.games.league.learners import Learners
 from balancebook.study.run.progress import Forecast
 from support.samples import SMALL
 from support.whole_games.designs import game
@@ -106,9 +107,9 @@ def test_an_interrupted_run_keeps_what_it_had_finished(designer, work, monkeypat
         assert designer.run(*asked).status == 130
     assert {"training"} in work
     work.clear()
+    monkeypatch.setattr(Learners, "_train", interrupt)
     assert designer.run(*asked).status == 0
-    assert work
-    assert {"training"} not in work
+    assert {"learner", "random"} in work
 
 
 def test_progress_names_what_is_running_and_the_time_left():

@@ -40,6 +40,7 @@ def share_flagged(chances, plays, bias=0.0, logs=1000):
     return flagged / logs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plays", [40, 200, 600])
 @pytest.mark.parametrize(
     "chances", [[0.52], [0.13], [0.13, 0.52, 0.88], [0.0, 0.01, 0.13, 0.52, 0.88, 0.99]]

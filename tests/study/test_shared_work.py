@@ -55,12 +55,12 @@ def run(designer, tmp_path, monkeypatch):
     # Bundling the charts' script for each new cache would take most of the time.
     monkeypatch.setattr("balancebook.handbook.charts.renderer._bundled_vega", lambda: "")
     asked = []
-    draft = Kind.draft
+    outline = Kind.outline
 
     def noted(self, spec, context):
         request = Request(pilots=context.request.pilots)
         asked.append(Task("", context.analysis_id, spec, request, context.inexact).cache_keys[0])
-        return draft(self, spec, context)
+        return outline(self, spec, context)
 
     def run(*arguments):
         asked.clear()
@@ -68,7 +68,7 @@ def run(designer, tmp_path, monkeypatch):
         assert done.status in (0, 1), done.err
         return done, set(asked)
 
-    monkeypatch.setattr(Kind, "draft", noted)
+    monkeypatch.setattr(Kind, "outline", noted)
     return run
 
 

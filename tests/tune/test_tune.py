@@ -35,6 +35,7 @@ def params_of(found):
     return [tuple(it["params"].values()) for it in found["solutions"]]
 
 
+@pytest.mark.slow
 def test_blaggards_from_its_first_bag(designer):
     found = tune(designer, BLAGGARDS, *FIRST_BAG)
     assert (found["tried"], found["met"], found["exhaustive"]) == (2228, 485, True)
@@ -47,6 +48,7 @@ def test_blaggards_from_its_first_bag(designer):
     assert [goal["status"] for goal in best["goals"]] == ["met"] * 5
 
 
+@pytest.mark.slow
 def test_with_drawn_ties_no_bag_gives_the_pirates_their_edge(designer):
     found = tune(designer, BLAGGARDS, "--variant", "first_draft", "--write", status=1)
     assert (found["solutions"], found["conflicts"], found["exhaustive"]) == (
@@ -93,6 +95,7 @@ def test_a_solution_must_be_valid_where_no_goal_looks(designer):
     assert params_of(tune(designer, design)) == [(3, 4), (2, 6)]
 
 
+@pytest.mark.slow
 def test_a_large_space_is_searched_within_its_budget_alike_on_any_cores(designer):
     names = "abcdef"
     design = (

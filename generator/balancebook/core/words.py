@@ -188,12 +188,15 @@ def with_range(value: Value, unit: Unit) -> str:
     if not value.interval or value.number is None or any(map(is_open, value.interval)):
         return say(value, unit)
     half = (value.interval[1] - value.interval[0]) / 2
+    if unit == "chance" and value.number in (0, 1) and 0 < half < _WIDE / 2:
+        return say(value, unit)
     low, high = (
         rough(Value(end, "simulated", (end - half, end + half)), unit) for end in value.interval
     )
     if low == high:
         low, high = (number_in(end, unit, 1) for end in value.interval)
-    return f"about {rough(value, unit)} (could be {low} to {high})"
+    ends = f"{low} to {high}".replace(_UNITS["chance gap"], "")
+    return f"about {rough(value, unit)} (could be {ends})"
 
 
 def margin_of(value: Value, unit: Unit) -> str:

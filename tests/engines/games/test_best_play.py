@@ -80,6 +80,7 @@ def pure_ways(states, seat):
         yield {(n, seat): {option: 1} for (n, _), option in zip(own, options, strict=True)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("players", "together"), [(1, False), (2, False), (2, True)])
 def test_with_loops_nobody_gains_by_deviating_from_any_position(designer, seed, players, together):
@@ -106,6 +107,7 @@ def test_with_loops_nobody_gains_by_deviating_from_any_position(designer, seed, 
     assert results.best.aim_at(0, 1) == pytest.approx(values.mean(), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_nearly_all_the_games_with_loops_are_solved(designer):
     solved = sum(bool(results_of(designer, as_design(any_states(it))).best) for it in range(30))
     assert solved >= 27
@@ -187,6 +189,7 @@ def small_secret_game(designer, seed):
     raise AssertionError
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
 def test_with_secrets_nobody_gains_by_deviating(designer, seed):
     name, plays = small_secret_game(designer, seed)
@@ -239,6 +242,7 @@ def assert_same_figures(designer, designs):
     assert found[1] == pytest.approx(found[0], abs=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
 @pytest.mark.parametrize("sort", ["loops", "no loops", "a hidden die"])
 def test_the_order_of_options_changes_no_figure(designer, seed, sort):
@@ -247,6 +251,7 @@ def test_the_order_of_options_changes_no_figure(designer, seed, sort):
     assert_same_figures(designer, designs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 4])
 def test_nor_does_the_order_of_hidden_pieces(designer, seed):
     name, _ = small_secret_game(designer, seed)

@@ -12,6 +12,8 @@ from balancebook.engines.games.program import registers as r
 from support import ROOT, example_file
 from support.whole_games.designs import example, game, results_of, with_any_weights
 
+pytestmark = pytest.mark.slow
+
 
 def moves(seating, path, seeds=range(40)):
     """What the bot takes at the end of a path of rolls, draws and choices."""
@@ -104,7 +106,6 @@ def test_what_a_seat_recalls_is_true_and_accounts_for_every_piece(designer, name
 
 
 @pytest.mark.parametrize("name", ["pig", "bluff", "noughts", "keep-dice", "vote-market"])
-@pytest.mark.slow
 def test_both_close_three_quarters_of_the_gap_to_best(designer, name):
     design = (
         example(name)
@@ -122,7 +123,6 @@ def test_both_close_three_quarters_of_the_gap_to_best(designer, name):
     assert min(against_best("learner"), against_best("search")) >= low + 0.75 * (high - low)
 
 
-@pytest.mark.slow
 def test_in_the_auction_a_best_reply_gains_little_from_the_learner(designer):
     """Both may lose here, so two sound players with different habits can ruin each other."""
     results = results_of(designer, example("dollar-auction"))

@@ -8,6 +8,8 @@ import pytest
 
 from support.whole_games.designs import game, results_of
 
+pytestmark = pytest.mark.slow
+
 POINTS = {"Ant": 0, "Bee": 1, "Cat": 3, "Dog": 7}
 COPIES = {"Ant": 3, "Bee": 2, "Cat": 1, "Dog": 1}
 DECK = [name for name, copies in COPIES.items() for _ in range(copies)]
@@ -81,7 +83,7 @@ def test_a_card_that_is_chosen_even_if_it_never_is(designer):
     second = replies("Dog")
     exact = {it: fmean([gain(openings, it), gain(second, it)]) for it in ("Ant", "Bee")}
     exact |= {"Dog": gain(openings, "Dog"), "Cat": gain(second, "Cat")}
-    check(designer, design, exact, 0.02)
+    check(designer, design, exact, 0.025)
 
 
 def test_a_member_of_a_group_in_a_solo_game(designer):

@@ -163,6 +163,7 @@ def compiled(monkeypatch):
     return last_game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 @pytest.mark.parametrize("writer", [GameWriter, SecretWriter, lambda case: CardWriter(case, 2, 12)])
 def test_generated_rules(designer, compiled, writer, case):
@@ -171,6 +172,7 @@ def test_generated_rules(designer, compiled, writer, case):
         play_checked(*game, seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)
 def test_the_examples(compiled, file):
     assert play_checked(*compiled(file), 0) > 0

@@ -52,6 +52,7 @@ def assert_same(program, games, warm_up=None):
     return expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 def test_generated_rules(designer, case):
     """In half of them most of the code has not run when it is compiled, so the two keep taking turns."""

@@ -22,6 +22,7 @@ def small_case(case, players):
     return next((it, plays) for it in writers if (plays := it.plays(2_500)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", mostly_slow(range(FIRST, FIRST + CASES), 8))
 @pytest.mark.parametrize("players", [1, 2, 3])
 def test_random_and_best_play_have_the_figures_of_every_play(designer, case, players):

@@ -7,6 +7,8 @@ import pytest
 
 from support.whole_games.designs import example, game, results_of, without_learning
 
+pytestmark = pytest.mark.slow
+
 
 def test_in_leduc_holdem_it_gets_the_published_exploitability_of_random_play(designer):
     """OpenSpiel gives 4.747222 as the two seats' gains together."""

@@ -51,6 +51,7 @@ def view_and_thoughts(seating, history):
     return view, options[match.driver.moves[made]], weighed, edges
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", mostly_slow(range(FIRST, FIRST + CASES), 16))
 def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
     text = SecretWriter(case, players=3 if case % 4 == 0 else 2).design()
@@ -62,6 +63,7 @@ def test_a_seat_learns_nothing_that_it_did_not_see(designer, case):
             assert view_and_thoughts(seating, one) == view_and_thoughts(seating, other), text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", mostly_slow(range(FIRST, FIRST + CASES), 12))
 def test_nor_does_it_learn_an_order_or_a_mark(designer, case):
     text, spec, plays = card_game_with_secrets(designer, case)

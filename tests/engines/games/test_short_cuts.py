@@ -92,6 +92,7 @@ def without_scores(monkeypatch):
     return lambda: monkeypatch.setattr(solvability, "_attempt", only_with_dropped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", mostly_slow(range(CASES), 6))
 def test_every_figure_is_that_of_every_play(designer, without_scores, case):
     text = dice_game(case)
@@ -289,6 +290,7 @@ def test_a_graph_that_outgrows_its_arrays_many_times_is_the_same(designer, monke
     assert {Fraction(6**6, int(it)).denominator for it in totals} == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 def test_play_never_leaves_the_listed_positions(designer, case):
     """`best` looks its position up, so no cell of one may depend on how play came there."""

@@ -96,6 +96,7 @@ def test_leduc_holdem_has_its_published_value(designer):
     )
 
 
+@pytest.mark.slow
 def test_kuhn_poker_bluffs_as_kuhn_proved(designer):
     """The second player calls with a third of their Queens, and bluffs a third of their Jacks."""
     designer.write(example("bluff"))

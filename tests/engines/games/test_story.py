@@ -120,6 +120,7 @@ def test_mistakes_in_a_say(designer, line, error):
     assert "game.toml:" in found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 def test_a_say_changes_nothing_else(designer, case):
     text = [GameWriter(case), SecretWriter(case), CardWriter(case, 2, 12)][case % 3].design()

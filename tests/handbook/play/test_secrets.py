@@ -16,6 +16,8 @@ from support.whole_games.histories import card_game_with_secrets
 from support.whole_games.secret_writer import SEEN_BY, SecretWriter
 from support.whole_games.watched_game import Luck, Plays, look_alikes
 
+pytestmark = pytest.mark.slow
+
 CASES = int(os.environ.get("BALANCEBOOK_CASES", 24))
 MODULES = ("game/match.js", "game/naming.js", "game/learner/rating.js", "game/engine.js")
 

@@ -128,6 +128,7 @@ def assert_same_games(page, spec, games):
     assert replayed(page, "games", rules, extras, deals) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", EXAMPLES, ids=lambda it: it.stem)
 def test_a_thousand_games_of_each_example(page, file):
     specs = specs_in(file, "game")
@@ -135,23 +136,27 @@ def test_a_thousand_games_of_each_example(page, file):
         assert_same_games(page, spec, -(-GAMES // len(specs)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 def test_generated_rules(page, designer, case):
     (spec,) = specs_in(designer.write(GameWriter(case).design()), "game")
     assert_same_games(page, spec.model_copy(update={"move_cap": 60}), 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(2 * CASES))
 def test_generated_rules_with_order_and_marks(page, designer, case):
     (spec,) = specs_in(designer.write(CardWriter(case, 2 + case % 2, 12).design()), "game")
     assert_same_games(page, spec, 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", LARGE_EXAMPLES, ids=lambda it: it.stem)
 def test_the_larger_examples(page, file):
     assert_same_games(page, specs_in(file, "game")[-1], 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file", [*EXAMPLES, *LARGE_EXAMPLES], ids=lambda it: f"{it.parent.name} {it.stem}"
 )
@@ -159,6 +164,7 @@ def test_the_examples_have_the_same_words(page, file):
     assert_same_words(page, specs_in(file, "game")[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 def test_so_have_generated_rules(page, designer, case):
     text = [SecretWriter(case), CardWriter(case, 3, 12)][case % 2].design()
@@ -208,6 +214,7 @@ def assert_same_chances(page, spec, games, most_moves):
     return spread
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file", [*EXAMPLES, *LARGE_EXAMPLES], ids=lambda it: f"{it.parent.name} {it.stem}"
 )
@@ -216,6 +223,7 @@ def test_the_learner_has_the_same_chances(page, file):
     assert assert_same_chances(page, specs_in(file, "game")[-1], games, 60) > 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(CASES))
 def test_so_it_does_with_secrets_order_and_marks(page, designer, case):
     writer = CardWriter(case, 2 + case % 3 // 2, 12) if case % 2 else SecretWriter(case)

@@ -24,7 +24,7 @@ def draw(layout: HeatLayout) -> Any:
         labelExpr="rows[datum.value] || ''",
         labelLimit=alt.expr(room),
         labelLineHeight=11,
-        labelOffset=alt.expr("length(rows[datum.value] || []) > 1 ? -5 : 0"),
+        labelOffset=alt.expr("isArray(rows[datum.value]) ? -5 : 0"),
         **bare,
     )
     place: dict[str, Any] = {

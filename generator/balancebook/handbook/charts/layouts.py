@@ -162,13 +162,13 @@ def of_a_heat_map(heat_map: HeatMap) -> Picture:
     return Picture(layout, params, {"tiles": tiles, "edges": edges})
 
 
-def _in_two_lines(label: str) -> list[str]:
+def _in_two_lines(label: str) -> str | list[str]:
     """A long label keeps both its ends, since labels that begin alike often differ only at the end."""
     first, *rest = textwrap.wrap(label, _LETTERS_IN_A_LINE) or [""]
     second = " ".join(rest)
     if len(second) > _LETTERS_IN_A_LINE:
         second = "…" + second[1 - _LETTERS_IN_A_LINE :]
-    return [first, second] if second else [first]
+    return [first, second] if second else first
 
 
 def _spread_names(rows: list[Datum]) -> list[Datum]:
@@ -180,7 +180,7 @@ def _spread_names(rows: list[Datum]) -> list[Datum]:
     for row in sorted(rows, key=lambda it: -it["y"]):
         if "name" in row:
             ceiling = min(row["y"], ceiling - line)
-        found.append({**row, "name_y": ceiling} if "name" in row else row)
+        found.append({**row, "name_y": ceiling if "name" in row else row["y"]})
     return found
 
 

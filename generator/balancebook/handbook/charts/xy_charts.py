@@ -131,7 +131,8 @@ def _points(layout: ChartLayout) -> list[Any]:
     dots = _layer().mark_point(filled=True, size=size, opacity=1)
     # Names point inward, so that none is cut off at an edge.
     is_on_the_right = "2 * datum.x > ends[0] + ends[1]"
-    names = _layer(only="isValid(datum.name)").mark_text(
+    names = _layer().mark_text(
+        text=alt.expr("datum.name || ''"),
         align=alt.expr(f"{is_on_the_right} ? 'right' : 'left'"),
         dx=alt.expr(f"{is_on_the_right} ? -7 : 7"),
         dy=-6,
@@ -139,7 +140,7 @@ def _points(layout: ChartLayout) -> list[Any]:
     )
     return [
         dots.encode(color=_colour(layout), shape=_shape(layout), **place, **_TIPS),
-        names.encode(text="name:N", x=_x(layout), y=_y(layout, "name_y")),
+        names.encode(x=_x(layout), y=_y(layout, "name_y")),
     ]
 
 

@@ -157,7 +157,9 @@ def _best_version(compared: list[Version]) -> str:
         and all(verdict.status == "met" for verdict in version.study.verdicts.values())
     ]
     if not passing:
-        return "No version meets all its goals."
+        verdicts = (it for version in compared for it in version.study.verdicts.values())
+        clearly = "clearly " if any(it.status == "inconclusive" for it in verdicts) else ""
+        return f"No version {clearly}meets all its goals."
     if len(passing) == 1:
         return f"Only {passing[0]} meets all its goals."
     return f"{words.capital(words.series(passing))} meet all their goals."

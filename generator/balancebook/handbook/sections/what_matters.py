@@ -107,10 +107,10 @@ def _heat_map(study: Study, nearby: Nearby, gains: list[dict[str, float]], alt: 
         alt,
         "Each tile has the new number, and then the goal's result in its worst case, as the sliders "
         "give it. A box means that the goal is broken or fixed.",
-        "",
-        "",
+        "What changes",
+        "Its new number, and the result",
         tuple(
-            f"{words.capital(space.titles[it])} (now {words.label(space.present[it])})"
+            f"{words.capital(space.titles[it])} (now\u00a0{words.label(space.present[it])})"
             for it in places
         ),
         ("A step down", "A step up"),

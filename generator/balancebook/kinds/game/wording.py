@@ -28,6 +28,8 @@ def choice_name(results: Results, choice: str) -> str:
     """As the play page asks it. Choices that are asked alike are told apart by their names."""
     choices = results.spec.vocabulary.choices
     prompt = choices[choice].prompt
+    if choices[choice].is_action and not results.spec.caption(choice).label and len(choices) > 1:
+        return f"Choose the {spaced(choice)}"
     is_shared = sum(it.prompt == prompt for it in choices.values()) > 1
     return f"{prompt.rstrip('.:')} ({spaced(choice)})" if is_shared else prompt.rstrip(".:")
 

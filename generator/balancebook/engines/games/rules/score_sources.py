@@ -68,7 +68,8 @@ def _name_for(it: st.Assign, option: str, routine: st.Routine, game: GameDefinit
     rule = routine.name if routine.name in game.rules else ""
     counted = words.series(list(dict.fromkeys([*map(str, texts), *fields])), most=3)
     found = it.at.owner or option or counted or rule or words.series(declared or names, most=2)
-    return words.name_in_words(found) or f"Line {(it.at.line or 0) + 1} of the rules"
+    spaced = st.pile_name(it.target).replace("_", " ") or "points"
+    return words.name_in_words(found) or f"Other {spaced}"
 
 
 def score_sources(game: GameDefinition) -> ScoreSources:
