@@ -16,6 +16,8 @@ class lazy(Generic[T]):
         self.__doc__ = make.__doc__
 
     def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
         known = vars(instance)
         with known.setdefault(f"{self._name} lock", RLock()):
             if self._name not in known:

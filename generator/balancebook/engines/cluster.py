@@ -10,7 +10,7 @@ class Cluster(Protocol):
     def submit(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
         """Gives a future. The name is for the dashboard."""
 
-    def share(self, key: str, data: bytes) -> Any:
-        """A future of this data, which is sent only once."""
+    def share(self, data: bytes) -> Any:
+        """A future of this data, for several jobs to use."""
 
     def result(self, future: Any) -> Any: ...

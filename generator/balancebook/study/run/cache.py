@@ -16,6 +16,7 @@ import balancebook
 from balancebook.study.files.project import Project
 
 _KEEP_SECONDS = 30 * 24 * 3600
+_MOST_BYTES = 4 * 10**9
 _NAME_LENGTH = 32
 
 
@@ -113,8 +114,16 @@ class Cache:
             return text
 
     def forget_unused(self) -> None:
+        """The oldest also go while there is too much, since each edit to a large game leaves its learners."""
         patterns = ("?" * _NAME_LENGTH + suffix for suffix in (".entry", ".lock"))
+        entries = []
         for entry in (it for pattern in patterns for it in self.folder.glob(pattern)):
             with suppress(OSError):
-                if time.time() - entry.stat().st_mtime > _KEEP_SECONDS:
+                entries.append((entry.stat(), entry))
+        size = 0
+        for stat, entry in sorted(entries, key=lambda it: -it[0].st_mtime):
+            size += stat.st_size
+            is_surplus = size > _MOST_BYTES and stat.st_size
+            if is_surplus or time.time() - stat.st_mtime > _KEEP_SECONDS:
+                with suppress(OSError):
                     entry.unlink()

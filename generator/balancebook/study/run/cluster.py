@@ -5,7 +5,6 @@ Dask places the work, moves results between workers, and makes again whatever a 
 
 import logging
 import pickle
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -15,7 +14,7 @@ from uuid import uuid4
 
 from balancebook import __version__
 from balancebook.core.errors import DesignError, refuse
-from balancebook.study.run.cache import digest, source_digest
+from balancebook.study.run.cache import source_digest
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 30
@@ -70,8 +69,6 @@ class DaskCluster:
         self._client = client
         self._address = address
         self._version_here, self._checked = _sent_whole()
-        self._shared: dict[str, Any] = {}
-        self._sharing = threading.Lock()
 
     def check_workers(self) -> None:
         try:
@@ -92,14 +89,10 @@ class DaskCluster:
                 self._checked, _version(), pickle.dumps(function), *arguments, key=key
             )
 
-    def share(self, key: str, data: bytes) -> Any:
+    def share(self, data: bytes) -> Any:
         """As a task, since data that is scattered is lost with the worker that holds it."""
-        with self._sharing, self._failures():
-            if key not in self._shared:
-                self._shared[key] = self._client.submit(
-                    bytes, data, key=f"shared-{digest(key, data)}"
-                )
-            return self._shared[key]
+        with self._failures():
+            return self._client.submit(bytes, data, key=f"shared-{uuid4().hex}")
 
     def result(self, future: Any) -> Any:
         with self._failures():

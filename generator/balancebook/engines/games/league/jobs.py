@@ -47,6 +47,8 @@ class Jobs:
     address: Address = ()
     # The results that other jobs need, such as what the learners know.
     _shared: dict[str, str] = field(default_factory=dict)
+    _sent: dict[str, Any] = field(default_factory=dict)  # their futures, and the recipe's
+    _sending: Any = field(default_factory=Lock)
 
     def within(self, *step: Any) -> "Jobs":
         return replace(self, address=(*self.address, step))
@@ -97,10 +99,13 @@ class Jobs:
         if not self.cluster:
             return method(*arguments, *extra)
         assert self.recipe
-        recipe = self.cluster.share(self.recipe.key, self.recipe.pickled)
-        known = {
-            key: self.cluster.share(key, it.encode()) for key, it in list(self._shared.items())
-        }
+        with self._sending:
+            if not self._sent:
+                self._sent[""] = self.cluster.share(self.recipe.pickled)
+            for key in [it for it in list(self._shared) if it not in self._sent]:
+                self._sent[key] = self.cluster.share(self._shared[key].encode())
+            known = dict(self._sent)
+        recipe = known.pop("")
         order = pickle.dumps(
             (self.recipe.key, list(known), self.address, method.__name__, arguments)
         )
