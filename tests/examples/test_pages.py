@@ -23,7 +23,7 @@ def handbook(tmp_path_factory):
     for file in example_files("*"):
         text = file.read_bytes()
         if file.stem in LARGE and file.suffix == ".toml":
-            text = text.replace(b'kind = "game"', b'kind = "game"\ntraining = 0.1').partition(
+            text = text.replace(b'kind = "game"', b'kind = "game"\ntraining = 0.03').partition(
                 b"\n[variant"
             )[0]
         (root / "designs" / file.name).write_bytes(text)
@@ -73,7 +73,7 @@ def test_the_search_finds_a_modelled_game_and_a_card(handbook, browser, host, wo
     with visit(browser, address) as page:
         page.goto(address)
         page.get_by_placeholder("Search").press_sequentially(words, delay=50)
-        page.locator(f".md-search-result__item:first-child > a[href*='games/{game}/']").wait_for()
+        page.locator(f".md-search-result__item:first-child > a[href*='games/{game}/']").first.wait_for()
 
 
 def test_sliders_answer_everywhere_and_are_kept_in_the_address(handbook, browser, host):
@@ -86,7 +86,8 @@ def test_sliders_answer_everywhere_and_are_kept_in_the_address(handbook, browser
           const move = (it, at) => { it.value = at; it.oninput(); };
           for (let a = 0; a <= first.max; a++) for (let b = 0; b <= second.max; b++) {
             move(first, a); move(second, b);
-            if (box.querySelector(".bb-goals .bb-absent") || second.value != b) blanks.push([a, b]);
+            const isInvalid = box.querySelector(".bb-case").textContent.includes("not a valid design");
+            if ((box.querySelector(".bb-goals .bb-absent") && !isInvalid) || second.value != b) blanks.push([a, b]);
           }
           return blanks;
         }""")

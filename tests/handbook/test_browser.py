@@ -256,8 +256,8 @@ def test_a_slider_moves_the_chart_and_the_goals(browser, host, handbook):
         box.get_by_label("Cursed").press("ArrowRight")
         assert edge.is_visible()
         box.get_by_label("One-doubloon").press("End")
-        assert "not worked out" in box.locator(".bb-case").inner_text()
-        assert not edge.is_visible()
+        assert "others moved too (Cursed skulls: 5" in box.locator(".bb-case").inner_text()
+        assert edge.is_visible()
         box.get_by_text("Reset").click()
         assert edge.locator("b").inner_text() == "52.0%"
 

@@ -265,7 +265,7 @@ def test_the_page_shows_best_play_and_one_game(designer, browser, host):
     steps = page.locator(".bb-walkthrough")
     assert steps.locator("li").first.inner_text() == "The game begins."
     steps.get_by_text("Next").click()
-    assert "chooses" in steps.locator("li").first.inner_text()
+    assert "Player 1 rolls" in steps.locator("li").first.inner_text()
     steps.get_by_label("Step").press("End")
     assert steps.get_by_text("Next").is_disabled()
     result = steps.locator("li").last.inner_text()

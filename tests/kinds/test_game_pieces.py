@@ -116,10 +116,8 @@ def test_every_point_of_a_sweep_has_its_table(designer):
     design = ORCHARD.replace("training", "sweep.bonus = [0, 5]\ntraining")
     designer.write(design.replace("- tree.cost", "- tree.cost + bonus * (tree == 'Fir')"))
     page = page_of(designer)
-    assert re.search(r"When bonus = 0: what is too strong.*?It cannot be told", page, re.S)
-    assert re.search(
-        r"When bonus = 5: what is too strong.*?\{ #g--pieces \}.*?Fir is too strong", page, re.S
-    )
+    assert re.search(r"\{ #g--pieces \}\s+<p[^>]*>When bonus = 5: Fir is too strong", page)
+    assert re.search(r"<summary>When bonus = 0</summary>\s+<p[^>]*>It cannot be told", page)
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,8 @@ def test_links_and_stored_results_in_firefox(site, host, tmp_path):
     assert found["boards"][0] == found["boards"][1]
     assert sum(found["boards"][0]) == 2
     assert found["damaged"].startswith("This link is damaged")
-    assert all(found["released"])
+    assert found["released"]
+    assert [it for it in found["released"] if not it or "damaged" in it or "changed" in it] == []
     assert sorted(found["earlierBoards"]) == sorted(
         RECORDED["results"]["play/hands/duel/"]["boards"]
     )

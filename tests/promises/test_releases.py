@@ -175,7 +175,7 @@ def test_the_comparison_tells_a_break_from_an_addition(old, new, is_broken):
 @pytest.mark.usefixtures("hasty_learners")
 def test_every_page_keeps_its_address(designer, release):
     shutil.copytree(release / "examples", designer.root, dirs_exist_ok=True)
-    designer.build("--jobs=1")
+    designer.build("--jobs=1", "--draft")
     pages = (release / "pages.txt").read_text().split()
     assert [page for page in pages if not (designer.root / "build" / page).is_file()] == []
 

@@ -16,6 +16,7 @@ def _likeness(old: GameRecord, new: GameRecord) -> float:
     """Above _SAME, they are one game. A file's name alone is not enough, since it may have been reused."""
     if old.problems:
         return float(old.id == new.id)
+    old = under_new_names(old, renamed_analyses(old, new))
     ours, theirs = (set[object](it.inputs.items()) for it in aligned(old, new))
     shapes = [set[object]([*it.figures, *it.goals]) for it in (old, new)]
     # One with no inputs was published without its design.

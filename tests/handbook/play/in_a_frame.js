@@ -42,7 +42,7 @@ async (site, recorded) => {
 
   for (const { link } of recorded.links.filter((it) => !it.case)) {
     await open("earlier", site + link);
-    found.released.push(Boolean(find(".bb-scene > *")));
+    found.released.push(find(".bb-status").textContent);
   }
   await open("earlier", `${site}play/hands/duel/`);
   found.earlierBoards = [...frame.contentDocument.querySelectorAll(".bb-tally tr > *")].map((it) => it.textContent);

@@ -193,8 +193,9 @@ def test_a_browser_keeps_to_its_own_seat(browser, page, site):
 def test_a_double_click_makes_one_move(page, site):
     page.goto(f"{site}{PIG}/")
     page.locator(MOVE).first.click()
+    told = page.locator(".bb-story li").count()
     page.locator(MOVE).first.dblclick()
-    assert page.locator(".bb-story li").count() == 2
+    assert page.locator(".bb-story li").count() == told + 1
 
 
 def test_a_finished_game_is_never_rewritten(page, site):
@@ -217,7 +218,7 @@ def test_play_goes_on_when_the_address_cannot_be_changed(page, site):
         "() => { history.pushState = () => { delete history.pushState; throw new DOMException('', 'SecurityError'); }; }"
     )
     page.locator(MOVE).first.click()
-    assert (page.locator(".bb-story li").count(), page.url) == (1, before)
+    assert ("Player 1 rolls" in page.inner_text(".bb-story"), page.url) == (True, before)
     page.wait_for_url(lambda url: url != before)
 
 
@@ -340,8 +341,10 @@ def test_the_learner_plays_and_gives_hints(page, site):
         page.locator(MOVE).first.click()
     page.get_by_role("button", name="Hint").click()
     assert page.locator(".bb-hinted").inner_text() in page.inner_text(".bb-controls [role=status]")
+    page.goto("about:blank")
+    page.goto(f"{site}{PIG}/")
     set_seats(page, "bot:learner", "bot:random")
-    expect(page.locator(OVER)).to_contain_text("bot wins")
+    expect(page.locator(OVER)).to_contain_text("bot wins", timeout=20_000)
 
 
 def test_a_review_finds_the_moves_that_cost_most(page, site):

@@ -24,8 +24,8 @@ for (const box of document.querySelectorAll(".bb-what-if")) {
       if (control.nextElementSibling) control.nextElementSibling.textContent = stops[n][now[n]];
     });
     const found = cases[now];
-    const moved = now.flatMap((at, n) => (at === wanted[n] ? [] : [`${titles[n]} is now ${stops[n][at]}`]));
-    const snapped = moved.length ? `${moved.join(". ")}, the nearest that was worked out. ` : "";
+    const moved = now.flatMap((at, n) => (at === wanted[n] ? [] : [`${titles[n]}: ${stops[n][at]}`]));
+    const snapped = moved.length ? `To reach a result that was worked out, others moved too (${moved.join("; ")}). ` : "";
     note.textContent = snapped + found.note;
     reset.hidden = now.every((at, n) => at === starts[n]);
     const hasPanel = found.panel != null;

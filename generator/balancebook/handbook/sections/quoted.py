@@ -133,7 +133,7 @@ def chart_of(title: str, figure: Figure, name: str, values: Values, alt: str) ->
         for case, value in values
     )
     x_title = "Pairing" if is_a_pairing else words.series([figure.title_of(it) for it in axes])
-    return Chart("bars", alt, x_title, title, figure.unit, points)
+    return Chart("bars", alt, x_title or "Figure", title, figure.unit, points)
 
 
 def picture(

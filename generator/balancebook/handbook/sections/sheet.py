@@ -37,7 +37,7 @@ def files(study: Study, page: Page, full_page: str) -> dict[str, bytes]:
         "full": full_page,
         "answers": answers,
         "logs": logs,
-        "instructions": [page.notes(it, f"how-{n}", 3) for n, it in enumerate(texts)],
+        "instructions": [page.notes(it, f"how-{n}", 3) for n, it in enumerate(list(texts)[:1])],
         "version": VERSION,
     }
     return page.files("sheet", study.design.title, _SETTINGS, **variables)

@@ -63,7 +63,7 @@ def analyse(spec: GameSpec, context: Context) -> Report:
     sections = _sections(judgement)
     # The answer may quote these sections, so it has their tables too.
     quoted = ("asks", *(["strength"] if results.upsets and not results.best else []))
-    tables = (it.exhibits[-1] for it in sections if it.key in quoted and it.exhibits)
+    tables = (table for it in sections if it.key in quoted for table in it.exhibits)
     return replace(
         report,
         exhibits=(
