@@ -24,7 +24,7 @@ sys.path.append(str(ROOT / "tests"))
 from support.cluster import loopback_cluster  # noqa: E402
 
 VARIANTS = 5
-TRAINING = 0.15
+TRAINING = 0.25
 
 
 def _study(folder: Path) -> Path:
@@ -54,8 +54,8 @@ class _Recording(DaskCluster):
         super().__init__(client, address)
         self.jobs: dict[str, _Job] = {}
 
-    def submit(self, name: str, function: Any, *arguments: Any) -> Any:
-        future = super().submit(name, function, *arguments)
+    def submit(self, name: str, function: Any, *arguments: Any, rank: int = 0) -> Any:
+        future = super().submit(name, function, *arguments, rank=rank)
         league = arguments[1].key if arguments[1:] else future.key
         self.jobs[future.key] = _Job(
             league, name, time.time(), arguments[3].key if arguments[3:] else None
@@ -64,13 +64,16 @@ class _Recording(DaskCluster):
 
 
 def _with_dependencies(jobs: dict[str, _Job], started: float) -> None:
-    """A job is taken to need all of its league's that had ended when it was sent, and the last training that had."""
+    """A job is taken to need all of its league's that had ended when it was sent.
+
+    A variant waits for the design's learners, so it also needs any training that ended after those.
+    """
     for job in jobs.values():
         ended = {key: it for key, it in jobs.items() if it.end <= job.sent}
         job.needs = [key for key, it in ended.items() if it.league == job.league]
-        trainings = [key for key, it in ended.items() if it.name == "stored"]
-        if not job.needs and trainings:  # a variant waits for the design's learners
-            job.needs = [max(trainings, key=lambda key: jobs[key].end)]
+        ready = max((jobs[key].end for key in job.needs), default=started)
+        trainings = [key for key, it in ended.items() if it.name == "stored" and it.end > ready]
+        job.needs += sorted(trainings, key=lambda key: jobs[key].end)[-1:]
         job.delay = job.sent - max((jobs[key].end for key in job.needs), default=started)
         job.needs += [job.held] if job.held else []
 

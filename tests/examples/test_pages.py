@@ -73,7 +73,9 @@ def test_the_search_finds_a_modelled_game_and_a_card(handbook, browser, host, wo
     with visit(browser, address) as page:
         page.goto(address)
         page.get_by_placeholder("Search").press_sequentially(words, delay=50)
-        page.locator(f".md-search-result__item:first-child > a[href*='games/{game}/']").first.wait_for()
+        page.locator(
+            f".md-search-result__item:first-child > a[href*='games/{game}/']"
+        ).first.wait_for()
 
 
 def test_sliders_answer_everywhere_and_are_kept_in_the_address(handbook, browser, host):

@@ -7,8 +7,10 @@ from typing import Any, Protocol
 class Cluster(Protocol):
     """A *future* stands for a result that stays on the cluster. It may be an argument of `submit`."""
 
-    def submit(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Gives a future. The name is for the dashboard."""
+    def submit(
+        self, name: str, function: Callable[..., Any], *arguments: Any, rank: int = 0
+    ) -> Any:
+        """Gives a future. The name is for the dashboard, and lower ranks go first."""
 
     def share(self, data: bytes) -> Any:
         """A future of this data, for several jobs to use."""

@@ -82,11 +82,18 @@ class DaskCluster:
             if version != _version():
                 raise _wrong_version(name, version)
 
-    def submit(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    def submit(
+        self, name: str, function: Callable[..., Any], *arguments: Any, rank: int = 0
+    ) -> Any:
         with self._failures():
             key = f"{name}-{uuid4().hex}"
             return self._client.submit(
-                self._checked, _version(), pickle.dumps(function), *arguments, key=key
+                self._checked,
+                _version(),
+                pickle.dumps(function),
+                *arguments,
+                key=key,
+                priority=-rank,
             )
 
     def share(self, data: bytes) -> Any:

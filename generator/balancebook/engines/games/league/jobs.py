@@ -13,6 +13,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import count
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -29,13 +30,15 @@ Keep = Callable[[str, Callable[[], str]], str]
 Address = tuple[tuple[Any, ...], ...]
 
 _MOST_WAITING = 64  # jobs of one league that are on a cluster at once
-_LEAGUES_ON_A_WORKER = 4
+_LEAGUES_ON_A_WORKER = 5
 
 
 @dataclass(frozen=True)
 class Recipe:
     key: str
     pickled: bytes  # a function that is given a `Keep`, and builds what addresses start from
+    # Earlier leagues go first, so that a worker is not forever building one again.
+    rank: int = field(default_factory=count(1).__next__)
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,10 @@ class Jobs:
 
     def together(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
         """Threads are enough, because compiled code releases the GIL, and so does waiting."""
-        count = min(_MOST_WAITING if self.cluster else self.threads, len(items))
-        if count < 2:
+        size = min(_MOST_WAITING if self.cluster else self.threads, len(items))
+        if size < 2:
             return list(map(work, items))
-        threads = ThreadPoolExecutor(count)
+        threads = ThreadPoolExecutor(size)
         try:
             return list(threads.map(work, items))
         finally:
@@ -110,7 +113,9 @@ class Jobs:
             (self.recipe.key, list(known), self.address, method.__name__, arguments)
         )
         name = method.__name__.strip("_")
-        return self.cluster.submit(name, _do, order, recipe, list(known.values()), *extra)
+        return self.cluster.submit(
+            name, _do, order, recipe, list(known.values()), *extra, rank=self.recipe.rank
+        )
 
 
 _built = OrderedDict[str, tuple[Any, dict[str, str]]]()
