@@ -180,6 +180,7 @@ def test_a_goal_on_a_game_that_bots_learn(designer):
         ('"2..5"', "[3]"),
         ("seats=4", "seats=3"),
         ("rounds = 2", "rounds = 1"),
+        ('"35%"', '"30%"'),
         ("trio = 10", "trio = 14"),
         ("bots =", "training = 0.1\nbots ="),
     ):

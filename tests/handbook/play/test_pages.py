@@ -343,7 +343,8 @@ def test_the_learner_plays_and_gives_hints(page, site):
     assert page.locator(".bb-hinted").inner_text() in page.inner_text(".bb-controls [role=status]")
     page.goto("about:blank")
     page.goto(f"{site}{PIG}/")
-    set_seats(page, "bot:learner", "bot:random")
+    set_seats(page, "here", "bot:random")
+    page.get_by_label("Played by").first.select_option("bot:learner")
     expect(page.locator(OVER)).to_contain_text("bot wins", timeout=20_000)
 
 
