@@ -24,7 +24,7 @@ sys.path.append(str(ROOT / "tests"))
 from support.cluster import loopback_cluster  # noqa: E402
 
 VARIANTS = 5
-TRAINING = 0.25
+TRAINING = 0.15
 
 
 def _study(folder: Path) -> Path:

@@ -61,7 +61,7 @@ def _an_edit(folder: Path) -> Iterator[Result]:
             draft, full = (_seconds_until(address, "Edited", it, start) for it in (True, False))
         finally:
             server.kill()
-    yield within("Draft figures after an edit to `gemcutters`", draft, "the full page", full, 0.1)
+    yield within("Draft figures after an edit to `gemcutters`", draft, "full ones", full, 0.1)
 
 
 def run() -> Iterator[Result]:

@@ -74,7 +74,7 @@ def nearby(game: Game, runner: Runner) -> Nearby | None:
     study = game.study
     design = study.design
     if (
-        runner.pace == "preview"
+        runner.is_brief
         or not design.tune_ranges
         or not design.tune_ranges.ranges
         or None in (space := SearchSpace(design)).present

@@ -15,9 +15,15 @@ from balancebook.handbook.serving.sources import Fingerprint, Stamps, fingerprin
 from balancebook.handbook.site.build import Built, build_handbook, writer_for
 from balancebook.handbook.site.chapters import Chapter, ChapterWriter
 from balancebook.study.files.project import Project, problems_in
-from balancebook.study.run.runner import Runner
+from balancebook.study.run.runner import Pace, Runner
 from balancebook.study.run.warm_up import slow_kinds
 
+_PACES = {
+    "preview": "a first draft",
+    "draft": "a draft",
+    "figures": "the full figures",
+    "full": "the whole page",
+}
 _SLOW = 15  # seconds, after which any game gets a preview next time
 
 
@@ -27,12 +33,15 @@ class _Game:
     edition: int = 0
     chapter: Chapter | None = None  # the last good one
     problems: tuple[Problem, ...] = ()
-    wants_a_preview: bool = False
-    is_stale: bool = False
+    paces: list[Pace] = field(default_factory=list)  # at which its chapter is still to be written
     is_slow: bool = False
-    trained_on: object = None  # the substance of its last full chapter
+    trained_on: object = None  # the substance of its last chapter that was no preview
     since: float = 0  # when it was edited, or its order was given
     read: set[Path] = field(default_factory=set)
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.paces)
 
 
 class LiveHandbook:
@@ -115,8 +124,7 @@ class LiveHandbook:
             game.fingerprint = now
             game.edition += 1
             game.is_slow = game.is_slow or bool(slow_kinds(file))
-            game.is_stale = True
-            game.wants_a_preview = game.is_slow and now.substance != game.trained_on
+            game.paces = self._paces_for(game.is_slow, now.substance != game.trained_on)
             game.since = time.monotonic()
             if kept := writer.kept(file):
                 self._take(Delivery(Order(file, self._runner.pace, game.edition), kept))
@@ -127,6 +135,12 @@ class LiveHandbook:
         # An edited game keeps its page until the new one comes, so there is nothing to write yet.
         self._is_outdated |= not edited or not all(self._games[it].chapter for it in edited)
 
+    def _paces_for(self, is_slow: bool, needs_training: bool) -> list[Pace]:
+        """Mends can take far longer than the figures, so they must not hold those up."""
+        early: list[Pace] = ["preview"] if needs_training else []
+        early += [] if self._runner.is_draft else ["figures"]
+        return [*(early if is_slow else []), self._runner.pace]
+
     def _take(self, delivery: Delivery) -> None:
         game = self._games[delivery.order.file]
         self._computed += delivery.computed
@@ -134,20 +148,21 @@ class LiveHandbook:
         if delivery.order.edition != game.edition:
             return
         game.problems = delivery.problems
-        game.wants_a_preview = False
-        game.is_stale = delivery.order.pace == "preview" and not delivery.problems
+        game.paces = (
+            [] if delivery.problems else game.paces[game.paces.index(delivery.order.pace) + 1 :]
+        )
         if delivery.chapter:
             assert game.fingerprint
             game.chapter = delivery.chapter
             game.read = {Path(it).absolute() for it in delivery.chapter.data_files}
             self._watched |= game.read
-            if not game.is_stale:
+            if delivery.order.pace != "preview":
                 game.trained_on = game.fingerprint.substance
                 game.is_slow |= time.monotonic() - game.since > _SLOW
         self._is_outdated |= bool(delivery.chapter) or not game.chapter
 
     def _waiting(self) -> list[Path]:
-        """Quick games come first, and then the latest edit."""
+        """Quick games come first, then those with most still to come, and then the latest edit."""
         ordered = {
             (it.order.file, it.order.edition) for it in (self._quick, self._slow) if it.order
         }
@@ -157,18 +172,27 @@ class LiveHandbook:
             if it.is_stale and (file, it.edition) not in ordered
         ]
         return sorted(
-            stale, key=lambda it: (self._games[it].is_slow, -round(self._games[it].since))
+            stale,
+            key=lambda it: (
+                self._games[it].is_slow,
+                -len(self._games[it].paces),
+                -round(self._games[it].since),
+            ),
         )
 
     def _give_orders(self) -> None:
         for file in self._waiting():
             game = self._games[file]
             assert game.fingerprint
-            needs_training = game.is_slow and game.fingerprint.substance != game.trained_on
-            lane = self._slow if needs_training and not game.wants_a_preview else self._quick
+            pace = game.paces[0]
+            is_trained = game.fingerprint.substance == game.trained_on
+            is_quick = not game.is_slow or pace == "preview" or (pace == "figures" and is_trained)
+            lane = self._quick if is_quick else self._slow
+            # Mends give way to figures. What they had finished is in the cache.
+            if lane is self._slow and lane.order and (lane.order.pace, pace) == ("full", "figures"):
+                lane.stop()
             if not lane.order:
                 game.since = time.monotonic()
-                pace = "preview" if game.wants_a_preview else self._runner.pace
                 lane.give(Order(file, pace, game.edition))
         self._quick.start()
 
@@ -176,7 +200,7 @@ class LiveHandbook:
         said = []
         for lane in (self._quick, self._slow):
             if lane.order:
-                what = "a draft" if lane.order.pace != "full" else "the full figures"
+                what = _PACES[lane.order.pace]
                 said.append(f"{lane.progress or f'Reading {lane.order.file.stem}'} ({what}).")
         if waiting := self._waiting():
             said.append(f"Next: {words.series([it.stem for it in waiting], most=4)}.")

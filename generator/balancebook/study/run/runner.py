@@ -25,8 +25,9 @@ from balancebook.study.run.cache import Cache, digest
 from balancebook.study.run.progress import Forecast, Progress, unheard
 from balancebook.study.run.workers import ThreadPool, WorkerPool, available_cores
 
-# A preview is a draft with only what is needed to show the figures: no variants, mends or sliders.
-Pace = Literal["full", "draft", "preview"]
+# `serve` shows two more on the way. "figures" leaves out the mends, the sliders and each kind's
+# follow-up. "preview" is a draft that leaves out the variants too.
+Pace = Literal["full", "draft", "figures", "preview"]
 # What one task leaves in the cache: each key with its text.
 CacheEntries = dict[str, str]
 T = TypeVar("T")
@@ -202,10 +203,14 @@ class Runner:
 
     @property
     def is_draft(self) -> bool:
-        return self.pace != "full"
+        return self.pace in ("draft", "preview")
+
+    @property
+    def is_brief(self) -> bool:
+        return self.pace in ("figures", "preview")
 
     def paced(self, task: Task) -> Task:
-        if self.pace == "preview" and task.request.page and task.kind.follow_up:
+        if self.is_brief and task.request.page and task.kind.follow_up:
             task = replace(task, request=replace(task.request, stops_at_the_outline=True))
         return task.drafted() if self.is_draft else task
 

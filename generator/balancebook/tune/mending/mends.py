@@ -87,7 +87,7 @@ def mends(
             found |= {piece: case for piece in report.outliers if piece not in found}
         return found
 
-    if analysis not in study.design.needs and runner.pace != "preview":
+    if analysis not in study.design.needs and not runner.is_brief:
         already = named(known)
         fresh = [it for it in named(study).items() if it[0] not in already]
         reports = [it for _, it in study.outcomes[analysis].reports]
