@@ -39,7 +39,7 @@ def analyse(spec: TerritorySpec, context: Context) -> Report:
     )
     return replace(
         report,
-        exhibits=shown,
+        exhibits=(*shown, *findings.against_several(results)),
         sections=_sections(results) if spec.bots else (),
         assumptions=tuple(wording.assumptions(results)),
         method=tuple(wording.method(results)),

@@ -6,7 +6,7 @@ from math import comb
 from typing import get_args
 
 from balancebook.core import words
-from balancebook.core.report import Finding
+from balancebook.core.report import Column, Finding, Table
 from balancebook.core.stats.significance import gap_between_shares
 from balancebook.core.value import Value
 from balancebook.engines.arena.experiments import PairedEffect
@@ -76,12 +76,32 @@ def answer(results: Results) -> str:
         return f"{words.capital(words.series(steps))}."
     bot, other = pairs[0]
     wins, draws, losses, *_ = ends[0]
-    number, low, high = (float(it) / (seats - 1) for it in (losses, *losses.ends))
-    each = Value(number, losses.method, (low, high))
+    each = _for_each_rival(losses, seats)
     return (
         f"Against {seats - 1} {other} bots, {bot} wins {chance(wins)} of games and each of them "
         f"{chance(each)}. The draws come to {chance(draws)}."
     )
+
+
+def _for_each_rival(losses: Value, seats: int) -> Value:
+    number, low, high = (float(it) / (seats - 1) for it in (losses, *losses.ends))
+    return Value(number, losses.method, (low, high))
+
+
+def against_several(results: Results) -> list[Table]:
+    """The figures that the answer quotes, with more than two seats."""
+    seats = results.spec.seats
+    rows = []
+    for other, bot in pairwise(weakest_first(results)) if seats > 2 else ():
+        wins, draws, losses, *_ = results.league.pairing(bot, other)
+        rows.append(
+            (f"{words.capital(bot)} against {other}", wins, _for_each_rival(losses, seats), draws)
+        )
+    columns = (
+        Column("Pairing"),
+        *(Column(it, "chance") for it in ("Wins", "Each rival wins", "Draws")),
+    )
+    return [Table(columns, tuple(rows))] if rows else []
 
 
 def notice(results: Results) -> Iterator[Finding]:

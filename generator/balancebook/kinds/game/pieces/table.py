@@ -204,7 +204,7 @@ def section(judgement: Judgement) -> Section | None:
     else:
         rated = (it for it in first.pieces if it.record.edge.number is not None)
         top = max(rated, key=lambda it: float(it.record.edge))
-        answer = "Nothing is clearly out of line."
+        answer = f"{'Apart from the roles, nothing' if results.program.roles else 'Nothing'} is clearly out of line."
         if top.record.edge.ends[0] > 0:
             getting = _GETTING[top.record.way.how].lower()
             answer += f" {top.name} does most: {getting} {_effect(results, top.record.edge)}."

@@ -47,7 +47,7 @@ def _condition(results: Results, tip: Tip, fact: Fact, option: str) -> str:
         return f"you have {things}"
     rival = "your rival's" if results.spec.players == 2 else "the next player's"
     owner = {"own": "your", "shared": "the", "next": rival}[fact.whose]
-    if any(it.endswith("ed") for it in name.split()):
+    if any(it.endswith(("ed", "kept", "struck")) for it in name.split()):
         return f"{owner} “{name}” pile has {things}"
     return f"{owner} {name.removeprefix('the ')} {'have' if _is_plural(name) else 'has'} {things}"
 
