@@ -159,6 +159,8 @@ def worth(judgement: Judgement) -> Section | None:
     )
     top = ranked[0]
     answer = "Nothing: a player can do about as well without any one option."
+    if results.spec.thrift < 1:
+        answer = "A draft plays too few games to show that any one option is needed."
     if results.losses[top].aim.ends[0] > 0:
         answer = (
             f"{_named(results, top)} is missed most: a player who never takes it "
