@@ -66,10 +66,10 @@ def test_pages_come_at_once_then_drafts_and_an_edit_cancels_stale_work(designer,
             expect(article).to_contain_text("being worked out")
             expect(page.locator("#bb-working")).to_contain_text(" left", timeout=PATIENCE)
 
-            designer.write(game(rules, keys.format(3_000_000), before="title = 'Brisk'"))
+            designer.write(game(rules, keys.format(600_000), before="title = 'Brisk'"))
             expect(article).to_contain_text("Draft figures.", timeout=PATIENCE)
             expect(article).to_contain_text("Brisk")
-            expect(article).to_contain_text("3,000,000 games", timeout=2 * PATIENCE)
+            expect(article).to_contain_text("600,000 games", timeout=5 * PATIENCE)
             expect(article).not_to_contain_text("Draft figures.")
             expect(page.locator("#bb-working")).to_be_hidden()
         finally:

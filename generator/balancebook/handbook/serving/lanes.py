@@ -17,7 +17,7 @@ from balancebook.study.files.project import Project, problems_in
 from balancebook.study.run.runner import Pace, runner_for
 from balancebook.study.run.workers import init_worker_process, start_helper
 
-_YIELDING = 10  # how much lower the priority of the slow lane is
+_YIELDING = 5  # how much lower the priority of the slow lane is
 
 
 @dataclass(frozen=True)
