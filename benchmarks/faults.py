@@ -47,7 +47,7 @@ PLOTS = [
     ),
     Plot("benchmarks/designs/gemcutters", "cards", ((_GEMS, (-2, -4)), (("points",), (2, 3, 5)))),
     Plot("benchmarks/designs/shires", "dominoes", ((("crowns_a",), (2, 3, 5)),)),
-    Plot("designs/draft", "menu", ((("points",), (2, 4, 6)),), case=2),
+    Plot("examples/draft", "menu", ((("points",), (2, 4, 6)),), case=2),
     Plot("benchmarks/designs/guilds", "guilds", ((("income",), (1, 2)), (("purse",), (2, 4, 7)))),
     Plot("benchmarks/designs/guilds", "works", ((("cost",), (-2, -4)), (("fame",), (2, 4, 6)))),
 ]

@@ -122,7 +122,7 @@ def boards() -> Iterator[Result]:
     for name, (_, settings) in BOARD_GAMES.items():
         results = _results(HERE.parent / f"examples/{name}.toml", settings)
         league = results.league
-        learners = league.learners.trained
+        learners = league.learners_of_the_whole.trained
         games = GAMES_FOR_THE_LEARNER[name]
         share, said, *_ = _against_mcts(name, league, [*learners], 100, games)
         job = f"`learner` in `{name}`"
@@ -183,7 +183,7 @@ def solved_games() -> Iterator[Result]:
 def _gains_of_search(results: Results, games: int) -> Array:
     """In its aim, over the first learner on the same deals. It takes each seat in turn, or all of one side."""
     simulator, spec = results.league.simulator, results.spec
-    learner = results.league.learners.trained[0]
+    learner = results.league.learners_of_the_whole.trained[0]
     search: Bot = SearchBot(learner, spec.search_budget)
     alone = [[search] * spec.players]
     line_ups = alone if results.is_one_side else in_each_seat(search, learner, spec.players)

@@ -20,7 +20,6 @@ from balancebook.engines.games.program import registers as r
 from support import ROOT, example_file, unavailable
 from support.whole_games.small_game import program_of
 
-EXAMPLES = ROOT / "examples"
 # OpenSpiel's name, how many of our choices make a move, and how deep to count.
 BOARD_GAMES = {
     "four-in-a-row": ("connect_four", 1, 5),

@@ -179,7 +179,7 @@ def test_what_no_play_reaches_is_a_finding(designer, method):
     found = designer.findings(game(rules.format(feast=6), keys, before=before.format(crown=7)))
     assert "““Feast” if gold > 6”, under “choose deed”" in found.replace('"Feast"', "“Feast”")
     assert "gold -= 1" not in found
-    assert "Crown is never on offer for item" in found
+    assert "Crown is never on offer at “Take a piece”" in found
     repaired = designer.findings(game(rules.format(feast=5), keys, before=before.format(crown=6)))
     assert "reach" not in repaired
     assert "never on offer" not in repaired
