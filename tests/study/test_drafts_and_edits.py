@@ -96,6 +96,18 @@ def test_words_train_nothing_and_a_strategy_plays_only_its_own_games(
     assert checked(designer, bolder) == found
 
 
+def test_strategies_that_swap_names_swap_results(designer):
+    def ahead(first, second):
+        keys = f"strategy.{first}.n = [1]\nstrategy.{second}.n = [2]\nbots = ['a', 'b']"
+        design = game(
+            "each player:\n  choose n from 1..2\n  gold = n",
+            f"player.gold = 0\nscore = 'gold'\nmethod = 'simulate'\ntrials = 100\n{keys}",
+        )
+        return designer.figures(design, "g.beats(bot='a', other='b')")[0]["value"]
+
+    assert [ahead("a", "b"), ahead("b", "a")] == [0, 1]
+
+
 def test_an_interrupted_run_keeps_what_it_had_finished(designer, work, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

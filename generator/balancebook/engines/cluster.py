@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
+MOST_WAITING = 64  # threads of one caller that wait on a cluster at once
+
 
 class Cluster(Protocol):
     """A *future* stands for a result that stays on the cluster. It may be an argument of `submit`."""

@@ -231,15 +231,14 @@ class Kind:
     follow_up: FollowUp | None = None
 
     def report(self, spec: Any, context: Context, outline: Report | None = None) -> Report:
-        """`outline` is what the method of that name gave, if it has already run."""
-        report = outline or self.outline(spec, context)
+        """`outline` is the report without the sections of `follow_up`, if that is known."""
+        report = outline or self._outline(spec, context)
         if not context.request.page or context.request.stops_at_the_outline or not self.follow_up:
             return report
         # Repeating the figures does not repeat these, so their effort is not counted.
         return self.follow_up(spec, replace(context, effort=[]), report)
 
-    def outline(self, spec: Any, context: Context) -> Report:
-        """The report, without the sections of `follow_up`."""
+    def _outline(self, spec: Any, context: Context) -> Report:
         report = self.analyse(spec, context)
         if not self.allows_for_inputs and context.inexact:
             report = replace(report, figures=context.allowing_for_inputs(report.figures))

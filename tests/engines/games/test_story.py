@@ -74,6 +74,25 @@ def test_a_move_is_one_line_from_names_alone(designer, turn, seat, told):
     assert story(designer, turn, seat) == told
 
 
+def test_a_choice_is_told_though_another_piece_of_its_name_follows(designer):
+    turn = "choose attacker from cards\nchoose target from cards\nmove target from supply to left.discard"
+    assert story(designer, turn).startswith(
+        "Player 1 chooses Gold as the attacker, and targets Gold."
+    )
+    turn = "choose attacker from cards\ndraw from deck to hand"
+    assert story(designer, turn) == "Player 1 chooses Gold as the attacker, and draws Gold."
+
+
+def test_without_turns_a_draw_goes_with_the_move_that_follows_it(designer):
+    rules = "each player:\n  draw from deck to hand\n  choose bid from 7..7\neach player: draw from deck to hand"
+    spec = spec_of(designer, game(rules, KEYS, before=CARDS))
+    assert Retelling(spec, played(spec.program), 0).lines(0) == [
+        "Player 1 bids 7.",
+        "Player 2 draws Gold, and bids 7.",
+        "Player 1 draws Gold. Player 2 draws Gold.",
+    ]
+
+
 def test_labels_reword_a_name_or_hide_it(designer):
     turn = "pick card from supply to discard: coins += 2; price += 1"
     keys = 'labels = { card = "Hire a card", coins = "ducats", price = false }'

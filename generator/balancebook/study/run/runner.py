@@ -3,7 +3,6 @@
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -16,7 +15,8 @@ from balancebook.core import codec
 from balancebook.core.errors import DesignError
 from balancebook.core.inexact import Inexact
 from balancebook.core.report import Report
-from balancebook.engines.cluster import Cluster
+from balancebook.core.threads import map_on_threads
+from balancebook.engines.cluster import MOST_WAITING, Cluster
 from balancebook.kinds.kind import DRAFT, Context, Kind, Request, Spec
 from balancebook.language.formula import Formula
 from balancebook.language.objects import Piece, Pool
@@ -80,23 +80,23 @@ class Task:
             report, effort = context.cluster.result(sent)
             context.effort.extend(effort)
             return codec.load_report(report)
-        return self.kind.report(self.spec, self._own(context), self.outline)
-
-    def page_outline(self, context: Context) -> Report:
-        return self.kind.outline(self.spec, replace(self._own(context), request=Request(page=True)))
-
-    def _own(self, context: Context) -> Context:
-        return replace(
+        own = replace(
             context,
             analysis_id=self.analysis_id,
             request=self.request,
             inexact=self.inexact,
             origin=self.origin,
         )
+        return self.kind.report(self.spec, own, self.outline)
+
+    @property
+    def for_the_outline(self) -> "Task":
+        """For most kinds, the outline is the whole page."""
+        request = Request(page=True, stops_at_the_outline=bool(self.kind.follow_up))
+        return replace(self, request=request)
 
     @property
     def outline_key(self) -> str:
-        """For most kinds, the outline is the whole page."""
         return f"{self._question} outline" if self.kind.follow_up else self.cache_keys[-1]
 
     @cached_property
@@ -106,7 +106,7 @@ class Task:
             part = "pilots" if self.request.pilots else "standings"
             return [f"{self._question} {part} {sorted(self.request.figures or ())}"]
         if self.request.stops_at_the_outline:
-            return [f"{self._question} outline"]
+            return [self.outline_key]
         requests = [self.request, Request(page=self.request.page), Request(page=True)]
         keys = (
             f"{self._question} {request.page} {request.figures and sorted(request.figures)}"
@@ -148,21 +148,18 @@ def _without_page(report: Report) -> Report:
 
 
 def _perform(
-    cache: Cache | None,
+    cache: Cache,
     cluster: Cluster | None,
     task: Task,
     workers: int,
     on_progress: Callable[[float], None],
 ) -> CacheEntries | DesignError:
-    if cluster and not task.spec.splits_into_jobs:
-        sent = cluster.submit(task.kind.name, _perform_on_a_worker, pickle.dumps(task))
-        found: CacheEntries | DesignError = cluster.result(sent)
-        return found
     started = time.monotonic()
 
     def new_context() -> Context:
-        context = Context(task.analysis_id, task.request, workers, on_progress, cluster=cluster)
-        return replace(context, keep=cache.kept) if cache else context
+        return Context(
+            task.analysis_id, task.request, workers, on_progress, keep=cache.kept, cluster=cluster
+        )
 
     def stored(report: Report, context: Context) -> str:
         return codec.dumps(replace(report, effort=report.effort or sum(context.effort)))
@@ -172,7 +169,7 @@ def _perform(
         context = new_context()
         # A fault that only the page has must not fail `check`. `build` will meet it and report it.
         with suppress(Exception):
-            page = task.page_outline(context)
+            page = task.for_the_outline.report(context)
             entries[task.outline_key] = stored(page, context)
             entries[task.cache_keys[0]] = stored(_without_page(page), context)
     if not entries:
@@ -184,10 +181,6 @@ def _perform(
     if (seconds := time.monotonic() - started) > 1:
         entries[task.timing_key] = str(seconds)
     return entries
-
-
-def _perform_on_a_worker(task: bytes) -> CacheEntries | DesignError:
-    return _perform(None, None, pickle.loads(task), 1, lambda share: None)
 
 
 @dataclass
@@ -216,13 +209,7 @@ class Runner:
 
     def each(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
         """For work that runs tasks of its own. A cluster has room for all of it at once."""
-        if not self.cluster:
-            return list(map(work, items))
-        threads = ThreadPoolExecutor(ThreadPool.jobs)
-        try:
-            return list(threads.map(work, items))
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+        return map_on_threads(work, items, MOST_WAITING if self.cluster else 1)
 
     def run(self, tasks: Sequence[Task]) -> list[Report | DesignError]:
         tasks = list(map(self.paced, tasks))

@@ -8,13 +8,15 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Self, TypeVar
+
+from balancebook.core.threads import map_on_threads
+from balancebook.engines.cluster import MOST_WAITING
 
 TaskT = TypeVar("TaskT")
 ResultT = TypeVar("ResultT")
@@ -47,14 +49,13 @@ class _Job:
 class ThreadPool:
     """For tasks that only wait on a cluster. It has the methods of a `WorkerPool`."""
 
-    jobs = 64
+    jobs = MOST_WAITING
 
     def __enter__(self) -> Self:
-        self._threads = ThreadPoolExecutor(self.jobs)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        """It holds nothing between runs."""
 
     def run_all(
         self,
@@ -63,13 +64,11 @@ class ThreadPool:
         on_progress: Callable[[TaskT, float], None],
         on_done: Callable[[TaskT, ResultT], None],
     ) -> None:
-        def one(task: TaskT) -> ResultT:
+        def one(task: TaskT) -> None:
             on_progress(task, 0)
-            return work(task, 1, partial(on_progress, task))
+            on_done(task, work(task, 1, partial(on_progress, task)))
 
-        running = {self._threads.submit(one, it): it for it in tasks}
-        for it in as_completed(running):
-            on_done(running[it], it.result())
+        map_on_threads(one, tasks, self.jobs)
 
 
 class WorkerPool:

@@ -11,7 +11,6 @@ import json
 import pickle
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import count
 from threading import Lock
@@ -20,8 +19,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from balancebook.core import codec
+from balancebook.core.threads import map_on_threads
 from balancebook.engines.arrays import Array
-from balancebook.engines.cluster import Cluster
+from balancebook.engines.cluster import MOST_WAITING, Cluster
 
 T = TypeVar("T")
 # Gives the text that is kept under a key, or else makes it and keeps it.
@@ -29,7 +29,6 @@ Keep = Callable[[str, Callable[[], str]], str]
 # Each step is an attribute's name, with any arguments to call it with.
 Address = tuple[tuple[Any, ...], ...]
 
-_MOST_WAITING = 64  # jobs of one league that are on a cluster at once
 _LEAGUES_ON_A_WORKER = 5
 
 
@@ -41,6 +40,15 @@ class Recipe:
     rank: int = field(default_factory=count(1).__next__)
 
 
+@dataclass
+class _Sent:
+    """The futures of what the workers have been given."""
+
+    recipe: Any = None
+    shared: dict[str, Any] = field(default_factory=dict)
+    lock: Any = field(default_factory=Lock)
+
+
 @dataclass(frozen=True)
 class Jobs:
     threads: int = 1
@@ -50,8 +58,7 @@ class Jobs:
     address: Address = ()
     # The results that other jobs need, such as what the learners know.
     _shared: dict[str, str] = field(default_factory=dict)
-    _sent: dict[str, Any] = field(default_factory=dict)  # their futures, and the recipe's
-    _sending: Any = field(default_factory=Lock)
+    _sent: _Sent = field(default_factory=_Sent)
 
     def within(self, *step: Any) -> "Jobs":
         return replace(self, address=(*self.address, step))
@@ -81,15 +88,8 @@ class Jobs:
         return self.together(one, calls)
 
     def together(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-        """Threads are enough, because compiled code releases the GIL, and so does waiting."""
-        size = min(_MOST_WAITING if self.cluster else self.threads, len(items))
-        if size < 2:
-            return list(map(work, items))
-        threads = ThreadPoolExecutor(size)
-        try:
-            return list(threads.map(work, items))
-        finally:
-            threads.shutdown(cancel_futures=True)
+        """For work that calls jobs."""
+        return map_on_threads(work, items, MOST_WAITING if self.cluster else self.threads)
 
     def call(self, method: Callable[..., T], *arguments: Any, held: Any = None) -> T:
         """A job whose result is not kept. What is `held` becomes the last argument."""
@@ -102,19 +102,19 @@ class Jobs:
         if not self.cluster:
             return method(*arguments, *extra)
         assert self.recipe
-        with self._sending:
-            if not self._sent:
-                self._sent[""] = self.cluster.share(self.recipe.pickled)
-            for key in [it for it in list(self._shared) if it not in self._sent]:
-                self._sent[key] = self.cluster.share(self._shared[key].encode())
-            known = dict(self._sent)
-        recipe = known.pop("")
+        sent = self._sent
+        with sent.lock:
+            if sent.recipe is None:
+                sent.recipe = self.cluster.share(self.recipe.pickled)
+            for key in [it for it in list(self._shared) if it not in sent.shared]:
+                sent.shared[key] = self.cluster.share(self._shared[key].encode())
+            known = dict(sent.shared)
         order = pickle.dumps(
             (self.recipe.key, list(known), self.address, method.__name__, arguments)
         )
         name = method.__name__.strip("_")
         return self.cluster.submit(
-            name, _do, order, recipe, list(known.values()), *extra, rank=self.recipe.rank
+            name, _do, order, sent.recipe, list(known.values()), *extra, rank=self.recipe.rank
         )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from balancebook.core.lazy import lazy
 from balancebook.core.stats.samples import sample_mean
+from balancebook.core.threads import map_on_threads
 from balancebook.core.value import Value
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.learner import storing
@@ -118,10 +119,9 @@ class Learners:
         found._teacher = self
         return found
 
-    def each(self, work: Callable[[int], T], count: int = 0) -> list[T]:
-        """For each learner's number, on several threads."""
-        trials = replace(self._trials, count=count or self.count)
-        return list(trials.run_all(lambda span: work(span.start), 1))
+    def each(self, work: Callable[[int], T]) -> list[T]:
+        """For each learner's number, on this machine."""
+        return map_on_threads(work, range(self.count), self._trials.workers)
 
     def generator(self, purpose: str, number: int) -> np.random.Generator:
         return replace(self._trials, stream=f"{self._trials.stream} {purpose}").generator(number)

@@ -1,10 +1,8 @@
 """Play a game's line-ups for the arena, and turn a fault into an error that tells its story."""
 
-import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +24,7 @@ from balancebook.engines.games.play.seating import NO_LIMIT, Driver, Seating
 from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
+from balancebook.engines.games.program.digest import digest_of
 from balancebook.engines.games.program.program import Aim, RunningScore
 from balancebook.engines.games.solving.listing.size import PositionSample, sample
 from balancebook.engines.jit.callbacks import Callback
@@ -65,14 +64,8 @@ class Simulator:
 
     @lazy
     def key(self) -> str:
-        """All that its games depend on. Where in the file each statement stands is left out."""
-        program = self.image.program
-        sites = [replace(it, at=None) for it in program.sites.values()]  # type: ignore[arg-type]
-        traits = replace(program.traits, seat_numbers=sorted(program.traits.seat_numbers))  # type: ignore[arg-type]
-        game = (program.code, program.memory, program.labels, program.kinds, sites, traits)
-        names = (program.numbers, program.piles, program.marks, program.callers_hide_scratch)
-        rest = (program.roles, program.purposes, list(program.asks.values()), self.move_cap)
-        return hashlib.sha256(ascii((game, names, rest)).encode()).hexdigest()
+        """All that its games depend on."""
+        return f"{digest_of(self.image.program)} {self.move_cap}"
 
     def with_bots(self, bots: Mapping[str, Bot]) -> "Simulator":
         found = copy(self)

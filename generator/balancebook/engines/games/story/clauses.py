@@ -1,6 +1,6 @@
 """The parts of a line of the story, and those for the numbers that a move changed.
 
-`handbook/play/js/game/clauses.js` is its twin.
+`handbook/play/js/game/story/clauses.js` is its twin.
 """
 
 from collections import Counter
@@ -24,6 +24,8 @@ class Clause:
     tail: str = ""
     mentions: tuple[str, ...] = ()  # it is left out if a `say` has all of these
     is_choice: bool = False  # or if what follows has them
+    # A choice with a verb of its own, which tells nothing of another choice.
+    is_an_act: bool = False
     is_said: bool = False
     is_a_list: bool = False  # it was said, and quotes several things at once
 

@@ -1,6 +1,6 @@
 """Tell the events that one seat saw, with a line for each move and its result.
 
-`handbook/play/js/game/story.js` is its twin.
+`handbook/play/js/game/story/storyteller.js` is its twin.
 """
 
 import re
@@ -22,6 +22,7 @@ from balancebook.engines.games.story.lexicon import third_person, with_article
 from balancebook.engines.games.story.vocabulary import Transfer, Vocabulary
 
 _MOST_SPELLED_OUT = 12
+_SEVERAL = -1
 # In place of a piece's name: this, and then the name of the pile whose word for its pieces is used.
 _UNSEEN = "\0"
 
@@ -30,6 +31,7 @@ _UNSEEN = "\0"
 class _Move:
     seat: int = 0  # who chose
     turn: int = 0
+    drawer: int = 0  # who drew before anyone chose, or _SEVERAL
     has_passed: bool = False
     clauses: list[Clause] = field(default_factory=list)
     changes: dict[int, tuple[int, int]] = field(default_factory=dict)  # by address: old and new
@@ -74,9 +76,19 @@ class Storyteller:
 
         def chosen_by(seat: int, opens: bool) -> _Move:
             last = moves[-1]
-            if opens or last.seat != seat or last.has_passed:
+            if last.drawer == seat and not last.seat:
+                last.seat = seat
+            elif opens or last.seat != seat or last.has_passed:
                 moves.append(_Move(seat, last.turn))
             return moves[-1]
+
+        def drawn_by(seat: int) -> None:
+            """Where no turn has begun, another player's draw is the start of their own move."""
+            last = moves[-1]
+            if last.seat not in (0, seat):
+                moves.append(_Move(turn=last.turn, drawer=seat))
+            elif last.drawer not in (0, seat):
+                last.drawer = _SEVERAL
 
         for run in self._narrator.runs(events):
             kind, _, a, b, c, d = run[0]
@@ -100,6 +112,10 @@ class Storyteller:
                     actor = current if current in owners else next(iter(owners), actor)
                     chosen_by(actor, way.opens_a_move)
                     has_begun = True
+                elif (
+                    way and way.verb == "draw" and destination and destination.seat and not current
+                ):
+                    drawn_by(destination.seat)
                 if has_begun:
                     moves[-1].clauses += self._moved(moves[-1], run, actor, way)
             elif kind == ev.CHANGED:
@@ -174,7 +190,9 @@ class Storyteller:
         elif not choice.is_hidden:
             mentions = (player(value),) if choice.is_seat and not is_label else tuple(things)
             is_plain = choice.verb == "choose" and not choice.is_action
-            move.clauses.append(Clause(seat, choice.verb, things, choice.role, mentions, is_plain))
+            move.clauses.append(
+                Clause(seat, choice.verb, things, choice.role, mentions, is_plain, not is_plain)
+            )
 
     def _moved(
         self, move: _Move, run: list[Event], actor: int, way: Transfer | None
@@ -338,7 +356,13 @@ class Storyteller:
             is_told = bool(said) and (not it.seat or _has_word(said, player(it.seat)))
             if is_told and it.mentions and all(_has_word(said, word) for word in it.mentions):
                 continue
-            named = {word for one in later if not one.is_choice for word in one.mentions}
+            # Two pieces may have one name. So a draw, or a second choice of it, does not tell this one.
+            named = {
+                word
+                for one in later
+                if not one.is_choice and one.verb != "draw"
+                for word in one.mentions
+            } - {word for one in later if one.is_an_act for word in one.mentions}
             is_repeated = (
                 {*it.mentions} <= named
                 if it.mentions

@@ -182,9 +182,9 @@ class Trainee:
         start = LearnerBot(survey.features, network, paused.policy)
         found = Trainee(survey, start, seat, budget, deepcopy(paused.rng), is_resumed=True)
         state = found._state
-        for own, kept in zip(
-            (*state.replay, state.tally), (*paused.replay, paused.tally), strict=True
-        ):
+        arrays: tuple[Any, ...] = (*state.replay, state.tally)
+        saved: tuple[Any, ...] = (*paused.replay, paused.tally)
+        for own, kept in zip(arrays, saved, strict=True):
             own[: len(kept)] = kept
         found._fit.stamp, found._fit.usual_square, found._fit.work = paused.fit
         vars(found).update(paused.counters)

@@ -9,6 +9,7 @@ import { amount, capital } from "../../words.js";
  * @property {string} tail
  * @property {string[]} mentions
  * @property {boolean} [isChoice]
+ * @property {boolean} [isAnAct]
  * @property {boolean} [isSaid]
  * @property {boolean} [isAList]
  * @typedef {object} Change

@@ -6,6 +6,7 @@ import { clause, clausesFor, sentence } from "./clauses.js";
 const UNSEEN = "\0";
 const MOST_SPELLED_OUT = 12;
 const MOST_NAMED = 30;
+const SEVERAL = -1;
 
 /**
  * @typedef {import("./clauses.js").Clause} Clause
@@ -19,6 +20,7 @@ function newMove(at, seat, turn) {
     at,
     seat,
     turn,
+    drawer: 0,
     hasPassed: false,
     clauses: /** @type {Clause[]} */ ([]),
     changes: /** @type {Map<number, number[]>} */ (new Map()),
@@ -93,8 +95,14 @@ export class Storyteller {
       const [kind, , a, b, c, d] = events[0];
       /** @param {number} seat @param {boolean} opens */
       const chosenBy = (seat, opens) => {
-        if (opens || move.seat !== seat || move.hasPassed) moves.push((move = newMove(at, seat, move.turn)));
+        if (move.drawer === seat && !move.seat) move.seat = seat;
+        else if (opens || move.seat !== seat || move.hasPassed) moves.push((move = newMove(at, seat, move.turn)));
         hasBegun = true;
+      };
+      /** Where no turn has begun, another player's draw is the start of their own move. @param {number} seat */
+      const drawnBy = (seat) => {
+        if (![0, seat].includes(move.seat)) moves.push((move = { ...newMove(at, 0, move.turn), drawer: seat }));
+        else if (![0, seat].includes(move.drawer)) move.drawer = SEVERAL;
       };
       if (kind === i.BEGAN_TURN) {
         moves.push((move = newMove(at, 0, move.turn + 1)));
@@ -113,6 +121,8 @@ export class Storyteller {
         if (way?.is_chosen) {
           actor = owners.includes(current) ? current : (owners[0] ?? actor);
           chosenBy(actor, way.opens_a_move);
+        } else if (way?.verb === "draw" && this.pile(b)?.seat && !current) {
+          drawnBy(this.pile(b)?.seat ?? 0);
         }
         if (hasBegun) move.clauses.push(...this.moved(move, events, actor, way));
       } else if (kind === i.CHANGED) {
@@ -185,7 +195,8 @@ export class Storyteller {
       move.clauses.push({ ...clause(seat, verb, "", rest), isChoice: true });
     } else if (!choice.is_hidden) {
       const mentions = isSeat && value !== i.NO_OPTION ? [this.naming.names[value - 1]] : [...things.keys()];
-      move.clauses.push({ ...clause(seat, choice.verb, things, choice.role, mentions), isChoice: choice.verb === "choose" && !choice.is_action });
+      const isPlain = choice.verb === "choose" && !choice.is_action;
+      move.clauses.push({ ...clause(seat, choice.verb, things, choice.role, mentions), isChoice: isPlain, isAnAct: !isPlain });
     }
   }
 
@@ -300,7 +311,9 @@ export class Storyteller {
       if (isTold && it.mentions.length && it.mentions.every((word) => hasWord(said, word))) return;
       if (it.isChoice) {
         const later = clauses.slice(place + 1);
-        const named = later.flatMap((one) => (one.isChoice ? [] : one.mentions));
+        // Two pieces may have one name. So a draw, or a second choice of it, does not tell this one.
+        const again = later.flatMap((one) => (one.isAnAct ? one.mentions : []));
+        const named = later.flatMap((one) => (one.isChoice || one.verb === "draw" ? [] : one.mentions)).filter((word) => !again.includes(word));
         if (it.mentions.length ? it.mentions.every((word) => named.includes(word)) : isTold || later.some((one) => one.verb === it.verb)) return;
       }
       const last = kept.at(-1);
