@@ -82,10 +82,10 @@ def _judged(design: Design, case: int = 0) -> Judgement:
     (analysis,) = design.analyses.values()
     written = design.as_written(analysis.id) if design.is_changed else None
     keep = Cache.of(Project.holding(design.source.path)).kept
-    origin = written.specs[case][1] if written else None
+    origins = (written.specs[case][1],) if written else ()
     spec: Any = analysis.specs[case][1].model_copy(update={"bots": ("learner",)})
     results = Results(
-        spec, Context(analysis.id, Request(), available_cores(), keep=keep, origin=origin)
+        spec, Context(analysis.id, Request(), available_cores(), keep=keep, origins=origins)
     )
     results.upsets = []  # they only change how sure a finding sounds
     return Judgement(results)

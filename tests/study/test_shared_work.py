@@ -55,7 +55,7 @@ def run(designer, tmp_path, monkeypatch):
     # Bundling the charts' script for each new cache would take most of the time.
     monkeypatch.setattr("balancebook.handbook.charts.renderer._bundled_vega", lambda: "")
     asked = []
-    outline = Kind.outline
+    outline = Kind._outline
 
     def noted(self, spec, context):
         request = Request(pilots=context.request.pilots)
@@ -68,7 +68,7 @@ def run(designer, tmp_path, monkeypatch):
         assert done.status in (0, 1), done.err
         return done, set(asked)
 
-    monkeypatch.setattr(Kind, "outline", noted)
+    monkeypatch.setattr(Kind, "_outline", noted)
     return run
 
 

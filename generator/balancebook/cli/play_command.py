@@ -111,7 +111,7 @@ def play(
         task = task.drafted() if is_draft else task
         assert isinstance(task.spec, type(spec))
         keep = Cache.of(design.source.project).kept
-        context = Context(game.id, Request(), cores, origin=task.origin, keep=keep)
+        context = Context(game.id, Request(), cores, origins=task.origins, keep=keep)
         play_match(f"{title} [draft]" if is_draft else title, task.spec, context, line_up, seed)
     except DesignError as error:
         design.problems += [it.under("analysis", game.id) for it in error.problems]

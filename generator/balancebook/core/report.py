@@ -282,6 +282,7 @@ class Standing:
     """How a piece or a role compares with others like it."""
 
     figure: str
+    bot: str  # whose games it is judged by
     value: Value
     expected: float  # what its like get
     excess: float  # past 1 it is too strong, and past -1 too weak, unless that may be luck

@@ -105,8 +105,8 @@ class Spec(StrictTable):
         """With about a tenth of the work, or itself if it estimates nothing."""
         return self
 
-    def hurried(self) -> Self:
-        """A quicker version, for trying out a small change to a piece."""
+    def hurried(self, bot: str) -> Self:
+        """A quicker version, for trying out a small change to a piece that this bot judged."""
         return self
 
     @property
@@ -196,7 +196,8 @@ class Context:
     inexact: Inexact | None = None  # set if it read figures that are not exact
     # `tune` keeps this from one candidate to the next, for a kind to reuse parts of its work.
     memo: dict[Any, Any] | None = None
-    origin: Spec | None = None  # the design's own Spec of this one's lineage, if this is another
+    # The Spec whose learners this one's start from, then the one that those started from, and so on.
+    origins: tuple[Spec, ...] = ()
     # Gives the text that is kept under a key, or else makes it and keeps it.
     keep: Callable[[str, Callable[[], str]], str] = lambda key, make: make()
     cluster: "Cluster | None" = None  # for a kind that splits its work into jobs

@@ -164,7 +164,7 @@ class CandidateEvaluator:
 
         def run(tasks: Sequence[Task]) -> list[Report | DesignError]:
             if evaluation.is_reseeded:
-                tasks = [replace(task, spec=_reseeded(task.spec), origin=None) for task in tasks]
+                tasks = [replace(task, spec=_reseeded(task.spec), origins=()) for task in tasks]
             if not self.reaching[analysis] or self._key(analysis, evaluation) in self._studied:
                 return self._quiet_runner().run(tasks)
             paced = list(map(self.runner.paced, tasks))

@@ -3,7 +3,6 @@
 `+`, `-` and `*` work lane by lane. A loop over an array would store and load it at every step.
 """
 
-import mmap
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from balancebook.engines.arrays import Array
+from balancebook.engines.jit.pages import on_fresh_pages
 
 WIDTH = 64
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
@@ -23,9 +23,7 @@ _INDEX = ir.IntType(32)
 
 def blank_rows(count: int) -> Array:
     """Room for so many, one after another, each starting on a cache line."""
-    # Few rows are ever used. Fresh pages take no memory until they are, unlike reused ones.
-    pages = mmap.mmap(-1, count * WIDTH * np.float32().itemsize, access=mmap.ACCESS_COPY)
-    return np.frombuffer(pages, np.float32)
+    return on_fresh_pages(count * WIDTH, np.float32)
 
 
 if TYPE_CHECKING:

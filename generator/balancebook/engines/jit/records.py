@@ -23,6 +23,8 @@ from typing import (
 import numpy as np
 from numpy.typing import NDArray
 
+from balancebook.engines.jit import pages
+
 T = TypeVar("T")
 
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
@@ -79,7 +81,7 @@ R = TypeVar("R", bound=Record)
 
 def blanks(record: type[R], count: int) -> Vector[R]:
     """An array of records that are filled with zeros."""
-    return cast(Vector[R], np.zeros(count, record.dtype))
+    return cast(Vector[R], pages.zeros(count, record.dtype))
 
 
 def blank(record: type[R]) -> R:

@@ -79,7 +79,7 @@ def _section(study: Study, analysis: str, mends: Sequence[Mend]) -> Section:
             unit: Unit = outcome.figures[figure].unit
             titles = (f"{title} now", f"{title} after")
             columns = (Column(what), Column("Change"), *(Column(it, unit) for it in titles))
-            caption = "Each is the smallest change that was found. Learners trained on it alone, and played it."
+            caption = "Each is the smallest change that was found. It was tried alone, in games of its own."
             exhibits.append(Table(columns, rows, caption, is_folded=False))
     exhibits += [line_to_paste(study.design, it.change) for it in mends if it.change]
     return Section("mends", "What would mend it?", answer, tuple(exhibits))

@@ -78,7 +78,7 @@ def analyse(spec: GameSpec, context: Context) -> Report:
 
 def follow_up(spec: GameSpec, context: Context, outline: Report) -> Report:
     """The sections that watch a learner play. Learners that began as another design's are not kept."""
-    if context.origin or not any(it.key == "strength" for it in outline.sections):
+    if context.origins or not any(it.key == "strength" for it in outline.sections):
         return outline
     results = Results(spec, context)
     if not results.league.losses.beats_random:

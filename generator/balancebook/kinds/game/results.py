@@ -52,11 +52,10 @@ _AXES = [
 
 def _league(spec: GameSpec, context: Context, jobs: Jobs) -> GameLeague:
     origin = None
-    if isinstance(context.origin, GameSpec):
+    if context.origins and isinstance(nearest := context.origins[0], GameSpec):
         # Its work is done once for all that start from it, and so is not charged to this one.
-        origin = _league(
-            context.origin, replace(context, origin=None, effort=[]), jobs.within("origin")
-        )
+        uncharged = replace(context, origins=context.origins[1:], effort=[])
+        origin = _league(nearest, uncharged, jobs.within("origin"))
     settings = LeagueSettings(
         spec.aim, spec.method, spec.move_cap, spec.search_budget, float(spec.training), spec.thrift
     )
@@ -71,14 +70,16 @@ def _league(spec: GameSpec, context: Context, jobs: Jobs) -> GameLeague:
     )
 
 
-def _on_a_worker(spec: GameSpec, origin: Spec | None, analysis_id: str, keep: Keep) -> "Results":
-    return Results(spec, Context(analysis_id, Request(), origin=origin, keep=keep))
+def _on_a_worker(
+    spec: GameSpec, origins: tuple[Spec, ...], analysis_id: str, keep: Keep
+) -> "Results":
+    return Results(spec, Context(analysis_id, Request(), origins=origins, keep=keep))
 
 
 def _jobs(spec: GameSpec, context: Context) -> Jobs:
     if not context.cluster:
         return Jobs(context.workers, context.keep)
-    build = pickle.dumps(partial(_on_a_worker, spec, context.origin, context.analysis_id))
+    build = pickle.dumps(partial(_on_a_worker, spec, context.origins, context.analysis_id))
     recipe = Recipe(hashlib.sha256(build).hexdigest(), build)
     return Jobs(context.workers, context.keep, context.cluster, recipe)
 

@@ -271,8 +271,8 @@ class GameSpec(ChanceSpec):
         """The share of the usual games that it plays, where `trials` does not say."""
         return self._thrift
 
-    def hurried(self) -> Self:
-        return self.model_copy(update={"training": self.training * _HURRY})
+    def hurried(self, bot: str) -> Self:
+        return self.model_copy(update={"training": self.training * _HURRY, "bots": (bot,)})
 
     def warnings(self) -> list[Problem]:
         doubts = [self.no_winner.doubtful()] if self.no_winner else []

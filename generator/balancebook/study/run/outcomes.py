@@ -118,18 +118,23 @@ def tasks_for(
     """`as_written` gives the design's own analysis, if this is a variant of it or has other settings."""
     in_full = cases_in_full(analysis)
     without_page = replace(request, page=False, page_later=False)
-    origins: dict[Hashable, Spec] = {}
+    firsts: dict[Hashable, Spec] = {}
     if any(spec.lineage is not None for _, spec in analysis.specs):
         for _, spec in (*(as_written() or analysis).specs, *analysis.specs):
-            origins.setdefault(spec.lineage, spec)
-        origins.pop(None, None)
+            firsts.setdefault(spec.lineage, spec)
+        firsts.pop(None, None)
+
+    def origins(spec: Spec) -> tuple[Spec, ...]:
+        first = firsts.get(spec.lineage, spec)
+        return () if first is spec else (first,)
+
     return [
         Task(
             label,
             analysis.id,
             spec,
             request if position < in_full else without_page,
-            origin=None if origins.get(spec.lineage) is spec else origins.get(spec.lineage),
+            origins=origins(spec),
         )
         for position, (_, spec) in enumerate(analysis.specs)
     ]

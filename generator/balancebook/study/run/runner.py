@@ -45,7 +45,7 @@ class Task:
     request: Request
     inexact: Inexact | None = None
     outline: Report | None = None  # from the cache: its page, but for the kind's follow-up
-    origin: Spec | None = None  # as in `Context`
+    origins: tuple[Spec, ...] = ()  # as in `Context`
     is_draft: bool = False
 
     @property
@@ -55,9 +55,8 @@ class Task:
     @cached_property
     def _question(self) -> str:
         """A digest of all that its figures depend on."""
-        own = self._digest_of(self.spec)
-        origin = self._digest_of(self.origin) if self.origin else own
-        return own if origin == own else digest(own, origin)
+        own, *others = dict.fromkeys(map(self._digest_of, (self.spec, *self.origins)))
+        return digest(own, *others) if others else own
 
     def _digest_of(self, spec: Spec) -> str:
         fields = _named_fields(spec) if spec.READS_NAMED_FIELDS else None
@@ -67,7 +66,8 @@ class Task:
     def drafted(self) -> "Task":
         if (spec := self.spec.drafted()) is self.spec:
             return self
-        return replace(self, spec=spec, origin=self.origin and self.origin.drafted(), is_draft=True)
+        origins = tuple(it.drafted() for it in self.origins)
+        return replace(self, spec=spec, origins=origins, is_draft=True)
 
     @property
     def timing_key(self) -> str:
@@ -85,7 +85,7 @@ class Task:
             analysis_id=self.analysis_id,
             request=self.request,
             inexact=self.inexact,
-            origin=self.origin,
+            origins=self.origins,
         )
         return self.kind.report(self.spec, own, self.outline)
 

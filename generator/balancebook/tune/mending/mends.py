@@ -33,7 +33,9 @@ class Mend:
     after: Standing | None = None
 
 
-def _trial(design: Design, analysis: str, case: int, figure: str, change: Change) -> Task | None:
+def _trial(
+    design: Design, analysis: str, case: int, before: Standing, change: Change
+) -> Task | None:
     cell = change.lever.cell
     tuned = replace(design, tune_ranges=TuneRanges(cells={cell.name: cell}))
     try:
@@ -41,10 +43,13 @@ def _trial(design: Design, analysis: str, case: int, figure: str, change: Change
         read = read_analysis(analysis, design.tables["analysis"][analysis], scope)
     except DesignError:
         return None
-    request = Request(frozenset([figure]), standings=True)
+    request = Request(frozenset([before.figure]), standings=True)
     label = f"{design.label(analysis)}, mending {cell.piece}"
-    task = tasks_for(read, request, label, partial(design.as_written, analysis))[case]
-    return replace(task, spec=task.spec.hurried())
+    as_written = partial(design.as_written, analysis)
+    unmended = tasks_for(design.analyses[analysis], request, label, as_written)[case]
+    # Learners that never met the fault may not find it in a short trial, and would call it mended.
+    origins = (unmended.spec, *unmended.origins)
+    return replace(unmended, spec=read.specs[case][1].hurried(before.bot), origins=origins)
 
 
 def mend_of(
@@ -56,11 +61,7 @@ def mend_of(
     tried: dict[Change, Standing] = {}
 
     def gaps(changes: Sequence[Change]) -> list[float]:
-        tasks = {
-            it: task
-            for it in changes
-            if (task := _trial(design, analysis, case, before.figure, it))
-        }
+        tasks = {it: task for it in changes if (task := _trial(design, analysis, case, before, it))}
         for change, found in zip(tasks, runner.run(list(tasks.values())), strict=True):
             if isinstance(found, Report) and piece in found.standings:
                 tried[change] = found.standings[piece]

@@ -329,4 +329,4 @@ class Learners:
         """What one learner's training took, or would have from nothing. Experiments with it go by this."""
         if self._teacher:
             return self._teacher.effort
-        return max(self.training.work, self._origin.training.work if self._origin else 0)
+        return max(self.training.work, self._origin.effort if self._origin else 0)

@@ -16,6 +16,7 @@ from balancebook.engines.games.program import events as ev
 from balancebook.engines.games.program import layout
 from balancebook.engines.games.program import registers as r
 from balancebook.engines.games.program.program import THE_NUMBER, Program
+from balancebook.engines.jit import pages
 from balancebook.engines.jit.callbacks import WHOLE, Signature, address_of
 
 _LONG_WITH_NO_CHOICE = 10_000
@@ -43,7 +44,7 @@ class Image:
     def machine(self, events: int = 0, bot_cells: int = 0) -> "Machine":
         """With room to log this many events."""
         log = self.first_bot_cell + bot_cells
-        memory = np.empty(log + events * ev.EVENT_WIDTH, np.int64)
+        memory = pages.zeros(log + events * ev.EVENT_WIDTH, np.int64)
         memory[: len(self.memory)] = self.memory
         memory[r.LOG] = memory[r.LOG_AT] = log
         memory[r.LOG_END] = len(memory) if events else 0

@@ -181,6 +181,7 @@ class Judgement:
         return {
             it.name: Standing(
                 "edge",
+                "learner",
                 it.record.edge,
                 it.comparison.expected,
                 it.comparison.excess,
@@ -196,6 +197,7 @@ class Judgement:
         return {
             it.member.name: Standing(
                 "role_share",
+                self.results.strongest,
                 it.member.value,
                 it.expected,
                 it.excess,

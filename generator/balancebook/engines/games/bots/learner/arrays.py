@@ -10,6 +10,7 @@ from balancebook.engines.games.bots.features.arrays import Changes, FeatureMap, 
 from balancebook.engines.games.bots.features.building import Features
 from balancebook.engines.games.bots.network.arrays import ByHead, Network
 from balancebook.engines.games.bots.network.replay import Replay, new_replay
+from balancebook.engines.jit import pages
 from balancebook.engines.jit.lanes import blank_rows
 from balancebook.engines.jit.primitives import STRETCH
 from balancebook.engines.jit.records import Record, Vector, blanks
@@ -125,8 +126,8 @@ def new_state(
     )
     for it in views.seats:
         it.version = -1
-    worlds = np.empty((DEEPEST_CHOICE + 1, dimensions.memory), np.int64)
-    worlds[:, : len(image.memory)] = image.memory
+    worlds = pages.zeros((DEEPEST_CHOICE + 1) * dimensions.memory, np.int64)
+    worlds.reshape(DEEPEST_CHOICE + 1, -1)[:, : len(image.memory)] = image.memory
     return LearnerState(
         feature_map=features.map,
         network=network,
@@ -136,7 +137,7 @@ def new_state(
         changes=features.no_changes(),
         nodes=blanks(Node, DEEPEST_CHOICE),
         ratings=blanks(Rating, DEEPEST_CHOICE * MOST_OPTIONS),
-        worlds=worlds.ravel(),
+        worlds=worlds,
         sums=blank_rows(DEEPEST_CHOICE),
         room=np.zeros(HEADS),
         path=np.zeros(2 * FURTHEST, np.int64),

@@ -6,6 +6,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.constants import BIAS, FIRST_HEAD, FIXED_ROWS, HEADS
+from balancebook.engines.jit import pages
 from balancebook.engines.jit.lanes import WIDTH, blank_rows
 from balancebook.engines.jit.records import Record, Storage, Vector, blanks
 
@@ -81,7 +82,7 @@ def new_network(inputs: Vector[Input], rng: np.random.Generator) -> Network:
     by_row = own.reshape(-1, WIDTH)
     by_row[BIAS] = rng.normal(0.1, 0.2, WIDTH)
     by_row[FIRST_HEAD:FIXED_ROWS] = rng.normal(0, 0.5 / WIDTH**0.5, (HEADS, WIDTH))
-    slots = np.zeros(2**SLOT_BITS, np.int64)
+    slots = pages.zeros(2**SLOT_BITS, np.int64)
     return Network(
         header,
         inputs,
@@ -101,14 +102,16 @@ def copy_of(network: Network, is_growing: bool) -> Network:
     found = Network(
         network.header[:].copy(),
         network.inputs,
-        network.slots.copy(),
+        pages.zeros(len(network.slots), np.int64),
         network.near.copy(),
         blanks(Row, room),
         blank_rows(room),
         blank_rows(room),
-        network.table[:].copy(),
+        blanks(Entry, len(network.table)),
     )
     found.header[0].is_growing = is_growing
+    found.slots[:] = network.slots
+    found.table[:] = network.table[:]
     found.rows[:used] = network.rows[:used]
     found.own[: used * WIDTH] = network.own[: used * WIDTH]
     found.weights[: used * WIDTH] = network.weights[: used * WIDTH]

@@ -18,6 +18,7 @@ from balancebook.engines.games.bots.network.arrays import MOST_ROWS, ByHead, Net
 from balancebook.engines.games.bots.network.heads import leaky, output
 from balancebook.engines.games.bots.network.replay import ROWS_KEPT, SAMPLES, Replay, Sample
 from balancebook.engines.games.bots.network.rows import grained, inherited
+from balancebook.engines.jit import pages
 from balancebook.engines.jit.callbacks import Callback, unpacked
 from balancebook.engines.jit.compiler import compiled, inlined, spliced
 from balancebook.engines.jit.lanes import WIDTH, Lanes, blank_rows, filled, load, store, total
@@ -163,7 +164,7 @@ def fitter(network: Network, replay: Replay, rng: np.random.Generator) -> tuple[
         replay,
         fit,
         blank_rows(MOST_ROWS),
-        np.zeros(2 * MOST_ROWS + 1, np.int64),
+        pages.zeros(2 * MOST_ROWS + 1, np.int64),
         rng.integers(0, 2**63, 1, np.uint64),
     )
     return fit[0], Callback(_fit, state, (), "the learner's training")

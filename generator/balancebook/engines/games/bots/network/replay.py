@@ -6,6 +6,7 @@ import numpy as np
 
 from balancebook.engines.arrays import Array
 from balancebook.engines.games.bots.network.arrays import ByHead
+from balancebook.engines.jit import pages
 from balancebook.engines.jit.records import Record, Vector, blanks
 
 SAMPLES = 2**16
@@ -45,5 +46,5 @@ def new_replay(is_used: bool = True) -> Replay:
     return Replay(
         blanks(ReplayCounters, 1),
         blanks(Sample, SAMPLES if is_used else 0),
-        np.zeros(ROWS_KEPT if is_used else 0, np.uint16),
+        pages.zeros(ROWS_KEPT if is_used else 0, np.uint16),
     )
