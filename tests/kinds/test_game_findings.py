@@ -31,7 +31,7 @@ STANDOFF = 'take turns:\n  choose move:\n    "Wait":\n    "Strike": {strike}'
         ("The choice “Choose the hat” hardly matters", HATS.format(red=0), HATS.format(red=2), ""),
         ("The leader runs away", RACE.format(weight="(20 if late < 2 else 1)"), RACE.format(weight="(1 + late)"), "table.late = 0"),
         ("The game can stall", STANDOFF.format(strike="as left: win"), STANDOFF.format(strike="win"), "move_cap = 30\naim = 'win'\nmethod = 'auto'"),
-        ("no better than random play", "each player:\n  choose x from 1..2\n  gold = roll(d6)", "each player:\n  choose x from 1..2\n  gold = roll(d6) + x", ""),
+        ("not clearly beat random play", "each player:\n  choose x from 1..2\n  gold = roll(d6)", "each player:\n  choose x from 1..2\n  gold = roll(d6) + x", ""),
     ],
     ids=["too strong", "dud", "idle choice", "runaway leader", "stall", "no learning"],
 )  # fmt: skip

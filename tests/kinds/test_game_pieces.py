@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from balancebook.study.run.runner import Task
 from support.whole_games.designs import GAMES, game
 
 pytestmark = pytest.mark.slow
@@ -108,7 +109,9 @@ def test_a_number_in_an_effect_is_mended_in_a_variant(designer):
     design = re.sub(r"bonus = \d", 'gift = "gold += 1"', design)
     variant = "[variant.rich]\ncomponents.clans.set.Owl = { gift = 'gold += 5' }\n"
     designer.write(design + variant)
-    assert 'components.clans.set."Owl" = { gift = "gold += 1" }' in page_of(designer)
+    page = page_of(designer)
+    assert "change the 5 in its gift to 1" in page
+    assert 'components.clans.set."Owl" = { gift = "gold += 1" }' in page
 
 
 def test_every_point_of_a_sweep_has_its_table(designer):
@@ -162,3 +165,26 @@ def test_an_ask_keeps_a_name_that_a_newer_figure_has(designer, name):
     design = game("gold = roll(d6)", f"table.gold = 0\nask.{name} = 'gold > 4'")
     assert designer.exact(design, f"g.{name}(bot='random')") == ["1/3"]
     assert designer.checked(design)["ok"]
+
+
+def test_a_mend_is_tried_on_the_learners_that_showed_the_fault(designer, monkeypatch):
+    """Those of the design have never met a variant's broken card, and may not find it in a short trial."""
+    starts = []
+    report = Task.report
+
+    def noted(task, context):
+        if task.request.standings:
+            starts.append(
+                [
+                    it.program.traits.amounts[it.program.labels.index("Elm")]["points"]
+                    for it in task.origins
+                ]
+            )
+        return report(task, context)
+
+    monkeypatch.setattr(Task, "report", noted)
+    designer.write(SHEET, "designs/trees.csv")
+    designer.write(ORCHARD + "\n[variant.tall]\ncomponents.trees.set.Elm.points = 7\n")
+    designer.build("--jobs=1")
+    assert set(map(tuple, starts)) == {(7, 2)}
+    assert "To bring Elm into line" in designer.read("site/games/game.md")

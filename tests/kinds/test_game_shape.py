@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from balancebook.core.value import Value
 from balancebook.engines.games.league.advice.adviser import advice_from
-from balancebook.kinds.game.sections import advice, maps, shape
+from balancebook.kinds.game.pieces.judgement import Judgement
+from balancebook.kinds.game.sections import advice, maps, options, shape
 from support.whole_games.designs import GAMES, example, game, results_of
 
 pytestmark = pytest.mark.slow
@@ -25,7 +27,8 @@ def test_the_advice_has_the_condition_that_matters_and_the_designers_labels(desi
         KEYS + "table.tide = 0\nlabels.job = 'Go to work'\nlabels.tide = 'the sea'\naim = 'score'"
     )
     design = game(rules, keys, 1)
-    answer = advice.section(results_of(designer, design)).answer
+    results = results_of(designer, design)
+    answer = advice.section(*advice.yardsticks(results), results).answer
     assert answer.startswith(
         (
             "Go to work: go for Fish if the sea is at least 4; or else Farm.",
@@ -36,6 +39,23 @@ def test_the_advice_has_the_condition_that_matters_and_the_designers_labels(desi
         17, abs=0.3
     )
     assert designer.run("check").err == ""
+
+
+def test_a_wide_interval_is_not_taken_for_no_loss(designer):
+    rules = (
+        'repeat 3:\n  each player:\n    choose job:\n      "Fish": gold += roll(d6)\n      "Rest":'
+    )
+    results = results_of(designer, game(rules, KEYS))
+
+    def answer(reach):
+        loss = Value(0.0, "simulated", (-reach, reach), 100, 0)
+        results.losses = {
+            it: own._replace(share=loss, aim=loss) for it, own in results.losses.items()
+        }
+        return options.worth(Judgement(results)).answer
+
+    assert answer(0.01).startswith("Nothing: a player can do about as well")
+    assert answer(0.3).startswith("It cannot be told")
 
 
 @pytest.mark.parametrize(("name", "case"), [("deck-builder", 0), ("draft", 2)])

@@ -72,10 +72,10 @@ def parts_of(markup):
 
 
 def prose_of(markup):
-    """Without what quotes the design as it was typed: its inputs, effects to mend, lines to paste and unreached rules."""
+    """Without what quotes the design as it was typed: its inputs, lines to paste and unreached rules."""
     quoting = (
         r"<script.*?</script>|<pre.*?</pre>|<code.*?</code>|<p hidden>.*?</p>"
-        r"|<p><strong>Inputs</strong></p>\s*<ul>.*?</ul>|[Ii]ts effect from “.*?” to “.*?”|(can reach|game reached) “.*?</li>"
+        r"|<p><strong>Inputs</strong></p>\s*<ul>.*?</ul>|(can reach|game reached) “.*?</li>"
     )
     return plain(re.sub(f"(?s){quoting}", " ", markup))
 

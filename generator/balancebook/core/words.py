@@ -161,7 +161,8 @@ def rough(value: Value, unit: Unit, extra_places: int = 0) -> str:
     least = max(first_digit, 0) if unit == "chance" else min(first_digit + 1, 0)
     places = max(places, least) + extra_places
     digits = _fixed(round(float(number), places) if places < 0 else number * scale, max(places, 0))
-    return _trimmed(digits).replace("-", MINUS) + _UNITS[unit]
+    digits = _trimmed(digits).replace("-", MINUS)
+    return digits + _UNITS[unit].removesuffix("s" if digits.lstrip(MINUS) == "1" else "")
 
 
 def say(value: Value, unit: Unit, extra_places: int = 0) -> str:
@@ -195,7 +196,7 @@ def with_range(value: Value, unit: Unit) -> str:
     )
     if low == high:
         low, high = (number_in(end, unit, 1) for end in value.interval)
-    ends = f"{low} to {high}".replace(_UNITS["chance gap"], "")
+    ends = re.sub(" percentage points?", "", f"{low} to {high}")
     return f"about {rough(value, unit)} (could be {ends})"
 
 

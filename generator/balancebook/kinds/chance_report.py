@@ -236,7 +236,9 @@ def spread_exhibits(spread: Distribution, title: str, alt: str) -> tuple[Exhibit
 
 def tail_table(spread: Distribution, title: str) -> Table:
     rows: Rows = tuple((f"{p} in 100", spread.percentile(p)) for p in _PERCENTILES)
-    return Table((Column("Games"), Column(f"{title} they are over within")), rows)
+    return Table(
+        (Column("Games"), Column(f"Over within this many {words.lower_first(title)}")), rows
+    )
 
 
 def inputs(

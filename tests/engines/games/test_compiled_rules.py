@@ -66,7 +66,7 @@ def test_the_result(designer, rules, expected):
         ("end", "The game is over. Score: 0."),
         ("as 1: win", "Player 1 wins. Score: 0."),
         ("if pot: lose", "Player 1 wins. Score: 0."),
-        ("lose", "Nobody wins. Score: 0."),
+        ("lose", "The game is lost. Score: 0."),
     ],
 )
 def test_the_last_line_of_a_game_for_one(designer, rules, expected):

@@ -79,7 +79,7 @@ def _shown(entry: Value | Label | None, unit: Unit) -> str:
     if shown.startswith("about"):
         shown = f"≈{words.rough(entry, unit)}"
     # A column of gaps would repeat its unit in every cell.
-    shown = shown.replace("percentage points", "points")
+    shown = shown.replace("percentage point", "point")
     text = str(escape(shown)) + (f"<small>{escape(margin)}</small>" if margin else "")
     fraction = str(entry.number)
     if entry.method == "exact" and "/" in fraction and len(fraction) <= _LONGEST_FRACTION:

@@ -1,5 +1,6 @@
 """What would bring each named piece into line, with the line to paste."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from balancebook.language.objects import field_among, fold
 from balancebook.study.games import Game, Study
 from balancebook.study.load.design import Design
 from balancebook.study.run.runner import Runner
+from balancebook.tune.mending.levers import Lever
 from balancebook.tune.mending.mends import Mend, mends
 from balancebook.tune.mending.search import Change
 from balancebook.tune.writing.design_file import spelled
@@ -44,12 +46,22 @@ def line_to_paste(design: Design, change: Change) -> Snippet:
     return Snippet(f"For {cell.piece}: the line to paste under {heading}{instead}", line)
 
 
+def _number_in_an_effect(lever: Lever) -> str:
+    """With its place, if the effect has it more than once."""
+    assert lever.span
+    starts = [
+        it.start() for it in re.finditer(rf"(?<!\d){lever.present}(?!\d)", str(lever.cell.value))
+    ]
+    place = 1 + sum(it < lever.span[0] for it in starts)
+    return f"{words.ordinal(place)} “{lever.present}”" if starts[1:] else str(lever.present)
+
+
 def _change_in_words(change: Change) -> str:
     cell = change.lever.cell
-    before, after = (words.label(cell.holding(it)) for it in (cell.present, change.value))
     field = cell.field.replace("_", " ")
     if change.lever.span:
-        return f"its {field} from “{before}” to “{after}”"
+        return f"the {_number_in_an_effect(change.lever)} in its {field} to {change.number}"
+    before, after = (words.label(cell.holding(it)) for it in (cell.present, change.value))
     return f"its {field} from {before} to {after}"
 
 
@@ -59,7 +71,7 @@ def _sentence(mend: Mend, situation: str) -> str:
         return f"To bring {mend.piece} into line{when}, change {_change_in_words(mend.change)}."
     if mend.has_levers:
         return f"No change to just one number was found to bring {mend.piece} into line{when}."
-    return f"{mend.piece} has no number of its own to change, so it needs another rule."
+    return f"{mend.piece} has no number of its own to change. Look to the rules or the pieces that go with it."
 
 
 def _section(study: Study, analysis: str, mends: Sequence[Mend]) -> Section:

@@ -34,7 +34,7 @@ from balancebook.study.public.columns import FieldsByComponent
 _MOST_BARS = 48
 _MOST_DRAWN = 8
 _MOST_CHANGES = 12
-_CODE = re.compile(r"[=*_<>]|\w\(")
+_CODE = re.compile(r"[=*_<>]|\w\(|\.$")
 _UNLISTED = ("title", "summary", "notes", "answer", "headline", "tune")
 
 
@@ -67,7 +67,7 @@ def versions(game: Game) -> list[Version]:
 
 
 def changes(base: Study, variant: Study, columns: FieldsByComponent) -> str:
-    """What the variant edits, such as `skulls 5 → 3`."""
+    """What the variant edits, such as `skulls: 5 → 3`."""
     before, after = (_flat(study.design.tables) for study in (base, variant))
     owners = [{key[:2] for key in tables} for tables in (before, after)]
     edits = []
@@ -84,19 +84,28 @@ def changes(base: Study, variant: Study, columns: FieldsByComponent) -> str:
             old, new = (_cell(study, *key[1::2], key[4]) for study in (base, variant))
             edits.append(_edit(words.cell_name(*key[3:]), old, new))
             continue
-        name = " ".join(key[1:] if key[0] in ("params", "analysis", "components") else key)
-        name = base.design.caption(name).named(name)
-        old, new = (words.typed(tables.get(key, "none")) for tables in (before, after))
+        owner, *inner = key[1:] if key[0] in ("params", "analysis", "components") else key
+        name = base.design.caption(owner).named(owner)
+        name += f", {' '.join(inner).replace('_', ' ')}" if inner else ""
+        old, new = (_in_words(tables.get(key, "none")) for tables in (before, after))
         edits.append(_edit(name, old, new))
     edits = list(dict.fromkeys(edits))
     more = f"; and {len(edits) - _MOST_CHANGES} more" if len(edits) > _MOST_CHANGES else ""
     return "; ".join(edits[:_MOST_CHANGES]) + more or "no changes"
 
 
+def _in_words(raw: object) -> str:
+    if isinstance(raw, bool):
+        return "yes" if raw else "no"
+    if isinstance(raw, list):
+        return words.series(list(map(words.typed, raw))) or "none"
+    return words.typed(raw)
+
+
 def _edit(name: str, old: str, new: str) -> str:
-    """A formula or a long text is not quoted."""
+    """A formula, a sentence or a long text is not quoted."""
     is_plain = max(len(old), len(new)) <= 40 and not _CODE.search(old + new)
-    return f"{name} {old} → {new}" if is_plain else f"{name} changed"
+    return f"{name}: {old} → {new}" if is_plain else f"{name} changed"
 
 
 def _cell(study: Study, component: str, name: str, field: str) -> str:
@@ -252,4 +261,5 @@ def _largest_move(
         f" ({figure.case_in_words({it: case[it] for it in axes if it in case})})" if axes else ""
     )
     before, after = (words.say(it, figure.unit, extra) for it in (was, now))
-    return f"Variant {version.tag} moves it most: from {before} to {after}{where}."
+    most = " most:" if compared[2:] or axes else ""
+    return f"Variant {version.tag} moves it{most} from {before} to {after}{where}."

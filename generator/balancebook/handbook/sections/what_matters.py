@@ -101,7 +101,7 @@ def _heat_map(study: Study, nearby: Nearby, gains: list[dict[str, float]], alt: 
                     shown = words.marked(words.rough(result.value, verdict.unit), result.value)
                 step = f"{words.capital(space.titles[place])}: {words.label(now)} → {words.label(then)}"
                 tip = f"{step} · {verdict.goal.text}: {result.in_words} ({result.status})"
-                text = f"{words.label(then)}: {shown.replace('percentage points', 'points')}"
+                text = f"{words.label(then)}: {shown.replace('percentage point', 'point')}"
                 tiles.append(Tile(row, column, text, gain[goal], flips(goal, tried), tip, panel))
     return HeatMap(
         alt,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 from balancebook.core import words
 from balancebook.core.errors import DesignError
@@ -85,7 +86,7 @@ def follow_up(spec: GameSpec, context: Context, outline: Report) -> Report:
         return outline
     watched = results.jobs.together(
         lambda make: results.jobs.call(results.made_by, make),
-        [advice.section, shape.deciding, shape.points],
+        [partial(advice.section, *advice.yardsticks(results)), shape.deciding, shape.points],
     )
     place = [it.key for it in outline.sections].index("course")
     sections = (*outline.sections[:place], *filter(None, watched), *outline.sections[place:])

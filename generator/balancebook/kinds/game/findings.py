@@ -52,6 +52,11 @@ def _seats_in_words(results: Results, bot: str) -> str:
             return f"{even}: {player(1)} wins {chance(found[1])} of games{drawn}"
         return f"{even}: {player(1)}'s {aim} averages {words.say(found[1], 'number')}"
     if aim == "win":
+        if len(found) > 2 and not results.spec.team:
+            return (
+                f"{player(high)} wins most ({chance(found[high])} of games) and "
+                f"{player(low)} least ({chance(found[low])}){drawn}"
+            )
 
         def wins(seat: int) -> str:
             mates = [it for it in found if results.spec.team and found[it] == found[seat]] or [seat]

@@ -292,7 +292,7 @@ class Results:
     def _why_no_learner(self) -> str:
         if "learner" not in self.playing:
             return "no learner plays; add `learner` to `bots`"
-        return "" if self.has_learned else "the learner does no better than random play"
+        return "" if self.has_learned else "the learner does not clearly beat random play"
 
     @lazy
     def pieces(self) -> list[PieceRecord]:

@@ -37,6 +37,7 @@ def choice_name(results: Results, choice: str) -> str:
 def subject(bot: str) -> str:
     named = {
         "best": "best play",
+        "random": "random play",
         "learner": "the learner",
         "search": "the search",
         REPLY: "a best reply",
@@ -99,7 +100,10 @@ def inputs(results: Results) -> Iterator[tuple[str, str]]:
 
 def assumptions(results: Results) -> Iterator[str]:
     spec = results.spec
-    yield f"Each player plays {_AIMS[spec.aim]}."
+    if results.is_one_side:
+        yield f"Bots play {'to win' if spec.aim == 'win' else 'for the highest score'}."
+    else:
+        yield f"Each player plays {_AIMS[spec.aim]}."
     yield "Bots stand in for players, and use only what their seat can see. People will differ."
     if "random" in results.playing:
         yield "The random bot takes every option equally often. Pieces that are alike are one option."
@@ -117,8 +121,8 @@ def assumptions(results: Results) -> Iterator[str]:
         )
     if {"learner", "search"} & {*results.playing}:
         yield (
-            "They remember a piece that they saw for as long as they can tell where it is. Of "
-            "earlier choices, they remember only how often each rival has made each."
+            "Such a bot remembers a piece that it saw for as long as it can tell where it is. Of "
+            "earlier choices, it remembers only how often each rival has made each."
         )
     if best := results.best:
         ties = (
@@ -128,7 +132,7 @@ def assumptions(results: Results) -> Iterator[str]:
             else "This is one best way to play, and there may be others."
         )
         yield f"Best play remembers all that it has seen, and expects best play in return. {ties}"
-    if spec.team:
+    if spec.team and not results.is_one_side:
         yield "A side's score is that of its best player."
 
 
@@ -180,4 +184,4 @@ def method(results: Results) -> Iterator[str]:
         if league.learners.starts_from_another:
             yield "They began with what the design's own learners know, and those games are counted."
     if not results.spec.bots and (reason := results.why_absent("best")):
-        yield f"Best play is not worked out: {reason}."
+        yield f"Best play is not worked out, because {words.in_quotes(reason)}."

@@ -113,7 +113,7 @@ def example(results: Results) -> Section:
         (n or "Start", *(_shown(it.get(name)) for name in names)) for n, it in enumerate(told)
     )
     columns = (Column("No."), *(Column(words.name_in_words(name)) for name in names))
-    caption = f"What was drawn in each {words.singular(spec.words.step)}, and where things stood after it."
+    caption = f"A row for each {words.singular(spec.words.step)}: what came up, and where things stood after it."
     return Section(
         "example",
         "What does one play look like?",

@@ -234,8 +234,10 @@ class Narrator:
             verdict = "The game is over."
         elif ending[layout.WINNERS] == 1:
             verdict = f"{words.series(first)} {'win' if len(first) > 1 else 'wins'}."
+        elif first:
+            verdict = f"{words.series(first)} share first place."
         else:
-            verdict = f"{words.series(first)} share first place." if first else "Nobody wins."
+            verdict = "The game is lost." if ending[layout.SIDES] == 1 else "Nobody wins."
         if len(seats) > 1 and not any(scores):
             return verdict
         losers = [it for it, seat in zip(scores, seats, strict=True) if seat[layout.PLACE]]

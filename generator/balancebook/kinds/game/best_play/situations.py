@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 
@@ -29,8 +30,10 @@ _AS_AT_THE_START = "As at the start"
 
 
 class Situation:
-    def __init__(self, best: Best, node: int) -> None:
+    def __init__(self, best: Best, node: int, nouns: Mapping[str, str] | None = None) -> None:
+        """`nouns` has the designer's words for declared names."""
         graph = best.graph
+        self._nouns = nouns or {}
         self._image = graph.image
         self._dropped = {spaced(it.variable.name) for it in graph.dropped}
         match = replayed(graph, graph.path_to(node))
@@ -55,8 +58,13 @@ class Situation:
         pairs = list(
             zip(narrator.position(memory), narrator.position(self._image.memory), strict=True)
         )[skipped:]
+
+        def named(seat: int, name: str) -> str:
+            noun = self._nouns.get(name, name)
+            return noun if seat in (0, self.seat) else words.cell_name(player(seat), noun)
+
         facts = [
-            f"{name if seat in (0, self.seat) else words.cell_name(player(seat), name)} {held}"
+            f"{named(seat, name)} {held}"
             for (seat, name, held), (*_, at_first) in pairs
             if held != at_first and name not in self._dropped and not _ALL_UNSEEN.fullmatch(held)
         ]
@@ -88,7 +96,7 @@ def mix_in_words(it: Situation) -> str:
     taken = [(name, share) for name, share in zip(it.options, it.chances, strict=True) if share]
     if len(taken) == 1:
         return taken[0][0]
-    return words.series([f"{name} ({words.percent(share)})" for name, share in taken])
+    return words.series([f"{name} ({words.percent(share)})" for name, share in taken], "or")
 
 
 def _merged(alike: list[tuple[Situation, float]]) -> tuple[Situation, float]:
@@ -110,7 +118,7 @@ def _highest(times: Array, most: int) -> list[int]:
     return sorted(np.argsort(-times.round(12), kind="stable")[:most].tolist())
 
 
-def _commonest(best: Best) -> list[tuple[Situation, float]]:
+def _commonest(best: Best, nouns: Mapping[str, str]) -> list[tuple[Situation, float]]:
     """With how many times a game each comes up, in the order of play."""
     graph = best.graph
     visits = best.flow.visits
@@ -120,7 +128,7 @@ def _commonest(best: Best) -> list[tuple[Situation, float]]:
     # Situations that differ only in what is not told, such as the order of draws, share a row.
     alike = defaultdict[tuple[int, str, str, str], list[tuple[Situation, float]]](list)
     for place in _highest(times, _MOST_REPLAYED):
-        it = Situation(best, int(nodes[firsts[place]]))
+        it = Situation(best, int(nodes[firsts[place]]), nouns)
         reading = it.seat, it.history if best.is_tree else "", it.sees, it.name
         alike[reading].append((it, float(times[place])))
     rows = list(map(_merged, alike.values()))
@@ -158,7 +166,8 @@ def _by_holding(found: list[Situation], alt: str) -> list[Exhibit]:
 
 
 def section(results: Results, best: Best) -> Section | None:
-    found = _commonest(best)
+    terms = results.spec.vocabulary.terms
+    found = _commonest(best, {spaced(name): it.noun for name, it in terms.items()})
     if len(found) < 2:
         return None
     mixing = [it for it in found if it[0].is_mixed]

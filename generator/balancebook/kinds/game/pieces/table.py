@@ -41,7 +41,7 @@ def _size(results: Results, edge: Value) -> str:
     low, high = map(float, edge.ends)
     if float(edge) < 0:
         edge = replace(edge, number=-float(edge), interval=(-high, -low))
-    return words.say(edge, results.worth_unit).replace("percentage points", "points")
+    return words.say(edge, results.worth_unit).replace("percentage point", "point")
 
 
 def _effect(results: Results, edge: Value) -> str:
@@ -200,7 +200,7 @@ def section(judgement: Judgement) -> Section | None:
     if named:
         answer = f"{verdict(judgement)} {_evidence(results, named[0]).replace(' it ', f' {named[0].name} ', 1)}"
     elif first.way.is_a_choice and not results.has_learned:
-        answer = "It cannot be told, since the learner does no better than random play."
+        answer = "It cannot be told, since the learner does not clearly beat random play."
     else:
         rated = (it for it in first.pieces if it.record.edge.number is not None)
         top = max(rated, key=lambda it: float(it.record.edge))

@@ -16,6 +16,7 @@ from balancebook.kinds.game.wording import aim_title, choice_name
 
 _CHOICES_IN_THE_ANSWER = 2
 _STEPS_IN_THE_ANSWER = 6
+_PARTICIPLES = ("ed", "kept", "struck", "spent", "built", "held", "won", "lost", "taken", "drawn")
 
 
 def _amount(tip: Tip, fact: Fact) -> str:
@@ -35,6 +36,11 @@ def _is_plural(name: str) -> bool:
 def _condition(results: Results, tip: Tip, fact: Fact, option: str) -> str:
     name = results.spec.caption(fact.name).named(fact.name)
     amount = _amount(tip, fact)
+    if not fact.is_a_count and _is_plural(name) and fact.whose == "own":
+        verb = "have had" if name == "turns" else "have"
+        if amount.endswith("or less") or amount == "0":
+            return f"you {verb} no {name}"
+        return f"you {verb} {amount} {words.singular(name) if amount.split()[-1] == '1' else name}"
     if not fact.is_a_count:
         owner = "your" if fact.whose == "own" else "the"
         return f"{owner} {name.removeprefix('the ')} {'are' if _is_plural(name) else 'is'} {amount}"
@@ -47,7 +53,7 @@ def _condition(results: Results, tip: Tip, fact: Fact, option: str) -> str:
         return f"you have {things}"
     rival = "your rival's" if results.spec.players == 2 else "the next player's"
     owner = {"own": "your", "shared": "the", "next": rival}[fact.whose]
-    if any(it.endswith(("ed", "kept", "struck")) for it in name.split()):
+    if any(it.endswith(_PARTICIPLES) for it in name.split()):
         return f"{owner} “{name}” pile has {things}"
     return f"{owner} {name.removeprefix('the ')} {'have' if _is_plural(name) else 'has'} {things}"
 
@@ -97,16 +103,22 @@ def _after(usual: Value, loss: Value, unit: Unit) -> Value:
     return replace(found, number=number, interval=(low, high))
 
 
-def section(results: Results) -> Section | None:
+def yardsticks(results: Results) -> tuple[Value, Value]:
+    """What a random player and a learner get among learners, as the rest of the page has them."""
+    if results.is_one_side:
+        return results.average_aim("random"), results.average_aim("learner")
+    return results.league.pairing("random", "learner").aim, results.average_aim("learner")
+
+
+def section(at_random: Value, usual: Value, results: Results) -> Section | None:
     losses = results.league.losses
     every, follower = advice_from(results.league.learners)
     advice = [it for it in every if it.tips or it.fallback.sign]
     if not follower or not advice:
         return None
     unit: Unit = "chance" if results.spec.aim == "win" else "number"
-    usual = losses.usual_aim
     loss = losses.by(follower).aim
-    own, at_random = (_after(usual, it, unit) for it in (loss, losses.gain))
+    own = _after(usual, loss, unit)
     result = words.say(own, unit)
     did = (
         f"wins {result} of games"
@@ -130,7 +142,7 @@ def section(results: Results) -> Section | None:
     ):
         said.append("The table has the rest.")
     if float(loss) > float(losses.gain) / 2:
-        said.insert(0, "No short advice does it justice, but this is a start.")
+        said = ["No short advice does it justice. The table has the best that was found."]
     bars = {"Random": at_random, "This advice": own, "Learner": usual}
     title = aim_title(results) + among
     chart = Chart("bars", test, "Player", title, unit, tuple(Point(*it) for it in bars.items()))

@@ -121,10 +121,10 @@ def pairings(results: Results) -> Section | None:
     answer = "None clearly beats another."
     if beaten[top]:
         answer = (
-            f"{words.capital(subject(top))} beats {words.series(list(map(spaced, beaten[top])))}"
+            f"{words.capital(subject(top))} beats {words.series(list(map(subject, beaten[top])))}"
         )
         answer += (
-            f", and does not clearly beat {words.series(list(map(spaced, rest)), 'or')}."
+            f", and does not clearly beat {words.series(list(map(subject, rest)), 'or')}."
             if rest
             else "."
         )

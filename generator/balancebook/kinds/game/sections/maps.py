@@ -13,7 +13,18 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import play_of
 
 _MOST_MAPS = 3
-_STANDS_OUT = 1.2  # times the average
+_STANDS_OUT = 1.4  # times as often as the least chosen
+
+
+def _use_in_words(uses: dict[str, float]) -> str:
+    unused = [it for it in uses if not uses[it]]
+    top, *rest = sorted((it for it in uses if uses[it]), key=lambda it: -uses[it])
+    never = f"{words.series(unused, most=5)} {'are' if unused[1:] else 'is'} never chosen"
+    if rest and uses[top] <= _STANDS_OUT * uses[rest[-1]]:
+        alike = "are chosen about equally often"
+        return f"{never}, and the other spaces {alike}" if unused else f"all its spaces {alike}"
+    least = never if unused else f"{rest[-1]} least ({uses[rest[-1]]:.2g})"
+    return f"{top} is chosen most (about {uses[top]:.2g} times in a game), and {least}"
 
 
 def _section(results: Results, board: BoardShape, times: Counter[str | int]) -> Section:
@@ -29,15 +40,7 @@ def _section(results: Results, board: BoardShape, times: Counter[str | int]) -> 
             said += f". Edge: {words.say(edge, results.worth_unit)}"
         return said
 
-    answer = f"{words.capital(play_of(bot))}, all its spaces are chosen about as often."
-    if most > _STANDS_OUT * sum(uses.values()) / len(uses):
-        answer = (
-            f"{words.capital(play_of(bot))}, {ranked[0]} is chosen most (about {most:.2g} times "
-            f"in a game), and {ranked[-1]} least ({uses[ranked[-1]]:.2g})."
-        )
-    if unused := [it for it in board.spaces if not uses[it]]:
-        answer = answer.partition(", and ")[0].rstrip(".")
-        answer += f". {words.series(unused, most=5)} {'are' if unused[1:] else 'is'} never chosen."
+    answer = f"{words.capital(play_of(bot))}, {_use_in_words(uses)}."
     spaces = tuple(
         MapSpace(name, x, y, uses[name] / most, tip(name))
         for name, (x, y) in zip(board.spaces, places_of(board).tolist(), strict=True)

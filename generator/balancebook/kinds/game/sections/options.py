@@ -23,6 +23,7 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import bot_name, chance, choice_name, play_of
 
 _NO_MATTER = 0.1  # as a share of all that a learner gains over random play
+_ABOUT_AS_WELL = 0.2  # likewise
 _MOST_BARS = 24
 _MOST_CHARTS = 3
 _MOST_CHOICES = 12
@@ -107,7 +108,7 @@ def _named(results: Results, option: Option) -> str:
     is_only_choice = len(_by_choice(results)) == 1
     if is_plain or (is_only_choice and isinstance(option[1], str)):
         return name
-    return f"{words.name_in_words(option[0])}: {name}"
+    return f"{name} (“{choice_name(results, option[0])}”)"
 
 
 def _loss_in_words(results: Results, option: Option) -> str:
@@ -159,6 +160,8 @@ def worth(judgement: Judgement) -> Section | None:
     )
     top = ranked[0]
     answer = "Nothing: a player can do about as well without any one option."
+    if lost[top].ends[1] > _ABOUT_AS_WELL * float(results.league.losses.gain):
+        answer = "It cannot be told from so few games. With more “training”, more are played."
     if results.spec.thrift < 1:
         answer = "A draft plays too few games to show that any one option is needed."
     if results.losses[top].aim.ends[0] > 0:

@@ -38,7 +38,9 @@ def _typical(results: Results, courses: list[Course]) -> Iterator[Point]:
     def one_sidedness(it: Course) -> float:
         return -float(abs(it.chances - it.shares).mean())
 
-    ranked = sorted(courses, key=one_sidedness)
+    shortest, longest = np.percentile([len(it.chances) for it in courses], [20, 80])
+    usual = (it for it in courses if shortest <= len(it.chances) <= longest)
+    ranked = sorted(usual, key=one_sidedness)
     seats = [1] if results.is_one_side else results.seats
     for title, place in _TYPICAL.items():
         course = ranked[int(place * len(ranked))]

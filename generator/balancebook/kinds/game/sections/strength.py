@@ -10,6 +10,8 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.trust import Challenge
 from balancebook.kinds.game.wording import aim_title, bot_name, subject
 
+_IN_A_DRAFT = "A draft gives it little training, so wait for the full figures."
+
 
 def _unit(results: Results) -> Unit:
     return "chance" if results.spec.aim == "win" else "number"
@@ -38,6 +40,7 @@ def beaten(results: Results) -> str:
 def notice(results: Results) -> Iterator[Finding]:
     if text := beaten(results):
         advice = " Raising “training” may help." if results.league.learners.training.ran_out else ""
+        advice = f" {_IN_A_DRAFT}" if results.spec.thrift < 1 else advice
         text += f" So treat what rests on the learner with doubt.{advice}"
         yield Finding("beaten learner", text, "warning", "the learner is clearly beaten.")
 
@@ -60,11 +63,14 @@ def notice_on_training(results: Results) -> Iterator[Finding]:
         return
     if not results.has_learned:
         text = (
-            "The learner does no better than random play, so nothing is concluded from it. "
-            "Either the choices do not matter, or it failed to learn them."
+            "The learner does not clearly beat random play, so nothing is concluded from it. "
+        ) + (
+            _IN_A_DRAFT
+            if results.spec.thrift < 1
+            else "Either the choices do not matter, or it failed to learn them."
         )
         yield Finding(
-            "no learning", text, "warning", "the learner does no better than random play."
+            "no learning", text, "warning", "the learner does not clearly beat random play."
         )
     elif _may_improve(results) and not results.upsets:
         text = "The learner may still have been improving when its training ended, so expert players may find more."
@@ -97,10 +103,11 @@ def section(results: Results) -> Section | None:
     rows.sort(key=lambda it: float(it[1].number or 0))
     title = aim_title(results) + ("" if results.is_one_side else " against learners")
     is_calculated = results.league.calculated_reply("learner", results.spec.aim)
-    caption = "A best reply knows how the learner plays, and plays to beat it. " + (
+    purpose = "tries to do better" if results.is_one_side else "plays to beat it"
+    caption = f"A best reply knows how the learner plays, and {purpose}. " + (
         "It is calculated."
         if is_calculated
-        else "It is a learner that was trained to, so a person may do better still."
+        else "It is a learner with further training, so a person may do better still."
     )
     chart = Chart("bars", answer, "Bot", title, unit, tuple(Point(*it) for it in rows))
     table = Table((Column("Bot"), Column(title, unit)), tuple(rows), caption, is_folded=True)

@@ -7,7 +7,8 @@ import { button, element } from "./dom.js";
 function resultInWords(names, { results, sides, scores, remark, isFaulty, why = "" }) {
   if (isFaulty) return remark;
   const [winners, level] = ["win", "draw"].map((result) => names.filter((_, seat) => results[seat] === result));
-  const shared = level.length ? `${series(level)} share first place.` : "Nobody wins.";
+  const noWinner = new Set(sides).size > 1 ? "Nobody wins." : "The game is lost.";
+  const shared = level.length ? `${series(level)} share first place.` : noWinner;
   const verdict = remark || (winners.length ? `${series(winners)} ${winners.length > 1 ? "win" : "wins"}.` : shared);
   const scored = [...new Set(sides)].map((side) => {
     const mates = names.filter((_, seat) => sides[seat] === side);
