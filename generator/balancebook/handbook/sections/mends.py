@@ -69,9 +69,7 @@ def _sentence(mend: Mend, situation: str) -> str:
     when = f" when {situation}" if situation else ""
     if mend.change:
         return f"To bring {mend.piece} into line{when}, change {_change_in_words(mend.change)}."
-    if mend.has_levers:
-        return f"No change to just one number was found to bring {mend.piece} into line{when}."
-    return f"{mend.piece} has no number of its own to change. Look to the rules or the pieces that go with it."
+    return f"No change to just one number was found to bring {mend.piece} into line{when}."
 
 
 def _section(study: Study, analysis: str, mends: Sequence[Mend]) -> Section:
@@ -79,7 +77,13 @@ def _section(study: Study, analysis: str, mends: Sequence[Mend]) -> Section:
     situations = (
         outcome.analysis.situation(it.point) if outcome.reports[1:] else "" for it in mends
     )
-    answer = " ".join(map(_sentence, mends, situations))
+    said = [_sentence(*it) for it in zip(mends, situations, strict=True) if it[0].has_levers]
+    if bare := [it.piece for it in mends if not it.has_levers]:
+        said.append(
+            f"{words.series(bare)} {'have' if bare[1:] else 'has'} no number to change, "
+            "so look to the rules or the other pieces."
+        )
+    answer = " ".join(said)
     exhibits: list[Exhibit] = []
     for figure, what, title in (("edge", "Piece", "Edge"), ("role_share", "Role", "Wins")):
         rows = tuple(

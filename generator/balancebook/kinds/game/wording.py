@@ -82,7 +82,10 @@ def asks_in_words(results: Results, bot: str, most: int = 8) -> str:
         named = ask_name(results, name)
         noun = results.spec.caption(name).unit
         value += f" {words.plural(noun)}" if noun and unit == "number" else ""
-        told.append(f"the {named} {'is' if unit == 'chance' else 'averages'} {value}")
+        # A bare name may be no noun, as in “the unsold”.
+        is_bare = unit == "number" and not results.spec.caption(name).label
+        what = f"“{named}”" if is_bare else f"the {named}"
+        told.append(f"{what} {'is' if unit == 'chance' else 'averages'} {value}")
     return words.series(told)
 
 

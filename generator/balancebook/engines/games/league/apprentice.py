@@ -41,6 +41,8 @@ class Apprentice(NamedTuple):
 
     @staticmethod
     def of(trainee: Trainee, earlier: tuple[Stage, ...]) -> "Apprentice":
-        bot = trainee.as_it_is()
+        paused = trainee.paused()
+        # A network is large, so the stage shares this copy.
+        stage = Stage(paused.network, trainee.policy_for_play())
         standing = Standing(*(getattr(trainee, it) for it in Standing._fields))
-        return Apprentice(trainee.paused(), (*earlier, Stage(bot.network, bot.policy)), standing)
+        return Apprentice(paused, (*earlier, stage), standing)

@@ -49,7 +49,10 @@ def _effect(results: Results, edge: Value) -> str:
         what = "the score"
     else:
         what = "the chance of winning" if results.is_one_side else "a player's chance of winning"
-    return f"{'lowers' if float(edge) < 0 else 'raises'} {what} by {_size(results, edge)}"
+    size = _size(results, edge)
+    if size.split()[:2] == ["about", "0"]:
+        return f"makes little difference to {what}"
+    return f"{'lowers' if float(edge) < 0 else 'raises'} {what} by {size}"
 
 
 def _evidence(results: Results, piece: Judged) -> str:

@@ -106,12 +106,13 @@ def points(results: Results) -> Section | None:
     if len(kept) < 2:
         return None
     scores = np.array([total for total, _ in games]) / seats
-    parts = [(words.capital(it), by_source[it]) for it in kept]
+    parts = [(it, by_source[it]) for it in kept]
     rest = scores - sum(it for _, it in parts)
     if abs(rest.mean()) > _SLIGHT * size / 4:
         parts.append(("The start, and all else", rest))
-    rows = tuple((name, sample_mean(it, results.spec.seed)) for name, it in parts)
-    said = [f"{name} ({words.rough(it, 'number')})" for name, it in rows[: min(len(kept), 3)]]
+    means = [(name, sample_mean(it, results.spec.seed)) for name, it in parts]
+    said = [f"{name} ({words.rough(it, 'number')})" for name, it in means[: min(len(kept), 3)]]
+    rows = tuple((words.capital(name), it) for name, it in means)
     total = sample_mean(scores, results.spec.seed)
     answer = (
         f"A learner scores {words.say(total, 'number')}. What counts most is {words.series(said)}."

@@ -307,12 +307,13 @@ class Trainee:
             self._fit.batches = math.ceil(_REPLAYS * new / BATCH)
             self._fitter()
 
+    def policy_for_play(self) -> Vector[Policy]:
+        plays_average = self._policy.move_weight > 0
+        return copied(self._bot.policy, epsilon=0, move_weight=0, plays_average=plays_average)
+
     def as_it_is(self) -> LearnerBot:
         network = copy_of(self._bot.network, is_growing=False)
-        policy = copied(
-            self._bot.policy, epsilon=0, move_weight=0, plays_average=self._policy.move_weight > 0
-        )
-        return replace(self._bot, network=network, policy=policy)
+        return replace(self._bot, network=network, policy=self.policy_for_play())
 
 
 def in_each_seat(bot: Bot, rival: Bot, seats: int) -> list[list[Bot]]:
