@@ -124,3 +124,14 @@ def test_a_map_is_shaded_by_use_and_keeps_its_spaces_in_order(designer, board):
     assert (a.x + c.x, a.y + c.y) == pytest.approx((2 * b.x, 2 * b.y), abs=0.2)
     designer.build()
     assert designer.read("site/games/game.md").count("<polygon") == 3
+
+
+def test_corners_are_drawn_where_they_are_on_their_grid(designer):
+    boards = '[components.land]\ngrid = [1, 1]\n[components.posts]\ncorners_of = "land"'
+    rules = "each player:\n  choose post from posts\n  gold += size(touching(post, land))"
+    (section,) = maps.sections(
+        results_of(designer, game(rules, "player.gold = 0\nbots = ['random']", 1, boards))
+    )
+    at = {it.name.split()[1]: (it.x, it.y) for it in section.exhibits[0].spaces}
+    x, y = at["SW"]
+    assert at == {"SW": (x, y), "SE": (x + 1, y), "NW": (x, y + 1), "NE": (x + 1, y + 1)}

@@ -38,7 +38,7 @@ def test_later_wins(designer):
     later = ([], ["--variant", "v"], ["--variant", "v", "--set", "units.Goblin.points=3"])
     assert [designer.exact(design, POINTS, *it)[0] for it in later] == ["11", "13", "15"]
     designer.build()
-    assert "s points: 1 → 2" in designer.read("build/games/game/index.html")
+    assert "s points&#58; 1 → 2" in designer.read("build/games/game/index.html")
 
 
 def test_a_cell_follows_a_sweep_and_feeds_where(designer):

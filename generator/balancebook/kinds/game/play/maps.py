@@ -6,16 +6,14 @@ from statistics import fmean
 from typing import Literal
 
 from balancebook.core import words
-from balancebook.engines.games.compiler.boards.maps import shape_of
+from balancebook.engines.games.compiler.boards.maps import Point, outline_of, shape_of
 from balancebook.engines.games.program.program import Program
 from balancebook.kinds.game.play.colours import colour_in
 from balancebook.kinds.game.play.faces import FaceMaker
-from balancebook.language.boards import grids
-from balancebook.language.boards.board import Board, square_of
+from balancebook.language.boards.board import Board
 from balancebook.language.objects import Piece, Space
 from balancebook.language.operations.filters import likeness
 
-Point = tuple[float, float]
 _MOST_SORTS = 8
 _RIM = 0.38
 _APART = 0.22  # two links between the same spaces
@@ -65,14 +63,7 @@ class _Mapper:
         return symbol if isinstance(symbol, str) else "", said, colour
 
     def outlines(self, grid: Board, part: Board) -> Iterator[Spot]:
-        assert grid.tiling
-        places: dict[str, tuple[Point, ...]] = {}
-        for space in grid.spaces:
-            corners = list(grids.outline(grid.tiling, square_of(space)))
-            points = [grids.place_of(grid.tiling, it) for _, it, _ in corners]
-            for n, (corner, _, edge) in enumerate(corners):
-                places[f"{space.label} {corner} corner"] = (points[n],)
-                places[f"{space.label} {edge} edge"] = points[n], points[(n + 1) % len(points)]
+        places = outline_of(grid)
         for it in part.spaces:
             own = places[it.label]
             yield Spot(self.label(it), "edge" if own[1:] else "corner", own)
