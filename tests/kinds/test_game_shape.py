@@ -56,6 +56,11 @@ def test_a_wide_interval_is_not_taken_for_no_loss(designer):
 
     assert answer(0.01).startswith("Nothing: a player can do about as well")
     assert answer(0.3).startswith("It cannot be told")
+    # The option in doubt need not be the one with the highest estimate.
+    sure = Value(0.005, "simulated", (-0.005, 0.015), 100, 0)
+    option, own = next(iter(results.losses.items()))
+    results.losses[option] = own._replace(share=sure, aim=sure)
+    assert options.worth(Judgement(results)).answer.startswith("It cannot be told")
 
 
 @pytest.mark.parametrize(("name", "case"), [("deck-builder", 0), ("draft", 2)])

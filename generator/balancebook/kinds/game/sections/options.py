@@ -23,7 +23,7 @@ from balancebook.kinds.game.results import Results
 from balancebook.kinds.game.wording import bot_name, chance, choice_name, play_of
 
 _NO_MATTER = 0.1  # as a share of all that a learner gains over random play
-_ABOUT_AS_WELL = 0.2  # likewise
+_ABOUT_AS_WELL = 0.2  # the most that going without may cost, as a share of that same gain
 _MOST_BARS = 24
 _MOST_CHARTS = 3
 _MOST_CHOICES = 12
@@ -160,7 +160,8 @@ def worth(judgement: Judgement) -> Section | None:
     )
     top = ranked[0]
     answer = "Nothing: a player can do about as well without any one option."
-    if lost[top].ends[1] > _ABOUT_AS_WELL * float(results.league.losses.gain):
+    most_lost = max(it.ends[1] for it in lost.values())
+    if most_lost > _ABOUT_AS_WELL * float(results.league.losses.gain):
         answer = "It cannot be told from so few games. With more “training”, more are played."
     if results.spec.thrift < 1:
         answer = "A draft plays too few games to show that any one option is needed."
