@@ -60,7 +60,8 @@ def _change_in_words(change: Change) -> str:
     cell = change.lever.cell
     field = cell.field.replace("_", " ")
     if change.lever.span:
-        return f"the {_number_in_an_effect(change.lever)} in its {field} to {change.number}"
+        number = change.lever.number(change.steps)
+        return f"the {_number_in_an_effect(change.lever)} in its {field} to {number}"
     before, after = (words.label(cell.holding(it)) for it in (cell.present, change.value))
     return f"its {field} from {before} to {after}"
 

@@ -33,9 +33,12 @@ class Lever:
         end = self.highest if direction * self.step > 0 else self.lowest
         return int(abs((end - self.present) / self.step))
 
+    def number(self, steps: int) -> Fraction:
+        return self.present + steps * self.step
+
     def value(self, steps: int) -> Label:
         """Of the cell."""
-        number = self.present + steps * self.step
+        number = self.number(steps)
         if not self.span:
             return as_label(number)
         text = str(self.cell.value)

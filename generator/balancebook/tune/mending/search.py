@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NamedTuple
 
 from balancebook.core.numbers import Label
@@ -20,10 +19,6 @@ class Change(NamedTuple):
     @property
     def value(self) -> Label:
         return self.lever.value(self.steps)
-
-    @property
-    def number(self) -> Fraction:
-        return self.lever.present + self.steps * self.lever.step
 
 
 # For each change, how far the piece still is from where it should be: 0 or less once it is there.

@@ -62,12 +62,10 @@ def notice_on_training(results: Results) -> Iterator[Finding]:
     if "learner" not in results.playing or not results.program.sites:
         return
     if not results.has_learned:
+        why = "Either the choices do not matter, or it failed to learn them."
+        why = _IN_A_DRAFT if results.spec.thrift < 1 else why
         text = (
-            "The learner does not clearly beat random play, so nothing is concluded from it. "
-        ) + (
-            _IN_A_DRAFT
-            if results.spec.thrift < 1
-            else "Either the choices do not matter, or it failed to learn them."
+            f"The learner does not clearly beat random play, so nothing is concluded from it. {why}"
         )
         yield Finding(
             "no learning", text, "warning", "the learner does not clearly beat random play."
